@@ -1,0 +1,40 @@
+"""Finds the pinned programs that scripts/install-test-tools puts in place."""
+
+import os
+from pathlib import Path
+
+import pytest
+
+# Resolved on import, before a test swaps HOME for a scratch folder.
+TOOLS = Path(
+    os.environ.get("GITNEXUS_TEST_TOOLS")
+    or Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "gitnexus-kit-test-tools"
+).absolute()
+
+_NPM = "node_modules/.bin/{}.cmd" if os.name == "nt" else "node_modules/.bin/{}"
+_VENV = "Scripts/{}.exe" if os.name == "nt" else "bin/{}"
+_LOCATIONS = {
+    "gitnexus": ("gitnexus", _NPM),
+    "claude": ("claude", _NPM),
+    "codex": ("codex", _NPM),
+    "gemini": ("gemini", _NPM),
+    "copilot": ("copilot", _NPM),
+    "opencode": ("opencode", _NPM),
+    "husky": ("husky", _NPM),
+    "lefthook": ("lefthook", _NPM),
+    "graphify": ("graphify", _VENV),
+    "graphify-mcp": ("graphify", _VENV),
+    "code-review-graph": ("code-review-graph", _VENV),
+}
+
+
+def tool(name: str) -> Path:
+    """The executable of an installed tool. A missing tool fails the test; it is never a skip."""
+    folder, layout = _LOCATIONS[name]
+    executable = TOOLS / folder / layout.format(name)
+    if not (TOOLS / folder / ".installed").exists() or not executable.exists():
+        pytest.fail(
+            f"{name} is not installed in {TOOLS}. Run: scripts/install-test-tools {folder}",
+            pytrace=False,
+        )
+    return executable
