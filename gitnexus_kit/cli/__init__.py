@@ -1,0 +1,1 @@
+"""The `gitnexus-kit` command: one module per command."""

@@ -1,0 +1,50 @@
+"""The command group, and the one place that tells an expected error from a bug."""
+
+from __future__ import annotations
+
+import importlib
+from typing import Any
+
+import click
+
+from gitnexus_kit import __version__
+from gitnexus_kit.cli.common import example
+from gitnexus_kit.model import KitError
+
+# Each is the `command` of the module with that name, imported when it is needed.
+COMMANDS = (
+    "status",
+    "refresh",
+    "fallback",
+    "completion",
+)
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in COMMANDS:
+            return None
+        command: click.Command = importlib.import_module(f"gitnexus_kit.cli.{cmd_name}").command
+        return command
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except BrokenPipeError:
+            raise
+        except (KitError, OSError) as error:
+            raise click.ClickException(str(error)) from error
+
+
+@click.group(
+    "gitnexus-kit",
+    cls=_Commands,
+    context_settings={"help_option_names": ["-h", "--help"]},
+    epilog=example("gitnexus-kit init", "gitnexus-kit status"),
+)
+@click.version_option(__version__, prog_name="gitnexus-kit", message="%(prog)s %(version)s")
+def main() -> None:
+    """Keep coding agents from trusting a stale code graph."""

@@ -1,0 +1,29 @@
+"""The graph engines. Each is loaded on first use, so that a call pays for one only."""
+
+from __future__ import annotations
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from gitnexus_kit.engines.base import Engine
+    from gitnexus_kit.git.repo import Repo
+    from gitnexus_kit.settings import Settings
+
+MODULES = {
+    "gitnexus": "gitnexus_kit.engines.gitnexus.engine",
+}
+DEFAULT = "gitnexus"
+
+
+def get(name: str) -> Engine:
+    engine: Engine = __import__(MODULES[name], fromlist=["ENGINE"]).ENGINE
+    return engine
+
+
+def in_use(repo: Repo, settings: Settings) -> list[Engine]:
+    """The engines that the settings name, else those with an index or set up by `init`."""
+    from gitnexus_kit.engines import commands
+
+    names = settings.engines or [
+        name for name in MODULES if commands.pinned(repo, name) or get(name).has_index(repo)
+    ]
+    return [get(name) for name in names or [DEFAULT]]

@@ -1,0 +1,80 @@
+"""What the guard needs from an engine. Refreshing and installing are in `indexer.py`."""
+
+from __future__ import annotations
+
+from gitnexus_kit.model import Record
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any, Literal, Protocol
+
+    from gitnexus_kit.engines.indexer import Indexer
+    from gitnexus_kit.git.repo import Repo
+else:
+    Protocol = object
+
+
+class Index(Record):
+    """An index's metadata, apart from its digests."""
+
+    state: Literal["ready", "missing", "incomplete"]
+    cause: str = ""
+    commit: str | None = None
+    indexed_at: str | None = None
+    stamp: str = ""  # differs after every run that wrote the graph
+    written_at: float = 0.0
+    max_file_bytes: int | None = None
+    vectors: int | None = None  # None where the engine has no embeddings
+    vectors_pending: bool = False
+    pdg: bool = False
+
+
+class Target(Record):
+    """The checkout whose index will answer a call."""
+
+    root: str | None  # None: the server will refuse the call, or cannot be predicted
+    chosen: bool = False  # the call named exactly this checkout
+
+
+class Coverage(Protocol):
+    """Which files a refresh would index. Paths are relative, with forward slashes."""
+
+    def enters(self, folder: str) -> bool: ...
+
+    def takes(self, path: str) -> bool: ...
+
+
+class Engine(Protocol):
+    name: str
+    title: str
+    hash_name: str  # of the per-file digests, as hashlib knows it
+    programs: tuple[str, ...]  # its commands; one of them is part of its server's usual name
+    resource_scheme: str
+    variables: tuple[str, ...]  # those that move the index or change its coverage
+    reload_seconds: float  # how long a running server may answer from the old graph
+
+    def has_index(self, repo: Repo) -> bool: ...
+
+    def inputs(self, repo: Repo) -> list[str]:
+        """Every file that `read_index` and `coverage` depend on, present or not."""
+
+    def read_index(self, repo: Repo) -> tuple[Index, dict[str, str] | None]:
+        """The metadata, and the digest of each indexed file if the index has digests."""
+
+    def coverage(self, repo: Repo) -> Coverage: ...
+
+    def steers_resolution(self, file_name: str) -> bool:
+        """Whether such a file decides where imports lead, so that its change is drift too."""
+
+    def target(self, arguments: dict[str, Any], server_dir: str) -> Target: ...
+
+    def argument_for(self, root: str) -> str:
+        """How a call selects a checkout, as it is shown to the agent."""
+
+    def resource_query(self, uri: str) -> dict[str, Any] | None:
+        """The arguments that a resource read amounts to, or None if it reads no graph."""
+
+    def shell_query(self, words: list[str]) -> tuple[str, dict[str, Any]] | None:
+        """The tool and arguments that a command amounts to. `words` follow the program's name."""
+
+    def indexer(self) -> Indexer: ...

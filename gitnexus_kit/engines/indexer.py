@@ -1,0 +1,61 @@
+"""What installing, serving and refreshing need from an engine. Never on the guard's path."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Protocol
+
+from gitnexus_kit.engines.base import Index
+from gitnexus_kit.git.repo import Repo
+
+Report = Callable[[str], None]
+
+
+@dataclass(frozen=True)
+class Invocation:
+    """A program to run in the checkout's root. A variable set to None is removed."""
+
+    argv: list[str]
+    env: dict[str, str | None] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class RunOptions:
+    full: bool = False
+    pdg: bool = False
+    embeddings: bool = True
+    unattended: bool = False  # no download, no install, no endpoint that is new to the user
+    work_expected: bool = False  # the kit knows that the index lacks something
+
+
+@dataclass(frozen=True)
+class Run:
+    invocation: Invocation
+    embeds: bool = False
+    notices: tuple[str, ...] = ()  # to be said before it starts
+
+
+class Indexer(Protocol):
+    """A `command` is the words that start the engine's command line."""
+
+    version: str  # the pinned one
+    licence_notice: str  # empty if users need not be told
+
+    def find(self, repo: Repo) -> list[str] | None:
+        """The install that built the index, else one on PATH, else the kit's own. Runs nothing."""
+
+    def install(self, report: Report) -> list[str]:
+        """Downloads the pinned version into the user's cache."""
+
+    def warnings(self, command: list[str]) -> list[str]:
+        """What is wrong with this install or its runtime, each with its fix."""
+
+    def server(self, repo: Repo, command: list[str]) -> Invocation:
+        """The engine's stdio MCP server."""
+
+    def plan(self, repo: Repo, command: list[str], index: Index, options: RunOptions) -> Run:
+        """One indexing run. Raises KitError if it cannot be done within `options`."""
+
+    def resolution_digests(self, repo: Repo, digests: dict[str, str]) -> dict[str, str]:
+        """Digests of the files on disk whose change calls for a full rebuild, by path."""

@@ -1,0 +1,1 @@
+"""Finding a checkout, and asking git without disturbing it."""

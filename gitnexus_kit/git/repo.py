@@ -1,0 +1,88 @@
+"""Finds a checkout and its HEAD by reading files, since running git costs a process."""
+
+from __future__ import annotations
+
+import os
+
+from gitnexus_kit.git import commands
+from gitnexus_kit.model import Record
+
+STATE_FOLDER = "gitnexus-kit"
+
+
+class Repo(Record):
+    """One checkout. A linked worktree has its own `git_dir` and shares `common_dir`."""
+
+    root: str
+    git_dir: str
+    common_dir: str
+
+    def path(self, relative: str) -> str:
+        return os.path.join(self.root, relative)
+
+    def state(self, *parts: str) -> str:
+        """A path in the kit's folder for this worktree."""
+        return os.path.join(self.git_dir, STATE_FOLDER, *parts)
+
+    def clone_state(self, *parts: str) -> str:
+        """A path in the kit's folder for the whole clone."""
+        return os.path.join(self.common_dir, STATE_FOLDER, *parts)
+
+
+def find(start: str) -> Repo | None:
+    folder = os.path.realpath(start)
+    while True:
+        git_dir = _git_dir_of(folder)
+        if git_dir:
+            common = _first_line(os.path.join(git_dir, "commondir"))
+            common_dir = os.path.realpath(os.path.join(git_dir, common)) if common else git_dir
+            return Repo(root=folder, git_dir=git_dir, common_dir=common_dir)
+        parent = os.path.dirname(folder)
+        if parent == folder:
+            return None
+        folder = parent
+
+
+def head_commit(repo: Repo) -> str | None:
+    """The commit that is checked out, or None before the first one."""
+    head = _first_line(os.path.join(repo.git_dir, "HEAD"))
+    if head.startswith("ref: "):
+        head = _first_line(os.path.join(repo.common_dir, head[5:])) or _packed(repo, head[5:])
+    if is_commit_id(head):
+        return head
+    found = commands.run(repo.root, "rev-parse", "--quiet", "--verify", "HEAD", accept=(0, 1))
+    return found.decode().strip() or None
+
+
+def is_commit_id(text: str) -> bool:
+    return len(text) in (40, 64) and not text.strip("0123456789abcdef")
+
+
+def is_rebasing(repo: Repo) -> bool:
+    folders = ("rebase-merge", "rebase-apply")
+    return any(os.path.isdir(os.path.join(repo.git_dir, name)) for name in folders)
+
+
+def _git_dir_of(folder: str) -> str | None:
+    git_dir = os.path.join(folder, ".git")
+    if os.path.isfile(git_dir):
+        target = _first_line(git_dir).removeprefix("gitdir: ")
+        git_dir = os.path.realpath(os.path.join(folder, target))
+    return git_dir if os.path.isfile(os.path.join(git_dir, "HEAD")) else None
+
+
+def _first_line(path: str) -> str:
+    try:
+        with open(path, "rb") as file:
+            return os.fsdecode(file.readline(4096).rstrip(b"\r\n"))
+    except (FileNotFoundError, NotADirectoryError, IsADirectoryError):
+        return ""
+
+
+def _packed(repo: Repo, ref: str) -> str:
+    try:
+        with open(os.path.join(repo.common_dir, "packed-refs"), "rb") as file:
+            before, found, _ = file.read().partition(b" " + os.fsencode(ref) + b"\n")
+    except FileNotFoundError:
+        return ""
+    return before[-64:].rpartition(b"\n")[2].decode(errors="replace") if found else ""

@@ -1,0 +1,63 @@
+"""What the guard needs from a host, and the pieces that most hosts share."""
+
+from __future__ import annotations
+
+import os
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any, Protocol
+
+    from gitnexus_kit.model import ToolCall, Verdict
+
+    Payload = dict[str, Any]
+else:
+    Protocol = object
+
+# What the wiring gives each hook. A host lets the call through when a hook takes longer.
+HOOK_TIMEOUT_SECONDS = 120
+
+
+class Host(Protocol):
+    name: str
+    warns_before_call: bool  # if not, warnings are kept for the hook after the call
+
+    def parse(self, payload: Payload) -> ToolCall | None:
+        """None for an event that the kit has no use for."""
+
+    def reply(self, payload: Payload, call: ToolCall, verdict: Verdict) -> Payload | None:
+        """The document that blocks or warns. A pass is always silence."""
+
+    def server_files(self, root: str) -> list[str]:
+        """The JSON or TOML files in which this host's MCP servers may be registered."""
+
+
+def text_at(payload: Payload, *keys: str) -> str:
+    """The first of these fields that holds text."""
+    return next((payload[key] for key in keys if isinstance(payload.get(key), str)), "")
+
+
+def mapping_at(payload: Payload, key: str) -> Payload:
+    """A field that holds an object, or an object encoded as a JSON string."""
+    value = payload.get(key)
+    if isinstance(value, str):
+        from gitnexus_kit import quickjson
+
+        try:
+            value = quickjson.loads(value)
+        except ValueError:
+            return {}
+    return value if isinstance(value, dict) else {}
+
+
+def all_text(value: object) -> str:
+    """The strings of a tool result, whatever the host has wrapped them in."""
+    if isinstance(value, dict):
+        value = list(value.values())
+    if isinstance(value, list):
+        return "\n".join(all_text(item) for item in value)
+    return value if isinstance(value, str) else ""
+
+
+def absolute(cwd: str, *paths: str) -> tuple[str, ...]:
+    return tuple(os.path.normpath(os.path.join(cwd, path)) for path in paths if path)

@@ -1,0 +1,127 @@
+"""The types that every layer shares."""
+
+from __future__ import annotations
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any, Literal
+
+    from typing_extensions import Self, dataclass_transform
+
+    Event = Literal["before_tool", "after_tool", "agent_start", "turn_start", "turn_end"]
+    ToolKind = Literal["mcp", "resource", "shell", "read", "edit", "search", "other"]
+    ToolClass = Literal["query", "other", "housekeeping"]
+    State = Literal["fresh", "drifting", "behind", "missing", "incomplete", "unknown"]
+    Phase = Literal["fresh", "must_refresh", "classical_fallback"]
+    Action = Literal["pass", "warn", "block"]
+else:
+
+    def dataclass_transform(**_):
+        return lambda cls: cls
+
+
+class KitError(Exception):
+    """An expected failure. Its message names the cause and is shown without a traceback."""
+
+
+@dataclass_transform(kw_only_default=True, frozen_default=True)
+class Record:
+    """A keyword-only value type. Importing `dataclasses` costs more than a whole check."""
+
+    def __init__(self, **fields: Any) -> None:
+        unknown = fields.keys() - type(self).__annotations__.keys()
+        if unknown:
+            raise TypeError(f"{type(self).__name__} has no field {min(unknown)!r}")
+        self.__dict__.update(fields)
+
+    def replace(self, **fields: Any) -> Self:
+        return type(self)(**{**self.__dict__, **fields})
+
+    def as_dict(self) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in type(self).__annotations__}
+
+    def __eq__(self, other: object) -> bool:
+        return type(other) is type(self) and self.as_dict() == other.as_dict()
+
+    def __repr__(self) -> str:
+        return f"{type(self).__name__}({self.__dict__})"
+
+
+class ToolCall(Record):
+    """One hook event in host-neutral form. Events without a tool leave the tool fields empty."""
+
+    host: str
+    cwd: str
+    arguments: dict[str, Any]
+    event: Event = "before_tool"
+    kind: ToolKind = "other"
+    # Hosts that run server and tool together leave `server` empty and put the whole in `tool`.
+    server: str = ""
+    tool: str = ""
+    server_command: str = ""
+    project_dir: str = ""  # where the host started its MCP servers, if it says
+    session: str = ""
+    agent: str = ""
+    command: str = ""  # shell
+    paths: tuple[str, ...] = ()  # read, edit, search: absolute
+    ranged: bool = False  # read: only a part of the file
+    pattern: str = ""  # search
+    globs: tuple[str, ...] = ()  # search: file filters
+    result: str = ""  # after_tool
+    failed: bool = False  # after_tool
+
+
+class GraphCall(Record):
+    """A call that a graph engine will answer, and what it asks about."""
+
+    engine: str
+    tool: str
+    tool_class: ToolClass
+    arguments: dict[str, Any]
+    symbols: tuple[str, ...] = ()
+    files: tuple[str, ...] = ()
+    words: tuple[str, ...] = ()  # plain words of free text, which may or may not be symbols
+    shell_dir: str = ""  # set when the engine runs as a shell command, in this folder
+
+
+class Freshness(Record):
+    """How one index compares with one working tree."""
+
+    engine: str
+    root: str
+    state: State
+    phase: Phase
+    evidence: Literal["content", "mtime"] = "content"
+    changed: tuple[str, ...] = ()
+    added: tuple[str, ...] = ()
+    deleted: tuple[str, ...] = ()
+    indexed_commit: str | None = None
+    head_commit: str | None = None
+    indexed_at: str | None = None
+    cause: str = ""  # why the state is missing, incomplete or unknown
+    fallback: str = ""  # why the phase is classical_fallback
+
+    @property
+    def drifting(self) -> tuple[str, ...]:
+        return tuple(sorted((*self.changed, *self.added, *self.deleted)))
+
+
+class Facts(Record):
+    """Everything that the policy needs to know, gathered beforehand."""
+
+    freshness: Freshness
+    touched: tuple[str, ...] = ()  # drifting files that bear on the question
+    redirect: str = ""  # the argument to pass, when another checkout would answer
+    refresh: Literal["idle", "started", "running"] = "idle"
+    last_refresh_seconds: float | None = None
+    way_out: bool = True  # whether a refresh or a fallback could be recorded
+    program: str = "gitnexus-kit"  # how the agent's shell reaches the kit
+
+
+class Verdict(Record):
+    """The answer to a call. `rule` is a stable id; `counters` name scorecard counts."""
+
+    action: Action
+    rule: str
+    message: str = ""
+    counters: tuple[str, ...] = ()

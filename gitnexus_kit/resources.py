@@ -1,0 +1,32 @@
+"""Where the kit's own files and programs are."""
+
+from __future__ import annotations
+
+import os
+import sys
+
+_PACKAGE = os.path.dirname(os.path.abspath(__file__))
+
+
+def data_file(*parts: str) -> str:
+    """A file under config/, guards/ or hooks/: in the wheel's package, or in a source checkout."""
+    shipped = os.path.join(_PACKAGE, "data")
+    return os.path.join(shipped if os.path.isdir(shipped) else os.path.dirname(_PACKAGE), *parts)
+
+
+def program(name: str = "gitnexus-kit") -> str:
+    """The absolute path of one of this installation's console scripts."""
+    file_name = name + (".exe" if os.name == "nt" else "")
+    beside_python = os.path.join(os.path.dirname(sys.executable), file_name)
+    # A `pip install --user` puts the scripts elsewhere than the interpreter.
+    beside_script = os.path.join(os.path.dirname(os.path.realpath(sys.argv[0])), file_name)
+    return beside_script if os.path.exists(beside_script) else beside_python
+
+
+def program_for_shell() -> str:
+    """What to type to run the kit. A way out that is not on PATH would be no way out."""
+    if any(os.path.exists(os.path.join(folder, "gitnexus-kit")) for folder in os.get_exec_path()):
+        return "gitnexus-kit"
+    import shlex
+
+    return shlex.quote(program())

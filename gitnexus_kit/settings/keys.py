@@ -1,0 +1,126 @@
+"""Every settings key, and the forms in which people write its value."""
+
+from __future__ import annotations
+
+import math
+import os
+import re
+import shlex
+from collections.abc import Callable
+from typing import Any
+
+from gitnexus_kit.text import quote
+
+FORMAT_VERSION = 1
+# A hook runs after checking out anyone's branch, so a committed file may not set these.
+PRIVATE_KEYS = ("engineCommand",)
+
+_TRUE = ("true", "yes", "on", "y", "1")
+_FALSE = ("false", "no", "off", "n", "0")
+
+# Values arrive as the text that was written, or as lists and mappings of such text.
+Reader = Callable[[Any], Any]
+
+
+def _word(value: Any, expected: str) -> str:
+    if not isinstance(value, str):
+        raise ValueError(f"must be {expected}, not a list or mapping")
+    return value.strip().lower()
+
+
+def _switch(value: Any) -> bool:
+    word = _word(value, "true or false")
+    if word not in _TRUE + _FALSE:
+        raise ValueError(f"must be true or false, not {quote(value)}")
+    return word in _TRUE
+
+
+def _choice(*options: str) -> Reader:
+    expected = f"{', '.join(options[:-1])} or {options[-1]}"
+
+    def read(value: Any) -> str:
+        word = _word(value, expected)
+        if word in _FALSE and "off" in options:
+            return "off"
+        if word not in options:
+            raise ValueError(f"must be {expected}, not {quote(value)}")
+        return word
+
+    return read
+
+
+def _number(least: float, whole: bool = False) -> Reader:
+    expected = f"a {'whole ' if whole else ''}number, {least:g} or more"
+
+    def read(value: Any) -> float:
+        word = _word(value, expected)
+        number = float(word) if re.fullmatch(r"\+?[0-9]*\.?[0-9]+", word) else math.nan
+        if not least <= number < 1e9 or (whole and not number.is_integer()):
+            raise ValueError(f"must be {expected}, not {quote(value)}")
+        return int(number) if number.is_integer() else number
+
+    return read
+
+
+def _version(value: Any) -> int:
+    version = int(_number(1, whole=True)(value))
+    if version > FORMAT_VERSION:
+        raise ValueError(
+            f"is {version}, but this gitnexus-kit reads settings format {FORMAT_VERSION}; upgrade it"
+        )
+    return version
+
+
+def _names(value: Any) -> list[str]:
+    items = value if isinstance(value, list) else [value]
+    if not all(isinstance(item, str) for item in items):
+        raise ValueError("must be a list of names")
+    return [name for item in items for name in re.split(r"[\s,;]+", item.lower()) if name]
+
+
+def _extensions(value: Any) -> list[str]:
+    kinds = [name.lstrip("*.") for name in _names(value)]
+    for kind in kinds:
+        if not re.fullmatch(r"[\w+-]+", kind):
+            raise ValueError(f"must list single extensions such as py or .ts, not {quote(kind)}")
+    return kinds
+
+
+def _command(value: Any) -> list[str]:
+    if isinstance(value, str):
+        whole = os.path.isfile(value)  # a path with spaces needs no second pair of quotes
+        value = [value] if whole else shlex.split(value, posix=os.name != "nt")
+    if not (isinstance(value, list) and value and all(isinstance(word, str) for word in value)):
+        raise ValueError("must be a command line or a list of its words")
+    return [os.path.expanduser(word) for word in value]
+
+
+def _commands(value: Any) -> dict[str, list[str]]:
+    by_engine = value if isinstance(value, dict) else {"": value}
+    return {engine.lower(): _command(command) for engine, command in by_engine.items()}
+
+
+_gate = _choice("off", "advise", "block")
+
+READERS: dict[str, Reader] = {
+    "version": _version,
+    "mode": _choice("block", "wait", "warn"),
+    "driftRefreshThreshold": _number(0, whole=True),
+    "blockWhenTargetChanged": _switch,
+    "sourceExts": _extensions,
+    "autoRefresh": _switch,
+    "refreshWaitSeconds": _number(0),
+    "refreshTimeoutSeconds": _number(1),
+    "checkTimeoutSeconds": _number(0),
+    "maxBackgroundRefreshes": _number(1, whole=True),
+    "embeddings": _switch,
+    "preCommit": _choice("background", "refresh", "require", "off"),
+    "engines": _names,
+    "engineCommand": _commands,
+    "tools.block": _names,
+    "tools.pass": _names,
+    "gates.search": _gate,
+    "gates.read": _gate,
+    "gates.impactBeforeEdit": _gate,
+    "gates.detectChangesBeforeCommit": _gate,
+}

@@ -1,0 +1,55 @@
+"""Lays the sources of settings over each other. A bad source gives way to its last good version."""
+
+from __future__ import annotations
+
+import re
+from typing import TYPE_CHECKING, Any
+
+import yaml
+
+from gitnexus_kit.model import KitError
+from gitnexus_kit.settings import parse
+from gitnexus_kit.settings.values import Settings
+from gitnexus_kit.state import files
+
+if TYPE_CHECKING:
+    from gitnexus_kit.settings.cache import Sources
+
+
+def merge(
+    defaults: bytes, committed: Sources, clone: Sources, variables: dict[str, str], last_good: str
+) -> Settings:
+    values: dict[str, Any] = yaml.load(defaults, getattr(yaml, "CSafeLoader", yaml.SafeLoader))
+    catalog = values["catalog"]
+    good: dict[str, dict[str, Any]] = files.unpack(files.read(last_good)) or {}
+    problems = []
+    for layer, sources in (("committed", committed), ("clone", clone)):
+        try:
+            good[layer] = _read_layer(sources, catalog, trusted=layer == "clone")
+        except KitError as error:
+            problems.append(str(error))
+        _apply(values, good.get(layer, {}))
+    files.try_write(last_good, files.pack(good))
+    for name, value in sorted(variables.items()):
+        try:
+            _apply(values, parse.variable(name, value, catalog))
+        except KitError as error:
+            problems.append(str(error))
+    fields = {re.sub("[A-Z]", r"_\g<0>", key).lower(): value for key, value in values.items()}
+    return Settings(**fields, problems=tuple(problems))
+
+
+def _read_layer(sources: Sources, catalog: dict[str, Any], trusted: bool) -> dict[str, Any]:
+    if len(sources) > 1:
+        raise KitError(f"{' and '.join(sources)} both hold settings; keep one of them")
+    for path, content in sources.items():
+        if isinstance(content, str):
+            raise KitError(content)
+        return parse.document(path, content, catalog, trusted)
+    return {}
+
+
+def _apply(values: dict[str, Any], layer: dict[str, Any]) -> None:
+    for key, value in layer.items():
+        group, _, name = key.rpartition(".")
+        (values[group] if group else values)[name] = value

@@ -1,0 +1,45 @@
+"""The settings as the rest of the kit sees them."""
+
+from __future__ import annotations
+
+from gitnexus_kit.model import Record
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+
+class Settings(Record):
+    """Each key of config/defaults.yaml, in snake_case."""
+
+    version: int
+    mode: str
+    drift_refresh_threshold: int
+    block_when_target_changed: bool
+    source_exts: list[str]
+    auto_refresh: bool
+    refresh_wait_seconds: float
+    refresh_timeout_seconds: float
+    check_timeout_seconds: float
+    max_background_refreshes: int
+    embeddings: bool
+    pre_commit: str
+    engines: list[str]
+    engine_command: dict[str, list[str]]  # by engine; "" stands for the first one
+    tools: dict[str, list[str]]
+    gates: dict[str, Any]  # keys as in the file: search, impactBeforeEdit, ...
+    catalog: dict[str, Any]  # what defaults.yaml says of each engine; users cannot set it
+    problems: tuple[str, ...] = ()  # why a source was replaced by its last good version
+
+    def source_kinds(self, engine: str) -> frozenset[str]:
+        """Lower-case extensions without the dot, and whole names such as `rakefile`."""
+        kinds = self.source_exts or [
+            *self.catalog[engine]["parses"],
+            *self.catalog["extraSourceExts"],
+        ]
+        return frozenset(kinds)
+
+
+def kind_of(path: str) -> str:
+    """What `Settings.source_kinds` would have to hold for this file to be source."""
+    return path.rpartition("/")[2].rpartition(".")[2].lower()

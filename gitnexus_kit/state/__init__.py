@@ -1,0 +1,1 @@
+"""What the kit keeps under the git folder and in the user's folders."""

@@ -1,0 +1,58 @@
+"""What one agent in one conversation has already been told or has done."""
+
+from __future__ import annotations
+
+import os
+import time
+
+from gitnexus_kit.state import files
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from gitnexus_kit.git.repo import Repo
+    from gitnexus_kit.model import ToolCall
+
+_FOLDER = "conversations"
+_KEEP_SECONDS = 7 * 24 * 3600
+
+
+class Conversation:
+    def __init__(self, repo: Repo, call: ToolCall) -> None:
+        self._path = repo.state(_FOLDER, files.short_key(call.host, call.session, call.agent))
+
+    def has(self, *fact: object) -> bool:
+        return files.short_key(*fact).encode() in files.read(self._path).split()
+
+    def add(self, *fact: object) -> bool:
+        """Remembers a fact. False means that the disk would not take it."""
+        return bool(files.try_append(self._path, files.short_key(*fact).encode() + b"\n"))
+
+    def first_time(self, *fact: object) -> bool:
+        if self.has(*fact):
+            return False
+        self.add(*fact)
+        return True
+
+    def forget(self) -> None:
+        """For an agent whose context was cleared or compacted."""
+        files.remove(self._path)
+
+    def defer(self, tool: str, message: str) -> None:
+        """Keeps a message for hosts that show context only after a call."""
+        files.try_append(self._deferred(tool), message.encode(errors="replace") + b"\0")
+
+    def take_deferred(self, tool: str) -> list[str]:
+        messages = files.read(self._deferred(tool)).decode(errors="replace").split("\0")[:-1]
+        if messages:
+            files.remove(self._deferred(tool))
+        return list(dict.fromkeys(messages))
+
+    def _deferred(self, tool: str) -> str:
+        return f"{self._path}.{files.short_key(tool)}"
+
+
+def forget_old(repo: Repo) -> None:
+    for name in files.names_in(repo.state(_FOLDER)):
+        path = os.path.join(repo.state(_FOLDER), name)
+        if files.modified_at(path) < time.time() - _KEEP_SECONDS:
+            files.remove(path)

@@ -1,0 +1,80 @@
+"""The append-only event log: one JSON object per line, with no source or query text."""
+
+from __future__ import annotations
+
+import os
+import time
+
+from gitnexus_kit import quickjson
+from gitnexus_kit.state import files
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from gitnexus_kit.git.repo import Repo
+
+FORMAT_VERSION = 1
+SEGMENT_BYTES = 2 * 1024 * 1024
+TOTAL_BYTES = 16 * 1024 * 1024
+_CURRENT = "events.jsonl"
+
+
+def record(repo: Repo | None, event: str, **fields: object) -> None:
+    """Logs an event. `counters` names the scorecard counts that it adds one to."""
+    folder = _folder(repo)
+    entry = {"v": FORMAT_VERSION, "at": round(time.time(), 3), "event": event, **fields}
+    line = quickjson.dumps(entry).encode() + b"\n"
+    path = os.path.join(folder, _CURRENT)
+    if files.try_append(path, line if _ends_whole(path) else b"\n" + line) > SEGMENT_BYTES:
+        _rotate(folder)
+
+
+def record_error(repo: Repo | None, source: str, error: BaseException) -> None:
+    """Logs a failure inside a hook, which has no one to show it to."""
+    import traceback
+
+    frames = traceback.extract_tb(error.__traceback__)
+    place = f"{os.path.basename(frames[-1].filename)}:{frames[-1].lineno}" if frames else ""
+    cause = f"{type(error).__name__}: {error}"[:300]
+    record(repo, "error", host=source, error=cause, place=place, counters=["guardErrors"])
+
+
+def segments(repo: Repo | None) -> list[str]:
+    """The log's files, oldest first."""
+    return _segments_in(_folder(repo))
+
+
+def _folder(repo: Repo | None) -> str:
+    if repo:
+        return repo.state()
+    from gitnexus_kit.state import user
+
+    return user.state_path()
+
+
+def _segments_in(folder: str) -> list[str]:
+    names = [name for name in files.names_in(folder) if name.startswith("events")]
+    return [os.path.join(folder, name) for name in names if name.endswith(".jsonl")]
+
+
+def _ends_whole(path: str) -> bool:
+    """A line torn by a full disk or a crash must not swallow the next one."""
+    try:
+        with open(path, "rb", buffering=0) as file:
+            file.seek(-1, os.SEEK_END)
+            return file.read(1) == b"\n"
+    except OSError:
+        return True
+
+
+def _rotate(folder: str) -> None:
+    # A name of its own for each segment, so that two rotations at once overwrite nothing.
+    closed = f"events-{time.time_ns()}-{os.getpid()}.jsonl"
+    try:
+        os.rename(os.path.join(folder, _CURRENT), os.path.join(folder, closed))
+        total = 0
+        for path in reversed(_segments_in(folder)):
+            total += os.path.getsize(path)
+            if total > TOTAL_BYTES:
+                os.unlink(path)
+    except OSError:
+        pass  # another process rotated first

@@ -1,0 +1,118 @@
+"""Atomic writes, and reads that take a damaged file for an absent one."""
+
+from __future__ import annotations
+
+import marshal
+import os
+import zlib
+
+from gitnexus_kit import quickjson
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+
+def write(path: str, data: bytes) -> None:
+    os.makedirs(os.path.dirname(path), exist_ok=True)
+    temporary = f"{path}.{os.urandom(6).hex()}.tmp"
+    try:
+        with open(temporary, "wb") as file:
+            file.write(data)
+        os.replace(temporary, path)
+    except OSError:
+        remove(temporary)
+        raise
+
+
+def try_write(path: str, data: bytes) -> bool:
+    """For derived data, which a full or read-only disk only makes slower to get."""
+    try:
+        write(path, data)
+    except OSError:
+        return False
+    return True
+
+
+def try_append(path: str, data: bytes) -> int:
+    """Appends in one write, so that processes never interleave. Gives the new size, or 0."""
+    try:
+        if not os.path.exists(path):
+            os.makedirs(os.path.dirname(path), exist_ok=True)
+        with open(path, "ab", buffering=0) as file:
+            file.write(data)
+            return file.tell()
+    except OSError:
+        return 0
+
+
+def read(path: str) -> bytes:
+    try:
+        with open(path, "rb", buffering=0) as file:
+            return file.readall()
+    except OSError:
+        return b""
+
+
+def remove(path: str) -> None:
+    try:
+        os.unlink(path)
+    except OSError:
+        pass
+
+
+def names_in(folder: str) -> list[str]:
+    try:
+        return sorted(name for name in os.listdir(folder) if not name.endswith(".tmp"))
+    except OSError:
+        return []
+
+
+def touch(path: str) -> None:
+    try:
+        os.utime(path)
+    except OSError:
+        try_write(path, b"")
+
+
+def modified_at(path: str) -> float:
+    try:
+        return os.stat(path).st_mtime
+    except OSError:
+        return 0.0
+
+
+def read_json(path: str) -> dict[str, Any]:
+    data = read(path)
+    try:
+        value = quickjson.loads(data.decode()) if data else {}
+    except ValueError:
+        return {}
+    return value if isinstance(value, dict) else {}
+
+
+def write_json(path: str, value: dict[str, Any]) -> None:
+    write(path, quickjson.dumps(value).encode() + b"\n")
+
+
+def pack(value: Any) -> bytes:
+    """Fast-loading bytes with a checksum: `marshal` alone reads some damage as other data."""
+    body = marshal.dumps(value)
+    return zlib.crc32(body).to_bytes(4, "big") + body
+
+
+def unpack(data: bytes) -> Any:
+    """What `pack` was given, or None if the bytes are damaged."""
+    body = memoryview(data)[4:]
+    if not body or zlib.crc32(body).to_bytes(4, "big") != data[:4]:
+        return None
+    try:
+        return marshal.loads(body)
+    except (ValueError, EOFError, TypeError):
+        return None
+
+
+def short_key(*parts: object) -> str:
+    """A file name for some values. It is a checksum, not a secure digest."""
+    data = ascii(parts).encode()
+    return f"{zlib.crc32(data):08x}{zlib.crc32(data[::-1]):08x}"

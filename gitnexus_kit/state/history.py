@@ -1,0 +1,43 @@
+"""What the kit remembers about the refreshes of one index."""
+
+from __future__ import annotations
+
+import time
+
+from gitnexus_kit.model import Record
+from gitnexus_kit.state import files
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from gitnexus_kit.git.repo import Repo
+
+_FIRST_BACKOFF_SECONDS = 30
+_LONGEST_BACKOFF_SECONDS = 1800
+
+
+class History(Record):
+    finished_at: float = 0.0
+    seconds: float = 0.0  # of the last good refresh
+    error: str = ""  # of the last refresh
+    failures: int = 0  # in a row
+    failed_stamp: str = ""  # the index as the failure left it; any other is a new index
+    graph_only: bool = False  # no field of an index tells that some symbols lack vectors
+    embeddings_error: str = ""
+
+    def is_backing_off(self) -> bool:
+        wait = min(_FIRST_BACKOFF_SECONDS << min(self.failures, 10) >> 1, _LONGEST_BACKOFF_SECONDS)
+        return self.failures > 0 and 0 <= time.time() - self.finished_at < wait
+
+
+def path(repo: Repo, engine: str) -> str:
+    return repo.state(engine, "history.json")
+
+
+def load(repo: Repo, engine: str) -> History:
+    stored = files.read_json(path(repo, engine))
+    blank = History().as_dict()
+    return History(**{k: stored[k] for k in blank if type(stored.get(k)) is type(blank[k])})
+
+
+def save(repo: Repo, engine: str, history: History) -> None:
+    files.write_json(path(repo, engine), history.as_dict())

@@ -1,0 +1,52 @@
+"""Counts a call once when it reaches the kit by two routes.
+
+Cursor and Copilot run Claude Code's hooks beside their own, and a call that passed a hook
+may go on to the proxy. Each route judges the call; only the first counts it.
+"""
+
+from __future__ import annotations
+
+import os
+import time
+
+from gitnexus_kit.state import files
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from gitnexus_kit.git.repo import Repo
+
+PROXY = "proxy"
+_FILE = "sightings"
+_WINDOW_SECONDS = 120
+_MOST_BYTES = 32 * 1024
+
+
+def is_first(repo: Repo, call_key: str, host: str, route: str, passed: bool) -> bool:
+    """Notes that `route` saw a call by `host`, and says whether no other route was ahead of it."""
+    path, now = repo.state(_FILE), int(time.time())
+    own = [str(now), call_key, host, route, str(int(passed)), os.urandom(4).hex()]
+    size = files.try_append(path, " ".join(own).encode() + b"\n")
+    lines = files.read(path).decode(errors="replace").splitlines()
+    if size > _MOST_BYTES:
+        files.try_write(path, "\n".join([*lines[-100:], ""]).encode())
+    earlier = []
+    for seen in (line.split() for line in lines if call_key in line):
+        if seen == own:
+            break
+        if len(seen) == len(own) and seen[0].isdigit() and now - int(seen[0]) <= _WINDOW_SECONDS:
+            earlier.append(seen[2:5])
+    if route == PROXY:
+        return _awaited_by_proxy(earlier) == 0
+    routes = [seen_route for seen_host, seen_route, _ in earlier if seen_host == host]
+    return all(routes.count(other) <= routes.count(route) for other in routes)
+
+
+def _awaited_by_proxy(earlier: list[list[str]]) -> int:
+    """How many calls passed a hook and have not reached the proxy yet."""
+    awaited: dict[str, int] = {}
+    for _, route, passed in earlier:
+        if route == PROXY:
+            awaited = {other: max(0, number - 1) for other, number in awaited.items()}
+        elif passed == "1":
+            awaited[route] = awaited.get(route, 0) + 1
+    return max(awaited.values(), default=0)

@@ -1,0 +1,78 @@
+"""Reading text as people save it, and showing outside text as data."""
+
+from __future__ import annotations
+
+import os
+import stat
+
+from gitnexus_kit.model import KitError
+
+_BYTE_ORDER_MARKS = (
+    (b"\xff\xfe\0\0", "utf-32"),
+    (b"\0\0\xfe\xff", "utf-32"),
+    (b"\xef\xbb\xbf", "utf-8"),
+    (b"\xff\xfe", "utf-16"),
+    (b"\xfe\xff", "utf-16"),
+)
+_OPEN_FLAGS = os.O_RDONLY | getattr(os, "O_NONBLOCK", 0) | getattr(os, "O_BINARY", 0)
+
+
+def read_bytes(path: str, limit: int) -> bytes | None:
+    """A regular file's bytes, or None if it is absent. Never waits on a FIFO."""
+    try:
+        descriptor = os.open(path, _OPEN_FLAGS)
+    except (FileNotFoundError, NotADirectoryError):
+        return None
+    try:
+        status = os.fstat(descriptor)
+        if not stat.S_ISREG(status.st_mode):
+            raise KitError(f"{quote(path)} is not a regular file")
+        if status.st_size > limit:
+            raise KitError(f"{quote(path)} is larger than the limit of {limit:,} bytes")
+        with open(descriptor, "rb", buffering=0, closefd=False) as file:
+            return file.readall()
+    finally:
+        os.close(descriptor)
+
+
+def decode(data: bytes) -> str:
+    """UTF-8, or UTF-16 or -32 with or without a byte order mark. Raises UnicodeDecodeError."""
+    for mark, encoding in _BYTE_ORDER_MARKS:
+        if data.startswith(mark):
+            return data.decode(encoding).removeprefix("\ufeff")
+    if len(data) > 1 and 0 in data[:2]:
+        return data.decode("utf-16-be" if data[0] == 0 else "utf-16-le")
+    return data.decode()
+
+
+def quote(name: str) -> str:
+    """A name as it is, or in quotes and with escapes if it could be read as more than a name."""
+    if name and all(char.isalnum() or char in "/._-+@~" for char in name):
+        return name
+    shown = printable(name[:300]) + ("..." if len(name) > 300 else "")
+    if '"' in shown and "'" not in shown:
+        return f"'{shown}'"
+    return '"' + shown.replace('"', '\\"') + '"'
+
+
+def printable(text: str) -> str:
+    """One line, with control and invisible characters spelled out."""
+    return "".join(char if char.isprintable() else ascii(char)[1:-1] for char in text)
+
+
+def name_some(names: tuple[str, ...] | list[str], most: int = 5) -> str:
+    listed = ", ".join(quote(name) for name in names[:most])
+    return listed if len(names) <= most else f"{listed} and {len(names) - most} more"
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def duration(seconds: float) -> str:
+    return f"{max(1, round(seconds))} s" if seconds < 120 else f"{round(seconds / 60)} min"
+
+
+def squash(name: str) -> str:
+    """A name without its case and punctuation, so that its spellings compare equal."""
+    return "".join(char for char in name.lower() if char.isalnum())

@@ -1,0 +1,46 @@
+import os
+
+import pytest
+from hypothesis import settings
+
+from tests.support.environment import clean_variables, end_workers
+from tests.support.sandbox import Sandbox
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def clean_environment(tmp_path, monkeypatch):
+    """No test sees the real HOME, the caller's variables or this checkout."""
+    variables = clean_variables(tmp_path / "home")
+    for name in list(os.environ):
+        if not name.startswith("PYTEST_"):
+            monkeypatch.delenv(name)
+    for name, value in variables.items():
+        monkeypatch.setenv(name, value)
+    monkeypatch.chdir(tmp_path)
+    yield
+    end_workers(tmp_path)
+
+
+@pytest.fixture
+def box(tmp_path):
+    """A committed repository without an index."""
+    return Sandbox.create(tmp_path / "repo")
+
+
+@pytest.fixture
+def indexed(box):
+    """A repository with a fresh stand-in index, in which nothing refreshes by itself."""
+    box.use_standin()
+    box.configure(autoRefresh=False)
+    return box
+
+
+@pytest.fixture
+def real_gitnexus(monkeypatch):
+    """Puts the real GitNexus on PATH."""
+    from tests.support.tools import tool
+
+    monkeypatch.setenv("PATH", f"{tool('gitnexus').parent}{os.pathsep}{os.environ['PATH']}")

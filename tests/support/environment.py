@@ -1,0 +1,63 @@
+"""The environment that every test runs in."""
+
+import os
+import shutil
+import signal
+import sys
+import tempfile
+from pathlib import Path
+
+# For the few tests that install packages, and so need the caller's package settings.
+OUTER_ENVIRONMENT = dict(os.environ)
+
+_SYSTEM_PATH = [str(Path(found).parent) for name in ("git", "node") if (found := shutil.which(name))]
+# GitNexus takes many seconds to fingerprint its own install, so tests share the result.
+_IDENTITY_CACHE = Path(tempfile.gettempdir()).resolve() / f"gitnexus-kit-tests-{os.getuid()}"
+
+
+def clean_variables(home):
+    home.mkdir(parents=True, exist_ok=True)
+    (home / ".gitconfig").write_text(
+        "[user]\nname = Test\nemail = test@example.invalid\n[gc]\nauto = 0\n"
+    )
+    _IDENTITY_CACHE.mkdir(mode=0o700, exist_ok=True)
+    path = [str(Path(sys.executable).parent), *_SYSTEM_PATH, "/usr/bin", "/bin"]
+    return {
+        "HOME": str(home),
+        "PATH": os.pathsep.join(dict.fromkeys(path)),
+        "LANG": "C.UTF-8",
+        "GIT_CONFIG_NOSYSTEM": "1",
+        "DO_NOT_TRACK": "1",
+        "SCARF_ANALYTICS": "false",
+        "NO_UPDATE_NOTIFIER": "1",
+        "npm_config_offline": "true",
+        "HF_ENDPOINT": "offline:",  # no scheme that opens a socket
+        "HF_MAX_ATTEMPTS": "1",
+        "GITNEXUS_LBUG_EXTENSION_INSTALL": "load-only",
+        "GITNEXUS_MEMORY": "off",
+        "GITNEXUS_ANALYZER_IDENTITY_CACHE_DIR": str(_IDENTITY_CACHE),
+        "GITNEXUS_ANALYZER_IDENTITY_IN_PROCESS_GUARDS": "1",
+        "GITNEXUS_WORKER_READY_TIMEOUT_MS": "120000",
+    }
+
+
+def workers_under(folder):
+    """The ids of the background workers that serve repositories under a test's folder."""
+    found = []
+    for file in Path("/proc").glob("[0-9]*/cmdline"):
+        try:
+            words = file.read_bytes().split(b"\0")
+        except OSError:
+            continue
+        mine = any(word.startswith(os.fsencode(folder) + b"/") for word in words)
+        if mine and b"gitnexus_kit.refresh.worker" in words:
+            found.append(int(file.parent.name))
+    return found
+
+
+def end_workers(folder):
+    for pid in workers_under(folder):
+        try:
+            os.kill(pid, signal.SIGKILL)
+        except ProcessLookupError:
+            pass
