@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import os
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from gitnexus_kit.hosts.base import Host, Payload
@@ -9,6 +11,10 @@ if TYPE_CHECKING:
 MODULES = {
     "claude": "gitnexus_kit.hosts.claude",
     "cursor": "gitnexus_kit.hosts.cursor",
+    "codex": "gitnexus_kit.hosts.codex",
+    "gemini": "gitnexus_kit.hosts.gemini",
+    "copilot": "gitnexus_kit.hosts.copilot",
+    "opencode": "gitnexus_kit.hosts.opencode",
 }
 
 
@@ -19,4 +25,12 @@ def get(name: str) -> Host:
 
 def sender(wired_for: str, payload: Payload) -> Host:
     """The host that really sent a payload: some also run the hooks wired for Claude Code."""
-    return get("cursor" if "cursor_version" in payload else wired_for)
+    if "cursor_version" in payload:
+        return get("cursor")
+    return get("copilot" if wired_for == "claude" and _is_copilot(payload) else wired_for)
+
+
+def _is_copilot(payload: Payload) -> bool:
+    # No sign is enough alone: a Claude Code started from Copilot's shell inherits the variable.
+    signs = ("timestamp" in payload, "transcript_path" not in payload, "COPILOT_CLI" in os.environ)
+    return sum(signs) >= 2

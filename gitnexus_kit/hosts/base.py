@@ -34,7 +34,17 @@ class Host(Protocol):
 
 def text_at(payload: Payload, *keys: str) -> str:
     """The first of these fields that holds text."""
-    return next((payload[key] for key in keys if isinstance(payload.get(key), str)), "")
+    return next((text for key in keys if isinstance(text := payload.get(key), str) and text), "")
+
+
+def texts_at(payload: Payload, *keys: str) -> list[str]:
+    """The first of these fields that holds text or a list of texts."""
+    for key in keys:
+        value = payload.get(key)
+        items = value if isinstance(value, list) else [value]
+        if texts := [item for item in items if isinstance(item, str) and item]:
+            return texts
+    return []
 
 
 def mapping_at(payload: Payload, key: str) -> Payload:
@@ -53,7 +63,7 @@ def mapping_at(payload: Payload, key: str) -> Payload:
 def all_text(value: object) -> str:
     """The strings of a tool result, whatever the host has wrapped them in."""
     if isinstance(value, dict):
-        value = list(value.values())
+        value = [item for key, item in value.items() if key != "type"]
     if isinstance(value, list):
         return "\n".join(all_text(item) for item in value)
     return value if isinstance(value, str) else ""
@@ -61,3 +71,13 @@ def all_text(value: object) -> str:
 
 def absolute(cwd: str, *paths: str) -> tuple[str, ...]:
     return tuple(os.path.normpath(os.path.join(cwd, path)) for path in paths if path)
+
+
+def native_path(path: str) -> str:
+    """Editors write Windows paths as /c:/Users/..."""
+    return path[1:] if os.name == "nt" and path[:1] == "/" and path[2:3] == ":" else path
+
+
+def user_folder(variable: str, *default: str) -> str:
+    """A host's own folder: where its variable says, or else under the home folder."""
+    return os.environ.get(variable) or os.path.join(os.path.expanduser("~"), *default)

@@ -1,10 +1,11 @@
-"""Claude Code."""
+"""Claude Code. Codex and Copilot CLI borrow parts of its protocol."""
 
 from __future__ import annotations
 
 import os
 
-from gitnexus_kit.hosts.base import absolute, all_text, mapping_at, text_at
+from gitnexus_kit.hosts.base import all_text, mapping_at, text_at, user_folder
+from gitnexus_kit.hosts.calls import described, folder_of
 from gitnexus_kit.model import ToolCall
 
 TYPE_CHECKING = False
@@ -12,7 +13,7 @@ if TYPE_CHECKING:
     from gitnexus_kit.hosts.base import Host, Payload
     from gitnexus_kit.model import Event, ToolKind, Verdict
 
-_EVENTS: dict[str, Event] = {
+EVENTS: dict[str, Event] = {
     "PreToolUse": "before_tool",
     "PostToolUse": "after_tool",
     "PostToolUseFailure": "after_tool",
@@ -23,13 +24,51 @@ _EVENTS: dict[str, Event] = {
 }
 _KINDS: dict[str, ToolKind] = {
     "Bash": "shell",
+    "PowerShell": "shell",
     "Read": "read",
     "Edit": "edit",
     "MultiEdit": "edit",
+    "NotebookEdit": "edit",
     "Write": "edit",
     "Grep": "search",
     "ReadMcpResourceTool": "resource",
 }
+
+
+def parse_event(host: str, kinds: dict[str, ToolKind], payload: Payload) -> ToolCall | None:
+    event_name = text_at(payload, "hook_event_name")
+    if event_name not in EVENTS:
+        return None
+    server, tool = "", text_at(payload, "tool_name")
+    kind = kinds.get(tool, "other")
+    if tool.startswith("mcp__"):
+        kind = "mcp"
+        server, _, tool = tool.removeprefix("mcp__").rpartition("__")
+        server = text_at(mapping_at(payload, "mcp_server"), "name") or server
+    response = payload.get("tool_response")
+    marked_as_error = isinstance(response, dict) and response.get("isError") is True
+    call = ToolCall(
+        host=host,
+        event=EVENTS[event_name],
+        kind=kind,
+        server=server,
+        tool=tool,
+        arguments=mapping_at(payload, "tool_input"),
+        cwd=folder_of(text_at(payload, "cwd")),
+        session=text_at(payload, "session_id"),
+        agent=text_at(payload, "agent_id"),
+        result=all_text(response or payload.get("error")),
+        failed=event_name == "PostToolUseFailure" or marked_as_error,
+    )
+    return described(call)
+
+
+def event_output(payload: Payload, **fields: str) -> Payload:
+    return {"hookSpecificOutput": {"hookEventName": payload["hook_event_name"], **fields}}
+
+
+def denial(reason: str) -> dict[str, str]:
+    return {"permissionDecision": "deny", "permissionDecisionReason": reason}
 
 
 class Claude:
@@ -37,53 +76,19 @@ class Claude:
     warns_before_call = True
 
     def parse(self, payload: Payload) -> ToolCall | None:
-        event_name = text_at(payload, "hook_event_name")
-        if event_name not in _EVENTS:
-            return None
-        cwd = text_at(payload, "cwd") or os.getcwd()
-        tool, arguments = text_at(payload, "tool_name"), mapping_at(payload, "tool_input")
-        kind = _KINDS.get(tool, "other")
-        server = text_at(arguments, "server") if kind == "resource" else ""
-        if tool.startswith("mcp__"):
-            kind = "mcp"
-            server, _, tool = tool.removeprefix("mcp__").rpartition("__")
-            server = text_at(mapping_at(payload, "mcp_server"), "name") or server
-        return ToolCall(
-            host=self.name,
-            event=_EVENTS[event_name],
-            kind=kind,
-            server=server,
-            tool=tool,
-            arguments=arguments,
-            cwd=cwd,
-            project_dir=os.environ.get("CLAUDE_PROJECT_DIR", ""),
-            session=text_at(payload, "session_id"),
-            agent=text_at(payload, "agent_id"),
-            command=text_at(arguments, "command") if kind == "shell" else "",
-            paths=absolute(cwd, text_at(arguments, "file_path", "path")),
-            ranged="offset" in arguments or "limit" in arguments,
-            pattern=text_at(arguments, "pattern"),
-            globs=_globs(arguments),
-            result=all_text(payload.get("tool_response") or payload.get("error")),
-            failed=event_name == "PostToolUseFailure",
-        )
+        call = parse_event(self.name, _KINDS, payload)
+        return call and call.replace(project_dir=os.environ.get("CLAUDE_PROJECT_DIR", ""))
 
     def reply(self, payload: Payload, call: ToolCall, verdict: Verdict) -> Payload | None:
-        output = {"hookEventName": payload["hook_event_name"]}
+        if call.event == "turn_end":
+            return None
         if verdict.action == "block":
-            output.update(permissionDecision="deny", permissionDecisionReason=verdict.message)
-        else:
-            output.update(additionalContext=verdict.message)
-        return {"hookSpecificOutput": output}
+            return event_output(payload, **denial(verdict.message))
+        return event_output(payload, additionalContext=verdict.message)
 
     def server_files(self, root: str) -> list[str]:
-        home = os.environ.get("CLAUDE_CONFIG_DIR") or os.path.expanduser("~")
-        return [os.path.join(root, ".mcp.json"), os.path.join(home, ".claude.json")]
-
-
-def _globs(arguments: Payload) -> tuple[str, ...]:
-    file_type = text_at(arguments, "type")
-    return tuple(filter(None, (text_at(arguments, "glob"), file_type and f"*.{file_type}")))
+        user_file = os.path.join(user_folder("CLAUDE_CONFIG_DIR"), ".claude.json")
+        return [os.path.join(root, ".mcp.json"), user_file]
 
 
 HOST: Host = Claude()

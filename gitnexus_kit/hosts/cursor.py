@@ -1,10 +1,11 @@
-"""Cursor."""
+"""Cursor. It sends the same payloads to its own hooks and to those wired for Claude Code."""
 
 from __future__ import annotations
 
 import os
 
-from gitnexus_kit.hosts.base import absolute, all_text, mapping_at, text_at
+from gitnexus_kit.hosts.base import all_text, mapping_at, native_path, text_at, texts_at
+from gitnexus_kit.hosts.calls import described
 from gitnexus_kit.model import ToolCall
 
 TYPE_CHECKING = False
@@ -18,11 +19,20 @@ _EVENTS: dict[str, Event] = {
     "beforeshellexecution": "before_tool",
     "pretooluse": "before_tool",
     "posttooluse": "after_tool",
+    "posttoolusefailure": "after_tool",
     "sessionstart": "agent_start",
     "beforesubmitprompt": "turn_start",
     "stop": "turn_end",
 }
-_KINDS: dict[str, ToolKind] = {"Shell": "shell", "Read": "read", "Write": "edit", "Grep": "search"}
+_CONTEXT_EVENTS = ("posttooluse", "sessionstart")
+_KINDS: dict[str, ToolKind] = {
+    "Shell": "shell",
+    "Read": "read",
+    "Write": "edit",
+    "Delete": "edit",
+    "Grep": "search",
+    "FetchMcpResource": "resource",
+}
 
 
 class Cursor:
@@ -35,15 +45,18 @@ class Cursor:
         if event_name not in _EVENTS:
             return None
         project_dir = _workspace(payload)
-        cwd = _native(text_at(payload, "cwd")) or project_dir
         tool, arguments = text_at(payload, "tool_name"), mapping_at(payload, "tool_input")
         if event_name == "beforeshellexecution":
             tool, arguments = "Shell", {"command": text_at(payload, "command")}
         kind = _KINDS.get(tool, "other")
         server = text_at(payload, "mcp_server_name")
-        if event_name == "beforemcpexecution" or tool.startswith(("MCP:", "mcp__")):
+        if tool.startswith("mcp__"):
+            named, _, tool = tool.removeprefix("mcp__").rpartition("__")
+            kind, server = "mcp", server or named
+        elif event_name == "beforemcpexecution" or tool.startswith("MCP:"):
             kind, tool = "mcp", tool.removeprefix("MCP:")
-        return ToolCall(
+        output = mapping_at(payload, "tool_output")
+        call = ToolCall(
             host=self.name,
             event=_EVENTS[event_name],
             kind=kind,
@@ -51,39 +64,33 @@ class Cursor:
             tool=tool,
             server_command=text_at(payload, "command", "url") if kind == "mcp" else "",
             arguments=arguments,
-            cwd=cwd,
+            cwd=native_path(text_at(payload, "cwd")) or project_dir,
             project_dir=project_dir,
             session=text_at(payload, "conversation_id", "session_id"),
-            command=text_at(arguments, "command") if kind == "shell" else "",
-            paths=absolute(cwd, _native(text_at(arguments, "file_path", "path"))),
-            ranged="offset" in arguments or "limit" in arguments,
-            pattern=text_at(arguments, "pattern"),
-            globs=tuple(filter(None, [text_at(arguments, "glob")])),
-            result=all_text(mapping_at(payload, "tool_output") or payload.get("tool_output")),
+            result=all_text(output or payload.get("tool_output") or payload.get("error_message")),
+            failed=event_name == "posttoolusefailure" or output.get("isError") is True,
         )
+        return described(call)
 
     def reply(self, payload: Payload, call: ToolCall, verdict: Verdict) -> Payload | None:
         message = verdict.message
         if verdict.action == "block":
             return {"permission": "deny", "user_message": message, "agent_message": message}
-        return {"additional_context": message}
+        # No other event takes context, and before a call an off-schema reply blocks it.
+        takes_context = text_at(payload, "hook_event_name").lower() in _CONTEXT_EVENTS
+        return {"additional_context": message} if takes_context else None
 
     def server_files(self, root: str) -> list[str]:
-        return [os.path.join(base, ".cursor", "mcp.json") for base in (root, os.path.expanduser("~"))]
+        bases = (root, os.path.expanduser("~"))
+        return [os.path.join(base, ".cursor", "mcp.json") for base in bases]
 
 
 def _workspace(payload: Payload) -> str:
-    listed = payload.get("workspace_roots")
-    roots = [_native(r) for r in listed if isinstance(r, str)] if isinstance(listed, list) else []
+    roots = [native_path(root) for root in texts_at(payload, "workspace_roots")]
+    if not roots:
+        return os.environ.get("CURSOR_PROJECT_DIR") or os.getcwd()
     # Project hooks start in their own root, which tells the roots of one workspace apart.
-    if os.getcwd() in roots or not roots:
-        return os.getcwd() if roots else os.environ.get("CURSOR_PROJECT_DIR") or os.getcwd()
-    return roots[0]
-
-
-def _native(path: str) -> str:
-    """Cursor writes Windows paths as /c:/Users/..."""
-    return path[1:] if os.name == "nt" and path[:1] == "/" and path[2:3] == ":" else path
+    return os.getcwd() if os.getcwd() in roots else roots[0]
 
 
 HOST: Host = Cursor()

@@ -1,0 +1,101 @@
+"""Copilot CLI.
+
+Its own hooks get camelCase payloads that name no event. It also runs the hooks in Claude Code's
+settings, and gives those Claude Code's field names with its own tool arguments and MCP names.
+"""
+
+from __future__ import annotations
+
+import os
+
+from gitnexus_kit.hosts.base import mapping_at, text_at, user_folder
+from gitnexus_kit.hosts.calls import described, folder_of
+from gitnexus_kit.hosts.claude import EVENTS, denial, event_output
+from gitnexus_kit.model import ToolCall
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from gitnexus_kit.hosts.base import Host, Payload
+    from gitnexus_kit.model import Event, ToolKind, Verdict
+
+# Its own names and Claude Code's, in lower case.
+_KINDS: dict[str, ToolKind] = {
+    "bash": "shell",
+    "powershell": "shell",
+    "view": "read",
+    "read": "read",
+    "edit": "edit",
+    "create": "edit",
+    "write": "edit",
+    "apply_patch": "edit",
+    "grep": "search",
+    "rg": "search",
+}
+# One name for both routes, so that the two sightings of a call match.
+_OWN_NAMES = {"read": "view", "write": "create"}
+
+
+class Copilot:
+    name = "copilot"
+    warns_before_call = True
+
+    def parse(self, payload: Payload) -> ToolCall | None:
+        event = _event(payload)
+        if event is None:
+            return None
+        tool = text_at(payload, "toolName", "tool_name")
+        if tool.lower() in _KINDS:
+            tool = _OWN_NAMES.get(tool.lower(), tool.lower())
+        key = "toolArgs" if "toolArgs" in payload else "tool_input"
+        # A free-form tool such as apply_patch has text in place of arguments.
+        arguments = mapping_at(payload, key) or (
+            {"input": text_at(payload, key)} if _KINDS.get(tool) == "edit" else {}
+        )
+        result = mapping_at(payload, "toolResult") or mapping_at(payload, "tool_result")
+        outcome = text_at(result, "resultType", "result_type") or "success"
+        call = ToolCall(
+            host=self.name,
+            event=event,
+            kind=_KINDS.get(tool, "mcp" if "-" in tool else "other"),
+            tool=tool,
+            arguments=arguments,
+            cwd=folder_of(text_at(payload, "cwd")),
+            project_dir=os.environ.get("COPILOT_PROJECT_DIR", ""),
+            session=text_at(payload, "sessionId", "session_id"),
+            agent=text_at(payload, "agentId", "agent_id"),
+            result=text_at(result, "textResultForLlm", "text_result_for_llm")
+            or text_at(payload, "error"),
+            failed=outcome != "success" or bool(payload.get("error")),
+        )
+        return described(call)
+
+    def reply(self, payload: Payload, call: ToolCall, verdict: Verdict) -> Payload | None:
+        if call.event == "turn_end":
+            return None
+        message = verdict.message
+        fields = denial(message) if verdict.action == "block" else {"additionalContext": message}
+        # It reads Claude Code's nested form before a call, and after that only the flat one.
+        nested = call.event == "before_tool" and "hook_event_name" in payload
+        return event_output(payload, **fields) if nested else fields
+
+    def server_files(self, root: str) -> list[str]:
+        return [
+            os.path.join(root, ".mcp.json"),
+            os.path.join(root, ".github", "mcp.json"),
+            os.path.join(user_folder("COPILOT_HOME", ".copilot"), "mcp-config.json"),
+        ]
+
+
+def _event(payload: Payload) -> Event | None:
+    if "hook_event_name" in payload:
+        return EVENTS.get(text_at(payload, "hook_event_name"))
+    if "toolName" in payload:
+        return "after_tool" if "toolResult" in payload or "error" in payload else "before_tool"
+    if "stopReason" in payload:
+        return None if "agentName" in payload else "turn_end"
+    if "source" in payload or "agentName" in payload:
+        return "agent_start"
+    return "turn_start" if "prompt" in payload else None
+
+
+HOST: Host = Copilot()

@@ -1,0 +1,80 @@
+"""Gemini CLI."""
+
+from __future__ import annotations
+
+import os
+
+from gitnexus_kit.hosts.base import all_text, mapping_at, text_at, texts_at, user_folder
+from gitnexus_kit.hosts.calls import described, folder_of
+from gitnexus_kit.model import ToolCall
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from gitnexus_kit.hosts.base import Host, Payload
+    from gitnexus_kit.model import Event, ToolKind, Verdict
+
+_EVENTS: dict[str, Event] = {
+    "BeforeTool": "before_tool",
+    "AfterTool": "after_tool",
+    "SessionStart": "agent_start",
+    "BeforeAgent": "turn_start",
+    "AfterAgent": "turn_end",
+}
+_KINDS: dict[str, ToolKind] = {
+    "run_shell_command": "shell",
+    "read_file": "read",
+    "replace": "edit",
+    "write_file": "edit",
+    "grep_search": "search",
+    "search_file_content": "search",
+    "read_mcp_resource": "resource",
+}
+
+
+class Gemini:
+    name = "gemini"
+    warns_before_call = False  # it drops context from BeforeTool
+
+    def parse(self, payload: Payload) -> ToolCall | None:
+        event_name = text_at(payload, "hook_event_name")
+        if event_name not in _EVENTS:
+            return None
+        tool, server = text_at(payload, "tool_name"), mapping_at(payload, "mcp_context")
+        kind = _KINDS.get(tool, "other")
+        if server or tool.startswith("mcp_"):
+            kind, tool = "mcp", text_at(server, "tool_name") or tool.removeprefix("mcp_")
+        response = mapping_at(payload, "tool_response")
+        call = ToolCall(
+            host=self.name,
+            event=_EVENTS[event_name],
+            kind=kind,
+            server=text_at(server, "server_name"),
+            tool=tool,
+            server_command=" ".join(texts_at(server, "command", "url") + texts_at(server, "args")),
+            arguments=mapping_at(payload, "tool_input"),
+            cwd=folder_of(text_at(payload, "cwd")),
+            project_dir=os.environ.get("GEMINI_PROJECT_DIR", ""),
+            session=text_at(payload, "session_id"),
+            result=_unwrapped(all_text(response.get("llmContent"))),
+            failed=bool(response.get("error")),
+        )
+        return described(call)
+
+    def reply(self, payload: Payload, call: ToolCall, verdict: Verdict) -> Payload | None:
+        if call.event == "turn_end":
+            return None
+        if verdict.action == "block":
+            return {"decision": "deny", "reason": verdict.message}
+        output = {"hookEventName": payload["hook_event_name"], "additionalContext": verdict.message}
+        return {"hookSpecificOutput": output}
+
+    def server_files(self, root: str) -> list[str]:
+        bases = (root, user_folder("GEMINI_CLI_HOME"))
+        return [os.path.join(base, ".gemini", "settings.json") for base in bases]
+
+
+def _unwrapped(result: str) -> str:
+    return result.removeprefix("<untrusted_context>\n").removesuffix("\n</untrusted_context>")
+
+
+HOST: Host = Gemini()
