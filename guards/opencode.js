@@ -1,0 +1,76 @@
+// Written by gitnexus-kit. It hands OpenCode's events to the guard and applies the replies.
+import { spawn } from "node:child_process";
+
+const GUARD = "{{guard}}";
+const TIMEOUT_MS = 120_000;
+// Built-in tools that the guard has a rule for. MCP tools are told by their underscore.
+const BUILT_IN = /^(bash|read|edit|multiedit|write|grep)$/;
+
+// A guard that is missing, broken or slow raises no objection.
+function ask(payload) {
+  return new Promise((resolve) => {
+    const guard = spawn(GUARD, ["opencode"], {
+      cwd: payload.cwd,
+      stdio: ["pipe", "pipe", "ignore"],
+      timeout: TIMEOUT_MS,
+      windowsHide: true,
+    });
+    const chunks = [];
+    guard.on("error", () => resolve(""));
+    guard.on("close", () => resolve(Buffer.concat(chunks).toString()));
+    guard.stdout.on("data", (chunk) => chunks.push(chunk));
+    guard.stdin.on("error", () => {});
+    guard.stdin.end(JSON.stringify(payload));
+  })
+    .then((text) => JSON.parse(text) ?? {})
+    .catch(() => ({}));
+}
+
+export const GitnexusKit = async ({ directory }) => {
+  const servers = {};
+  const briefed = new Set();
+  const send = (event, input, output) => ask({ event, cwd: directory, servers, input, output });
+  const guarded = (tool) => tool.includes("_") || BUILT_IN.test(tool);
+
+  return {
+    config: async (config) => {
+      for (const [name, server] of Object.entries(config.mcp ?? {})) {
+        servers[name] = server.command ?? server.url ?? "";
+      }
+    },
+
+    "tool.execute.before": async (input, output) => {
+      if (!guarded(input.tool)) return;
+      const { block } = await send("tool.execute.before", input, output);
+      if (block) throw new Error(block);
+    },
+
+    "tool.execute.after": async (input, output) => {
+      if (!guarded(input.tool) || !output) return;
+      const { context } = await send("tool.execute.after", input, output);
+      if (!context) return;
+      // In front, because OpenCode cuts the end off a long MCP result.
+      if (Array.isArray(output.content)) output.content.unshift({ type: "text", text: context });
+      else output.output = `${context}\n\n${output.output ?? ""}`;
+    },
+
+    "chat.message": async ({ sessionID }, { message, parts }) => {
+      const events = briefed.has(sessionID) ? ["chat.message"] : ["session.start", "chat.message"];
+      briefed.add(sessionID);
+      for (const event of events) {
+        const { context } = await send(event, { sessionID });
+        if (!context) continue;
+        // Parts are ordered by id.
+        const id = `${parts.at(-1)?.id ?? `prt_${message.id}`}k`;
+        const part = { id, sessionID, messageID: message.id, type: "text", synthetic: true };
+        parts.push({ ...part, text: context });
+      }
+    },
+
+    event: async ({ event }) => {
+      const sessionID = event.properties?.sessionID;
+      if (event.type === "session.compacted") briefed.delete(sessionID);
+      if (event.type === "session.idle") await send("session.idle", { sessionID });
+    },
+  };
+};
