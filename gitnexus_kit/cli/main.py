@@ -13,9 +13,11 @@ from gitnexus_kit.model import KitError
 
 # Each is the `command` of the module with that name, imported when it is needed.
 COMMANDS = (
+    "init",
     "status",
     "refresh",
     "fallback",
+    "uninstall",
     "completion",
 )
 

@@ -1,0 +1,213 @@
+"""`gitnexus-kit init`."""
+
+from __future__ import annotations
+
+import os
+import shutil
+from collections.abc import Callable
+from dataclasses import replace
+
+import click
+
+from gitnexus_kit import __version__, engines
+from gitnexus_kit.cli import dialog
+from gitnexus_kit.cli.common import current_repo, example, load_settings
+from gitnexus_kit.engines import commands
+from gitnexus_kit.git.repo import Repo
+from gitnexus_kit.install import (
+    environment,
+    fragments,
+    npm_scripts,
+    plan,
+    preview,
+    record,
+    servers,
+    starter,
+)
+from gitnexus_kit.install.record import InstallRecord
+from gitnexus_kit.install.workspace import Workspace
+from gitnexus_kit.model import KitError
+from gitnexus_kit.settings import Settings
+
+_NEEDS_NO_NODE = "graphify"
+
+Agree = Callable[[str, bool], bool]
+
+
+@click.command("init", epilog=example("gitnexus-kit init --host claude --host cursor"))
+@click.option(
+    "--host",
+    "hosts",
+    multiple=True,
+    type=click.Choice(fragments.HOSTS, case_sensitive=False),
+    metavar="HOST",
+    help=f"Guard this agent, not those detected. Repeatable: {', '.join(fragments.HOSTS)}.",
+)
+@click.option(
+    "--engine",
+    "named_engines",
+    multiple=True,
+    type=click.Choice(list(engines.MODULES), case_sensitive=False),
+    metavar="ENGINE",
+    help=f"Use this engine, and install it if need be: {', '.join(engines.MODULES)}.",
+)
+@click.option("--shared", is_flag=True, help="Write portable files for the team to commit.")
+@click.option("--npm-scripts", "scripts", is_flag=True, help="Add gitnexus:* to package.json.")
+@click.option("--no-index", is_flag=True, help="Only wire: download nothing, index nothing.")
+@click.option("--no-embeddings", is_flag=True, help="Build the first index without embeddings.")
+@click.option("--dry-run", is_flag=True, help="Print the diff and change nothing.")
+@click.option("--yes", "-y", is_flag=True, help="Answer yes to every question.")
+def command(
+    hosts: tuple[str, ...],
+    named_engines: tuple[str, ...],
+    shared: bool,
+    scripts: bool,
+    no_index: bool,
+    no_embeddings: bool,
+    dry_run: bool,
+    yes: bool,
+) -> None:
+    """Guard this repository: wire the agents and git, and build the index."""
+    repo = current_repo()
+    installed = _installed(repo)
+    settings = load_settings(repo)
+    asking = dialog.can_ask() and not (yes or dry_run)
+
+    def agree(question: str, default: bool) -> bool:
+        return dialog.ask(question, default) if asking else yes or dry_run
+
+    if scripts and not os.path.isfile(repo.path(npm_scripts.FILE_NAME)):
+        raise KitError("--npm-scripts needs a package.json in the repository's root")
+    found = _engines(repo, settings, [*installed.engines, *named_engines], no_index, agree)
+    choices = replace(
+        installed,
+        programs=environment.lasting_folder(),
+        kit_version=__version__,
+        hosts=_hosts(repo, installed, hosts, shared),
+        engines=list(found),
+        shared=shared or installed.shared,
+        npm_scripts=scripts or installed.npm_scripts,
+    )
+    earlier = None if installed.hosts else _takeover(repo, choices.shared, agree)
+    # Asking for files to commit is consent to change tracked ones.
+    manifest = os.path.realpath(repo.path(npm_scripts.FILE_NAME))
+    answers = {manifest: True} if scripts else {}
+
+    def consent(path: str) -> bool:
+        if path not in answers:
+            question = f"Git tracks {record.shown(repo, path)}, so a change will show. Change it?"
+            answers[path] = choices.shared or agree(question, False)
+        return answers[path]
+
+    space = plan.install(repo, settings, choices, found, consent, earlier)
+    to_install = [] if no_index else [name for name in found if found[name] is None]
+    _show_plan(space, found, to_install)
+    if dry_run:
+        click.echo("\n".join(["", *preview.diff(space), "", "Dry run: nothing was changed."]))
+        return
+    if asking and (space.changes() or to_install) and not dialog.ask("Go ahead?", True):
+        raise click.Abort
+    if to_install:
+        found.update(
+            {name: engines.get(name).indexer().install(dialog.tell) for name in to_install}
+        )
+        space = plan.install(repo, settings, choices, found, consent, earlier)
+    _apply(space, found)
+    if no_index:
+        return
+    from gitnexus_kit.cli.refresh import run_in_foreground
+
+    used = [engines.get(name) for name in found]
+    if not run_in_foreground(repo, load_settings(repo), used, embeddings=not no_embeddings):
+        raise KitError(
+            "the hooks are wired, but the index is not ready; run `gitnexus-kit refresh`"
+        )
+
+
+def _installed(repo: Repo) -> InstallRecord:
+    try:
+        return record.load(repo) or InstallRecord(programs="")
+    except record.DamagedRecordError as error:
+        dialog.tell(f"Starting a new record, because {error}.")
+        return InstallRecord(programs="")
+
+
+def _hosts(repo: Repo, installed: InstallRecord, named: tuple[str, ...], shared: bool) -> list[str]:
+    """Adds to the hosts of an earlier run, and detects only on the first."""
+    hosts = [*installed.hosts, *named] or (shared and fragments.detect(repo, project_only=True))
+    hosts = hosts or fragments.detect(repo)
+    if not hosts:
+        dialog.tell("No agent was detected, so the usual two are wired. Name others with --host.")
+    return list(dict.fromkeys(hosts or fragments.USUAL_HOSTS))
+
+
+def _engines(
+    repo: Repo, settings: Settings, named: list[str], no_index: bool, agree: Agree
+) -> servers.Commands:
+    if unknown := [name for name in named if name not in engines.MODULES]:
+        raise KitError(f"this gitnexus-kit does not know the engine {unknown[0]!r}; upgrade it")
+    if left_out := [name for name in named if settings.engines and name not in settings.engines]:
+        dialog.tell(f"Add {left_out[0]} to `engines` in the settings, or it will not be refreshed.")
+    indexed = [name for name in engines.MODULES if engines.get(name).has_index(repo)]
+    names = [*named, *(settings.engines or indexed)]
+    chosen = map(engines.get, dict.fromkeys(names)) if names else engines.in_use(repo, settings)
+    found = {engine.name: commands.find(repo, engine, settings) for engine in chosen}
+    stuck = found == {engines.DEFAULT: None} and not (names or no_index or shutil.which("npm"))
+    if stuck and _NEEDS_NO_NODE in engines.MODULES:
+        other = engines.get(_NEEDS_NO_NODE)
+        reason = f"{engines.get(engines.DEFAULT).title} needs npm, which was not found"
+        if not agree(f"{reason}. Use {other.title}, which needs only Python?", True):
+            raise KitError(
+                f"{reason}. Install Node, or run `gitnexus-kit init --engine {other.name}`"
+            )
+        return {other.name: commands.find(repo, other, settings)}
+    return found
+
+
+def _takeover(repo: Repo, shared: bool, agree: Agree) -> starter.Earlier | None:
+    earlier = starter.earlier_settings(repo, dialog.tell)
+    if earlier is None:
+        return None
+    dialog.tell(f"An earlier kit's {earlier.name} amounts to {earlier}.")
+    if starter.free_path(repo, shared) and agree("Take these settings over?", True):
+        return earlier
+    dialog.tell("They were not taken over. To keep them, copy them into .gitnexus-kit.yaml.")
+    return None
+
+
+def _show_plan(space: Workspace, found: servers.Commands, to_install: list[str]) -> None:
+    titles = [fragments.load(host)["title"] for host in space.record.hosts]
+    dialog.tell(", ".join(titles), indent="Agents: ")
+    for name, argv in found.items():
+        engine = engines.get(name)
+        indexer = engine.indexer()
+        absent = f" {indexer.version}, to be installed" if name in to_install else ", not installed"
+        dialog.tell(engine.title + ("" if argv else absent), indent="Engine: ")
+        for line in filter(
+            None, [indexer.licence_notice, *(indexer.warnings(argv) if argv else ())]
+        ):
+            dialog.tell(line, indent=" " * 8)
+    lines = preview.summary(space)
+    click.echo("\n".join(["", *lines, ""]) if lines else "The wiring is up to date.")
+    if space.record.programs != environment.running_folder():
+        home = space.show(os.path.dirname(space.record.programs))
+        dialog.tell(f"This copy of the kit is temporary, so the hooks use one kept in {home}.")
+    for note in space.notes:
+        dialog.tell(note)
+
+
+def _apply(space: Workspace, found: servers.Commands) -> None:
+    repo = space.repo
+    if space.record.programs != environment.running_folder():
+        environment.keep_copy()
+    space.apply()
+    for name, argv in found.items():
+        if argv:
+            commands.pin(repo, name, argv)
+    if not space.changes():
+        return
+    dialog.tell("Wired. Restart running agents; `gitnexus-kit doctor` tries every hook.")
+    keys = ("advice", "worktreeAdvice") if repo.git_dir != repo.common_dir else ("advice",)
+    for fragment in map(fragments.load, space.record.hosts):
+        for key in filter(fragment.__contains__, keys):
+            dialog.tell(fragment[key])

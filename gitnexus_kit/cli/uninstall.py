@@ -1,0 +1,41 @@
+"""`gitnexus-kit uninstall`."""
+
+from __future__ import annotations
+
+import os
+
+import click
+
+from gitnexus_kit.cli import dialog
+from gitnexus_kit.cli.common import current_repo, example
+from gitnexus_kit.install import plan, preview, record
+
+
+@click.command("uninstall", epilog=example("gitnexus-kit uninstall --yes"))
+@click.option("--dry-run", is_flag=True, help="Print the diff and change nothing.")
+@click.option("--yes", "-y", is_flag=True, help="Do not ask first.")
+def command(dry_run: bool, yes: bool) -> None:
+    """Take out what `init` put in. The index stays."""
+    repo = current_repo()
+    try:
+        installed = record.load(repo)
+    except record.DamagedRecordError as error:
+        dialog.tell(f"Only hooks are taken out, and no MCP server entries, because {error}.")
+        installed = None
+    space = plan.uninstall(repo, installed)
+    if not space.changes() and not os.path.exists(record.path_of(repo)):
+        click.echo("gitnexus-kit is not installed here.")
+        return
+    click.echo("\n".join([*preview.summary(space), ""]))
+    for note in space.notes:
+        dialog.tell(note)
+    if dry_run:
+        click.echo("\n".join([*preview.diff(space), "", "Dry run: nothing was changed."]))
+        return
+    if dialog.can_ask() and not yes and not dialog.ask("Go ahead?", True):
+        raise click.Abort
+    space.apply(keep_record=False)
+    plan.remove_leftovers(space)
+    dialog.tell("Uninstalled. The index was left alone.")
+    if os.path.isdir(repo.state()):
+        dialog.tell(f"This clone's settings and history are still in {space.show(repo.state())}.")

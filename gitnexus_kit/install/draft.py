@@ -1,0 +1,160 @@
+"""Planned changes to files, and applying them all or not at all."""
+
+from __future__ import annotations
+
+import os
+import stat
+from contextlib import suppress
+from dataclasses import dataclass
+
+from gitnexus_kit import text
+from gitnexus_kit.model import KitError
+
+MOST_BYTES = 2 * 1024 * 1024
+
+
+@dataclass(frozen=True)
+class File:
+    data: bytes
+    mode: int | None = None  # None: whatever the umask gives
+
+
+@dataclass(frozen=True)
+class Link:
+    target: str
+
+
+State = File | Link | None
+
+
+@dataclass(frozen=True)
+class Change:
+    path: str
+    before: State
+    after: State
+
+
+class Draft:
+    """The file system as it will be. Nothing is written before `apply`."""
+
+    def __init__(self) -> None:
+        self._before: dict[str, State] = {}
+        self._after: dict[str, State] = {}
+
+    def state(self, path: str, limit: int = MOST_BYTES) -> State:
+        """What is at exactly this path: a symlink is not followed."""
+        if path not in self._after:
+            self._before[path] = self._after[path] = _look(path, limit)
+        return self._after[path]
+
+    def place(self, path: str, state: State) -> None:
+        """Changes are applied in the order of their last placing, so copy before overwriting."""
+        self.state(path)
+        del self._after[path]
+        self._after[path] = state
+
+    def read(self, path: str) -> bytes | None:
+        state = self.state(os.path.realpath(path))
+        if isinstance(state, Link):
+            raise KitError(f"{text.quote(path)} is a loop of symbolic links")
+        return state.data if state else None
+
+    def write(self, path: str, data: bytes | None, new_mode: int | None = None) -> None:
+        """Goes through symlinks and keeps the mode. None deletes."""
+        path = os.path.realpath(path)
+        state = self.state(path)
+        mode = state.mode if isinstance(state, File) else new_mode
+        self.place(path, None if data is None else File(data, mode))
+
+    def changes(self) -> list[Change]:
+        pairs = ((path, self._before[path], after) for path, after in self._after.items())
+        return [Change(path, before, after) for path, before, after in pairs if before != after]
+
+
+def missing_folders(changes: list[Change]) -> list[str]:
+    """The folders that these changes will make, outermost first."""
+    found = set()
+    for change in changes:
+        folder = os.path.dirname(change.path)
+        while change.after and not os.path.lexists(folder):
+            found.add(folder)
+            folder = os.path.dirname(folder)
+    return sorted(found)
+
+
+def remove_empty(folders: list[str]) -> None:
+    for folder in sorted(folders, reverse=True):
+        with suppress(OSError):
+            os.rmdir(folder)
+
+
+def apply(changes: list[Change]) -> None:
+    """In order. After a failure or an interrupt, every file is put back."""
+    folders = missing_folders(changes)
+    done: list[Change] = []
+    try:
+        for change in changes:
+            if _look(change.path, None) != change.before:
+                raise KitError(f"{text.quote(change.path)} was changed by another program")
+            done.append(change)
+            try:
+                _put(change.path, change.after)
+            except OSError as error:
+                done.pop()
+                reason = error.strerror or error
+                raise KitError(f"cannot write {text.quote(change.path)}: {reason}") from error
+    except BaseException as error:
+        stuck = [change.path for change in reversed(done) if not _put_back(change)]
+        remove_empty(folders)
+        if not isinstance(error, KitError):
+            raise
+        outcome = f"Could not put back {text.name_some(stuck)}" if stuck else "Nothing was changed"
+        raise KitError(f"{error}. {outcome}.") from error
+
+
+def _put_back(change: Change) -> bool:
+    try:
+        _put(change.path, change.before)
+    except OSError:
+        return False
+    return True
+
+
+def _look(path: str, limit: int | None) -> State:
+    if os.path.islink(path):
+        return Link(os.readlink(path))
+    data = text.read_bytes(path, limit or 2**62)
+    return None if data is None else File(data, stat.S_IMODE(os.stat(path).st_mode))
+
+
+def _put(path: str, state: State) -> None:
+    if state is None:
+        with suppress(FileNotFoundError):
+            os.unlink(path)
+        return
+    os.makedirs(os.path.dirname(path), exist_ok=True)
+    temporary = f"{path}.{os.urandom(6).hex()}.tmp"
+    try:
+        if isinstance(state, Link):
+            os.symlink(state.target, temporary)
+        else:
+            _write_new(temporary, state, like=path)
+        os.replace(temporary, path)
+    finally:
+        with suppress(OSError):
+            os.unlink(temporary)
+
+
+def _write_new(path: str, state: File, like: str) -> None:
+    # Private from the start: settings may hold keys.
+    first_mode = 0o666 if state.mode is None else 0o600
+    with open(path, "xb", opener=lambda name, flags: os.open(name, flags, first_mode)) as file:
+        file.write(state.data)
+        file.flush()
+        os.fsync(file.fileno())
+    if hasattr(os, "chown"):
+        with suppress(OSError):
+            owner = os.lstat(like)
+            os.chown(path, owner.st_uid, owner.st_gid)
+    if state.mode is not None:
+        os.chmod(path, state.mode)

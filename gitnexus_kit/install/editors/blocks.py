@@ -1,0 +1,51 @@
+"""A marked block of lines in a script or an ignore file. Removing it is the exact inverse."""
+
+from __future__ import annotations
+
+import os
+import re
+
+_MADE = b" (which made this file)"
+_OPENING = re.compile(rb"(?:\xef\xbb\xbf)?(?:#![^\n]*\n)?")
+
+
+def _pattern(name: str) -> re.Pattern[bytes]:
+    label = re.escape(os.fsencode(name))
+    return re.compile(
+        rb"# >>> %s(?P<made>%s)? >>>\r?\n(?P<body>.*?)# <<< %s <<<(?:\r?\n|\Z)"
+        % (label, re.escape(_MADE), label),
+        re.DOTALL,
+    )
+
+
+def body(data: bytes | None, name: str = "gitnexus-kit") -> str | None:
+    found = _pattern(name).search(data or b"")
+    return os.fsdecode(found["body"]).replace("\r\n", "\n") if found else None
+
+
+def made_the_file(data: bytes | None, name: str = "gitnexus-kit") -> bool:
+    found = _pattern(name).search(data or b"")
+    return bool(found and found["made"])
+
+
+def put(data: bytes | None, lines: str, name: str = "gitnexus-kit", opening: bytes = b"") -> bytes:
+    """The block goes first, where no `exit` or `exec` can skip it. `opening` starts a new file."""
+    if data is not None and body(data, name) == lines:
+        return data
+    label, content = os.fsencode(name), os.fsencode(lines)
+    if data and (found := _pattern(name).search(data)):
+        return data[: found.start("body")] + content + data[found.end("body") :]
+    made = _MADE if data is None else b""
+    block = b"# >>> %s%s >>>\n%s# <<< %s <<<\n" % (label, made, content, label)
+    data = opening if data is None else data
+    start = _OPENING.match(data)
+    at = start.end() if start else 0
+    return data[:at] + block + data[at:]
+
+
+def take_out(data: bytes | None, name: str = "gitnexus-kit") -> bytes | None:
+    """None if the file was made for the block and holds nothing else."""
+    if data is None:
+        return None
+    rest = _pattern(name).sub(b"", data)
+    return None if made_the_file(data, name) and _OPENING.fullmatch(rest) else rest

@@ -1,0 +1,101 @@
+"""Reads the wiring fragments in guards/, and works out which hooks the settings call for."""
+
+from __future__ import annotations
+
+import json
+import os
+import shutil
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from gitnexus_kit import resources
+from gitnexus_kit.git.repo import Repo
+from gitnexus_kit.hosts.base import HOOK_TIMEOUT_SECONDS
+from gitnexus_kit.install.hook_entries import Hooks
+from gitnexus_kit.install.programs import Programs
+from gitnexus_kit.model import KitError
+from gitnexus_kit.settings import Settings
+
+HOSTS = ("claude", "cursor", "codex", "gemini", "copilot", "opencode", "zed", "windsurf")
+USUAL_HOSTS = ("claude", "cursor")
+_NOTES_FOLDER = ".gitnexus-kit/notes"
+
+Fragment = dict[str, Any]
+
+
+@cache
+def load(host: str) -> Fragment:
+    if host not in HOSTS:
+        raise KitError(f"this gitnexus-kit does not know the host {host!r}; upgrade it")
+    fragment: Fragment = json.loads(template("guards", f"{host}.json"))
+    return fragment
+
+
+def template(*parts: str) -> str:
+    return Path(resources.data_file(*parts)).read_text(encoding="utf-8")
+
+
+def detect(repo: Repo, project_only: bool = False) -> list[str]:
+    """The hosts that this repository, or else this user, shows signs of."""
+    found = []
+    for host in HOSTS:
+        signs = load(host)["signs"]
+        paths = signs["project"] + ([] if project_only else signs.get("user", []))
+        installed = not project_only and any(map(shutil.which, signs.get("programs", [])))
+        if installed or any(os.path.lexists(locate(repo, path)) for path in paths):
+            found.append(host)
+    return found
+
+
+def locate(repo: Repo, name: str) -> str:
+    return os.path.normpath(repo.path(os.path.expanduser(name)))
+
+
+def server_file(repo: Repo, host: str) -> str:
+    paths = [locate(repo, name) for name in load(host)["server"]["files"]]
+    return next((path for path in paths if os.path.lexists(path)), paths[0])
+
+
+def needs(repo: Repo, settings: Settings) -> list[str]:
+    """The kinds of tool to hook. Each hooked call starts a process, so only what a rule needs."""
+    gates, notes = settings.gates, _has_notes(repo)
+    wanted = {
+        "always": True,
+        "search": gates["search"] != "off",
+        "read": gates["read"] != "off" or notes,
+        "edit": gates["impactBeforeEdit"] != "off" or notes,
+    }
+    return [kind for kind, needed in wanted.items() if needed]
+
+
+def hooks(host: str, kinds: list[str], programs: Programs) -> Hooks:
+    section = load(host)["hooks"]
+    wanted: Hooks = {}
+    for event, matchers in section["events"].items():
+        arguments = (host, event) if section.get("passEvent") else (host,)
+        powershell = programs.guard_in_powershell(*arguments)
+        by_powershell = os.name == "nt" and section.get("windowsShell") == "powershell"
+        values = {
+            "{{command}}": powershell if by_powershell else programs.guard_in_sh(*arguments),
+            "{{powershell}}": powershell,
+            "{{seconds}}": HOOK_TIMEOUT_SECONDS,
+            "{{milliseconds}}": HOOK_TIMEOUT_SECONDS * 1000,
+        }
+        entry = fill(section["entry"], values)
+        for matcher in (matchers[kind] for kind in kinds if kind in matchers):
+            wanted.setdefault(event, []).append({"matcher": matcher, **entry} if matcher else entry)
+    return wanted
+
+
+def fill(shape: Any, values: dict[str, Any]) -> Any:
+    if isinstance(shape, dict):
+        return {key: fill(item, values) for key, item in shape.items()}
+    if isinstance(shape, list):
+        return [fill(item, values) for item in shape]
+    return values.get(shape, shape)
+
+
+def _has_notes(repo: Repo) -> bool:
+    walk = os.walk(repo.path(_NOTES_FOLDER))
+    return any(not name.startswith(".") for _, _, names in walk for name in names)

@@ -1,0 +1,171 @@
+"""Adds the kit to git's hooks, beside whatever runs there, and takes it out again."""
+
+from __future__ import annotations
+
+import os
+
+from gitnexus_kit.install import hook_folder, lefthook, shims
+from gitnexus_kit.install.draft import File, Link, State
+from gitnexus_kit.install.editors import blocks
+from gitnexus_kit.install.hook_folder import FILE_NAMES, HOOKS, LEGACY, HookFolder
+from gitnexus_kit.install.programs import GITHOOK
+from gitnexus_kit.install.workspace import Workspace
+from gitnexus_kit.state import files
+
+_MOST_BYTES = 256 * 1024 * 1024  # a hook may be a compiled program
+
+
+def wire(space: Workspace) -> None:
+    folder = hook_folder.find(space.repo)
+    wired: set[str] = set()
+    if folder.shared:
+        space.say(
+            f"No git hooks were added, because other repositories may share "
+            f"{space.show(folder.path)}. Agents are still guarded. To refresh after commits too, "
+            f"call `{GITHOOK} post-commit` from the post-commit hook there."
+        )
+    else:
+        managed = [h for h in HOOKS if hook_folder.is_lefthook(_data(space, folder.path, h))]
+        config, joined = lefthook.join(space, managed)
+        wired = {config, *(_join(space, folder, hook) for hook in HOOKS if hook not in joined)}
+    wired.discard("")
+    stuck = [path for path in _holders(space, folder) - wired if not _take_out(space, path)]
+    # A tracked hook that already had the block belongs to the team.
+    ours = {*space.record.git_hooks, *(change.path for change in space.changes())}
+    kept = {path for path in wired if path in ours or not space.is_tracked(path)}
+    space.record.git_hooks = sorted({*kept, *stuck})
+
+
+def unwire(space: Workspace, keep_common: bool) -> None:
+    """With `keep_common`, the hooks that the clone's other worktrees also run stay."""
+    for path in sorted(_holders(space, hook_folder.find(space.repo))):
+        if space.in_checkout(path) or not keep_common:
+            _take_out(space, path)
+
+
+def made_files(space: Workspace) -> list[str]:
+    """What would show up in `git status` only because of the hooks."""
+    made = []
+    for path in space.record.git_hooks:
+        state = _state(space, path)
+        if isinstance(state, File) and blocks.made_the_file(state.data):
+            made.append(path)
+        if _state(space, _kept_path(path)):
+            made.append(shims.kept_folder(os.path.dirname(path)))
+    return made
+
+
+def _join(space: Workspace, folder: HookFolder, hook: str) -> str:
+    """The file that now holds the block, or nothing."""
+    path = os.path.join(folder.path, hook)
+    data = _data(space, folder.path, hook)
+    if scripts := folder.husky_scripts:
+        script = os.path.join(scripts, hook)
+        has_block = blocks.body(_data(space, scripts, hook)) is not None
+        changeable = has_block or space.record.shared or not space.is_tracked(script)
+        if changeable and not os.path.islink(script):
+            return _add_block(space, script, hook)  # husky runs it with sh, whatever it starts with
+        _say_rewritten(space, path, "husky")
+    elif hook_folder.is_pre_commit_framework(data):
+        path += LEGACY  # the framework runs this file first, and keeps it when it reinstalls
+    elif hook_folder.is_lefthook(data):
+        _say_rewritten(space, path, "lefthook")
+    state = _state(space, path)
+    if isinstance(state, File) and not _takes_a_block(state) and _is_only_ours(state, path):
+        space.draft.place(path, state := File(state.data, 0o755))
+    if state is None or _takes_a_block(state):
+        return _add_block(space, path, hook)
+    if space.is_tracked(path) or _state(space, _kept_path(path)):
+        space.say(
+            f"Left {space.show(path)} alone: it is not a plain shell script, and cannot be moved. "
+            f"Make it run `{GITHOOK} {hook}`."
+        )
+        return ""
+    _move_aside(space, path, state)
+    return _add_block(space, path, hook)
+
+
+def _say_rewritten(space: Workspace, path: str, manager: str) -> None:
+    space.say(
+        f"{manager} rewrites {space.show(path)} when it reinstalls. "
+        "`gitnexus-kit status` will then ask you to run init again."
+    )
+
+
+def _takes_a_block(state: File | Link) -> bool:
+    """A link may lead to a shared script, and a hook that is not executable is switched off."""
+    if isinstance(state, Link) or not hook_folder.is_shell_script(state.data):
+        return False
+    return os.name == "nt" or bool((state.mode or 0) & 0o100)
+
+
+def _is_only_ours(state: File, path: str) -> bool:
+    return blocks.take_out(state.data) in (None, shims.chain(*os.path.split(path)))
+
+
+def _add_block(space: Workspace, path: str, hook: str) -> str:
+    state = _state(space, path)
+    data = state.data if isinstance(state, File) else None
+    joined = blocks.put(data, shims.block(hook, space.programs_for(path)), opening=shims.SHEBANG)
+    return path if space.write(path, joined, 0o755) else ""
+
+
+def _move_aside(space: Workspace, path: str, state: File | Link) -> None:
+    folder, name = os.path.split(path)
+    space.draft.place(_kept_path(path), state)
+    space.draft.place(path, File(shims.chain(folder, name), 0o755))
+    # The hook may look for helpers in its own folder.
+    for helper in files.names_in(folder) if os.name != "nt" else ():
+        link = _kept_path(os.path.join(folder, helper))
+        if (
+            helper not in FILE_NAMES
+            and not helper.endswith(".sample")
+            and _state(space, link) is None
+        ):
+            space.draft.place(link, _link_to(folder, helper))
+
+
+def _holders(space: Workspace, folder: HookFolder) -> set[str]:
+    """Every file with a block of this install's, also where a hook manager has moved it."""
+    recorded = space.record.git_hooks
+    folders = {os.path.dirname(path) for path in recorded if not path.endswith((".yml", ".yaml"))}
+    if not folder.shared:
+        folders |= {folder.path, folder.husky_scripts or folder.path}
+    paths = {*recorded, *(os.path.join(place, name) for place in folders for name in FILE_NAMES)}
+    found = {path for path in paths if blocks.body(_data(space, path)) is not None}
+    return {path for path in found if path in recorded or not space.is_tracked(path)}
+
+
+def _take_out(space: Workspace, path: str) -> bool:
+    folder = os.path.dirname(path)
+    rest = blocks.take_out(_data(space, path))
+    name = next((name for name in FILE_NAMES if rest == shims.chain(folder, name)), None)
+    if name is None:
+        return space.write(path, rest)
+    kept = os.path.join(shims.kept_folder(folder), name)
+    space.draft.place(path, _state(space, kept))
+    space.draft.place(kept, None)
+    space.record.folders.append(shims.kept_folder(folder))
+    if not any(_state(space, os.path.join(shims.kept_folder(folder), name)) for name in FILE_NAMES):
+        for helper in files.names_in(shims.kept_folder(folder)):
+            link = _kept_path(os.path.join(folder, helper))
+            if os.path.islink(link) and _state(space, link) == _link_to(folder, helper):
+                space.draft.place(link, None)
+    return True
+
+
+def _kept_path(path: str) -> str:
+    return os.path.join(shims.kept_folder(os.path.dirname(path)), os.path.basename(path))
+
+
+def _link_to(folder: str, name: str) -> Link:
+    return Link(os.path.join("..", os.path.basename(folder), name))
+
+
+def _state(space: Workspace, path: str) -> State:
+    return space.draft.state(path, _MOST_BYTES)
+
+
+def _data(space: Workspace, *parts: str) -> bytes:
+    state = _state(space, os.path.join(*parts))
+    return state.data if isinstance(state, File) else b""

@@ -1,0 +1,77 @@
+"""The kit's entries under a host's `hooks` key. They are known by the program that they run."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from gitnexus_kit.install.editors import json_file
+
+GUARD = "gitnexus-kit-guard"
+
+# By event. An entry is one handler, or a group that holds its handlers under `hooks`.
+Hooks = dict[str, list[dict[str, Any]]]
+
+
+def commands(entry: Any) -> list[str]:
+    """The commands in an entry that run the guard."""
+    if not isinstance(entry, dict):
+        return []
+    if isinstance(entry.get("hooks"), list):
+        return [command for handler in entry["hooks"] for command in commands(handler)]
+    command = entry.get("command") or entry.get("bash")
+    return [command] if isinstance(command, str) and GUARD in command else []
+
+
+def ours(document: dict[str, Any]) -> Hooks:
+    found = {event: list(filter(commands, entries)) for event, entries in _lists(document).items()}
+    return {event: entries for event, entries in found.items() if entries}
+
+
+def sync(text: str, wanted: Hooks, original: dict[str, Any]) -> str:
+    """Makes `wanted` the kit's only entries, and moves none that can stay.
+
+    Codex approves a hook by its position and text, so entries are renewed in place or appended.
+    """
+    present = ours(json_file.load(text))
+    for event in {**wanted, **present}:
+        if present.get(event) != wanted.get(event):
+            text = _sync_event(text, event, wanted.get(event, []))
+            if _lists(json_file.load(text)).get(event) == [] and event not in _lists(original):
+                text = json_file.delete(text, ("hooks", event))
+    if present and "hooks" not in original and json_file.load(text).get("hooks") == {}:
+        text = json_file.delete(text, ("hooks",))
+    return text
+
+
+def _lists(document: dict[str, Any]) -> dict[str, list[Any]]:
+    hooks = document.get("hooks")
+    events = hooks.items() if isinstance(hooks, dict) else ()
+    return {event: entries for event, entries in events if isinstance(entries, list)}
+
+
+def _sync_event(text: str, event: str, wanted: list[dict[str, Any]]) -> str:
+    entries = _lists(json_file.load(text)).get(event, [])
+    missing = list(wanted)
+    surplus: list[json_file.KeyPath] = []
+    for index, entry in enumerate(entries):
+        if not commands(entry):
+            continue
+        path = ("hooks", event, index)
+        handlers = entry["hooks"] if isinstance(entry.get("hooks"), list) else [entry]
+        mine = [(*path, "hooks", at) for at, handler in enumerate(handlers) if commands(handler)]
+        alone = len(mine) == len(handlers)  # a user may have added a handler to the kit's group
+        match = next((new for new in missing if new.get("matcher") == entry.get("matcher")), None)
+        if match is None or (not alone and "hooks" not in match):
+            surplus += [path] if alone else mine
+            continue
+        missing.remove(match)
+        if alone:
+            text = json_file.assign(text, path, match)
+        else:
+            text = json_file.assign(text, mine[0], match["hooks"][0])
+            surplus += mine[1:]
+    for offset, entry in enumerate(missing):
+        text = json_file.assign(text, ("hooks", event, len(entries) + offset), entry)
+    for place in reversed(surplus):
+        text = json_file.delete(text, place)
+    return text

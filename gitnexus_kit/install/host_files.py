@@ -1,0 +1,80 @@
+"""Wires each host: its hooks, its MCP server entries, and the files that are wholly the kit's."""
+
+from __future__ import annotations
+
+import json
+import os
+from collections import defaultdict
+from functools import partial
+
+from gitnexus_kit.install import fragments, hook_entries, merging, servers
+from gitnexus_kit.install.merging import Wish
+from gitnexus_kit.install.programs import CLI, PORTABLE, Programs
+from gitnexus_kit.install.record import Touched, digest
+from gitnexus_kit.install.workspace import Workspace
+from gitnexus_kit.state import files
+
+
+def wire(space: Workspace, kinds: list[str], engines: servers.Commands | None) -> None:
+    """With `engines` None, the server entries stay as they are."""
+    # By real path: hosts may share a file, by name or through a symlink.
+    wishes: dict[str, Wish] = defaultdict(Wish)
+    for host in space.record.hosts:
+        fragment = fragments.load(host)
+        for path, programs in _hook_files(space, host):
+            wish = wishes[os.path.realpath(path)]
+            wish.hooks.update(fragments.hooks(host, kinds, programs))
+            wish.header.update(fragment["hooks"].get("header", {}))
+        if engines is not None:
+            path = os.path.realpath(fragments.server_file(space.repo, host))
+            wishes[path].values.append(partial(servers.entries, space, host, path, engines))
+        for name, source in fragment.get("files", {}).items():
+            path = fragments.locate(space.repo, name)
+            space.own(path, _render(source, kinds, space.programs_for(path)))
+    for path, wish in wishes.items():
+        if engines is None and path in space.record.files:
+            wish.values.append(partial(_unchanged, space.record.files[path].values))
+        space.merge(path, wish)
+
+
+def _unchanged(values: merging.Values, _: object) -> merging.Values:
+    return values
+
+
+def _hook_files(space: Workspace, host: str) -> list[tuple[str, Programs]]:
+    section = fragments.load(host).get("hooks")
+    if section is None:
+        return []
+    path = fragments.locate(space.repo, section["file"])
+    if "sharedFile" not in section:
+        return [(path, space.programs_for(path))]
+    # Claude Code skips its shared file when started in a subdirectory, so the personal one is
+    # always wired. A command that stands in both runs once, if its text is the same.
+    space.private.add(os.path.realpath(path))
+    shared = fragments.locate(space.repo, section["sharedFile"])
+    if space.record.shared:
+        return [(shared, PORTABLE), (path, PORTABLE)]
+    by_team = hook_entries.GUARD.encode() in (space.draft.read(shared) or b"")
+    return [(path, PORTABLE if by_team and space.kit_on_path else space.programs_for(path))]
+
+
+def _render(source: str, kinds: list[str], programs: Programs) -> bytes:
+    text = fragments.template("guards", source)
+    text = text.replace('"{{guard}}"', json.dumps(programs.path(hook_entries.GUARD)))
+    text = text.replace('"{{needs}}"', json.dumps(kinds))
+    return os.fsencode(text.replace("{{kit}}", programs.for_sh(CLI)))
+
+
+def marked_files(space: Workspace) -> list[str]:
+    """The untracked host files that name the kit, for when no record lists them."""
+    found = []
+    for fragment in map(fragments.load, fragments.HOSTS):
+        hooks = [fragment["hooks"]["file"]] if "hooks" in fragment else []
+        for name in (*hooks, *fragment.get("files", ())):
+            path = os.path.realpath(fragments.locate(space.repo, name))
+            data = files.read(path)
+            if CLI.encode() in data and not space.is_tracked(path):
+                found.append(path)
+                if name not in hooks:
+                    space.record.files[path] = Touched(None, digest(data), whole=True)
+    return found

@@ -1,0 +1,139 @@
+"""Puts the kit's entries into a JSON or TOML settings file, and takes them out again."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from typing import Any, Protocol
+
+from gitnexus_kit.install import hook_entries
+from gitnexus_kit.install.editors import json_file
+from gitnexus_kit.install.editors.encoding import Encoding, FormatError, decode
+from gitnexus_kit.install.editors.json_file import KeyPath
+from gitnexus_kit.install.record import Touched, digest
+from gitnexus_kit.model import KitError
+from gitnexus_kit.text import quote
+
+Values = dict[KeyPath, Any]
+
+
+class _Editor(Protocol):
+    def load(self, text: str) -> dict[str, Any]: ...
+
+    def assign(self, text: str, path: KeyPath, value: Any) -> str: ...
+
+    def delete(self, text: str, path: KeyPath) -> str: ...
+
+
+@dataclass
+class Wish:
+    """What a file should hold. Each of `values` is shown the file without the kit's entries."""
+
+    hooks: hook_entries.Hooks = field(default_factory=dict)
+    values: list[Callable[[dict[str, Any]], Values]] = field(default_factory=list)
+    header: dict[str, Any] = field(default_factory=dict)  # what a new file starts with
+
+
+def read(path: str, data: bytes | None) -> dict[str, Any]:
+    with _naming(path):
+        return _editor(path).load(decode(data or b""))
+
+
+def merge(
+    path: str, data: bytes | None, wish: Wish, before: Touched | None
+) -> tuple[bytes, Touched]:
+    """The new bytes, and what to record about them."""
+    original = withdraw(path, data, before)
+    theirs = read(path, original)
+    values: Values = {}
+    for choose in wish.values:
+        values.update(choose(theirs))
+    editor, encoding = _editor(path), Encoding.of(data or b"")
+    with _naming(path):
+        text = encoding.decode(data or b"")
+        for key, value in wish.header.items() if data is None else ():
+            text = editor.assign(text, (key,), value)
+        for keys, value in before.values.items() if before else ():
+            if keys not in values:
+                text = _take_back(editor, text, keys, value, theirs)
+        if editor is json_file:
+            text = hook_entries.sync(text, wish.hooks, theirs)
+        for keys, value in values.items():
+            text = _set(editor, text, keys, value)
+    merged = encoding.encode(text)
+    return merged, Touched(original, digest(merged), values)
+
+
+def withdraw(path: str, data: bytes | None, touched: Touched | None) -> bytes | None:
+    """The original bytes if nobody has edited the file since, else the file less our entries."""
+    if data is None:
+        return None
+    if touched and touched.written == digest(data):
+        return touched.original
+    theirs = read(path, touched.original) if touched else {}
+    editor, encoding = _editor(path), Encoding.of(data)
+    with _naming(path):
+        text = start = encoding.decode(data)
+        for keys, value in touched.values.items() if touched else ():
+            text = _take_back(editor, text, keys, value, theirs)
+        if editor is json_file:
+            text = hook_entries.sync(text, {}, theirs)
+    made = touched.original is None if touched else text != start
+    bare = "".join(text.split()) in ("", "{}", '{"version":1}')
+    return None if made and bare else encoding.encode(text)
+
+
+def value_at(document: Any, keys: KeyPath) -> Any:
+    for key in keys:
+        document = document.get(key) if isinstance(document, dict) else None
+    return document
+
+
+def _set(editor: _Editor, text: str, keys: KeyPath, value: Any) -> str:
+    """Rewrites only the parts that differ, so that the comments around the others stay."""
+    current = value_at(editor.load(text), keys)
+    if not (isinstance(current, dict) and isinstance(value, dict)):
+        return editor.assign(text, keys, value)
+    for key in value:
+        if key not in current or current[key] != value[key]:
+            text = _set(editor, text, (*keys, key), value[key])
+    for key in [key for key in current if key not in value]:
+        text = editor.delete(text, (*keys, key))
+    return text
+
+
+def _take_back(editor: _Editor, text: str, keys: KeyPath, ours: Any, theirs: dict[str, Any]) -> str:
+    """Undoes one value. One that the user has changed since is theirs, and stays."""
+    current, previous = value_at(editor.load(text), keys), value_at(theirs, keys)
+    if ours == previous:
+        return text
+    if all(isinstance(value, dict) for value in (current, previous, ours)):
+        for key in ours:
+            text = _take_back(editor, text, (*keys, key), ours[key], theirs)
+        return text
+    if current != ours:
+        return text
+    if previous is not None:
+        return editor.assign(text, keys, previous)
+    text = editor.delete(text, keys)
+    parent = keys[:-1]
+    if parent and value_at(theirs, parent) is None and value_at(editor.load(text), parent) == {}:
+        text = editor.delete(text, parent)
+    return text
+
+
+def _editor(path: str) -> _Editor:
+    if path.endswith(".toml"):
+        from gitnexus_kit.install.editors import toml_file
+
+        return toml_file
+    return json_file
+
+
+@contextmanager
+def _naming(path: str) -> Iterator[None]:
+    try:
+        yield
+    except FormatError as error:
+        raise KitError(f"{quote(path)}:{error}") from None

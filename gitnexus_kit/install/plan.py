@@ -1,0 +1,114 @@
+"""Works out everything that `init`, `uninstall` or a rewiring would change."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Callable
+from contextlib import suppress
+
+from gitnexus_kit import engines
+from gitnexus_kit.engines import commands
+from gitnexus_kit.git.repo import Repo
+from gitnexus_kit.install import (
+    draft,
+    fragments,
+    git_hooks,
+    host_files,
+    npm_scripts,
+    record,
+    servers,
+    starter,
+)
+from gitnexus_kit.install.editors import blocks
+from gitnexus_kit.install.record import InstallRecord
+from gitnexus_kit.install.workspace import Workspace
+from gitnexus_kit.model import KitError
+from gitnexus_kit.settings import Settings
+from gitnexus_kit.state import files
+
+
+def install(
+    repo: Repo,
+    settings: Settings,
+    choices: InstallRecord,
+    engine_commands: servers.Commands,
+    consent: Callable[[str], bool],
+    earlier: starter.Earlier | None = None,
+) -> Workspace:
+    space = Workspace(repo, choices, consent)
+    host_files.wire(space, fragments.needs(repo, settings), engine_commands)
+    git_hooks.wire(space)
+    if choices.npm_scripts:
+        npm_scripts.wire(space)
+    for path in sorted(space.record.files.keys() - space.visited):
+        if not starter.is_settings_file(repo, path):
+            space.release(path)
+    starter.write(space, earlier)
+    _keep_out_of_git(space, _made_files(space))
+    if (choices.shared or choices.npm_scripts) and not space.kit_on_path:
+        space.say(
+            "Files that get committed call gitnexus-kit by name, and it is not on PATH. "
+            "They do nothing here until it is."
+        )
+    return space
+
+
+def rewire(repo: Repo, settings: Settings, installed: InstallRecord) -> Workspace:
+    """A tracked file changes only if an earlier `init` was allowed to change it."""
+    space = Workspace(repo, installed, consent=installed.files.__contains__)
+    host_files.wire(space, fragments.needs(repo, settings), None)
+    _keep_out_of_git(space, _made_files(space))
+    return space
+
+
+def uninstall(repo: Repo, installed: InstallRecord | None) -> Workspace:
+    """Without a record, it takes out what bears the kit's mark in files that are not tracked."""
+    space = Workspace(repo, installed or InstallRecord(programs=""), consent=lambda path: True)
+    for path in list(space.record.files):
+        space.release(path)
+    for path in [] if installed else host_files.marked_files(space):
+        with suppress(KitError):
+            space.release(path)
+    others = record.other_checkouts(repo)
+    git_hooks.unwire(space, keep_common=bool(others))
+    if others and installed:
+        space.say("The git hooks stay, because another worktree of this clone is guarded.")
+    _keep_out_of_git(space, [])
+    return space
+
+
+def remove_leftovers(space: Workspace) -> None:
+    """After `uninstall`: the kit's own bookkeeping. The event log and the settings stay."""
+    repo = space.repo
+    paths = [os.path.join(repo.state(name), file) for name, file in _derived_files(repo)]
+    if not record.other_checkouts(repo):
+        paths += [commands.pin_path(repo, name) for name in engines.MODULES]
+        paths.append(repo.clone_state("install.lock"))
+    for path in paths:
+        files.remove(path)
+    draft.remove_empty([*space.record.folders, *map(os.path.dirname, paths), repo.state()])
+
+
+def _derived_files(repo: Repo) -> list[tuple[str, str]]:
+    folders = ("fired", "settings")
+    return [(folder, name) for folder in folders for name in files.names_in(repo.state(folder))]
+
+
+def _made_files(space: Workspace) -> list[str]:
+    made = [path for path, touched in space.record.files.items() if touched.original is None]
+    made += git_hooks.made_files(space)
+    return [path for path in made if path in space.private or not space.record.shared]
+
+
+def _keep_out_of_git(space: Workspace, paths: list[str]) -> None:
+    repo = space.repo
+    inside = {os.path.relpath(path, repo.root) for path in paths if space.in_checkout(path)}
+    patterns = (re.sub(r"[][*?\\]| $", r"\\\g<0>", name.replace(os.sep, "/")) for name in inside)
+    lines = "".join(f"/{pattern}\n" for pattern in sorted(patterns))
+    # All worktrees share the file, so each has a block of its own.
+    linked = repo.git_dir != repo.common_dir
+    name = f"gitnexus-kit in {os.path.basename(repo.git_dir)}" if linked else "gitnexus-kit"
+    exclude = os.path.join(repo.common_dir, "info", "exclude")
+    data = space.draft.read(exclude)
+    space.write(exclude, blocks.put(data, lines, name) if lines else blocks.take_out(data, name))

@@ -1,0 +1,152 @@
+"""The MCP server entry of each engine, laid over the user's own entry where there is one."""
+
+from __future__ import annotations
+
+import os
+import re
+from typing import Any
+
+from gitnexus_kit import engines
+from gitnexus_kit.engines.base import Engine
+from gitnexus_kit.install import fragments
+from gitnexus_kit.install.merging import Values
+from gitnexus_kit.install.programs import CLI
+from gitnexus_kit.install.workspace import Workspace
+from gitnexus_kit.state.files import short_key
+from gitnexus_kit.text import quote
+
+# By engine. None where the engine is not installed.
+Commands = dict[str, list[str] | None]
+
+_RUNNERS = re.compile(r"npx|npm|pnpm|pnpx|yarn|bunx?|node|cmd|uvx?|pipx|python[\d.]*")
+
+
+def entries(
+    space: Workspace, host: str, path: str, commands: Commands, theirs: dict[str, Any]
+) -> Values:
+    section = fragments.load(host)["server"]
+    listed = theirs.get(section["under"])
+    listed = listed if isinstance(listed, dict) else {}
+    values: Values = {}
+    for engine_name, command in commands.items():
+        engine = engines.get(engine_name)
+        name = _name_of_theirs(engine, listed)
+        own = listed.get(name)
+        argv, variables = _launch(space, host, path, engine, command)
+        if section.get("perUser"):
+            name, own = _entry_for_this_repository(space, path, engine, listed, name, argv)
+        elif own is not None and _stays(space, section, path, engine, own):
+            if section.get("proxy") and CLI not in " ".join(words(own)):
+                space.say(
+                    f"{quote(name)} in {space.show(path)} is not started in a way that the kit "
+                    "knows, so it stays unguarded. Point it at `gitnexus-kit mcp`."
+                )
+            continue
+        values[section["under"], name] = _entry(section, engine, argv, variables, own or {})
+    return values
+
+
+def words(entry: Any) -> list[str]:
+    """An entry's command line, in any host's shape."""
+    command = entry.get("command") if isinstance(entry, dict) else None
+    if isinstance(command, dict):  # as older versions of Zed wrote it
+        return words({**command, "command": command.get("path")})
+    if isinstance(command, str):
+        arguments = entry.get("args")
+        command = [command, *(arguments if isinstance(arguments, list) else [])]
+    return [str(word) for word in command] if isinstance(command, list) else []
+
+
+def serves(engine: Engine, entry: Any) -> bool:
+    argv = words(entry)
+    if argv and _stem(argv[0]) == CLI:
+        chosen = argv[argv.index("--engine") + 1 :][:1] if "--engine" in argv else [engines.DEFAULT]
+        return chosen == [engine.name]
+    parts = {part for word in argv for part in re.split(r"[/\\]node_modules[/\\]", word)[1:]}
+    packages = {re.split(r"[/\\]", part)[0] for part in parts}
+    return not {*map(_stem, argv), *packages}.isdisjoint(engine.programs)
+
+
+def _stem(word: str) -> str:
+    return re.split(r"[@.=]", re.split(r"[/\\]", word)[-1])[0].lower()
+
+
+def _name_of_theirs(engine: Engine, listed: dict[str, Any]) -> str:
+    if engine.name in listed:
+        return engine.name
+    launched = (name for name, entry in listed.items() if serves(engine, entry))
+    return next((name for name in launched if _is_plain(engine, listed[name])), engine.name)
+
+
+def _is_plain(engine: Engine, entry: Any) -> bool:
+    """Not a URL, a container or a wrapper script, none of which the kit could stand in for."""
+    argv = words(entry)
+    if not argv or isinstance(entry["command"], dict):
+        return False
+    return bool(_RUNNERS.fullmatch(_stem(argv[0]))) or _stem(argv[0]) in (CLI, *engine.programs)
+
+
+def _stays(space: Workspace, section: dict[str, Any], path: str, engine: Engine, own: Any) -> bool:
+    """A team's entry must go on working for those who lack the kit, so hooks alone guard it."""
+    for_team = space.record.shared or space.is_tracked(path)
+    return not _is_plain(engine, own) or (for_team and not section.get("proxy"))
+
+
+def _launch(
+    space: Workspace, host: str, path: str, engine: Engine, command: list[str] | None
+) -> tuple[list[str], dict[str, str]]:
+    section, programs = fragments.load(host)["server"], space.programs_for(path)
+    if command and programs.folder and not section.get("proxy"):
+        server = engine.indexer().server(space.repo, command)
+        return server.argv, {key: value for key, value in server.env.items() if value is not None}
+    argv = [programs.path(CLI), "mcp"]
+    if space.record.engines != [engines.DEFAULT]:
+        argv += ["--engine", engine.name]
+    return argv + (["--repo", space.repo.root] if section.get("perUser") else []), {}
+
+
+def _entry_for_this_repository(
+    space: Workspace, path: str, engine: Engine, listed: dict[str, Any], name: str, argv: list[str]
+) -> tuple[str, dict[str, Any]]:
+    """A per-user file serves every project, so no entry in it is taken over."""
+    own = listed.get(name)
+    if own is not None and CLI not in " ".join(words(own)):
+        space.say(
+            f"{quote(name)} in {space.show(path)} reaches {engine.title} without the guard. "
+            "Switch it off while you work in this repository."
+        )
+    inherited = {"env": own["env"]} if isinstance(own, dict) and "env" in own else {}
+    touched = space.record.files.get(path)
+    known = {str(keys[-1]): value for keys, value in touched.values.items()} if touched else {}
+    for other, entry in {**known, **listed}.items():
+        if serves(engine, entry) and words(entry)[-2:] == argv[-2:]:
+            return other, listed.get(other, inherited)
+    if own is None:
+        return name, {}
+    folder = re.sub(r"\W+", "-", os.path.basename(space.repo.root), flags=re.ASCII)[:20]
+    return f"{engine.name}-{folder}-{short_key(space.repo.root)[:4]}", inherited
+
+
+def _entry(
+    section: dict[str, Any],
+    engine: Engine,
+    argv: list[str],
+    variables: dict[str, str],
+    own: dict[str, Any],
+) -> dict[str, Any]:
+    theirs = words(own)
+    if argv[-1] in theirs[1:] and CLI not in (_stem(argv[0]), _stem(theirs[0])):
+        argv = argv + theirs[theirs.index(argv[-1], 1) + 1 :]  # their options for the server
+    values = {
+        "{{argv}}": argv,
+        "{{program}}": argv[0],
+        "{{arguments}}": argv[1:],
+        "{{variables}}": list(engine.variables),
+    }
+    ours = fragments.fill(section["entry"], values)
+    launch = {key: ours[key] for key in ("command", "args") if key in ours}
+    entry = {**own, **launch} if theirs else {**ours, **own, **launch}
+    key = section.get("environmentKey", "env")
+    if variables:
+        entry[key] = {**variables, **(own[key] if isinstance(own.get(key), dict) else {})}
+    return entry

@@ -1,0 +1,27 @@
+"""The shell text of the git hooks, from the templates in hooks/."""
+
+from __future__ import annotations
+
+import os
+import shlex
+
+from gitnexus_kit.install import fragments
+from gitnexus_kit.install.programs import GITHOOK, Programs
+
+SHEBANG = b"#!/bin/sh\n"
+
+
+def block(hook: str, programs: Programs) -> str:
+    text = fragments.template("hooks", "pre-commit.sh" if hook == "pre-commit" else "post.sh")
+    return text.replace("{{hook}}", hook).replace("{{githook}}", programs.for_sh(GITHOOK))
+
+
+def kept_folder(hooks_folder: str) -> str:
+    """Beside the hooks folder, so that a hook in it keeps its name and its relative paths."""
+    return f"{hooks_folder}.before-gitnexus-kit"
+
+
+def chain(hooks_folder: str, name: str) -> bytes:
+    folder = os.path.basename(kept_folder(hooks_folder))
+    text = fragments.template("hooks", "chain.sh").replace("{{folder}}", f"../{folder}")
+    return os.fsencode(text.replace("{{kept}}", shlex.quote(f"{folder}/{name}")))

@@ -1,0 +1,105 @@
+"""Reads back what is wired now, and compares it with what the settings call for."""
+
+from __future__ import annotations
+
+import os
+from typing import Any
+
+from gitnexus_kit import __version__, text
+from gitnexus_kit.git.repo import Repo
+from gitnexus_kit.install import fragments, hook_entries, merging
+from gitnexus_kit.install.draft import MOST_BYTES
+from gitnexus_kit.install.editors import blocks
+from gitnexus_kit.install.hook_folder import LEGACY
+from gitnexus_kit.install.programs import PORTABLE, Programs
+from gitnexus_kit.install.record import InstallRecord, shown
+from gitnexus_kit.model import KitError
+from gitnexus_kit.settings import Settings
+from gitnexus_kit.state import files
+
+RUN_INIT = "run `gitnexus-kit init`"
+
+
+def document(path: str) -> dict[str, Any]:
+    return merging.read(path, text.read_bytes(path, MOST_BYTES))
+
+
+def host_hooks(repo: Repo, host: str) -> hook_entries.Hooks:
+    section = fragments.load(host)["hooks"]
+    return hook_entries.ours(document(fragments.locate(repo, section["file"])))
+
+
+def problems(repo: Repo, settings: Settings, installed: InstallRecord) -> list[str]:
+    """Each ends in its fix. Reads a few small files and starts no process."""
+    kinds = fragments.needs(repo, settings)
+    found = [
+        environment_problem(installed),
+        version_problem(installed),
+        *(host_problem(repo, host, kinds) for host in installed.hosts),
+    ]
+    lost = [shown(repo, path) for path in installed.git_hooks if not _has_block(path)]
+    if lost:
+        found.append(f"The kit's lines are gone from {', '.join(lost)}; {RUN_INIT}")
+    return [problem for problem in found if problem]
+
+
+def environment_problem(installed: InstallRecord) -> str | None:
+    guard = Programs(installed.programs).path(hook_entries.GUARD)
+    interpreter = _interpreter_of(guard)
+    if not os.path.exists(guard):
+        cause = f"{text.quote(guard)} is gone"
+    elif interpreter and not os.path.exists(interpreter):
+        cause = f"its Python, {text.quote(interpreter)}, is gone"
+    else:
+        return None
+    return f"The kit's environment was deleted or moved ({cause}), so no hook runs; {RUN_INIT}"
+
+
+def version_problem(installed: InstallRecord) -> str | None:
+    if installed.kit_version == __version__:
+        return None
+    return f"The hooks were wired by version {installed.kit_version}, not {__version__}; {RUN_INIT}"
+
+
+def host_problem(repo: Repo, host: str, kinds: list[str]) -> str | None:
+    try:
+        fragment = fragments.load(host)
+        title = fragment["title"]
+        if "plugin" in fragment:
+            present = os.path.exists(fragments.locate(repo, fragment["plugin"]))
+            return None if present else f"{title} is not guarded: its plugin is gone; {RUN_INIT}"
+        if "hooks" not in fragment:
+            return None
+        present_hooks = _matchers(host_hooks(repo, host))
+    except (KitError, OSError) as error:
+        return f"{error}; correct that, then {RUN_INIT}"
+    name = fragment["hooks"]["file"]
+    if not present_hooks:
+        return f"{title} is not guarded: {name} has none of the kit's hooks; {RUN_INIT}"
+    wanted = {kind: _matchers(fragments.hooks(host, [kind], PORTABLE)) for kind in kinds}
+    lacking = [kind for kind in kinds if wanted[kind] - present_hooks]
+    if "always" in lacking:
+        return f"Some of the kit's hooks for {title} are missing from {name}; {RUN_INIT}"
+    if lacking:
+        tools = " and ".join(lacking)
+        return f"The settings or notes need {title}'s {tools} hook, which is not wired; {RUN_INIT}"
+    if present_hooks.difference(*wanted.values()):
+        return f"{title} has hooks that the settings no longer need; {RUN_INIT}"
+    return None
+
+
+def _matchers(hooks: hook_entries.Hooks) -> set[tuple[str, str]]:
+    return {(event, str(entry.get("matcher"))) for event in hooks for entry in hooks[event]}
+
+
+def _has_block(path: str) -> bool:
+    """Installing or removing the pre-commit framework moves a hook between these two names."""
+    plain = path.removesuffix(LEGACY)
+    return any(blocks.body(files.read(name)) is not None for name in (plain, plain + LEGACY))
+
+
+def _interpreter_of(script: str) -> str | None:
+    first, _, rest = os.fsdecode(files.read(script)[:4096]).partition("\n")
+    if rest.startswith("'''exec' "):  # the form for a path with spaces
+        return rest.removeprefix("'''exec' ").partition(' "$0"')[0].strip("'\"")
+    return first[2:].strip().partition(" -")[0] if first.startswith("#!/") else None

@@ -1,0 +1,144 @@
+"""One plan in the making: the draft of the files, the record, and what to tell the user."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable
+from copy import deepcopy
+from functools import cached_property
+
+from filelock import FileLock
+
+from gitnexus_kit.git import commands as git
+from gitnexus_kit.git.repo import Repo
+from gitnexus_kit.install import draft, merging, programs, record
+from gitnexus_kit.install.draft import Change, Draft, File
+from gitnexus_kit.install.programs import PORTABLE, Programs
+from gitnexus_kit.install.record import InstallRecord, Touched, digest, inside, shown
+from gitnexus_kit.text import quote
+
+
+class Workspace:
+    """`consent` says whether a tracked file may be changed."""
+
+    def __init__(self, repo: Repo, installed: InstallRecord, consent: Callable[[str], bool]):
+        self.repo = repo
+        self.record = deepcopy(installed)
+        self.draft = Draft()
+        self.notes: list[str] = []
+        self.visited: set[str] = set()
+        self.private: set[str] = set()  # files that stay out of git even under --shared
+        self._consent = consent
+        self._tracked: dict[str, bool] = {}
+        self._stored = Draft().state(record.path_of(repo), record.MOST_BYTES)
+
+    def say(self, note: str) -> None:
+        if note not in self.notes:
+            self.notes.append(note)
+
+    def show(self, path: str) -> str:
+        return shown(self.repo, path)
+
+    def in_checkout(self, path: str) -> bool:
+        return inside(path, self.repo.root) and not inside(path, self.repo.common_dir)
+
+    def is_tracked(self, path: str) -> bool:
+        if path not in self._tracked:
+            self._tracked[path] = self.in_checkout(path) and git.is_tracked(self.repo.root, path)
+        return self._tracked[path]
+
+    @cached_property
+    def kit_on_path(self) -> bool:
+        return programs.on_path()
+
+    def programs_for(self, path: str) -> Programs:
+        """By name for a file that may get committed, unless that would leave the hook dead."""
+        shared = self.record.shared and self.in_checkout(path)
+        if shared or (self.is_tracked(os.path.realpath(path)) and self.kit_on_path):
+            return PORTABLE
+        return Programs(self.record.programs)
+
+    def write(self, path: str, data: bytes | None, new_mode: int | None = None) -> bool:
+        """False if the file is tracked and must be left alone."""
+        path = os.path.realpath(path)
+        if data != self.draft.read(path) and self.is_tracked(path):
+            if not self._consent(path):
+                self.say(
+                    f"Left {self.show(path)} alone, because git tracks it. "
+                    "To change it too: gitnexus-kit init --yes"
+                )
+                return False
+            if data and os.fsencode(self.record.programs) in data:
+                self.say(
+                    f"{self.show(path)} is tracked and gets a path of this machine, because "
+                    "gitnexus-kit is not on PATH. Do not commit that change."
+                )
+        self.draft.write(path, data, new_mode)
+        return True
+
+    def merge(self, path: str, wish: merging.Wish) -> None:
+        path = os.path.realpath(path)
+        self.visited.add(path)
+        data, before = self.draft.read(path), self.record.files.get(path)
+        if data is not None and before is None and self.is_tracked(path):
+            # Entries that came with the clone are the team's, not this install's.
+            before = Touched(data, digest(data))
+        merged, touched = merging.merge(path, data, wish, before)
+        if merged == data == touched.original and path not in self.record.files:
+            return
+        if self.write(path, merged):
+            self.record.files[path] = touched
+
+    def own(self, path: str, data: bytes) -> None:
+        """Writes or renews a file that is wholly the kit's, unless someone else has edited it."""
+        path = os.path.realpath(path)
+        self.visited.add(path)
+        current, before = self.draft.read(path), self.record.files.get(path)
+        if current == data and (before or self.is_tracked(path)):
+            return
+        ours = before.written == digest(current) if before else b"gitnexus-kit" in (current or b"")
+        if current not in (None, data) and not ours:
+            self.say(f"Kept your version of {self.show(path)}. Delete it to get the kit's.")
+        elif self.write(path, data):
+            original = before.original if before else current if self.is_tracked(path) else None
+            self.record.files[path] = Touched(original, digest(data), whole=True)
+
+    def release(self, path: str) -> None:
+        """Takes out of a file what the record says the kit put in."""
+        data, touched = self.draft.read(path), self.record.files.get(path)
+        if touched and touched.whole:
+            rest = touched.original if touched.written == digest(data) else data
+            if data is not None and touched.written != digest(data):
+                self.say(f"Kept {self.show(path)}, because it was edited.")
+        else:
+            rest = merging.withdraw(path, data, touched)
+            self._name_kept_values(path, rest, touched)
+        if self.write(path, rest):
+            self.record.files.pop(path, None)
+
+    def changes(self) -> list[Change]:
+        return self.draft.changes()
+
+    def apply(self, keep_record: bool = True) -> None:
+        """The record is written first and removed last, so a killed run can still be undone."""
+        changes, path = self.changes(), record.path_of(self.repo)
+        state = self.repo.clone_state()
+        made = [folder for folder in draft.missing_folders(changes) if not inside(folder, state)]
+        self.record.folders = [*self.record.folders, *made]
+        # It holds copies of settings files, which may hold keys.
+        stored = File(record.dump(self.repo, self.record), 0o600) if keep_record else None
+        saving = [Change(path, self._stored, stored)] if stored != self._stored else []
+        os.makedirs(state, exist_ok=True)
+        with FileLock(self.repo.clone_state("install.lock"), timeout=120):
+            draft.apply(saving + changes if keep_record else changes + saving)
+        if any(change.after is None for change in changes):
+            draft.remove_empty(self.record.folders)
+
+    def _name_kept_values(self, path: str, rest: bytes | None, touched: Touched | None) -> None:
+        if touched is None or rest == touched.original:
+            return
+        now, originally = merging.read(path, rest), merging.read(path, touched.original)
+        for keys in touched.values:
+            if merging.value_at(now, keys) and not merging.value_at(originally, keys):
+                name = quote(".".join(map(str, keys)))
+                self.say(f"Kept {name} in {self.show(path)}, because it was edited.")

@@ -1,0 +1,3 @@
+if command -v {{githook}} >/dev/null; then
+  {{githook}} {{hook}} "$@" || :
+fi
