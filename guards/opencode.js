@@ -2,9 +2,21 @@
 import { spawn } from "node:child_process";
 
 const GUARD = "{{guard}}";
+// The kinds of tool that this repository's settings have a rule for.
+const NEEDS = "{{needs}}";
+const KINDS = {
+  bash: "always",
+  grep: "search",
+  read: "read",
+  edit: "edit",
+  multiedit: "edit",
+  write: "edit",
+  apply_patch: "edit",
+};
 const TIMEOUT_MS = 120_000;
-// Built-in tools that the guard has a rule for. MCP tools are told by their underscore.
-const BUILT_IN = /^(bash|read|edit|multiedit|write|grep)$/;
+
+// MCP tools are named <server>_<tool>.
+const guarded = (tool) => (tool in KINDS ? NEEDS.includes(KINDS[tool]) : tool.includes("_"));
 
 // A guard that is missing, broken or slow raises no objection.
 function ask(payload) {
@@ -30,7 +42,6 @@ export const GitnexusKit = async ({ directory }) => {
   const servers = {};
   const briefed = new Set();
   const send = (event, input, output) => ask({ event, cwd: directory, servers, input, output });
-  const guarded = (tool) => tool.includes("_") || BUILT_IN.test(tool);
 
   return {
     config: async (config) => {
