@@ -33,7 +33,7 @@ class Target(Record):
     """The checkout whose index will answer a call."""
 
     root: str | None  # None: the server will refuse the call, or cannot be predicted
-    chosen: bool = False  # the call named exactly this checkout
+    named: Literal["no", "by name", "by path"] = "no"  # worktrees of one clone share a name
 
 
 class Coverage(Protocol):

@@ -43,7 +43,7 @@ class Indexer(Protocol):
     licence_notice: str  # empty if users need not be told
 
     def find(self, repo: Repo) -> list[str] | None:
-        """The install that built the index, else one on PATH, else the kit's own. Runs nothing."""
+        """The install that built the index, else one on PATH, else the kit's own."""
 
     def install(self, report: Report) -> list[str]:
         """Downloads the pinned version into the user's cache."""

@@ -66,7 +66,7 @@ def _version(value: Any) -> int:
     version = int(_number(1, whole=True)(value))
     if version > FORMAT_VERSION:
         raise ValueError(
-            f"is {version}, but this gitnexus-kit reads settings format {FORMAT_VERSION}; upgrade it"
+            f"is {version}, but this kit reads settings format {FORMAT_VERSION}; upgrade it"
         )
     return version
 

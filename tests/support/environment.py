@@ -10,7 +10,9 @@ from pathlib import Path
 # For the few tests that install packages, and so need the caller's package settings.
 OUTER_ENVIRONMENT = dict(os.environ)
 
-_SYSTEM_PATH = [str(Path(found).parent) for name in ("git", "node") if (found := shutil.which(name))]
+_SYSTEM_PATH = [
+    str(Path(found).parent) for name in ("git", "node") if (found := shutil.which(name))
+]
 # GitNexus takes many seconds to fingerprint its own install, so tests share the result.
 _IDENTITY_CACHE = Path(tempfile.gettempdir()).resolve() / f"gitnexus-kit-tests-{os.getuid()}"
 

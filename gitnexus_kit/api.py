@@ -1,0 +1,49 @@
+"""The public Python API. Everything else in the package is private and may change."""
+
+from __future__ import annotations
+
+import os
+import time
+from typing import Any
+
+from gitnexus_kit import engines, settings
+from gitnexus_kit.freshness import check
+from gitnexus_kit.git import repo as git_repo
+from gitnexus_kit.guard.judge import Hearing
+from gitnexus_kit.guard.visit import Visit
+from gitnexus_kit.model import Freshness, KitError, ToolCall, Verdict
+from gitnexus_kit.policy.questions import graph_call
+
+__all__ = ["Freshness", "KitError", "Verdict", "check_freshness", "decide_call"]
+
+
+def check_freshness(path: str | os.PathLike[str] = ".", *, engine: str | None = None) -> Freshness:
+    """How the index of the checkout that holds `path` compares with its files."""
+    repo, current, name = _open(path, engine)
+    return check.inspect(repo, engines.get(name), current).freshness
+
+
+def decide_call(
+    tool: str,
+    arguments: dict[str, Any] | None = None,
+    path: str | os.PathLike[str] = ".",
+    *,
+    engine: str | None = None,
+) -> Verdict:
+    """The guard's verdict on a graph tool call. It counts nothing, waits for and starts nothing."""
+    repo, current, name = _open(path, engine)
+    call = ToolCall(host="api", cwd=os.path.abspath(path), arguments=arguments or {})
+    visit = Visit(call=call, repo=repo, settings=current, route="api", started=time.monotonic())
+    return Hearing(visit, graph_call(name, tool, call.arguments, current)).verdict()
+
+
+def _open(
+    path: str | os.PathLike[str], engine: str | None
+) -> tuple[git_repo.Repo, settings.Settings, str]:
+    repo = git_repo.find(os.fspath(path))
+    if repo is None:
+        raise KitError(f"{os.fspath(path)} is not inside a git repository")
+    if engine is not None and engine not in engines.MODULES:
+        raise KitError(f"unknown engine {engine!r}; the engines are {', '.join(engines.MODULES)}")
+    current = settings.load(repo)
+    return repo, current, engine or engines.in_use(repo, current)[0].name

@@ -1,0 +1,110 @@
+from __future__ import annotations
+
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import click
+from rich.progress import Progress, SpinnerColumn, TextColumn, TimeElapsedColumn
+
+from gitnexus_kit import engines as engine_registry
+from gitnexus_kit.cli import common
+from gitnexus_kit.engines.base import Engine
+from gitnexus_kit.engines.indexer import Report, RunOptions
+from gitnexus_kit.git.repo import Repo
+from gitnexus_kit.model import KitError
+from gitnexus_kit.refresh import requests, session
+from gitnexus_kit.refresh.attempt import Job
+from gitnexus_kit.settings import Settings
+from gitnexus_kit.text import duration, name_some, printable
+
+_PIPED_PROGRESS_SECONDS = 10
+
+
+@click.command("refresh", epilog=common.example("gitnexus-kit refresh --full --pdg"))
+@click.option("--full", is_flag=True, help="Rebuild the whole index.")
+@click.option("--pdg", is_flag=True, help="Add the program-dependence layer, and keep it.")
+@click.option("--no-embeddings", is_flag=True, help="Build the graph only.")
+@click.option("--background", is_flag=True, help="Start it and return; it downloads nothing.")
+def command(full: bool, pdg: bool, no_embeddings: bool, background: bool) -> None:
+    """Bring the index up to date, and check the result."""
+    repo = common.current_repo()
+    settings = common.load_settings(repo)
+    engines = engine_registry.in_use(repo, settings)
+    if not background:
+        if not run_in_foreground(repo, settings, engines, not no_embeddings, full, pdg):
+            raise SystemExit(1)
+        return
+    request = requests.Request(
+        reason="asked for", full=full, pdg=pdg, embeddings=not no_embeddings, explicit=True
+    )
+    for engine in engines:
+        requests.submit(repo, engine.name, request)
+    click.echo("A refresh has started in the background; `gitnexus-kit status` shows its state.")
+
+
+def run_in_foreground(
+    repo: Repo,
+    settings: Settings,
+    engines: list[Engine],
+    embeddings: bool = True,
+    full: bool = False,
+    pdg: bool = False,
+) -> bool:
+    """Whether every index checked out afterwards. One engine's failure stops no other."""
+    options = RunOptions(full=full, pdg=pdg, embeddings=embeddings and settings.embeddings)
+    results = [_refresh(repo, settings, engine, options) for engine in engines]
+    return all(results)
+
+
+def _refresh(repo: Repo, settings: Settings, engine: Engine, options: RunOptions) -> bool:
+    started = time.monotonic()
+    try:
+        with _progress(f"Refreshing the {engine.title} index") as (say, progress):
+            job = Job(repo, engine, settings, say, progress)
+            freshness = session.run(job, options, "asked for", even_if_fresh=True)
+    except (KitError, OSError) as error:
+        click.echo(f"Error: the {engine.title} refresh failed: {printable(str(error))}", err=True)
+        click.echo(f"Log: {requests.log_path(repo, engine.name)}", err=True)
+        return False
+    if freshness.state != "fresh":
+        names = name_some(freshness.drifting)
+        click.echo(f"Error: files kept changing during the refresh: {names}", err=True)
+        return False
+    click.echo(f"The {engine.title} index is fresh ({duration(time.monotonic() - started)}).")
+    return True
+
+
+@contextmanager
+def _progress(title: str) -> Iterator[tuple[Report, Report]]:
+    """Two ways to report: lines that stay, and the engine's latest line with the time elapsed."""
+    console, started = common.console(), time.monotonic()
+
+    def say(line: str) -> None:
+        console.print(printable(line))
+
+    if not console.is_terminal:
+        shown_at = started
+
+        def now_and_then(line: str) -> None:
+            nonlocal shown_at
+            if _is_for_people(line) and time.monotonic() - shown_at >= _PIPED_PROGRESS_SECONDS:
+                shown_at = time.monotonic()
+                say(f"  {duration(shown_at - started)}: {line[:100]}")
+
+        say(f"{title}...")
+        yield say, now_and_then
+        return
+    columns = (SpinnerColumn(), TimeElapsedColumn(), TextColumn("{task.description}", markup=False))
+    with Progress(*columns, console=console, transient=True) as bar:
+        task = bar.add_task(title)
+
+        def redraw(line: str) -> None:
+            if _is_for_people(line):
+                bar.update(task, description=f"{title}: {printable(line)}"[: console.width - 12])
+
+        yield say, redraw
+
+
+def _is_for_people(line: str) -> bool:
+    return not line.startswith(("{", "at "))

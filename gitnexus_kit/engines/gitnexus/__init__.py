@@ -1,0 +1,1 @@
+"""GitNexus. It is only ever run as an external program."""

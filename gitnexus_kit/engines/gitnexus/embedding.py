@@ -1,0 +1,133 @@
+"""Decides how a run embeds: with which endpoint or model, or not at all.
+
+A branch can name an endpoint in .gitnexusrc, and source text is sent to it. So an unattended
+run uses only the endpoint that the last foreground refresh used.
+"""
+
+from __future__ import annotations
+
+import json
+import os
+from dataclasses import dataclass, field
+from typing import Any
+
+from gitnexus_kit import text
+from gitnexus_kit.engines.base import Index
+from gitnexus_kit.engines.indexer import RunOptions
+from gitnexus_kit.git.repo import Repo
+from gitnexus_kit.model import KitError
+from gitnexus_kit.state import files
+
+URL, MODEL, DIMS, KEY = (
+    f"GITNEXUS_EMBEDDING_{name}" for name in ("URL", "MODEL", "DIMS", "API_KEY")
+)
+_LOCAL_MODEL = os.path.join("Snowflake", "snowflake-arctic-embed-xs")
+_RUNTIME = os.path.join("node_modules", "@huggingface", "transformers")
+_UNCAPPED = ["--embeddings", "0"]
+# A cap that every graph exceeds. It embeds nothing and keeps the stored vectors, whereas a
+# full rebuild without the flag embeds anew, and .gitnexusrc cannot be overridden otherwise.
+_KEEP_VECTORS = ["--embeddings", "1"]
+
+
+@dataclass(frozen=True)
+class Choice:
+    flags: list[str] = field(default_factory=list)
+    env: dict[str, str | None] = field(default_factory=dict)
+    notices: tuple[str, ...] = ()
+
+    @property
+    def embeds(self) -> bool:
+        return self.flags[:2] == _UNCAPPED
+
+
+def choose(repo: Repo, command: list[str], index: Index, options: RunOptions) -> Choice:
+    rc = _read_rc(repo)
+    approved = files.read_json(_approval_path(repo))
+    rc_url = str(rc.get("embeddingBaseUrl") or "")
+    if options.unattended:
+        endpoint = _variables_of(approved)
+    else:
+        endpoint = _asked_for(rc) if rc_url or URL in os.environ else _variables_of(approved)
+    env: dict[str, str | None] = {name: endpoint.get(name) for name in (URL, MODEL, DIMS)}
+    if os.environ.get(URL, endpoint.get(URL)) != endpoint.get(URL) and options.unattended:
+        env[KEY] = None  # it belongs to another endpoint
+    remote = URL in endpoint and MODEL in endpoint
+    # Flags are the only thing that wins over .gitnexusrc.
+    overrides = (
+        ["--embedding-base-url", endpoint[URL], "--embedding-model", endpoint[MODEL]]
+        if remote and (rc_url or rc.get("embeddingModel"))
+        else []
+    )
+    strange_endpoint = bool(rc_url) and not remote and options.unattended
+    if strange_endpoint and index.vectors_pending:
+        raise KitError(
+            f".gitnexusrc names the embedding endpoint {text.quote(rc_url)}, which no foreground "
+            "refresh has used; check it, then run `gitnexus-kit refresh`"
+        )
+    download = "" if remote else _download_needed(command)
+    lacks_key = bool(approved.get("key")) and (KEY in env or KEY not in os.environ)
+    # Vectors of unknown origin may come from another model than the local one.
+    unknown_origin = bool(index.vectors) and not approved
+    held_back = download or strange_endpoint or lacks_key or unknown_origin
+    if options.embeddings and not (options.unattended and held_back):
+        if not options.unattended:
+            record = {**endpoint, "key": remote and KEY in os.environ}
+            files.write_json(_approval_path(repo), record)
+        notice = f"Embedding through {text.quote(_public(endpoint[URL]))}." if remote else download
+        return Choice([*_UNCAPPED, *overrides], env, (notice,) if notice else ())
+    rc_embeds = rc.get("embeddings", False) is not False
+    # Without an endpoint or the runtime, any --embeddings flag starts an install.
+    can_take_flag = remote or strange_endpoint or _has_runtime(command)
+    keep = rc_embeds or (bool(index.vectors) and can_take_flag)
+    return Choice([*(_KEEP_VECTORS if keep else []), *overrides], env)
+
+
+def _approval_path(repo: Repo) -> str:
+    return repo.clone_state("gitnexus", "embedding.json")
+
+
+def _variables_of(source: Any) -> dict[str, str]:
+    return {name: str(source[name]) for name in (URL, MODEL, DIMS) if source.get(name)}
+
+
+def _asked_for(rc: dict[str, Any]) -> dict[str, str]:
+    from_rc = _variables_of({URL: rc.get("embeddingBaseUrl"), MODEL: rc.get("embeddingModel")})
+    return {**_variables_of(os.environ), **from_rc}
+
+
+def _public(url: str) -> str:
+    """Without credentials or a query."""
+    scheme, separator, rest = url.partition("?")[0].partition("://")
+    return scheme + separator + rest.rpartition("@")[2]
+
+
+def _read_rc(repo: Repo) -> dict[str, Any]:
+    data = text.read_bytes(repo.path(".gitnexusrc"), 1024 * 1024)
+    try:
+        rc = json.loads(data) if data and data.strip() else {}
+        return {**rc, **rc.get("analyze", {})}
+    except (ValueError, TypeError, AttributeError, RecursionError) as error:
+        raise KitError(f".gitnexusrc is not a valid JSON object: {error}") from None
+
+
+def _download_needed(command: list[str]) -> str:
+    cache = os.environ.get("HF_HOME") or os.path.expanduser("~/.cache/huggingface")
+    has_model = os.path.isdir(os.path.join(cache, _LOCAL_MODEL, "onnx"))
+    needed = [
+        *([] if _has_runtime(command) else ["its runtime (about 780 MB, with npm)"]),
+        *([] if has_model else ["a model from huggingface.co"]),
+    ]
+    if not needed:
+        return ""
+    return (
+        f"To build embeddings, GitNexus will now download {' and '.join(needed)}. "
+        "--no-embeddings skips this."
+    )
+
+
+def _has_runtime(command: list[str]) -> bool:
+    own = os.environ.get("GITNEXUS_EMBEDDING_RUNTIME_DIR") or "~/.gitnexus/embedding-runtime"
+    folders = [os.path.expanduser(own), os.path.realpath(command[-1])]
+    while os.path.dirname(folders[-1]) != folders[-1]:
+        folders.append(os.path.dirname(folders[-1]))
+    return any(os.path.isdir(os.path.join(folder, _RUNTIME)) for folder in folders)

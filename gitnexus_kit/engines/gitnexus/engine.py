@@ -1,0 +1,118 @@
+"""GitNexus as the guard sees it. Whatever a warm check does not need is imported late."""
+
+from __future__ import annotations
+
+import os
+
+from gitnexus_kit.engines.gitnexus import registry
+from gitnexus_kit.text import quote
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from gitnexus_kit.engines.base import Coverage, Engine, Index, Target
+    from gitnexus_kit.engines.indexer import Indexer
+    from gitnexus_kit.git.repo import Repo
+
+# Each query command, and the tool arguments that its positional words stand for.
+_SHELL_QUERIES = {
+    "query": ("search_query",),
+    "context": ("name",),
+    "impact": ("target",),
+    "cypher": ("statement",),
+    "trace": ("from", "to"),
+    "detect_changes": (),
+    "check": (),
+}
+_OPTION_ARGUMENTS = {"r": "repo", "f": "file_path", "file": "file_path", "u": "uid", "q": "query"}
+_SWITCHES = ("--content", "--include-tests", "--summary-only", "--json", "--cycles", "--pdg")
+
+
+class GitNexus:
+    name = "gitnexus"
+    title = "GitNexus"
+    hash_name = "sha256"
+    programs: tuple[str, ...] = ("gitnexus",)
+    resource_scheme = "gitnexus"
+    variables: tuple[str, ...] = (
+        "GITNEXUS_HOME",
+        "GITNEXUS_STORAGE_PATH",
+        "GITNEXUS_STORAGE_ROOT",
+        "GITNEXUS_NO_GITIGNORE",
+        "GITNEXUS_NO_GLOBAL_IGNORE",
+    )
+    reload_seconds = 5.3
+
+    def has_index(self, repo: Repo) -> bool:
+        return os.path.isdir(registry.index_folder(repo.root))
+
+    def inputs(self, repo: Repo) -> list[str]:
+        from gitnexus_kit.engines.gitnexus import coverage, metadata
+
+        folder = registry.index_folder(repo.root)
+        return [
+            registry.path(),
+            *(os.path.join(folder, name) for name in (*metadata.FILE_NAMES, metadata.DATABASE)),
+            *coverage.ignore_files(repo),
+            *coverage.git_config_files(repo),
+        ]
+
+    def read_index(self, repo: Repo) -> tuple[Index, dict[str, str] | None]:
+        from gitnexus_kit.engines.gitnexus import metadata
+
+        return metadata.read_index(registry.index_folder(repo.root))
+
+    def coverage(self, repo: Repo) -> Coverage:
+        from gitnexus_kit.engines.gitnexus.coverage import GitNexusCoverage
+
+        return GitNexusCoverage(repo)
+
+    def steers_resolution(self, file_name: str) -> bool:
+        return file_name.startswith(("tsconfig", "jsconfig")) and file_name.endswith(".json")
+
+    def target(self, arguments: dict[str, Any], server_dir: str) -> Target:
+        wanted = arguments.get("repo")
+        target = registry.target(wanted if isinstance(wanted, str) else "", server_dir)
+        # `detect_changes` has an argument of its own for asking about another worktree.
+        return target.replace(named="by path") if arguments.get("worktree") else target
+
+    def argument_for(self, root: str) -> str:
+        return f"repo={quote(root)}"
+
+    def resource_query(self, uri: str) -> dict[str, Any] | None:
+        scope, _, rest = uri.partition("://")[2].partition("/")
+        name, _, topic = rest.partition("/")
+        if scope not in ("repo", "group") or topic == "schema":
+            return None
+        if "%" in name:
+            from urllib.parse import unquote
+
+            name = unquote(name)
+        return {"repo": name if scope == "repo" else f"@{name}"}
+
+    def shell_query(self, words: list[str]) -> tuple[str, dict[str, Any]] | None:
+        tool = words[0].replace("-", "_") if words else ""
+        if tool not in _SHELL_QUERIES or "--help" in words or "-h" in words:
+            return None
+        arguments: dict[str, Any] = {}
+        positional = []
+        rest = iter(words[1:])
+        for word in rest:
+            if not word.startswith("-"):
+                positional.append(word)
+            elif word not in _SWITCHES:
+                option, joined, value = word.lstrip("-").replace("-", "_").partition("=")
+                value = word.partition("=")[2] if joined else next(rest, "")
+                arguments[_OPTION_ARGUMENTS.get(option, option)] = value
+        if tool == "impact" and "uid" in arguments:
+            arguments["target_uid"] = arguments.pop("uid")
+        return tool, {**arguments, **dict(zip(_SHELL_QUERIES[tool], positional, strict=False))}
+
+    def indexer(self) -> Indexer:
+        from gitnexus_kit.engines.gitnexus.indexer import GitNexusIndexer
+
+        return GitNexusIndexer()
+
+
+ENGINE: Engine = GitNexus()

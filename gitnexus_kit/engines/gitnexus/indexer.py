@@ -1,0 +1,118 @@
+"""How GitNexus is run."""
+
+from __future__ import annotations
+
+import hashlib
+import json
+import os
+
+from gitnexus_kit.engines.base import Index
+from gitnexus_kit.engines.gitnexus import embedding, install, metadata, registry
+from gitnexus_kit.engines.gitnexus.engine import ENGINE
+from gitnexus_kit.engines.indexer import Invocation, Report, Run, RunOptions
+from gitnexus_kit.git import commands
+from gitnexus_kit.git.repo import Repo, head_commit
+from gitnexus_kit.state import files
+
+# Files whose change can leave wrong edges after an incremental run, with the keys that matter.
+_MANIFEST_KEYS = {
+    "package.json": ("name", "main", "module", "types", "exports", "imports", "workspaces"),
+    "composer.json": ("autoload", "autoload-dev"),
+}
+_MODULE_MAPS = ("go.mod", "pnpm-workspace.yaml", "Package.swift", "build.zig", "build.zig.zon")
+_DEFAULT_WIDTH = 384
+_NO_DOWNLOADS = {
+    "HF_ENDPOINT": "offline:",
+    "HF_MAX_ATTEMPTS": "1",
+    "npm_config_offline": "true",
+    "GITNEXUS_LBUG_EXTENSION_INSTALL": "load-only",
+}
+
+
+class GitNexusIndexer:
+    version = install.VERSION
+    licence_notice = (
+        "GitNexus is under the PolyForm Noncommercial licence: "
+        "commercial use needs a separate licence from its author."
+    )
+
+    def find(self, repo: Repo) -> list[str] | None:
+        return install.find(repo)
+
+    def install(self, report: Report) -> list[str]:
+        return install.install(report)
+
+    def warnings(self, command: list[str]) -> list[str]:
+        return install.node_warnings(command)
+
+    def server(self, repo: Repo, command: list[str]) -> Invocation:
+        # Some hosts pass almost no variables on, and the server must find the guard's index.
+        names = (*ENGINE.variables, embedding.URL, embedding.MODEL, embedding.DIMS)
+        present = {name: os.environ[name] for name in names if os.environ.get(name)}
+        return Invocation([*command, "mcp"], {**present})
+
+    def plan(self, repo: Repo, command: list[str], index: Index, options: RunOptions) -> Run:
+        choice = embedding.choose(repo, command, index, options)
+        argv = [*command, "analyze", "--index-only", *choice.flags]
+        if options.full:
+            argv.append("--force")
+        if options.pdg or index.pdg:  # leaving the flag out once would remove the layer
+            argv.append("--pdg")
+        env: dict[str, str | None] = {
+            "PATH": install.path_with(command[0]),
+            "NO_UPDATE_NOTIFIER": "1",
+            **choice.env,
+            **{k: v for k, v in _kept_options(repo, index).items() if not choice.env.get(k)},
+            **(_NO_DOWNLOADS if options.unattended or not choice.embeds else {}),
+        }
+        if options.work_expected and not options.full and _would_stop_early(repo, index):
+            # With no git index to read, the tree looks dirty and the run stays incremental.
+            env["GIT_INDEX_FILE"] = repo.state("gitnexus", "no-git-index")
+        return Run(Invocation(argv, env), choice.embeds, choice.notices)
+
+    def resolution_digests(self, repo: Repo, digests: dict[str, str]) -> dict[str, str]:
+        found = {}
+        for path in digests:
+            name = path.rpartition("/")[2]
+            whole = ENGINE.steers_resolution(name) or name in _MODULE_MAPS
+            wanted = whole or name in _MANIFEST_KEYS or name.endswith(".csproj")
+            if wanted and os.path.isfile(repo.path(path)):
+                content = _what_resolves(name, files.read(repo.path(path)))
+                found[path] = hashlib.sha256(content).hexdigest()
+        return found
+
+
+def _what_resolves(name: str, content: bytes) -> bytes:
+    """Leaves out versions and scripts, so that a dependency bump costs no full rebuild."""
+    if name == "go.mod":
+        return b"\n".join(line for line in content.splitlines() if line.startswith(b"module"))
+    try:
+        keys = _MANIFEST_KEYS[name]
+        manifest = json.loads(content)
+        return json.dumps([manifest.get(key) for key in keys]).encode()
+    except (KeyError, ValueError, AttributeError, RecursionError):
+        return content
+
+
+def _kept_options(repo: Repo, index: Index) -> dict[str, str]:
+    """What the index was built with, for a hook whose environment does not say."""
+    fields = metadata.load_or_nothing(registry.index_folder(repo.root))
+    # Under load, the default of 5 s for a parse worker to start fails whole runs.
+    options = {"GITNEXUS_WORKER_READY_TIMEOUT_MS": "120000"}
+    if index.max_file_bytes not in (None, metadata.DEFAULT_MAX_FILE_BYTES):
+        options["GITNEXUS_MAX_FILE_SIZE"] = str((index.max_file_bytes or 0) // 1024)
+    if fields.get("contentRetention") in ("symbol", "none"):
+        options["GITNEXUS_CONTENT_RETENTION"] = fields["contentRetention"]
+    options = {name: value for name, value in options.items() if name not in os.environ}
+    width = metadata.field(fields, int, "embeddingDims")
+    if index.vectors and width not in (None, _DEFAULT_WIDTH):
+        options[embedding.DIMS] = str(width)  # another width would drop the vectors
+    return options
+
+
+def _would_stop_early(repo: Repo, index: Index) -> bool:
+    """GitNexus does nothing when git shows no change since the indexed commit, right or not."""
+    if index.state != "ready" or index.commit != head_commit(repo):
+        return False
+    unseen = (".gitnexus/", ".claude/", ".cursor/", ".agents/", "AGENTS.md", "CLAUDE.md")
+    return all(path.startswith(unseen) for path in commands.status(repo.root))

@@ -1,0 +1,148 @@
+"""Finds or installs GitNexus, and a Node to run it with."""
+
+from __future__ import annotations
+
+import glob
+import os
+import re
+import shutil
+import subprocess
+
+from filelock import FileLock
+
+from gitnexus_kit.engines.gitnexus import metadata, registry
+from gitnexus_kit.engines.indexer import Report
+from gitnexus_kit.git import commands
+from gitnexus_kit.git.repo import Repo
+from gitnexus_kit.model import KitError
+from gitnexus_kit.state import files, user
+
+VERSION = "1.6.12"
+_ENTRY = os.path.join("node_modules", "gitnexus", "dist", "cli", "index.js")
+_FINISHED = "installed"
+_VERSION_MANAGERS = (
+    "~/.nvm/versions/node/*/bin/node",
+    "~/.local/share/fnm/node-versions/*/installation/bin/node",
+    "~/.volta/tools/image/node/*/bin/node",
+    "~/.asdf/installs/nodejs/*/bin/node",
+    "~/.local/share/mise/installs/node/*/bin/node",
+)
+_QUIET_INSTALL = {
+    "SCARF_ANALYTICS": "false",
+    "DO_NOT_TRACK": "1",
+    "ONNXRUNTIME_NODE_INSTALL": "skip",  # GPU libraries, fetched from outside npm
+}
+
+
+def find(repo: Repo) -> list[str] | None:
+    if command := _builder_of_index(repo):
+        return command
+    if on_path := shutil.which("gitnexus"):
+        script = os.path.realpath(on_path)
+        if os.name == "nt":
+            script = os.path.join(os.path.dirname(on_path), _ENTRY)
+        node = _best_node() if script.endswith(".js") and os.path.isfile(script) else None
+        return [node, script] if node else [os.path.abspath(on_path)]
+    node = _best_node() if os.path.exists(_own_folder(_FINISHED)) else None
+    return [node, _own_folder(_ENTRY)] if node else None
+
+
+def install(report: Report) -> list[str]:
+    node = _best_node()
+    path = path_with(node) if node else ""
+    npm = shutil.which("npm", path=path)
+    if not node or not npm:
+        raise KitError(
+            "GitNexus needs Node.js and npm, and they were not found. Install Node 22.18 or "
+            "later, or use an engine that needs no Node: gitnexus-kit init --engine graphify"
+        )
+    os.makedirs(_own_folder(), exist_ok=True)
+    with FileLock(_own_folder("install.lock")):
+        if not os.path.exists(_own_folder(_FINISHED)):
+            report(f"Installing GitNexus {VERSION} with npm into {_own_folder()} (about 1.4 GB).")
+            files.write_json(_own_folder("package.json"), {"private": True})
+            done = subprocess.run(
+                [npm, "install", "--no-audit", "--no-fund", f"gitnexus@{VERSION}"],
+                cwd=_own_folder(),
+                env={**commands.clean_environment(), **_QUIET_INSTALL, "PATH": path},
+                stdin=subprocess.DEVNULL,
+                capture_output=True,
+                text=True,
+                errors="replace",
+            )
+            if done.returncode or not os.path.exists(_own_folder(_ENTRY)):
+                tail = "\n".join(done.stderr.strip().splitlines()[-8:])
+                raise KitError(f"npm could not install GitNexus {VERSION}:\n{tail}")
+            files.write(_own_folder(_FINISHED), b"")
+    return [node, _own_folder(_ENTRY)]
+
+
+def node_warnings(command: list[str]) -> list[str]:
+    found = _probe(command[0]) if os.path.basename(command[0]).startswith("node") else None
+    if found is None or _is_supported(found[0]):
+        return []
+    version = ".".join(map(str, found[0]))
+    return [
+        f"GitNexus asks for Node 22.18 or later, and this is Node {version}. "
+        "It runs on Node 20 without support; upgrade Node if a refresh fails."
+    ]
+
+
+def path_with(program: str) -> str:
+    """PATH with the program's folder in front, for the Node processes that it starts by name."""
+    folders = [os.path.dirname(program), *os.get_exec_path(), *os.defpath.split(os.pathsep)]
+    return os.pathsep.join(dict.fromkeys(filter(None, folders)))
+
+
+def _own_folder(*parts: str) -> str:
+    return user.cache_path("engines", f"gitnexus-{VERSION}", *parts)
+
+
+def _builder_of_index(repo: Repo) -> list[str] | None:
+    folder = registry.index_folder(repo.root)
+    identity = metadata.load_or_nothing(folder).get("runnerIdentity")
+    command = [
+        metadata.field(identity, str, "runtime", "executablePath"),
+        metadata.field(identity, str, "invokedArtifact", "path"),
+    ]
+    if not all(word and os.path.isabs(word) and os.path.isfile(word) for word in command):
+        return None
+    # A branch could commit metadata that names any program. Only git-ignored metadata counts.
+    paths = (folder, *(os.path.join(folder, name) for name in metadata.FILE_NAMES))
+    if any(commands.is_tracked(repo.root, path) for path in paths):
+        return None
+    return command
+
+
+def _best_node() -> str | None:
+    """The first supported Node, on PATH or under a version manager; else the newest."""
+    candidates = [shutil.which("node", path=folder) for folder in os.get_exec_path()]
+    for pattern in _VERSION_MANAGERS:
+        candidates += sorted(glob.glob(os.path.expanduser(pattern)), reverse=True)
+    older = []
+    for candidate in dict.fromkeys(os.path.realpath(path) for path in candidates if path):
+        if found := _probe(candidate):
+            if _is_supported(found[0]):
+                return found[1]
+            older.append(found)
+    return max(older)[1] if older else None
+
+
+def _probe(node: str) -> tuple[tuple[int, ...], str] | None:
+    """The version and the real executable, which a version manager's shim hides."""
+    try:
+        done = subprocess.run(
+            [node, "-p", "process.version + ' ' + process.execPath"],
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            text=True,
+            timeout=30,
+        )
+    except (OSError, subprocess.TimeoutExpired):
+        return None
+    match = re.fullmatch(r"v(\d+)\.(\d+)\.(\d+)\S* (.+)", done.stdout.strip())
+    return (tuple(map(int, match.groups()[:3])), match[4]) if match else None
+
+
+def _is_supported(version: tuple[int, ...]) -> bool:
+    return (22, 18) <= version < (23,) or version >= (24, 11)

@@ -1,0 +1,93 @@
+"""Reads the metadata that GitNexus writes beside its database."""
+
+from __future__ import annotations
+
+import json
+import os
+from typing import Any
+
+from gitnexus_kit import text
+from gitnexus_kit.engines.base import Index
+from gitnexus_kit.model import KitError
+from gitnexus_kit.state import files
+
+# GitNexus reads the second only when the first is absent, not when it is damaged.
+FILE_NAMES = ("gitnexus.json", "meta.json")
+DATABASE = "lbug"
+DEFAULT_MAX_FILE_BYTES = 512 * 1024
+MOST_BYTES = 128 * 1024 * 1024
+
+
+def load(folder: str) -> tuple[str, dict[str, Any]]:
+    """The file's path and its fields; an empty path if there is none."""
+    for name in FILE_NAMES:
+        path = os.path.join(folder, name)
+        data = text.read_bytes(path, MOST_BYTES)
+        if data is None:
+            continue
+        try:
+            fields = json.loads(data)
+        except (ValueError, RecursionError) as error:
+            raise KitError(f"{text.quote(path)} is not valid JSON: {error}") from None
+        if not isinstance(fields, dict):
+            raise KitError(f"{text.quote(path)} does not hold a JSON object")
+        return path, fields
+    return "", {}
+
+
+def load_or_nothing(folder: str) -> dict[str, Any]:
+    try:
+        return load(folder)[1]
+    except KitError:
+        return {}
+
+
+def read_index(folder: str) -> tuple[Index, dict[str, str] | None]:
+    try:
+        path, fields = load(folder)
+    except KitError as error:
+        return Index(state="incomplete", cause=str(error)), None
+    if not path:
+        return Index(state="missing", cause="there is no index"), None
+    digests = fields.get("fileHashes")
+    commit, indexed_at = field(fields, str, "lastCommit"), field(fields, str, "indexedAt")
+    if not commit and digests is None:
+        return Index(state="missing", cause="the first indexing run has not finished"), None
+    cause = _damage(folder, fields)
+    index = Index(
+        state="incomplete" if cause else "ready",
+        cause=cause,
+        commit=commit or None,
+        indexed_at=indexed_at,
+        stamp=indexed_at or "",
+        written_at=files.modified_at(path),
+        max_file_bytes=field(fields, int, "indexCoverage", "maxFileSizeBytes")
+        or DEFAULT_MAX_FILE_BYTES,
+        vectors=field(fields, int, "stats", "embeddings") or 0,
+        vectors_pending="embeddingCheckpoint" in fields,
+        pdg=fields.get("pdg") not in (None, False),
+    )
+    return index, None if cause else digests
+
+
+def field(fields: Any, kind: type, *keys: str) -> Any:
+    """A nested field if it has this type, else None."""
+    for key in keys:
+        fields = fields.get(key) if isinstance(fields, dict) else None
+    return fields if isinstance(fields, kind) else None
+
+
+def _damage(folder: str, fields: dict[str, Any]) -> str:
+    digests = fields.get("fileHashes", {})
+    if not isinstance(digests, dict) or not all(isinstance(d, str) for d in digests.values()):
+        return "the file hashes in the metadata are damaged"
+    if fields.get("incrementalInProgress"):
+        return "a write to the index has not finished"
+    if fields.get("graphWriteCollapsed"):
+        return "the last write lost most of the graph"
+    if digests and field(fields, int, "stats", "nodes") == 0:
+        return "the graph is empty although files were indexed"
+    database = os.path.join(folder, DATABASE)
+    if not os.path.exists(database):
+        return "the graph database is missing"
+    return ""

@@ -1,0 +1,65 @@
+"""Where GitNexus keeps an index, and which checkout its server picks for a call."""
+
+from __future__ import annotations
+
+import os
+
+from gitnexus_kit import quickjson
+from gitnexus_kit.engines.base import Target
+from gitnexus_kit.state import files
+
+
+def path() -> str:
+    home = os.environ.get("GITNEXUS_HOME") or os.path.expanduser(os.path.join("~", ".gitnexus"))
+    return os.path.join(home, "registry.json")
+
+
+def entries() -> dict[str, dict[str, object]]:
+    """The registered checkouts by real path."""
+    data = files.read(path())
+    try:
+        listed = quickjson.loads(data.decode()) if data else []
+    except ValueError:
+        return {}
+    return {
+        os.path.realpath(entry["path"]): entry
+        for entry in (listed if isinstance(listed, list) else [])
+        if isinstance(entry, dict) and isinstance(entry.get("path"), str)
+    }
+
+
+def index_folder(root: str) -> str:
+    if folder := os.environ.get("GITNEXUS_STORAGE_PATH"):
+        return folder
+    if storage_root := os.environ.get("GITNEXUS_STORAGE_ROOT"):
+        return os.path.join(storage_root, _slot_name(root))
+    registered = entries().get(root, {}).get("storagePath")
+    return registered if isinstance(registered, str) else os.path.join(root, ".gitnexus")
+
+
+def target(wanted: str, server_dir: str) -> Target:
+    names = {root: str(entry.get("name", "")).lower() for root, entry in entries().items()}
+    if not wanted:
+        return Target(root=_pick(list(names), server_dir))
+    as_path = os.path.realpath(os.path.join(server_dir, wanted)) if "\0" not in wanted else ""
+    same_name = [root for root, name in names.items() if name == wanted.lower()]
+    if as_path in names and not same_name:
+        return Target(root=as_path, named="by path")
+    similar = [root for root, name in names.items() if wanted.lower() in name]
+    return Target(root=_pick(same_name or similar, server_dir), named="by name")
+
+
+def _pick(roots: list[str], server_dir: str) -> str | None:
+    if len(roots) == 1:
+        return roots[0]
+    inside = os.path.join(os.path.realpath(server_dir), "")
+    containing = [root for root in roots if inside.startswith(os.path.join(root, ""))]
+    return max(containing, key=len, default=None)
+
+
+def _slot_name(root: str) -> str:
+    import hashlib
+
+    name = "".join("-" if c < " " or c in '<>:"/\\|?*' else c for c in os.path.basename(root))
+    digest = hashlib.sha256(os.fsencode(os.path.normcase(root))).hexdigest()
+    return f"{name[:80].rstrip(' .') or 'repository'}-{digest[:12]}"

@@ -1,0 +1,1 @@
+"""Whether an index matches the working tree, and which files differ."""

@@ -1,0 +1,83 @@
+"""A drifting file's text as the index saw it: from git, or from a copy kept while it was dirty."""
+
+from __future__ import annotations
+
+import os
+import zlib
+
+from gitnexus_kit.git import commands
+from gitnexus_kit.state import files
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from gitnexus_kit.freshness.ledger import Ledger
+
+_MOST_KEPT_FILES = 2000
+_NOT_IN_GIT = b"-"
+
+
+def fetch(ledger: Ledger, digests: dict[str, str]) -> dict[str, bytes | None]:
+    """By path, the content with that digest; None where it cannot be had."""
+    stored = {path: files.read(_path(ledger, digest)) for path, digest in digests.items()}
+    texts = {path: _expand(data) for path, data in stored.items()}
+    unsought = [path for path in digests if texts[path] is None and stored[path] != _NOT_IN_GIT]
+    if unsought:
+        texts.update(_from_git(ledger, {path: digests[path] for path in unsought}))
+        for path in unsought:
+            content = texts[path]
+            packed = _NOT_IN_GIT if content is None else zlib.compress(content, 1)
+            files.try_write(_path(ledger, digests[path]), packed)
+    return texts
+
+
+def keep_uncommitted(ledger: Ledger, digests: dict[str, str]) -> None:
+    """Copies the indexed files that git has no copy of, and drops copies no longer indexed."""
+    from gitnexus_kit.freshness.survey import digest_of
+
+    marker = _path(ledger, "stamp")
+    if files.read(marker) == ledger.index.stamp.encode():
+        return
+    wanted = {_name(digest) for digest in digests.values()} if os.path.exists(marker) else set()
+    for name in files.names_in(os.path.dirname(marker)):
+        if name not in wanted:
+            files.remove(os.path.join(os.path.dirname(marker), name))
+    dirty = [path for path in commands.status(ledger.repo.root) if ledger.indexed_digest(path)]
+    for path in dirty[:_MOST_KEPT_FILES]:
+        full = ledger.repo.path(path)
+        content = files.read(full) if os.path.isfile(full) else b""
+        if digest_of(ledger, content) == digests[path]:
+            files.try_write(_path(ledger, digests[path]), zlib.compress(content, 1))
+    files.try_write(marker, ledger.index.stamp.encode())
+
+
+def _name(digest: str) -> str:
+    # A digest comes from another program's file, so it is not used as a path unchecked.
+    return digest if digest.isalnum() else files.short_key(digest)
+
+
+def _path(ledger: Ledger, digest: str) -> str:
+    return ledger.repo.state(ledger.engine.name, "indexed-text", _name(digest))
+
+
+def _expand(data: bytes) -> bytes | None:
+    try:
+        return zlib.decompress(data)
+    except zlib.error:
+        return None
+
+
+def _from_git(ledger: Ledger, digests: dict[str, str]) -> dict[str, bytes]:
+    from gitnexus_kit.freshness.survey import digest_of
+    from gitnexus_kit.git.repo import is_commit_id
+
+    commit = ledger.index.commit or ""
+    revisions = [commit, "HEAD", ":0"] if is_commit_id(commit) else ["HEAD", ":0"]
+    asked = [(path, f"{at}:{path}") for path in digests if "\n" not in path for at in revisions]
+    blobs = commands.read_blobs(ledger.repo.root, [name for _, name in asked])
+    return {
+        path: content
+        for (path, _), blob in zip(asked, blobs, strict=True)
+        if blob is not None
+        for content in (blob, blob.replace(b"\n", b"\r\n"))  # as autocrlf checks it out
+        if digest_of(ledger, content) == digests[path]
+    }

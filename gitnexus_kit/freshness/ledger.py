@@ -1,0 +1,161 @@
+"""The ledger: the working tree and the index as they were last seen. It is derived data.
+
+The file has two parts. The head is all that a check of an unchanged tree reads. The details,
+one packed listing per folder, are read only when something has moved.
+"""
+
+from __future__ import annotations
+
+import marshal
+import os
+import sys
+
+from gitnexus_kit import __version__
+from gitnexus_kit.engines.base import Index
+from gitnexus_kit.freshness import stats
+from gitnexus_kit.model import Record
+from gitnexus_kit.state import files
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+    from typing import Any, BinaryIO
+
+    from gitnexus_kit.engines.base import Engine
+    from gitnexus_kit.freshness.stats import Folders, Signature
+    from gitnexus_kit.git.repo import Repo
+
+    # The indexed digest and the one on disk; None where that side has no such file.
+    Difference = tuple[str | None, str | None]
+
+_LAYOUT = 1
+
+
+class DamagedLedger(Exception):
+    pass
+
+
+class OutOfTime(Exception):
+    pass
+
+
+class Listing(Record):
+    covered: bool  # if not, the folder is watched only for files that the index still holds
+    candidates: list[str]  # what coverage was asked about; folders end in a slash
+    files: dict[str, tuple[Signature, str | None]]  # with their digests
+    folders: dict[str, bool]  # and whether each is covered
+
+
+class Ledger:
+    def __init__(self, repo: Repo, engine: Engine, kinds: frozenset[str]) -> None:
+        self.repo, self.engine, self.kinds = repo, engine, kinds
+        self._path = repo.state(engine.name, "ledger")
+        variables = [os.environ.get(name) for name in ("HOME", *engine.variables)]
+        self._key = (_LAYOUT, __version__, sys.version_info[:2], repo.root, kinds, variables)
+        self._details: tuple[dict[str, bytes], dict[str, bytes]] | None = ({}, {})
+        self._file: BinaryIO | None = None
+        self.inputs: dict[str, Signature] = {}
+        self.index = Index(state="missing")
+        self.has_digests = False
+        self.steering: dict[str, str] = {}  # indexed digests of the files that steer imports
+        self.folders: Folders = {}
+        self.differences: dict[str, dict[str, Difference]] = {}  # by folder, then by path
+
+    def load(self) -> bool:
+        """Reads the head, and says whether it still describes this index and these rules."""
+        try:
+            # Kept open: the details must be this head's, even if another process saves meanwhile.
+            file = self._file = open(self._path, "rb")  # noqa: SIM115
+            length = min(int.from_bytes(file.read(4), "big"), os.fstat(file.fileno()).st_size)
+            head = files.unpack(file.read(length))
+        except OSError:
+            return False
+        if not head or head[0][0] != _LAYOUT:
+            return False
+        key, self.inputs, index, self.has_digests, self.steering, *tree = head
+        self.folders, self.differences = tree
+        self._details = None
+        if key != self._key:
+            return False
+        self.index = Index(**index)
+        return all(stats.of_path(path) == seen for path, seen in self.inputs.items())
+
+    def save(self) -> None:
+        about_index = (self.inputs, self.index.as_dict(), self.has_digests, self.steering)
+        head = files.pack((self._key, *about_index, self.folders, self.differences))
+        files.try_write(self._path, len(head).to_bytes(4, "big") + head + files.pack(self.details))
+
+    @property
+    def details(self) -> tuple[dict[str, bytes], dict[str, bytes]]:
+        """By folder: the packed listings, and the packed digests that the index holds."""
+        if self._details is None and self._file:
+            self._details = files.unpack(self._file.read())
+            self._close()
+        if self._details is None:
+            raise DamagedLedger
+        return self._details
+
+    def listing(self, folder: str) -> Listing | None:
+        packed = self.details[0].get(folder)
+        return Listing(**marshal.loads(packed)) if packed else None
+
+    def indexed_in(self, folder: str) -> dict[str, str]:
+        packed = self.details[1].get(folder)
+        return marshal.loads(packed) if packed else {}
+
+    def indexed_digest(self, path: str) -> str | None:
+        folder, _, name = path.rpartition("/")
+        return self.indexed_in(folder).get(name)
+
+    def all_differences(self) -> dict[str, Difference]:
+        return {path: pair for some in self.differences.values() for path, pair in some.items()}
+
+    def signatures(self) -> Iterator[tuple[str, Signature]]:
+        for folder, packed in self.details[0].items():
+            entries: dict[str, Any] = marshal.loads(packed)["files"]
+            for name, (signature, _) in entries.items():
+                yield join(folder, name), signature
+
+    def _close(self) -> None:
+        if self._file:
+            self._file.close()
+            self._file = None
+
+    __del__ = _close
+
+
+def join(folder: str, name: str) -> str:
+    return f"{folder}/{name}" if folder else name
+
+
+def current(
+    repo: Repo,
+    engine: Engine,
+    kinds: frozenset[str],
+    deadline: float | None = None,
+    always_survey: bool = False,
+) -> Ledger:
+    """The ledger, brought up to date. The tree is skipped if there is nothing to compare it to."""
+    ledger = Ledger(repo, engine, kinds)
+    valid = ledger.load()
+    if valid and not (ledger.has_digests or always_survey):
+        return ledger
+    moved = stats.moved_folders(repo.root, ledger.folders) if valid else []
+    if valid and not moved:
+        return ledger
+
+    from gitnexus_kit.freshness.survey import Survey
+
+    try:
+        if valid:
+            Survey(ledger, deadline).revisit(moved)
+        else:
+            Survey(ledger, deadline).rebuild(always_survey)
+    except DamagedLedger:
+        ledger = Ledger(repo, engine, kinds)
+        Survey(ledger, deadline).rebuild(always_survey)
+    return ledger
+
+
+def discard(repo: Repo, engine: Engine) -> None:
+    files.remove(repo.state(engine.name, "ledger"))

@@ -1,0 +1,111 @@
+"""Which drifting files bear on a question."""
+
+from __future__ import annotations
+
+import os
+
+from gitnexus_kit.freshness import indexed_text
+from gitnexus_kit.state import files
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from gitnexus_kit.freshness.ledger import Ledger
+    from gitnexus_kit.model import Freshness, GraphCall
+
+_MOST_DIFFED_LINES = 3000  # past this, all lines between the first and last change count
+_MOST_FILE_BYTES = 32 * 1024 * 1024
+
+
+def touched(call: GraphCall, freshness: Freshness, ledger: Ledger) -> tuple[str, ...]:
+    """Files that the call names, and files whose added or removed lines hold a name it asks for."""
+    found = {
+        path
+        for path in freshness.drifting
+        if any(_names_file(given, path, freshness.root) for given in call.files)
+    }
+    # A plain word of free text counts only where the code calls or defines it.
+    needles = [*call.symbols, *(f"{w}(" for w in call.words), *(f"class {w}" for w in call.words)]
+    if needles and not found:
+        for path, old in _indexed_texts(freshness, ledger).items():
+            new = current_text(freshness.root, path)
+            unknowable = old is None and path in freshness.deleted
+            if unknowable or _change_holds(old or "", new, needles):
+                found.add(path)
+    return tuple(sorted(found))
+
+
+def current_text(root: str, path: str) -> str:
+    full = os.path.join(root, path)
+    readable = os.path.isfile(full) and os.path.getsize(full) <= _MOST_FILE_BYTES
+    return files.read(full).decode(errors="replace") if readable else ""
+
+
+def has_word(text: str, word: str) -> bool:
+    at = text.find(word)
+    while at >= 0:
+        end = at + len(word)
+        joined_before = _is_name_part(word[0]) and _is_name_part(text[at - 1 : at])
+        joined_after = _is_name_part(word[-1]) and _is_name_part(text[end : end + 1])
+        if not joined_before and not joined_after:
+            return True
+        at = text.find(word, at + 1)
+    return False
+
+
+def _is_name_part(char: str) -> bool:
+    return char.isalnum() or char == "_"
+
+
+def _names_file(given: str, path: str, root: str) -> bool:
+    """Engines take a path, its tail or an absolute path, with either kind of slash."""
+    given = given.replace("\\", "/").removeprefix("./")
+    if os.path.isabs(given):
+        given = os.path.realpath(given).replace(os.sep, "/").removeprefix(f"{root}/")
+    return path == given or (path.endswith(f"/{given}") and "." in given)
+
+
+def _indexed_texts(freshness: Freshness, ledger: Ledger) -> dict[str, str | None]:
+    differences = ledger.all_differences() if ledger.has_digests else {}
+    digests = {
+        path: digest
+        for path in freshness.drifting
+        if (digest := differences.get(path, (None, None))[0])
+    }
+    texts = indexed_text.fetch(ledger, digests)
+    return {
+        path: None if (text := texts.get(path)) is None else text.decode(errors="replace")
+        for path in freshness.drifting
+    }
+
+
+def _change_holds(old: str, new: str, needles: list[str]) -> bool:
+    needles = [needle for needle in needles if has_word(old, needle) or has_word(new, needle)]
+    if not needles:
+        return False
+    before, after = _differing_middle(old.splitlines(), new.splitlines())
+
+    def holds(lines: list[str]) -> bool:
+        text = "\n".join(lines)
+        return any(has_word(text, needle) for needle in needles)
+
+    if not holds(before + after):
+        return False
+    if not before or not after or len(before) + len(after) > _MOST_DIFFED_LINES:
+        return True
+
+    from difflib import SequenceMatcher
+
+    return any(
+        holds(before[old_start:old_end] + after[new_start:new_end])
+        for kind, old_start, old_end, new_start, new_end in SequenceMatcher(
+            None, before, after
+        ).get_opcodes()
+        if kind != "equal"
+    )
+
+
+def _differing_middle(before: list[str], after: list[str]) -> tuple[list[str], list[str]]:
+    most = min(len(before), len(after))
+    head = next((at for at in range(most) if before[at] != after[at]), most)
+    tail = next((at for at in range(most - head) if before[~at] != after[~at]), most - head)
+    return before[head : len(before) - tail], after[head : len(after) - tail]

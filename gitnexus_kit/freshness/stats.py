@@ -1,0 +1,73 @@
+"""The stat data under which a file's content is known, and the sweep that compares it."""
+
+from __future__ import annotations
+
+import os
+import time
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    # Size, mtime, ctime and inode. Empty for an absent file; None if too young to trust.
+    Signature = tuple[int, ...] | None
+    # For each folder: its own signature, its files' names, and one number for their signatures.
+    Folders = dict[str, tuple[Signature, bytes, int | None]]
+
+# A second write within one tick of the file system's clock leaves the times as they were.
+TICK_NS = 25_000_000
+COARSE_TICK_NS = 2_100_000_000  # file systems that keep whole seconds
+
+
+def raw(status: os.stat_result) -> tuple[int, ...]:
+    return (status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino)
+
+
+def of_path(path: str) -> tuple[int, ...]:
+    try:
+        return raw(os.stat(path))
+    except (FileNotFoundError, NotADirectoryError):
+        return ()
+
+
+def trusted(signature: tuple[int, ...], taken_after_ns: int) -> Signature:
+    """The signature, unless the file could change again without changing it."""
+    times = signature[1:3]
+    tick = TICK_NS if any(moment % 10**9 for moment in times) else COARSE_TICK_NS
+    latest = time.time_ns() + tick
+    return None if any(taken_after_ns - tick < moment < latest for moment in times) else signature
+
+
+def combine(signatures: list[Signature]) -> int | None:
+    return hash(tuple(signatures)) if all(signatures) else None
+
+
+def moved_folders(root: str, folders: Folders) -> list[str]:
+    """The folders in which anything differs. This loop is most of what a warm check costs."""
+    prefix = os.path.join(root, "")
+    look = _look_by_descriptor if os.stat in os.supports_dir_fd else _look_by_path
+    moved = []
+    for folder, (own, names, combined) in folders.items():
+        try:
+            if look(prefix + folder, names.split(b"\0") if names else []) != (own, combined):
+                moved.append(folder)
+        except OSError:
+            moved.append(folder)
+    return moved
+
+
+def _look_by_descriptor(folder: str, names: list[bytes]) -> tuple[Signature, int | None]:
+    stat = os.stat
+    descriptor = os.open(folder, os.O_RDONLY | os.O_DIRECTORY | os.O_NOFOLLOW)
+    try:
+        signatures = [
+            (status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino)
+            for name in names
+            for status in [stat(name, dir_fd=descriptor)]
+        ]
+        return raw(os.fstat(descriptor)), hash(tuple(signatures))
+    finally:
+        os.close(descriptor)
+
+
+def _look_by_path(folder: str, names: list[bytes]) -> tuple[Signature, int | None]:
+    paths = [os.path.join(folder, os.fsdecode(name)) for name in names]
+    return raw(os.lstat(folder)), combine([raw(os.stat(path)) for path in paths])

@@ -1,0 +1,215 @@
+"""Brings the ledger up to date: lists the folders that moved and hashes the files that did."""
+
+from __future__ import annotations
+
+import errno
+import marshal
+import os
+import stat
+import time
+
+from gitnexus_kit import text
+from gitnexus_kit.freshness import stats
+from gitnexus_kit.freshness.ledger import Listing, OutOfTime, join
+from gitnexus_kit.settings.values import kind_of
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from gitnexus_kit.engines.base import Coverage
+    from gitnexus_kit.freshness.ledger import Ledger
+    from gitnexus_kit.freshness.stats import Signature
+
+TOO_LARGE = ""  # in place of a digest
+_MOST_FILE_BYTES = 256 * 1024 * 1024  # for an engine that states no limit
+_NOT_THERE = (errno.ENOENT, errno.ENOTDIR, errno.ELOOP, errno.ENAMETOOLONG)
+
+
+class Survey:
+    def __init__(self, ledger: Ledger, deadline: float | None) -> None:
+        self._ledger, self._deadline = ledger, deadline
+        self._started_ns = time.time_ns()
+        self._coverage: Coverage | None = None
+        self._relist = False
+        self._changed = False
+
+    def revisit(self, folders: list[str]) -> None:
+        for folder in sorted(folders):
+            if listing := self._ledger.listing(folder):  # gone if its parent's visit dropped it
+                self._walk(folder, listing.covered)
+        if self._changed:
+            self._ledger.save()
+
+    def rebuild(self, even_without_digests: bool) -> None:
+        """For a new index or new rules. Digests whose stat data still holds are kept."""
+        ledger, repo = self._ledger, self._ledger.repo
+        # Stat data first: an input that changes while it is read must not look unchanged.
+        ledger.inputs = {
+            path: stats.trusted(stats.of_path(path), self._started_ns)
+            for path in ledger.engine.inputs(repo)
+        }
+        ledger.index, digests = ledger.engine.read_index(repo)
+        ledger.has_digests = digests is not None and ledger.index.state == "ready"
+        if not (ledger.has_digests or even_without_digests):
+            return
+        self._take_digests(digests or {})
+        self._relist = True
+        ledger.differences = {}
+        self._walk("", covered=True)
+        for folder in ledger.details[1].keys() - ledger.folders.keys():
+            self._compare(folder, {})
+        ledger.save()
+        if ledger.has_digests:
+            from gitnexus_kit.freshness import indexed_text
+
+            indexed_text.keep_uncommitted(ledger, digests or {})
+
+    def _is_watched(self, name: str) -> bool:
+        return kind_of(name) in self._ledger.kinds or self._ledger.engine.steers_resolution(name)
+
+    def _take_digests(self, digests: dict[str, str]) -> None:
+        ledger = self._ledger
+        by_folder: dict[str, dict[str, str]] = {}
+        ledger.steering = {}
+        for path, digest in digests.items():
+            folder, _, name = path.rpartition("/")
+            if not self._is_watched(name):
+                continue
+            if ledger.engine.steers_resolution(name):
+                ledger.steering[path] = digest
+            by_folder.setdefault(folder, {})[name] = digest
+            while folder and (folder := folder.rpartition("/")[0]) not in by_folder:
+                by_folder[folder] = {}
+        indexed = ledger.details[1]
+        indexed.clear()
+        indexed.update((folder, marshal.dumps(names)) for folder, names in by_folder.items())
+
+    def _walk(self, top: str, covered: bool) -> None:
+        waiting = [(top, covered)]
+        while waiting:
+            folder, covered = waiting.pop()
+            before = self._ledger.listing(folder)
+            listing = self._visit(folder, covered, before)
+            known = before.folders if before else {}
+            for name in known.keys() - listing.folders.keys():
+                self._drop(join(folder, name))
+            for name, is_covered in listing.folders.items():
+                if self._relist or known.get(name) != is_covered:
+                    waiting.append((join(folder, name), is_covered))
+
+    def _visit(self, folder: str, covered: bool, before: Listing | None) -> Listing:
+        ledger = self._ledger
+        self._check_time()
+        indexed = ledger.indexed_in(folder)
+        reusable = before if before and before.covered == covered and not self._relist else None
+        try:
+            status = os.lstat(ledger.repo.path(folder))
+            own = stats.trusted(stats.raw(status), self._started_ns)
+            if reusable and own and own == ledger.folders[folder][0]:
+                listing = reusable
+            else:
+                candidates = self._candidates(folder) if stat.S_ISDIR(status.st_mode) else []
+                same = reusable and reusable.candidates == candidates
+                listing = (
+                    reusable if reusable and same else self._select(folder, covered, candidates)
+                )
+        except OSError as error:
+            _forgive(error, is_indexed=folder in ledger.details[1] or not folder)
+            own, listing = None, Listing(covered=covered, candidates=[], files={}, folders={})
+        known = before.files if before else {}
+        entries = {
+            name: self._confirm(join(folder, name), known.get(name), name in indexed)
+            for name in listing.files
+        }
+        listing = listing.replace(files=entries)
+        summary = (
+            own,
+            os.fsencode("\0".join(entries)),
+            stats.combine([signature for signature, _ in entries.values()]),
+        )
+        self._changed |= listing != before or summary != ledger.folders.get(folder)
+        ledger.folders[folder] = summary
+        ledger.details[0][folder] = marshal.dumps(listing.as_dict())
+        self._compare(folder, {name: digest for name, (_, digest) in entries.items()})
+        return listing
+
+    def _candidates(self, folder: str) -> list[str]:
+        with os.scandir(self._ledger.repo.path(folder)) as entries:
+            return sorted(
+                entry.name + "/" * is_folder
+                for entry in entries
+                if (is_folder := entry.is_dir(follow_symlinks=False))
+                or self._is_watched(entry.name)
+            )
+
+    def _select(self, folder: str, covered: bool, candidates: list[str]) -> Listing:
+        """What the engine would index, and what it did index, whatever the rules say now."""
+        ledger = self._ledger
+        coverage = self._coverage = self._coverage or ledger.engine.coverage(ledger.repo)
+        indexed = ledger.indexed_in(folder)
+        listing = Listing(covered=covered, candidates=candidates, files={}, folders={})
+        # Asked again, since a folder's own content can take it out: a virtualenv, for one.
+        covered = covered and (not folder or coverage.enters(folder))
+        for candidate in candidates:
+            name = candidate.rstrip("/")
+            path = join(folder, name)
+            if name == candidate:
+                if name in indexed or (covered and coverage.takes(path)):
+                    listing.files[name] = (None, None)
+            elif (entered := covered and coverage.enters(path)) or path in ledger.details[1]:
+                listing.folders[name] = entered
+        return listing
+
+    def _confirm(
+        self, path: str, known: tuple[Signature, str | None] | None, is_indexed: bool
+    ) -> tuple[Signature, str | None]:
+        """A file's signature and digest. The digest is None if there is nothing to index."""
+        ledger = self._ledger
+        limit = ledger.index.max_file_bytes or _MOST_FILE_BYTES
+        try:
+            status = os.stat(ledger.repo.path(path))
+            signature = stats.trusted(stats.raw(status), self._started_ns)
+            if not stat.S_ISREG(status.st_mode):
+                return signature, None
+            if status.st_size > limit:
+                return signature, TOO_LARGE
+            if known and known[1] and signature and known[0] == signature:
+                return known
+            self._check_time()
+            content = text.read_bytes(ledger.repo.path(path), _MOST_FILE_BYTES)
+        except OSError as error:
+            _forgive(error, is_indexed)
+            return (), None
+        return signature, None if content is None else digest_of(ledger, content)
+
+    def _compare(self, folder: str, on_disk: dict[str, str | None]) -> None:
+        indexed = self._ledger.indexed_in(folder)
+        differences = {
+            join(folder, name): (indexed.get(name), on_disk.get(name))
+            for name in indexed.keys() | on_disk.keys()
+            if indexed.get(name) != (on_disk.get(name) or None)
+        }
+        self._ledger.differences.pop(folder, None)
+        if differences:
+            self._ledger.differences[folder] = differences
+
+    def _drop(self, top: str) -> None:
+        ledger = self._ledger
+        for folder in [name for name in ledger.folders if f"{name}/".startswith(f"{top}/")]:
+            del ledger.folders[folder], ledger.details[0][folder]
+            self._compare(folder, {})
+
+    def _check_time(self) -> None:
+        if self._deadline is not None and time.monotonic() > self._deadline:
+            raise OutOfTime
+
+
+def digest_of(ledger: Ledger, content: bytes) -> str:
+    import hashlib
+
+    return hashlib.new(ledger.engine.hash_name, content, usedforsecurity=False).hexdigest()
+
+
+def _forgive(error: OSError, is_indexed: bool) -> None:
+    """Passes over what is gone or what no refresh could read either; raises anything else."""
+    if error.errno not in _NOT_THERE and (is_indexed or not isinstance(error, PermissionError)):
+        raise error

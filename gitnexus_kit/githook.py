@@ -1,0 +1,71 @@
+"""`gitnexus-kit-githook HOOK [ARGUMENTS]`: what the git hook shims run.
+
+It never reads standard input, which belongs to the hooks chained beside it.
+"""
+
+from __future__ import annotations
+
+import os
+import sys
+
+from gitnexus_kit import __version__, engines
+from gitnexus_kit import settings as settings_module
+from gitnexus_kit.git import repo as git_repo
+from gitnexus_kit.state import events, files
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from gitnexus_kit.git.repo import Repo
+    from gitnexus_kit.settings import Settings
+
+# Not 1 or 2: a kit that cannot start exits with those, and must not fail a commit.
+STALE_EXIT_CODE = 3
+
+
+def main() -> None:
+    hook, repo, code = "".join(sys.argv[1:2]), None, 0
+    try:
+        if os.environ.get("GITNEXUS_PROBE"):  # `doctor` asks which kit answers
+            print(f"gitnexus-kit probe {__version__}", flush=True)
+        elif repo := git_repo.find(os.getcwd()):
+            code = _run(repo, hook)
+    except KeyboardInterrupt:
+        code = STALE_EXIT_CODE  # whoever interrupts a foreground refresh means the commit too
+    except Exception as error:
+        events.record_error(repo, hook, error)
+    finally:
+        os._exit(code)  # also skips the interpreter's teardown
+
+
+def _run(repo: Repo, hook: str) -> int:
+    files.touch(repo.state("fired", os.path.basename(hook) or "unnamed"))
+    settings = settings_module.load(repo)
+    if hook in ("pre-commit", "framework-check"):
+        for problem in settings.problems:
+            _say(f"{problem}. The last good settings apply.")
+    if hook == "framework-check" or (hook, settings.pre_commit) == ("pre-commit", "require"):
+        from gitnexus_kit.refresh import at_commit
+
+        return 0 if at_commit.require_fresh(repo, settings, _say) else STALE_EXIT_CODE
+    if (hook, settings.pre_commit) == ("pre-commit", "refresh"):
+        from gitnexus_kit.refresh import at_commit
+
+        at_commit.refresh_now(repo, settings, _say)
+    elif hook != "pre-commit" and (hook, settings.pre_commit) != ("post-commit", "off"):
+        _request_refresh(repo, settings, hook)
+    return 0
+
+
+def _request_refresh(repo: Repo, settings: Settings, hook: str) -> None:
+    """The worker looks for drift, so that git's wait does not grow with the repository."""
+    from gitnexus_kit.refresh import processes, requests
+
+    git = processes.calling_git()
+    request = requests.Request(reason=hook, git_process=git.pid if git else 0)
+    for engine in engines.in_use(repo, settings):
+        if engine.has_index(repo):
+            requests.offer(repo, engine.name, settings, request)
+
+
+def _say(line: str) -> None:
+    print(f"gitnexus-kit: {line}", file=sys.stderr, flush=True)

@@ -1,0 +1,57 @@
+"""After a call has gone through with drift: says what in its answer is out of date."""
+
+from __future__ import annotations
+
+from gitnexus_kit import engines
+from gitnexus_kit.freshness import check
+from gitnexus_kit.guard.checkouts import subject_of
+from gitnexus_kit.model import Verdict
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from gitnexus_kit.guard.visit import Visit
+    from gitnexus_kit.model import GraphCall
+
+_NOT_FOUND = ("not found", "not_found", "no node", "no match")
+_MOST_FILES_SEARCHED = 500
+
+
+def mark(visit: Visit, call: GraphCall) -> Verdict | None:
+    answer = visit.call.result
+    if call.tool_class == "housekeeping" or not answer:
+        return None
+    engine = engines.get(call.engine)
+    subject = subject_of(visit, call, engine)
+    freshness = check.inspect(subject.repo, engine, subject.settings, hurry=True).freshness
+    if not freshness.drifting:
+        return None
+
+    from gitnexus_kit.freshness.relevance import current_text, has_word
+    from gitnexus_kit.policy import messages
+
+    relative = answer.replace(f"{freshness.root}/", "")
+    changed = [path for path in freshness.changed if _mentions(relative, path)]
+    gone = [path for path in freshness.deleted if _mentions(relative, path)]
+    holders: dict[str, list[str]] = {}
+    if any(phrase in answer[:500].lower() for phrase in _NOT_FOUND):
+        for path in (*freshness.added, *freshness.changed)[:_MOST_FILES_SEARCHED]:
+            content = current_text(freshness.root, path)
+            for name in call.symbols:
+                if has_word(content, name):
+                    holders.setdefault(name, []).append(path)
+    if not (changed or gone or holders):
+        return None
+    message = messages.stale_answer(changed, gone, holders)
+    return Verdict(action="warn", rule="stale-answer", message=message)
+
+
+def _mentions(answer: str, path: str) -> bool:
+    """Whether the whole path occurs, as it is or as JSON writes it: a.py is not src/a.py."""
+    for spelling in {path, path.replace("\\", "\\\\").replace('"', '\\"')}:
+        at = answer.find(spelling)
+        while at >= 0:
+            before, after = answer[at - 1 : at], answer[at + len(spelling) :][:1]
+            if not (before.isalnum() or before in tuple("/._-") or after.isalnum()):
+                return True
+            at = answer.find(spelling, at + 1)
+    return False

@@ -1,0 +1,93 @@
+"""Sends each hook event to the parts that have something to say, and joins what they say."""
+
+from __future__ import annotations
+
+from gitnexus_kit import settings as settings_module
+from gitnexus_kit.guard import recognise
+from gitnexus_kit.guard.visit import Visit, home_of
+from gitnexus_kit.model import Verdict
+from gitnexus_kit.state import events, files
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+    from gitnexus_kit.hosts.base import Host
+    from gitnexus_kit.model import ToolCall
+
+    Step = Callable[[Visit], list[Verdict]]
+
+
+def handle(call: ToolCall, host: Host, route: str, started: float) -> Verdict | None:
+    """What to tell the host; None to stay silent."""
+    repo = home_of(call) or recognise.checkout_outside_git(call)
+    if repo is None:
+        return None
+    files.touch(repo.state("fired", route))
+    settings = settings_module.load(repo)
+    visit = Visit(call=call, repo=repo, settings=settings, route=route, started=started)
+    verdicts: list[Verdict] = []
+    for step in _STEPS[call.event]:
+        try:
+            verdicts += step(visit)
+        except Exception as error:  # one broken part must not silence the others
+            events.record_error(repo, call.host, error)
+        if block := next((verdict for verdict in verdicts if verdict.action == "block"), None):
+            return block
+    messages = [verdict.message for verdict in verdicts if verdict.message]
+    if not host.warns_before_call:
+        messages = _pass_on(visit, messages)
+    if not messages:
+        return None
+    return Verdict(action="warn", rule="context", message="\n".join(dict.fromkeys(messages)))
+
+
+def _pass_on(visit: Visit, messages: list[str]) -> list[str]:
+    """Moves messages from before a call to after it."""
+    call = visit.call
+    if call.event == "after_tool":
+        return [*visit.conversation.take_deferred(call.kind), *messages]
+    if call.event != "before_tool":
+        return messages
+    for message in messages:
+        visit.conversation.defer(call.kind, message)
+    return []
+
+
+# Each step imports its module only when the call concerns it.
+
+
+def _judge_graph_calls(visit: Visit) -> list[Verdict]:
+    calls = recognise.graph_calls(visit)
+    if not calls:
+        return []
+    from gitnexus_kit.guard import judge
+
+    return judge.judge_all(visit, calls)
+
+
+def _mark_stale_answers(visit: Visit) -> list[Verdict]:
+    calls = recognise.graph_calls(visit)
+    if not calls:
+        return []
+    from gitnexus_kit.guard import answers
+
+    return [verdict for call in calls if (verdict := answers.mark(visit, call))]
+
+
+def _refresh_at_quiet_point(visit: Visit) -> list[Verdict]:
+    # A subagent starts in the middle of its parent's work, which is no quiet point.
+    if visit.settings.auto_refresh and not visit.call.agent:
+        from gitnexus_kit.guard import quiet_points
+
+        quiet_points.refresh_if_drifting(visit)
+    return []
+
+
+_STEPS: dict[str, tuple[Step, ...]] = {
+    "before_tool": (_judge_graph_calls,),
+    "after_tool": (_mark_stale_answers,),
+    "agent_start": (_refresh_at_quiet_point,),
+    "turn_start": (_refresh_at_quiet_point,),
+    "turn_end": (_refresh_at_quiet_point,),
+}

@@ -1,0 +1,79 @@
+"""`gitnexus-kit-guard HOST [EVENT]`: a payload on stdin, at most one JSON document on stdout.
+
+It always exits 0. Hosts differ in what other exit codes mean, and some take them for a block.
+"""
+
+from __future__ import annotations
+
+import os
+import sys
+import time
+
+from gitnexus_kit import __version__, hosts, quickjson, text
+from gitnexus_kit.model import KitError, Verdict
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from gitnexus_kit.hosts.base import Payload
+
+MOST_PAYLOAD_BYTES = 64 * 1024 * 1024
+
+
+def main() -> None:
+    # The time that Python took to start is part of what the agent waits for.
+    started = time.monotonic() - time.process_time()
+    try:
+        reply = _answer(sys.argv[1:], started)
+        if reply is not None:
+            sys.stdout.write(quickjson.dumps(reply) + "\n")
+            sys.stdout.flush()
+    except Exception as error:
+        _log(error)
+    finally:
+        os._exit(0)  # also skips the interpreter's teardown
+
+
+def _answer(arguments: list[str], started: float) -> Payload | None:
+    if not arguments or arguments[0] not in hosts.MODULES:
+        raise KitError(f"the first argument must be one of {', '.join(hosts.MODULES)}")
+    wired_for, payload = arguments[0], _read_payload()
+    if len(arguments) > 1:
+        payload.setdefault("hook_event_name", arguments[1])
+    host = hosts.sender(wired_for, payload)
+    call = host.parse(payload)
+    if call is None:
+        return None
+    verdict: Verdict | None
+    if os.environ.get("GITNEXUS_PROBE"):  # `doctor` asks which kit answers
+        verdict = Verdict(action="block", rule="probe", message=f"gitnexus-kit probe {__version__}")
+    else:
+        from gitnexus_kit.guard import dispatch
+
+        verdict = dispatch.handle(call, host, wired_for, started)
+    return host.reply(payload, call, verdict) if verdict else None
+
+
+def _read_payload() -> Payload:
+    pieces, size = [], 0
+    while piece := os.read(0, 1024 * 1024):  # to the end, or the host's write would fail
+        size += len(piece)
+        if size <= MOST_PAYLOAD_BYTES:
+            pieces.append(piece)
+    if size > MOST_PAYLOAD_BYTES:
+        raise KitError(f"the payload is larger than the limit of {MOST_PAYLOAD_BYTES:,} bytes")
+    data = b"".join(pieces)
+    try:
+        source = text.decode(data)
+    except UnicodeDecodeError:
+        source = data.decode(errors="replace")
+    payload = quickjson.loads(source)
+    if not isinstance(payload, dict):
+        raise KitError("the payload is not a JSON object")
+    return payload
+
+
+def _log(error: Exception) -> None:
+    from gitnexus_kit.git import repo
+    from gitnexus_kit.state import events
+
+    events.record_error(repo.find(os.getcwd()), "".join(sys.argv[1:2]), error)

@@ -1,0 +1,173 @@
+"""Gathers the facts for a graph call, asks the policy, and starts or awaits a refresh."""
+
+from __future__ import annotations
+
+import time
+
+from gitnexus_kit import engines, resources
+from gitnexus_kit.freshness import check
+from gitnexus_kit.guard.checkouts import subject_of
+from gitnexus_kit.hosts.base import HOOK_TIMEOUT_SECONDS
+from gitnexus_kit.model import Facts, Freshness, Verdict
+from gitnexus_kit.policy import decide as policy
+from gitnexus_kit.policy import messages
+from gitnexus_kit.state import events, files, history
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from gitnexus_kit.guard.visit import Visit
+    from gitnexus_kit.model import GraphCall
+
+# A hook that runs into the host's timeout lets the call through, so waiting ends well before.
+_LONGEST_WAIT_SECONDS = HOOK_TIMEOUT_SECONDS - 30
+_LONGEST_CHECK_SECONDS = 20
+_STARTS_WHILE_WAITING = 2  # the second is for files that changed during the first
+_CALL_LATENCY_SECONDS = 5  # between a hook's pass and the server's look at the index
+
+
+def judge_all(visit: Visit, calls: list[GraphCall]) -> list[Verdict]:
+    """Verdicts up to the first block. A warning that the agent has already had loses its text."""
+    verdicts = []
+    for call in calls:
+        verdicts.append(_judge(visit, call))
+        if verdicts[-1].action == "block":
+            break
+    problems = visit.settings.problems
+    if problems and verdicts[-1].action == "block":
+        message = f"{verdicts[-1].message}\n{messages.bad_settings(problems)}"
+        verdicts[-1] = verdicts[-1].replace(message=message)
+    elif problems and visit.conversation.first_time(problems):
+        message = messages.bad_settings(problems)
+        verdicts.append(Verdict(action="warn", rule="bad-settings", message=message))
+    return verdicts
+
+
+def _judge(visit: Visit, call: GraphCall) -> Verdict:
+    identity = (call.engine, call.tool, sorted(call.arguments.items()))
+    tool = call.tool[:60]
+    if call.tool_class == "housekeeping":
+        visit.record(policy.HOUSEKEEPING, identity, engine=call.engine, tool=tool)
+        return policy.HOUSEKEEPING
+    waited = 0.0
+    try:
+        hearing = Hearing(visit, call)
+        verdict, freshness, waited = hearing.conclude(), hearing.facts.freshness, hearing.waited
+    except Exception as error:
+        events.record_error(visit.repo, visit.call.host, error)
+        freshness = Freshness(
+            engine=call.engine,
+            root=visit.repo.root,
+            state="unknown",
+            phase="classical_fallback",
+            cause="the guard failed; `gitnexus-kit doctor` has the error",
+        )
+        verdict = policy.decide(call, visit.settings, Facts(freshness=freshness))
+    visit.record(verdict, identity, waited, engine=call.engine, tool=tool, state=freshness.state)
+    situation = (verdict.rule, freshness.root, freshness.state, freshness.drifting)
+    if verdict.action == "warn" and not visit.conversation.first_time(*situation):
+        return verdict.replace(message="")
+    return verdict
+
+
+class Hearing:
+    """The facts about one call, looked at again after each wait."""
+
+    def __init__(self, visit: Visit, call: GraphCall) -> None:
+        self.visit, self.call, self.engine = visit, call, engines.get(call.engine)
+        self.waited = 0.0
+        self._gather()
+
+    def verdict(self) -> Verdict:
+        return policy.decide(self.call, self.settings, self.facts)
+
+    def conclude(self) -> Verdict:
+        verdict = self.verdict()
+        if verdict.action != "pass":
+            verdict = self._seek_refresh(verdict)
+        if verdict.action != "block":
+            self._outwait_old_graph()
+        return verdict
+
+    def _gather(self) -> None:
+        subject = subject_of(self.visit, self.call, self.engine)
+        self.repo, self.settings = subject.repo, subject.settings
+        limit = min(self.settings.check_timeout_seconds, _LONGEST_CHECK_SECONDS)
+        hurried = self.settings.replace(check_timeout_seconds=limit)
+        self.inspection = check.inspect(self.repo, self.engine, hurried, hurry=True)
+        freshness, ledger = self.inspection.freshness, self.inspection.ledger
+        # The way out that a block names is taken in the agent's own checkout.
+        if self.repo is not self.visit.repo and (reason := check.fallback_reason(self.visit.repo)):
+            freshness = freshness.replace(phase="classical_fallback", fallback=reason)
+        self.facts = Facts(freshness=freshness, redirect=subject.redirect)
+        matters = policy.target_matters(self.call, self.settings, len(freshness.drifting))
+        if ledger and freshness.phase == "fresh" and matters:
+            from gitnexus_kit.freshness import relevance
+
+            self.facts = self.facts.replace(touched=relevance.touched(self.call, freshness, ledger))
+
+    def _seek_refresh(self, verdict: Verdict) -> Verdict:
+        if verdict.rule == "drift-warning":
+            return verdict
+
+        from gitnexus_kit.refresh import requests
+
+        name = self.engine.name
+        limit = min(self.settings.refresh_wait_seconds, _LONGEST_WAIT_SECONDS)
+        starts_left = _STARTS_WHILE_WAITING if self.settings.mode == "wait" else 0
+        while verdict.action == "block" and policy.calls_for_refresh(verdict):
+            if time.monotonic() >= self.visit.started + limit:
+                break
+            if not requests.is_running(self.repo, name):
+                if not starts_left or not self._request():
+                    break
+                starts_left -= 1
+            began = time.monotonic()
+            requests.wait(self.repo, name, self.visit.started + limit)
+            self.waited += time.monotonic() - began
+            self._gather()
+            verdict = self.verdict()
+
+        freshness = self.facts.freshness
+        retry_failed = freshness.fallback and history.load(self.repo, name).error
+        if requests.is_running(self.repo, name):
+            self.facts = self.facts.replace(refresh="running")
+        elif policy.calls_for_refresh(verdict) or retry_failed or self.inspection.out_of_time:
+            self.facts = self.facts.replace(refresh="started" if self._request() else "idle")
+        if verdict.action == "block":
+            self.facts = self.facts.replace(
+                last_refresh_seconds=history.load(self.repo, name).seconds,
+                way_out=files.try_write(self.visit.repo.state("writable"), b"yes"),
+                program=resources.program_for_shell(),
+            )
+        return self.verdict()
+
+    def _request(self) -> bool:
+        from gitnexus_kit.refresh import requests
+
+        try:
+            if self.inspection.out_of_time:
+                request = requests.Request(reason="long check", check_only=True)
+                requests.submit(self.repo, self.engine.name, request)
+                return False
+            request = requests.Request(reason="stale query", may_build=True)
+            return requests.offer(self.repo, self.engine.name, self.settings, request)
+        except OSError as error:
+            events.record_error(self.repo, self.visit.call.host, error)
+            return False
+
+    def _outwait_old_graph(self) -> None:
+        """A server that looked at the index just before a refresh ended is slow to look again."""
+        ledger, window = self.inspection.ledger, self.engine.reload_seconds
+        if not ledger or not window or self.call.shell_dir:
+            return
+        marker, written_at = (
+            self.repo.state(self.engine.name, "last-query"),
+            ledger.index.written_at,
+        )
+        left = written_at + window - time.time()
+        if 0 < left <= window:
+            lead = written_at - files.modified_at(marker)
+            if 0 <= lead < window + _CALL_LATENCY_SECONDS:
+                time.sleep(left)
+                self.waited += left
+        files.touch(marker)

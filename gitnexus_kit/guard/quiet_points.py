@@ -1,0 +1,27 @@
+"""Starts a refresh when an agent starts or ends its turn, while no one is editing."""
+
+from __future__ import annotations
+
+from gitnexus_kit import engines
+from gitnexus_kit.freshness import check
+from gitnexus_kit.git.repo import is_rebasing
+from gitnexus_kit.refresh import requests
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from gitnexus_kit.guard.visit import Visit
+
+_CHECK_SECONDS = 1  # a longer check is left to the worker
+
+
+def refresh_if_drifting(visit: Visit) -> None:
+    repo = visit.repo
+    if is_rebasing(repo):
+        return
+    settings = visit.settings.replace(check_timeout_seconds=_CHECK_SECONDS)
+    for engine in engines.in_use(repo, settings):
+        inspection = check.inspect(repo, engine, settings, hurry=True)
+        stale = inspection.freshness.state in ("drifting", "behind", "incomplete")
+        if stale or inspection.out_of_time:
+            request = requests.Request(reason=visit.call.event.replace("_", " "))
+            requests.offer(repo, engine.name, settings, request)

@@ -1,0 +1,149 @@
+"""Tells graph calls from all others, however the host spells the server and the tool."""
+
+from __future__ import annotations
+
+import os
+
+from gitnexus_kit import engines
+from gitnexus_kit.text import squash
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from gitnexus_kit.git.repo import Repo
+    from gitnexus_kit.guard.visit import Visit
+    from gitnexus_kit.model import GraphCall, ToolCall
+
+_SEPARATORS = "_-.:/"
+# Programs that run a package's command, and their words that come before its name.
+_LAUNCHERS = ("npx", "bunx", "pnpx", "pnpm", "yarn", "npm", "node", "uvx", "uv", "pipx")
+
+
+def graph_calls(visit: Visit) -> list[GraphCall]:
+    call = visit.call
+    if call.kind == "mcp":
+        found = _mcp_tool(visit)
+        return [_graph_call(visit, *found, call.arguments)] if found else []
+    if call.kind == "resource":
+        return _resource_read(visit)
+    if call.kind == "shell":
+        return _shell_queries(visit)
+    return []
+
+
+def checkout_outside_git(call: ToolCall) -> Repo | None:
+    """From outside any checkout, a server may still answer about the one that it knows."""
+    from gitnexus_kit.git import repo as git_repo
+    from gitnexus_kit.model import KitError
+    from gitnexus_kit.state import events
+
+    name = _engine_named_in(call.server or call.tool) if call.kind == "mcp" else None
+    if name is None or call.event != "before_tool":
+        return None
+    root = engines.get(name).target(call.arguments, call.project_dir or call.cwd).root
+    repo = git_repo.find(root) if root else None
+    if repo is None:
+        events.record_error(None, call.host, KitError("a graph call came from outside git"))
+    return repo
+
+
+def _graph_call(visit: Visit, engine: str, tool: str, arguments: dict[str, Any]) -> GraphCall:
+    from gitnexus_kit.policy.questions import graph_call
+
+    return graph_call(engine, tool, arguments, visit.settings)
+
+
+def _engine_named_in(name: str) -> str | None:
+    squashed = squash(name)
+    return next((engine for engine in engines.MODULES if squash(engine) in squashed), None)
+
+
+def _mcp_tool(visit: Visit) -> tuple[str, str] | None:
+    """The engine and the tool."""
+    call, catalog = visit.call, visit.settings.catalog
+    server, tool = call.server, call.tool
+    if not server or tool.startswith("mcp__"):
+        known = [name for engine in engines.MODULES for name in catalog[engine]["tools"]]
+        server, tool = _split(tool, [*known, *catalog["kitTools"]])
+    if engine := _engine_named_in(server):
+        return engine, tool
+    offering = [engine for engine in engines.MODULES if tool in catalog[engine]["tools"]]
+    if not offering and not call.server_command:
+        return None
+
+    from gitnexus_kit.guard import servers
+
+    if engine := servers.engine_run_by(call.server_command.split()):
+        return engine, tool
+    if not offering or call.server_command:
+        return None
+    registered = servers.registered_engines(visit)
+    if server:
+        engine = registered.get(squash(server)) or registered.get(
+            squash(server).removeprefix("mcp")
+        )
+        return (engine, tool) if engine else None
+    # No server is named. The call counts if it has the arguments of a registered engine's tool.
+    for engine in offering:
+        roles = catalog[engine]["tools"][tool]
+        telling = {name for role in roles if role != "class" for name in roles[role]} - {"query"}
+        if engine in registered.values() and telling & call.arguments.keys():
+            return engine, tool
+    return None
+
+
+def _split(joined: str, known_tools: list[str]) -> tuple[str, str]:
+    """Parts names such as gitnexus-impact and mcp_gitnexus_api_impact into server and tool."""
+    if joined in known_tools:
+        return "", joined
+    for tool in sorted(known_tools, key=len, reverse=True):
+        if joined.endswith(tool) and joined[-len(tool) - 1] in _SEPARATORS:
+            return joined[: -len(tool)].rstrip(_SEPARATORS), tool
+    for at in range(len(joined) - 1, 0, -1):
+        if joined[at] in _SEPARATORS and squash(joined[:at]).endswith(_SQUASHED_ENGINES):
+            return joined[:at], joined[at + 1 :]
+    return (joined, joined) if _engine_named_in(joined) else ("", joined)
+
+
+_SQUASHED_ENGINES = tuple(map(squash, engines.MODULES))
+
+
+def _resource_read(visit: Visit) -> list[GraphCall]:
+    uri = visit.call.arguments.get("uri")
+    scheme = uri.partition("://")[0].lower() if isinstance(uri, str) else ""
+    name = _engine_named_in(scheme)
+    if name is None or engines.get(name).resource_scheme != scheme:
+        return []
+    arguments = engines.get(name).resource_query(str(uri))
+    return [] if arguments is None else [_graph_call(visit, name, "resource", arguments)]
+
+
+def _shell_queries(visit: Visit) -> list[GraphCall]:
+    line = visit.call.command
+    named = [engines.get(name) for name in engines.MODULES if name in line]
+    if not named:
+        return []
+
+    from gitnexus_kit import shell
+    from gitnexus_kit.guard import servers
+
+    found = []
+    for command in shell.parse(line, visit.call.cwd):
+        words = command.words
+        if command.program in _LAUNCHERS:
+            words = _launched(words[1:])
+        for engine in named:
+            runs_engine = words and servers.engine_run_by(words[:1]) == engine.name
+            if runs_engine and (query := engine.shell_query(words[1:])):
+                found.append(_graph_call(visit, engine.name, *query).replace(shell_dir=command.cwd))
+    return found
+
+
+def _launched(words: list[str]) -> list[str]:
+    """The words from the package's command on."""
+    for at, word in enumerate(words):
+        is_value = at > 0 and words[at - 1] in ("-p", "--package", "--from", "--with", "--spec")
+        if not (word.startswith("-") or is_value or word in ("dlx", "exec", "run", "tool")):
+            return [os.path.normpath(word), *(w for w in words[at + 1 :] if w != "--")]
+    return []

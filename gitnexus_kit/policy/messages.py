@@ -1,0 +1,99 @@
+"""What the agent is told: which files, what is running, and the way out."""
+
+from __future__ import annotations
+
+from gitnexus_kit.text import count, duration, name_some, quote
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from gitnexus_kit.model import Facts, Freshness, GraphCall
+
+
+def signed(rule: str, *lines: str) -> str:
+    """A message with its sender and rule id."""
+    return "\n".join(filter(None, lines)) + f" [gitnexus-kit: {rule}]"
+
+
+def describe(freshness: Freshness) -> str:
+    if freshness.state == "unknown":
+        return f"Whether the code graph is current could not be checked: {freshness.cause}."
+    if freshness.state in ("missing", "incomplete"):
+        return f"The code graph of this checkout is {freshness.state}: {freshness.cause}."
+    if freshness.state == "fresh":
+        return "The code graph matches the working tree."
+    drifting = freshness.drifting
+    return f"The code graph is behind {count(len(drifting), 'file')}: {name_some(drifting)}."
+
+
+def block(rule: str, call: GraphCall, facts: Facts) -> str:
+    way_out = f'To go on without the graph: {facts.program} fallback "<why>"'
+    if rule == "wrong-checkout":
+        return signed(rule, _redirect(call, facts), way_out)
+    return signed(rule, _harm(call, facts), _refresh(facts), _redirect(call, facts), way_out)
+
+
+def warning(rule: str, call: GraphCall, facts: Facts) -> str:
+    freshness = facts.freshness
+    lines = [describe(freshness)]
+    if freshness.drifting and call.tool_class == "other":
+        lines[0] += f" `{quote(call.tool)}` may miss or misplace what changed in them."
+    elif freshness.drifting:
+        lines[0] += " Answers do not include those changes; read the files where it matters."
+    elif freshness.state != "fresh":
+        lines[0] += " Confirm its answers against the files."
+    if freshness.fallback:
+        lines.append(f"Nothing is blocked, because {freshness.fallback}.")
+    elif not facts.way_out:
+        lines.append("Nothing is blocked, because the kit cannot write to its folder in .git.")
+    return signed(rule, *lines, _redirect(call, facts))
+
+
+def stale_answer(changed: list[str], gone: list[str], holders: dict[str, list[str]]) -> str:
+    """Marks what is out of date in an answer that went through."""
+    return signed(
+        "stale-answer",
+        f"In this answer, changed since indexing: {name_some(changed, 10)}." if changed else "",
+        f"In this answer, but no longer there: {name_some(gone, 10)}." if gone else "",
+        *(
+            f"{quote(name)} is not in the graph yet; it now occurs in {name_some(paths)}."
+            for name, paths in holders.items()
+        ),
+    )
+
+
+def bad_settings(problems: tuple[str, ...]) -> str:
+    listed = "; ".join(quote(problem) for problem in problems)
+    return signed("bad-settings", f"The last good settings apply, because of a mistake: {listed}.")
+
+
+def _harm(call: GraphCall, facts: Facts) -> str:
+    summary = describe(facts.freshness)
+    if facts.touched:
+        return (
+            f"{summary} What `{quote(call.tool)}` asks about changed in {name_some(facts.touched)}."
+        )
+    if facts.freshness.drifting:
+        return f"{summary} `{quote(call.tool)}` would ignore those changes."
+    return summary
+
+
+def _refresh(facts: Facts) -> str:
+    took = (
+        f" ({duration(facts.last_refresh_seconds)} last time)" if facts.last_refresh_seconds else ""
+    )
+    if facts.refresh == "idle":
+        return f"Run `{facts.program} refresh`{took} and retry; reading and searching work now."
+    state = "has started" if facts.refresh == "started" else "is still running"
+    return (
+        f"A refresh {state}{took}. Retry the call and it will wait for it; "
+        "reading and searching work now."
+    )
+
+
+def _redirect(call: GraphCall, facts: Facts) -> str:
+    if not facts.redirect:
+        return ""
+    return (
+        f"`{quote(call.tool)}` would be answered from another checkout. "
+        f"To ask about this one, pass {facts.redirect}."
+    )

@@ -1,0 +1,90 @@
+"""Classes a graph tool, and finds the symbols and files that its arguments name."""
+
+from __future__ import annotations
+
+from gitnexus_kit.model import GraphCall
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from gitnexus_kit.model import ToolClass
+    from gitnexus_kit.settings import Settings
+
+_MOST_TEXT = 20_000
+_MOST_NAMES = 200
+
+
+def graph_call(engine: str, tool: str, arguments: dict[str, Any], settings: Settings) -> GraphCall:
+    entry = settings.catalog[engine]["tools"].get(tool, {})
+
+    def values(role: str) -> list[str]:
+        return [text for name in entry.get(role, ()) for text in _strings(arguments.get(name))]
+
+    symbols: list[str] = []
+    words: list[str] = []
+    files = values("files")
+    literals = [literal for statement in values("statements") for literal in _literals(statement)]
+    for value in (*values("symbols"), *values("ids"), *literals):
+        # An id such as Function:src/a.py:alpha is about its symbol, not about the whole file.
+        name = value.rpartition(":")[2] if "/" in value or value.count(":") > 1 else value
+        if _is_file(name, engine, settings):
+            files.append(name)
+        else:
+            symbols += _identifiers(value if "::" in value and "/" not in value else name)
+    for text in values("text"):
+        tokens = [token.strip("\"'`,;:?!()[].") for token in text.split()]
+        files += [token for token in tokens if _is_file(token, engine, settings)]
+        names = [name for token in tokens if token not in files for name in _identifiers(token)]
+        for name in names:
+            (symbols if len(names) == 1 or _looks_like_code(name) else words).append(name)
+    return GraphCall(
+        engine=engine,
+        tool=tool,
+        tool_class=_tool_class(tool, entry, settings),
+        arguments=arguments,
+        symbols=_unique(symbols),
+        files=_unique(files),
+        words=_unique(words),
+    )
+
+
+def _tool_class(tool: str, entry: dict[str, Any], settings: Settings) -> ToolClass:
+    listed: ToolClass = entry.get("class", "query")
+    if listed == "housekeeping" or tool in settings.catalog["kitTools"]:
+        return "housekeeping"
+    if tool in settings.tools["block"]:
+        return "query"
+    return "other" if tool in settings.tools["pass"] else listed
+
+
+def _strings(value: object) -> list[str]:
+    if isinstance(value, dict):
+        value = list(value.values())
+    items = value if isinstance(value, list) else [value]
+    return [item[:_MOST_TEXT].replace("\0", "") for item in items if isinstance(item, str)]
+
+
+def _literals(statement: str) -> list[str]:
+    """The quoted parts of a query language's statement: the rest is its own vocabulary."""
+    return statement.replace('"', "'").split("'")[1::2]
+
+
+def _identifiers(text: str) -> list[str]:
+    spaced = "".join(char if char.isalnum() or char == "_" else " " for char in text)
+    return [name for name in spaced.split() if not name.isdigit()]
+
+
+def _is_file(text: str, engine: str, settings: Settings) -> bool:
+    stem, _, extension = text.rpartition(".")
+    # `Parser.c` may be a member, so a short bare name must look like a file's.
+    plausible = "/" in stem or "\\" in stem or len(extension) > 1 or stem.islower()
+    return bool(stem) and plausible and extension in settings.source_kinds(engine)
+
+
+def _looks_like_code(name: str) -> bool:
+    return "_" in name or (not name.isupper() and name[1:] != name[1:].lower())
+
+
+def _unique(names: list[str]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(filter(None, names)))[:_MOST_NAMES]

@@ -1,0 +1,75 @@
+"""What `preCommit: require` and `preCommit: refresh` do while git waits."""
+
+from __future__ import annotations
+
+import os
+
+from gitnexus_kit import engines, resources
+from gitnexus_kit.engines import commands
+from gitnexus_kit.engines.indexer import Report, RunOptions
+from gitnexus_kit.freshness import check
+from gitnexus_kit.git.repo import Repo
+from gitnexus_kit.model import Freshness, KitError
+from gitnexus_kit.policy import messages
+from gitnexus_kit.refresh import processes
+from gitnexus_kit.settings import Settings
+
+
+def require_fresh(repo: Repo, settings: Settings, say: Report) -> bool:
+    """False only for staleness that a refresh can clear."""
+    all_fresh = True
+    for engine in engines.in_use(repo, settings):
+        freshness = check.inspect(repo, engine, settings).freshness
+        if freshness.state == "fresh" or freshness.phase == "classical_fallback":
+            continue
+        if freshness.drifting and not (freshness := _without_hidden_edits(freshness)).drifting:
+            continue
+        if commands.find(repo, engine, settings) is not None:
+            program = resources.program_for_shell()
+            say(messages.describe(freshness))
+            say(f'Run `{program} refresh` and commit again, or: {program} fallback "<why>"')
+            all_fresh = False
+    return all_fresh
+
+
+def refresh_now(repo: Repo, settings: Settings, say: Report) -> None:
+    """Never fails the commit. What it cannot do here, the post-commit hook starts afterwards."""
+    from gitnexus_kit.refresh import session
+    from gitnexus_kit.refresh.attempt import Job
+
+    for engine in engines.in_use(repo, settings):
+        freshness = check.inspect(repo, engine, settings).freshness
+        stale = freshness.state in ("drifting", "behind", "incomplete")
+        if not stale or _without_hidden_edits(freshness) != freshness:
+            continue
+        say(f"Refreshing the {engine.title} index before the commit.")
+        options = RunOptions(embeddings=settings.embeddings, unattended=True)
+        try:
+            session.run(
+                Job(repo, engine, settings, say), options, "pre-commit", even_if_fresh=False
+            )
+        except (KitError, OSError) as error:
+            say(f"The refresh failed, and the commit goes on: {error}")
+
+
+def _without_hidden_edits(freshness: Freshness) -> Freshness:
+    """Leaves out the files rewritten since git started.
+
+    Hook managers take unstaged edits out of the tree while hooks run. What is left is neither
+    what the index should hold nor anything that the user could refresh it to.
+    """
+    git = processes.calling_git()
+    if git is None:
+        return freshness
+
+    def untouched(paths: tuple[str, ...]) -> tuple[str, ...]:
+        return tuple(p for p in paths if _changed_at(freshness.root, p) <= git.started_at)
+
+    return freshness.replace(changed=untouched(freshness.changed), added=untouched(freshness.added))
+
+
+def _changed_at(root: str, path: str) -> float:
+    try:
+        return os.stat(os.path.join(root, path)).st_ctime
+    except OSError:
+        return 0.0

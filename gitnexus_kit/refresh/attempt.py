@@ -1,0 +1,132 @@
+"""One indexing run, between a record of the files before it and a comparison after it."""
+
+from __future__ import annotations
+
+import shlex
+import time
+from dataclasses import dataclass
+
+from gitnexus_kit.engines.base import Engine
+from gitnexus_kit.engines.indexer import Report, RunOptions
+from gitnexus_kit.freshness import doubts as doubts_module
+from gitnexus_kit.freshness import ledger as ledger_module
+from gitnexus_kit.freshness import stats
+from gitnexus_kit.freshness.ledger import Ledger
+from gitnexus_kit.git.repo import Repo
+from gitnexus_kit.refresh import log, requests, runner
+from gitnexus_kit.settings import Settings
+
+
+@dataclass(frozen=True)
+class Job:
+    """The index to refresh, and where to say how it goes."""
+
+    repo: Repo
+    engine: Engine
+    settings: Settings
+    say: Report = lambda line: None
+    progress: Report = lambda line: None
+
+    def ledger(self) -> Ledger:
+        kinds = self.settings.source_kinds(self.engine.name)
+        return ledger_module.current(self.repo, self.engine, kinds, always_survey=True)
+
+    def log(self, line: str) -> None:
+        log.write(requests.log_path(self.repo, self.engine.name), line)
+
+    def tell(self, line: str) -> None:
+        self.log(line)
+        self.say(line)
+
+    def resolution(self) -> dict[str, str]:
+        digests = self.engine.read_index(self.repo)[1] or {}
+        return self.engine.indexer().resolution_digests(self.repo, digests)
+
+
+@dataclass(frozen=True)
+class Result:
+    embedded: bool  # it was asked to
+    wrote: bool = False
+    moved: frozenset[str] = frozenset()
+    failure: runner.RunFailed | None = None
+
+
+def needs_full_rebuild(job: Job) -> str:
+    """Why an incremental run would leave the index wrong; empty if it would not."""
+    ledger, doubts = job.ledger(), doubts_module.load(job.repo, job.engine.name)
+    if doubts.damaged:
+        return "the record of the last refresh is damaged"
+    if not ledger.has_digests:
+        return ""
+    differences = ledger.all_differences()
+    if doubts_module.suspects(doubts, ledger).keys() - differences.keys():
+        return "files changed while they were being indexed"
+    steered = any(job.engine.steers_resolution(path.rpartition("/")[2]) for path in differences)
+    resolved_otherwise = doubts.resolution is not None and doubts.resolution != job.resolution()
+    if steered or resolved_otherwise or doubts_module.unresolved(doubts, ledger):
+        return "module-resolution settings changed"
+    return ""
+
+
+def attempt(job: Job, command: list[str], options: RunOptions) -> Result:
+    repo, name = job.repo, job.engine.name
+    before = _steady_ledger(job)
+    run = job.engine.indexer().plan(repo, command, before.index, options)
+    for notice in run.notices:
+        job.tell(notice)
+    doubts = doubts_module.before_run(doubts_module.load(repo, name), before)
+    resolution_before = job.resolution()
+    doubts_module.save(repo, name, doubts)
+    job.log(f"$ {shlex.join(run.invocation.argv)}")
+
+    def on_line(line: str) -> None:
+        job.log(line)
+        job.progress(line)
+
+    failure = None
+    time_limit = job.settings.refresh_timeout_seconds if options.unattended else None
+    try:
+        runner.run(run.invocation, repo.root, time_limit, on_line)
+    except runner.RunFailed as error:
+        failure = error
+        job.log(str(error))
+
+    after = job.ledger()
+    moved = doubts_module.moved_during_run(doubts, after)
+    wrote = after.index.state == "ready" and after.index.stamp != before.index.stamp
+    rebuilt = wrote and not failure and (options.full or before.index.state == "missing")
+    if rebuilt:
+        doubts = doubts.replace(suspects={}, damaged=False)
+    if rebuilt or (wrote and doubts.resolution is None):
+        # The earlier digests win: a file that changed during the run was not resolved by it.
+        now = job.resolution()
+        resolution = {path: resolution_before.get(path, digest) for path, digest in now.items()}
+        doubts = doubts.replace(steering=after.steering, resolution=resolution)
+    if rebuilt and options.full:
+        doubts = doubts.replace(declined=_left_out(after, moved))
+    suspects = doubts_module.suspects(doubts, after)
+    if not after.has_digests:
+        # A half-written index shows no digests, so the comparison stays open for the next run.
+        doubts_module.save(repo, name, doubts)
+    else:
+        doubts_module.save(repo, name, doubts.replace(suspects=suspects, signatures_before_run=b""))
+    return Result(embedded=run.embeds, wrote=wrote, moved=frozenset(moved), failure=failure)
+
+
+def _steady_ledger(job: Job) -> Ledger:
+    """Waits out the clock tick of files written a moment ago, which would count as moved."""
+    ledger = job.ledger()
+    for pause_ns in (2 * stats.TICK_NS, stats.COARSE_TICK_NS):
+        if all(signature is not None for _, signature in ledger.signatures()):
+            break
+        time.sleep(pause_ns / 1e9)
+        ledger = job.ledger()
+    return ledger
+
+
+def _left_out(ledger: Ledger, moved: set[str]) -> dict[str, str]:
+    return {
+        path: on_disk
+        for path, (indexed, on_disk) in ledger.all_differences().items()
+        if indexed is None and on_disk and path not in moved
+    }

@@ -1,0 +1,100 @@
+"""Starting a process that outlives its hook, and finding the git process that ran the hook."""
+
+from __future__ import annotations
+
+import os
+import sys
+import time
+
+from gitnexus_kit.git.commands import clean_environment
+from gitnexus_kit.model import Record
+
+_MOST_ANCESTORS = 12
+
+
+class Process(Record):
+    pid: int
+    parent: int
+    name: str
+    started_at: float
+
+
+def start_detached(argv: list[str]) -> None:
+    """Hosts kill a hook's descendants and wait for its pipes, so the process keeps neither."""
+    # Away from the checkout, where `python -m` would import the project's own modules.
+    folder, environment = os.path.abspath(os.sep), clean_environment()
+    environment.pop("PYTHONPATH", None)
+    if sys.platform == "win32":
+        import subprocess
+
+        flags = subprocess.CREATE_NO_WINDOW | subprocess.CREATE_NEW_PROCESS_GROUP
+        null = subprocess.DEVNULL
+        subprocess.Popen(
+            argv, cwd=folder, env=environment, stdin=null, stdout=null, stderr=null,
+            creationflags=flags | subprocess.BELOW_NORMAL_PRIORITY_CLASS,
+        )  # fmt: skip
+    elif child := os.fork():
+        os.waitpid(child, 0)
+    else:
+        try:
+            os.setsid()
+            if os.fork() == 0:
+                os.nice(10)
+                null = os.open(os.devnull, os.O_RDWR)
+                for stream in range(3):
+                    os.dup2(null, stream)
+                os.closerange(3, 4096)
+                os.chdir(folder)
+                os.execve(argv[0], argv, environment)
+        finally:
+            os._exit(0)
+
+
+def calling_git() -> Process | None:
+    """The git command that ran this hook (`pull`, not its `merge`); else the parent process."""
+    parent = process = _describe(os.getppid())
+    git = None
+    for _ in range(_MOST_ANCESTORS):
+        if process is None or (git and process.name != "git"):
+            break
+        if process.name == "git":
+            git = process
+        process = _describe(process.parent)
+    return git or parent
+
+
+def is_alive(pid: int) -> bool:
+    return _describe(pid) is not None
+
+
+def _describe(pid: int) -> Process | None:
+    if pid <= 1 or sys.platform == "win32":
+        return None
+    if sys.platform != "linux":
+        return _describe_with_ps(pid)
+    try:
+        with open(f"/proc/{pid}/stat", "rb") as file:
+            head, _, tail = file.read().rpartition(b") ")
+    except OSError:
+        return None
+    fields = tail.split()
+    if not fields or fields[0] == b"Z":
+        return None
+    # The start is cut down to a clock tick; one more makes it the latest that it can have been.
+    since_boot = (int(fields[19]) + 1) / os.sysconf("SC_CLK_TCK")
+    age = time.clock_gettime(time.CLOCK_BOOTTIME) - since_boot
+    name = os.fsdecode(head.partition(b"(")[2])
+    return Process(pid=pid, parent=int(fields[1]), name=name, started_at=time.time() - age)
+
+
+def _describe_with_ps(pid: int) -> Process | None:
+    import subprocess
+
+    argv = ["/bin/ps", "-o", "ppid=", "-o", "etime=", "-o", "comm=", "-p", str(pid)]
+    fields = subprocess.run(argv, capture_output=True, text=True).stdout.split(None, 2)
+    if len(fields) < 3:
+        return None
+    parts = reversed(fields[1].replace("-", ":").split(":"))
+    age = sum(int(part) * unit for part, unit in zip(parts, (1, 60, 3600, 86400), strict=False))
+    name = os.path.basename(fields[2].strip())
+    return Process(pid=pid, parent=int(fields[0]), name=name, started_at=time.time() - age - 1)

@@ -1,0 +1,113 @@
+"""Asking for a background refresh, and seeing whether one runs. This is on the guard's path.
+
+No request is lost: it is written before the worker's lock is looked at, and a worker looks
+for requests once more after it has let go of that lock.
+"""
+
+from __future__ import annotations
+
+import os
+import sys
+import time
+
+from gitnexus_kit.model import Record
+from gitnexus_kit.state import files, history
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from gitnexus_kit.git.repo import Repo
+    from gitnexus_kit.settings import Settings
+
+_WORKER_START_SECONDS = 15  # a request this young counts as running although no lock is held yet
+
+
+class Request(Record):
+    reason: str
+    full: bool = False
+    pdg: bool = False
+    embeddings: bool = True
+    explicit: bool = False  # the user asked: run it despite earlier failures
+    may_build: bool = False  # may build a first index
+    check_only: bool = False  # only finish the ledger
+    git_process: int = 0  # wait until it has ended
+
+
+def worker_lock(repo: Repo, engine: str) -> str:
+    return repo.state(engine, "worker.lock")
+
+
+def run_lock(repo: Repo, engine: str) -> str:
+    return repo.state(engine, "run.lock")
+
+
+def log_path(repo: Repo, engine: str) -> str:
+    return repo.state(engine, "refresh.log")
+
+
+def submit(repo: Repo, engine: str, request: Request) -> None:
+    name = f"{time.time_ns()}-{os.urandom(4).hex()}"
+    files.write_json(repo.state(engine, "requests", name), request.as_dict())
+    if not _is_held(worker_lock(repo, engine)):
+        from gitnexus_kit.refresh import processes
+
+        worker = [sys.executable, "-m", "gitnexus_kit.refresh.worker", repo.root, engine]
+        processes.start_detached(worker)
+
+
+def offer(repo: Repo, engine: str, settings: Settings, request: Request) -> bool:
+    """Submits a hook's request if hooks may refresh now. Raises OSError if it cannot be stored."""
+    if not settings.auto_refresh or history.load(repo, engine).is_backing_off():
+        return False
+    submit(repo, engine, request)
+    return True
+
+
+def pending(repo: Repo, engine: str) -> dict[str, Request]:
+    """By path. A damaged request still asks for a plain refresh."""
+    folder = repo.state(engine, "requests")
+    blank = Request(reason="damaged request").as_dict()
+    found = {}
+    for name in files.names_in(folder):
+        stored = files.read_json(os.path.join(folder, name))
+        fields = {k: stored[k] for k in blank if type(stored.get(k)) is type(blank[k])}
+        found[os.path.join(folder, name)] = Request(**{**blank, **fields})
+    return found
+
+
+def is_running(repo: Repo, engine: str) -> bool:
+    folder = repo.state(engine, "requests")
+    # In the order in which the work passes through them, so that it cannot slip between two.
+    for name in files.names_in(folder)[-1:]:
+        if abs(time.time() - files.modified_at(os.path.join(folder, name))) < _WORKER_START_SECONDS:
+            return True
+    return _is_held(worker_lock(repo, engine)) or _is_held(run_lock(repo, engine))
+
+
+def wait(repo: Repo, engine: str, deadline: float) -> None:
+    """Returns when a refresh has ended, when none runs, or at this monotonic time."""
+    record = history.path(repo, engine)
+    before = files.modified_at(record)
+    while time.monotonic() < deadline and is_running(repo, engine):
+        time.sleep(0.05)
+        if files.modified_at(record) != before:
+            return
+
+
+def _is_held(path: str) -> bool:
+    """Looks at a lock that `filelock` holds, without the cost of importing it."""
+    try:
+        with open(path, "rb") as file:
+            try:
+                if sys.platform == "win32":
+                    import msvcrt
+
+                    msvcrt.locking(file.fileno(), msvcrt.LK_NBLCK, 1)
+                else:
+                    import fcntl
+
+                    fcntl.flock(file, fcntl.LOCK_SH | fcntl.LOCK_NB)
+            except (BlockingIOError, PermissionError):
+                return True
+    except OSError:
+        pass
+    return False

@@ -1,0 +1,84 @@
+"""A refresh under the index's lock, for the worker, the command line and the commit hook."""
+
+from __future__ import annotations
+
+import os
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from filelock import FileLock, Timeout
+
+from gitnexus_kit.engines.indexer import RunOptions
+from gitnexus_kit.freshness import check
+from gitnexus_kit.model import Freshness
+from gitnexus_kit.refresh import log, proof, requests
+from gitnexus_kit.refresh.attempt import Job
+from gitnexus_kit.state import history
+
+_POLL_SECONDS = 0.2  # also outlasts a guard's brief look at the lock
+
+
+def run(job: Job, options: RunOptions, reason: str, even_if_fresh: bool) -> Freshness:
+    with _run_lock(job) as joined:
+        inspection = check.inspect(job.repo, job.engine, job.settings)
+        done = inspection.freshness.state == "fresh" and not (options.full or options.pdg)
+        if done and joined and even_if_fresh and options.embeddings and inspection.ledger:
+            past = history.load(job.repo, job.engine.name)
+            done = proof.embeddings_state(inspection.ledger.index, past) not in (
+                "missing",
+                "partial",
+            )
+        if done and (joined or not even_if_fresh):
+            return inspection.freshness
+        return proof.refresh(job, options, reason)
+
+
+@contextmanager
+def _run_lock(job: Job) -> Iterator[bool]:
+    """Holds the lock, and says whether another refresh had to end first."""
+    path = requests.run_lock(job.repo, job.engine.name)
+    os.makedirs(os.path.dirname(path), exist_ok=True)
+    lock, joined, shown = FileLock(path), False, ""
+    while True:
+        try:
+            lock.acquire(timeout=_POLL_SECONDS)
+            break
+        except Timeout:
+            if not joined:
+                job.say("A refresh is already running; following it.")
+            joined, line = True, log.last_line(requests.log_path(job.repo, job.engine.name))
+            if line != shown:
+                job.progress(shown := line)
+    try:
+        yield joined
+    finally:
+        lock.release()
+
+
+@contextmanager
+def user_slot(most: int) -> Iterator[None]:
+    """One of the user's few places for a background run, across all repositories."""
+    from gitnexus_kit.state import user
+
+    held = None
+    try:
+        os.makedirs(user.state_path("slots"), exist_ok=True)
+        slots = [FileLock(user.state_path("slots", f"{number}.lock")) for number in range(most)]
+        while not (held := next(filter(_try_to_take, slots), None)):
+            time.sleep(_POLL_SECONDS)
+    except OSError:
+        pass  # without a writable home, an uncapped refresh is better than none
+    try:
+        yield
+    finally:
+        if held:
+            held.release()
+
+
+def _try_to_take(lock: FileLock) -> bool:
+    try:
+        lock.acquire(timeout=0)
+    except Timeout:
+        return False
+    return True

@@ -1,0 +1,91 @@
+"""The background worker: one per index. It serves requests until none is left, then ends."""
+
+from __future__ import annotations
+
+import os
+import sys
+import time
+
+from filelock import FileLock, Timeout
+
+from gitnexus_kit import engines, settings
+from gitnexus_kit.engines.base import Engine
+from gitnexus_kit.engines.indexer import RunOptions
+from gitnexus_kit.freshness import check
+from gitnexus_kit.git import repo as git_repo
+from gitnexus_kit.git.repo import Repo
+from gitnexus_kit.model import KitError
+from gitnexus_kit.refresh import processes, requests, session
+from gitnexus_kit.refresh.attempt import Job
+from gitnexus_kit.refresh.requests import Request
+from gitnexus_kit.state import conversation, events, history
+
+_LONGEST_WAIT_FOR_GIT_SECONDS = 600
+
+
+def main(root: str, engine_name: str) -> None:
+    repo = git_repo.find(root)
+    if repo is None or repo.root != root:
+        return
+    engine = engines.get(engine_name)
+    lock = FileLock(requests.worker_lock(repo, engine_name))
+    try:
+        while requests.pending(repo, engine_name):
+            with lock.acquire(timeout=0.3):
+                while batch := _take(repo, engine_name):
+                    _serve(repo, engine, batch)
+        conversation.forget_old(repo)
+    except Timeout:
+        pass  # the worker that holds the lock will find our request
+    except Exception as error:
+        events.record_error(repo, "worker", error)
+
+
+def _take(repo: Repo, engine_name: str) -> list[Request]:
+    """All requests, once git has finished: until then hook managers hide unstaged edits."""
+    give_up = time.monotonic() + _LONGEST_WAIT_FOR_GIT_SECONDS
+    while True:
+        pending = requests.pending(repo, engine_name)
+        gits = {request.git_process for request in pending.values()}
+        if 0 in gits or time.monotonic() > give_up or not any(map(processes.is_alive, gits)):
+            break
+        time.sleep(0.1)
+    # A request from an agent does not wait for git, and leaves git's own for afterwards.
+    in_time = time.monotonic() <= give_up
+    taken = [p for p, r in pending.items() if not (in_time and processes.is_alive(r.git_process))]
+    for path in taken:
+        os.unlink(path)
+    return [pending[path] for path in taken]
+
+
+def _serve(repo: Repo, engine: Engine, batch: list[Request]) -> None:
+    current = settings.load(repo)
+    state = check.inspect(repo, engine, current).freshness.state
+    past = history.load(repo, engine.name)
+    if git_repo.is_rebasing(repo):
+        batch = [request for request in batch if not request.git_process]
+    batch = [request for request in batch if not request.check_only]
+    explicit = any(request.explicit for request in batch)
+    if not explicit:
+        unasked_build = state == "missing" and not any(request.may_build for request in batch)
+        if not batch or state in ("fresh", "unknown") or unasked_build or past.is_backing_off():
+            return
+    job = Job(repo, engine, current)
+    embeddings = current.embeddings and all(request.embeddings for request in batch)
+    options = RunOptions(
+        full=any(request.full for request in batch),
+        pdg=any(request.pdg for request in batch),
+        # A failed attempt can cost a full rebuild, so only a person starts the next one.
+        embeddings=embeddings and (explicit or not past.embeddings_error),
+        unattended=True,
+    )
+    reason = ", ".join(dict.fromkeys(request.reason for request in batch))
+    with session.user_slot(current.max_background_refreshes):
+        try:
+            session.run(job, options, reason, even_if_fresh=explicit)
+        except (KitError, OSError):
+            pass  # it is in the log and the history, where `status` shows it
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

@@ -1,0 +1,156 @@
+"""The state of each index, as a JSON document and as text."""
+
+from __future__ import annotations
+
+import time
+from datetime import datetime, timezone
+from typing import Any
+
+from rich.text import Text
+
+from gitnexus_kit import engines
+from gitnexus_kit.engines.base import Engine, Index
+from gitnexus_kit.freshness import check
+from gitnexus_kit.git import commands
+from gitnexus_kit.git.repo import Repo, is_commit_id
+from gitnexus_kit.model import Facts, Freshness, GraphCall
+from gitnexus_kit.policy.decide import decide
+from gitnexus_kit.refresh import proof, requests
+from gitnexus_kit.settings import Settings
+from gitnexus_kit.state import fallback, history
+from gitnexus_kit.text import count, duration, printable, quote
+
+SCHEMA_VERSION = 1
+_MOST_FILES_SHOWN = 15
+_COLOURS = {"fresh": "green", "drifting": "yellow", "unknown": "yellow"}
+_QUERIES = {
+    "pass": "pass",
+    "warn": "pass with a warning",
+    "block": "are blocked until a refresh",
+}
+
+
+def document(repo: Repo, settings: Settings, warnings: list[str]) -> dict[str, Any]:
+    """The first engine's fields, and all engines under `engines`."""
+    described = [_describe(repo, engine, settings) for engine in engines.in_use(repo, settings)]
+    return {
+        "schemaVersion": SCHEMA_VERSION,
+        **described[0],
+        "warnings": [*settings.problems, *warnings],
+        "engines": described,
+    }
+
+
+def _describe(repo: Repo, engine: Engine, settings: Settings) -> dict[str, Any]:
+    running = requests.is_running(repo, engine.name)  # first: once it is over, the check sees it
+    inspection = check.inspect(repo, engine, settings)
+    freshness, past = inspection.freshness, history.load(repo, engine.name)
+    index = inspection.ledger.index if inspection.ledger else Index(state="missing", vectors=0)
+    vectors = proof.embeddings_state(index, past) if settings.embeddings else "off"
+    any_query = GraphCall(engine=engine.name, tool="query", tool_class="query", arguments={})
+    grant = fallback.current(repo)
+    return {
+        "engine": engine.name,
+        "state": freshness.state,
+        "phase": freshness.phase,
+        "cause": freshness.cause or None,
+        "evidence": freshness.evidence,
+        "indexedCommit": freshness.indexed_commit,
+        "headCommit": freshness.head_commit,
+        "commitsBehind": _commits_behind(freshness),
+        "indexedAt": freshness.indexed_at,
+        "driftingFiles": len(freshness.drifting),
+        "drift": {
+            "changed": freshness.changed,
+            "added": freshness.added,
+            "deleted": freshness.deleted,
+        },
+        "driftRefreshThreshold": settings.drift_refresh_threshold,
+        "queries": decide(any_query, settings, Facts(freshness=freshness)).action,
+        "embeddings": {
+            "state": vectors,
+            "count": index.vectors or 0,
+            "lastError": past.embeddings_error or None,
+        },
+        "refresh": {
+            "running": running,
+            "lastDurationSeconds": past.seconds or None,
+            "lastError": past.error or None,
+            "log": requests.log_path(repo, engine.name),
+        },
+        "fallback": grant and {"reason": grant.reason, "until": _iso(grant.until)},
+        "next": _next_step(freshness, running, vectors),
+    }
+
+
+def _commits_behind(freshness: Freshness) -> int | None:
+    indexed, head = freshness.indexed_commit or "", freshness.head_commit
+    if not head or not is_commit_id(indexed):
+        return None
+    try:
+        return int(commands.run(freshness.root, "rev-list", "--count", f"{indexed}..{head}"))
+    except commands.GitError:
+        return None  # a shallow clone, or a commit that was rewritten and collected
+
+
+def _next_step(freshness: Freshness, running: bool, vectors: str) -> str | None:
+    if freshness.state == "unknown":
+        return "gitnexus-kit doctor"
+    if freshness.state != "fresh" and running:
+        return "wait for the running refresh, or follow it with gitnexus-kit refresh"
+    if freshness.state != "fresh" or vectors in ("missing", "partial"):
+        return "gitnexus-kit refresh"
+    return None
+
+
+def _iso(moment: float) -> str:
+    return datetime.fromtimestamp(moment, timezone.utc).isoformat(timespec="seconds")
+
+
+def render(status: dict[str, Any]) -> Text:
+    return Text("\n\n").join(_render_engine(described) for described in status["engines"])
+
+
+def _render_engine(status: dict[str, Any]) -> Text:
+    state, number = status["state"], status["driftingFiles"]
+    text = Text.assemble(
+        f"{engines.get(status['engine']).title} index: ",
+        (state, f"bold {_COLOURS.get(state, 'red')}"),
+        f", {count(number, 'file')} to refresh" if number else "",
+        f": {status['cause']}" if status["cause"] else "",
+    )
+    drift = [(kind, path) for kind, paths in status["drift"].items() for path in paths]
+    rows = [(f"  {kind}", quote(path)) for kind, path in drift[:_MOST_FILES_SHOWN]]
+    if len(drift) > _MOST_FILES_SHOWN:
+        rows.append(("", f"and {len(drift) - _MOST_FILES_SHOWN} more; --json lists them all"))
+    for label, value in (*rows, *_details(status)):
+        text.append(f"\n{label:<12}", "dim")
+        text.append(value)
+    return text
+
+
+def _details(status: dict[str, Any]) -> list[tuple[str, str]]:
+    rows = [("Queries", _QUERIES[status["queries"]])]
+    if status["indexedAt"]:
+        commit, behind = status["indexedCommit"], status["commitsBehind"]
+        place = f", at {printable(commit[:8])}" if commit else ""
+        place += f" ({count(behind, 'commit')} ago)" if behind else ""
+        rows.append(("Indexed", printable(status["indexedAt"][:19].replace("T", " ")) + place))
+    if status["evidence"] == "mtime":
+        rows.append(("Evidence", "commits and mtimes only, since this index has no file hashes"))
+    if status["embeddings"]["state"] in ("missing", "partial"):
+        state = status["embeddings"]["state"]
+        rows.append(("Embeddings", f"{state}; only semantic search needs them"))
+    refresh = status["refresh"]
+    if refresh["running"]:
+        rows.append(("Refresh", "running"))
+    elif refresh["lastError"]:
+        rows.append(("Refresh", f"failed: {printable(refresh['lastError'])}"))
+    elif refresh["lastDurationSeconds"]:
+        rows.append(("Refresh", f"took {duration(refresh['lastDurationSeconds'])} last time"))
+    if refresh["running"] or refresh["lastError"] or status["embeddings"]["lastError"]:
+        rows.append(("Log", refresh["log"]))
+    if grant := status["fallback"]:
+        left = datetime.fromisoformat(grant["until"]).timestamp() - time.time()
+        rows.append(("Fallback", f"{duration(left)} left: {quote(grant['reason'])}"))
+    return [*rows, ("Next", status["next"] or "nothing to do")]

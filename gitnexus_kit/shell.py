@@ -1,0 +1,187 @@
+"""Splits a shell command line into simple commands, without running or expanding anything.
+
+It is written by hand because the guard's path allows no imports beyond the standard library,
+and `shlex` knows neither heredocs nor substitutions.
+"""
+
+from __future__ import annotations
+
+import os
+
+from gitnexus_kit.model import Record
+
+MOST_CHARACTERS = 100_000
+_MOST_DEPTH = 20
+_KEYWORDS = {"!", "{", "}", "if", "then", "elif", "else", "while", "until", "do", "time"}
+# Programs that run the rest of their line, with their options that take a value.
+_WRAPPERS = {
+    "command": (),
+    "env": ("-u",),
+    "exec": (),
+    "nice": ("-n",),
+    "nohup": (),
+    "sudo": ("-u", "-g"),
+    "timeout": ("-s", "-k"),
+}
+_SHELLS = ("sh", "bash", "zsh", "dash")
+_REDIRECTS = ("<<<", "<<-", "&>>", "<<", ">>", ">&", "<&", "&>", ">|", "<", ">")
+
+
+class Command(Record):
+    words: list[str]  # unquoted, without assignments, wrappers and redirections
+    cwd: str  # after any earlier `cd`
+    fed: bool = False  # its input is a pipe, a file or a heredoc
+    piped: bool = False  # its output goes to a pipe, a file or a substitution
+    expands: bool = False  # a word holds a variable or a substitution, left as written
+
+    @property
+    def program(self) -> str:
+        return os.path.basename(self.words[0])
+
+
+def parse(line: str, cwd: str) -> list[Command]:
+    """The commands in the order in which they start; none if the line is not understood."""
+    if len(line) > MOST_CHARACTERS:
+        return []
+    try:
+        return _Parser(line, cwd, depth=0).script(closer="")
+    except (ValueError, IndexError):
+        return []
+
+
+class _Parser:
+    def __init__(self, line: str, cwd: str, depth: int) -> None:
+        self.line, self.cwd, self.depth, self.at = line + "\n", cwd, depth, 0
+        self.commands: list[Command] = []
+        self.heredocs: list[str] = []
+        self.expands = False
+        if depth > _MOST_DEPTH:
+            raise ValueError("nested too deeply")
+
+    def script(self, closer: str) -> list[Command]:
+        words: list[str] = []
+        fed = piped = False
+        while self.at < len(self.line):
+            char = self.line[self.at]
+            if char in " \t\r" or self._sees("\\\n"):
+                self.at += 2 if char == "\\" else 1
+            elif char == "#":
+                self.at = self.line.index("\n", self.at)
+            elif self._sees("<(", ">("):
+                words.append(self._substitution(2))
+            elif char in "<>" or self._sees("&>") or (char in "012" and self._sees_after("<", ">")):
+                reads, writes = self._redirection()
+                fed, piped = fed or reads, piped or writes
+            elif char in ";&|\n()":
+                pipe = char == "|" and not self._sees("||")
+                if words:
+                    self._finish(words, fed, piped or pipe)
+                words, fed, piped = [], pipe or (fed and not words), False
+                self.at += 2 if self._sees("&&", "||", "|&") else 1
+                if char == closer:
+                    return self.commands
+                self._after_operator(char)
+            else:
+                words.append(self._word())
+        if closer:
+            raise ValueError("unclosed bracket")
+        return self.commands
+
+    def _sees(self, *marks: str) -> bool:
+        return self.line.startswith(marks, self.at)
+
+    def _sees_after(self, *marks: str) -> bool:
+        return self.line.startswith(marks, self.at + 1)
+
+    def _after_operator(self, char: str) -> None:
+        if char == "(":
+            self.commands += self._nested()
+        elif char == "\n":
+            for delimiter in self.heredocs:
+                while self.at < len(self.line):
+                    start, self.at = self.at, self.line.index("\n", self.at) + 1
+                    if self.line[start : self.at].strip() == delimiter:
+                        break
+            self.heredocs = []
+
+    def _nested(self) -> list[Command]:
+        inner = _Parser(self.line[self.at : -1], self.cwd, self.depth + 1)
+        commands = inner.script(closer=")")
+        self.at += inner.at
+        return commands
+
+    def _substitution(self, opener_length: int) -> str:
+        start = self.at
+        self.at += opener_length
+        self.commands += [command.replace(piped=True) for command in self._nested()]
+        self.expands = True
+        return self.line[start : self.at]
+
+    def _redirection(self) -> tuple[bool, bool]:
+        """Skips one, and says whether it replaces the standard input or the standard output."""
+        stream = self.line[self.at] if self.line[self.at].isdigit() else ""
+        self.at += len(stream)
+        operator = next(mark for mark in _REDIRECTS if self._sees(mark))
+        self.at += len(operator)
+        while self._sees(" ", "\t"):
+            self.at += 1
+        target = self._word()
+        if operator in ("<<", "<<-"):
+            self.heredocs.append(target)
+        return operator[0] == "<", ">" in operator and operator != ">&" and stream != "2"
+
+    def _word(self) -> str:
+        word, quoted = [], False
+        while quoted or self.line[self.at] not in " \t\r\n;&|()<>":
+            char = self.line[self.at]
+            if self._sees("$("):
+                word.append(self._substitution(2))
+                continue
+            self.at += 1
+            if char == '"':
+                quoted = not quoted
+            elif char == "`" or (char == "'" and not quoted):
+                start, self.at = self.at, self.line.index(char, self.at) + 1
+                word.append(self.line[start : self.at - 1])
+                if char == "`":
+                    inner = _Parser(word[-1], self.cwd, self.depth + 1).script(closer="")
+                    self.commands += [command.replace(piped=True) for command in inner]
+                    self.expands = True
+            elif char == "\\" and (not quoted or self._sees(*'"\\$`\n')):
+                word.append(self.line[self.at].strip("\n"))
+                self.at += 1
+            else:
+                following = self.line[self.at]
+                self.expands |= char == "$" and (following.isalnum() or following in "_{@*")
+                word.append(char)
+        return "".join(word)
+
+    def _finish(self, words: list[str], fed: bool, piped: bool) -> None:
+        words, expands, self.expands = _unwrap(words), self.expands, False
+        if not words:
+            return
+        command = Command(words=words, cwd=self.cwd, fed=fed, piped=piped, expands=expands)
+        if command.program in _SHELLS and len(words) > 2 and words[1] in ("-c", "-lc", "-ec"):
+            self.commands += _Parser(words[2], self.cwd, self.depth + 1).script(closer="")
+            return
+        if words[0] in ("cd", "pushd") and not expands:
+            folder = os.path.expanduser(words[-1] if len(words) > 1 else "~")
+            self.cwd = os.path.normpath(os.path.join(self.cwd, folder))
+        self.commands.append(command)
+
+
+def _unwrap(words: list[str]) -> list[str]:
+    at = 0
+    while at < len(words):
+        name, assigns, _ = words[at].partition("=")
+        wrapper = os.path.basename(words[at])
+        if words[at] in _KEYWORDS or (assigns and name.isidentifier()):
+            at += 1
+        elif wrapper in _WRAPPERS and words[at + 1 : at + 2] != ["-v"]:
+            at += 1
+            while at < len(words) and words[at].startswith("-"):
+                at += 2 if words[at] in _WRAPPERS[wrapper] else 1
+            at += wrapper == "timeout"  # its duration
+        else:
+            break
+    return words[at:]
