@@ -1,7 +1,8 @@
 """Copilot CLI.
 
-Its own hooks get camelCase payloads that name no event. It also runs the hooks in Claude Code's
-settings, and gives those Claude Code's field names with its own tool arguments and MCP names.
+Its own hooks get camelCase payloads that name no event, so the wiring passes the name. It also
+runs the hooks in Claude Code's settings, and gives those Claude Code's field names with its own
+tool arguments and MCP names.
 """
 
 from __future__ import annotations
@@ -18,6 +19,16 @@ if TYPE_CHECKING:
     from gitnexus_kit.hosts.base import Host, Payload
     from gitnexus_kit.model import Event, ToolKind, Verdict
 
+_EVENTS: dict[str, Event] = {
+    **EVENTS,
+    "preToolUse": "before_tool",
+    "postToolUse": "after_tool",
+    "postToolUseFailure": "after_tool",
+    "sessionStart": "agent_start",
+    "subagentStart": "agent_start",
+    "userPromptSubmitted": "turn_start",
+    "agentStop": "turn_end",
+}
 # Its own names and Claude Code's, in lower case.
 _KINDS: dict[str, ToolKind] = {
     "bash": "shell",
@@ -75,7 +86,7 @@ class Copilot:
         message = verdict.message
         fields = denial(message) if verdict.action == "block" else {"additionalContext": message}
         # It reads Claude Code's nested form before a call, and after that only the flat one.
-        nested = call.event == "before_tool" and "hook_event_name" in payload
+        nested = payload.get("hook_event_name") == "PreToolUse"
         return event_output(payload, **fields) if nested else fields
 
     def server_files(self, root: str) -> list[str]:
@@ -88,7 +99,8 @@ class Copilot:
 
 def _event(payload: Payload) -> Event | None:
     if "hook_event_name" in payload:
-        return EVENTS.get(text_at(payload, "hook_event_name"))
+        return _EVENTS.get(text_at(payload, "hook_event_name"))
+    # A hook that was wired by hand may not pass the name.
     if "toolName" in payload:
         return "after_tool" if "toolResult" in payload or "error" in payload else "before_tool"
     if "stopReason" in payload:

@@ -19,7 +19,6 @@ _EVENTS: dict[str, Event] = {
     "beforeshellexecution": "before_tool",
     "pretooluse": "before_tool",
     "posttooluse": "after_tool",
-    "posttoolusefailure": "after_tool",
     "sessionstart": "agent_start",
     "beforesubmitprompt": "turn_start",
     "stop": "turn_end",
@@ -67,8 +66,8 @@ class Cursor:
             cwd=native_path(text_at(payload, "cwd")) or project_dir,
             project_dir=project_dir,
             session=text_at(payload, "conversation_id", "session_id"),
-            result=all_text(output or payload.get("tool_output") or payload.get("error_message")),
-            failed=event_name == "posttoolusefailure" or output.get("isError") is True,
+            result=all_text(output or payload.get("tool_output")),
+            failed=output.get("isError") is True,
         )
         return described(call)
 

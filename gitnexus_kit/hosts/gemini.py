@@ -44,6 +44,8 @@ class Gemini:
         if server or tool.startswith("mcp_"):
             kind, tool = "mcp", text_at(server, "tool_name") or tool.removeprefix("mcp_")
         response = mapping_at(payload, "tool_response")
+        if response.get("error"):
+            return None  # context would be lost, so a kept warning waits for the next answer
         call = ToolCall(
             host=self.name,
             event=_EVENTS[event_name],
@@ -56,7 +58,6 @@ class Gemini:
             project_dir=os.environ.get("GEMINI_PROJECT_DIR", ""),
             session=text_at(payload, "session_id"),
             result=_unwrapped(all_text(response.get("llmContent"))),
-            failed=bool(response.get("error")),
         )
         return described(call)
 
