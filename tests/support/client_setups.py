@@ -5,9 +5,12 @@ that everything in the project comes from the kit.
 """
 
 import json
+from pathlib import Path
 
 from tests.support import model_apis
 from tests.support.model_apis import Call
+
+_OFFLINE = ("GITNEXUS_LBUG_EXTENSION_INSTALL", "HF_ENDPOINT", "NO_UPDATE_NOTIFIER", "DO_NOT_TRACK")
 
 
 def _write(path, text):
@@ -18,7 +21,7 @@ def _write(path, text):
 class ClaudeCode:
     api = model_apis.AnthropicMessages()
 
-    def launch(self, origin, home, root, servers):
+    def launch(self, origin, env, root, servers):
         allowed = ["Bash", "Edit", "Read", "ReadMcpResourceTool", *(f"mcp__{s}" for s in servers)]
         arguments = ["-p", "go", "--output-format", "stream-json", "--verbose"]
         arguments += ["--include-hook-events", "--permission-mode", "manual"]
@@ -26,7 +29,7 @@ class ClaudeCode:
         return arguments, {
             "ANTHROPIC_BASE_URL": origin,
             "ANTHROPIC_API_KEY": "dummy",
-            "CLAUDE_CODE_TMPDIR": str(home / "tmp"),
+            "CLAUDE_CODE_TMPDIR": env["TMPDIR"],
             "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
             "DISABLE_TELEMETRY": "1",
             "DISABLE_AUTOUPDATER": "1",
@@ -56,9 +59,12 @@ class ClaudeCode:
 class Codex:
     api = model_apis.OpenAiResponses()
 
-    def launch(self, origin, home, root, servers):
+    def __init__(self, model):
+        self.model = model
+
+    def launch(self, origin, env, root, servers):
         settings = f"""\
-model = "gpt-5.5"
+model = "{self.model}"
 model_provider = "mock"
 check_for_update_on_startup = false
 analytics.enabled = false
@@ -71,13 +77,16 @@ base_url = "{origin}/v1"
 wire_api = "responses"
 env_key = "MOCK_KEY"
 """
-        _write(home / ".codex/config.toml", settings)
+        folder = Path(env["HOME"], ".codex")
+        _write(folder / "config.toml", settings)
         # The flag stands in for the user's approval under /hooks.
         arguments = ["exec", "--json", "--dangerously-bypass-hook-trust", "-s", "workspace-write"]
+        # Codex hands a server almost no variables, and these keep the engine off the network.
+        offline = [f"env.{name}={json.dumps(env[name])}" for name in _OFFLINE if name in env]
         for server in servers:
-            for setting in ("required=true", "startup_timeout_sec=180"):
+            for setting in ("required=true", "startup_timeout_sec=180", *offline):
                 arguments += ["-c", f"mcp_servers.{server}.{setting}"]
-        return [*arguments, "go"], {"CODEX_HOME": str(home / ".codex"), "MOCK_KEY": "dummy"}
+        return [*arguments, "go"], {"CODEX_HOME": str(folder), "MOCK_KEY": "dummy"}
 
     def mcp(self, server, tool, arguments):
         return Call(tool, arguments, namespace=f"mcp__{server.replace('-', '_')}")
@@ -100,7 +109,7 @@ env_key = "MOCK_KEY"
 class GeminiCli:
     api = model_apis.GeminiContents()
 
-    def launch(self, origin, home, root, servers):
+    def launch(self, origin, env, root, servers):
         settings = {
             "security": {"auth": {"selectedType": "gemini-api-key"}},
             "privacy": {"usageStatisticsEnabled": False},
@@ -108,7 +117,7 @@ class GeminiCli:
             "general": {"enableAutoUpdate": False, "enableAutoUpdateNotification": False},
             "model": {"disableLoopDetection": True},
         }
-        _write(home / ".gemini/settings.json", json.dumps(settings))
+        _write(Path(env["HOME"], ".gemini/settings.json"), json.dumps(settings))
         return ["-m", "gemini-2.5-pro", "-o", "stream-json", "--yolo", "-p", "go"], {
             "GEMINI_API_KEY": "dummy",
             "GOOGLE_GEMINI_BASE_URL": origin,
@@ -136,7 +145,7 @@ class GeminiCli:
 class CopilotCli:
     api = model_apis.ChatCompletions()
 
-    def launch(self, origin, home, root, servers):
+    def launch(self, origin, env, root, servers):
         return ["-p", "go", "--allow-all-tools"], {
             "COPILOT_OFFLINE": "true",
             "COPILOT_PROVIDER_BASE_URL": f"{origin}/v1",
@@ -164,7 +173,7 @@ class CopilotCli:
 class OpenCode:
     api = model_apis.ChatCompletions()
 
-    def launch(self, origin, home, root, servers):
+    def launch(self, origin, env, root, servers):
         provider = {
             "npm": "@ai-sdk/openai-compatible",
             "options": {"baseURL": f"{origin}/v1", "apiKey": "dummy"},
@@ -198,7 +207,9 @@ class OpenCode:
 
 SETUPS = {
     "claude": ClaudeCode(),
-    "codex": Codex(),
+    "codex": Codex("gpt-5.5"),
+    # This model calls tools from JavaScript: its steps are `Call("exec", source)`.
+    "codex-code-mode": Codex("gpt-6.1-sol"),
     "gemini": GeminiCli(),
     "copilot": CopilotCli(),
     "opencode": OpenCode(),

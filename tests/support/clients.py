@@ -99,18 +99,23 @@ def _run_to_end(command, cwd, env):
         return outcome, output.read().decode(errors="replace")
 
 
-def run_client(host, script, *, root, env, cwd=None):
-    """Run `host` in `cwd` (default: `root`). `env` is a clean environment with a scratch HOME."""
+def run_client(host, script, *, root, env, cwd=None, servers=()):
+    """Run `host` in `cwd` (default: `root`). `env` is a clean environment with a scratch HOME.
+
+    The client waits for the MCP servers that the steps name, and for those in `servers`.
+    """
     setup, root, home = SETUPS[host], Path(root), Path(env["HOME"])
     cwd = cwd or root
     (home / "tmp").mkdir(parents=True, exist_ok=True)
-    servers = sorted({step.server for step in script if isinstance(step, Mcp | Resource)})
+    named = {step.server for step in script if isinstance(step, Mcp | Resource)}
+    servers = sorted({*named, *servers})
     with ScriptedModel(setup.api, [_translate(setup, step, root) for step in script]) as model:
-        arguments, client_env = setup.launch(model.origin, home, root, servers)
         # The model refuses to act as a proxy, so a request for any other host ends there.
         offline = {"HTTPS_PROXY": model.origin, "NO_PROXY": "127.0.0.1,localhost"}
-        env = {**env, **offline, **client_env, "TMPDIR": str(home / "tmp"), "PWD": str(cwd)}
-        outcome, output = _run_to_end([str(tool(host)), *arguments], cwd, env)
+        env = {**env, **offline, "TMPDIR": str(home / "tmp"), "PWD": str(cwd)}
+        arguments, client_env = setup.launch(model.origin, env, root, servers)
+        program = tool(host.partition("-")[0])
+        outcome, output = _run_to_end([str(program), *arguments], cwd, env | client_env)
     if model.error:
         raise model.error
     steps = sum(not callable(step) for step in script)
