@@ -17,6 +17,7 @@ COMMANDS = (
     "status",
     "refresh",
     "fallback",
+    "doctor",
     "uninstall",
     "completion",
 )
