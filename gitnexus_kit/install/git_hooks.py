@@ -20,7 +20,7 @@ def wire(space: Workspace) -> None:
     wired: set[str] = set()
     if folder.shared:
         space.say(
-            f"No git hooks were added, because other repositories may share "
+            f"No git hooks were added, because other checkouts may share "
             f"{space.show(folder.path)}. Agents are still guarded. To refresh after commits too, "
             f"call `{GITHOOK} post-commit` from the post-commit hook there."
         )

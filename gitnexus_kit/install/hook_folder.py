@@ -23,7 +23,7 @@ _SHELL = re.compile(
 @dataclass(frozen=True)
 class HookFolder:
     path: str
-    shared: bool  # other repositories may run the same hooks
+    shared: bool  # other checkouts may run the same hooks
 
     @property
     def husky_scripts(self) -> str | None:
@@ -37,8 +37,7 @@ def find(repo: Repo) -> HookFolder:
     setting = commands.fields(commands.run(repo.root, *query, accept=(0, 1)))
     scope, named = setting if len(setting) == 2 else ("local", f"{repo.common_dir}/hooks")
     path = os.path.realpath(repo.path(named))
-    main_checkout = repo.common_dir.removesuffix(f"{os.sep}.git")
-    ours = inside(path, repo.root) or inside(path, main_checkout)
+    ours = inside(path, repo.root) or inside(path, repo.common_dir)
     for_all = scope in ("global", "system") and os.path.isabs(named)
     return HookFolder(path, shared=for_all or not ours)
 

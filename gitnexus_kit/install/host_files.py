@@ -30,7 +30,7 @@ def wire(space: Workspace, kinds: list[str], engines: servers.Commands | None) -
             wishes[path].values.append(partial(servers.entries, space, host, path, engines))
         for name, source in fragment.get("files", {}).items():
             path = fragments.locate(space.repo, name)
-            space.own(path, _render(source, kinds, space.programs_for(path)))
+            space.own(path, render(source, kinds, space.programs_for(path)))
     for path, wish in wishes.items():
         if engines is None and path in space.record.files:
             wish.values.append(partial(_unchanged, space.record.files[path].values))
@@ -58,7 +58,7 @@ def _hook_files(space: Workspace, host: str) -> list[tuple[str, Programs]]:
     return [(path, PORTABLE if by_team and space.kit_on_path else space.programs_for(path))]
 
 
-def _render(source: str, kinds: list[str], programs: Programs) -> bytes:
+def render(source: str, kinds: list[str], programs: Programs) -> bytes:
     text = fragments.template("guards", source)
     text = text.replace('"{{guard}}"', json.dumps(programs.path(hook_entries.GUARD)))
     text = text.replace('"{{needs}}"', json.dumps(kinds))

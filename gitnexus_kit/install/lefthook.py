@@ -10,7 +10,7 @@ import yaml
 
 from gitnexus_kit.git.repo import Repo
 from gitnexus_kit.install.editors import blocks
-from gitnexus_kit.install.programs import GITHOOK
+from gitnexus_kit.install.programs import GITHOOK, Programs
 from gitnexus_kit.install.workspace import Workspace
 
 _PREFIXES = ("", ".", ".config/")
@@ -36,8 +36,7 @@ def join(space: Workspace, hooks: list[str]) -> tuple[str, list[str]]:
     if theirs is None:
         return "", []
     hooks = [hook for hook in hooks if hook not in theirs]
-    program = space.programs_for(path).for_sh(GITHOOK)
-    lines = "".join(_entry(hook, program) for hook in hooks)
+    lines = "".join(_entry(hook, space.programs_for(path)) for hook in hooks)
     merged = blocks.put(data, lines)
     if hooks and list(_load(merged) or ()) == [*hooks, *theirs] and space.write(path, merged):
         space.private.add(path)
@@ -46,18 +45,22 @@ def join(space: Workspace, hooks: list[str]) -> tuple[str, list[str]]:
 
 
 def command_in(data: bytes | None, hook: str) -> str | None:
-    """The kit's command for a hook, without lefthook's placeholder for the arguments."""
     entries = _load((blocks.body(data) or "").encode(errors="replace")) or {}
     try:
-        return str(entries[hook]["commands"]["gitnexus-kit"]["run"]).replace(" {0}", "")
+        return str(entries[hook]["commands"]["gitnexus-kit"]["run"])
     except (KeyError, TypeError):
         return None
 
 
-def _entry(hook: str, program: str) -> str:
+def command(hook: str, programs: Programs) -> str:
+    """Lefthook puts the hook's arguments in place of {0}."""
+    program = programs.for_sh(GITHOOK)
     outcome = "[ $? -ne 3 ]" if hook == "pre-commit" else ":"
-    run = f"! command -v {program} >/dev/null || {program} {hook} {{0}} || {outcome}"
-    quoted = json.dumps(run, ensure_ascii=False)
+    return f"! command -v {program} >/dev/null || {program} {hook} {{0}} || {outcome}"
+
+
+def _entry(hook: str, programs: Programs) -> str:
+    quoted = json.dumps(command(hook, programs), ensure_ascii=False)
     return f"{hook}:\n  commands:\n    gitnexus-kit:\n      run: {quoted}\n"
 
 

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import re
 from collections.abc import Callable
 from contextlib import suppress
 
@@ -12,6 +11,7 @@ from gitnexus_kit.engines import commands
 from gitnexus_kit.git.repo import Repo
 from gitnexus_kit.install import (
     draft,
+    exclude,
     fragments,
     git_hooks,
     host_files,
@@ -20,7 +20,6 @@ from gitnexus_kit.install import (
     servers,
     starter,
 )
-from gitnexus_kit.install.editors import blocks
 from gitnexus_kit.install.record import InstallRecord
 from gitnexus_kit.install.workspace import Workspace
 from gitnexus_kit.model import KitError
@@ -45,7 +44,7 @@ def install(
         if not starter.is_settings_file(repo, path):
             space.release(path)
     starter.write(space, earlier)
-    _keep_out_of_git(space, _made_files(space))
+    exclude.update(space)
     if (choices.shared or choices.npm_scripts) and not space.kit_on_path:
         space.say(
             "Files that get committed call gitnexus-kit by name, and it is not on PATH. "
@@ -58,7 +57,7 @@ def rewire(repo: Repo, settings: Settings, installed: InstallRecord) -> Workspac
     """A tracked file changes only if an earlier `init` was allowed to change it."""
     space = Workspace(repo, installed, consent=installed.files.__contains__)
     host_files.wire(space, fragments.needs(repo, settings), None)
-    _keep_out_of_git(space, _made_files(space))
+    exclude.update(space)
     return space
 
 
@@ -74,7 +73,7 @@ def uninstall(repo: Repo, installed: InstallRecord | None) -> Workspace:
     git_hooks.unwire(space, keep_common=bool(others))
     if others and installed:
         space.say("The git hooks stay, because another worktree of this clone is guarded.")
-    _keep_out_of_git(space, [])
+    exclude.clear(space)
     return space
 
 
@@ -93,22 +92,3 @@ def remove_leftovers(space: Workspace) -> None:
 def _derived_files(repo: Repo) -> list[tuple[str, str]]:
     folders = ("fired", "settings")
     return [(folder, name) for folder in folders for name in files.names_in(repo.state(folder))]
-
-
-def _made_files(space: Workspace) -> list[str]:
-    made = [path for path, touched in space.record.files.items() if touched.original is None]
-    made += git_hooks.made_files(space)
-    return [path for path in made if path in space.private or not space.record.shared]
-
-
-def _keep_out_of_git(space: Workspace, paths: list[str]) -> None:
-    repo = space.repo
-    inside = {os.path.relpath(path, repo.root) for path in paths if space.in_checkout(path)}
-    patterns = (re.sub(r"[][*?\\]| $", r"\\\g<0>", name.replace(os.sep, "/")) for name in inside)
-    lines = "".join(f"/{pattern}\n" for pattern in sorted(patterns))
-    # All worktrees share the file, so each has a block of its own.
-    linked = repo.git_dir != repo.common_dir
-    name = f"gitnexus-kit in {os.path.basename(repo.git_dir)}" if linked else "gitnexus-kit"
-    exclude = os.path.join(repo.common_dir, "info", "exclude")
-    data = space.draft.read(exclude)
-    space.write(exclude, blocks.put(data, lines, name) if lines else blocks.take_out(data, name))

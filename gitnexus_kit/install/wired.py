@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import os
 from typing import Any
 
@@ -18,6 +19,7 @@ from gitnexus_kit.settings import Settings
 from gitnexus_kit.state import files
 
 RUN_INIT = "run `gitnexus-kit init`"
+NO_LONGER_NEEDED = "the settings no longer need"
 
 
 def document(path: str) -> dict[str, Any]:
@@ -66,8 +68,7 @@ def host_problem(repo: Repo, host: str, kinds: list[str]) -> str | None:
         fragment = fragments.load(host)
         title = fragment["title"]
         if "plugin" in fragment:
-            present = os.path.exists(fragments.locate(repo, fragment["plugin"]))
-            return None if present else f"{title} is not guarded: its plugin is gone; {RUN_INIT}"
+            return _plugin_problem(title, fragments.locate(repo, fragment["plugin"]), kinds)
         if "hooks" not in fragment:
             return None
         present_hooks = _matchers(host_hooks(repo, host))
@@ -84,7 +85,16 @@ def host_problem(repo: Repo, host: str, kinds: list[str]) -> str | None:
         tools = " and ".join(lacking)
         return f"The settings or notes need {title}'s {tools} hook, which is not wired; {RUN_INIT}"
     if present_hooks.difference(*wanted.values()):
-        return f"{title} has hooks that the settings no longer need; {RUN_INIT}"
+        return f"{title} has hooks that {NO_LONGER_NEEDED}; {RUN_INIT}"
+    return None
+
+
+def _plugin_problem(title: str, path: str, kinds: list[str]) -> str | None:
+    plugin = files.read(path)
+    if not plugin:
+        return f"{title} is not guarded: its plugin is gone; {RUN_INIT}"
+    if json.dumps(kinds).encode() not in plugin:
+        return f"{title}'s plugin hooks other tools than the settings or notes need; {RUN_INIT}"
     return None
 
 

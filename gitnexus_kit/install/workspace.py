@@ -84,7 +84,7 @@ class Workspace:
             # Entries that came with the clone are the team's, not this install's.
             before = Touched(data, digest(data))
         merged, touched = merging.merge(path, data, wish, before)
-        if merged == data == touched.original and path not in self.record.files:
+        if merged == data and path not in self.record.files and self.is_tracked(path):
             return
         if self.write(path, merged):
             self.record.files[path] = touched

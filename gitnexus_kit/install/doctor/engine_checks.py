@@ -1,0 +1,123 @@
+"""Checks each engine's install, and asks each wired MCP server for its tools."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from gitnexus_kit import __version__, engines
+from gitnexus_kit.engines import commands
+from gitnexus_kit.engines.base import Engine
+from gitnexus_kit.git.repo import Repo
+from gitnexus_kit.install import fragments, merging, servers, wired
+from gitnexus_kit.install.doctor import processes
+from gitnexus_kit.install.doctor.check import Check, failed, passed, skipped, warned
+from gitnexus_kit.install.programs import CLI
+from gitnexus_kit.install.record import InstallRecord, shown
+from gitnexus_kit.install.wired import RUN_INIT
+from gitnexus_kit.model import KitError
+from gitnexus_kit.settings import Settings
+from gitnexus_kit.text import count
+
+_HELLO = {
+    "protocolVersion": "2025-06-18",
+    "capabilities": {},
+    "clientInfo": {"name": "gitnexus-kit doctor", "version": __version__},
+}
+
+# A command line and its variables.
+Launch = tuple[tuple[str, ...], tuple[tuple[str, str], ...]]
+
+
+def engines_in_use(
+    repo: Repo, settings: Settings, installed: InstallRecord | None
+) -> Iterator[Check]:
+    for engine in _wired_engines(installed) or engines.in_use(repo, settings):
+        command = commands.find(repo, engine, settings)
+        install = f"run `gitnexus-kit init --engine {engine.name}`"
+        if command is None:
+            yield failed(engine.name, f"{engine.title} is not installed", install)
+            continue
+        yield _version(repo, engine, command, install)
+        for warning in engine.indexer().warnings(command):
+            yield Check(f"{engine.name} runtime", "warn", warning)
+        if not engine.has_index(repo):
+            yield warned(f"{engine.name} index", "there is none", "run `gitnexus-kit refresh`")
+
+
+def mcp_servers(repo: Repo, installed: InstallRecord) -> Iterator[Check]:
+    """Hosts that start the same server share one try."""
+    launches: dict[Launch, list[str]] = {}
+    for host in filter(fragments.HOSTS.__contains__, installed.hosts):
+        for engine in _wired_engines(installed):
+            found = _launch(repo, installed, host, engine)
+            if isinstance(found, Check):
+                yield found
+            else:
+                launches.setdefault(found, []).append(host)
+    for (argv, variables), hosts in launches.items():
+        yield _handshake(repo, list(argv), dict(variables), ", ".join(hosts))
+
+
+def _wired_engines(installed: InstallRecord | None) -> list[Engine]:
+    names = installed.engines if installed else []
+    return [engines.get(name) for name in names if name in engines.MODULES]
+
+
+def _version(repo: Repo, engine: Engine, command: list[str], install: str) -> Check:
+    try:
+        status, output = processes.run([*command, "--version"], repo.root)
+    except KitError as error:
+        status, output = 1, str(error)
+    version = re.search(r"\d+\.\d+\.\d+[\w.+-]*", output)
+    if status or not version:
+        detail = f"{engine.title} does not start: {processes.last_line(output)}"
+        return failed(engine.name, detail, f"repair or remove that install, then {install}")
+    tested = engine.indexer().version
+    if version[0] != tested:
+        detail = f"{engine.title} {version[0]}, and the kit is tested with {tested}"
+        return warned(engine.name, detail, f"if refreshes misbehave, install {tested}")
+    return passed(engine.name, f"{engine.title} {tested}")
+
+
+def _launch(repo: Repo, installed: InstallRecord, host: str, engine: Engine) -> Launch | Check:
+    section, path = fragments.load(host)["server"], fragments.server_file(repo, host)
+    try:
+        listed = merging.value_at(wired.document(path), (section["under"],))
+    except (KitError, OSError) as error:
+        return failed("MCP server", str(error), f"correct that, then {RUN_INIT}")
+    listed = listed if isinstance(listed, dict) else {}
+    recorded = [value for file in installed.files.values() for value in file.values.values()]
+    written = [servers.words(value) for value in recorded]
+    found = [e for name, e in listed.items() if name == engine.name or servers.serves(engine, e)]
+    for entry in found:
+        argv = servers.words(entry)
+        variables = _variables(entry, section)
+        by_team = argv[:2] == [CLI, "mcp"] and not variables and not section.get("perUser")
+        if argv and (argv in written or by_team):
+            return tuple(argv), variables
+    place = shown(repo, path)
+    if not found or section.get("proxy"):
+        return failed("MCP server", f"{place} lacks the kit's entry for {engine.title}", RUN_INIT)
+    return skipped("MCP server", f"the entry in {place} is not the kit's, so it was not started")
+
+
+def _variables(entry: Any, section: dict[str, Any]) -> tuple[tuple[str, str], ...]:
+    variables = merging.value_at(entry, (section.get("environmentKey", "env"),))
+    pairs = variables.items() if isinstance(variables, dict) else ()
+    # What a host would expand is left to the environment.
+    return tuple((name, str(value)) for name, value in pairs if not re.search("[${]", str(value)))
+
+
+def _handshake(repo: Repo, argv: list[str], variables: dict[str, str], hosts: str) -> Check:
+    try:
+        with processes.conversation(argv, repo.root, variables) as request:
+            request("initialize", _HELLO)
+            request("notifications/initialized", {})
+            tools = request("tools/list", {}).get("tools")
+        if not tools:
+            raise KitError("it lists no tools")
+    except KitError as error:
+        return failed("MCP server", f"for {hosts}: {error}", RUN_INIT)
+    return passed("MCP server", f"answers with {count(len(tools), 'tool')} for {hosts}")
