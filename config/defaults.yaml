@@ -32,6 +32,21 @@ catalog:
              hpp, hxx, cu, cuh, m, mm, cs, go, rs, rb, rake, gemspec, php, phtml, php3, php4, php5,
              php8, swift, dart, zig, cbl, cob, cpy, cobol,
              rakefile, gemfile, guardfile, vagrantfile, brewfile]
+    # How gates and the brief word a call. A gate passes for an engine that lacks its key.
+    # {name} stands for a symbol and {path} for a file, each as a quoted string. The word before
+    # the bracket is the tool: a completed call of it satisfies the `impact` or `changes` gate.
+    suggest:
+      definition: "context(name={name})"  # search gate: where a symbol is defined
+      usages: "impact(target={name}, direction=\"upstream\")"  # search gate: what uses it
+      outline: "context(name={name}, file_path={path})"  # read gate: one symbol of a file
+      impact: "impact(target={name}, file_path={path}, direction=\"upstream\")"  # edit gate
+      changes: "detect_changes(scope=\"all\")"  # commit gate
+    # The brief's lines on which tool answers which question; the first five are shown.
+    brief:
+      - "Where a symbol is defined, and what it calls: `context`."
+      - "What a change to a symbol would break: `impact`."
+      - "How a feature works, when no name is known: `query`."
+      - "What the uncommitted changes affect: `detect_changes`."
     # A tool is a query unless `class` says otherwise, and so is a tool that is not listed.
     # The lists name the arguments that hold a symbol, a symbol id, a file, free text or a statement.
     tools:

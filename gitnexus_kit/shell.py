@@ -38,6 +38,10 @@ class Command(Record):
     def program(self) -> str:
         return os.path.basename(self.words[0])
 
+    def path(self, word: str) -> str:
+        """The absolute path that a word names."""
+        return os.path.normpath(os.path.join(self.cwd, os.path.expanduser(word)))
+
 
 def parse(line: str, cwd: str) -> list[Command]:
     """The commands in the order in which they start; none if the line is not understood."""

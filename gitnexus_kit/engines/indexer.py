@@ -36,6 +36,30 @@ class Run:
     notices: tuple[str, ...] = ()  # to be said before it starts
 
 
+@dataclass(frozen=True)
+class Definition:
+    name: str
+    kind: str  # in lower case: function, class, method, ...
+    path: str  # relative, with forward slashes
+    start_line: int  # from 1 and inclusive; 0 where the engine does not say
+    end_line: int
+
+
+@dataclass(frozen=True)
+class Link:
+    source_path: str
+    target_path: str
+    kind: str  # "calls" or "imports"; inheriting from another file's class counts as an import
+    target_name: str = ""  # empty for an import of a whole file
+    source_name: str = ""  # empty for a file's top level
+
+
+@dataclass(frozen=True)
+class Symbols:
+    definitions: list[Definition]
+    links: list[Link]
+
+
 class Indexer(Protocol):
     """A `command` is the words that start the engine's command line."""
 
@@ -56,6 +80,9 @@ class Indexer(Protocol):
 
     def plan(self, repo: Repo, command: list[str], index: Index, options: RunOptions) -> Run:
         """One indexing run. Raises KitError if it cannot be done within `options`."""
+
+    def symbols(self, repo: Repo, command: list[str]) -> Symbols:
+        """What this checkout's graph holds. Downloads nothing; raises KitError if it fails."""
 
     def resolution_digests(self, repo: Repo, digests: dict[str, str]) -> dict[str, str]:
         """Digests of the files on disk whose change calls for a full rebuild, by path."""

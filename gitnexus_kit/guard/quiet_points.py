@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import os
+
 from gitnexus_kit import engines
 from gitnexus_kit.freshness import check
 from gitnexus_kit.git.repo import is_rebasing
@@ -25,3 +27,18 @@ def refresh_if_drifting(visit: Visit) -> None:
         if stale or inspection.out_of_time:
             request = requests.Request(reason=visit.call.event.replace("_", " "))
             requests.offer(repo, engine.name, settings, request)
+        elif inspection.freshness.state == "fresh" and _lacks_symbol_table(visit, inspection):
+            request = requests.Request(reason="symbol table", symbols=True)
+            requests.offer(repo, engine.name, settings, request)
+
+
+def _lacks_symbol_table(visit: Visit, inspection: check.Inspection) -> bool:
+    """An index that was built without the kit has none. Only gates and notes need one."""
+    gated = any(level != "off" for level in visit.settings.gates.values())
+    ledger = inspection.ledger
+    if not ledger or not (gated or os.path.isdir(visit.repo.path(".gitnexus-kit/notes"))):
+        return False
+
+    from gitnexus_kit.freshness import symbol_table
+
+    return symbol_table.is_due(visit.repo, ledger.engine.name, ledger.index.stamp)

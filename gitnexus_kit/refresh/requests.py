@@ -29,6 +29,7 @@ class Request(Record):
     explicit: bool = False  # the user asked: run it despite earlier failures
     may_build: bool = False  # may build a first index
     check_only: bool = False  # only finish the ledger
+    symbols: bool = False  # take the symbol table, even if the index is fresh
     git_process: int = 0  # wait until it has ended
 
 

@@ -12,7 +12,7 @@ from filelock import FileLock, Timeout
 from gitnexus_kit.engines.indexer import RunOptions
 from gitnexus_kit.freshness import check
 from gitnexus_kit.model import Freshness
-from gitnexus_kit.refresh import log, proof, requests
+from gitnexus_kit.refresh import log, proof, requests, symbols
 from gitnexus_kit.refresh.attempt import Job
 from gitnexus_kit.state import history
 
@@ -29,9 +29,11 @@ def run(job: Job, options: RunOptions, reason: str, even_if_fresh: bool) -> Fres
                 "missing",
                 "partial",
             )
-        if done and (joined or not even_if_fresh):
-            return inspection.freshness
-        return proof.refresh(job, options, reason)
+        freshness = inspection.freshness
+        if not done or (even_if_fresh and not joined):
+            freshness = proof.refresh(job, options, reason)
+        symbols.take(job)
+        return freshness
 
 
 @contextmanager

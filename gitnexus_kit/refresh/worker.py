@@ -68,7 +68,8 @@ def _serve(repo: Repo, engine: Engine, batch: list[Request]) -> None:
     explicit = any(request.explicit for request in batch)
     if not explicit:
         unasked_build = state == "missing" and not any(request.may_build for request in batch)
-        if not batch or state in ("fresh", "unknown") or unasked_build or past.is_backing_off():
+        no_work = state == "fresh" and not any(request.symbols for request in batch)
+        if not batch or no_work or state == "unknown" or unasked_build or past.is_backing_off():
             return
     job = Job(repo, engine, current)
     embeddings = current.embeddings and all(request.embeddings for request in batch)

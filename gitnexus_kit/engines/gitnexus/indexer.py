@@ -7,9 +7,9 @@ import json
 import os
 
 from gitnexus_kit.engines.base import Index
-from gitnexus_kit.engines.gitnexus import embedding, install, metadata, registry
+from gitnexus_kit.engines.gitnexus import embedding, install, metadata, registry, symbols
 from gitnexus_kit.engines.gitnexus.engine import ENGINE
-from gitnexus_kit.engines.indexer import Invocation, Report, Run, RunOptions
+from gitnexus_kit.engines.indexer import Invocation, Report, Run, RunOptions, Symbols
 from gitnexus_kit.git import commands
 from gitnexus_kit.git.repo import Repo, head_commit
 from gitnexus_kit.state import files
@@ -69,6 +69,9 @@ class GitNexusIndexer:
             # With no git index to read, the tree looks dirty and the run stays incremental.
             env["GIT_INDEX_FILE"] = repo.state("gitnexus", "no-git-index")
         return Run(Invocation(argv, env), choice.embeds, choice.notices)
+
+    def symbols(self, repo: Repo, command: list[str]) -> Symbols:
+        return symbols.take(repo, command)
 
     def resolution_digests(self, repo: Repo, digests: dict[str, str]) -> dict[str, str]:
         found = {}

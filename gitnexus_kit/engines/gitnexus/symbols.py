@@ -1,0 +1,88 @@
+"""Takes the definitions and links out of a GitNexus graph with its `cypher` command."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterator
+
+from gitnexus_kit.engines import capture
+from gitnexus_kit.engines.gitnexus import install, metadata, registry
+from gitnexus_kit.engines.indexer import Definition, Invocation, Link, Symbols
+from gitnexus_kit.git.repo import Repo
+from gitnexus_kit.model import KitError
+
+# GitNexus gives a statement 30 s and builds the answer as one string, so a large graph is
+# taken in pages. This counts nodes and edges of all kinds, of which about a third are rows.
+ELEMENTS_PER_PAGE = 400_000
+_SECONDS_PER_PAGE = 300
+
+# The answer is a Markdown table that escapes nothing, except that a list is written as JSON.
+# So each row is one list. Locals have their position at the end of their id.
+_STATEMENT = """
+MATCH (n) WHERE n.startLine IS NOT NULL AND n.name IS NOT NULL
+  AND NOT label(n) IN ['Section', 'BasicBlock']
+  AND NOT (label(n) IN ['Variable', 'Const'] AND n.id =~ '.*@[0-9]+:[0-9]+')
+  AND offset(id(n)) % {pages} = {page}
+RETURN [label(n), n.name, n.filePath, CAST(n.startLine AS STRING), CAST(n.endLine AS STRING)] AS r
+UNION ALL
+MATCH (a)-[e:CodeRelation]->(b) WHERE e.type IN ['CALLS', 'IMPORTS', 'EXTENDS', 'IMPLEMENTS']
+  AND offset(id(a)) % {pages} = {page}
+RETURN [e.type, a.filePath, label(a), a.name, b.filePath, label(b), b.name] AS r
+"""
+
+
+def take(repo: Repo, command: list[str]) -> Symbols:
+    if repo.root not in registry.entries():  # a path that it does not know may match as a name
+        raise KitError("this checkout is not in the GitNexus registry")
+    definitions, links = [], []
+    for row in _rows(repo, command):
+        if len(row) == 5:
+            kind, name, path, start, end = row
+            definitions.append(Definition(name, kind.lower(), path, _line(start), _line(end)))
+            continue
+        relation, source, source_kind, source_name, target, target_kind, target_name = row
+        if source and target and (relation == "CALLS" or source != target):
+            link = Link(
+                source_path=source,
+                target_path=target,
+                kind="calls" if relation == "CALLS" else "imports",
+                target_name="" if target_kind == "File" else target_name,
+                source_name="" if source_kind == "File" else source_name,
+            )
+            links.append(link)
+    return Symbols(definitions, list(dict.fromkeys(links)))
+
+
+def _line(from_zero: str) -> int:
+    return int(from_zero) + 1 if from_zero.isdigit() else 0
+
+
+def _rows(repo: Repo, command: list[str]) -> Iterator[list[str]]:
+    fields = metadata.load_or_nothing(registry.index_folder(repo.root))
+    size = sum(metadata.field(fields, int, "stats", key) or 0 for key in ("nodes", "edges"))
+    pages = size // ELEMENTS_PER_PAGE + 1
+    env: dict[str, str | None] = {
+        "PATH": install.path_with(command[0]),
+        "NO_UPDATE_NOTIFIER": "1",
+        "GITNEXUS_LBUG_EXTENSION_INSTALL": "load-only",
+        "npm_config_offline": "true",
+    }
+    for page in range(pages):
+        statement = " ".join(_STATEMENT.format(pages=pages, page=page).split())
+        invocation = Invocation([*command, "cypher", "--repo", repo.root, statement], env)
+        yield from parse_answer(capture.output_of(invocation, repo.root, _SECONDS_PER_PAGE))
+
+
+def parse_answer(output: bytes) -> list[list[str]]:
+    try:
+        answer = json.loads(output)
+        if answer == []:
+            return []
+        if "error" in answer:
+            raise KitError(f"GitNexus refused the query: {answer['error']}")
+        rows = [json.loads(line[2:-2]) for line in answer["markdown"].split("\n")[2:]]
+        if len(rows) != answer["row_count"] or any(len(row) not in (5, 7) for row in rows):
+            raise ValueError("rows are missing or cut off")
+    except (ValueError, KeyError, TypeError) as error:
+        raise KitError(f"the answer of GitNexus was not understood: {error}") from None
+    return [[cell or "" for cell in row] for row in rows]

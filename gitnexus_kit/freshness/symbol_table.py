@@ -1,0 +1,151 @@
+"""What one index defines, and which files use which. It is derived data.
+
+The file is a hash table: a head, the offsets of the buckets, and the packed buckets. A look-up
+reads one bucket, so its cost does not grow with the graph.
+"""
+
+from __future__ import annotations
+
+import os
+import time
+import zlib
+
+from gitnexus_kit.model import Record
+from gitnexus_kit.state import files
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any, BinaryIO
+
+    from gitnexus_kit.engines.indexer import Symbols
+    from gitnexus_kit.git.repo import Repo
+
+_LAYOUT = 1
+_OFFSET_BYTES = 8
+_KEYS_PER_BUCKET = 4
+_MOST_HEAD_BYTES = 4096
+_RETRY_SECONDS = 1800
+
+
+# The fields of `Definition` and `Link` in engines/indexer.py, without the cost of dataclasses.
+class Defined(Record):
+    name: str
+    kind: str
+    path: str
+    start_line: int
+    end_line: int
+
+
+class Linked(Record):
+    source_path: str
+    target_path: str
+    kind: str
+    target_name: str
+    source_name: str
+
+
+class SymbolTable:
+    """Paths are relative, with forward slashes. Links include calls within one file."""
+
+    def __init__(self, file: BinaryIO, buckets: int) -> None:
+        # Kept open: every look-up must be of this table, even if a refresh replaces it.
+        self._file, self._buckets, self._offsets_at = file, buckets, file.tell()
+
+    def defined(self, name: str) -> list[Defined]:
+        return _records(Defined, self._rows(f"name {name}"))
+
+    def outline(self, path: str) -> list[Defined]:
+        """In the order of the file, with a class before its members."""
+        return _records(Defined, self._rows(f"file {path}"))
+
+    def links_to(self, path: str) -> list[Linked]:
+        return _records(Linked, self._rows(f"to {path}"))
+
+    def links_from(self, path: str) -> list[Linked]:
+        return _records(Linked, self._rows(f"from {path}"))
+
+    def _rows(self, key: str) -> list[tuple[Any, ...]]:
+        file = self._file
+        if file.closed:
+            return []
+        file.seek(self._offsets_at + _bucket_of(key, self._buckets) * _OFFSET_BYTES)
+        start, end = (int.from_bytes(file.read(_OFFSET_BYTES), "big") for _ in range(2))
+        bucket = None
+        if start < end <= os.fstat(file.fileno()).st_size:
+            file.seek(self._offsets_at + start)
+            bucket = files.unpack(file.read(end - start))
+        if bucket is None:  # damage that the head did not show; the table is taken again
+            file.close()
+            files.remove(file.name)
+            return []
+        rows: list[tuple[Any, ...]] = bucket.get(key, [])
+        return rows
+
+    def __del__(self) -> None:
+        self._file.close()
+
+
+def table_path(repo: Repo, engine_name: str) -> str:
+    return repo.state(engine_name, "symbols")
+
+
+def open_table(repo: Repo, engine_name: str, stamp: str) -> SymbolTable | None:
+    """None if the table is absent, damaged, or from another index than the one with `stamp`."""
+    try:
+        file = open(table_path(repo, engine_name), "rb")  # noqa: SIM115
+    except OSError:
+        return None
+    head = files.unpack(file.read(min(int.from_bytes(file.read(4), "big"), _MOST_HEAD_BYTES)))
+    body_bytes = os.fstat(file.fileno()).st_size - file.tell()
+    if not head or head[:3] != (_LAYOUT, stamp, body_bytes):
+        file.close()
+        return None
+    return SymbolTable(file, buckets=head[3])
+
+
+def write_table(repo: Repo, engine_name: str, stamp: str, symbols: Symbols) -> None:
+    entries: dict[str, list[tuple[Any, ...]]] = {}
+    for found in sorted(symbols.definitions, key=lambda d: (d.path, d.start_line, -d.end_line)):
+        row = tuple(getattr(found, field) for field in Defined.__annotations__)
+        for key in (f"name {found.name}", f"file {found.path}"):
+            entries.setdefault(key, []).append(row)
+    for link in symbols.links:
+        row = tuple(getattr(link, field) for field in Linked.__annotations__)
+        for key in (f"to {link.target_path}", f"from {link.source_path}"):
+            entries.setdefault(key, []).append(row)
+    buckets: list[dict[str, Any]] = [{} for _ in range(len(entries) // _KEYS_PER_BUCKET + 1)]
+    for key, rows in entries.items():
+        buckets[_bucket_of(key, len(buckets))][key] = rows
+    packed = [files.pack(bucket) for bucket in buckets]
+    offsets = [(len(buckets) + 1) * _OFFSET_BYTES]
+    for bucket in packed:
+        offsets.append(offsets[-1] + len(bucket))
+    head = files.pack((_LAYOUT, stamp, offsets[-1], len(buckets)))
+    pieces = [len(head).to_bytes(4, "big"), head]
+    pieces += [offset.to_bytes(_OFFSET_BYTES, "big") for offset in offsets]
+    files.write(table_path(repo, engine_name), b"".join([*pieces, *packed]))
+    files.remove(_failure_path(repo, engine_name))
+
+
+def note_failure(repo: Repo, engine_name: str, stamp: str) -> None:
+    files.try_write(_failure_path(repo, engine_name), ascii(stamp).encode())
+
+
+def is_due(repo: Repo, engine_name: str, stamp: str) -> bool:
+    """Whether this index has no table, and taking one has not failed a short while ago."""
+    failure = _failure_path(repo, engine_name)
+    recent = time.time() - files.modified_at(failure) < _RETRY_SECONDS
+    failed = recent and files.read(failure) == ascii(stamp).encode()
+    return not failed and open_table(repo, engine_name, stamp) is None
+
+
+def _failure_path(repo: Repo, engine_name: str) -> str:
+    return repo.state(engine_name, "symbols-failed")
+
+
+def _bucket_of(key: str, buckets: int) -> int:
+    return zlib.crc32(key.encode(errors="surrogatepass")) % buckets
+
+
+def _records(kind: Any, rows: list[tuple[Any, ...]]) -> list[Any]:
+    return [kind(**dict(zip(kind.__annotations__, row, strict=True))) for row in rows]

@@ -1,0 +1,76 @@
+"""Which files a shell command line shows."""
+
+from __future__ import annotations
+
+import os
+
+from gitnexus_kit import shell, shell_options
+
+_BAT = "-r --line-range -l --language -H --highlight-line --style --theme --color --paging"
+# Programs that print files, with their options that take a value.
+_READERS = {
+    "cat": "",
+    "tac": "-s",
+    "nl": "-b -d -f -h -i -l -n -s -v -w",
+    "less": "-p -x",
+    "more": "-n",
+    "bat": _BAT,
+    "batcat": _BAT,
+    "head": "-n -c --lines --bytes",
+    "tail": "-n -c -s --lines --bytes",
+    "sed": "-e -f --expression --file",
+    "awk": "-F -v -f",
+}
+_SCRIPT_OPTIONS = "-e -f --expression --file"
+_WHOLE_FILE_SCRIPTS = ("p", "1,$p")
+
+
+def files_read(line: str, cwd: str) -> list[tuple[str, bool]]:
+    """Each file's absolute path, and whether only a part of it is shown.
+
+    Output that goes to a pipe or a file counts as a part. The files need not exist.
+    """
+    if not any(program in line for program in _READERS):
+        return []
+    found: dict[str, bool] = {}
+    for command in shell.parse(line, cwd):
+        if command.program not in _READERS or command.expands:
+            continue
+        names, ranged = _read_by(command)
+        for name in names:
+            for path in _matches(command.path(name)):
+                found[path] = found.get(path, True) and (ranged or command.piped)
+    return list(found.items())
+
+
+def _read_by(command: shell.Command) -> tuple[list[str], bool]:
+    program = command.program
+    options, operands = shell_options.split(command.words[1:], _READERS[program])
+    ranged = program in ("head", "tail") or bool(shell_options.values(options, "-r --line-range"))
+    if shell_options.values(options, "--help --version"):
+        return [], False
+    if program in ("sed", "awk"):
+        if shell_options.values(options, "-i --in-place"):
+            return [], False
+        scripts = shell_options.values(options, _SCRIPT_OPTIONS)
+        if not scripts:
+            scripts, operands = operands[:1], operands[1:]
+        ranged = "".join(scripts).replace(" ", "") not in _WHOLE_FILE_SCRIPTS
+    return [name for name in operands if name != "-" and not name.startswith("+")], ranged
+
+
+def _matches(path: str) -> list[str]:
+    """Expands one star in the last part, as in src/*.py."""
+    folder, name = os.path.split(path)
+    start, star, end = name.partition("*")
+    if not star:
+        return [path]
+    try:
+        entries = sorted(entry for entry in os.listdir(folder) if not entry.startswith("."))
+    except (OSError, ValueError):
+        return []
+    return [
+        os.path.join(folder, entry)
+        for entry in entries
+        if entry.startswith(start) and entry[len(start) :].endswith(end)
+    ]
