@@ -17,6 +17,7 @@ COMMANDS = (
     "status",
     "refresh",
     "fallback",
+    "scorecard",
     "doctor",
     "uninstall",
     "completion",

@@ -1,0 +1,107 @@
+"""What the kit did, as the JSON document that the other formats are made from."""
+
+from __future__ import annotations
+
+import math
+import statistics
+from datetime import datetime, timezone
+from typing import Any
+
+from gitnexus_kit.git.repo import Repo
+from gitnexus_kit.reports import scorecard_advice, scorecard_log
+from gitnexus_kit.reports.scorecard_log import Event, Skipped
+from gitnexus_kit.reports.scorecard_tally import COUNTERS, Group, Tally
+from gitnexus_kit.settings import Settings
+from gitnexus_kit.state import events
+
+SCHEMA_VERSION = 1
+
+
+def document(repo: Repo | None, settings: Settings | None, since: float | None) -> dict[str, Any]:
+    """Without a repository, it is about the log of calls that came from outside any."""
+    tally, skipped = Tally(), Skipped()
+    for event in scorecard_log.read(events.segments(repo), skipped):
+        if since is None or event.at >= since:
+            tally.add(event)
+    card = {
+        "schemaVersion": SCHEMA_VERSION,
+        "repository": repo.root if repo else None,
+        "since": _iso(since),
+        "firstEventAt": _iso(tally.first_at),
+        **_figures(tally.total),
+        "staleAnswersUnchecked": tally.unchecked,
+        "waits": {"calls": tally.waits, "endedInBlock": tally.waits_in_vain},
+        "guardMilliseconds": _spread(tally.latencies),
+        "refreshSeconds": _spread(tally.refresh_seconds),
+        "gates": {
+            gate: {
+                "blocked": seen["block"],
+                "advised": seen["warn"],
+                "overridden": seen["override"],
+            }
+            for gate, seen in tally.gates.items()
+        },
+        **_breakdowns(tally),
+        "fallbacks": _latest_first(
+            {"reason": reason, "minutes": sum(e.minutes for e in grants), **_repeats(grants)}
+            for reason, grants in tally.fallbacks.items()
+        ),
+        "errors": _latest_first(
+            {"error": error, "place": place, **_repeats(seen)}
+            for (error, place), seen in tally.errors.items()
+        ),
+        "log": {
+            "events": tally.events,
+            "tornLines": skipped.torn,
+            "newerFormats": [
+                {"version": version, "lines": lines}
+                for version, lines in sorted(skipped.newer.items())
+            ],
+            "unreadableFiles": skipped.unreadable,
+        },
+    }
+    return {**card, "advice": scorecard_advice.advise(card, settings)}
+
+
+def _breakdowns(tally: Tally) -> dict[str, Any]:
+    return {
+        "byHost": [{"host": host, **_figures(g)} for host, g in sorted(tally.by_host.items())],
+        "byConversation": _latest_first(
+            {"host": host, "conversation": name, "lastAt": _iso(g.last_at), **_figures(g)}
+            for (host, name), g in tally.by_conversation.items()
+        ),
+        "byDay": [{"day": day, **_figures(g)} for day, g in sorted(tally.by_day.items())],
+    }
+
+
+def _figures(group: Group) -> dict[str, Any]:
+    return {
+        "staleAnswersPrevented": group.prevented,
+        "staleAnswersServed": group.served,
+        "waitedSeconds": round(group.waited, 2),
+        "counts": {name: group.counts[name] for name in COUNTERS},
+    }
+
+
+def _spread(values: list[float]) -> dict[str, float | None]:
+    ordered = sorted(values)
+    return {
+        "samples": len(ordered),
+        "total": round(sum(ordered), 2),
+        "median": round(statistics.median(ordered), 2) if ordered else None,
+        "p95": ordered[math.ceil(len(ordered) * 95 / 100) - 1] if ordered else None,
+    }
+
+
+def _repeats(seen: list[Event]) -> dict[str, Any]:
+    return {"times": len(seen), "lastAt": _iso(max(event.at for event in seen))}
+
+
+def _latest_first(rows: Any) -> list[dict[str, Any]]:
+    return sorted(rows, key=lambda row: row["lastAt"])[::-1]
+
+
+def _iso(moment: float | None) -> str | None:
+    if moment is None:
+        return None
+    return datetime.fromtimestamp(moment, timezone.utc).isoformat(timespec="seconds")

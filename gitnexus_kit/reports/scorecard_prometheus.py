@@ -1,0 +1,73 @@
+"""The scorecard in Prometheus's text format.
+
+Every metric is a gauge: the figures fall when old events leave the log, and Prometheus would
+take a counter's fall for a restart from zero.
+"""
+
+from __future__ import annotations
+
+import re
+from typing import Any
+
+from gitnexus_kit.reports.scorecard_tally import COUNTERS
+from gitnexus_kit.text import printable
+
+Samples = list[tuple[dict[str, str], float | None]]
+
+_FIGURES = {
+    "staleAnswersPrevented": "Stale answers that a block or a wait prevented",
+    "staleAnswersServed": "Answers that came from a stale or unchecked graph",
+    "waitedSeconds": "Time that calls waited for a refresh",
+}
+_WITHOUT_HOST = ("classicalFallbackGranted", "refreshes", "refreshFailures", "guardErrors")
+
+
+def render(card: dict[str, Any]) -> str:
+    # With it, the files of several checkouts can lie in one collector's folder.
+    common = {"repository": printable(card["repository"] or "")}
+    lines = []
+    for name, (meaning, samples) in _metrics(card).items():
+        metric = "gitnexus_kit_" + re.sub("[A-Z]", lambda found: f"_{found[0].lower()}", name)
+        lines += [f"# HELP {metric} {meaning}.", f"# TYPE {metric} gauge"]
+        for labels, value in samples:
+            pairs = ",".join(f'{k}="{_escape(v)}"' for k, v in {**common, **labels}.items())
+            if value is not None:
+                lines.append(f"{metric}{{{pairs}}} {value}")
+    return "\n".join(lines)
+
+
+def _metrics(card: dict[str, Any]) -> dict[str, tuple[str, Samples]]:
+    def flat(group: dict[str, Any]) -> dict[str, float]:
+        return {**group, **group["counts"]}
+
+    metrics: dict[str, tuple[str, Samples]] = {}
+    for name, meaning in {**_FIGURES, **COUNTERS}.items():
+        by_host: Samples = [({"host": row["host"]}, flat(row)[name]) for row in card["byHost"]]
+        whole: Samples = [({}, flat(card)[name])]
+        metrics[name] = (meaning, by_host if by_host and name not in _WITHOUT_HOST else whole)
+    gates: Samples = [
+        ({"gate": gate, "outcome": outcome}, number)
+        for gate, seen in card["gates"].items()
+        for outcome, number in seen.items()
+    ]
+    newer = sum(entry["lines"] for entry in card["log"]["newerFormats"])
+    skipped: Samples = [({"cause": "torn"}, card["log"]["tornLines"]), ({"cause": "newer"}, newer)]
+    return {
+        **metrics,
+        "gateCalls": ("Calls that a gate acted on", gates),
+        "guardSeconds": ("Time that the guard took", _spread(card["guardMilliseconds"], 1000)),
+        "refreshSeconds": ("Time that refreshes took", _spread(card["refreshSeconds"], 1)),
+        "skippedLines": ("Lines of the event log that could not be used", skipped),
+    }
+
+
+def _spread(spread: dict[str, float | None], per_second: int) -> Samples:
+    return [
+        ({"statistic": name}, round(value / per_second, 6))
+        for name in ("median", "p95", "total")
+        if (value := spread[name]) is not None
+    ]
+
+
+def _escape(label: str) -> str:
+    return label.replace("\\", "\\\\").replace('"', '\\"')

@@ -1,0 +1,114 @@
+"""Adds events up: in all, by host, by conversation and by day."""
+
+from __future__ import annotations
+
+import time
+from collections import Counter, defaultdict
+from dataclasses import dataclass, field
+
+from gitnexus_kit.reports.scorecard_log import Event
+
+# Every counter, with what it counts.
+COUNTERS = {
+    "graphCalls": "Graph calls that went through",
+    "driftRefreshBlocks": "Blocks for drifting files",
+    "mustRefreshBlocks": "Blocks for a behind or missing index",
+    "staleAnswersWarned": "Calls that went through with a warning",
+    "classicalFallbackGranted": "Fallbacks granted",
+    "grepRedirects": "Searches pointed to the graph",
+    "readRedirects": "Reads pointed to an outline",
+    "impactGate": "Edits asked for impact first",
+    "commitGate": "Commits asked for detect_changes first",
+    "overrides": "Gate blocks overridden",
+    "refreshes": "Refreshes",
+    "refreshFailures": "Refreshes that failed",
+    "guardErrors": "Guard errors",
+}
+# Each gate's rule id, with its key under `gates` in the settings.
+GATES = {
+    "gate-search": "search",
+    "gate-read": "read",
+    "gate-impact": "impactBeforeEdit",
+    "gate-commit": "detectChangesBeforeCommit",
+}
+_STALE_BLOCKS = {"driftRefreshBlocks", "mustRefreshBlocks"}
+
+
+@dataclass
+class Group:
+    counts: Counter[str] = field(default_factory=Counter)
+    prevented: int = 0
+    served: int = 0
+    waited: float = 0.0
+    last_at: float = 0.0
+
+
+class Tally:
+    def __init__(self) -> None:
+        self.total = Group()
+        self.by_host: dict[str, Group] = defaultdict(Group)
+        self.by_conversation: dict[tuple[str, str], Group] = defaultdict(Group)
+        self.by_day: dict[str, Group] = defaultdict(Group)
+        self.gates: dict[str, Counter[str]] = {gate: Counter() for gate in GATES.values()}
+        self.latencies: list[float] = []
+        self.refresh_seconds: list[float] = []
+        self.fallbacks: dict[str, list[Event]] = defaultdict(list)  # by reason
+        self.errors: dict[tuple[str, str], list[Event]] = defaultdict(list)  # by text and place
+        self.first_at: float | None = None
+        self.events = self.waits = self.waits_in_vain = self.unchecked = 0
+        self._just_blocked: set[tuple[str, str]] = set()
+
+    def add(self, event: Event) -> None:
+        self.events += 1
+        self.first_at = min(event.at, self.first_at or event.at)
+        prevented, served = self._prevented(event), _served_stale(event)
+        for group in self._groups_of(event):
+            group.counts.update(event.counters)
+            group.prevented += prevented
+            group.served += served
+            group.waited += event.waited
+            group.last_at = max(group.last_at, event.at)
+        if event.event == "verdict":
+            self._add_verdict(event)
+            self.unchecked += served and event.state == "unknown"
+        elif event.event == "refresh":
+            self.refresh_seconds.append(event.seconds)
+        elif event.event == "fallback":
+            self.fallbacks[event.reason].append(event)
+        elif event.event == "error":
+            self.errors[event.error, event.place].append(event)
+
+    def _groups_of(self, event: Event) -> list[Group]:
+        groups = [self.total, self.by_day[time.strftime("%Y-%m-%d", time.localtime(event.at))]]
+        if event.host:
+            groups.append(self.by_host[event.host])
+        if event.event == "verdict":
+            groups.append(self.by_conversation[event.host, event.conversation])
+        return groups
+
+    def _add_verdict(self, event: Event) -> None:
+        if event.ms is not None:
+            self.latencies.append(event.ms)
+        if event.waited:
+            self.waits += 1
+            self.waits_in_vain += event.action == "block"
+        if gate := GATES.get(event.rule):
+            self.gates[gate]["override" if "overrides" in event.counters else event.action] += 1
+
+    def _prevented(self, event: Event) -> bool:
+        """A block, or a wait that ended in a fresh answer. A block and its retry are one."""
+        asker = (event.host, event.conversation)
+        if _STALE_BLOCKS.intersection(event.counters):
+            self._just_blocked.add(asker)
+            return True
+        if "graphCalls" not in event.counters or event.rule == "housekeeping":
+            return False
+        is_retry = asker in self._just_blocked
+        self._just_blocked.discard(asker)
+        return event.waited > 0 and event.action == "pass" and not is_retry
+
+
+def _served_stale(event: Event) -> bool:
+    # Under a fallback every call is warned, also when the index is right.
+    harmless = event.rule == "classical-fallback" and event.state == "fresh"
+    return "staleAnswersWarned" in event.counters and not harmless
