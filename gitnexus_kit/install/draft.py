@@ -53,15 +53,19 @@ class Draft:
         del self._after[path]
         self._after[path] = state
 
+    def resolve(self, path: str) -> str:
+        """The real path, unless the draft has put a file in the place of a link."""
+        return path if isinstance(self._after.get(path), File) else os.path.realpath(path)
+
     def read(self, path: str) -> bytes | None:
-        state = self.state(os.path.realpath(path))
+        state = self.state(self.resolve(path))
         if isinstance(state, Link):
             raise KitError(f"{text.quote(path)} is a loop of symbolic links")
         return state.data if state else None
 
     def write(self, path: str, data: bytes | None, new_mode: int | None = None) -> None:
         """Goes through symlinks and keeps the mode. None deletes."""
-        path = os.path.realpath(path)
+        path = self.resolve(path)
         state = self.state(path)
         mode = state.mode if isinstance(state, File) else new_mode
         self.place(path, None if data is None else File(data, mode))

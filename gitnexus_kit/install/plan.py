@@ -8,6 +8,7 @@ from contextlib import suppress
 
 from gitnexus_kit import engines
 from gitnexus_kit.engines import commands
+from gitnexus_kit.git import commands as git
 from gitnexus_kit.git.repo import Repo
 from gitnexus_kit.install import (
     draft,
@@ -45,6 +46,7 @@ def install(
             space.release(path)
     starter.write(space, earlier)
     exclude.update(space)
+    _name_exposed_paths(space)
     if (choices.shared or choices.npm_scripts) and not space.kit_on_path:
         space.say(
             "Files that get committed call gitnexus-kit by name, and it is not on PATH. "
@@ -87,6 +89,18 @@ def remove_leftovers(space: Workspace) -> None:
     for path in paths:
         files.remove(path)
     draft.remove_empty([*space.record.folders, *map(os.path.dirname, paths), repo.state()])
+
+
+def _name_exposed_paths(space: Workspace) -> None:
+    """Files that git sees could be committed with this machine's paths in them."""
+    edited = (change.path for change in space.changes() if change.before and change.after)
+    for path in filter(space.in_checkout, edited):
+        seen = space.is_tracked(path) or git.status(space.repo.root, (path,))
+        if seen and space.programs_for(path).folder and not path.endswith(npm_scripts.FILE_NAME):
+            space.say(
+                f"{space.show(path)} gets paths of this machine, and git does not ignore it. "
+                "Do not commit it like that; `init --shared` writes portable files."
+            )
 
 
 def _derived_files(repo: Repo) -> list[tuple[str, str]]:

@@ -54,13 +54,13 @@ class Workspace:
     def programs_for(self, path: str) -> Programs:
         """By name for a file that may get committed, unless that would leave the hook dead."""
         shared = self.record.shared and self.in_checkout(path)
-        if shared or (self.is_tracked(os.path.realpath(path)) and self.kit_on_path):
+        if shared or (self.is_tracked(self.draft.resolve(path)) and self.kit_on_path):
             return PORTABLE
         return Programs(self.record.programs)
 
     def write(self, path: str, data: bytes | None, new_mode: int | None = None) -> bool:
         """False if the file is tracked and must be left alone."""
-        path = os.path.realpath(path)
+        path = self.draft.resolve(path)
         if data != self.draft.read(path) and self.is_tracked(path):
             if not self._consent(path):
                 self.say(
@@ -68,11 +68,6 @@ class Workspace:
                     "To change it too: gitnexus-kit init --yes"
                 )
                 return False
-            if data and os.fsencode(self.record.programs) in data:
-                self.say(
-                    f"{self.show(path)} is tracked and gets a path of this machine, because "
-                    "gitnexus-kit is not on PATH. Do not commit that change."
-                )
         self.draft.write(path, data, new_mode)
         return True
 

@@ -1,0 +1,101 @@
+"""What the installer's tests share."""
+
+import json
+import os
+import stat
+import sys
+from pathlib import Path
+
+from click.testing import CliRunner
+
+from gitnexus_kit.cli.main import main
+from gitnexus_kit.install import hook_entries
+from gitnexus_kit.install.editors import encoding, json_file
+from gitnexus_kit.install.fragments import HOSTS
+
+ALL_HOSTS = [word for host in HOSTS for word in ("--host", host)]
+LOCAL = ".claude/settings.local.json"
+HOOK_FILES = {
+    "claude": LOCAL,
+    "cursor": ".cursor/hooks.json",
+    "codex": ".codex/hooks.json",
+    "gemini": ".gemini/settings.json",
+    "copilot": ".github/hooks/gitnexus-kit.json",
+}
+
+
+def kit(box, *arguments, status=0, input=None):
+    """The command's output. It runs in this process, which saves starting one."""
+    previous = os.getcwd()
+    os.chdir(box.root)
+    try:
+        result = CliRunner().invoke(main, arguments, input=input, catch_exceptions=False)
+    finally:
+        os.chdir(previous)
+    assert result.exit_code == status, result.output
+    return result.output
+
+
+def init(box, *arguments, **options):
+    hosts = () if "--host" in arguments else ("--host", "claude")
+    return kit(box, "init", "--no-index", *hosts, *arguments, **options)
+
+
+def uninstall(box, **options):
+    return kit(box, "uninstall", "--yes", **options)
+
+
+def snapshot(*folders):
+    """Every file, link and folder, apart from git's own data and the kit's state."""
+    found = {}
+    for path in (path for folder in folders for path in Path(folder).rglob("*")):
+        inner = path.parts[path.parts.index(".git") + 1 :] if ".git" in path.parts else ()
+        if inner and not inner[0].startswith(("hooks", "info", "config")):
+            continue
+        if path.is_symlink():
+            found[path] = os.readlink(path)
+        else:
+            content = path.read_bytes() if path.is_file() else None
+            found[path] = (content, stat.S_IMODE(path.stat().st_mode))
+    return found
+
+
+def document(box, name):
+    return json_file.load(encoding.decode((box.root / name).read_bytes()))
+
+
+def change_json(box, name, change):
+    content = document(box, name)
+    change(content)
+    box.write(name, json.dumps(content, indent=2) + "\n")
+
+
+def guard_commands(box, host, name=None):
+    hooks = hook_entries.ours(document(box, name or HOOK_FILES[host]))
+    return [c for event in hooks for entry in hooks[event] for c in hook_entries.commands(entry)]
+
+
+def script(box, name, text):
+    file = box.write(name, text)
+    file.chmod(0o755)
+    return file
+
+
+def second_install(folder):
+    """Console scripts of the kit in another folder, as a second environment would have them."""
+    folder.mkdir(parents=True)
+    entries = {"": "cli.main", "-guard": "guard.entry", "-githook": "githook"}
+    for suffix, module in entries.items():
+        file = folder / f"gitnexus-kit{suffix}"
+        run = f"from gitnexus_kit.{module} import main\nraise SystemExit(main())\n"
+        file.write_text(f"#!{sys.executable}\n{run}")
+        file.chmod(0o755)
+    return folder / "gitnexus-kit"
+
+
+def fired(box, hook):
+    """Whether the kit's git hook has run since this was last asked."""
+    mark = box.state / "fired" / hook
+    found = mark.exists()
+    mark.unlink(missing_ok=True)
+    return found
