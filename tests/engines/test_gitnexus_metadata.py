@@ -1,0 +1,114 @@
+"""Recorded metadata of real GitNexus versions, and the places where an index may be."""
+
+import hashlib
+import json
+import os
+import shutil
+import sys
+from datetime import datetime, timezone
+from pathlib import Path
+
+import pytest
+
+from gitnexus_kit import engines
+from gitnexus_kit.engines.gitnexus import metadata
+from gitnexus_kit.git import repo as git_repo
+from tests.support.sandbox import THREE_FILES
+
+SAMPLES = Path(__file__).parents[1] / "samples/gitnexus"
+
+
+@pytest.mark.parametrize(
+    ("sample", "state", "has_digests", "vectors_pending"),
+    [
+        ("gitnexus-1.6.12.json", "ready", True, False),
+        ("gitnexus-1.6.12-after-kill.json", "incomplete", False, False),
+        ("gitnexus-1.6.12-embedding-checkpoint.json", "ready", True, True),
+        ("gitnexus-1.6.12-first-run-failed.json", "missing", False, False),
+        ("meta-1.6.4.json", "ready", False, False),
+    ],
+)
+def test_samples(tmp_path, sample, state, has_digests, vectors_pending):
+    shutil.copy(SAMPLES / sample, tmp_path / f"{sample.partition('-')[0]}.json")
+    (tmp_path / "lbug").write_text("graph")
+    index, digests = metadata.read_index(str(tmp_path))
+    assert (index.state, bool(digests), index.vectors_pending) == (
+        state,
+        has_digests,
+        vectors_pending,
+    )
+
+
+def test_an_index_without_hashes_is_judged_by_commit_and_mtime(box):
+    def index():
+        now = datetime.now(timezone.utc).isoformat()
+        fields = {"lastCommit": box.git("rev-parse", "HEAD"), "indexedAt": now}
+        box.write(".gitnexus/meta.json", json.dumps(fields))
+
+    box.configure(autoRefresh=False)
+    box.write(".gitnexus/.gitignore", "*\n")
+    box.write(".gitnexus/lbug", "graph")
+    box.edit("src/util.py")
+    index()
+    assert (box.status()["state"], box.status()["evidence"]) == ("fresh", "mtime")
+    box.edit("src/app.py", "README.md")
+    box.write("src/new.py", "x = 1\n")
+    box.write("vendor/lib.py", "x = 1\n")
+    (box.root / "src/db.py").unlink()
+    expected = {"changed": ["src/app.py"], "added": ["src/new.py"], "deleted": ["src/db.py"]}
+    assert box.status()["drift"] == expected
+    assert box.ask()[0] == "block"
+    index()
+    assert box.ask()[0] == "pass"
+    box.edit("src/auth.py")
+    box.commit()
+    assert box.status()["state"] == "behind"
+
+
+@pytest.mark.parametrize("place", ["path", "root", "registry"])
+def test_external_storage(indexed, tmp_path, monkeypatch, place):
+    slot = f"repo-{hashlib.sha256(os.fsencode(indexed.root)).hexdigest()[:12]}"
+    folder = tmp_path / "store" / slot
+    shutil.move(indexed.root / ".gitnexus", folder)
+    assert indexed.status()["state"] == "missing"
+    if place == "registry":
+        entry = {"name": "repo", "path": str(indexed.root), "storagePath": str(folder)}
+        (Path.home() / ".gitnexus/registry.json").write_text(json.dumps([entry]))
+    elif place == "root":
+        monkeypatch.setenv("GITNEXUS_STORAGE_ROOT", str(folder.parent))
+    else:
+        monkeypatch.setenv("GITNEXUS_STORAGE_PATH", str(folder))
+    assert indexed.ask()[0] == "pass"
+    indexed.edit(*THREE_FILES)
+    assert indexed.ask()[0] == "block"
+
+
+def test_the_builder_of_an_index_is_used_unless_a_branch_committed_the_metadata(box):
+    script = str(box.write("tool.js", ""))
+    identity = {"runtime": {"executablePath": sys.executable}, "invokedArtifact": {"path": script}}
+    box.write(".gitnexus/gitnexus.json", json.dumps({"runnerIdentity": identity}))
+    indexer, repo = engines.get("gitnexus").indexer(), git_repo.find(str(box.root))
+    assert indexer.find(repo) == [sys.executable, script]
+    box.commit()
+    assert indexer.find(repo) != [sys.executable, script]
+
+
+def test_a_supported_node_is_preferred_and_an_older_one_is_warned_of(box, tmp_path, monkeypatch):
+    def node(folder, version):
+        file = folder / "node"
+        folder.mkdir(parents=True)
+        file.write_text(f'#!/bin/sh\necho "v{version} {file}"\n')
+        file.chmod(0o755)
+        return str(file)
+
+    old = node(tmp_path / "old", "20.20.2")
+    script = box.write("pkg/index.js", "")
+    script.chmod(0o755)
+    (tmp_path / "old/gitnexus").symlink_to(script)
+    monkeypatch.setenv("PATH", str(tmp_path / "old"))
+    indexer, repo = engines.get("gitnexus").indexer(), git_repo.find(str(box.root))
+    assert indexer.find(repo) == [old, str(script)]
+    assert "Node 20.20.2" in indexer.warnings([old, str(script)])[0]
+    new = node(Path.home() / ".nvm/versions/node/v22.18.0/bin", "22.18.0")
+    assert indexer.find(repo) == [new, str(script)]
+    assert indexer.warnings([new, str(script)]) == []

@@ -1,0 +1,105 @@
+import os
+
+import pytest
+
+from tests.support.sandbox import THREE_FILES, Sandbox, wait_until
+
+
+def assert_passes(box):
+    assert box.ask() == ("pass", "")
+    box.kit("status", "--check")
+
+
+def test_indexed_edits_may_be_touched_stashed_and_committed(indexed):
+    indexed.edit(*THREE_FILES)
+    assert indexed.kit("status", "--check", check=False).returncode == 1
+    indexed.kit("refresh")
+    assert_passes(indexed)
+    for path in THREE_FILES:
+        os.utime(indexed.root / path)
+    assert_passes(indexed)
+    indexed.git("stash")
+    indexed.git("stash", "pop")
+    assert_passes(indexed)
+    indexed.commit()
+    assert_passes(indexed)
+
+
+def test_a_reworded_commit_and_a_docs_commit(indexed):
+    indexed.git("commit", "--amend", "-m", "reworded")
+    assert_passes(indexed)
+    indexed.edit("README.md")
+    indexed.write("AGENTS.md", "rules\n")
+    indexed.commit()
+    assert_passes(indexed)
+
+
+@pytest.mark.parametrize("folder", ["vendor", "Ignored", ".hidden", "src/node_modules"])
+def test_files_that_no_refresh_could_index(indexed, folder):
+    indexed.write(".gitnexusignore", "ignored/\n")
+    for name in "abc":
+        indexed.write(f"{folder}/{name}.py", "x = 1\n")
+    assert_passes(indexed)
+
+
+def test_things_that_are_not_readable_source(indexed):
+    os.mkfifo(indexed.root / "src/pipe.py")
+    (indexed.root / "src/loop.py").symlink_to("loop.py")
+    (indexed.root / "src/broken.py").symlink_to("nowhere")
+    (indexed.root / "src/up").symlink_to("..")
+    indexed.write(os.fsdecode(b"src/caf\xe9.py"), "x = 1\n")
+    indexed.write("src/huge.py", "#" * 524_289)
+    assert_passes(indexed)
+    indexed.write("src/huge.py", "#" * 524_288)
+    indexed.write("src/nowhere", "x = 1\n")
+    assert indexed.status()["drift"]["added"] == ["src/broken.py", "src/huge.py"]
+
+
+def test_missing_embeddings_are_reported_and_never_block(indexed):
+    assert_passes(indexed)
+    status = indexed.status()
+    assert (status["embeddings"]["state"], status["next"]) == ("missing", "gitnexus-kit refresh")
+
+
+def test_a_failed_refresh_lifts_blocks_until_any_good_index_appears(indexed):
+    indexed.edit(*THREE_FILES)
+    indexed.instruct_standin(fail="Error: out of memory")
+    failed = indexed.kit("refresh", check=False)
+    assert failed.returncode == 1
+    assert "out of memory" in failed.stderr
+    action, message = indexed.ask()
+    assert action == "warn"
+    assert "out of memory" in message
+    indexed.instruct_standin()
+    indexed.index()
+    indexed.edit(*THREE_FILES)
+    assert indexed.ask()[0] == "block"
+
+
+def test_a_repository_without_commits(tmp_path):
+    box = Sandbox.create(tmp_path / "new", files={})
+    assert (box.status()["state"], box.status()["headCommit"]) == ("missing", None)
+    box.write("a.py", "x = 1\n")
+    box.use_standin()
+    assert_passes(box)
+    box.edit("a.py")
+    assert box.status()["state"] == "drifting"
+
+
+def test_source_exts_is_the_one_list_of_what_counts(indexed):
+    indexed.edit("README.md", "src/db.py")
+    assert indexed.status()["drift"]["changed"] == ["src/db.py"]
+    indexed.configure(sourceExts=[".MD"])
+    assert indexed.status()["drift"]["changed"] == ["README.md"]
+
+
+def test_a_first_check_that_runs_out_of_time_finishes_in_the_background(indexed):
+    indexed.configure(checkTimeoutSeconds=0)
+    action, message = indexed.ask()
+    assert action == "warn"
+    assert "background" in message
+    ledger = indexed.state / "gitnexus/ledger"
+    wait_until(ledger.exists, "the ledger")
+    indexed.settle()
+    assert indexed.ask() == ("pass", "")
+    assert indexed.standin_runs() == []

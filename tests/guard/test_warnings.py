@@ -1,0 +1,63 @@
+import json
+
+from tests.support.sandbox import THREE_FILES
+
+IMPACT = "mcp__gitnexus__impact"
+
+
+def after(box, answer, **arguments):
+    response = [{"type": "text", "text": json.dumps(answer)}]
+    return box.claude(IMPACT, arguments, event="PostToolUse", tool_response=response)
+
+
+def test_a_warning_is_said_once_per_agent_and_set_of_files(indexed):
+    indexed.edit("src/db.py")
+    assert indexed.ask()[0] == "warn"
+    assert indexed.ask()[0] == "pass"
+    assert indexed.claude(IMPACT, {}, agent_id="subagent")[0] == "warn"
+    assert indexed.claude(IMPACT, {}, session_id="another")[0] == "warn"
+    assert indexed.ask()[0] == "pass"
+    indexed.edit("src/app.py")
+    assert indexed.ask()[0] == "warn"
+    assert indexed.count("staleAnswersWarned") == indexed.count("graphCalls") == 6
+
+
+def test_files_in_the_answer_are_marked(indexed):
+    answer = [{"filePath": "src/app.py"}, {"id": "Function:src/db.py:connect"}, "lib/src/auth.py"]
+    assert after(indexed, answer) == ("pass", "")
+    indexed.edit("src/app.py", "src/auth.py")
+    (indexed.root / "src/db.py").unlink()
+    message = after(indexed, answer)[1]
+    assert "changed since indexing: src/app.py." in message
+    assert "no longer there: src/db.py." in message
+    assert after(indexed, {"filePath": "src/util.py"}) == ("pass", "")
+
+
+def test_not_found_names_the_file_that_now_holds_the_symbol(indexed):
+    indexed.write("src/new.py", "def brand_new(): pass\n")
+    message = after(indexed, {"error": "Target 'brand_new' not found"}, target="brand_new")[1]
+    assert "brand_new is not in the graph yet; it now occurs in src/new.py" in message
+    assert after(indexed, {"error": "Target 'other' not found"}, target="other") == ("pass", "")
+
+
+def test_a_fallback_lifts_blocks_until_it_ends(indexed):
+    indexed.edit(*THREE_FILES)
+    indexed.kit("fallback", "the indexer is slow")
+    action, message = indexed.ask()
+    assert action == "warn"
+    assert "the indexer is slow" in message
+    assert indexed.status()["phase"] == "classical_fallback"
+    indexed.kit("fallback", "--off")
+    assert indexed.ask()[0] == "block"
+    indexed.kit("fallback", "brief", "--minutes", "0.000001")
+    assert indexed.ask()[0] == "block"
+    assert indexed.count("classicalFallbackGranted") == 2
+
+
+def test_the_way_out_works_when_the_kit_is_not_on_path(indexed):
+    indexed.edit(*THREE_FILES)
+    bare = {"PATH": "/usr/bin:/bin"}
+    message = indexed.claude(IMPACT, {}, env=bare)[1]
+    command = message.partition("without the graph: ")[2].partition(" [")[0]
+    indexed.run("sh", "-c", command, env=bare)
+    assert indexed.ask()[0] == "warn"

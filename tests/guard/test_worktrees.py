@@ -1,0 +1,74 @@
+import pytest
+
+from tests.support.sandbox import BIN, THREE_FILES, Sandbox
+
+
+@pytest.fixture
+def linked(indexed, tmp_path):
+    """A linked worktree with the same folder name, and so the same name in the registry."""
+    indexed.git("worktree", "add", "-b", "side", tmp_path / "linked/repo")
+    return Sandbox(tmp_path / "linked/repo")
+
+
+def ask(agent_in, server_in, **arguments):
+    env = {"CLAUDE_PROJECT_DIR": str(server_in.root)}
+    return agent_in.claude("mcp__gitnexus__impact", {"target": "helper", **arguments}, env=env)
+
+
+def test_an_agent_that_moved_into_a_worktree_is_told_what_to_pass(indexed, linked):
+    linked.index()
+    for arguments in ({}, {"repo": "repo"}):
+        action, message = ask(linked, indexed, **arguments)
+        assert action == "block"
+        assert f"pass repo={linked.root}" in message
+    assert ask(linked, indexed, repo=str(linked.root))[0] == "pass"
+    assert ask(linked, linked)[0] == "pass"
+
+
+def test_each_worktree_is_judged_by_its_own_files_and_state(indexed, linked):
+    linked.index()
+    linked.edit(*THREE_FILES)
+    assert ask(linked, linked)[0] == "block"
+    assert ask(indexed, indexed)[0] == "pass"
+    assert ask(linked, linked, repo=str(indexed.root))[0] == "pass"
+    assert ask(indexed, indexed, repo=str(linked.root))[0] == "block"
+    indexed.kit("fallback", "asked from the main checkout")
+    assert ask(indexed, indexed, repo=str(linked.root))[0] == "warn"
+    assert ask(linked, linked)[0] == "block"
+
+
+def test_a_worktree_without_an_index_is_not_answered_from_the_main_one(indexed, linked):
+    action, message = ask(linked, linked)
+    assert action == "block"
+    assert "missing" in message
+    assert f"repo={linked.root}" in message
+
+
+def test_a_commit_in_a_worktree_without_an_index_starts_nothing(indexed, linked):
+    indexed.configure(autoRefresh=True)
+    hook = indexed.write(
+        ".git/hooks/post-commit", f"#!/bin/sh\n{BIN}/gitnexus-kit-githook post-commit\n"
+    )
+    hook.chmod(0o755)
+    before = (indexed.root / ".gitnexus/gitnexus.json").read_bytes()
+    linked.edit(*THREE_FILES)
+    linked.commit()
+    linked.settle()
+    assert (linked.state / "fired/post-commit").exists()
+    assert indexed.standin_runs() == []
+    assert (indexed.root / ".gitnexus/gitnexus.json").read_bytes() == before
+
+
+def test_another_repository_named_in_the_call_is_the_one_judged(indexed, tmp_path):
+    other = Sandbox.create(tmp_path / "library")
+    other.use_standin()
+    other.configure(autoRefresh=False)
+    other.edit(*THREE_FILES)
+    assert ask(indexed, indexed, repo="LIB")[0] == "block"
+    assert ask(indexed, indexed)[0] == "pass"
+
+
+def test_a_visit_to_an_unrelated_repository_leaves_no_trace_in_it(indexed, tmp_path):
+    unrelated = Sandbox.create(tmp_path / "unrelated")
+    assert ask(unrelated, indexed)[0] == "pass"
+    assert not unrelated.state.exists()
