@@ -1,0 +1,82 @@
+"""The state of anchors in the working tree. Digests are kept for as long as stat data holds."""
+
+from __future__ import annotations
+
+from gitnexus_kit.freshness import stats
+from gitnexus_kit.notes import paths
+from gitnexus_kit.notes.note import CACHE_KEY, Checked
+from gitnexus_kit.state import files
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from gitnexus_kit.git.repo import Repo
+    from gitnexus_kit.notes.note import Note
+
+    # By qualified symbol, or "" for the whole. Empty if the path is gone. None: it is unknowable.
+    Digests = dict[str, str] | None
+
+
+class AnchoredCode:
+    """One look at the tree: each path is measured once."""
+
+    def __init__(self, repo: Repo) -> None:
+        self._repo = repo
+        self._digests: dict[tuple[str, bool], Digests] = {}
+        self._real: dict[str, str | None] = {}
+
+    def check(self, note: Note, reason: str = "") -> Checked:
+        states = [self.state(anchor.path, anchor.symbol, anchor.digest) for anchor in note.anchors]
+        return Checked(note=note, states=tuple(states), reason=reason)
+
+    def state(self, path: str, symbol: str, stamp: str) -> str:
+        if not self.real_path(path):
+            return "outside"
+        digests = self.digests(path, bool(symbol))
+        if digests is None:
+            return "unchecked"
+        names = matching(digests, symbol)
+        if not stamp:
+            return "unchecked" if names else "gone"
+        if any(digests[name] == stamp for name in names):
+            return "current"
+        # A stamp is for one qualified name: `Session.login` is no trace of a deleted `login`.
+        return "changed" if symbol in digests else "gone"
+
+    def real_path(self, path: str) -> str | None:
+        if path not in self._real:
+            self._real[path] = paths.within(self._repo.root, self._repo.path(path))
+        return self._real[path]
+
+    def digests(self, path: str, of_symbols: bool) -> Digests:
+        if (path, of_symbols) not in self._digests:
+            real = self.real_path(path)
+            self._digests[path, of_symbols] = self._load(real, of_symbols) if real else {}
+        return self._digests[path, of_symbols]
+
+    def _load(self, path: str, of_symbols: bool) -> Digests:
+        repo, key = self._repo, (CACHE_KEY, self._repo.root, path, of_symbols)
+        cache = repo.state("notes", "code", files.short_key(path, of_symbols))
+        cached = files.unpack(files.read(cache))
+        try:
+            if cached and cached[0] == key and _unmoved(cached[1]):
+                digests: Digests = cached[2]
+                return digests
+
+            from gitnexus_kit.notes.measure import measure
+
+            watched, digests = measure(repo, path, of_symbols)
+        except OSError:
+            return None
+        files.try_write(cache, files.pack((key, watched, digests)))
+        return digests
+
+
+def _unmoved(watched: dict[str, stats.Signature]) -> bool:
+    return all(stats.of_path(path) == signature for path, signature in watched.items())
+
+
+def matching(digests: dict[str, str], symbol: str) -> list[str]:
+    """The symbol itself, or else the qualified names that end in it."""
+    if symbol in digests:
+        return [symbol]
+    return [name for name in digests if name.endswith(f".{symbol}")]

@@ -1,0 +1,73 @@
+"""From what someone typed to an anchor on code that exists, with its digest."""
+
+from __future__ import annotations
+
+import difflib
+import os
+
+from gitnexus_kit.git.repo import Repo
+from gitnexus_kit.model import KitError
+from gitnexus_kit.notes import extents, measure, paths, spelling
+from gitnexus_kit.notes.anchored_code import AnchoredCode, matching
+from gitnexus_kit.notes.note import Anchor
+from gitnexus_kit.text import name_some, quote
+
+_MOST_COMPARED = 20_000
+
+
+def locate(repo: Repo, cwd: str, typed: str) -> tuple[str, str]:
+    """The path from the root, and the symbol. A path counts from `cwd`, or else from the root."""
+    path, symbol = spelling.split(typed)
+    places = [os.path.join(start, os.path.expanduser(path)) for start in (cwd, repo.root)]
+    relative = paths.within(repo.root, next(filter(os.path.lexists, places), places[0]))
+    if relative is None:
+        raise KitError(f"{quote(typed)} is outside the repository's working tree")
+    return relative, symbol
+
+
+def typed_anchor(repo: Repo, cwd: str, typed: str) -> Anchor:
+    path, symbol = locate(repo, cwd, typed)
+    return stamped(repo, AnchoredCode(repo), spelling.at(path, symbol, folder=False))
+
+
+def stamped(repo: Repo, code: AnchoredCode, anchor: Anchor) -> Anchor:
+    """The anchor with its qualified name and today's digest; without one past the limits."""
+    path, symbol = anchor.path, anchor.symbol
+    if not os.path.exists(repo.path(path)):
+        raise KitError(f"{quote(path)} does not exist{nearest_path(repo, path)}")
+    anchor = anchor.replace(folder=not symbol and os.path.isdir(repo.path(path)), digest="")
+    if not (anchor.folder or os.path.isfile(repo.path(path))):
+        raise KitError(f"{quote(path)} is not a regular file")
+    digests = code.digests(path, bool(symbol))
+    if digests is None and symbol:
+        cause = "so large or deep a" if extents.language_of(path) else "this kind of"
+        raise KitError(f"symbols cannot be found in {cause} file; anchor {quote(path)} itself")
+    if digests is None:
+        return anchor
+    names = matching(digests, symbol)
+    if len(names) > 1:
+        raise KitError(f"{quote(symbol)} is ambiguous in {quote(path)}: {name_some(names)}")
+    if not names and symbol:
+        hint = _hint(symbol, list(digests), ".") or "; anchor the file instead"
+        raise KitError(f"{quote(path)} does not define {quote(symbol)}{hint}")
+    if not names:
+        raise KitError(f"{quote(str(anchor))} holds no file that git would track")
+    return anchor.replace(symbol=names[0], digest=digests[names[0]])
+
+
+def nearest_path(repo: Repo, path: str) -> str:
+    known = {part for file in measure.visible_files(repo) for part in paths.with_parents(file)}
+    return _hint(path, sorted(name for name in known if os.path.lexists(repo.path(name))), "/")
+
+
+def _hint(wanted: str, known: list[str], separator: str) -> str:
+    def last(name: str) -> str:
+        return name.rpartition(separator)[2].lower()
+
+    def likeness(name: str) -> float:
+        return difflib.SequenceMatcher(None, wanted.lower(), name.lower()).ratio()
+
+    endings = difflib.get_close_matches(last(wanted), sorted({*map(last, known)})[:_MOST_COMPARED])
+    close = [name for name in known if last(name) in endings]
+    same = [name for name in close if last(name) == last(wanted)]
+    return f"; the nearest is {quote(max(same or close, key=likeness))}" if close else ""

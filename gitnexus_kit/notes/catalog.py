@@ -1,0 +1,54 @@
+"""All notes, compiled. While no note has been touched, loading is one stat sweep and one read."""
+
+from __future__ import annotations
+
+import marshal
+
+from gitnexus_kit.freshness import stats
+from gitnexus_kit.model import Record
+from gitnexus_kit.notes import paths
+from gitnexus_kit.notes.note import CACHE_KEY, FOLDER, Note
+from gitnexus_kit.state import files
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from gitnexus_kit.git.repo import Repo
+
+    # A note's rank, number and fingerprint, and its anchor's symbol and digest.
+    Entry = tuple[int, int, str, str, str]
+
+
+class Catalog(Record):
+    """Notes and entries stay packed until they are asked for."""
+
+    packed: list[bytes]
+    by_path: dict[str, bytes]  # the entries of the notes that are in force, by anchored path
+    problems: list[str]
+
+    def note(self, number: int) -> Note:
+        return Note.restored(marshal.loads(self.packed[number]))
+
+    def notes(self) -> list[Note]:
+        return [self.note(number) for number in range(len(self.packed))]
+
+    def entries(self, path: str) -> list[Entry]:
+        return marshal.loads(self.by_path[path]) if path in self.by_path else []
+
+
+def load(repo: Repo) -> Catalog:
+    folder = paths.within(repo.root, repo.path(FOLDER))
+    if folder is None:
+        problem = f"{FOLDER}: this is a link that leaves the repository"
+        return Catalog(packed=[], by_path={}, problems=[problem])
+    key, cache = (CACHE_KEY, folder), repo.state("notes", "catalog")
+    cached = files.unpack(files.read(cache))
+    if cached and cached[0] == key and not stats.moved_folders(repo.root, cached[1]):
+        return Catalog(**cached[2])
+
+    from gitnexus_kit.notes.compiler import Compiler
+
+    compiler = Compiler(repo, folder)
+    catalog = Catalog(**compiler.run())
+    if compiler.watched:
+        files.try_write(cache, files.pack((key, compiler.watched, catalog.as_dict())))
+    return catalog

@@ -1,0 +1,72 @@
+"""A note's file as text: where its header's fields are, and what an approval covers."""
+
+from __future__ import annotations
+
+import re
+
+import yaml
+
+from gitnexus_kit import text
+from gitnexus_kit.model import KitError
+from gitnexus_kit.notes.note import FOLDER, digest_of
+from gitnexus_kit.settings import yaml_nodes
+
+_LINE_END = r"(?:\r\n|\r(?!\n)|\n)"
+_OPENING = re.compile(rf"\s*---[ \t]*{_LINE_END}")
+_CLOSING = re.compile(rf"(?<=[\r\n])(?:---|\.\.\.)[ \t]*(?:{_LINE_END}|\Z)")
+_CONFLICT = re.compile(r"(?<![^\r\n])(?:<{7}|>{7})(?![^ \r\n])")
+_SYNONYMS = {"anchor": "anchors", "format": "version", "formatversion": "version"}
+
+
+class Document:
+    def __init__(self, file: str, source: str) -> None:
+        self.file, self.source = file, source
+        self.label = text.quote(f"{FOLDER}/{file}")
+        if conflict := _CONFLICT.search(source):
+            raise self.error("this is a merge conflict marker", conflict.start())
+        opening = _OPENING.match(source)
+        closing = opening and _CLOSING.search(source, opening.end())
+        if not opening or not closing:
+            raise self.error("a note starts with a YAML header between two lines of ---", 0)
+        self.header_end, self.body = closing.start(), source[closing.end() :]
+        first_line = self._line_at(opening.end())
+        # Positions count the line breaks that stand in for what comes before the header.
+        self._shift = opening.end() - (first_line - 1)
+        header = source[opening.end() : self.header_end].encode("utf-8-sig", "surrogatepass")
+        root = yaml_nodes.compose(self.label, header, first_line)
+        if not isinstance(root, yaml.MappingNode):
+            raise self.error("the header must be lines of `key: value`", opening.end())
+        self.fields: dict[str, tuple[yaml.Node, yaml.Node]] = {}
+        for key, value in root.value:
+            name = text.squash(str(yaml_nodes.plain(key)))
+            name = _SYNONYMS.get(name, name)
+            if name and name in self.fields:
+                raise self.error(f"{text.quote(name)} is given twice", self.span(key)[0])
+            self.fields[name] = (key, value)
+
+    @classmethod
+    def decoded(cls, file: str, content: bytes) -> Document:
+        try:
+            return cls(file, text.decode(content))
+        except UnicodeDecodeError as error:
+            line = content.count(b"\n", 0, error.start) + 1
+            place = f"{text.quote(f'{FOLDER}/{file}')}:{line}"
+            raise KitError(f"{place}: this is not UTF-8 or UTF-16; save it as UTF-8") from None
+
+    def value(self, name: str) -> yaml.Node | None:
+        node = self.fields[name][1] if name in self.fields else None
+        return None if node is None or yaml_nodes.is_null(node) else node
+
+    def span(self, node: yaml.Node) -> tuple[int, int]:
+        return node.start_mark.index + self._shift, node.end_mark.index + self._shift
+
+    def fingerprint(self) -> str:
+        """A digest of all the text but the approval's own value."""
+        start, end = self.span(self.fields["approval"][1]) if "approval" in self.fields else (0, 0)
+        return digest_of((self.source[:start] + self.source[end:]).encode())
+
+    def error(self, cause: str, position: int) -> KitError:
+        return KitError(f"{self.label}:{self._line_at(position)}: {cause}")
+
+    def _line_at(self, position: int) -> int:
+        return len(re.findall(_LINE_END, self.source[:position])) + 1

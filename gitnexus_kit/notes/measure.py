@@ -1,0 +1,90 @@
+"""Takes the digests of a file, of its symbols or of a folder."""
+
+from __future__ import annotations
+
+import os
+import time
+
+from gitnexus_kit import text
+from gitnexus_kit.freshness import stats
+from gitnexus_kit.git import commands
+from gitnexus_kit.model import KitError
+from gitnexus_kit.notes import extents, paths
+from gitnexus_kit.notes.note import digest_of
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+    from gitnexus_kit.git.repo import Repo
+    from gitnexus_kit.notes.anchored_code import Digests
+
+MOST_SOURCE_BYTES = 2 * 1024 * 1024
+MOST_BYTES = 64 * 1024 * 1024
+MOST_FILES = 5000
+
+
+def measure(repo: Repo, path: str, of_symbols: bool) -> tuple[dict[str, stats.Signature], Digests]:
+    """The digests, after the stat data under which they hold."""
+    began, full = time.time_ns(), repo.path(path)
+    watched: dict[str, stats.Signature] = {}
+
+    def watch(file: str) -> None:
+        watched[file] = stats.trusted(stats.of_path(file), began)
+
+    watch(full)
+    try:
+        if os.path.isdir(full):
+            return watched, {} if of_symbols else _of_folder(repo, path, watch)
+        content = text.read_bytes(full, MOST_SOURCE_BYTES if of_symbols else MOST_BYTES)
+        if content is None:
+            return watched, {}
+        return watched, _of_symbols(path, content) if of_symbols else {"": _of_file(content)}
+    except commands.GitError:
+        return {full: None}, None
+    except KitError:
+        return watched, None
+
+
+def visible_files(repo: Repo, folder: str = ".") -> list[str]:
+    """The files that git tracks or would add."""
+    listing = commands.run(repo.root, "ls-files", "-zco", "--exclude-standard", "--", folder)
+    return sorted(set(commands.fields(listing)))
+
+
+def _of_file(content: bytes) -> str:
+    return digest_of(content.removeprefix(b"\xef\xbb\xbf"))
+
+
+def _of_symbols(path: str, content: bytes) -> dict[str, str]:
+    try:
+        source = text.decode(content)
+    except UnicodeDecodeError:
+        source = content.decode("latin-1")
+    texts = extents.texts(path, source)
+    return {name: digest_of(code.encode()) for name, code in texts.items()}
+
+
+def _of_folder(repo: Repo, folder: str, watch: Callable[[str], None]) -> Digests:
+    for above in (*paths.with_parents(folder), ""):
+        watch(os.path.join(repo.path(above), ".gitignore"))
+    listing = ("ls-files", "-zoi", "--directory", "--exclude-standard", "--", folder)
+    ignored = commands.fields(commands.run(repo.root, *listing))
+    skipped = {os.path.normpath(repo.path(path)) for path in ignored}
+    for parent, names, _ in os.walk(os.path.normpath(repo.path(folder))):
+        watch(parent)
+        names[:] = [n for n in names if n != ".git" and os.path.join(parent, n) not in skipped]
+    found = visible_files(repo, folder)
+    if len(found) > MOST_FILES:
+        return None
+    lines, bytes_left = [], MOST_BYTES
+    for path in found:
+        full = repo.path(path)
+        if os.path.islink(full) or os.path.isdir(full):
+            continue
+        watch(full)
+        if (content := text.read_bytes(full, bytes_left)) is not None:
+            bytes_left -= len(content)
+            # Names are taken from the folder, so that the digest survives a move.
+            lines.append(os.fsencode(f"{path[len(folder) :]}\0{_of_file(content)}"))
+    return {"": digest_of(b"\0".join(lines))} if lines else {}

@@ -1,0 +1,138 @@
+"""Changes single values in a note's file. All else stays, down to encoding and line ends."""
+
+from __future__ import annotations
+
+import os
+import re
+import shutil
+import tempfile
+
+import yaml
+
+from gitnexus_kit import text
+from gitnexus_kit.git.repo import Repo
+from gitnexus_kit.model import KitError
+from gitnexus_kit.notes import parse, spelling
+from gitnexus_kit.notes.document import Document
+from gitnexus_kit.notes.note import MOST_BYTES, Anchor, Note
+
+_ENCODINGS = ("utf-8", "utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be")
+Edit = tuple[int, int, str]  # the text to put between two positions
+
+
+class NoteFile:
+    def __init__(self, repo: Repo, note: Note) -> None:
+        self._path = os.path.realpath(repo.path(note.path))
+        self._content = text.read_bytes(self._path, MOST_BYTES) or b""
+        self.document = Document.decoded(note.file, self._content)
+        self.note = parse.read(self.document)
+
+    def save(self, changed: Document) -> None:
+        content = encoded_like(self._content, changed.source)
+        if len(content) > MOST_BYTES:
+            raise KitError(f"{changed.label} would pass the limit of {MOST_BYTES:,} bytes")
+        if text.read_bytes(self._path, MOST_BYTES) != self._content:
+            raise KitError(f"{changed.label} was edited meanwhile, and is left as it is")
+        descriptor, temporary = tempfile.mkstemp(prefix=".", dir=os.path.dirname(self._path))
+        try:
+            with open(descriptor, "wb") as file:
+                file.write(content)
+            shutil.copymode(self._path, temporary)
+            os.replace(temporary, self._path)
+        except OSError:
+            os.unlink(temporary)
+            raise
+
+
+def encoded_like(content: bytes, source: str) -> bytes:
+    before = text.decode(content)
+    forms = ((mark, encoding) for encoding in _ENCODINGS for mark in ("", "\ufeff"))
+    mark, encoding = next(form for form in forms if (form[0] + before).encode(form[1]) == content)
+    return (mark + source).encode(encoding)
+
+
+def scalar(value: str) -> str:
+    """One line of YAML that every reader takes for this text, in a list or as a key."""
+    if re.fullmatch(r"[\w.](?:[\w./ -]|:(?=[\w:]))*(?<! )", value):
+        try:
+            if yaml.safe_load(value) == value:
+                return value
+        except (yaml.YAMLError, ValueError):
+            pass
+    return yaml.safe_dump(value, default_style='"', allow_unicode=True, width=10**6).strip()
+
+
+def stamp_lines(anchors: tuple[Anchor, ...]) -> list[str]:
+    return [f'  {scalar(str(anchor))}: "{anchor.digest}"' for anchor in anchors if anchor.digest]
+
+
+def approved(document: Document, anchors: tuple[Anchor, ...]) -> Document:
+    """The note with the digests of these anchors, and an approval of the resulting text."""
+    before = parse.read(document)
+    stamps = stamp_lines(anchors)
+    if stamps or "digests" in document.fields:
+        document = _with_field(document, "digests", "", stamps)
+    document = _with_field(document, "approval", ' ""', [])
+    document = _with_field(document, "approval", f' "{document.fingerprint()}"', [])
+    after = parse.read(document)
+    kept = ("kind", "title", "body", "origin", "supersedes")
+    if not after.approved or any(getattr(before, name) != getattr(after, name) for name in kept):
+        raise _too_intricate(document)
+    return document
+
+
+def moved(document: Document, moves: dict[str, str]) -> Document:
+    """The note with other paths in its anchors. The digests stay, and so do the flags."""
+    edits = set()
+    for node in (*parse.anchor_nodes(document), *(key for key, _ in parse.stamp_nodes(document))):
+        anchor = spelling.anchor(node.value)
+        if anchor.path in moves:
+            start, end = _tight_span(document, node)
+            edits.add((start, end, scalar(str(anchor.replace(path=moves[anchor.path])))))
+    return _edited(document, list(edits))
+
+
+def _with_field(document: Document, name: str, inline: str, below: list[str]) -> Document:
+    source = document.source
+    newline = re.findall(r"\r\n|\r|\n", source[: document.header_end])[-1]
+    margin = " " * next(iter(document.fields.values()))[0].start_mark.column
+    if name not in document.fields:
+        lines = "".join(margin + line + newline for line in (f"{name}:{inline}", *below))
+        return _edited(document, [(document.header_end, document.header_end, lines)])
+    key, value = document.fields[name]
+    start = document.span(key)[1]
+    nodes = (
+        [node for pair in parse.stamp_nodes(document) for node in pair] if name == "digests" else []
+    )
+    in_braces = getattr(value, "flow_style", False)
+    end = _tight_span(document, nodes[-1] if nodes and not in_braces else value)[1]
+    if end <= start:
+        raise _too_intricate(document)
+    # What is left between the old values can only be punctuation and comments.
+    edges = [start, *(edge for node in nodes or [value] for edge in document.span(node)), end]
+    gaps = [source[left:right] for left, right in zip(edges[::2], edges[1::2], strict=True)]
+    comments = [f"  {comment}" for gap in gaps for comment in re.findall(r"#[^\r\n]*", gap)]
+    lines = "".join(newline + margin + line for line in (*comments, *below))
+    return _edited(document, [(start, end, f":{inline}{lines}")])
+
+
+def _tight_span(document: Document, node: yaml.Node) -> tuple[int, int]:
+    start, end = document.span(node)
+    return start, start + len(document.source[start:end].rstrip())
+
+
+def _edited(document: Document, edits: list[Edit]) -> Document:
+    source = document.source
+    for start, end, replacement in sorted(edits, reverse=True):
+        source = source[:start] + replacement + source[end:]
+    try:
+        changed = Document(document.file, source)
+        parse.read(changed)
+    except KitError:
+        raise _too_intricate(document) from None
+    return changed
+
+
+def _too_intricate(document: Document) -> KitError:
+    cause = "its header cannot be edited in place; write one key to a line, without aliases"
+    return KitError(f"{document.label} is left as it is: {cause}")
