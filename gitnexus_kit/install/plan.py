@@ -20,6 +20,7 @@ from gitnexus_kit.install import (
     record,
     servers,
     starter,
+    wired,
 )
 from gitnexus_kit.install.record import InstallRecord
 from gitnexus_kit.install.workspace import Workspace
@@ -47,6 +48,7 @@ def install(
     starter.write(space, earlier)
     exclude.update(space)
     _name_exposed_paths(space)
+    _name_rejected_files(space)
     if (choices.shared or choices.npm_scripts) and not space.kit_on_path:
         space.say(
             "Files that get committed call gitnexus-kit by name, and it is not on PATH. "
@@ -101,6 +103,14 @@ def _name_exposed_paths(space: Workspace) -> None:
                 f"{space.show(path)} gets paths of this machine, and git does not ignore it. "
                 "Do not commit it like that; `init --shared` writes portable files."
             )
+
+
+def _name_rejected_files(space: Workspace) -> None:
+    for host in space.record.hosts:
+        if section := fragments.load(host).get("hooks"):
+            data = space.draft.read(fragments.locate(space.repo, section["file"]))
+            if problem := wired.rejection(host, data or b""):
+                space.say(f"{problem}.")
 
 
 def _derived_files(repo: Repo) -> list[tuple[str, str]]:

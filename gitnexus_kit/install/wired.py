@@ -10,7 +10,8 @@ from gitnexus_kit import __version__, text
 from gitnexus_kit.git.repo import Repo
 from gitnexus_kit.install import fragments, hook_entries, merging
 from gitnexus_kit.install.draft import MOST_BYTES
-from gitnexus_kit.install.editors import blocks
+from gitnexus_kit.install.editors import blocks, json_tree
+from gitnexus_kit.install.editors.encoding import Encoding
 from gitnexus_kit.install.hook_folder import LEGACY
 from gitnexus_kit.install.programs import PORTABLE, Programs
 from gitnexus_kit.install.record import InstallRecord, shown
@@ -77,6 +78,8 @@ def host_problem(repo: Repo, host: str, kinds: list[str]) -> str | None:
     name = fragment["hooks"]["file"]
     if not present_hooks:
         return f"{title} is not guarded: {name} has none of the kit's hooks; {RUN_INIT}"
+    if problem := rejection(host, files.read(fragments.locate(repo, name))):
+        return problem
     wanted = {kind: _matchers(fragments.hooks(host, [kind], PORTABLE)) for kind in kinds}
     lacking = [kind for kind in kinds if wanted[kind] - present_hooks]
     if "always" in lacking:
@@ -86,6 +89,20 @@ def host_problem(repo: Repo, host: str, kinds: list[str]) -> str | None:
         return f"The settings or notes need {title}'s {tools} hook, which is not wired; {RUN_INIT}"
     if present_hooks.difference(*wanted.values()):
         return f"{title} has hooks that {NO_LONGER_NEEDED}; {RUN_INIT}"
+    return None
+
+
+def rejection(host: str, data: bytes) -> str | None:
+    """The kit reads more forms of JSON than the hosts do, and some skip a file without a word."""
+    fragment, encoding = fragments.load(host), Encoding.of(data)
+    found = json_tree.liberties(encoding.decode(data))
+    if encoding != Encoding():
+        found["a byte order mark" if encoding.codec == "utf-8" else "UTF-16"] = 1
+    for liberty in filter(found.__contains__, fragment["hooks"].get("rejects", ())):
+        return (
+            f"{fragment['title']} is not guarded: it does not load a file with {liberty}, as in "
+            f"{fragment['hooks']['file']}:{found[liberty]}; save that file as plain JSON in UTF-8"
+        )
     return None
 
 

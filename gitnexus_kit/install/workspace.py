@@ -61,13 +61,12 @@ class Workspace:
     def write(self, path: str, data: bytes | None, new_mode: int | None = None) -> bool:
         """False if the file is tracked and must be left alone."""
         path = self.draft.resolve(path)
-        if data != self.draft.read(path) and self.is_tracked(path):
-            if not self._consent(path):
-                self.say(
-                    f"Left {self.show(path)} alone, because git tracks it. "
-                    "To change it too: gitnexus-kit init --yes"
-                )
-                return False
+        if data != self.draft.read(path) and self.is_tracked(path) and not self._consent(path):
+            self.say(
+                f"Left {self.show(path)} alone, because git tracks it. "
+                "To change it too: gitnexus-kit init --yes"
+            )
+            return False
         self.draft.write(path, data, new_mode)
         return True
 

@@ -317,3 +317,17 @@ def test_optional_hooks_are_appended_when_needed_and_earlier_ones_keep_their_pla
 def test_nothing_is_rewired_or_reported_before_init(box):
     found = repo.find(str(box.root))
     assert install.rewire(found, settings.load(found)) == problems(box) == []
+
+
+@pytest.mark.parametrize(
+    ("host", "content", "reason"),
+    [
+        ("claude", b"{\n// mine\n}", "a comment, as in .claude/settings.local.json:2"),
+        ("codex", b"\xef\xbb\xbf{}", "a byte order mark, as in .codex/hooks.json:1"),
+        ("gemini", b'{"a": [1,]}', "a trailing comma, as in .gemini/settings.json:1"),
+    ],
+)
+def test_a_file_that_its_host_would_not_load_is_named(box, host, content, reason):
+    box.write(HOOK_FILES[host], content)
+    assert reason in init(box, "--host", host)
+    assert reason in problems(box)[0]

@@ -44,6 +44,15 @@ def parse(text: str) -> Node | None:
     return root
 
 
+def liberties(text: str) -> dict[str, int]:
+    """What the text has that strict JSON forbids, each with the first line that has it."""
+    parser = _Parser(text)
+    if parser.peek():
+        parser.value(depth=1)
+        parser.peek()
+    return {liberty: line_at(text, offset) for liberty, offset in parser.liberties.items()}
+
+
 def line_at(text: str, offset: int) -> int:
     return text.count("\n", 0, offset) + 1
 
@@ -53,6 +62,7 @@ class _Parser:
         self.text = text
         self.at = 0
         self.content_end = 0
+        self.liberties: dict[str, int] = {}
 
     def error(self, reason: str) -> FormatError:
         return FormatError(line_at(self.text, self.at), reason)
@@ -62,6 +72,7 @@ class _Parser:
             self.at = gap.end()
             if gap[1]:
                 self.content_end = self.at
+                self.liberties.setdefault("a comment", gap.start())
         return self.text[self.at : self.at + 1]
 
     def advance(self, length: int = 1) -> int:
@@ -99,6 +110,8 @@ class _Parser:
             node.children.append(child)
             if self.peek() == ",":
                 child.comma = self.advance() - 1
+        if node.children and node.children[-1].comma is not None:
+            self.liberties.setdefault("a trailing comma", node.children[-1].comma)
         node.content_end = self.content_end
         node.end = self.advance()
         if closer == "}":
