@@ -41,7 +41,9 @@ function ask(payload) {
 export const GitnexusKit = async ({ directory }) => {
   const servers = {};
   const briefed = new Set();
-  const send = (event, input, output) => ask({ event, cwd: directory, servers, input, output });
+  const parents = new Map();
+  const send = (event, input, output) =>
+    ask({ event, cwd: directory, servers, parent: parents.get(input.sessionID), input, output });
 
   return {
     config: async (config) => {
@@ -79,7 +81,8 @@ export const GitnexusKit = async ({ directory }) => {
     },
 
     event: async ({ event }) => {
-      const sessionID = event.properties?.sessionID;
+      const { sessionID, info } = event.properties ?? {};
+      if (event.type === "session.created") parents.set(info.id, info.parentID);
       if (event.type === "session.compacted") briefed.delete(sessionID);
       if (event.type === "session.idle") await send("session.idle", { sessionID });
     },

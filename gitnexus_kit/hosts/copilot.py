@@ -72,7 +72,8 @@ class Copilot:
             arguments=arguments,
             cwd=folder_of(text_at(payload, "cwd")),
             project_dir=os.environ.get("COPILOT_PROJECT_DIR", ""),
-            session=text_at(payload, "sessionId", "session_id"),
+            # A subagent starts in its parent's session and then calls from one of its own.
+            session=text_at(payload, "parentAgentId", "parent_agent_id", "sessionId", "session_id"),
             agent=text_at(payload, "agentId", "agent_id"),
             result=text_at(result, "textResultForLlm", "text_result_for_llm")
             or text_at(payload, "error"),

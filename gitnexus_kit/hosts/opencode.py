@@ -50,6 +50,8 @@ class OpenCode:
         kind = _KINDS.get(tool, "mcp" if "_" in tool else "other")
         servers = mapping_at(payload, "servers")
         server, tool = _split(tool, servers) if kind == "mcp" else ("", tool)
+        # A subagent has a session of its own.
+        session, parent = text_at(given, "sessionID"), text_at(payload, "parent")
         exit_code = mapping_at(produced, "metadata").get("exit")
         call = ToolCall(
             host=self.name,
@@ -60,7 +62,8 @@ class OpenCode:
             server_command=" ".join(texts_at(servers, server)),
             arguments=mapping_at(given, "args") or mapping_at(produced, "args"),
             cwd=folder_of(text_at(payload, "cwd")),
-            session=text_at(given, "sessionID"),  # a subagent has a session of its own
+            session=parent or session,
+            agent=session if parent else "",
             result=all_text(produced.get("content") or produced.get("output")),
             failed=produced.get("isError") is True or exit_code not in (None, 0),
         )

@@ -156,6 +156,17 @@ def test_opencode_takes_the_longest_server_name():
     assert call.server_command == "npx gitnexus mcp"
 
 
+def test_a_subagent_stays_in_its_parents_conversation():
+    subagent = {"agentId": "child", "parentAgentId": "parent"}
+    for host, payload in (
+        ("copilot", {"sessionId": "parent", "agentName": "general-purpose", **subagent}),
+        ("copilot", {"sessionId": "child", "toolName": "bash", **subagent}),
+        ("opencode", {"parent": "parent", "input": {"tool": "bash", "sessionID": "child"}}),
+    ):
+        call = parse(host, payload)
+        assert (call.session, call.agent) == ("parent", "child")
+
+
 def test_claude_code_started_from_copilots_shell_is_still_claude_code(monkeypatch):
     monkeypatch.setenv("COPILOT_CLI", "1")
     assert hosts.sender("claude", load("claude/PreToolUse-Bash")).name == "claude"

@@ -41,7 +41,8 @@ class ScriptedModel(LoopbackServer):
             self.requests.append(body)
             call = None
             # A request without tools is housekeeping, such as naming the conversation.
-            if body.get("tools"):
+            # Codex makes none, and in code mode lists its tools inside `input`.
+            if body.get("tools") or "input" in body:
                 self._record(body)
                 call = self._next_call()
             return 200, "text/event-stream", self._api.render(call, len(self.requests))

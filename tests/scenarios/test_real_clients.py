@@ -1,0 +1,131 @@
+"""The real agent clients and the real GitNexus server, wired by `init`, and a scripted model.
+
+Every assertion is on what the model received.
+"""
+
+import os
+
+import pytest
+
+from tests.support.clients import Edit, Mcp, Read, Resource, Shell, run_client
+from tests.support.model_apis import Call
+from tests.support.sandbox import THREE_FILES
+
+pytestmark = [pytest.mark.real, pytest.mark.slow, pytest.mark.usefixtures("real_gitnexus")]
+
+HOSTS = [
+    "claude",
+    "codex",
+    "gemini",
+    pytest.param("copilot", marks=pytest.mark.optin),
+    pytest.param("opencode", marks=pytest.mark.optin),
+]
+OLD_SYMBOL = Mcp("context", {"name": "helper"})
+NEW_SYMBOL = Mcp("impact", {"target": "logout", "direction": "upstream"})
+OLD_ANSWER = "Function:src/util.py:helper"
+NEW_ANSWER = "Function:src/auth.py:logout"
+BLOCK = "The code graph is behind 3 files: src/app.py, src/auth.py, src/db.py."
+WARNING = "The code graph is behind 1 file: src/db.py."
+
+
+def install(box, *hosts, index=True, **settings):
+    box.configure(embeddings=False, **settings)
+    options = [f"--host={host}" for host in hosts] + ([] if index else ["--no-index"])
+    box.kit("init", "--yes", *options)
+
+
+def drive(box, host, steps, **options):
+    """What the model received, by the name of the step. Functions run between the steps."""
+    run = run_client(host, list(steps.values()), root=box.root, env=os.environ, **options)
+    names = [name for name, step in steps.items() if not callable(step)]
+    return dict(zip(names, run.seen, strict=True))
+
+
+@pytest.mark.parametrize("host", HOSTS)
+def test_a_stale_call_is_blocked_and_its_retry_finds_the_new_symbol(box, host):
+    install(box, host, autoRefresh=False, refreshWaitSeconds=90)
+
+    def add_a_symbol():
+        box.edit("src/auth.py", text="\n\ndef logout(user):\n    return None\n")
+        box.edit("src/app.py")
+
+    steps = {
+        "fresh": OLD_SYMBOL,
+        "read": Read("src/db.py"),
+        "edit": Edit("src/db.py", "    return 1", "    return 3"),
+        "little drift": OLD_SYMBOL,
+        "two more files": add_a_symbol,
+        "shell": Shell("gitnexus impact logout"),
+        "ordinary shell": Shell("cat src/auth.py"),
+        "resource": Resource("gitnexus://repo/repo/clusters"),
+        # Until here no refresh could start, so each step above met the same stale index.
+        "allow refreshing": lambda: box.configure(autoRefresh=True),
+        "stale": NEW_SYMBOL,
+        "retry": NEW_SYMBOL,
+        "a busy machine may need longer": box.settle,
+        "second retry": NEW_SYMBOL,
+    }
+    if host == "copilot":
+        del steps["resource"]
+    seen = drive(box, host, steps)
+
+    assert OLD_ANSWER in seen["fresh"]
+    assert "gitnexus-kit" not in seen["fresh"] + seen["ordinary shell"] + seen["second retry"]
+    assert OLD_ANSWER in seen["little drift"]
+    assert WARNING in seen["little drift"]
+    assert "def logout" in seen["ordinary shell"]
+    blocked = [name for name in ("shell", "resource", "stale") if name in seen]
+    for name in blocked:
+        assert BLOCK in seen[name], name
+    assert "A refresh has started" in seen["stale"]
+    assert "not found" not in seen["stale"] + seen["shell"]
+    assert NEW_ANSWER in seen["second retry"]
+    # The retry waits for the refresh. Only when that wait runs out may it be blocked again.
+    ran_out = any(event.get("waited", 0) > 60 for event in box.events())
+    assert NEW_ANSWER in seen["retry"] or (ran_out and "still running" in seen["retry"])
+
+    assert box.count("driftRefreshBlocks") == len(blocked) + (NEW_ANSWER not in seen["retry"])
+    assert box.count("staleAnswersWarned") == 1
+    assert box.count("guardErrors") == 0
+
+
+@pytest.fixture
+def stale(box):
+    """Wires hosts to the real server over a stale index. A blocked call needs no real graph."""
+
+    def wire(*hosts):
+        box.index()
+        install(box, *hosts, index=False, autoRefresh=False)
+        box.edit(*THREE_FILES)
+        return box
+
+    return wire
+
+
+def test_claude_code_started_in_a_subdirectory_is_guarded_under_any_server_name(stale):
+    box = stale("claude")
+    servers = box.root / ".mcp.json"
+    servers.write_text(servers.read_text().replace('"gitnexus":', '"atlas":'))
+    query = Mcp("impact", NEW_SYMBOL.arguments, server="atlas")
+    assert BLOCK in drive(box, "claude", {"query": query}, cwd=box.root / "src")["query"]
+
+
+def test_codex_in_code_mode_shows_the_reason_although_the_script_swallows_the_error(stale):
+    box = stale("codex")
+    script = (
+        'try { await tools.mcp__gitnexus__impact({target: "logout"}) } catch { text("caught") }'
+    )
+    steps = {"script": Call("exec", script)}
+    seen = drive(box, "codex-code-mode", steps, cwd=box.root / "src", servers=["gitnexus"])
+    assert "caught" in seen["script"]
+    assert BLOCK in seen["script"]
+
+
+@pytest.mark.optin
+@pytest.mark.parametrize("hosts", [["claude"], ["claude", "copilot"]], ids="+".join)
+def test_copilot_is_guarded_by_claude_codes_hooks_and_counted_once(stale, hosts):
+    box = stale(*hosts)
+    seen = drive(box, "copilot", {"housekeeping": Mcp("list_repos"), "query": NEW_SYMBOL})
+    assert BLOCK in seen["query"]
+    assert (box.count("graphCalls"), box.count("driftRefreshBlocks")) == (1, 1)
+    assert {event["host"] for event in box.events() if event.get("counters")} == {"copilot"}
