@@ -75,7 +75,7 @@ def attempt(job: Job, command: list[str], options: RunOptions) -> Result:
     for notice in run.notices:
         job.tell(notice)
     doubts = doubts_module.before_run(doubts_module.load(repo, name), before)
-    resolution_before = job.resolution()
+    resolution_before, unseen_before = job.resolution(), before.unseen()
     doubts_module.save(repo, name, doubts)
     job.log(f"$ {shlex.join(run.invocation.argv)}")
 
@@ -103,7 +103,8 @@ def attempt(job: Job, command: list[str], options: RunOptions) -> Result:
         resolution = {path: resolution_before.get(path, digest) for path, digest in now.items()}
         doubts = doubts.replace(steering=after.steering, resolution=resolution)
     if rebuilt and options.full:
-        doubts = doubts.replace(declined=_left_out(after, moved))
+        not_offered = moved | unseen_before | after.unseen()
+        doubts = doubts.replace(declined=_left_out(after, not_offered))
     suspects = doubts_module.suspects(doubts, after)
     if not after.has_digests:
         # A half-written index shows no digests, so the comparison stays open for the next run.
@@ -124,9 +125,9 @@ def _steady_ledger(job: Job) -> Ledger:
     return ledger
 
 
-def _left_out(ledger: Ledger, moved: set[str]) -> dict[str, str]:
+def _left_out(ledger: Ledger, not_offered: set[str]) -> dict[str, str]:
     return {
         path: on_disk
         for path, (indexed, on_disk) in ledger.all_differences().items()
-        if indexed is None and on_disk and path not in moved
+        if indexed is None and on_disk and path not in not_offered
     }

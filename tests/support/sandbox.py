@@ -153,3 +153,12 @@ class Sandbox:
 
     def ask(self, tool="impact", **arguments):
         return self.claude(f"mcp__gitnexus__{tool}", arguments or {"target": "helper"})
+
+    def wait_for_runs(self, number):
+        """Waits until the stand-in has read the files for this many runs."""
+        wait_until(lambda: len(self.standin_runs()) >= number, f"run {number} of the stand-in")
+        return self.standin_runs()[number - 1]
+
+    def start_kit(self, *arguments):
+        argv = [BIN / "gitnexus-kit", *arguments]
+        return subprocess.Popen(argv, cwd=self.root, stdout=subprocess.PIPE, text=True)

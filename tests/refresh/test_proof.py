@@ -1,0 +1,128 @@
+import json
+
+import pytest
+
+from tests.support.sandbox import THREE_FILES
+
+
+def forced(box):
+    return ["--force" in run["argv"] for run in box.standin_runs()]
+
+
+@pytest.mark.parametrize(
+    ("flags", "expected"),
+    [
+        ([], []),
+        (["--full"], ["--force"]),
+        (["--pdg"], ["--pdg"]),
+        (["--full", "--pdg"], ["--force", "--pdg"]),
+    ],
+)
+def test_the_four_forms(auto, flags, expected):
+    auto.edit("src/db.py")
+    assert "is fresh" in auto.kit("refresh", *flags, cwd=auto.root / "src").stdout
+    (run,) = auto.standin_runs()
+    assert run["argv"] == ["analyze", "--index-only", "--embeddings", "0", *expected]
+    assert run["env"]["GIT_OPTIONAL_LOCKS"] == "0"
+
+
+def test_drift_after_exit_0_escalates_once(auto):
+    auto.edit("src/db.py")
+    auto.instruct_standin(idle="unless-forced")
+    auto.kit("refresh")
+    assert forced(auto) == [False, True]
+
+
+@pytest.mark.parametrize(
+    "fault",
+    [
+        {"idle": "always"},
+        {"metadata": {"stats": {"nodes": 0}}},
+        {"metadata": {"graphWriteCollapsed": {"expected": 9}}},
+    ],
+)
+def test_exit_0_with_a_wrong_index_is_a_failure(auto, fault):
+    auto.write("src/new.py", "x = 1\n")
+    auto.instruct_standin(**fault)
+    done = auto.kit("refresh", check=False)
+    assert done.returncode == 1
+    assert "reported success, but" in done.stderr
+    assert forced(auto) == [False, True]
+    status = auto.status()
+    assert status["state"] != "fresh"
+    assert status["phase"] == "classical_fallback"
+    assert auto.count("refreshFailures") == 1
+
+
+def test_what_the_engine_declines_is_remembered_by_content(auto):
+    auto.write("src/odd.py", "x = 1\n")
+    auto.instruct_standin(skip=["src/odd.py"])
+    auto.kit("refresh")
+    auto.edit("src/db.py")
+    auto.kit("refresh")
+    assert forced(auto) == [False, True, False]
+    auto.edit("src/odd.py")
+    assert auto.status()["drift"]["added"] == ["src/odd.py"]
+
+
+def test_a_file_edited_during_a_run_drifts_although_its_hash_matches(auto, gate):
+    auto.configure(autoRefresh=False)
+    auto.edit("src/db.py")
+    auto.instruct_standin(hold=str(gate), rehash=True)
+    auto.kit("refresh", "--background")
+    auto.wait_for_runs(1)
+    auto.edit("src/auth.py")
+    gate.unlink()
+    auto.settle()
+    assert auto.status()["drift"]["changed"] == ["src/auth.py"]
+    assert auto.ask(target="login")[0] == "block"
+    auto.kit("refresh")
+    assert forced(auto) == [False, True]
+
+
+def test_a_foreground_refresh_goes_on_until_it_has_the_edit(auto, gate):
+    auto.instruct_standin(hold=str(gate))
+    refresh = auto.start_kit("refresh")
+    auto.wait_for_runs(1)
+    auto.edit("src/auth.py")
+    gate.unlink()
+    assert "Changed meanwhile: src/auth.py" in refresh.communicate()[0]
+    assert refresh.returncode == 0
+    assert forced(auto) == [False, False]
+
+
+def test_only_a_change_to_module_resolution_costs_a_full_rebuild(auto):
+    auto.write("package.json", json.dumps({"name": "app", "version": "1"}))
+    auto.kit("refresh")
+    auto.write("package.json", json.dumps({"name": "app", "version": "2"}))
+    auto.kit("refresh")
+    auto.write("package.json", json.dumps({"name": "app", "imports": {"#db": "./db.js"}}))
+    auto.kit("refresh")
+    assert forced(auto) == [False, False, True]
+
+
+def test_a_tsconfig_indexed_without_the_kit_stays_drift(auto):
+    auto.write("tsconfig.json", "{}")
+    auto.kit("refresh")
+    auto.write("tsconfig.json", '{"compilerOptions": {}}')
+    auto.index()
+    assert auto.status()["drift"]["changed"] == ["tsconfig.json"]
+    auto.kit("refresh")
+    assert forced(auto) == [True, True]
+
+
+def test_failed_embeddings_are_said_once_and_wedge_nothing(auto):
+    auto.edit(*THREE_FILES)
+    auto.instruct_standin(fail_embeddings="Error: no model")
+    output = auto.kit("refresh").stdout
+    assert output.count("no model") == 1
+    assert "will now download" in output
+    assert auto.ask() == ("pass", "")
+    assert auto.status()["embeddings"]["state"] == "missing"
+
+
+def test_a_missing_engine_is_named(auto):
+    auto.configure(engineCommand="/nowhere/gitnexus")
+    done = auto.kit("refresh", check=False)
+    assert done.returncode == 1
+    assert "/nowhere/gitnexus was not found" in done.stderr
