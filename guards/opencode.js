@@ -24,7 +24,8 @@ function ask(payload) {
     const guard = spawn(GUARD, ["opencode"], {
       cwd: payload.cwd,
       stdio: ["pipe", "pipe", "ignore"],
-      timeout: TIMEOUT_MS,
+      // The `timeout` option would leave its timer running when the guard is missing.
+      signal: AbortSignal.timeout(TIMEOUT_MS),
       windowsHide: true,
     });
     const chunks = [];

@@ -21,6 +21,8 @@ try {
 } catch (error) {
   console.log(JSON.stringify({ thrown: error.message }));
 }
+// A timer that is left behind would keep OpenCode from exiting.
+process.exit(process.getActiveResourcesInfo().includes("Timeout") ? 1 : 0);
 """
 ANSWER = {"type": "text", "text": "the answer"}
 QUERY = ("atlas_impact", {"target": "helper"}, {"content": [ANSWER]})
