@@ -5,6 +5,7 @@ from hypothesis import settings
 
 from tests.support.environment import clean_variables, end_workers
 from tests.support.sandbox import Sandbox
+from tests.support.tools import tool
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -41,6 +42,4 @@ def indexed(box):
 @pytest.fixture
 def real_gitnexus(monkeypatch):
     """Puts the real GitNexus on PATH."""
-    from tests.support.tools import tool
-
     monkeypatch.setenv("PATH", f"{tool('gitnexus').parent}{os.pathsep}{os.environ['PATH']}")

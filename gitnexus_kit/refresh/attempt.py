@@ -16,6 +16,8 @@ from gitnexus_kit.git.repo import Repo
 from gitnexus_kit.refresh import log, requests, runner
 from gitnexus_kit.settings import Settings
 
+_FEW_FILES = 10
+
 
 @dataclass(frozen=True)
 class Job:
@@ -47,7 +49,7 @@ class Job:
 class Result:
     embedded: bool  # it was asked to
     wrote: bool = False
-    moved: frozenset[str] = frozenset()
+    had_the_chance: frozenset[str] = frozenset()  # files whose drift is this run's fault
     failure: runner.RunFailed | None = None
 
 
@@ -111,7 +113,11 @@ def attempt(job: Job, command: list[str], options: RunOptions) -> Result:
         doubts_module.save(repo, name, doubts)
     else:
         doubts_module.save(repo, name, doubts.replace(suspects=suspects, signatures_before_run=b""))
-    return Result(embedded=run.embeds, wrote=wrote, moved=frozenset(moved), failure=failure)
+    differing = {*after.all_differences(), *suspects, *doubts_module.unresolved(doubts, after)}
+    # A file that came and went during the run is in neither picture, and no fault of the engine.
+    known = {path for path, _ in before.signatures()} | before.all_differences().keys()
+    at_fault = known & differing if after.has_digests else known
+    return Result(run.embeds, wrote, frozenset(at_fault - moved), failure)
 
 
 def _steady_ledger(job: Job) -> Ledger:
@@ -126,8 +132,11 @@ def _steady_ledger(job: Job) -> Ledger:
 
 
 def _left_out(ledger: Ledger, not_offered: set[str]) -> dict[str, str]:
-    return {
+    """What a full rebuild declined. Nothing, if it is so much that the engine must have failed."""
+    absent = {
         path: on_disk
         for path, (indexed, on_disk) in ledger.all_differences().items()
         if indexed is None and on_disk and path not in not_offered
     }
+    taken = sum(len(ledger.indexed_in(folder)) for folder in ledger.folders)
+    return absent if taken and len(absent) <= max(taken, _FEW_FILES) else {}

@@ -104,7 +104,7 @@ class _Refresh:
     def _what_is_wrong(self, freshness: Freshness, result: Result) -> str:
         if freshness.state in ("missing", "incomplete"):
             return freshness.cause
-        stuck = [path for path in freshness.drifting if path not in result.moved]
+        stuck = [path for path in freshness.drifting if path in result.had_the_chance]
         return f"the index still differs in {name_some(stuck)}" if stuck else ""
 
     def _unfinished(self, freshness: Freshness, result: Result) -> str:
@@ -134,6 +134,8 @@ class _Refresh:
                 self.past = self.past.replace(embeddings_error=str(failure))
         if result.failure:
             raise result.failure
+        if result.embedded and job.ledger().index.vectors_pending:
+            job.tell("Some embeddings could not be built; the next refresh tries them again.")
         if result.wrote:
             self.past = self.past.replace(graph_only=not result.embedded)
             if result.embedded:

@@ -37,6 +37,7 @@ def test_drift_after_exit_0_escalates_once(auto):
     "fault",
     [
         {"idle": "always"},
+        {"metadata": {"stats": {"nodes": 0}, "fileHashes": {}}},
         {"metadata": {"stats": {"nodes": 0}}},
         {"metadata": {"graphWriteCollapsed": {"expected": 9}}},
     ],

@@ -76,9 +76,10 @@ def choose(repo: Repo, command: list[str], index: Index, options: RunOptions) ->
         notice = f"Embedding through {text.quote(_public(endpoint[URL]))}." if remote else download
         return Choice([*_UNCAPPED, *overrides], env, (notice,) if notice else ())
     rc_embeds = rc.get("embeddings", False) is not False
-    # Without an endpoint or the runtime, any --embeddings flag starts an install.
-    can_take_flag = remote or strange_endpoint or _has_runtime(command)
-    keep = rc_embeds or (bool(index.vectors) and can_take_flag)
+    keep = rc_embeds or bool(index.vectors)
+    if keep and not remote and not _has_runtime(command):
+        # Any --embeddings flag would install the runtime, unless an endpoint is named.
+        env.update({URL: "offline:", MODEL: "none"})
     return Choice([*(_KEEP_VECTORS if keep else []), *overrides], env)
 
 
