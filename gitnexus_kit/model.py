@@ -95,6 +95,7 @@ class Freshness(Record):
     changed: tuple[str, ...] = ()
     added: tuple[str, ...] = ()
     deleted: tuple[str, ...] = ()
+    unseen: tuple[str, ...] = ()  # source that the engine leaves out until git tracks it; no drift
     indexed_commit: str | None = None
     head_commit: str | None = None
     indexed_at: str | None = None

@@ -43,6 +43,9 @@ class Coverage(Protocol):
 
     def takes(self, path: str) -> bool: ...
 
+    def files_read(self) -> list[str]:
+        """The rule files that the answers so far came from, beyond the engine's `inputs`."""
+
 
 class Engine(Protocol):
     name: str
@@ -52,6 +55,8 @@ class Engine(Protocol):
     resource_scheme: str
     variables: tuple[str, ...]  # those that move the index or change its coverage
     reload_seconds: float  # how long a running server may answer from the old graph
+    asks_git: bool  # whether a file that git tracks is covered despite .gitignore
+    sees_untracked: bool  # if not, `coverage` still takes such files, and they are named as a gap
 
     def has_index(self, repo: Repo) -> bool: ...
 
@@ -61,7 +66,13 @@ class Engine(Protocol):
     def read_index(self, repo: Repo) -> tuple[Index, dict[str, str] | None]:
         """The metadata, and the digest of each indexed file if the index has digests."""
 
+    def locked(self, repo: Repo) -> str:
+        """Why the index is closed just now, which no stat data shows. Every check asks it."""
+
     def coverage(self, repo: Repo) -> Coverage: ...
+
+    def accepts(self, path: str, content: bytes) -> bool:
+        """Whether a covered file with this content would leave a digest in the index."""
 
     def steers_resolution(self, file_name: str) -> bool:
         """Whether such a file decides where imports lead, so that its change is drift too."""

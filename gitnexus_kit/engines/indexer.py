@@ -78,6 +78,9 @@ class Indexer(Protocol):
     def server(self, repo: Repo, command: list[str]) -> Invocation:
         """The engine's stdio MCP server."""
 
+    def is_busy(self, repo: Repo) -> bool:
+        """Whether a run that the kit did not start, such as the engine's own hook, is writing."""
+
     def plan(self, repo: Repo, command: list[str], index: Index, options: RunOptions) -> Run:
         """One indexing run. Raises KitError if it cannot be done within `options`."""
 

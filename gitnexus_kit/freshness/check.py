@@ -68,6 +68,8 @@ def _look(
 ) -> tuple[Ledger, Freshness]:
     ledger = ledger_module.current(repo, engine, settings.source_kinds(engine.name), deadline)
     index = ledger.index
+    if index.state == "ready" and (lock := engine.locked(repo)):
+        index = index.replace(state="incomplete", cause=lock)
     found = Freshness(
         engine=engine.name,
         root=repo.root,
@@ -99,12 +101,14 @@ def _with_drift(found: Freshness, ledger: Ledger) -> Freshness:
     differences = ledger.all_differences()
     in_doubt = {*doubts_module.suspects(doubts, ledger), *doubts_module.unresolved(doubts, ledger)}
     changed, added, deleted = list(in_doubt - differences.keys()), [], []
+    if unseen := ledger.unseen():
+        found = found.replace(unseen=tuple(sorted(unseen)))
     for path, (indexed, on_disk) in differences.items():
         if on_disk is None:
             deleted.append(path)
         elif indexed is not None:
             changed.append(path)
-        elif doubts.declined.get(path) != on_disk:
+        elif doubts.declined.get(path) != on_disk and path not in unseen:
             added.append(path)
     return found.replace(
         changed=tuple(sorted(changed)), added=tuple(sorted(added)), deleted=tuple(sorted(deleted))

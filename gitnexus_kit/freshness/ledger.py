@@ -51,6 +51,10 @@ class Ledger:
         self.repo, self.engine, self.kinds = repo, engine, kinds
         self._path = repo.state(engine.name, "ledger")
         variables = [os.environ.get(name) for name in ("HOME", *engine.variables)]
+        if engine.asks_git:
+            from gitnexus_kit.engines import tracked
+
+            variables += tracked.despite_ignore_rules(repo)
         self._key = (_LAYOUT, __version__, sys.version_info[:2], repo.root, kinds, variables)
         self._details: tuple[dict[str, bytes], dict[str, bytes]] | None = ({}, {})
         self._file: BinaryIO | None = None
@@ -78,7 +82,7 @@ class Ledger:
         if key != self._key:
             return False
         self.index = Index(**index)
-        return all(stats.of_path(path) == seen for path, seen in self.inputs.items())
+        return all(stats.of_input(path) == seen for path, seen in self.inputs.items())
 
     def save(self) -> None:
         about_index = (self.inputs, self.index.as_dict(), self.has_digests, self.steering)
@@ -109,6 +113,15 @@ class Ledger:
 
     def all_differences(self) -> dict[str, Difference]:
         return {path: pair for some in self.differences.values() for path, pair in some.items()}
+
+    def unseen(self) -> set[str]:
+        """The files that the index lacks only because git does not track them."""
+        if self.engine.sees_untracked:
+            return set()
+        from gitnexus_kit.engines import tracked
+
+        lacking = [path for path, (indexed, _) in self.all_differences().items() if indexed is None]
+        return set(lacking) - tracked.among(self.repo, lacking) if lacking else set()
 
     def signatures(self) -> Iterator[tuple[str, Signature]]:
         for folder, packed in self.details[0].items():

@@ -28,6 +28,15 @@ def of_path(path: str) -> tuple[int, ...]:
         return ()
 
 
+def of_input(path: str) -> tuple[int, ...]:
+    """SQLite's readers make and remove an empty log, and as root they change its ctime."""
+    signature = of_path(path)
+    if signature and path.endswith("-wal"):
+        size, modified, _, inode = signature
+        return (size, modified, modified, inode) if size else ()
+    return signature
+
+
 def trusted(signature: tuple[int, ...], taken_after_ns: int) -> Signature:
     """The signature, unless the file could change again without changing it."""
     times = signature[1:3]

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from gitnexus_kit.freshness.stats import Signature
 
 TOO_LARGE = ""  # in place of a digest
+_SCRIPTS = "#!"  # as a kind of source: files without an extension
 _MOST_FILE_BYTES = 256 * 1024 * 1024  # for an engine that states no limit
 _NOT_THERE = (errno.ENOENT, errno.ENOTDIR, errno.ELOOP, errno.ENAMETOOLONG)
 
@@ -37,14 +38,14 @@ class Survey:
             if listing := self._ledger.listing(folder):  # gone if its parent's visit dropped it
                 self._walk(folder, listing.covered)
         if self._changed:
-            self._ledger.save()
+            self._save()
 
     def rebuild(self, even_without_digests: bool) -> None:
         """For a new index or new rules. Digests whose stat data still holds are kept."""
         ledger, repo = self._ledger, self._ledger.repo
         # Stat data first: an input that changes while it is read must not look unchanged.
         ledger.inputs = {
-            path: stats.trusted(stats.of_path(path), self._started_ns)
+            path: stats.trusted(stats.of_input(path), self._started_ns)
             for path in ledger.engine.inputs(repo)
         }
         ledger.index, digests = ledger.engine.read_index(repo)
@@ -57,14 +58,24 @@ class Survey:
         self._walk("", covered=True)
         for folder in ledger.details[1].keys() - ledger.folders.keys():
             self._compare(folder, {})
-        ledger.save()
+        self._save()
         if ledger.has_digests:
             from gitnexus_kit.freshness import indexed_text
 
             indexed_text.keep_uncommitted(ledger, digests or {})
 
+    def _save(self) -> None:
+        for path in self._coverage.files_read() if self._coverage else ():
+            # New rules may reach folders that were not visited, so the next check starts over.
+            seen = stats.trusted(stats.of_input(path), self._started_ns) if self._relist else None
+            self._ledger.inputs.setdefault(path, seen)
+        self._ledger.save()
+
     def _is_watched(self, name: str) -> bool:
-        return kind_of(name) in self._ledger.kinds or self._ledger.engine.steers_resolution(name)
+        kinds = self._ledger.kinds
+        if kind_of(name) in kinds or (_SCRIPTS in kinds and "." not in name[1:]):
+            return True
+        return self._ledger.engine.steers_resolution(name)
 
     def _take_digests(self, digests: dict[str, str]) -> None:
         ledger = self._ledger
@@ -172,14 +183,18 @@ class Survey:
                 return signature, None
             if status.st_size > limit:
                 return signature, TOO_LARGE
-            if known and known[1] and signature and known[0] == signature:
+            unmoved = known and signature and known[0] == signature
+            # Whether the engine accepts a file is asked only while its index lacks it.
+            if known and unmoved and (known[1] if is_indexed else not self._relist):
                 return known
             self._check_time()
             content = text.read_bytes(ledger.repo.path(path), _MOST_FILE_BYTES)
         except OSError as error:
             _forgive(error, is_indexed)
             return (), None
-        return signature, None if content is None else digest_of(ledger, content)
+        if content is None or not (is_indexed or ledger.engine.accepts(path, content)):
+            return signature, None
+        return signature, digest_of(ledger, content)
 
     def _compare(self, folder: str, on_disk: dict[str, str | None]) -> None:
         indexed = self._ledger.indexed_in(folder)

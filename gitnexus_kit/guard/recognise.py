@@ -17,7 +17,19 @@ if TYPE_CHECKING:
 
 _SEPARATORS = "_-.:/"
 # Programs that run a package's command, and their words that come before its name.
-_LAUNCHERS = ("npx", "bunx", "pnpx", "pnpm", "yarn", "npm", "node", "uvx", "uv", "pipx")
+_LAUNCHERS: tuple[str, ...] = (
+    "npx",
+    "bunx",
+    "pnpx",
+    "pnpm",
+    "yarn",
+    "npm",
+    "node",
+    "uvx",
+    "uv",
+    "pipx",
+)
+_LAUNCHERS += ("python", "python3")
 
 
 def graph_calls(visit: Visit) -> list[GraphCall]:
@@ -121,7 +133,8 @@ def _resource_read(visit: Visit) -> list[GraphCall]:
 
 def _shell_queries(visit: Visit) -> list[GraphCall]:
     line = visit.call.command
-    named = [engines.get(name) for name in engines.MODULES if name in line]
+    spelled = line.replace("_", "-")  # as in `python -m` and a package's name
+    named = [engines.get(name) for name in engines.MODULES if name in spelled]
     if not named:
         return []
 

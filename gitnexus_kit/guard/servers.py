@@ -23,7 +23,7 @@ def engine_run_by(words: list[str]) -> str | None:
             path.rpartition("/")[2].partition("@")[0].removesuffix(".exe").removesuffix(".cmd")
         )
         for name in engines.MODULES:
-            if name not in path:
+            if name not in path.replace("_", "-"):
                 continue
             # Further on, a path that merely ends in the name is more likely a project's folder.
             is_program = word is words[0] or "/" not in path or "bin/" in path
@@ -68,7 +68,7 @@ def _command_of(entry: Any) -> list[str]:
 def _read(path: str) -> Any:
     try:
         source = text.decode(text.read_bytes(path, _MOST_BYTES) or b"")
-        if not any(name in source for name in engines.MODULES):
+        if not any(name in source or name.replace("-", "_") in source for name in engines.MODULES):
             return None
         return _parse_toml(source) if path.endswith(".toml") else _parse_json(source)
     except (OSError, KitError, ValueError):

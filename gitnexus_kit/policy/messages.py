@@ -20,7 +20,8 @@ def describe(freshness: Freshness) -> str:
     if freshness.state in ("missing", "incomplete"):
         return f"The code graph of this checkout is {freshness.state}: {freshness.cause}."
     if freshness.state == "fresh":
-        return "The code graph matches the working tree."
+        scope = "the files that git tracks" if freshness.unseen else "the working tree"
+        return f"The code graph matches {scope}."
     drifting = freshness.drifting
     return f"The code graph is behind {count(len(drifting), 'file')}: {name_some(drifting)}."
 
@@ -41,6 +42,11 @@ def warning(rule: str, call: GraphCall, facts: Facts) -> str:
         lines[0] += " Answers do not include those changes; read the files where it matters."
     elif freshness.state != "fresh":
         lines[0] += " Confirm its answers against the files."
+    if freshness.unseen:
+        lines.append(
+            f"This engine skips untracked files, so answers lack {name_some(freshness.unseen)}. "
+            "Read them where it matters; a refresh includes them once git tracks them."
+        )
     if freshness.fallback:
         lines.append(f"Nothing is blocked, because {freshness.fallback}.")
     elif not facts.way_out:

@@ -21,6 +21,7 @@ _POLL_SECONDS = 0.2  # also outlasts a guard's brief look at the lock
 
 def run(job: Job, options: RunOptions, reason: str, even_if_fresh: bool) -> Freshness:
     with _run_lock(job) as joined:
+        joined |= _outwait_engine(job)
         inspection = check.inspect(job.repo, job.engine, job.settings)
         done = inspection.freshness.state == "fresh" and not (options.full or options.pdg)
         if done and joined and even_if_fresh and options.embeddings and inspection.ledger:
@@ -34,6 +35,18 @@ def run(job: Job, options: RunOptions, reason: str, even_if_fresh: bool) -> Fres
             freshness = proof.refresh(job, options, reason)
         symbols.take(job)
         return freshness
+
+
+def _outwait_engine(job: Job) -> bool:
+    """Lets a run of the engine's own hook end, and says whether there was one."""
+    indexer = job.engine.indexer()
+    if not indexer.is_busy(job.repo):
+        return False
+    job.tell(f"{job.engine.title} is already indexing; waiting for it.")
+    give_up = time.monotonic() + job.settings.refresh_timeout_seconds
+    while time.monotonic() < give_up and indexer.is_busy(job.repo):
+        time.sleep(_POLL_SECONDS)
+    return True
 
 
 @contextmanager

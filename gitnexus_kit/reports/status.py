@@ -18,7 +18,7 @@ from gitnexus_kit.policy.decide import decide
 from gitnexus_kit.refresh import proof, requests
 from gitnexus_kit.settings import Settings
 from gitnexus_kit.state import fallback, history
-from gitnexus_kit.text import count, duration, printable, quote
+from gitnexus_kit.text import count, duration, name_some, printable, quote
 
 SCHEMA_VERSION = 1
 _MOST_FILES_SHOWN = 15
@@ -65,6 +65,7 @@ def _describe(repo: Repo, engine: Engine, settings: Settings) -> dict[str, Any]:
             "added": freshness.added,
             "deleted": freshness.deleted,
         },
+        "unseen": freshness.unseen,
         "driftRefreshThreshold": settings.drift_refresh_threshold,
         "queries": decide(any_query, settings, Facts(freshness=freshness)).action,
         "embeddings": {
@@ -131,6 +132,8 @@ def _render_engine(status: dict[str, Any]) -> Text:
 
 def _details(status: dict[str, Any]) -> list[tuple[str, str]]:
     rows = [("Queries", _QUERIES[status["queries"]])]
+    if status["unseen"]:
+        rows.append(("Untracked", f"not in the graph until git add: {name_some(status['unseen'])}"))
     if status["indexedAt"]:
         commit, behind = status["indexedCommit"], status["commitsBehind"]
         place = f", at {printable(commit[:8])}" if commit else ""

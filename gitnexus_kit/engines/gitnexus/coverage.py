@@ -5,8 +5,8 @@ from __future__ import annotations
 import os
 import re
 
+from gitnexus_kit.engines import git_ignores
 from gitnexus_kit.engines.ignore_rules import IgnoreRules
-from gitnexus_kit.git import commands
 from gitnexus_kit.git.repo import Repo
 
 # Names that start with a dot are never walked, so these lists leave them out.
@@ -38,19 +38,10 @@ def ignore_files(repo: Repo) -> list[str]:
     """In the order in which they apply. Nested .gitignore files are not among them."""
     paths = []
     if not os.environ.get("GITNEXUS_NO_GLOBAL_IGNORE"):
-        paths += [_global_excludes(repo), os.path.join(repo.common_dir, "info", "exclude")]
+        paths += git_ignores.excludes_files(repo)
     if not os.environ.get("GITNEXUS_NO_GITIGNORE"):
         paths.append(repo.path(".gitignore"))
     return [*paths, repo.path(".gitnexusignore")]
-
-
-def git_config_files(repo: Repo) -> list[str]:
-    """The files that may name the global excludes file."""
-    return [
-        os.path.join(repo.common_dir, "config"),
-        os.path.expanduser(os.path.join("~", ".gitconfig")),
-        _in_user_git_folder("config"),
-    ]
 
 
 class GitNexusCoverage:
@@ -68,6 +59,9 @@ class GitNexusCoverage:
 
     def takes(self, path: str) -> bool:
         return self._walks(path) and not any(map(self._is_present, _implementations(path)))
+
+    def files_read(self) -> list[str]:
+        return []
 
     def _walks(self, path: str) -> bool:
         parts = path.split("/")
@@ -97,13 +91,3 @@ def _implementations(path: str) -> list[str]:
         return []
     stem, extension = match.groups()
     return [f"{stem}.{extension}", *([f"{stem}.tsx"] if extension == "ts" else [])]
-
-
-def _global_excludes(repo: Repo) -> str:
-    named = commands.run(repo.root, "config", "--path", "core.excludesFile", accept=(0, 1))
-    return repo.path(os.fsdecode(named.strip())) if named.strip() else _in_user_git_folder("ignore")
-
-
-def _in_user_git_folder(name: str) -> str:
-    home = os.environ.get("XDG_CONFIG_HOME") or os.path.expanduser(os.path.join("~", ".config"))
-    return os.path.join(home, "git", name)

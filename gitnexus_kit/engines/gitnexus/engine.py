@@ -43,11 +43,14 @@ class GitNexus:
         "GITNEXUS_NO_GLOBAL_IGNORE",
     )
     reload_seconds = 5.3
+    asks_git = False
+    sees_untracked = True
 
     def has_index(self, repo: Repo) -> bool:
         return os.path.isdir(registry.index_folder(repo.root))
 
     def inputs(self, repo: Repo) -> list[str]:
+        from gitnexus_kit.engines import git_ignores
         from gitnexus_kit.engines.gitnexus import coverage, metadata
 
         folder = registry.index_folder(repo.root)
@@ -55,7 +58,7 @@ class GitNexus:
             registry.path(),
             *(os.path.join(folder, name) for name in (*metadata.FILE_NAMES, metadata.DATABASE)),
             *coverage.ignore_files(repo),
-            *coverage.git_config_files(repo),
+            *git_ignores.git_config_files(repo),
         ]
 
     def read_index(self, repo: Repo) -> tuple[Index, dict[str, str] | None]:
@@ -63,10 +66,16 @@ class GitNexus:
 
         return metadata.read_index(registry.index_folder(repo.root))
 
+    def locked(self, repo: Repo) -> str:
+        return ""
+
     def coverage(self, repo: Repo) -> Coverage:
         from gitnexus_kit.engines.gitnexus.coverage import GitNexusCoverage
 
         return GitNexusCoverage(repo)
+
+    def accepts(self, path: str, content: bytes) -> bool:
+        return True
 
     def steers_resolution(self, file_name: str) -> bool:
         return file_name.startswith(("tsconfig", "jsconfig")) and file_name.endswith(".json")

@@ -51,6 +51,9 @@ class GitNexusIndexer:
         present = {name: os.environ[name] for name in names if os.environ.get(name)}
         return Invocation([*command, "mcp"], {**present})
 
+    def is_busy(self, repo: Repo) -> bool:
+        return False  # it installs no hook that indexes
+
     def plan(self, repo: Repo, command: list[str], index: Index, options: RunOptions) -> Run:
         choice = embedding.choose(repo, command, index, options)
         argv = [*command, "analyze", "--index-only", *choice.flags]

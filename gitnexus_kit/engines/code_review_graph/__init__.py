@@ -1,0 +1,1 @@
+"""code-review-graph: a SQLite graph of the files that git tracks."""

@@ -1,0 +1,99 @@
+"""Which files code-review-graph indexes, or would index as soon as git tracked them."""
+
+from __future__ import annotations
+
+import fnmatch
+import os
+import re
+from functools import cached_property
+
+from gitnexus_kit import settings
+from gitnexus_kit.engines import conventions, git_ignores, tracked
+from gitnexus_kit.git.repo import Repo
+from gitnexus_kit.settings.values import kind_of
+from gitnexus_kit.state import files
+
+_OWN_RULES = ".code-review-graphignore"
+_LANGUAGES = ".code-review-graph/languages.toml"
+
+_SKIPPED = re.compile(
+    r"""(.*/)? ( __pycache__ | cdk\.out | node_modules | vendor | venv
+      | \.(bundle|cache|code-review-graph|dart_tool|git|gradle|pub-cache|svn|venv) )
+    | bin | bootstrap/cache | (public/)?build | coverage | dist | obj | storage | target | \.?tmp
+    | \.next | \.nuxt | .*\.min\.js""",
+    re.VERBOSE | re.DOTALL,
+)
+# Below the root, a build folder is skipped only beside the file of the tool that fills it.
+_BUILD_FILES = {
+    "target": ("pom.xml", "Cargo.toml", "build.sbt"),
+    "build": ("build.gradle", "build.gradle.kts", "settings.gradle", "settings.gradle.kts"),
+    ".next": ("next.config.js", "next.config.mjs", "next.config.cjs", "next.config.ts"),
+    ".nuxt": ("nuxt.config.js", "nuxt.config.mjs", "nuxt.config.ts"),
+}
+_DEEPEST_MODULE = 3
+
+
+def rule_files(repo: Repo) -> list[str]:
+    return [
+        *git_ignores.excludes_files(repo),
+        *git_ignores.git_config_files(repo),
+        *map(repo.path, (".gitignore", _OWN_RULES, _LANGUAGES)),
+    ]
+
+
+class ReviewGraphCoverage:
+    def __init__(self, repo: Repo) -> None:
+        self._repo = repo
+        self._kinds = set(settings.load(repo).catalog["code-review-graph"]["parses"])
+        languages = files.read(repo.path(_LANGUAGES)).decode(errors="replace")
+        self._kinds.update(re.findall(r"""["']\.(\w+)["']""", languages.lower()))
+        before = [x for f in git_ignores.excludes_files(repo) for x in git_ignores.rule_lines(f)]
+        self._git_rules = git_ignores.TreeRules(repo.root, (".gitignore",), before, [])
+        # Not `rule_lines`: to this engine, a byte order mark is part of the first rule.
+        own = files.read(repo.path(_OWN_RULES)).decode(errors="replace")
+        lines = [line for line in map(str.strip, own.splitlines()) if line[:1] not in ("", "#")]
+        self._kept = {line[1:].strip().strip("/") for line in lines if line[0] == "!"}
+        patterns = [_pattern(line) for line in lines if line[0] != "!"]
+        self._own_rules = re.compile("|".join(patterns) or "(?!)", re.DOTALL)
+
+    def enters(self, folder: str) -> bool:
+        if _SKIPPED.fullmatch(folder) or self._is_build_output(folder):
+            return False
+        is_repository = os.path.lexists(self._repo.path(f"{folder}/.git"))
+        return not (is_repository or self._git_ignores(f"{folder}/"))
+
+    def takes(self, path: str) -> bool:
+        if conventions.has_extension(path) and kind_of(path) not in self._kinds:
+            return False
+        if _SKIPPED.fullmatch(path) or self._own_rules.match(path) or self._git_ignores(path):
+            return False
+        return not os.path.islink(self._repo.path(path))
+
+    def files_read(self) -> list[str]:
+        return self._git_rules.files_read
+
+    def _git_ignores(self, path: str) -> bool:
+        return self._git_rules.ignores(path) and path not in self._tracked
+
+    @cached_property
+    def _tracked(self) -> frozenset[str]:
+        return tracked.with_folders(self._repo)
+
+    def _is_build_output(self, folder: str) -> bool:
+        module, _, name = folder.rpartition("/")
+        if folder in self._kept or folder.count("/") > _DEEPEST_MODULE:
+            return False
+        beside = (os.path.join(self._repo.root, module, f) for f in _BUILD_FILES.get(name, ()))
+        return any(map(os.path.isfile, beside))
+
+
+def _pattern(rule: str) -> str:
+    """Its rules only look like git's: a folder is named literally, and `*` matches a slash."""
+    if not rule.endswith(("/", "/**")):
+        return fnmatch.translate(rule.removeprefix("/"))
+    folder = rule.removesuffix("**").removesuffix("/")
+    name = folder.removeprefix("/").removeprefix("**/")
+    if name != folder.removeprefix("/") and "/" in name:
+        return "(?!)"
+    anywhere = "/" not in folder or name != folder.removeprefix("/")
+    return f"{'(?:.*/)?' if anywhere else ''}{re.escape(name)}(?:/|$)"

@@ -1,0 +1,121 @@
+"""Reads code-review-graph's database, and leaves no file or lock of the kit's beside it."""
+
+from __future__ import annotations
+
+import os
+import sqlite3
+from collections.abc import Callable
+from contextlib import closing
+from datetime import datetime
+from pathlib import Path
+from typing import TypeVar
+
+from gitnexus_kit.engines.base import Index
+from gitnexus_kit.engines.code_review_graph import location
+from gitnexus_kit.git.repo import Repo
+from gitnexus_kit.model import KitError
+from gitnexus_kit.text import quote
+
+SCHEMA_VERSION = 13  # the columns that the kit reads are the same in all earlier ones
+UNFINISHED = "a write to the index has not finished"
+_LOCK_WAIT_SECONDS = 1
+_TRIES = 3
+_MOST_BYTES_VERIFIED = 32 * 1024 * 1024  # verifying reads every page
+
+Result = TypeVar("Result")
+
+
+def read(repo: Repo, query: Callable[[sqlite3.Connection], Result]) -> Result:
+    """What `query` makes of one state of the database."""
+    path = location.database(repo.root)
+    for _ in range(_TRIES):
+        before = _state(path)
+        if before[1]:
+            break
+        # With nothing in the log, even a read-only connection would leave two new files behind.
+        try:
+            result = _read(path, "immutable=1", query)
+        except sqlite3.DatabaseError:
+            if _state(path) == before:
+                raise
+        if _state(path) == before:
+            return result
+    return _read(path, "mode=ro", query)
+
+
+def _read(path: str, mode: str, query: Callable[[sqlite3.Connection], Result]) -> Result:
+    uri = f"{Path(path).as_uri()}?{mode}"
+    with closing(sqlite3.connect(uri, uri=True, timeout=_LOCK_WAIT_SECONDS)) as connection:
+        connection.execute("BEGIN")
+        return query(connection)
+
+
+def _state(path: str) -> tuple[tuple[int, int], int]:
+    """Of the database; and the size of its log."""
+    status = os.stat(path)
+    try:
+        logged = os.stat(f"{path}-wal").st_size
+    except FileNotFoundError:
+        logged = 0
+    return (status.st_size, status.st_mtime_ns), logged
+
+
+def read_index(repo: Repo) -> tuple[Index, dict[str, str] | None]:
+    path = location.database(repo.root)
+    if not os.path.exists(path):
+        return Index(state="missing", cause="there is no index"), None
+    if not os.path.isfile(path):
+        raise KitError(f"{quote(path)} is not a regular file")
+    verify = os.path.getsize(path) <= _MOST_BYTES_VERIFIED
+    try:
+        return read(repo, lambda connection: _index(repo, connection, verify))
+    except sqlite3.OperationalError as error:  # locked, not readable, or another program's tables
+        raise KitError(f"{quote(path)} could not be read: {error}") from None
+    except sqlite3.Error as error:
+        return Index(state="incomplete", cause=f"the graph database is damaged: {error}"), None
+
+
+def _index(
+    repo: Repo, connection: sqlite3.Connection, verify: bool
+) -> tuple[Index, dict[str, str] | None]:
+    if not connection.execute("SELECT count(*) FROM sqlite_master").fetchone()[0]:
+        return Index(state="missing", cause="the graph database is empty"), None
+    metadata = dict(connection.execute("SELECT key, CAST(value AS TEXT) FROM metadata"))
+    version = metadata.get("schema_version") or "none"
+    if version not in map(str, range(1, SCHEMA_VERSION + 1)):
+        raise KitError(
+            f"the graph has schema version {quote(version)}, which this kit does not know"
+        )
+    if metadata.get("build_state", "complete") != "complete":
+        return Index(state="incomplete", cause=UNFINISHED), None
+    if not metadata.get("last_updated"):  # the server makes an empty graph at its first call
+        return Index(state="missing", cause="there is no index"), None
+    for table in ("nodes", "edges") if verify else ():
+        if connection.execute(f"PRAGMA quick_check({table})").fetchone()[0] != "ok":
+            raise sqlite3.DatabaseError(f"its table of {table} does not pass SQLite's check")
+    rows = connection.execute(
+        "SELECT file_path, coalesce(file_hash, ''), updated_at FROM nodes WHERE kind = 'File'"
+    ).fetchall()
+    prefix = path_prefix(repo)
+    if foreign := next((row[0] for row in rows if not str(row[0]).startswith(prefix)), None):
+        cause = f"the graph was built in another folder, and holds {quote(str(foreign))}"
+        return Index(state="incomplete", cause=cause), None
+    index = Index(
+        state="ready",
+        commit=metadata.get("git_head_sha") or None,
+        indexed_at=_with_zone(metadata["last_updated"]),
+        # `last_updated` moves in whole seconds, and also when a run changes nothing.
+        stamp=f"{len(rows)} {max((str(row[2]) for row in rows), default=metadata['last_updated'])}",
+    )
+    return index, {path.removeprefix(prefix): str(digest) or "none" for path, digest, _ in rows}
+
+
+def path_prefix(repo: Repo) -> str:
+    return os.path.join(repo.root, "").replace("\\", "/")
+
+
+def _with_zone(local_time: str) -> str | None:
+    try:
+        return datetime.fromisoformat(local_time).astimezone().isoformat()
+    except (ValueError, OverflowError):
+        return None

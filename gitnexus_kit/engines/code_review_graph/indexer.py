@@ -1,0 +1,80 @@
+"""How code-review-graph is run."""
+
+from __future__ import annotations
+
+import hashlib
+import os
+import time
+
+from gitnexus_kit.engines import pypi
+from gitnexus_kit.engines.base import Index
+from gitnexus_kit.engines.code_review_graph import database, location, symbols
+from gitnexus_kit.engines.code_review_graph.engine import ENGINE
+from gitnexus_kit.engines.indexer import Invocation, Report, Run, RunOptions, Symbols
+from gitnexus_kit.git.repo import Repo
+from gitnexus_kit.model import KitError
+from gitnexus_kit.state import files
+
+PACKAGE = pypi.Package(
+    title="code-review-graph",
+    program="code-review-graph",
+    requirement="code-review-graph",
+    version="2.3.9",
+    megabytes=350,
+)
+_SILENCE_SECONDS = 10  # a run that has written nothing for this long is taken to be dead
+_ALIAS_FILES = ("tsconfig.json", "tsconfig.app.json", "tsconfig.base.json", "jsconfig.json")
+
+
+class ReviewGraphIndexer:
+    version = PACKAGE.version
+    licence_notice = ""
+
+    def find(self, repo: Repo) -> list[str] | None:
+        return PACKAGE.find()
+
+    def install(self, report: Report) -> list[str]:
+        return PACKAGE.install(report)
+
+    def warnings(self, command: list[str]) -> list[str]:
+        return PACKAGE.version_warnings(command)
+
+    def server(self, repo: Repo, command: list[str]) -> Invocation:
+        present = {name: os.environ[name] for name in ENGINE.variables if os.environ.get(name)}
+        return Invocation([*command, "serve"], {**present})
+
+    def is_busy(self, repo: Repo) -> bool:
+        """A second run would take the first one's mark for a crash, and rebuild in full."""
+        log = f"{location.database(repo.root)}-wal"
+        if abs(time.time() - files.modified_at(log)) > _SILENCE_SECONDS:
+            return False
+        try:
+            return database.read_index(repo)[0].cause == database.UNFINISHED
+        except (KitError, OSError):
+            return False
+
+    def plan(self, repo: Repo, command: list[str], index: Index, options: RunOptions) -> Run:
+        action = "build" if options.full or index.state != "ready" else "update"
+        # Its `git diff` would otherwise rewrite git's index, and hold the lock against the user.
+        given = os.environ.get("GIT_CONFIG_COUNT", "")
+        count = int(given) if given.isdigit() else 0
+        env: dict[str, str | None] = {
+            "GIT_CONFIG_COUNT": str(count + 1),
+            f"GIT_CONFIG_KEY_{count}": "diff.autoRefreshIndex",
+            f"GIT_CONFIG_VALUE_{count}": "false",
+        }
+        return Run(Invocation([*command, action, "--repo", repo.root], env))
+
+    def symbols(self, repo: Repo, command: list[str]) -> Symbols:
+        return symbols.take(repo)
+
+    def resolution_digests(self, repo: Repo, digests: dict[str, str]) -> dict[str, str]:
+        folders = {""}
+        for path in digests:
+            while (path := path[: path.rfind("/", 0, -1) + 1]) not in folders:
+                folders.add(path)
+        return {
+            path: hashlib.sha256(files.read(repo.path(path))).hexdigest()
+            for path in (folder + name for folder in folders for name in _ALIAS_FILES)
+            if os.path.isfile(repo.path(path))
+        }

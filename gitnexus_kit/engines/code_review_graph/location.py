@@ -1,0 +1,58 @@
+"""Where code-review-graph keeps its database, and whether that is locked. It is on the hot path."""
+
+from __future__ import annotations
+
+import os
+import sys
+import time
+
+from gitnexus_kit.state import files
+
+# The bytes that SQLite locks: in the database for sole use, and in the -shm file to write.
+_LOCK_BYTES = (("", 0x40000000), ("-shm", 120))
+_LOOKS = 10
+_PAUSE_SECONDS = 0.05
+
+
+def registry() -> str:
+    home = os.environ.get("CRG_HOME", "").strip() or os.path.join("~", ".code-review-graph")
+    return os.path.join(os.path.expanduser(home), "registry.json")
+
+
+def database(root: str) -> str:
+    listed = files.read_json(registry()).get("repos")
+    folders = [
+        entry.get("data_dir")
+        for entry in (listed if isinstance(listed, list) else ())
+        if isinstance(entry, dict) and entry.get("path") == root
+    ]
+    folders.append(os.path.expanduser(os.environ.get("CRG_DATA_DIR", "").strip()))
+    folder = next((f for f in folders if f and isinstance(f, str)), ".code-review-graph")
+    return os.path.join(root, folder, "graph.db")
+
+
+def stays_locked(path: str) -> bool:
+    """The server takes a lock for a moment each time that it closes the database."""
+    for _ in range(_LOOKS):
+        if not any(_is_locked(path + suffix, byte) for suffix, byte in _LOCK_BYTES):
+            return False
+        time.sleep(_PAUSE_SECONDS)
+    return True
+
+
+def _is_locked(path: str, byte: int) -> bool:
+    """Asks without taking the lock. Windows has no such call; there, only a read shows it."""
+    if sys.platform == "win32":
+        return False
+    try:
+        descriptor = os.open(path, os.O_RDONLY | os.O_NONBLOCK)
+    except OSError:
+        return False
+    try:
+        os.lseek(descriptor, byte, os.SEEK_SET)
+        os.lockf(descriptor, os.F_TEST, 1)
+    except OSError as error:
+        return isinstance(error, BlockingIOError | PermissionError)
+    finally:
+        os.close(descriptor)
+    return False

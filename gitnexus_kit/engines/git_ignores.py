@@ -1,0 +1,86 @@
+"""Git's ignore rules for a whole tree, for engines that apply them folder by folder."""
+
+from __future__ import annotations
+
+import os
+import re
+
+from gitnexus_kit import text
+from gitnexus_kit.engines.ignore_rules import MOST_BYTES, IgnoreRules
+from gitnexus_kit.git import commands
+from gitnexus_kit.git.repo import Repo
+
+
+def excludes_files(repo: Repo) -> list[str]:
+    """The user's and the clone's, in the order in which they apply."""
+    named = commands.run(repo.root, "config", "--path", "core.excludesFile", accept=(0, 1)).strip()
+    of_user = repo.path(os.fsdecode(named)) if named else _in_user_git_folder("ignore")
+    return [of_user, os.path.join(repo.common_dir, "info", "exclude")]
+
+
+def git_config_files(repo: Repo) -> list[str]:
+    """The files that may name the global excludes file."""
+    return [
+        os.path.join(repo.common_dir, "config"),
+        os.path.expanduser(os.path.join("~", ".gitconfig")),
+        _in_user_git_folder("config"),
+    ]
+
+
+def _in_user_git_folder(name: str) -> str:
+    home = os.environ.get("XDG_CONFIG_HOME") or os.path.expanduser(os.path.join("~", ".config"))
+    return os.path.join(home, "git", name)
+
+
+def rule_lines(path: str) -> list[str]:
+    data = (text.read_bytes(path, MOST_BYTES) if os.path.isfile(path) else None) or b""
+    return re.split(r"\r?\n", data.decode("utf-8-sig", errors="replace"))
+
+
+class _FolderRules(IgnoreRules):
+    def __init__(self, lines: list[str]) -> None:
+        super().__init__([])
+        self._rules = [rule for line in reversed(lines) if (rule := self._compile(line))]
+
+    def verdict(self, path: str) -> bool | None:
+        return self._verdict(path) if self._rules else None
+
+
+class TreeRules:
+    """A deeper file's rules win, and a later line's. A folder's path ends in a slash."""
+
+    def __init__(self, root: str, names: tuple[str, ...], before: list[str], after: list[str]):
+        """`before` and `after` are lines that go around those of the root's own files."""
+        self._root, self._names = root, names
+        self.files_read: list[str] = []
+        self._by_folder = {"": _FolderRules([*before, *self._own_lines(""), *after])}
+        self._ignored_folders: dict[str, bool] = {"": False}
+
+    def ignores(self, path: str) -> bool:
+        """Whether the path, or a folder above it, is ignored."""
+        if path in self._ignored_folders:
+            return self._ignored_folders[path]
+        above = [path[: at + 1] for at, char in enumerate(path[:-1]) if char == "/"]
+        verdicts = (self._rules(top).verdict(path[len(top) :]) for top in [*above[::-1], ""])
+        ignored = (bool(above) and self.ignores(above[-1])) or next(
+            (verdict for verdict in verdicts if verdict is not None), False
+        )
+        if path.endswith("/"):
+            self._ignored_folders[path] = ignored
+            if not ignored:
+                self._rules(path)  # its own files are inputs even while it holds no source
+        return ignored
+
+    def read(self, path: str) -> list[str]:
+        return rule_lines(path)
+
+    def _rules(self, folder: str) -> _FolderRules:
+        if folder not in self._by_folder:
+            self._by_folder[folder] = _FolderRules(self._own_lines(folder))
+        return self._by_folder[folder]
+
+    def _own_lines(self, folder: str) -> list[str]:
+        paths = [os.path.join(self._root, folder + name) for name in self._names]
+        present = [path for path in paths if os.path.isfile(path)]
+        self.files_read += present
+        return [line for path in present for line in self.read(path)]

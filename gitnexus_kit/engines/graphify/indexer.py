@@ -1,0 +1,110 @@
+"""How Graphify is run. Its other indexing commands can call a model, so it is always `update`."""
+
+from __future__ import annotations
+
+import os
+import sys
+
+from gitnexus_kit.engines import pypi
+from gitnexus_kit.engines.base import Index
+from gitnexus_kit.engines.graphify import manifest, symbols
+from gitnexus_kit.engines.graphify.engine import ENGINE, output_folder
+from gitnexus_kit.engines.indexer import Invocation, Report, Run, RunOptions, Symbols
+from gitnexus_kit.git import commands
+from gitnexus_kit.git.repo import Repo
+from gitnexus_kit.state import files
+from gitnexus_kit.text import name_some
+
+PACKAGE = pypi.Package(
+    title="Graphify",
+    program="graphify",
+    requirement="graphifyy[mcp]",
+    version="0.9.113",
+    megabytes=270,
+    oldest_python=(3, 11, 5),
+    python_below=(3, 15),
+)
+# Without this, the first run after an upgrade rewrites the agent skills that it installed.
+_LEAVE_SKILLS = {"GRAPHIFY_NO_AUTO_REFRESH": "1"}
+_UPDATE_ENVIRONMENT = {
+    **_LEAVE_SKILLS,
+    "GRAPHIFY_NO_TIPS": "1",
+    "GRAPHIFY_FORCE": None,
+    # Its cache takes a file with the same size and mtime for unchanged, even under --force.
+    # With a clock tick of a thousand years, no mtime is old enough for that.
+    "GRAPHIFY_MTIME_GRANULARITY_MS": "3e13",
+}
+
+
+class GraphifyIndexer:
+    version = PACKAGE.version
+    licence_notice = ""
+
+    def find(self, repo: Repo) -> list[str] | None:
+        return PACKAGE.find()
+
+    def install(self, report: Report) -> list[str]:
+        return PACKAGE.install(report)
+
+    def warnings(self, command: list[str]) -> list[str]:
+        found, packages = PACKAGE.version_warnings(command), PACKAGE.packages_beside(command)
+        if packages and "graphifyy" in packages and "mcp" not in packages:
+            found.append(
+                "This Graphify has no MCP server. Install it again as 'graphifyy[mcp]' to get one."
+            )
+        return found
+
+    def server(self, repo: Repo, command: list[str]) -> Invocation:
+        *launcher, program = command
+        if launcher[-1:] == ["-m"]:
+            server = "graphify.serve"
+        else:
+            # Installers link the commands one by one, so the server is beside the real one.
+            real = os.path.realpath(program) if os.path.isabs(program) else program
+            server = os.path.join(os.path.dirname(real), "graphify-mcp" + os.path.splitext(real)[1])
+        present = {name: os.environ[name] for name in ENGINE.variables if os.environ.get(name)}
+        return Invocation([*launcher, server], {**_LEAVE_SKILLS, **present})
+
+    def is_busy(self, repo: Repo) -> bool:
+        if sys.platform == "win32":
+            return False  # `update` waits for the lock in any case
+        import fcntl
+
+        try:
+            with open(os.path.join(output_folder(repo.root), ".rebuild.lock"), "rb") as file:
+                fcntl.flock(file, fcntl.LOCK_SH | fcntl.LOCK_NB)
+        except OSError as error:
+            return isinstance(error, BlockingIOError)
+        return False
+
+    def plan(self, repo: Repo, command: list[str], index: Index, options: RunOptions) -> Run:
+        _keep_out_of_git(repo)
+        notices = []
+        force = options.full or index.state != "ready"
+        if not force and (hidden := manifest.hidden_edits(repo)):
+            force = True
+            notices.append(
+                f"Rebuilding in full: no new mtime shows the edit of {name_some(hidden)}."
+            )
+        argv = [*command, "update", ".", *(["--force"] if force else [])]
+        state = files.read_json(os.path.join(output_folder(repo.root), manifest.BUILD_STATE))
+        if state.get("no_cluster") is True:
+            argv.append("--no-cluster")
+        return Run(Invocation(argv, {**_UPDATE_ENVIRONMENT}), notices=tuple(notices))
+
+    def symbols(self, repo: Repo, command: list[str]) -> Symbols:
+        return symbols.take(repo)
+
+    def resolution_digests(self, repo: Repo, digests: dict[str, str]) -> dict[str, str]:
+        return {}
+
+
+def _keep_out_of_git(repo: Repo) -> None:
+    """Makes the output folder ignore itself, unless a team commits it or it holds other things."""
+    folder = output_folder(repo.root)
+    rules = os.path.join(folder, ".gitignore")
+    is_its_own = ENGINE.has_index(repo) or set(files.names_in(folder)) <= {"cache"}
+    inside = os.path.realpath(folder).startswith(os.path.join(repo.root, ""))
+    wanted = is_its_own and inside and not os.path.lexists(rules)
+    if wanted and not commands.is_tracked(repo.root, folder):
+        files.write(rules, b"# Written by gitnexus-kit. To commit the graph: git add -f\n*\n")

@@ -1,0 +1,172 @@
+"""Reads what Graphify writes about its graph. Of the graph itself, only the two ends are read."""
+
+from __future__ import annotations
+
+import hashlib
+import json
+import os
+import re
+import unicodedata
+from datetime import datetime, timezone
+from typing import Any
+
+from gitnexus_kit import text
+from gitnexus_kit.engines.base import Index
+from gitnexus_kit.engines.graphify.engine import GRAPH, MANIFEST, output_folder
+from gitnexus_kit.git.repo import Repo
+from gitnexus_kit.model import KitError
+from gitnexus_kit.state import files
+
+SCHEMA_VERSION = 1
+BUILD_STATE = ".graphify_build_state.json"
+_SCAN_ROOT = ".graphify_root"
+_STAT_CACHE = os.path.join("cache", "stat-index.json")
+_OUTDATED = "outdated"  # in place of a digest that stands beside an older version's symbols
+_MOST_BYTES = 128 * 1024 * 1024
+_END_BYTES = 4096
+
+Rows = dict[str, dict[str, Any]]
+
+
+class Damaged(KitError):
+    """Not as Graphify leaves it after a finished run."""
+
+
+def paths(repo: Repo) -> list[str]:
+    return [_path(repo, name) for name in (GRAPH, MANIFEST, BUILD_STATE, _SCAN_ROOT, _STAT_CACHE)]
+
+
+def read_index(repo: Repo) -> tuple[Index, dict[str, str] | None]:
+    if not os.path.lexists(_path(repo, GRAPH)):
+        return Index(state="missing", cause="there is no index"), None
+    _require_whole_checkout(repo)
+    written = [files.modified_at(_path(repo, name)) for name in (GRAPH, MANIFEST, BUILD_STATE)]
+    try:
+        commit = _commit_of_graph(_path(repo, GRAPH))
+        rows = _rows(repo)
+        _require_same_run(repo)
+    except Damaged as error:
+        return Index(state="incomplete", cause=str(error)), None
+    # A blank digest marks a file whose extraction failed.
+    digests = {path: row["ast_hash"] for path, row in rows.items() if row["ast_hash"]}
+    digests.update(dict.fromkeys(_stamped_unread(repo, rows), _OUTDATED))
+    index = Index(
+        state="ready",
+        commit=commit,
+        indexed_at=datetime.fromtimestamp(max(written), timezone.utc).isoformat(timespec="seconds"),
+        stamp=" ".join(map(repr, written)),
+        written_at=written[0],
+    )
+    return index, digests
+
+
+def hidden_edits(repo: Repo) -> list[str]:
+    """The edited files that `update` would pass over, because their mtime is as it was."""
+    rows = _rows(repo)
+    hidden = _stamped_unread(repo, rows)
+    for path, row in rows.items():
+        status = _stat(repo.path(path))
+        if status and row["ast_hash"] and status.st_mtime == row.get("mtime"):
+            digest = hashlib.md5(files.read(repo.path(path)), usedforsecurity=False)
+            hidden += [path] if digest.hexdigest() != row["ast_hash"] else []
+    return sorted(set(hidden))
+
+
+def _stamped_unread(repo: Repo, rows: Rows) -> list[str]:
+    """The files whose new digest a run recorded without reading them again.
+
+    Graphify's cache of stat data then holds the same mtime as the manifest, from before the
+    file last changed, while the manifest's row is from after it.
+    """
+    cache = files.read_json(_path(repo, _STAT_CACHE))
+    found = []
+    for path, row in rows.items():
+        entry, seen = cache.get(path), row.get("seen")
+        read_at = entry.get("indexed_at_ns") if isinstance(entry, dict) else None
+        if not (isinstance(read_at, int) and isinstance(seen, float) and row["ast_hash"]):
+            continue
+        status = _stat(repo.path(path))
+        if status and read_at < status.st_ctime_ns <= seen * 1e9:
+            found += [path] if cache[path].get("mtime_ns") == status.st_mtime_ns else []
+    return found
+
+
+def _rows(repo: Repo) -> Rows:
+    path = _path(repo, MANIFEST)
+    try:
+        data = text.read_bytes(path, _MOST_BYTES)
+        stored = None if data is None else json.loads(data)
+    except KitError as error:
+        raise Damaged(str(error)) from None
+    except (ValueError, RecursionError) as error:
+        raise Damaged(f"{text.quote(path)} is not valid JSON: {error}") from None
+    if data is None:
+        raise Damaged(f"the graph has no {MANIFEST} to say which files it holds")
+    if not isinstance(stored, dict) or not all(
+        isinstance(row, dict) and isinstance(row.get("ast_hash"), str) for row in stored.values()
+    ):
+        raise Damaged(f"{text.quote(path)} does not hold file hashes in a known form")
+    return {path: row for key, row in stored.items() if (path := relative_path(repo, key))}
+
+
+def relative_path(repo: Repo, stored: str) -> str:
+    """A path as the disk spells it, since Graphify composes accents. Empty if it lies outside."""
+    path = stored.removeprefix(repo.root.replace(os.sep, "/") + "/")
+    if os.path.isabs(path) or path.startswith("../") or "\0" in path:
+        return ""
+    if path.isascii():
+        return path
+    found: list[str] = []
+    for part in path.split("/"):
+        names = [] if part.isascii() else files.names_in(os.path.join(repo.root, *found))
+        same = (name for name in names if unicodedata.normalize("NFC", name) == part)
+        found.append(part if part in names else next(same, part))
+    return "/".join(found)
+
+
+def _commit_of_graph(path: str) -> str | None:
+    """It stays behind when a commit changes no node or edge, so it never decides freshness."""
+    if not os.path.isfile(path):
+        raise Damaged(f"{text.quote(path)} is not a regular file")
+    with open(path, "rb") as file:
+        head = file.read(_END_BYTES)
+        file.seek(max(0, os.fstat(file.fileno()).st_size - _END_BYTES))
+        tail = file.read()
+    schema = re.search(rb'"graph":\s*\{[^{}]*"schema_version":\s*([^,}\s]+)', head)
+    if schema and schema[1] != str(SCHEMA_VERSION).encode():
+        shown = text.quote(schema[1].decode(errors="replace"))
+        raise KitError(f"the graph has schema version {shown}, which this kit does not know")
+    # A graph that is cut off after an inner object ends in a brace too.
+    end = re.search(
+        rb'(?:"built_at_commit":\s*"(\w*)"|\]|_tokens":\s*\d+|false|true)\s*}\s*$', tail
+    )
+    if not head.lstrip().startswith(b"{") or not end:
+        raise Damaged(f"{text.quote(path)} is cut off or damaged; delete it, then refresh")
+    return end[1].decode() if end[1] else None
+
+
+def _require_same_run(repo: Repo) -> None:
+    """A run writes the graph, then the manifest, then the graph's size."""
+    graph = os.stat(_path(repo, GRAPH))
+    size = files.read_json(_path(repo, BUILD_STATE)).get("graph_size", graph.st_size)
+    if size != graph.st_size and graph.st_mtime > files.modified_at(_path(repo, MANIFEST)):
+        raise Damaged(f"{GRAPH} was replaced after its manifest was written")
+
+
+def _require_whole_checkout(repo: Repo) -> None:
+    """Refreshing the graph of one folder from the root would widen it without being asked."""
+    named = files.read(_path(repo, _SCAN_ROOT)).decode("utf-8-sig", errors="replace").strip()
+    scanned = os.path.realpath(repo.path(named.replace("\0", "")))
+    if scanned.startswith(os.path.join(repo.root, "")):
+        raise KitError(
+            f"the graph covers only {text.quote(named)}, and the kit guards whole checkouts; "
+            "run `graphify update .` to widen it"
+        )
+
+
+def _path(repo: Repo, name: str) -> str:
+    return os.path.join(output_folder(repo.root), name)
+
+
+def _stat(path: str) -> os.stat_result | None:
+    return os.stat(path) if os.path.isfile(path) else None

@@ -1,0 +1,55 @@
+"""Takes the definitions and links out of graph.json."""
+
+from __future__ import annotations
+
+import json
+import os
+from typing import Any
+
+from gitnexus_kit.engines.graphify import manifest
+from gitnexus_kit.engines.graphify.engine import GRAPH, output_folder
+from gitnexus_kit.engines.indexer import Definition, Link, Symbols
+from gitnexus_kit.git.repo import Repo
+from gitnexus_kit.model import KitError
+from gitnexus_kit.state import files
+
+_IMPORTS = ("imports", "imports_from", "re_exports", "inherits", "implements", "extends")
+_KINDS = {"calls": "calls", **dict.fromkeys(_IMPORTS, "imports")}
+_DATA_FILES = (".json", ".yaml", ".yml", ".toml", ".xml")  # their keys are nodes too
+
+
+def take(repo: Repo) -> Symbols:
+    try:
+        return _symbols(repo, json.loads(files.read(os.path.join(output_folder(repo.root), GRAPH))))
+    except (ValueError, LookupError, TypeError, AttributeError, RecursionError) as error:
+        raise KitError(f"Graphify's {GRAPH} was not understood: {error!r}") from None
+
+
+def _symbols(repo: Repo, graph: dict[str, Any]) -> Symbols:
+    code = [n for n in graph["nodes"] if n.get("file_type") == "code" and n.get("source_file")]
+    paths = {file: manifest.relative_path(repo, file) for file in {n["source_file"] for n in code}}
+    nodes = {
+        node["id"]: _definition(node, path)
+        for node in code
+        if (path := paths[node["source_file"]]) and not path.endswith(_DATA_FILES)
+    }
+    links = []
+    for edge in graph.get("links") or graph.get("edges") or ():
+        source, target = nodes.get(edge["source"]), nodes.get(edge["target"])
+        kind = _KINDS.get(edge.get("relation"))
+        if kind and source and target and (kind == "calls" or source.path != target.path):
+            links.append(Link(source.path, target.path, kind, target.name, source.name))
+    return Symbols([found for found in nodes.values() if found.name], list(dict.fromkeys(links)))
+
+
+def _definition(node: dict[str, Any], path: str) -> Definition:
+    """A file's own node gets no name. Graphify records no last line."""
+    label = node["label"]
+    line = str(node.get("source_location") or "").removeprefix("L").partition("-")[0]
+    is_file = f"/{node['source_file']}".endswith(f"/{label}")
+    if label.endswith("()"):
+        kind = "method" if label.startswith(".") else "function"
+    else:
+        kind = "class" if node.get("_callable_class") else "symbol"
+    name = "" if is_file else label.removesuffix("()").rpartition(".")[2]
+    return Definition(name, kind, path, int(line) if line.isdigit() else 0, 0)

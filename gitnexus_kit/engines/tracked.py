@@ -1,0 +1,56 @@
+"""What git's index says about coverage. Git is asked again only when its index has changed.
+
+Git rewrites that file for many reasons that change no coverage, so it is not among the ledger's
+inputs: each rewrite would cost a survey of the whole tree.
+"""
+
+from __future__ import annotations
+
+import os
+import time
+
+from gitnexus_kit.git import commands
+from gitnexus_kit.state import files
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from gitnexus_kit.git.repo import Repo
+
+_CLOCK_TICK_SECONDS = 0.025
+
+
+def despite_ignore_rules(repo: Repo) -> list[str]:
+    """The files that git tracked although a rule ignored them, when its index last changed."""
+    return _ask(repo, "tracked-ignored", "--cached", "--ignored", "--exclude-standard")
+
+
+def with_folders(repo: Repo) -> frozenset[str]:
+    """All that git tracks, and the folders that lead there, which end in a slash."""
+    found = set()
+    for path in commands.fields(commands.run(repo.root, "ls-files", "-z")):
+        found.add(path)
+        while (path := path[: path.rfind("/", 0, -1) + 1]) and path not in found:
+            found.add(path)
+    return frozenset(found)
+
+
+def among(repo: Repo, paths: list[str]) -> set[str]:
+    """Those of the paths that git tracks. Being added with `git add -N` counts."""
+    return set(_ask(repo, "tracked", "--cached", only=sorted(paths)))
+
+
+def _ask(repo: Repo, name: str, *options: str, only: list[str] | None = None) -> list[str]:
+    try:
+        status = os.stat(os.path.join(repo.git_dir, "index"))
+    except FileNotFoundError:
+        return []
+    key = (status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino, only)
+    cached = files.unpack(files.read(repo.state(name)))
+    if cached and cached[0] == key:
+        return list(cached[1])
+    settled = abs(time.time() - status.st_ctime) > _CLOCK_TICK_SECONDS
+    listed = commands.fields(commands.run(repo.root, "ls-files", "-z", *options))
+    found = sorted(set(listed) if only is None else set(listed) & set(only))
+    if settled:
+        files.try_write(repo.state(name), files.pack((key, found)))
+    return found
