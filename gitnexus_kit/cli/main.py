@@ -20,6 +20,7 @@ COMMANDS = (
     "scorecard",
     "doctor",
     "uninstall",
+    "mcp",
     "completion",
 )
 

@@ -62,11 +62,8 @@ def read(paths: Iterable[str], skipped: Skipped) -> Iterator[Event]:
 
 
 def _parse(line: bytes, skipped: Skipped) -> Event | None:
-    try:
-        entry = json.loads(line) if len(line) <= _MOST_LINE_BYTES else None
-    except (ValueError, RecursionError):
-        entry = None
-    version = entry.get("v") if isinstance(entry, dict) else None
+    entry = _json_object(line)
+    version = entry.get("v")
     if type(version) is int and version > events.FORMAT_VERSION:
         skipped.newer[version] += 1
         return None
@@ -80,7 +77,15 @@ def _parse(line: bytes, skipped: Skipped) -> Event | None:
     return Event(counters=tuple(entry.get("counters", ())), **fields)
 
 
-def _is_whole(entry: Any) -> bool:
+def _json_object(line: bytes) -> dict[str, Any]:
+    try:
+        entry = json.loads(line) if len(line) <= _MOST_LINE_BYTES else None
+    except (ValueError, RecursionError):
+        return {}
+    return entry if isinstance(entry, dict) else {}
+
+
+def _is_whole(entry: dict[str, Any]) -> bool:
     counters = entry.get("counters", [])
     numbers = [entry[name] for name in _NUMBERS if name in entry]
     return (

@@ -16,6 +16,7 @@ FORMAT_VERSION = 1
 SEGMENT_BYTES = 2 * 1024 * 1024
 TOTAL_BYTES = 16 * 1024 * 1024
 _CURRENT = "events.jsonl"
+_LATEST_BYTES = 8 * 1024
 
 
 def record(repo: Repo | None, event: str, **fields: object) -> None:
@@ -41,6 +42,25 @@ def record_error(repo: Repo | None, source: str, error: BaseException) -> None:
 def segments(repo: Repo | None) -> list[str]:
     """The log's files, oldest first."""
     return _segments_in(_folder(repo))
+
+
+def latest(repo: Repo) -> list[dict[str, object]]:
+    """The last few dozen events, newest first."""
+    try:
+        with open(os.path.join(_folder(repo), _CURRENT), "rb") as file:
+            file.seek(max(0, file.seek(0, os.SEEK_END) - _LATEST_BYTES))
+            lines = file.read().splitlines()
+    except OSError:
+        return []
+    found = []
+    for line in reversed(lines):
+        try:
+            entry = quickjson.loads(line.decode())
+        except ValueError:
+            continue
+        if isinstance(entry, dict) and entry.get("v") == FORMAT_VERSION:
+            found.append(entry)
+    return found
 
 
 def _folder(repo: Repo | None) -> str:

@@ -9,7 +9,7 @@ from __future__ import annotations
 import os
 import time
 
-from gitnexus_kit.state import files
+from gitnexus_kit.state import events, files
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -39,6 +39,20 @@ def is_first(repo: Repo, call_key: str, host: str, route: str, passed: bool) -> 
         return _awaited_by_proxy(earlier) == 0
     routes = [seen_route for seen_host, seen_route, _ in earlier if seen_host == host]
     return all(routes.count(other) <= routes.count(route) for other in routes)
+
+
+def hook_has_warned(repo: Repo, client: str, tool: str, rule: str) -> bool:
+    """Whether a hook of this MCP client has just given the verdict that the proxy has reached.
+
+    The client must name the hook's host: another agent's hook has told this one nothing.
+    """
+    for event in events.latest(repo):
+        host, at = event.get("host"), event.get("at")
+        is_own_hook = isinstance(host, str) and host not in ("", PROXY) and host in client.lower()
+        if is_own_hook and event.get("tool") == tool:
+            is_recent = isinstance(at, float) and 0 <= time.time() - at <= _WINDOW_SECONDS
+            return is_recent and (event.get("action"), event.get("rule")) == ("warn", rule)
+    return False
 
 
 def _awaited_by_proxy(earlier: list[list[str]]) -> int:

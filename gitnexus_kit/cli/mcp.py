@@ -1,0 +1,51 @@
+from __future__ import annotations
+
+import os
+import signal
+
+import click
+
+from gitnexus_kit import engines, install
+from gitnexus_kit.cli import common
+from gitnexus_kit.engines import commands
+from gitnexus_kit.git import repo as git_repo
+from gitnexus_kit.model import KitError
+from gitnexus_kit.proxy.guarding import Guard
+from gitnexus_kit.proxy.own_tools import OwnTools
+from gitnexus_kit.proxy.relay import Relay
+from gitnexus_kit.proxy.server import Server
+from gitnexus_kit.text import quote
+
+
+@click.command("mcp", epilog=common.example("gitnexus-kit mcp --repo ~/src/shop"))
+@click.option(
+    "--engine",
+    "engine_name",
+    type=click.Choice(list(engines.MODULES), case_sensitive=False),
+    help="The engine to serve.  [default: the first in use]",
+)
+@click.option(
+    "--repo",
+    "folder",
+    type=click.Path(file_okay=False),
+    metavar="PATH",
+    help="The repository to serve.  [default: the current one]",
+)
+def command(engine_name: str | None, folder: str | None) -> None:
+    """Serve the engine's MCP tools behind the guard, on stdio."""
+    start = os.path.expanduser(folder) if folder else os.getcwd()  # clients start no shell
+    repo = git_repo.find(start) if os.path.isdir(start) else None
+    if repo is None:
+        raise KitError(f"{quote(start)} is no folder in a git repository; name one with --repo")
+    settings = common.load_settings(repo)
+    engine = engines.get(engine_name) if engine_name else engines.in_use(repo, settings)[0]
+    invocation = engine.indexer().server(repo, commands.require(repo, engine, settings))
+    server = Server(engine.title, invocation.argv, repo.root, commands.environment(invocation))
+    try:
+        signal.signal(signal.SIGTERM, signal.default_int_handler)
+        code = Relay(server, Guard(repo, engine), OwnTools(repo, install.rewire)).run()
+    except KeyboardInterrupt:
+        code = 0
+    finally:
+        server.stop()
+    os._exit(code)  # a thread may still be waiting for a refresh, on behalf of no one

@@ -1,0 +1,113 @@
+"""Puts the proxy's calls before the same judge as the hooks' calls."""
+
+from __future__ import annotations
+
+import os
+from dataclasses import dataclass
+
+from gitnexus_kit import settings as settings_module
+from gitnexus_kit.engines.base import Engine
+from gitnexus_kit.git.repo import Repo
+from gitnexus_kit.guard import answers, judge
+from gitnexus_kit.guard.visit import Visit
+from gitnexus_kit.model import GraphCall, ToolCall
+from gitnexus_kit.policy.messages import signed
+from gitnexus_kit.policy.questions import graph_call
+from gitnexus_kit.proxy.jsonrpc import Message, table
+from gitnexus_kit.state import events, files, sightings
+
+TOOL_CALL = "tools/call"
+RESOURCE_READ = "resources/read"
+
+_NOT_CHECKED = signed(
+    "classical-fallback",
+    "Whether the code graph is current could not be checked: the guard failed; "
+    "`gitnexus-kit doctor` has the error. Confirm this answer against the files.",
+)
+
+
+class Blocked(Exception):
+    """Its text is the message for the agent."""
+
+
+@dataclass(frozen=True)
+class Caveat:
+    """A call goes through, but its answer needs a second look."""
+
+    messages: list[str]
+    visit: Visit | None = None
+    question: GraphCall | None = None
+
+
+class Guard:
+    def __init__(self, repo: Repo, engine: Engine) -> None:
+        self.repo, self.client_name = repo, ""
+        self._engine, self._session = engine, os.urandom(6).hex()
+
+    def admit(self, method: str, params: Message, started: float) -> Caveat | None:
+        """Raises Blocked. It may wait for a refresh."""
+        try:
+            return self._judge(method, params, started)
+        except Blocked:
+            raise
+        except Exception as error:
+            self.log(error)
+            return Caveat([_NOT_CHECKED])
+
+    def remarks(self, caveat: Caveat, answer: str) -> str:
+        """The warning, if it is news, and what is out of date in this answer."""
+        messages = list(caveat.messages)
+        try:
+            if caveat.visit and caveat.question:
+                call = caveat.visit.call.replace(event="after_tool", result=answer)
+                marked = answers.mark(caveat.visit.replace(call=call), caveat.question)
+                messages += [marked.message] if marked else []
+        except Exception as error:
+            self.log(error)
+        return "\n".join(messages)
+
+    def not_delivered(self, caveat: Caveat | None) -> None:
+        """A warning is said once, so one that never reached the agent must be said again."""
+        if caveat and caveat.messages and caveat.visit:
+            caveat.visit.conversation.forget()
+
+    def log(self, error: Exception) -> None:
+        events.record_error(self.repo, sightings.PROXY, error)
+
+    def _judge(self, method: str, params: Message, started: float) -> Caveat | None:
+        engine, repo = self._engine, self.repo
+        arguments: Message | None
+        if method == TOOL_CALL:
+            tool, arguments = str(params.get("name")), table(params, "arguments")
+        else:
+            tool, arguments = "resource", engine.resource_query(str(params.get("uri")))
+        if arguments is None:
+            return None
+        call = ToolCall(
+            host=sightings.PROXY,
+            cwd=repo.root,
+            project_dir=repo.root,
+            session=self._session,
+            kind="mcp" if method == TOOL_CALL else "resource",
+            server=engine.name,
+            tool=tool,
+            arguments=arguments,
+        )
+        files.touch(repo.state("fired", sightings.PROXY))
+        settings = settings_module.load(repo)  # for each call, since the proxy runs for days
+        visit = Visit(
+            call=call, repo=repo, settings=settings, route=sightings.PROXY, started=started
+        )
+        question = graph_call(engine.name, tool, arguments, settings)
+        verdicts = judge.judge_all(visit, [question])
+        verdict = verdicts[0]
+        if verdict.action == "block":
+            raise Blocked(verdict.message)
+        messages = [each.message for each in verdicts if each.message]
+        if verdict.action == "pass":
+            return Caveat(messages, visit) if messages else None
+        caveat = Caveat(messages, visit, question)
+        if sightings.hook_has_warned(repo, self.client_name, tool, verdict.rule):
+            self.not_delivered(caveat)
+            return None
+        return caveat

@@ -1,0 +1,43 @@
+"""Reads the text of a server's result, and adds the kit's remarks to it."""
+
+from __future__ import annotations
+
+from gitnexus_kit.proxy.jsonrpc import Message, table
+
+STRUCTURED_KEY = "gitnexusKitWarning"
+_LONG_ANSWER = 8000  # characters; clients cut long answers short, and a last block with them
+
+
+def text_of(result: Message) -> str:
+    blocks = result.get("content", result.get("contents"))
+    texts = [
+        block.get("text", table(block, "resource").get("text"))
+        for block in (blocks if isinstance(blocks, list) else [])
+        if isinstance(block, dict)
+    ]
+    return "\n".join(text for text in texts if isinstance(text, str))
+
+
+def remark_on_tool(result: Message, remarks: str, schema_is_open: bool) -> None:
+    _add_block(result, "content", {"type": "text", "text": remarks})
+    # Some clients show the model only the structured form when there is one.
+    if schema_is_open and isinstance(result.get("structuredContent"), dict):
+        result["structuredContent"][STRUCTURED_KEY] = remarks
+
+
+def remark_on_resource(result: Message, remarks: str, uri: object) -> None:
+    _add_block(result, "contents", {"uri": uri, "mimeType": "text/plain", "text": remarks})
+
+
+def closed_schemas(tools: list[Message]) -> set[str]:
+    """The tools whose structured result would fail the client's validation with one more key."""
+    return {
+        str(tool.get("name"))
+        for tool in tools
+        if table(tool, "outputSchema").get("additionalProperties", True) not in (True, {})
+    }
+
+
+def _add_block(result: Message, key: str, block: Message) -> None:
+    blocks = result[key] if isinstance(result.get(key), list) else []
+    result[key] = [block, *blocks] if len(text_of(result)) > _LONG_ANSWER else [*blocks, block]
