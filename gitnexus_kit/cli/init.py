@@ -78,7 +78,9 @@ def command(
 
     if scripts and not os.path.isfile(repo.path(npm_scripts.FILE_NAME)):
         raise KitError("--npm-scripts needs a package.json in the repository's root")
-    found = _engines(repo, settings, [*installed.engines, *named_engines], no_index, agree)
+    # An engine that was only wired, never installed, gives way to one that is named now.
+    kept = [name for name in installed.engines if not named_engines or commands.pinned(repo, name)]
+    found = _engines(repo, settings, [*kept, *named_engines], no_index, agree)
     choices = replace(
         installed,
         programs=environment.lasting_folder(),

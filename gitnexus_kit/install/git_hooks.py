@@ -75,7 +75,7 @@ def _join(space: Workspace, folder: HookFolder, hook: str) -> str:
         space.draft.place(path, state := File(state.data, 0o755))
     if state is None or _takes_a_block(state):
         return _add_block(space, path, hook)
-    if space.is_tracked(path) or _state(space, _kept_path(path)):
+    if space.is_tracked(path) or _state(space, _kept_path(path)) not in (None, state):
         space.say(
             f"Left {space.show(path)} alone: it is not a plain shell script, and cannot be moved. "
             f"Make it run `{GITHOOK} {hook}`."

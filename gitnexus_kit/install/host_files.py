@@ -11,7 +11,7 @@ from gitnexus_kit.install import fragments, hook_entries, merging, servers
 from gitnexus_kit.install.merging import Wish
 from gitnexus_kit.install.programs import CLI, PORTABLE, Programs
 from gitnexus_kit.install.record import Touched, digest
-from gitnexus_kit.install.workspace import Workspace
+from gitnexus_kit.install.workspace import Workspace, starts_alike
 from gitnexus_kit.state import files
 
 
@@ -26,7 +26,9 @@ def wire(space: Workspace, kinds: list[str], engines: servers.Commands | None) -
             wish.hooks.update(fragments.hooks(host, kinds, programs))
             wish.header.update(fragment["hooks"].get("header", {}))
         if engines is not None:
-            path = os.path.realpath(fragments.server_file(space.repo, host))
+            named = fragments.server_file(space.repo, host)
+            path = os.path.realpath(named)
+            wishes[path].toml = named.endswith(".toml")
             wishes[path].values.append(partial(servers.entries, space, host, path, engines))
         for name, source in fragment.get("files", {}).items():
             path = fragments.locate(space.repo, name)
@@ -73,8 +75,11 @@ def marked_files(space: Workspace) -> list[str]:
         for name in (*hooks, *fragment.get("files", ())):
             path = os.path.realpath(fragments.locate(space.repo, name))
             data = files.read(path)
-            if CLI.encode() in data and not space.is_tracked(path):
+            if CLI.encode() not in data or space.is_tracked(path):
+                continue
+            if name in hooks:
                 found.append(path)
-                if name not in hooks:
-                    space.record.files[path] = Touched(None, digest(data), whole=True)
+            elif starts_alike(data, render(fragment["files"][name], [], PORTABLE)):
+                found.append(path)
+                space.record.files[path] = Touched(None, digest(data), whole=True)
     return found

@@ -33,23 +33,24 @@ class Wish:
     hooks: hook_entries.Hooks = field(default_factory=dict)
     values: list[Callable[[dict[str, Any]], Values]] = field(default_factory=list)
     header: dict[str, Any] = field(default_factory=dict)  # what a new file starts with
+    toml: bool = False  # told apart by the host's name for the file, not by a symlink's target
 
 
-def read(path: str, data: bytes | None) -> dict[str, Any]:
+def read(path: str, data: bytes | None, toml: bool = False) -> dict[str, Any]:
     with _naming(path):
-        return _editor(path).load(decode(data or b""))
+        return _editor(toml).load(decode(data or b""))
 
 
 def merge(
     path: str, data: bytes | None, wish: Wish, before: Touched | None
 ) -> tuple[bytes, Touched]:
     """The new bytes, and what to record about them."""
-    original = withdraw(path, data, before)
-    theirs = read(path, original)
+    original = withdraw(path, data, before, wish.toml)
+    theirs = read(path, original, wish.toml)
     values: Values = {}
     for choose in wish.values:
         values.update(choose(theirs))
-    editor, encoding = _editor(path), Encoding.of(data or b"")
+    editor, encoding = _editor(wish.toml), Encoding.of(data or b"")
     with _naming(path):
         text = encoding.decode(data or b"")
         for key, value in wish.header.items() if data is None else ():
@@ -62,17 +63,19 @@ def merge(
         for keys, value in values.items():
             text = _set(editor, text, keys, value)
     merged = encoding.encode(text)
-    return merged, Touched(original, digest(merged), values)
+    return merged, Touched(original, digest(merged), values, toml=wish.toml)
 
 
-def withdraw(path: str, data: bytes | None, touched: Touched | None) -> bytes | None:
+def withdraw(
+    path: str, data: bytes | None, touched: Touched | None, toml: bool = False
+) -> bytes | None:
     """The original bytes if nobody has edited the file since, else the file less our entries."""
     if data is None:
         return None
     if touched and touched.written == digest(data):
         return touched.original
-    theirs = read(path, touched.original) if touched else {}
-    editor, encoding = _editor(path), Encoding.of(data)
+    theirs = read(path, touched.original, toml) if touched else {}
+    editor, encoding = _editor(toml), Encoding.of(data)
     with _naming(path):
         text = start = encoding.decode(data)
         for keys, value in touched.values.items() if touched else ():
@@ -123,8 +126,8 @@ def _take_back(editor: _Editor, text: str, keys: KeyPath, ours: Any, theirs: dic
     return text
 
 
-def _editor(path: str) -> _Editor:
-    if path.endswith(".toml"):
+def _editor(toml: bool) -> _Editor:
+    if toml:
         from gitnexus_kit.install.editors import toml_file
 
         return toml_file

@@ -29,6 +29,7 @@ class Touched:
     written: str  # the digest of what it left there
     values: dict[KeyPath, Any] = field(default_factory=dict)  # what it set, apart from hooks
     whole: bool = False  # the file is the kit's from end to end
+    toml: bool = False
 
 
 @dataclass
@@ -87,6 +88,7 @@ def dump(repo: Repo, record: InstallRecord) -> bytes:
             "written": file.written,
             "values": [[keys, value] for keys, value in file.values.items()],
             "whole": file.whole,
+            "toml": file.toml,
         }
         for path, file in sorted(record.files.items())
     }
@@ -124,6 +126,7 @@ def _from_document(repo: Repo, document: dict[str, Any]) -> InstallRecord:
             written=file["written"],
             values={tuple(keys): value for keys, value in file["values"]},
             whole=file["whole"],
+            toml=file["toml"],
         )
         for name, file in document["files"].items()
     }

@@ -24,7 +24,7 @@ NO_LONGER_NEEDED = "the settings no longer need"
 
 
 def document(path: str) -> dict[str, Any]:
-    return merging.read(path, text.read_bytes(path, MOST_BYTES))
+    return merging.read(path, text.read_bytes(path, MOST_BYTES), path.endswith(".toml"))
 
 
 def host_hooks(repo: Repo, host: str) -> hook_entries.Hooks:
@@ -85,8 +85,8 @@ def host_problem(repo: Repo, host: str, kinds: list[str]) -> str | None:
     if "always" in lacking:
         return f"Some of the kit's hooks for {title} are missing from {name}; {RUN_INIT}"
     if lacking:
-        tools = " and ".join(lacking)
-        return f"The settings or notes need {title}'s {tools} hook, which is not wired; {RUN_INIT}"
+        tools = ", ".join(lacking)
+        return f"The settings or notes need hooks that {title} lacks ({tools}); {RUN_INIT}"
     if present_hooks.difference(*wanted.values()):
         return f"{title} has hooks that {NO_LONGER_NEEDED}; {RUN_INIT}"
     return None

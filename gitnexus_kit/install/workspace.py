@@ -90,7 +90,7 @@ class Workspace:
         current, before = self.draft.read(path), self.record.files.get(path)
         if current == data and (before or self.is_tracked(path)):
             return
-        ours = before.written == digest(current) if before else b"gitnexus-kit" in (current or b"")
+        ours = before.written == digest(current) if before else starts_alike(current or b"", data)
         if current not in (None, data) and not ours:
             self.say(f"Kept your version of {self.show(path)}. Delete it to get the kit's.")
         elif self.write(path, data):
@@ -105,7 +105,7 @@ class Workspace:
             if data is not None and touched.written != digest(data):
                 self.say(f"Kept {self.show(path)}, because it was edited.")
         else:
-            rest = merging.withdraw(path, data, touched)
+            rest = merging.withdraw(path, data, touched, bool(touched and touched.toml))
             self._name_kept_values(path, rest, touched)
         if self.write(path, rest):
             self.record.files.pop(path, None)
@@ -131,8 +131,13 @@ class Workspace:
     def _name_kept_values(self, path: str, rest: bytes | None, touched: Touched | None) -> None:
         if touched is None or rest == touched.original:
             return
-        now, originally = merging.read(path, rest), merging.read(path, touched.original)
+        now, originally = (merging.read(path, d, touched.toml) for d in (rest, touched.original))
         for keys in touched.values:
             if merging.value_at(now, keys) and not merging.value_at(originally, keys):
                 name = quote(".".join(map(str, keys)))
                 self.say(f"Kept {name} in {self.show(path)}, because it was edited.")
+
+
+def starts_alike(found: bytes, ours: bytes) -> bool:
+    """How a file of the kit's is known when no record lists it: by its opening lines."""
+    return found[:80] == ours[:80]

@@ -91,18 +91,21 @@ def test_each_fault_is_named(indexed):
     indexed.edit(HOOK_FILES["gemini"], text="oops")
     indexed.write(".gitnexus-kit.yaml", "mood: warn\n")
     indexed.configure(gates={"search": "advise"})
+    note = indexed.write(".gitnexus-kit/notes/broken.md", "---\nanchors: [\n---\nText.\n")
     events.record_error(repo.find(str(indexed.root)), "claude", ValueError("boom"))
     details = {name: check["detail"] for name, check in doctor(indexed).items()}
     assert "not executable" in details["git pre-commit"]
     assert "does not run the kit" in details["git post-merge"]
     assert ".gemini/settings.json:" in details["gemini hooks"]
-    assert "search hook" in details["claude hooks"]
+    assert "(search, read, edit)" in details["claude hooks"]
     assert "the settings or notes need" in details["opencode hooks"]
     assert "nearest is mode" in details["settings"]
+    assert "broken.md" in details["notes"]
     assert "boom" in details["guard errors"]
 
     indexed.write(HOOK_FILES["gemini"], "{}")
     indexed.write(".gitnexus-kit.yaml", "")
+    note.unlink()
     init(indexed)
     assert having("fail", doctor(indexed)) == {"MCP server"}
     change_json(indexed, LOCAL, lambda d: d.update(disableAllHooks=True))

@@ -59,9 +59,10 @@ def saved_by_people(draw):
     return value, (spell(value) + gap()).replace("\n", draw(st.sampled_from(["\n", "\r\n"])))
 
 
-def wish(table="mcpServers"):
+def wish(toml=False):
+    table = "mcp_servers" if toml else "mcpServers"
     hooks = fragments.hooks("claude", ["always", "read"], Programs("/opt/a b"))
-    return merging.Wish(hooks, [lambda _: {(table, "gitnexus"): SERVER}])
+    return merging.Wish(hooks, [lambda _: {(table, "gitnexus"): SERVER}], toml=toml)
 
 
 def is_subsequence(part, whole):
@@ -148,14 +149,14 @@ TOML_OWN = [
 def test_toml_settings_survive_merging_and_withdrawing(top, tables, own, newline, ended, encoding):
     text = ("\n".join([*top, *tables, own]) + "\n" * ended).replace("\n", newline)
     original = encoding.encode(text)
-    merged, touched = merging.merge("c.toml", original, wish("mcp_servers"), None)
-    assert merging.read("c.toml", merged)["mcp_servers"]["gitnexus"] == SERVER
+    merged, touched = merging.merge("c.toml", original, wish(toml=True), None)
+    assert merging.read("c.toml", merged, toml=True)["mcp_servers"]["gitnexus"] == SERVER
     assert decode(merged).count("note") == text.count("note")
-    assert merging.merge("c.toml", merged, wish("mcp_servers"), touched) == (merged, touched)
+    assert merging.merge("c.toml", merged, wish(toml=True), touched) == (merged, touched)
     assert merging.withdraw("c.toml", merged, touched) == original
 
     later = f"{newline}# note{newline}[later]{newline}a = 1{newline}"
-    rest = decode(merging.withdraw("c.toml", merged + later.encode(), touched))
+    rest = decode(merging.withdraw("c.toml", merged + later.encode(), touched, toml=True))
     assert repr(toml_file.load(rest)) == repr(toml_file.load(text + later))
     assert rest.count("note") == text.count("note") + 1
 
@@ -164,7 +165,7 @@ def test_toml_settings_survive_merging_and_withdrawing(top, tables, own, newline
     "text", ['mcp_servers = { a = { command = "x" } }\n', 'mcp_servers.a.command = "x"\n']
 )
 def test_inline_and_dotted_toml_tables_get_the_server(text):
-    merged, _ = merging.merge("c.toml", text.encode(), wish("mcp_servers"), None)
+    merged, _ = merging.merge("c.toml", text.encode(), wish(toml=True), None)
     servers = tomlkit.parse(merged.decode()).unwrap()["mcp_servers"]
     assert servers == {"a": {"command": "x"}, "gitnexus": SERVER}
 
@@ -195,10 +196,10 @@ def test_new_entries_follow_the_layout_of_the_file():
         ("s.json", b"\xff\xfe{\0}", "not valid UTF-16"),
         ("c.toml", b"a = 1\nb = \n", "c.toml:2: not valid TOML"),
         ("c.toml", b"a = " + b"[" * 100_000, "c.toml:1: "),
-        ("c.toml", b"mcpServers = 1", "mcpServers must be a table"),
+        ("c.toml", b"mcp_servers = 1", "mcp_servers must be a table"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )
 def test_a_file_that_cannot_be_edited_is_named_with_its_line(name, data, message):
     with pytest.raises(KitError, match=message):
-        merging.merge(name, data, wish(), None)
+        merging.merge(name, data, wish(toml=name == "c.toml"), None)

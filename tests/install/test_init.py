@@ -181,8 +181,12 @@ def test_symlinked_settings_stay_links(indexed):
     (indexed.root / ".cursor").mkdir()
     (indexed.root / LOCAL).symlink_to(target)
     (indexed.root / ".cursor/mcp.json").symlink_to("../.mcp.json")
+    codex = indexed.write(Path.home() / "dotfiles/codex", "")
+    (indexed.root / ".codex").mkdir()
+    (indexed.root / ".codex/config.toml").symlink_to(codex)
     before = snapshot(indexed.root, Path.home())
-    init(indexed, "--host", "claude", "--host", "cursor")
+    init(indexed, "--host", "claude", "--host", "cursor", "--host", "codex")
+    assert codex.read_text().startswith("[mcp_servers.gitnexus]")
     assert (indexed.root / LOCAL).is_symlink()
     assert "gitnexus-kit-guard" in target.read_text()
     assert list(document(indexed, ".cursor/mcp.json")["mcpServers"]) == ["gitnexus"]
@@ -297,7 +301,7 @@ def test_optional_hooks_are_appended_when_needed_and_earlier_ones_keep_their_pla
     approved = document(indexed, HOOK_FILES["codex"])["hooks"]["PreToolUse"]
     servers = document(indexed, HOOK_FILES["gemini"])["mcpServers"]
     indexed.write(".gitnexus-kit/notes/why.md", "a note")
-    assert "Codex's edit hook" in problems(indexed)[0]
+    assert "Codex lacks (edit)" in problems(indexed)[0]
 
     found = repo.find(str(indexed.root))
     assert "Updated the hooks in .codex/hooks.json." in install.rewire(found, settings.load(found))
@@ -312,6 +316,29 @@ def test_optional_hooks_are_appended_when_needed_and_earlier_ones_keep_their_pla
     assert "no longer need" in problems(indexed)[0]
     init(indexed, "--host", "codex")
     assert document(indexed, HOOK_FILES["codex"])["hooks"]["PreToolUse"] == approved
+
+
+def test_a_file_of_the_users_in_the_place_of_the_kits_own_is_kept(box):
+    file = box.write(".claude/commands/gitnexus/status.md", "Run gitnexus-kit status my way.\n")
+    assert "Kept your version" in init(box)
+    uninstall(box)
+    uninstall(box)
+    assert file.read_text() == "Run gitnexus-kit status my way.\n"
+
+
+def test_a_named_engine_is_installed_once_the_plan_holds(box, monkeypatch):
+    standin, installs = [sys.executable, "-IS", str(STANDIN)], []
+    indexer = type(engines.get("gitnexus").indexer())
+    monkeypatch.setattr(indexer, "install", lambda self, report: installs.append(1) or standin)
+    arguments = ("init", "--engine", "gitnexus", "--host", "claude", "--no-embeddings")
+    box.write(".mcp.json", "oops")
+    kit(box, *arguments, status=1)
+    (box.root / ".mcp.json").unlink()
+    assert "to be installed" in kit(box, *arguments, "--dry-run")
+    assert installs == []
+    kit(box, *arguments)
+    assert document(box, ".mcp.json")["mcpServers"]["gitnexus"]["command"] == sys.executable
+    assert (installs, box.status()["state"]) == ([1], "fresh")
 
 
 def test_nothing_is_rewired_or_reported_before_init(box):

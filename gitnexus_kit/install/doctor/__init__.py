@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from gitnexus_kit import notes
 from gitnexus_kit.git.repo import Repo
 from gitnexus_kit.install import record
 from gitnexus_kit.install.doctor import codex, engine_checks, git_checks, history, host_checks
@@ -20,6 +21,7 @@ def examine(repo: Repo, settings: Settings) -> Iterator[Check]:
         yield failed("settings", problem, "correct it; until then the last good settings apply")
     if not settings.problems:
         yield passed("settings", "no problems")
+    yield from _notes(repo)
     try:
         installed = record.load(repo)
     except KitError as error:
@@ -37,6 +39,14 @@ def examine(repo: Repo, settings: Settings) -> Iterator[Check]:
         yield from git_checks.hooks(repo, installed)
         yield from engine_checks.mcp_servers(repo, installed)
     yield history.recent_errors(repo)
+
+
+def _notes(repo: Repo) -> Iterator[Check]:
+    problems = notes.problems(repo)
+    for problem in problems:
+        yield failed("notes", problem, "correct or delete the note")
+    if not problems:
+        yield passed("notes", "no problems")
 
 
 def _installation(installed: InstallRecord | None) -> Iterator[Check]:
