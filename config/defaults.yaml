@@ -11,6 +11,7 @@ checkTimeoutSeconds: 10
 maxBackgroundRefreshes: 1
 embeddings: true
 preCommit: background
+longFileLines: 400
 engines: []
 engineCommand: {}
 tools:
@@ -41,6 +42,8 @@ catalog:
       outline: "context(name={name}, file_path={path})"  # read gate: one symbol of a file
       impact: "impact(target={name}, file_path={path}, direction=\"upstream\")"  # edit gate
       changes: "detect_changes(scope=\"all\")"  # commit gate
+    # An answer that has one of these near its start satisfies no gate.
+    noAnswer: ['"error":', '"status": "ambiguous"', '"partial": true']
     # The brief's lines on which tool answers which question; the first five are shown.
     brief:
       - "Where a symbol is defined, and what it calls: `context`."
@@ -70,3 +73,85 @@ catalog:
       list_repos: {class: housekeeping}
       group_list: {class: housekeeping}
       group_sync: {class: housekeeping}
+
+  graphify:
+    # "#!" stands for scripts without an extension. Of toml, xml and mod, only package manifests.
+    parses: [asd, astro, bash, c, cbl, cc, cjs, cl, cls, cob, cobol, cpp, cpy, cs, cshtml, csproj,
+             cts, cu, cuh, cxx, dart, dfm, dm, dme, dmf, dmi, dmm, dpk, dpr, ejs, erl, escript, ex,
+             exs, f, f03, f08, f90, f95, fsproj, go, gradle, groovy, h, hcl, hpp, hrl, inc, java, jl,
+             js, json, jsx, kt, kts, lfm, lisp, lpk, lpr, lsp, lua, luau, m, md, mdx, metal, mjs, ml,
+             mli, mm, mts, pas, php, pp, ps1, psd1, psm1, py, qmd, r, rake, razor, rb, resource,
+             robot, rs, scala, sh, skill, sln, slnx, sol, sql, sv, svelte, svh, swift, tf, tfvars,
+             toc, trigger, ts, tsx, v, vb, vbproj, vh, vue, xaml, yaml, yml, zig,
+             toml, xml, mod, "#!"]
+    suggest:  # it has no tool for uncommitted changes
+      definition: "get_node(label={name})"
+      usages: "get_neighbors(label={name})"
+      outline: "get_node(label={name})"
+      impact: "get_neighbors(label={name})"
+    brief:
+      - "Where a symbol is defined: `get_node`."
+      - "What calls a symbol, and what it calls: `get_neighbors`."
+      - "How a feature works, when no name is known: `query_graph`."
+      - "How two symbols are connected: `shortest_path`."
+    tools:
+      query_graph: {text: [question], symbols: [seed]}
+      get_node: {symbols: [label], ids: [node_id]}
+      get_neighbors: {symbols: [label], ids: [node_id]}
+      get_section: {text: [label], ids: [node_id]}
+      shortest_path: {symbols: [source, target]}
+      get_community: {}
+      god_nodes: {}
+      get_pr_impact: {}
+      triage_prs: {}
+      graph_stats: {class: housekeeping}
+      list_prs: {class: housekeeping}
+
+  code-review-graph:
+    # Of properties, yaml and yml, only Spring's and Ansible's files.
+    parses: [astro, bash, c, cc, cpp, cs, cts, cxx, dart, ex, exs, gd, go, h, hcl, hh, hpp, ipynb,
+             java, jl, js, jsx, ksh, kt, lua, luau, m, mjs, mts, nix, php, pl, pm, ps1, psd1, psm1,
+             py, r, rb, res, resi, rs, scala, sh, sol, sql, sv, svelte, svh, swift, t, tf, ts, tsx,
+             v, vb, vh, vue, xs, zig, zsh, properties, yaml, yml, "#!"]
+    suggest:
+      definition: "semantic_search_nodes_tool(query={name})"
+      usages: "query_graph_tool(pattern=\"callers_of\", target={name})"
+      outline: "query_graph_tool(pattern=\"file_summary\", target={path})"
+      impact: "get_impact_radius_tool(changed_files=[{path}])"
+      changes: "detect_changes_tool(base=\"HEAD\")"
+    brief:
+      - "Where a symbol is defined: `semantic_search_nodes_tool`."
+      - "What calls, imports or tests a symbol: `query_graph_tool`."
+      - "What a change to a file would break: `get_impact_radius_tool`."
+      - "What the uncommitted changes affect: `detect_changes_tool`."
+    tools:
+      query_graph_tool: {symbols: [target]}
+      semantic_search_nodes_tool: {text: [query]}
+      traverse_graph_tool: {text: [query]}
+      cross_repo_search_tool: {text: [query]}
+      get_minimal_context_tool: {files: [changed_files], text: [task]}
+      get_impact_radius_tool: {files: [changed_files]}
+      get_review_context_tool: {files: [changed_files]}
+      get_affected_flows_tool: {files: [changed_files]}
+      refactor_tool: {symbols: [old_name], files: [file_pattern]}
+      find_large_functions_tool: {files: [file_path_pattern]}
+      get_flow_tool: {text: [flow_name]}
+      list_flows_tool: {}
+      list_communities_tool: {}
+      get_community_tool: {}
+      get_architecture_overview_tool: {}
+      get_wiki_page_tool: {}
+      get_hub_nodes_tool: {}
+      get_bridge_nodes_tool: {}
+      get_knowledge_gaps_tool: {}
+      get_surprising_connections_tool: {}
+      get_suggested_questions_tool: {}
+      apply_refactor_tool: {}
+      generate_wiki_tool: {}
+      detect_changes_tool: {class: other, files: [changed_files]}
+      build_or_update_graph_tool: {class: housekeeping}
+      run_postprocess_tool: {class: housekeeping}
+      embed_graph_tool: {class: housekeeping}
+      list_graph_stats_tool: {class: housekeeping}
+      list_repos_tool: {class: housekeeping}
+      get_docs_section_tool: {class: housekeeping}

@@ -1,7 +1,8 @@
 """Splits a shell command line into simple commands, without running or expanding anything.
 
-It is written by hand because the guard's path allows no imports beyond the standard library,
-and `shlex` knows neither heredocs nor substitutions.
+It is written by hand because no maintained parser fits the guard's budget, which is 2.5 times
+`python -c pass` for a whole call. Loading one and parsing a short line takes 3.7 times that with
+tree-sitter-bash and 17 times with bashlex. `shlex` knows neither heredocs nor substitutions.
 """
 
 from __future__ import annotations
@@ -24,6 +25,7 @@ _WRAPPERS = {
     "timeout": ("-s", "-k"),
 }
 _SHELLS = ("sh", "bash", "zsh", "dash")
+_GROUP_ENDS = ("}", "done", "fi", "esac")
 _REDIRECTS = ("<<<", "<<-", "&>>", "<<", ">>", ">&", "<&", "&>", ">|", "<", ">")
 
 
@@ -33,6 +35,7 @@ class Command(Record):
     fed: bool = False  # its input is a pipe, a file or a heredoc
     piped: bool = False  # its output goes to a pipe, a file or a substitution
     expands: bool = False  # a word holds a variable or a substitution, left as written
+    lost: bool = False  # an earlier `cd` went to a folder that the line does not tell
 
     @property
     def program(self) -> str:
@@ -54,11 +57,11 @@ def parse(line: str, cwd: str) -> list[Command]:
 
 
 class _Parser:
-    def __init__(self, line: str, cwd: str, depth: int) -> None:
+    def __init__(self, line: str, cwd: str, depth: int, lost: bool = False) -> None:
         self.line, self.cwd, self.depth, self.at = line + "\n", cwd, depth, 0
         self.commands: list[Command] = []
         self.heredocs: list[str] = []
-        self.expands = False
+        self.expands, self.lost = False, lost
         if depth > _MOST_DEPTH:
             raise ValueError("nested too deeply")
 
@@ -78,13 +81,16 @@ class _Parser:
                 fed, piped = fed or reads, piped or writes
             elif char in ";&|\n()":
                 pipe = char == "|" and not self._sees("||")
+                if (piped or pipe) and (not words or words[0] in _GROUP_ENDS):
+                    # A group's output. Where the group began is not kept, so all before it count.
+                    self.commands = _joined(self.commands, piped=True)
                 if words:
                     self._finish(words, fed, piped or pipe)
                 words, fed, piped = [], pipe or (fed and not words), False
                 self.at += 2 if self._sees("&&", "||", "|&") else 1
                 if char == closer:
                     return self.commands
-                self._after_operator(char)
+                self._after_operator(char, fed)
             else:
                 words.append(self._word())
         if closer:
@@ -97,9 +103,9 @@ class _Parser:
     def _sees_after(self, *marks: str) -> bool:
         return self.line.startswith(marks, self.at + 1)
 
-    def _after_operator(self, char: str) -> None:
+    def _after_operator(self, char: str, fed: bool) -> None:
         if char == "(":
-            self.commands += self._nested()
+            self.commands += _joined(self._nested(), fed=fed)
         elif char == "\n":
             for delimiter in self.heredocs:
                 while self.at < len(self.line):
@@ -108,8 +114,11 @@ class _Parser:
                         break
             self.heredocs = []
 
+    def _inner(self, line: str) -> _Parser:
+        return _Parser(line, self.cwd, self.depth + 1, self.lost)
+
     def _nested(self) -> list[Command]:
-        inner = _Parser(self.line[self.at : -1], self.cwd, self.depth + 1)
+        inner = self._inner(self.line[self.at : -1])
         commands = inner.script(closer=")")
         self.at += inner.at
         return commands
@@ -117,7 +126,7 @@ class _Parser:
     def _substitution(self, opener_length: int) -> str:
         start = self.at
         self.at += opener_length
-        self.commands += [command.replace(piped=True) for command in self._nested()]
+        self.commands += _joined(self._nested(), piped=True)
         self.expands = True
         return self.line[start : self.at]
 
@@ -148,8 +157,7 @@ class _Parser:
                 start, self.at = self.at, self.line.index(char, self.at) + 1
                 word.append(self.line[start : self.at - 1])
                 if char == "`":
-                    inner = _Parser(word[-1], self.cwd, self.depth + 1).script(closer="")
-                    self.commands += [command.replace(piped=True) for command in inner]
+                    self.commands += _joined(self._inner(word[-1]).script(closer=""), piped=True)
                     self.expands = True
             elif char == "\\" and (not quoted or self._sees(*'"\\$`\n')):
                 word.append(self.line[self.at].strip("\n"))
@@ -164,14 +172,39 @@ class _Parser:
         words, expands, self.expands = _unwrap(words), self.expands, False
         if not words:
             return
-        command = Command(words=words, cwd=self.cwd, fed=fed, piped=piped, expands=expands)
+        command = Command(
+            words=words, cwd=self.cwd, fed=fed, piped=piped, expands=expands, lost=self.lost
+        )
         if command.program in _SHELLS and len(words) > 2 and words[1] in ("-c", "-lc", "-ec"):
-            self.commands += _Parser(words[2], self.cwd, self.depth + 1).script(closer="")
+            self.commands += _joined(self._inner(words[2]).script(closer=""), fed, piped)
             return
-        if words[0] in ("cd", "pushd") and not expands:
-            folder = os.path.expanduser(words[-1] if len(words) > 1 else "~")
-            self.cwd = os.path.normpath(os.path.join(self.cwd, folder))
+        moves = words[0] in ("cd", "pushd")
+        if words[0] == "popd" or (moves and (expands or words[-1] == "-")):
+            self.lost = True
+        elif moves:
+            folder = words[-1] if len(words) > 1 else "~"
+            self.cwd, self.lost = command.path(folder), self.lost and not os.path.isabs(folder)
         self.commands.append(command)
+
+
+def git_command(command: Command) -> Command | None:
+    """A git command from its subcommand on, in the folder that `-C` names."""
+    if command.program != "git":
+        return None
+    words = command.words[1:]
+    while words and words[0].startswith("-"):
+        if words[0].startswith(("--git-dir", "--work-tree")):
+            command = command.replace(lost=True)
+        elif words[0] == "-C" and words[1:]:
+            lost = command.lost or "$" in words[1]
+            command = command.replace(cwd=command.path(words[1]), lost=lost)
+        words = words[2 if words[0] in ("-C", "-c", "--git-dir", "--work-tree") else 1 :]
+    return command.replace(words=words) if words else None
+
+
+def _joined(commands: list[Command], fed: bool = False, piped: bool = False) -> list[Command]:
+    """Commands whose group has its input or its output redirected."""
+    return [each.replace(fed=each.fed or fed, piped=each.piped or piped) for each in commands]
 
 
 def _unwrap(words: list[str]) -> list[str]:

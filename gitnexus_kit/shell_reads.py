@@ -34,7 +34,7 @@ def files_read(line: str, cwd: str) -> list[tuple[str, bool]]:
         return []
     found: dict[str, bool] = {}
     for command in shell.parse(line, cwd):
-        if command.program not in _READERS or command.expands:
+        if command.program not in _READERS or command.expands or command.lost:
             continue
         names, ranged = _read_by(command)
         for name in names:

@@ -47,7 +47,8 @@ class Linked(Record):
 class SymbolTable:
     """Paths are relative, with forward slashes. Links include calls within one file."""
 
-    def __init__(self, file: BinaryIO, buckets: int) -> None:
+    def __init__(self, file: BinaryIO, stamp: str, buckets: int) -> None:
+        self.stamp = stamp
         # Kept open: every look-up must be of this table, even if a refresh replaces it.
         self._file, self._buckets, self._offsets_at = file, buckets, file.tell()
 
@@ -91,16 +92,22 @@ def table_path(repo: Repo, engine_name: str) -> str:
 
 def open_table(repo: Repo, engine_name: str, stamp: str) -> SymbolTable | None:
     """None if the table is absent, damaged, or from another index than the one with `stamp`."""
+    table = open_latest(repo, engine_name)
+    return table if table and table.stamp == stamp else None
+
+
+def open_latest(repo: Repo, engine_name: str) -> SymbolTable | None:
+    """For ruling a call out before the ledger is read. Compare its `stamp` before acting on it."""
     try:
         file = open(table_path(repo, engine_name), "rb")  # noqa: SIM115
     except OSError:
         return None
     head = files.unpack(file.read(min(int.from_bytes(file.read(4), "big"), _MOST_HEAD_BYTES)))
     body_bytes = os.fstat(file.fileno()).st_size - file.tell()
-    if not head or head[:3] != (_LAYOUT, stamp, body_bytes):
+    if not head or head[0] != _LAYOUT or head[2] != body_bytes:
         file.close()
         return None
-    return SymbolTable(file, buckets=head[3])
+    return SymbolTable(file, stamp=head[1], buckets=head[3])
 
 
 def write_table(repo: Repo, engine_name: str, stamp: str, symbols: Symbols) -> None:

@@ -84,10 +84,24 @@ def _refresh_at_quiet_point(visit: Visit) -> list[Verdict]:
     return []
 
 
+def _apply_gates(visit: Visit) -> list[Verdict]:
+    if set(visit.settings.gates.values()) == {"off"}:
+        return []
+    from gitnexus_kit.guard import gates
+
+    return gates.handle(visit)
+
+
+def _give_brief(visit: Visit) -> list[Verdict]:
+    from gitnexus_kit.guard import brief
+
+    return brief.give(visit)
+
+
 _STEPS: dict[str, tuple[Step, ...]] = {
-    "before_tool": (_judge_graph_calls,),
-    "after_tool": (_mark_stale_answers,),
-    "agent_start": (_refresh_at_quiet_point,),
+    "before_tool": (_judge_graph_calls, _apply_gates),
+    "after_tool": (_mark_stale_answers, _apply_gates),
+    "agent_start": (_refresh_at_quiet_point, _give_brief),
     "turn_start": (_refresh_at_quiet_point,),
     "turn_end": (_refresh_at_quiet_point,),
 }

@@ -115,6 +115,7 @@ READERS: dict[str, Reader] = {
     "maxBackgroundRefreshes": _number(1, whole=True),
     "embeddings": _switch,
     "preCommit": _choice("background", "refresh", "require", "off"),
+    "longFileLines": _number(1, whole=True),
     "engines": _names,
     "engineCommand": _commands,
     "tools.block": _names,

@@ -24,6 +24,7 @@ class Settings(Record):
     max_background_refreshes: int
     embeddings: bool
     pre_commit: str
+    long_file_lines: int
     engines: list[str]
     engine_command: dict[str, list[str]]  # by engine; "" stands for the first one
     tools: dict[str, list[str]]

@@ -1,0 +1,36 @@
+"""Gathers the state of each index for the brief. It changes no agent's state."""
+
+from __future__ import annotations
+
+from gitnexus_kit import engines, resources
+from gitnexus_kit.freshness import check
+from gitnexus_kit.model import Facts, Verdict
+from gitnexus_kit.policy.brief import brief
+from gitnexus_kit.refresh import requests
+from gitnexus_kit.state import files, history, sightings
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from gitnexus_kit.guard.visit import Visit
+
+_CHECK_SECONDS = 2  # the agent waits for it; after this the state is given as unknown
+
+
+def give(visit: Visit) -> list[Verdict]:
+    repo, call, settings = visit.repo, visit.call, visit.settings
+    start = files.short_key("brief", call.session, call.agent)
+    if not sightings.is_first(repo, start, call.host, visit.route, passed=False):
+        return []
+    limit = min(settings.check_timeout_seconds, _CHECK_SECONDS)
+    hurried = settings.replace(check_timeout_seconds=limit)
+    indexes = {}
+    for engine in engines.in_use(repo, settings):
+        # Asked first: a refresh that ends between the two looks must not read as none at all.
+        running = requests.is_running(repo, engine.name)
+        indexes[engine.title] = Facts(
+            freshness=check.inspect(repo, engine, hurried, hurry=True).freshness,
+            refresh="running" if running else "idle",
+            last_refresh_seconds=history.load(repo, engine.name).seconds,
+            program=resources.program_for_shell(),
+        )
+    return [Verdict(action="warn", rule="brief", message=brief(indexes, settings))]

@@ -1,0 +1,143 @@
+"""Which symbols a search pattern asks for. The dialects of grep and ripgrep are read alike."""
+
+from __future__ import annotations
+
+from gitnexus_kit.model import Record
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+    from gitnexus_kit.freshness.symbol_table import Defined
+
+_MOST_CHARACTERS = 300
+_MOST_ALTERNATIVES = 12
+_MOST_DEFINITIONS = 12  # a name with more is a convention, and the graph would only list them
+_ANYTHING = "\0"
+# In this order, regular expressions become the text that they look for.
+_SPELLINGS = (
+    *((space + times, " ") for space in ("\\s", "[[:space:]]", " ") for times in ("+", "*", "")),
+    *((mark, "") for mark in ("\\b", "\\<", "\\>", "^")),
+    *((wildcard, f" {_ANYTHING} ") for wildcard in (".*", ".+", "\\w+", "\\w*")),
+    *((f"\\{char}", char) for char in "().${"),
+    ("[(]", "("),
+)
+_DEFINES_TYPE = {"class", "struct", "interface", "enum", "trait", "type", "record", "protocol"}
+_DEFINES = {*_DEFINES_TYPE, "def", "function", "func", "fn", "fun", "const", "let", "var", "val"}
+_MODIFIERS = {"async", "export", "default", "pub", "public", "private", "static", "abstract"}
+_USES = {"import", "new", "raise", "throw", "await", "extends", "implements", "impl"}
+_ENDINGS = ("(self", "()", "(", "=", ":", "{", "<")
+_TYPE_KINDS = {*_DEFINES_TYPE, "typealias", "typedef", "union"}
+_OWN_OBJECT = ("", "self", "this", "cls")
+# A project may define these too, but a search for one is mostly after a library's or after text.
+_EVERYDAY = (
+    " add append close debug delete error eval exception exec exit fetch filter find format get "
+    "info input join list log map note open pop print push put read remove replace require set "
+    "sleep sort split todo update usage warn warning write "
+)
+
+
+class Wanted(Record):
+    name: str
+    owner: str = ""  # what stands before the dot
+    keyword: str = ""  # the word that defines it, such as def
+    called: bool = False
+
+
+class Hit(Record):
+    name: str
+    definitions: list[Defined]
+    wants_definition: bool
+
+
+def wanted_by(patterns: tuple[str, ...]) -> list[Wanted]:
+    """One for each alternative; none if any alternative is more than a name in code."""
+    if sum(map(len, patterns)) > _MOST_CHARACTERS:
+        return []
+    wanted = []
+    for text in [each for p in patterns for each in _alternatives(p.replace("\\|", "|"))]:
+        if not (one := _wanted(text)):
+            return []
+        wanted.append(one)
+    return wanted
+
+
+def hits(
+    wanted: list[Wanted], defined: Callable[[str], list[Defined]], exact_case: bool, bounded: bool
+) -> list[Hit]:
+    """The symbols, if the graph defines every one and none could as well be a plain word."""
+    found: dict[str, Hit] = {}
+    for one in wanted:
+        definitions = defined(one.name)
+        if one.owner not in _OWN_OBJECT:  # json.loads is not this project's loads
+            homes = {owner.path for owner in defined(one.owner)}
+            definitions = [d for d in definitions if d.path in homes or _stem(d.path) == one.owner]
+        if not 0 < len(definitions) <= _MOST_DEFINITIONS:
+            return []
+        if not _is_meant_as_code(one, definitions, exact_case, bounded):
+            return []
+        hit = Hit(name=one.name, definitions=definitions, wants_definition=bool(one.keyword))
+        found.setdefault(one.name, hit)
+    return list(found.values())
+
+
+def _is_meant_as_code(one: Wanted, found: list[Defined], exact_case: bool, bounded: bool) -> bool:
+    name = one.name
+    if name.startswith("__") and name.endswith("__"):
+        return False
+    if "_" in name or "$" in name or (not name.isupper() and name[1:] != name[1:].lower()):
+        return True
+    is_type = any(definition.kind in _TYPE_KINDS for definition in found)
+    if one.keyword:
+        return is_type or one.keyword not in _DEFINES_TYPE
+    if one.owner:
+        return True
+    if f" {name.lower()} " in _EVERYDAY:
+        return False
+    return one.called or (exact_case and name.istitle() and (is_type or bounded))
+
+
+def _alternatives(pattern: str) -> list[str]:
+    """Spells out groups such as `def (sign|unsign)` and `(async )?def`."""
+    done: list[str] = []
+    waiting = [pattern]
+    while waiting:
+        text = waiting.pop(0)
+        before, _, after = text.partition(")")
+        before, opened, inner = before.rpartition("(")
+        optional = after.startswith("?") and not inner.endswith("\\")
+        if ")" in text and opened and ("|" in inner or optional):
+            options = inner.removeprefix("?:").removesuffix("\\").split("|") + [""] * optional
+            waiting += [before.removesuffix("\\") + o + after[optional:] for o in options]
+        else:
+            done += text.split("|")
+        if len(done) + len(waiting) > _MOST_ALTERNATIVES:
+            return [""]
+    return done
+
+
+def _wanted(text: str) -> Wanted | None:
+    for spelling, meaning in _SPELLINGS:
+        text = text.replace(spelling, meaning)
+    text = " ".join(text.split()).strip(f" {_ANYTHING}").removesuffix("$")
+    if text.startswith(f"class {_ANYTHING} (") and text.endswith(")"):  # its subclasses
+        text = text.partition("(")[2][:-1]
+    ending = next((ending for ending in _ENDINGS if text.endswith(ending)), "")
+    *lead, last = text.removesuffix(ending).split() or [""]
+    if lead[:1] == ["from"] and lead[2:3] == ["import"]:
+        lead = lead[2:]
+    if lead in (["import", _ANYTHING], ["import", "{"], ["func", _ANYTHING]):
+        lead = lead[:1]
+    if not all(word in _DEFINES or word in _MODIFIERS or word in _USES for word in lead):
+        return None
+    owner, _, name = last.replace("::", ".").replace("->", ".").rpartition(".")
+    if not name.replace("$", "_").isidentifier() or (owner and not owner.isidentifier()):
+        return None
+    keyword = lead[-1] if lead and lead[-1] in _DEFINES else ""
+    if ending in ("=", ":") and not keyword:  # a keyword argument, a key or a label
+        return None
+    return Wanted(name=name, owner=owner, keyword=keyword, called=ending.startswith("("))
+
+
+def _stem(path: str) -> str:
+    return path.rpartition("/")[2].partition(".")[0]
