@@ -24,8 +24,12 @@ def add(repo: Repo, cwd: str, draft: Note, anchors: list[str]) -> tuple[Note, bo
     draft = draft.replace(anchors=tuple(found.values()), supersedes=older)
     new = _compose(draft, "")[0]
     same = next((note for note in existing if _substance(note) == _substance(new)), None)
-    # The suffix keeps two branches from giving one name to different notes.
-    return (same, False) if same else (create(repo, draft, ascii(_substance(new))), True)
+    if same:
+        return same, False
+    identity = ascii(_substance(new))
+    while os.path.lexists(repo.path(f"{FOLDER}/{file_name(new.title, identity)}")):
+        identity += "+"
+    return create(repo, draft, file_name(new.title, identity)), True
 
 
 def named(notes: list[Note], name: str) -> Note:
@@ -40,21 +44,22 @@ def named(notes: list[Note], name: str) -> Note:
 
 
 def file_name(title: str, identity: str) -> str:
+    """The suffix keeps two branches from giving one name to different notes."""
     words = re.sub(r"[^a-z0-9]+", "-", title.lower())[:48].strip("-") or "note"
     return f"{words}-{digest_of(identity.encode(errors='replace'))[:6]}.md"
 
 
-def create(repo: Repo, draft: Note, identity: str) -> Note:
+def create(repo: Repo, draft: Note, name: str) -> Note:
     if paths.within(repo.root, repo.path(FOLDER)) is None:
         raise KitError(f"{FOLDER} is a link that leaves the repository")
-    note, content = _compose(draft, file_name(draft.title, identity))
+    note, content = _compose(draft, name)
     path = repo.path(note.path)
     os.makedirs(os.path.dirname(path), exist_ok=True)
     try:
         with open(path, "xb") as file:
             file.write(content)
     except FileExistsError:
-        return create(repo, draft, identity + "+")
+        raise KitError(f"{quote(note.path)} exists already") from None
     except OSError:
         files.remove(path)
         raise

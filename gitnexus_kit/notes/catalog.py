@@ -14,8 +14,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from gitnexus_kit.git.repo import Repo
 
-    # A note's rank, number and fingerprint, and its anchor's symbol and digest.
-    Entry = tuple[int, int, str, str, str]
+    # A note's rank, number and fingerprint, and its anchor's symbol, digest and folder mark.
+    Entry = tuple[int, int, str, str, str, bool]
 
 
 class Catalog(Record):

@@ -54,7 +54,7 @@ class Compiler:
             packed.append(marshal.dumps({**note.flattened(), "superseded": note.file in replaced}))
             for anchor in () if note.file in replaced else note.anchors:
                 entry = (note.rank, number, note.fingerprint, anchor.symbol, anchor.digest)
-                by_path.setdefault(anchor.path, []).append(entry)
+                by_path.setdefault(anchor.path, []).append((*entry, anchor.folder))
         entries = {path: marshal.dumps(some) for path, some in by_path.items()}
         return {"packed": packed, "by_path": entries, "problems": self._problems}
 

@@ -9,7 +9,8 @@ _SHAPES = {
     "an AWS access key": r"\b(?:AKIA|ASIA)[0-9A-Z]{16}\b",
     "a GitHub or GitLab token": r"\b(?:gh[pousr]_|github_pat_|glpat-)[\w-]{20,}",
     "a Slack token": r"\bxox[abeprs]-[\w-]{10,}|hooks\.slack\.com/services/\w+/\w+/\w+",
-    "an API key": r"\b(?:sk-|[sr]k_(?:live|test)_|AIza|npm_|hf_|pypi-)(?=[\w-]{0,99}[A-Z\d])[\w-]{24,}",
+    "an API key": r"\b(?:sk-|[sr]k_(?:live|test)_|AIza|npm_|hf_|pypi-)"
+    r"(?=[\w-]{0,99}[A-Z\d])[\w-]{24,}",
     "a signed web token": r"\beyJ[\w-]{8,2000}\.eyJ[\w-]{8,}\.[\w-]{8,}",
     "a password in a URL": r"://[^\s/:@]{0,99}:(?![$<{*%]|pass(?:word)?@)[^\s/@]{3,200}@",
     "an authorization header": r"\b(?:Bearer|Basic) (?=[\w.+/=-]{0,99}\d)[\w.+/=-]{20,}",

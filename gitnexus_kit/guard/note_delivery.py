@@ -1,0 +1,118 @@
+"""Shows an agent the notes on what it reads or edits. It never blocks."""
+
+from __future__ import annotations
+
+from gitnexus_kit.model import Verdict
+from gitnexus_kit.notes import catalog as catalog_module
+from gitnexus_kit.notes import paths
+from gitnexus_kit.state import files
+from gitnexus_kit.state.conversation import Conversation
+from gitnexus_kit.text import count
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from gitnexus_kit.guard.visit import Visit
+    from gitnexus_kit.notes.anchored_code import AnchoredCode
+    from gitnexus_kit.notes.catalog import Catalog
+    from gitnexus_kit.notes.note import Checked
+    from gitnexus_kit.notes.radius import Match
+
+MOST_NOTES = 5
+MOST_CHARACTERS = 2000
+_ROOM_FOR_COUNT = 90
+
+
+class Told(Conversation):
+    """What one agent has had, read in one go since a file may have many notes."""
+
+    def facts(self) -> set[str]:
+        return set(files.read(f"{self._path}.notes").decode(errors="replace").split())
+
+    def extend(self, facts: list[str]) -> None:
+        files.try_append(f"{self._path}.notes", "".join(f"{fact}\n" for fact in facts).encode())
+
+    def clear(self) -> None:
+        files.remove(f"{self._path}.notes")
+
+
+def deliver(visit: Visit) -> list[Verdict]:
+    repo, call = visit.repo, visit.call
+    if call.event == "agent_start":  # also after its context was cleared or compacted
+        Told(repo, call).clear()
+        return []
+    touched = [path for full in _files_of(visit) if (path := paths.within(repo.root, full))]
+    if not touched:
+        return []
+    catalog = catalog_module.load(repo)
+    places = dict.fromkeys(place for path in touched for place in paths.with_parents(path))
+    matches = [(entry, place, "") for place in places for entry in catalog.entries(place)]
+    skipped = ""
+    if call.kind == "edit" and catalog.by_path.keys() - places.keys():
+        from gitnexus_kit.notes import radius
+
+        near, skipped = radius.around(repo, visit.settings, catalog, touched)
+        matches += near
+    return _tell(visit, catalog, matches, skipped, touched) if matches or skipped else []
+
+
+def _files_of(visit: Visit) -> list[str]:
+    if visit.call.kind != "shell":
+        return list(visit.call.paths)
+    from gitnexus_kit import shell_reads
+
+    return [path for path, _ in shell_reads.files_read(visit.call.command, visit.call.cwd)]
+
+
+def _tell(
+    visit: Visit, catalog: Catalog, matches: list[Match], skipped: str, touched: list[str]
+) -> list[Verdict]:
+    from gitnexus_kit.notes import render
+    from gitnexus_kit.notes.anchored_code import AnchoredCode
+
+    told, code = Told(visit.repo, visit.call), AnchoredCode(visit.repo)
+    known, facts, footer = told.facts(), [], ""
+    if skipped and (fact := files.short_key("radius", touched)) not in known:
+        footer = f"Notes from the blast radius were skipped: {render.as_data(skipped)[:300]}."
+        facts.append(fact)
+    due, candidates = _due(matches, known, code), []
+    waiting = len(due)
+    for number, reason in due.items():
+        checked = code.check(catalog.note(number), reason)
+        if checked.state == "outside":
+            waiting -= 1
+            continue
+        candidates.append(checked)
+        if len(candidates) == MOST_NOTES:
+            break
+    shown, number = render.fit(candidates, MOST_CHARACTERS - _ROOM_FOR_COUNT - len(footer))
+    more = f"{count(waiting - number, 'more note')}: `gitnexus-kit note list` shows them all."
+    message = "\n".join(filter(None, (shown, more if waiting > number else "", footer)))
+    if not message:
+        return []
+    told.extend(facts + [fact for checked in candidates[:number] for fact in _facts(checked)])
+    return [Verdict(action="warn", rule="notes", message=message)]
+
+
+def _due(matches: list[Match], known: set[str], code: AnchoredCode) -> dict[int, str]:
+    """Notes by number, with reasons, in order: new ones, and those with a new flag."""
+    due: dict[int, str] = {}
+    # The sort is stable, so within a kind the file's own notes lead its folders' and neighbours'.
+    for entry, path, reason in sorted(matches, key=lambda match: match[0][0]):
+        _, number, fingerprint, symbol, stamp, folder = entry
+        if fingerprint in known:
+            # A folder changes with every edit in it, and is costly to measure.
+            state = "current" if folder or not stamp else code.state(path, symbol, stamp)
+            if state == "current" or _flag(fingerprint, path, symbol, state) in known:
+                continue
+        due.setdefault(number, reason)
+    return due
+
+
+def _facts(checked: Checked) -> list[str]:
+    note = checked.note
+    pairs = zip(note.anchors, checked.states, strict=True)
+    return [note.fingerprint, *(_flag(note.fingerprint, a.path, a.symbol, s) for a, s in pairs)]
+
+
+def _flag(fingerprint: str, path: str, symbol: str, state: str) -> str:
+    return files.short_key(fingerprint, path, symbol, state)

@@ -1,0 +1,111 @@
+"""Notes one call or import away from a file, where the graph has both files right."""
+
+from __future__ import annotations
+
+import os
+
+from gitnexus_kit import engines
+from gitnexus_kit.freshness import check, symbol_table
+from gitnexus_kit.freshness.relevance import current_text, has_word
+from gitnexus_kit.notes import paths
+from gitnexus_kit.text import name_some, quote
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+    from gitnexus_kit.freshness.symbol_table import Linked, SymbolTable
+    from gitnexus_kit.git.repo import Repo
+    from gitnexus_kit.notes.catalog import Catalog, Entry
+    from gitnexus_kit.settings import Settings
+
+    Match = tuple[Entry, str, str]  # with the anchored path, and the reason
+
+_CHECK_SECONDS = 2
+
+
+def around(
+    repo: Repo, settings: Settings, catalog: Catalog, edited: list[str]
+) -> tuple[list[Match], str]:
+    """The matches, and why some or all of the radius was skipped."""
+    skipped = ""
+    hurried = settings.replace(check_timeout_seconds=_CHECK_SECONDS)
+    for engine in engines.in_use(repo, settings):
+        kinds = settings.source_kinds(engine.name)
+        sources = [path for path in edited if _is_source(repo, path, kinds)]
+        if not sources:
+            continue
+        inspection = check.inspect(repo, engine, hurried, hurry=True)
+        state, drifting = inspection.freshness.state, set(inspection.freshness.drifting)
+        fresh = [path for path in sources if path not in drifting]
+        if inspection.ledger is None:
+            cause = "the code graph could not be checked"
+        elif state in ("missing", "incomplete"):
+            cause = f"the code graph is {state}"
+        elif not fresh:
+            cause = f"the code graph is behind {name_some(sources, 2)}"
+        elif table := symbol_table.open_table(repo, engine.name, inspection.ledger.index.stamp):
+            near = [m for path in fresh for m in _near(repo, table, catalog, path, drifting)]
+            # A drifting file may have gained a link that the graph does not know.
+            noted = [path for path in drifting if path in catalog.by_path and path not in edited]
+            doubtful = sorted({*noted, *sources} - {*fresh})
+            return near, f"the code graph is behind {name_some(doubtful, 2)}" if doubtful else ""
+        else:
+            cause = "the graph's links are not read yet (`gitnexus-kit refresh` reads them)"
+        skipped = skipped or cause
+    return [], skipped
+
+
+def _is_source(repo: Repo, path: str, kinds: frozenset[str]) -> bool:
+    return os.path.basename(path).rpartition(".")[2].lower() in kinds and os.path.isfile(
+        repo.path(path)
+    )
+
+
+def _near(
+    repo: Repo, table: SymbolTable, catalog: Catalog, path: str, drifting: set[str]
+) -> Iterator[Match]:
+    neighbours: dict[str, list[Linked]] = {}
+    links = (*table.links_from(path), *table.links_to(path))
+    for link in sorted(links, key=lambda link: link.kind != "calls"):
+        other = link.target_path if link.source_path == path else link.source_path
+        if other != path and other not in drifting:
+            neighbours.setdefault(other, []).append(link)
+    content = current_text(repo.root, path)
+    for other, some in neighbours.items():
+        for place in paths.with_parents(other):
+            for entry in catalog.entries(place):
+                symbol = entry[3]
+                names = _names_within(table, other, symbol) if symbol else set()
+                for link in some:
+                    if not symbol or _reaches(link, other, names, symbol, content):
+                        yield entry, place, _reason(link)
+                        break
+
+
+def _names_within(table: SymbolTable, path: str, symbol: str) -> set[str]:
+    """A note on a class is also about its members."""
+    name, outline = symbol.rpartition(".")[2], table.outline(path)
+    spans = [(found.start_line, found.end_line) for found in outline if found.name == name]
+    members = (d.name for d in outline for start, end in spans if start < d.start_line <= end)
+    return {name, *members}
+
+
+def _reaches(link: Linked, other: str, names: set[str], symbol: str, content: str) -> bool:
+    if link.source_path == other:
+        return link.source_name in names
+    if link.target_name:
+        return link.target_name in names
+    # An import of a whole file does not say which of its names are used.
+    return all(has_word(content, part) for part in symbol.split(".")[-2:])
+
+
+def _reason(link: Linked) -> str:
+    def end(name: str, path: str) -> str:
+        return f"{quote(name)} in {quote(path)}" if name else quote(path)
+
+    source, target = (
+        end(link.source_name, link.source_path),
+        end(link.target_name, link.target_path),
+    )
+    return f"{source} {link.kind} {target}"
