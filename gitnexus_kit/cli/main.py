@@ -19,6 +19,7 @@ COMMANDS = (
     "fallback",
     "scorecard",
     "doctor",
+    "note",
     "uninstall",
     "mcp",
     "completion",
