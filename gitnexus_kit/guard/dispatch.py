@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import os
+
 from gitnexus_kit import settings as settings_module
 from gitnexus_kit.guard import recognise
 from gitnexus_kit.guard.visit import Visit, home_of
@@ -98,10 +100,20 @@ def _give_brief(visit: Visit) -> list[Verdict]:
     return brief.give(visit)
 
 
+def _deliver_notes(visit: Visit) -> list[Verdict]:
+    """It comes after the steps that can block, since notes count as shown once it has run."""
+    concerned = visit.call.kind in ("read", "edit", "shell") or visit.call.event == "agent_start"
+    if not concerned or not os.path.isdir(visit.repo.path(".gitnexus-kit/notes")):
+        return []
+    from gitnexus_kit.guard import note_delivery
+
+    return note_delivery.deliver(visit)
+
+
 _STEPS: dict[str, tuple[Step, ...]] = {
-    "before_tool": (_judge_graph_calls, _apply_gates),
+    "before_tool": (_judge_graph_calls, _apply_gates, _deliver_notes),
     "after_tool": (_mark_stale_answers, _apply_gates),
-    "agent_start": (_refresh_at_quiet_point, _give_brief),
+    "agent_start": (_refresh_at_quiet_point, _give_brief, _deliver_notes),
     "turn_start": (_refresh_at_quiet_point,),
     "turn_end": (_refresh_at_quiet_point,),
 }
