@@ -15,7 +15,7 @@ _MOST_CHARACTERS = 1000
 
 def split(typed: str) -> tuple[str, str]:
     """The path, with forward slashes and no line number, and the symbol with dots."""
-    if len(typed) > _MOST_CHARACTERS or "\0" in typed:
+    if len(typed) > _MOST_CHARACTERS or re.search("[\0\ud800-\udc7f\udd00-\udfff]", typed):
         raise KitError(f"the anchor {quote(typed)} is not a path")
     path, _, symbol = typed.strip().strip("`").partition("::")
     symbol = _LINE_NUMBER.sub("", symbol.strip()).removesuffix("()")

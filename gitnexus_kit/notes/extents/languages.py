@@ -97,6 +97,7 @@ LANGUAGES = {
             ("function", rf"func\s*(?:\((?:\w+\s+)?\*?(?P<owner>\w+)[^)]*\)\s*)?{_NAME}\s*[(\[]"),
             ("scope", rf"type\s+{_NAME}"),
             ("variable", rf"(?:const|var)\s+{_NAME}"),
+            ("variable", rf"{_NAME}(?:\s+\S+)?\s*=(?!=)"),
         ),
     ),
     "rust": Language(

@@ -84,7 +84,8 @@ class _Scan:
             level = self.depths[at] - self.depths[parent[2]]
             among_members = parent[1] == "scope" and level <= (self.name != "python")
         else:
-            among_members = not self.indents[at] or (self.name == "python" and not self.depths[at])
+            in_block = self.name == "go" or (self.name == "python" and not self.depths[at])
+            among_members = not self.indents[at] or in_block
         for role, pattern in self.patterns:
             if not (match := pattern.match(line)):
                 continue
@@ -126,19 +127,25 @@ class _Scan:
         return at
 
     def _end(self, first: int) -> int:
-        rules, indent = self.language, self.indents[first]
+        rules, indent, has_closers = self.language, self.indents[first], self.name != "python"
         last = self.closed_at[first]
         for at in range(last + 1, len(self.code)):
-            line = self.code[at]
+            line, deeper = self.code[at], self.indents[at] - indent
             if at <= last or not line:
                 continue
-            closes_it = self.indents[last] > indent and re.match(rules.closes, line)
-            if not (
-                self.indents[at] > indent
-                or (self.indents[at] == indent and (closes_it or re.match(rules.goes_on, line)))
+            closer = has_closers and deeper <= 0 and re.match(rules.closes, line)
+            still_open = has_closers and self.depths[last + 1] > self.depths[first]
+            if closer and (still_open or (not deeper and self.indents[last] > indent)):
+                if still_open:
+                    return at + 1
+            elif not (
+                deeper > 0
+                or still_open
+                or (not deeper and re.match(rules.goes_on, line))
                 or re.search(rules.unfinished, self.code[last][-3:])
-                or (line.startswith("where") and self.name == "rust")
             ):
+                if self.name == "c" and line[0] == "#":  # `#if` may have upset the brackets
+                    continue
                 break
             last = self.closed_at[at]
         return last + 1
