@@ -10,6 +10,8 @@ if TYPE_CHECKING:
 
 MODULES = {
     "gitnexus": "gitnexus_kit.engines.gitnexus.engine",
+    "graphify": "gitnexus_kit.engines.graphify.engine",
+    "code-review-graph": "gitnexus_kit.engines.code_review_graph.engine",
 }
 DEFAULT = "gitnexus"
 
