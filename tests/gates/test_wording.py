@@ -1,0 +1,42 @@
+"""The gates take their wording from the catalog, and pass for an engine that has none."""
+
+import time
+
+import pytest
+
+from gitnexus_kit import settings
+from gitnexus_kit.git import repo as git_repo
+from gitnexus_kit.guard import gates
+from gitnexus_kit.guard.visit import Visit
+from gitnexus_kit.model import ToolCall
+from gitnexus_kit.policy.gates import suggestion
+
+
+@pytest.mark.parametrize(
+    ("key", "fields"),
+    [
+        ("definition", {"kind": "shell", "command": "rg 'def login'"}),
+        ("outline", {"kind": "shell", "command": "cat src/long.py"}),
+        ("impact", {"kind": "edit", "paths": ("src/auth.py",)}),
+        ("changes", {"kind": "shell", "command": "git commit -a"}),
+    ],
+)
+def test_a_gate_needs_its_wording(gated, monkeypatch, key, fields):
+    monkeypatch.chdir(gated.root)
+    gated.edit("src/util.py")
+    repo = git_repo.find(".")
+    call = ToolCall(host="claude", cwd=repo.root, arguments={}, **fields)
+    visit = Visit(
+        call=call, repo=repo, settings=settings.load(repo), route="claude", started=time.monotonic()
+    )
+    wording = visit.settings.catalog["gitnexus"]["suggest"]
+    del wording[key]
+    assert gates.handle(visit) == []
+    wording[key] = "check(own=words)"
+    (verdict,) = gates.handle(visit)
+    assert verdict.action == "block" and wording[key] in verdict.message
+
+
+def test_names_in_a_suggestion_stay_inside_their_quotes():
+    spelled = suggestion("f(a={name}, b={path})", 'x"\n{path}', "{name}.py")
+    assert spelled == 'f(a="x\\"\\n{path}", b="{name}.py")'
