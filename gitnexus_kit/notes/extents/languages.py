@@ -57,9 +57,9 @@ LANGUAGES = {
         definitions=(
             ("scope", rf"class\s+{_NAME}"),
             ("function", rf"(?:async\s+)?def\s+{_NAME}"),
+            ("variable", rf"(?P<name>\(?{_ID}(?:(?:, ?| = ){_ID})+\)?)\s*=(?!=)"),
             ("variable", rf"(?!(?:else|try|finally|except)\b)(?:type )?{_NAME}\s*(?::|\+?=(?!=))"),
         ),
-        goes_on=r"(?!)",
         unfinished=r"\\$",
     ),
     "javascript": Language(

@@ -61,9 +61,11 @@ class _Scan:
                 lines_left -= end - at
                 if lines_left < 0:
                     raise KitError(f"definitions are nested over {_MOST_NESTING} levels deep")
-                name = f"{around[-1][0]}.{name}" if around else name
-                found.append((name, self._start(start), end))
-                around.append((name, role, at, end))
+                prefix = f"{around[-1][0]}." if around else ""
+                # Python may assign several names at once.
+                names = [prefix + one for one in re.findall(r"[^\s,()]+", name.replace(" = ", ","))]
+                found += [(one, self._start(start), end) for one in names]
+                around.append((names[0], role, at, end))
             elif re.match(self.language.attribute, line):
                 attributes_from, attributes_to = start, self.closed_at[at] + 1
         return found
@@ -127,28 +129,27 @@ class _Scan:
         return at
 
     def _end(self, first: int) -> int:
-        rules, indent, has_closers = self.language, self.indents[first], self.name != "python"
         last = self.closed_at[first]
         for at in range(last + 1, len(self.code)):
-            line, deeper = self.code[at], self.indents[at] - indent
-            if at <= last or not line:
+            if at <= last or not self.code[at]:
                 continue
-            closer = has_closers and deeper <= 0 and re.match(rules.closes, line)
-            still_open = has_closers and self.depths[last + 1] > self.depths[first]
-            if closer and (still_open or (not deeper and self.indents[last] > indent)):
-                if still_open:
-                    return at + 1
-            elif not (
-                deeper > 0
-                or still_open
-                or (not deeper and re.match(rules.goes_on, line))
-                or re.search(rules.unfinished, self.code[last][-3:])
-            ):
-                if self.name == "c" and line[0] == "#":  # `#if` may have upset the brackets
-                    continue
+            if self._goes_on(first, last, at):
+                last = self.closed_at[at]
+            elif self.name != "c" or self.code[at][0] != "#":  # `#if` may upset the brackets
                 break
-            last = self.closed_at[at]
         return last + 1
+
+    def _goes_on(self, first: int, last: int, at: int) -> bool:
+        """Whether line `at` belongs to the definition that has run from `first` to `last`."""
+        rules, indent, line = self.language, self.indents[first], self.code[at]
+        if self.indents[at] > indent or re.search(rules.unfinished, self.code[last][-3:]):
+            return True
+        if self.name == "python":
+            return False
+        if self.depths[last + 1] > self.depths[first]:  # a closing bracket is missing
+            return self.indents[last] > indent or not re.match(rules.closes, self.code[last])
+        closes_it = self.indents[last] > indent and re.match(rules.closes, line)
+        return self.indents[at] == indent and bool(closes_it or re.match(rules.goes_on, line))
 
 
 def _blank(match: re.Match[str]) -> str:
