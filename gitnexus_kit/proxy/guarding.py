@@ -3,14 +3,16 @@
 from __future__ import annotations
 
 import os
+import threading
 from dataclasses import dataclass
 
 from gitnexus_kit import settings as settings_module
 from gitnexus_kit.engines.base import Engine
+from gitnexus_kit.freshness import check
 from gitnexus_kit.git.repo import Repo
 from gitnexus_kit.guard import answers, judge
 from gitnexus_kit.guard.visit import Visit
-from gitnexus_kit.model import GraphCall, ToolCall
+from gitnexus_kit.model import GraphCall, ToolCall, Verdict
 from gitnexus_kit.policy.messages import signed
 from gitnexus_kit.policy.questions import graph_call
 from gitnexus_kit.proxy.jsonrpc import Message, table
@@ -19,6 +21,7 @@ from gitnexus_kit.state import events, files, sightings
 TOOL_CALL = "tools/call"
 RESOURCE_READ = "resources/read"
 
+_CHECKS_AT_ONCE = 4
 _NOT_CHECKED = signed(
     "classical-fallback",
     "Whether the code graph is current could not be checked: the guard failed; "
@@ -43,6 +46,8 @@ class Guard:
     def __init__(self, repo: Repo, engine: Engine) -> None:
         self.repo, self.client_name = repo, ""
         self._engine, self._session = engine, os.urandom(6).hex()
+        self._free_entries = threading.Semaphore(_CHECKS_AT_ONCE)
+        self._turnstile = threading.Lock()
 
     def admit(self, method: str, params: Message, started: float) -> Caveat | None:
         """Raises Blocked. It may wait for a refresh."""
@@ -99,7 +104,7 @@ class Guard:
             call=call, repo=repo, settings=settings, route=sightings.PROXY, started=started
         )
         question = graph_call(engine.name, tool, arguments, settings)
-        verdicts = judge.judge_all(visit, [question])
+        verdicts = self._paced_verdicts(visit, question)
         verdict = verdicts[0]
         if verdict.action == "block":
             raise Blocked(verdict.message)
@@ -111,3 +116,19 @@ class Guard:
             self.not_delivered(caveat)
             return None
         return caveat
+
+    def _paced_verdicts(self, visit: Visit, question: GraphCall) -> list[Verdict]:
+        """Many checks at once would slow each other past their deadline, and pass as `unknown`.
+
+        A lock around the judge would be held while a call waits. So in a burst each call first
+        takes its turn at a check of its own, which spaces the calls and leaves the ledger warm.
+        """
+        is_free = self._free_entries.acquire(blocking=False)
+        try:
+            if not is_free and question.tool_class != "housekeeping":
+                with self._turnstile:
+                    check.inspect(self.repo, self._engine, visit.settings, hurry=True)
+            return judge.judge_all(visit, [question])
+        finally:
+            if is_free:
+                self._free_entries.release()

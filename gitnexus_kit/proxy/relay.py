@@ -20,7 +20,7 @@ from gitnexus_kit.proxy.own_tools import OwnTools
 from gitnexus_kit.proxy.server import Server
 from gitnexus_kit.text import printable
 
-MOST_HELD_CALLS = 64  # more would slow each other's checks past their deadline
+MOST_HELD_CALLS = 64
 MOST_BATCH_MEMBERS = 1000
 LAST_REPLY_SECONDS = 60
 _LAST_OUTPUT_SECONDS = 10

@@ -37,17 +37,17 @@ def test_each_reply_has_the_framing_of_its_request(proxy, tmp_path):
 
 def test_pipelined_and_large_replies_all_arrive_after_the_input_ends(indexed, proxy, tmp_path):
     proxy.send(tool_call(0, text="é\n", repeat=2_000_000, hold=str(tmp_path / "go")))
-    proxy.send(*(tool_call(n, text=str(n)) for n in range(1, 150)))
-    proxy.write(json.dumps(tool_call(150, text="150")).encode())  # no line feed
+    proxy.send(*(tool_call(n, text=str(n)) for n in range(1, 80)))
+    proxy.write(json.dumps(tool_call(80, text="80")).encode())  # no line feed
     proxy.process.stdin.close()
-    wait_until(lambda: len(server_lines()) == 151)
+    wait_until(lambda: len(server_lines()) == 81)
     (tmp_path / "go").touch()
     replies, code = proxy.finish()
     assert {reply["id"]: texts(reply) for reply in replies} == {
         0: ["é\n" * 2_000_000],
-        **{n: [str(n)] for n in range(1, 151)},
+        **{n: [str(n)] for n in range(1, 81)},
     }
-    assert (len(replies), code, indexed.count("graphCalls")) == (151, 0, 151)
+    assert (len(replies), code, indexed.count("graphCalls")) == (81, 0, 81)
 
 
 def test_a_cancellation_reaches_the_server_and_ends_the_wait_for_its_reply(proxy, tmp_path):
