@@ -127,6 +127,16 @@ def _entry_for_this_repository(
     return f"{engine.name}-{folder}-{short_key(space.repo.root)[:4]}", inherited
 
 
+def _their_options(engine: Engine, argv: list[str], theirs: list[str]) -> list[str]:
+    """What follows the server's subcommand, or its program if it has none. The proxy takes none."""
+    if not theirs or CLI in (_stem(argv[0]), _stem(theirs[0])):
+        return []
+    for at, word in enumerate(theirs):
+        if word == argv[-1] or (len(argv) == 1 and _stem(word) in engine.programs):
+            return theirs[at + 1 :]
+    return []
+
+
 def _entry(
     section: dict[str, Any],
     engine: Engine,
@@ -135,8 +145,7 @@ def _entry(
     own: dict[str, Any],
 ) -> dict[str, Any]:
     theirs = words(own)
-    if argv[-1] in theirs[1:] and CLI not in (_stem(argv[0]), _stem(theirs[0])):
-        argv = argv + theirs[theirs.index(argv[-1], 1) + 1 :]  # their options for the server
+    argv = argv + _their_options(engine, argv, theirs)
     values = {
         "{{argv}}": argv,
         "{{program}}": argv[0],

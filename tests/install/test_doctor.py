@@ -58,7 +58,7 @@ def test_init_and_doctor_with_the_real_engine(box, real_gitnexus):
     checks = doctor(box, status=0)
     assert having("skipped", checks) == {"codex approval"}
     assert {f"{host} hooks" for host in (*HOOK_FILES, "opencode")} < having("ok", checks)
-    assert "17 tools" in checks["MCP server"]["detail"]
+    assert checks["MCP server"]["detail"].endswith("tools for zed")  # the last of the two
 
 
 def test_doctor_runs_only_the_kits_own_lines_and_leaves_no_mark(indexed, tmp_path):

@@ -21,6 +21,7 @@ from tests.install.helpers import (
     guard_commands,
     init,
     kit,
+    script,
     snapshot,
     uninstall,
 )
@@ -240,6 +241,17 @@ def test_the_users_own_server_entry_keeps_its_name_env_and_options(indexed):
     assert document(indexed, ".mcp.json")["mcpServers"] == {
         "graph": {**own, "env": {"K": "v", "L": "w"}}
     }
+
+
+def test_the_options_of_a_server_without_a_subcommand_are_kept(box, tmp_path):
+    own = {"command": "python3", "args": ["-m", "graphify.serve", "my/graph.json"]}
+    box.write(".mcp.json", json.dumps({"mcpServers": {"graphify": own}}))
+    for name in ("graphify", "graphify-mcp"):
+        script(box, tmp_path / "bin" / name, "#!/bin/sh\n")
+    box.configure(engineCommand={"graphify": [str(tmp_path / "bin/graphify")]})
+    init(box, "--engine", "graphify")
+    entry = document(box, ".mcp.json")["mcpServers"]["graphify"]
+    assert (Path(entry["command"]).name, entry["args"]) == ("graphify-mcp", ["my/graph.json"])
 
 
 def test_two_repositories_share_windsurfs_file(indexed, tmp_path):
