@@ -25,34 +25,35 @@ NEW_SYMBOL = Mcp("impact", {"target": "logout", "direction": "upstream"})
 OLD_ANSWER = "Function:src/util.py:helper"
 NEW_ANSWER = "Function:src/auth.py:logout"
 BLOCK = "The code graph is behind 3 files: src/app.py, src/auth.py, src/db.py."
-WARNING = "The code graph is behind 1 file: src/db.py."
+WARNING = "The code graph is behind 1 file: src/auth.py."
 
 
-def install(box, *hosts, index=True, **settings):
+def install(box, *hosts, options=(), **settings):
     box.configure(embeddings=False, **settings)
-    options = [f"--host={host}" for host in hosts] + ([] if index else ["--no-index"])
-    box.kit("init", "--yes", *options)
+    box.kit("init", "--yes", *(f"--host={host}" for host in hosts), *options)
 
 
 def drive(box, host, steps, **options):
     """What the model received, by the name of the step. Functions run between the steps."""
     run = run_client(host, list(steps.values()), root=box.root, env=os.environ, **options)
     names = [name for name, step in steps.items() if not callable(step)]
-    return dict(zip(names, run.seen, strict=True))
+    return {"opening": run.opening, **dict(zip(names, run.seen, strict=True))}
 
 
 @pytest.mark.parametrize("host", HOSTS)
 def test_a_stale_call_is_blocked_and_its_retry_finds_the_new_symbol(box, host):
-    install(box, host, autoRefresh=False, refreshWaitSeconds=90)
+    install(
+        box, host, autoRefresh=False, refreshWaitSeconds=90, gates={"impactBeforeEdit": "advise"}
+    )
 
     def add_a_symbol():
         box.edit("src/auth.py", text="\n\ndef logout(user):\n    return None\n")
-        box.edit("src/app.py")
+        box.edit("src/app.py", "src/db.py")
 
     steps = {
         "fresh": OLD_SYMBOL,
-        "read": Read("src/db.py"),
-        "edit": Edit("src/db.py", "    return 1", "    return 3"),
+        "read": Read("src/auth.py"),
+        "edit": Edit("src/auth.py", "    return user", "    return [user]"),
         "little drift": OLD_SYMBOL,
         "two more files": add_a_symbol,
         "shell": Shell("gitnexus impact logout"),
@@ -69,7 +70,9 @@ def test_a_stale_call_is_blocked_and_its_retry_finds_the_new_symbol(box, host):
         del steps["resource"]
     seen = drive(box, host, steps)
 
+    assert seen["opening"].count("[gitnexus-kit: brief]") == 1
     assert OLD_ANSWER in seen["fresh"]
+    assert "[gitnexus-kit: gate-impact]" in seen["edit"]
     assert "gitnexus-kit" not in seen["fresh"] + seen["ordinary shell"] + seen["second retry"]
     assert OLD_ANSWER in seen["little drift"]
     assert WARNING in seen["little drift"]
@@ -93,9 +96,9 @@ def test_a_stale_call_is_blocked_and_its_retry_finds_the_new_symbol(box, host):
 def stale(box):
     """Wires hosts to the real server over a stale index. A blocked call needs no real graph."""
 
-    def wire(*hosts):
+    def wire(*hosts, shared=False):
         box.index()
-        install(box, *hosts, index=False, autoRefresh=False)
+        install(box, *hosts, options=["--no-index"] + ["--shared"] * shared, autoRefresh=False)
         box.edit(*THREE_FILES)
         return box
 
@@ -108,6 +111,14 @@ def test_claude_code_started_in_a_subdirectory_is_guarded_under_any_server_name(
     servers.write_text(servers.read_text().replace('"gitnexus":', '"atlas":'))
     query = Mcp("impact", NEW_SYMBOL.arguments, server="atlas")
     assert BLOCK in drive(box, "claude", {"query": query}, cwd=box.root / "src")["query"]
+
+
+def test_shared_wiring_meets_a_call_in_two_hook_files_and_the_proxy_and_counts_it_once(stale):
+    box = stale("claude", shared=True)
+    seen = drive(box, "claude", {"housekeeping": Mcp("list_repos"), "query": NEW_SYMBOL})
+    assert "repositories" in seen["housekeeping"]
+    assert BLOCK in seen["query"]
+    assert (box.count("graphCalls"), box.count("driftRefreshBlocks")) == (1, 1)
 
 
 def test_codex_in_code_mode_shows_the_reason_although_the_script_swallows_the_error(stale):
@@ -126,6 +137,7 @@ def test_codex_in_code_mode_shows_the_reason_although_the_script_swallows_the_er
 def test_copilot_is_guarded_by_claude_codes_hooks_and_counted_once(stale, hosts):
     box = stale(*hosts)
     seen = drive(box, "copilot", {"housekeeping": Mcp("list_repos"), "query": NEW_SYMBOL})
+    assert seen["opening"].count("[gitnexus-kit: brief]") == 1
     assert BLOCK in seen["query"]
     assert (box.count("graphCalls"), box.count("driftRefreshBlocks")) == (1, 1)
     assert {event["host"] for event in box.events() if event.get("counters")} == {"copilot"}
