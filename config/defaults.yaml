@@ -89,6 +89,7 @@ catalog:
       usages: "get_neighbors(label={name})"
       outline: "get_node(label={name})"
       impact: "get_neighbors(label={name})"
+    noAnswer: ["No node matching", "Ambiguous:"]
     brief:
       - "Where a symbol is defined: `get_node`."
       - "What calls a symbol, and what it calls: `get_neighbors`."
@@ -119,6 +120,8 @@ catalog:
       outline: "query_graph_tool(pattern=\"file_summary\", target={path})"
       impact: "get_impact_radius_tool(changed_files=[{path}])"
       changes: "detect_changes_tool(base=\"HEAD\")"
+    noAnswer: ['"status": "error"', '"status": "not_found"', '"status": "not_ready"',
+               '"status": "ambiguous"']
     brief:
       - "Where a symbol is defined: `semantic_search_nodes_tool`."
       - "What calls, imports or tests a symbol: `query_graph_tool`."

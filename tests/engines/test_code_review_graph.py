@@ -33,11 +33,12 @@ def test_untracked_files_are_a_gap_until_git_add(box, monkeypatch):
 
 
 def test_a_file_without_a_row_a_new_alias_and_a_damaged_database(box, monkeypatch):
-    box.write("roles/web/files/plain.yaml", "")
+    box.write("roles/web/defaults/main.yml", "")
     box.write("tsconfig.json", "{}")
     box.commit()
     REVIEW_GRAPH.build(box, monkeypatch)
     assert REVIEW_GRAPH.ask(box, "login") == ("pass", "")
+    assert len(REVIEW_GRAPH.runs(box)) == 2  # the second confirms that the file is declined
 
     box.write("tsconfig.json", '{"compilerOptions": {"baseUrl": "src"}}')
     assert "module-resolution settings changed" in box.kit("refresh").stdout

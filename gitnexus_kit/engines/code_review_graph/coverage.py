@@ -31,6 +31,9 @@ _BUILD_FILES = {
     ".nuxt": ("nuxt.config.js", "nuxt.config.mjs", "nuxt.config.ts"),
 }
 _DEEPEST_MODULE = 3
+_ANSIBLE_FOLDERS = {"playbooks", "roles", "tasks", "handlers", "group_vars", "host_vars"}
+_ANSIBLE_DATA_FOLDERS = {"meta", "vars", "defaults", "group_vars", "host_vars"}
+_ANSIBLE_KEY = re.compile(rb"(?m)^\s+(hosts|tasks|handlers|import_playbook|-?\s*name)\s*:")
 
 
 def rule_files(repo: Repo) -> list[str]:
@@ -85,6 +88,22 @@ class ReviewGraphCoverage:
             return False
         beside = (os.path.join(self._repo.root, module, f) for f in _BUILD_FILES.get(name, ()))
         return any(map(os.path.isfile, beside))
+
+
+def is_spring_or_ansible(path: str, content: bytes) -> bool:
+    """Any other settings file is parsed, but leaves nothing in the graph."""
+    *folders, name = path.split("/")
+    stem, _, kind = name.rpartition(".")
+    if stem.partition("-")[0] == "application":
+        return True
+    is_playbook = stem in ("site", "main", "install", "deploy")
+    if kind == "properties" or not (is_playbook or _ANSIBLE_FOLDERS.intersection(folders)):
+        return False
+    if _ANSIBLE_DATA_FOLDERS.intersection(folders):
+        return True
+    lines = (line for line in content.splitlines() if line.strip() not in (b"", b"---"))
+    first = next((line for line in lines if not line.lstrip().startswith(b"#")), b"")
+    return first.startswith(b"-") and bool(_ANSIBLE_KEY.search(content))
 
 
 def _pattern(rule: str) -> str:

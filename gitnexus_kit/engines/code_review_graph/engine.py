@@ -37,7 +37,6 @@ _INTERPRETERS = (
     *("python", "pypy", "ruby", "node", "nodejs", "lua", "perl", "php", "Rscript"),
     *("sh", "ash", "bash", "dash", "ksh", "zsh"),
 )
-_ANSIBLE_FOLDERS = {"playbooks", "roles", "tasks", "handlers", "group_vars", "host_vars"}
 _BINARY_PROBE_BYTES = 8192
 
 
@@ -80,7 +79,9 @@ class CodeReviewGraph:
         if b"\0" in content[:_BINARY_PROBE_BYTES]:
             return False
         if path.lower().endswith((".yml", ".yaml", ".properties")):
-            return _is_spring_or_ansible(path.lower(), content)
+            from gitnexus_kit.engines.code_review_graph import coverage
+
+            return coverage.is_spring_or_ansible(path.lower(), content)
         return conventions.has_extension(path) or conventions.interpreter(content) in _INTERPRETERS
 
     def steers_resolution(self, file_name: str) -> bool:
@@ -113,18 +114,6 @@ class CodeReviewGraph:
         from gitnexus_kit.engines.code_review_graph.indexer import ReviewGraphIndexer
 
         return ReviewGraphIndexer()
-
-
-def _is_spring_or_ansible(path: str, content: bytes) -> bool:
-    """Any other settings file is parsed, but leaves nothing in the graph."""
-    *folders, name = path.split("/")
-    stem, _, kind = name.rpartition(".")
-    if stem.partition("-")[0] == "application":
-        return True
-    if kind == "properties":
-        return False
-    is_playbook = stem in ("site", "main", "install", "deploy") and b"hosts:" in content
-    return is_playbook or not _ANSIBLE_FOLDERS.isdisjoint(folders)
 
 
 ENGINE: Engine = CodeReviewGraph()
