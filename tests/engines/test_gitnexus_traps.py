@@ -1,0 +1,98 @@
+"""Ways in which the real GitNexus leaves a wrong index. tests/scenarios has the early stop."""
+
+import json
+import os
+import time
+
+import pytest
+
+from gitnexus_kit import api
+from tests.support.embedding_endpoint import EmbeddingEndpoint
+from tests.support.mcp_client import McpClient
+from tests.support.sandbox import Sandbox, wait_until
+
+pytestmark = [pytest.mark.real, pytest.mark.usefixtures("real_gitnexus")]
+CALLS = "MATCH (a)-[r:CodeRelation {type: 'CALLS'}]->(b) RETURN b.filePath"
+
+
+def metadata(box):
+    return json.loads((box.root / ".gitnexus/gitnexus.json").read_text())
+
+
+def refresh_from_a_hook(box):
+    box.claude("", {}, event="Stop", env={"PATH": "/usr/bin:/bin"})
+    box.settle()
+    assert box.status()["refresh"]["lastError"] is None
+    box.kit("status", "--check")
+
+
+def test_a_new_path_alias_and_an_edit_during_a_run_get_full_rebuilds(tmp_path):
+    def alias(folder):
+        return json.dumps({"compilerOptions": {"baseUrl": ".", "paths": {"@x/*": [f"{folder}/*"]}}})
+
+    files = {f"{folder}/f.ts": "export function f() { return 1; }\n" for folder in ("one", "two")}
+    files["main.ts"] = "import { f } from '@x/f';\nexport function main() { return f(); }\n"
+    box = Sandbox.create(tmp_path / "repo", {**files, "tsconfig.json": alias("one")})
+    box.configure(embeddings=False, autoRefresh=False)
+    box.kit("refresh")
+    box.write("tsconfig.json", alias("two"))
+    assert box.status()["drift"]["changed"] == ["tsconfig.json"]
+
+    refresh = box.start_kit("refresh")
+    log = box.state / "gitnexus/refresh.log"
+    wait_until(lambda: log.read_text().count("GitNexus Analyzer") == 2, "the run to start")
+    box.edit("one/f.ts", text="export function late() { return 2; }\n")
+    output = refresh.communicate()[0]
+    assert refresh.returncode == 0
+    assert "module-resolution settings changed" in output
+    assert "Changed meanwhile: one/f.ts" in output
+    assert "two/f.ts" in box.run("gitnexus", "cypher", CALLS).stdout
+    assert "Function:one/f.ts:late" in box.run("gitnexus", "context", "late").stdout
+
+
+def test_embeddings_are_cured_and_survive_with_the_pdg_layer(box):
+    # No model can be had here, so the first attempt fails.
+    assert "without embeddings" in box.kit("refresh", "--pdg").stdout
+    assert (box.status()["state"], box.status()["embeddings"]["state"]) == ("fresh", "missing")
+
+    with EmbeddingEndpoint() as endpoint, EmbeddingEndpoint() as stranger:
+        box.kit("refresh", env=endpoint.env)
+        vectors = box.status()["embeddings"]
+        assert vectors["state"] == "complete"
+        assert "login" in json.dumps(endpoint.requests)
+
+        rc = {"embeddings": 0, "embeddingBaseUrl": stranger.url, "embeddingModel": "other"}
+        box.write(".gitnexusrc", json.dumps(rc))
+        box.write("src/more.py", "def added_later():\n    return 1\n")
+        refresh_from_a_hook(box)
+        assert "added_later" in json.dumps(endpoint.requests)
+        assert box.status()["embeddings"]["count"] > vectors["count"]
+
+        # With no endpoint that a foreground refresh has used, even a full rebuild sends nothing.
+        vectors, sent = box.status()["embeddings"], len(endpoint.requests)
+        (box.state / "gitnexus/embedding.json").unlink()
+        box.write("tsconfig.json", "{}")
+        box.write("src/secret.py", "def never_sent():\n    return 1\n")
+        refresh_from_a_hook(box)
+        assert (len(endpoint.requests), stranger.requests) == (sent, [])
+        assert box.status()["embeddings"] == {**vectors, "state": "partial"}
+    assert "pdg" in metadata(box)
+
+
+def test_a_running_server_never_answers_from_the_old_graph(box):
+    box.configure(embeddings=False, autoRefresh=False, mode="warn")
+    box.kit("refresh")
+    with McpClient(["gitnexus", "mcp"], box.root, dict(os.environ)) as server:
+        box.edit("src/db.py", text="\n\ndef brand_new():\n    return 1\n")
+        refresh = box.start_kit("refresh", "--full")
+        while True:  # queries up to the very end of the run, which make the server slow to look
+            was_fresh = api.check_freshness(box.root).state == "fresh"
+            box.ask()
+            answer = server.call("context", name="brand_new")
+            if was_fresh:
+                break
+            assert refresh.poll() in (None, 0)
+            time.sleep(0.3)
+        refresh.communicate()
+    assert "Function:src/db.py:brand_new" in answer
+    assert any(event.get("waited") for event in box.events())
