@@ -21,7 +21,7 @@ _VALUED = {
 }
 # With these, it asks what no graph knows: counts, absences, ignored files, or git's own copies.
 _OTHER_QUESTIONS = (
-    "-v -c -q -f -x -o -L -u --invert-match --count --count-matches --quiet --silent --file "
+    "-v -c -q -f -x -o -u --invert-match --count --count-matches --quiet --silent --file "
     "--line-regexp --only-matching --files-without-match --files --replace --passthru --pre --json "
     "--no-ignore --no-ignore-vcs --unrestricted --type-add --type-list --exclude-from --cached "
     "--no-index --and --not --all-match --help --version"
@@ -72,7 +72,8 @@ def _search(command: shell.Command, recursive: bool = False) -> Search | None:
     if program not in _VALUED or command.expands or command.lost or len(command.words) < 2:
         return None
     options, operands = shell_options.split(command.words[1:], _VALUED[program])
-    if values(options, _OTHER_QUESTIONS) or (program == "rg" and values(options, "-r")):
+    # In ripgrep -r replaces and -L follows links; in grep -r descends and -L lists absences.
+    if values(options, f"{_OTHER_QUESTIONS} {'-r' if program == 'rg' else '-L'}"):
         return None
     given = values(options, "-e --regexp")
     patterns, names = (given, operands) if given else (operands[:1], operands[1:])

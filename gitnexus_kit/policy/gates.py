@@ -107,14 +107,18 @@ def is_test(path: str) -> bool:
 
 
 def symbol_to_ask_about(definitions: list[Defined], uses: list[Linked], edit: str) -> str:
-    """One that the edit mentions if there is one, and among those the most used."""
+    """A name that is not ambiguous in its file; one that the edit mentions; the most used."""
+    defined: dict[str, int] = {}
+    for definition in definitions:
+        defined[definition.name] = defined.get(definition.name, 0) + 1
     used: dict[str, int] = {}
     for link in uses:
         used[link.target_name] = used.get(link.target_name, 0) + 1
 
-    def weight(each: Defined) -> tuple[bool, bool, int]:
+    def weight(each: Defined) -> tuple[bool, bool, bool, int]:
         times = used.get(each.name, 0)
-        return times > 0 and each.name in edit, each.kind not in _DATA_KINDS, times
+        mentioned = times > 0 and each.name in edit
+        return defined[each.name] == 1, mentioned, each.kind not in _DATA_KINDS, times
 
     return max(definitions, key=weight).name
 

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
+import sys
+
 from gitnexus_kit.model import Record
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable
-
-    from gitnexus_kit.freshness.symbol_table import Defined
+    from gitnexus_kit.freshness.symbol_table import Defined, SymbolTable
 
 _MOST_CHARACTERS = 300
 _MOST_ALTERNATIVES = 12
@@ -31,9 +31,9 @@ _TYPE_KINDS = {*_DEFINES_TYPE, "typealias", "typedef", "union"}
 _OWN_OBJECT = ("", "self", "this", "cls")
 # A project may define these too, but a search for one is mostly after a library's or after text.
 _EVERYDAY = (
-    " add append close debug delete error eval exception exec exit fetch filter find format get "
-    "info input join list log map note open pop print push put read remove replace require set "
-    "sleep sort split todo update usage warn warning write "
+    " add append close debug delete error eval exception exec exit fetch file filter find format "
+    "get info input join list log map note open path pop print push put read remove replace "
+    "require set sleep sort split todo update usage warn warning write "
 )
 
 
@@ -62,23 +62,40 @@ def wanted_by(patterns: tuple[str, ...]) -> list[Wanted]:
     return wanted
 
 
-def hits(
-    wanted: list[Wanted], defined: Callable[[str], list[Defined]], exact_case: bool, bounded: bool
-) -> list[Hit]:
+def hits(wanted: list[Wanted], table: SymbolTable, exact_case: bool, bounded: bool) -> list[Hit]:
     """The symbols, if the graph defines every one and none could as well be a plain word."""
     found: dict[str, Hit] = {}
     for one in wanted:
-        definitions = defined(one.name)
-        if one.owner not in _OWN_OBJECT:  # json.loads is not this project's loads
-            homes = {owner.path for owner in defined(one.owner)}
-            definitions = [d for d in definitions if d.path in homes or _stem(d.path) == one.owner]
-        if not 0 < len(definitions) <= _MOST_DEFINITIONS:
+        definitions = table.defined(one.name)
+        if len(definitions) > _MOST_DEFINITIONS:
             return []
-        if not _is_meant_as_code(one, definitions, exact_case, bounded):
+        definitions = [each for each in definitions if _may_own(one.owner, each, table)]
+        if not definitions or not _is_meant_as_code(one, definitions, exact_case, bounded):
             return []
         hit = Hit(name=one.name, definitions=definitions, wants_definition=bool(one.keyword))
         found.setdefault(one.name, hit)
     return list(found.values())
+
+
+def _may_own(owner: str, definition: Defined, table: SymbolTable) -> bool:
+    """`ctx.invoke` may be Context's method, but `json.loads` is not this project's `loads`."""
+    if owner in _OWN_OBJECT or owner in definition.path.rpartition(".")[0].split("/"):
+        return True
+    variable = owner.replace("_", "").lower()
+    if not variable or owner in sys.stdlib_module_names:
+        return False
+    return any(
+        each.name.lower().endswith(variable) or _abbreviates(variable, each.name.lower())
+        for each in table.outline(definition.path)
+        if each.kind in _TYPE_KINDS
+        # A type that is named outright may have its methods elsewhere in the file, as in Go.
+        and (each.name == owner or each.start_line <= definition.start_line <= each.end_line)
+    )
+
+
+def _abbreviates(short: str, name: str) -> bool:
+    """Loosely: cmd for command, and ctx for context."""
+    return short[0] == name[0] and len(short) <= 4 and all(letter in name for letter in short)
 
 
 def _is_meant_as_code(one: Wanted, found: list[Defined], exact_case: bool, bounded: bool) -> bool:
@@ -130,6 +147,7 @@ def _wanted(text: str) -> Wanted | None:
         lead = lead[:1]
     if not all(word in _DEFINES or word in _MODIFIERS or word in _USES for word in lead):
         return None
+    last = last.removeprefix("@").replace("super().", "self.")
     owner, _, name = last.replace("::", ".").replace("->", ".").rpartition(".")
     if not name.replace("$", "_").isidentifier() or (owner and not owner.isidentifier()):
         return None
@@ -137,7 +155,3 @@ def _wanted(text: str) -> Wanted | None:
     if ending in ("=", ":") and not keyword:  # a keyword argument, a key or a label
         return None
     return Wanted(name=name, owner=owner, keyword=keyword, called=ending.startswith("("))
-
-
-def _stem(path: str) -> str:
-    return path.rpartition("/")[2].partition(".")[0]

@@ -5,11 +5,12 @@ import time
 import pytest
 
 from gitnexus_kit import settings
+from gitnexus_kit.engines.indexer import Definition, Link
 from gitnexus_kit.git import repo as git_repo
 from gitnexus_kit.guard import gates
 from gitnexus_kit.guard.visit import Visit
 from gitnexus_kit.model import ToolCall
-from gitnexus_kit.policy.gates import suggestion
+from gitnexus_kit.policy.gates import suggestion, symbol_to_ask_about
 
 
 @pytest.mark.parametrize(
@@ -40,3 +41,10 @@ def test_a_gate_needs_its_wording(gated, monkeypatch, key, fields):
 def test_names_in_a_suggestion_stay_inside_their_quotes():
     spelled = suggestion("f(a={name}, b={path})", 'x"\n{path}', "{name}.py")
     assert spelled == 'f(a="x\\"\\n{path}", b="{name}.py")'
+
+
+def test_the_suggested_symbol_is_one_that_the_graph_can_tell_apart():
+    definitions = [Definition(name, "method", "a.py", 1, 2) for name in ("run", "run", "go", "end")]
+    uses = [Link("b.py", "a.py", "calls", name) for name in ("run",) * 3 + ("go", "go", "end")]
+    assert symbol_to_ask_about(definitions, uses, edit="run()") == "go"
+    assert symbol_to_ask_about(definitions, uses, edit="def end():") == "end"

@@ -13,13 +13,16 @@ if TYPE_CHECKING:
     from gitnexus_kit.policy.gates import Objection
 
 GATE = "impactBeforeEdit"
+_MOST_FILES = 20  # of one patch; each costs a check
 _REMARKS = ("description", "instruction", "explanation")  # a model rewords these when it retries
 
 
 def objections(visit: Visit) -> list[Objection]:
     paths = [graphs.relative(visit, path) for path in visit.call.paths if os.path.isfile(path)]
     open_paths = [path for path in paths if path and not graphs.is_settled(visit, GATE, path)]
-    return [objection for path in open_paths if (objection := _objection(visit, path))]
+    return [
+        objection for path in open_paths[:_MOST_FILES] if (objection := _objection(visit, path))
+    ]
 
 
 def _objection(visit: Visit, path: str) -> Objection | None:

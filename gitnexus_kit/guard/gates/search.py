@@ -52,7 +52,7 @@ def _objection(visit: Visit, search: Search, wanted: list[Wanted]) -> Objection 
     bounded = search.whole_words or all("\\b" in p or "\\<" in p for p in search.patterns)
     attempt = tuple(search.as_dict().values())
     for graph in graphs.graphs(visit, "definition", "usages"):
-        hits = search_patterns.hits(wanted, graph.table.defined, not search.ignores_case, bounded)
+        hits = search_patterns.hits(wanted, graph.table, not search.ignores_case, bounded)
         # After the graph has answered about a symbol, a search is a check on that answer.
         hits = [hit for hit in hits if not visit.conversation.has("asked", hit.name)]
         if not hits or graphs.is_settled(visit, _GATE, attempt):
