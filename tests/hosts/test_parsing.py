@@ -181,9 +181,13 @@ def test_cursor_gets_no_context_where_it_would_be_off_schema(name):
 
 
 JSON = st.recursive(
-    st.none() | st.booleans() | st.integers() | st.text(max_size=8),
+    st.none()
+    | st.booleans()
+    | st.integers()
+    | st.sampled_from(["", "x", "{", "{}", "\0", "mcp__"]),
     lambda inner: (
-        st.lists(inner, max_size=2) | st.dictionaries(st.text(max_size=3), inner, max_size=2)
+        st.lists(inner, max_size=2)
+        | st.dictionaries(st.sampled_from(["type", "args"]), inner, max_size=2)
     ),
     max_leaves=4,
 )
