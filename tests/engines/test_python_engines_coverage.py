@@ -147,3 +147,12 @@ def test_a_moved_index_is_found(rig, variable, box, tmp_path, monkeypatch):
     monkeypatch.setenv(variable, str(tmp_path / "elsewhere"))
     assert rig.check(box).state == "fresh"
     assert engines.get(rig.name).has_index(git_repo.find(str(box.root)))
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_graphify_rules_as_windows_saves_them(encoding, box):
+    GRAPHIFY.pretend(box)
+    box.write(".graphifyignore", "é.py\r\nold/\r\n".encode(encoding))
+    for path in ("é.py", "old/a.py", "new.py"):
+        box.write(path, CODE)
+    assert GRAPHIFY.check(box).added == ("new.py",)
