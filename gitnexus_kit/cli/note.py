@@ -15,7 +15,7 @@ from gitnexus_kit.notes.note import KINDS, Note
 from gitnexus_kit.notes.renames import Renames
 from gitnexus_kit.text import count, printable, quote
 
-_ADD = 'gitnexus-kit note add --kind gotcha --title "Is retried" --anchor a.py::login'
+_ADD = "gitnexus-kit note add --kind gotcha --title Retried --anchor a.py::login"
 
 
 @click.group("note", epilog=common.example(_ADD, "gitnexus-kit note list src/"))
@@ -70,7 +70,7 @@ def list_notes(paths: tuple[str, ...], as_json: bool) -> None:
         click.echo(f"Skipped {problem}", err=True)
 
 
-@command.command("approve", epilog=common.example("gitnexus-kit note approve is-retried"))
+@command.command("approve", epilog=common.example("gitnexus-kit note approve retried"))
 @click.argument("names", nargs=-1, metavar="[NOTE]...")
 def approve(names: tuple[str, ...]) -> None:
     """Confirm that notes are true of the code as it is now.

@@ -40,7 +40,7 @@ def deliver(visit: Visit) -> list[Verdict]:
     if call.event == "agent_start":  # also after its context was cleared or compacted
         Told(repo, call).clear()
         return []
-    touched = [path for full in _files_of(visit) if (path := paths.within(repo.root, full))]
+    touched = [path for full in _files_of(visit) for path in paths.names_of(repo.root, full)]
     if not touched:
         return []
     catalog = catalog_module.load(repo)
@@ -52,7 +52,7 @@ def deliver(visit: Visit) -> list[Verdict]:
 
         near, skipped = radius.around(repo, visit.settings, catalog, touched)
         matches += near
-    return _tell(visit, catalog, matches, skipped, touched) if matches or skipped else []
+    return _tell(visit, catalog, matches, skipped) if matches or skipped else []
 
 
 def _files_of(visit: Visit) -> list[str]:
@@ -63,15 +63,13 @@ def _files_of(visit: Visit) -> list[str]:
     return [path for path, _ in shell_reads.files_read(visit.call.command, visit.call.cwd)]
 
 
-def _tell(
-    visit: Visit, catalog: Catalog, matches: list[Match], skipped: str, touched: list[str]
-) -> list[Verdict]:
+def _tell(visit: Visit, catalog: Catalog, matches: list[Match], skipped: str) -> list[Verdict]:
     from gitnexus_kit.notes import render
     from gitnexus_kit.notes.anchored_code import AnchoredCode
 
     told, code = Told(visit.repo, visit.call), AnchoredCode(visit.repo)
     known, facts, footer = told.facts(), [], ""
-    if skipped and (fact := files.short_key("radius", touched)) not in known:
+    if skipped and (fact := files.short_key(skipped)) not in known:
         footer = f"Notes from the blast radius were skipped: {render.as_data(skipped)[:300]}."
         facts.append(fact)
     due, candidates = _due(matches, known, code), []

@@ -29,8 +29,11 @@ class AnchoredCode:
         return Checked(note=note, states=tuple(states), reason=reason)
 
     def state(self, path: str, symbol: str, stamp: str) -> str:
-        if not self.real_path(path):
-            return "outside"
+        try:
+            if not self.real_path(path):
+                return "outside"
+        except UnicodeEncodeError:  # a locale that cannot spell the file's name
+            return "unchecked"
         digests = self.digests(path, bool(symbol))
         if digests is None:
             return "unchecked"

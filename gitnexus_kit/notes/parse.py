@@ -79,7 +79,12 @@ def _anchors(document: Document) -> tuple[Anchor, ...]:
         _anchor(document, key).replace(digest=_scalar(document, value, "a digest").lower())
         for key, value in stamp_nodes(document)
     ]
-    anchors = [_stamped(_anchor(document, node), stamps) for node in nodes]
+    written = [_anchor(document, node) for node in nodes]
+    taken = {str(anchor) for anchor in written}
+    anchors = [
+        _stamped(anchor, [s for s in stamps if s.symbol == anchor.symbol or str(s) not in taken])
+        for anchor in written
+    ]
     return tuple({(anchor.path, anchor.symbol): anchor for anchor in anchors}.values())
 
 

@@ -14,6 +14,15 @@ def within(root: str, path: str) -> str | None:
     return None if ".git" in relative.lower().split("/") else relative
 
 
+def names_of(root: str, path: str) -> list[str]:
+    """What an anchor may call an absolute path: where it leads, and the link that leads there."""
+    real = within(root, path)
+    spelled = path.removeprefix(os.path.join(root, "")).replace(os.sep, "/")
+    return (
+        [] if not real else [real] if real == spelled or os.path.isabs(spelled) else [real, spelled]
+    )
+
+
 def with_parents(path: str) -> list[str]:
     """A path and the folders above it, the nearest first."""
     found = []

@@ -15,7 +15,7 @@ _CAUTION = "No person has approved the notes in this frame."
 _FLAGS = {
     "gone": "gone: this code no longer exists",
     "changed": "changed: the code was edited after the note was checked",
-    "unchecked": "unchecked: the note has no digest of this code",
+    "unchecked": "unchecked: the note could not be compared with this code",
 }
 _TAGS = ("/", "unapproved", "system")  # what could end this frame, or the one that a host adds
 _BODY_LENGTHS = (1600, 1200, 800, 500, 350, 250, 150)
@@ -46,7 +46,7 @@ def fit(notes: list[Checked], characters: int, named: bool = False) -> tuple[str
 
 def as_data(line: str) -> str:
     """One visible line that holds no closing tag."""
-    line = line.replace("\t", "    ")
+    line = line.replace("\t", "    ").replace("\xa0", " ")
     first, *rest = (line if line.isprintable() else printable(line)).split("<")
     return first + "".join(
         ("&lt;" if part.lstrip().lower().startswith(_TAGS) else "<") + part for part in rest

@@ -14,7 +14,7 @@ _MEANINGS = {
     "outside": "is behind a link that leaves the repository",
     "gone": "is gone",
     "changed": "has changed",
-    "unchecked": "is unchecked: it has no digest",
+    "unchecked": "is unchecked: it has no digest, or cannot be read",
 }
 
 

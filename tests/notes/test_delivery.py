@@ -27,6 +27,13 @@ def test_reads_edits_and_shell_reads_get_the_notes_of_the_file_and_its_folders(b
     assert told(box, "ls src/auth.py", "Bash") == told(box, "srcs/auth.py") == ""
 
 
+def test_an_anchor_may_name_a_link_within_the_repository(box):
+    (box.root / "lib").symlink_to("src")
+    write(box, "by link", "lib/db.py")
+    write(box, "by file", "src/db.py")
+    assert sorted(titles(told(box, "lib/db.py"))) == ["by file", "by link"]
+
+
 def test_a_host_that_shows_context_only_after_a_call_gets_the_notes_then(box):
     add(box, "login", "src/auth.py")
     call = {"session_id": "s", "cwd": str(box.root), "tool_name": "read_file"}

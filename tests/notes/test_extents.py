@@ -40,6 +40,7 @@ CASES = [
     ("a.php", "A.run", "<?php\nfinal class A\n{\n    public function run(): void\n    {\n        # }\n        $s = <<<SQL\n} HIT\nSQL;\n    }\n    function b() { OUT; }\n}\n"),
     ("a.rb", "M.A.valid?", "module M\n  class A < B\n    def self.valid?(a)\n      return HIT if a\n      s = <<~SQL\nend HIT\n      SQL\n      a.each do |x|\n        HIT\n      end\n    rescue HIT\n      HIT\n    end\n\n    def b = OUT\n  end\nend\n"),
     ("flat.rb", "run", "def one() = OUT\ndef run\nif a\nHIT\nend\nHIT\nend\ndef b; OUT; end\n"),
+    ("literals.rb", "run", 'def run\n  /(#{a}/.match %Q(a #{b} end) + "#{c["("]}"\n  go(<<-A, 1)\n  A\n  HIT\nend\ndef b\n  OUT\nend\n'),
     ("a.ex", "App.A.run", "defmodule App.A do\n  def run(0), do: HIT\n  def run(a) do\n    Enum.map(a, fn x -> HIT end)\n  end\n  defp b, do: OUT\nend\n"),
     ("a.lua", "M.run", "local M = OUT\nfunction M:run()\nfor i = 1, 2 do\nHIT\nend\nHIT\nend\nreturn OUT\n"),
 ]  # fmt: skip
@@ -73,6 +74,11 @@ def test_python_that_does_not_parse_keeps_the_extents_that_it_had():
     for file in files:
         source = file.read_text(encoding="utf-8")
         assert scanner.extents("python", source + "\n)(\n") == python.extents(source), file
+
+
+def test_text_that_invites_backtracking_is_scanned_to_its_end():
+    source = "a<b>::" * 48 + "\n" + '"\\' * 100_000 + "x\nfunction f() {}\n"
+    assert list(extents.texts("a.js", source)) == ["f"]
 
 
 def test_nesting_has_a_limit():

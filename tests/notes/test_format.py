@@ -69,6 +69,12 @@ def test_format_1_opens_and_is_still_approved_and_current(box):
     }
 
 
+def test_an_anchor_added_by_hand_borrows_no_digest():
+    header = "kind: gotcha\ntitle: a\nanchors: [a.py::A.f, a.py::f]\ndigests:\n  a.py::A.f: 01\n"
+    note = parse("a.md", f"---\n{header}---\n".encode())
+    assert [(a.symbol, a.digest) for a in note.anchors] == [("A.f", "01"), ("f", "")]
+
+
 def test_restamping_keeps_all_that_a_person_wrote(box):
     lines = [
         "# why this note exists",
@@ -180,7 +186,8 @@ def test_a_notes_folder_that_leaves_the_repository_is_not_read_or_written(box, t
 
 
 SCRAPS = st.text() | st.sampled_from(
-    [*"\n\r\t\ufeff\x85 #[]{}'\"|>?", "---\n", ": ", "- ", "&a ", "*a", "!!int ", '"\\ud800"', "digests:", "approval:"]
+    [*"\n\r\t\ufeff\x85 #[]{}'\"|>?", "---\n", ": ", "- ", "&a ", "*a",
+     "!!int ", '"\\ud800"', "digests:", "approval:"]
 )  # fmt: skip
 
 

@@ -60,6 +60,13 @@ def test_code_past_the_limits_is_unchecked_and_never_current(box, monkeypatch):
     assert states(box) == {"symbol": "unchecked", "folder": "unchecked"}
 
 
+def test_a_name_that_the_locale_cannot_spell_does_not_stop_the_check(box):
+    box.write("ö.py", "x = 1\n")
+    add(box, "a", "ö.py")
+    plain = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+    assert "1 note" in box.kit("note", "check", env=plain).stdout
+
+
 def test_a_refresh_clears_no_flag(indexed):
     add(indexed, "a", "src/auth.py")
     indexed.edit("src/auth.py")

@@ -31,11 +31,15 @@ _LINE = _quoted('"') + "|" + _quoted("'")
 _LINES = _quoted('"', False) + "|" + _quoted("'", False)
 _TRIPLE = r'"""(?:\\[\s\S]|[^\\])*?"""' + r"|'''(?:\\[\s\S]|[^\\])*?'''"
 _CHARACTER = r"'(?:\\.[^'\n]{0,8}|[^'\\\n])'"
-_REGEX = (
-    r"(?:(?<=[(,=:!&|?~])|(?<=return)|(?<==>)) ?"
-    r"/(?![/*> ])(?:\\.|\[(?:\\.|[^\]\\\n])*\]|[^/\\\[\n])+/"
+_SLASHED = r"/(?![/*> ])(?:\\.|\[(?:\\.|[^\]\\\n]){0,99}\]|[^/\\\[\n]){1,500}/"
+_REGEX = rf"(?:(?<=[(,=:!&|?~])|(?<=return)|(?<==>)) ?{_SLASHED}"
+_RUBY_LITERALS = (
+    rf"(?<=[\s(,=!&|~\[]){_SLASHED}"
+    r"|(?<![\w)])%[qQwWiIr]?(?:\((?:[^()]|\([^()]*\))*\)|\[(?:[^\[\]]|\[[^\[\]]*\])*\]"
+    r"|\{(?:[^{}]|\{[^{}]*\})*\})|%[qQwWr](?P<mark>[|!/#]).*?(?P=mark)"
+    r'|(?<![$?])"(?:\\[\s\S]|\#\{(?:[^{}\n]|\{[^{}\n]*\})*\}|\#(?!\{)|[^"\\#])*"'
 )
-_HEREDOC = r"""['"]?(?P<tag>[A-Z_]\w*)\b[\s\S]*?\n[ \t]*(?P=tag)\b"""
+_HEREDOC = r"""['"]?(?P<tag>[A-Z_]\w*)\b(?P<rest>.*)[\s\S]*?(?:\n[ \t]*(?P=tag)\b|\Z)"""
 _MODIFIERS = r"(?:(?:@[\w.]+|[a-z]+)(?:\([^()]*\))?\s+|\"\s*\"\s+){0,8}?"
 _GENERICS = r"(?:<[^()]*?>)?"
 _TYPES = r"(?:(?:@[\w.]+\([^()]*\)|[\w$@:.,<>\[\]?*&]+)\s+){0,12}?[*&]*"
@@ -45,7 +49,7 @@ _SCOPE = (
     rf"(?P<name>{_ID}(?:(?:\.|::){_ID})*)\s*(?:$|[{{(<:;\[]|(?:extends|implements|final|with"
     r"|where|on|permits|private|internal|constructor)\b)"
 )
-_SIGNATURE = rf"(?P<types>{_TYPES})(?P<owner>(?:\w+{_GENERICS}::)*)(?P<name>[~#]?{_ID})"
+_SIGNATURE = rf"(?P<types>{_TYPES})(?P<owner>(?:\w+(?:<[^()<>]*>)?::)*)(?P<name>[~#]?{_ID})"
 _SIGNATURE += rf"\s*{_GENERICS}\s*\("
 _CONSTANT = r"(?P<name>[A-Z]\w*)\s*=(?![=~])"
 _BY_WORDS = r"(rescue|ensure|else|elsif|when)\b|&?\.|\|>"
@@ -136,14 +140,14 @@ LANGUAGES = {
     ),
     "ruby": Language(
         comments=rf"{_HASH}|(?m:^=begin\b[\s\S]*?^=end\b)",
-        strings=rf"<<[~-]?{_HEREDOC}|{_REGEX}|(?<![$?\w])(?:{_LINES})",
+        strings=rf"(?<![\w)\]])<<[~-]?{_HEREDOC}|{_RUBY_LITERALS}|(?<![$?\w])(?:{_LINES})",
         definitions=(
             ("scope", r"(?:class|module)\s+(?P<name>[A-Z][\w:]*)"),
-            ("function", rf"(?:\w+\s+)?def\s+(?:\w+\.)?(?P<name>{_ID}[?!=]?)"),
+            ("function", rf"(?:\w+\s+)?def\s+(?:\w+(?:\.|::))?(?P<name>{_ID}[?!=]?)"),
             ("variable", _CONSTANT),
         ),
         attribute=r"sig\b",
-        opens=r"[(\[{]|(?:^|[=;|&<])\s*(?:if|unless|case|begin|class|module)\b(?!:)"
+        opens=r"[(\[{]|(?:^|[=;|&<])\s*(?:if|unless|case|begin|class|module)\b(?![:.])"
         r"|(?<![.:\w])def\s(?![\w.?!]+(?:\(.*\))?\s+=\s)"
         r"|^(?:while|until|for)\b(?!:|.*\sdo\b)|(?<![.:\w])do\b(?!:)",
         closes=r"[)\]}]|(?<![.:@$\w])end\b(?![:?])",

@@ -18,6 +18,8 @@ if TYPE_CHECKING:
 
 _HEAD_CHARACTERS = 300
 _MOST_NESTING = 40
+# After a string that never closes, each escaped quote would start the same vain search again.
+_STRAY_QUOTE = r"\\[\"'`]"
 _STATEMENT = re.compile(
     r"(?:if|else|for|foreach|while|do|switch|case|catch|try|return|throw|new|await|yield|typeof"
     r"|sizeof|using|lock|with|function|super|import|goto|default\s*:)(?![\w$])"
@@ -34,7 +36,8 @@ class _Scan:
     def __init__(self, language: str, source: str) -> None:
         self.name, self.language = language, LANGUAGES[language]
         rules = self.language
-        masked = re.sub(f"(?P<comment>{rules.comments})|{rules.strings}", _blank, source)
+        hidden = f"(?P<comment>{rules.comments})|{rules.strings}|{_STRAY_QUOTE}"
+        masked = re.sub(hidden, _blank, source)
         self.code = [line.strip() for line in masked.split("\n")]
         self.indents = [len(line) - len(line.lstrip()) for line in source.split("\n")]
         opens, closes = re.compile(rules.opens), re.compile(rules.closes)
@@ -105,10 +108,12 @@ class _Scan:
 
     def _is_signature(self, at: int, match: re.Match[str], among_members: bool) -> bool:
         """Tells `name(...) {` and a declaration from a call and from `if (...) {`."""
-        if _STATEMENT.match(match.string) or _STATEMENT.match(match["name"]):
+        if _STATEMENT.match(match.string):
             return False
         if among_members and match["types"]:
             return True
+        if _STATEMENT.match(match["name"]):
+            return False
         rest = " ".join(line[:1000] for line in self.code[at : at + 60])[match.end() :]
         depth = 1
         for bracket in re.finditer(r"[()]", rest):
@@ -157,7 +162,8 @@ def _blank(match: re.Match[str]) -> str:
     breaks = match[0].count("\n")
     if match["comment"] is not None:
         return "\n" * breaks
-    return "(" + "\n" * breaks + "\0)" if breaks else '""'
+    beside_heredoc = match.groupdict().get("rest") or ""
+    return beside_heredoc + "(" + "\n" * breaks + "\0)" if breaks else '""'
 
 
 def _closing_lines(depths: list[int]) -> list[int]:
