@@ -23,7 +23,7 @@ def mark(visit: Visit, call: GraphCall) -> Verdict | None:
     engine = engines.get(call.engine)
     subject = subject_of(visit, call, engine)
     freshness = check.inspect(subject.repo, engine, subject.settings, hurry=True).freshness
-    if not freshness.drifting:
+    if not (freshness.drifting or freshness.unseen):
         return None
 
     from gitnexus_kit.freshness.relevance import current_text, has_word
@@ -34,7 +34,8 @@ def mark(visit: Visit, call: GraphCall) -> Verdict | None:
     gone = [path for path in freshness.deleted if _mentions(relative, path)]
     holders: dict[str, list[str]] = {}
     if any(phrase in answer[:500].lower() for phrase in _NOT_FOUND):
-        for path in (*freshness.added, *freshness.changed)[:_MOST_FILES_SEARCHED]:
+        lacking = (*freshness.added, *freshness.changed, *freshness.unseen)
+        for path in lacking[:_MOST_FILES_SEARCHED]:
             content = current_text(freshness.root, path)
             for name in call.symbols:
                 if has_word(content, name):

@@ -63,7 +63,8 @@ def _judge(visit: Visit, call: GraphCall) -> Verdict:
         )
         verdict = policy.decide(call, visit.settings, Facts(freshness=freshness))
     visit.record(verdict, identity, waited, engine=call.engine, tool=tool, state=freshness.state)
-    situation = (verdict.rule, freshness.root, freshness.state, freshness.drifting)
+    lacking = (*freshness.drifting, *freshness.unseen)
+    situation = (verdict.rule, freshness.root, freshness.state, lacking)
     if verdict.action == "warn" and not visit.conversation.first_time(*situation):
         return verdict.replace(message="")
     return verdict

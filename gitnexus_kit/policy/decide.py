@@ -61,4 +61,4 @@ def _rule(call: GraphCall, settings: Settings, facts: Facts) -> str:
         return "drift-target"
     if facts.redirect:
         return "wrong-checkout"
-    return "drift-warning" if drifting else PASSED.rule
+    return "drift-warning" if drifting or freshness.unseen else PASSED.rule

@@ -126,6 +126,11 @@ def test_a_gap_is_named_and_costs_a_warm_check_nothing(box):
     box.write("notes.yaml", "a: 1\n")
     assert REVIEW_GRAPH.check(box).unseen == ("src/new.py",)
     assert "not in the graph until git add: src/new.py" in box.kit("status", "--check").stdout
+    action, message = REVIEW_GRAPH.ask(box, "f")
+    assert action == "warn"
+    assert "answers lack src/new.py" in message
+    box.write("src/newer.py", CODE)
+    assert "src/newer.py" in REVIEW_GRAPH.ask(box, "f")[1]
     REVIEW_GRAPH.wait_until_warm(box)
 
     box.edit("src/db.py")
