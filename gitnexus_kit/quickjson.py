@@ -39,9 +39,8 @@ def dumps(value: object) -> str:
         plain = value.replace("\\", "\\\\").replace('"', '\\"').replace("\n", "\\n")
         if plain.isascii() and plain.isprintable():
             return f'"{plain}"'
-        import json
-
-        return json.dumps(value)
+        units = memoryview(plain.encode("utf-16", "surrogatepass"))[2:].cast("H")
+        return '"' + "".join(chr(u) if 32 <= u < 127 else f"\\u{u:04x}" for u in units) + '"'
     if isinstance(value, dict):
         return "{" + ",".join(f"{dumps(key)}:{dumps(item)}" for key, item in value.items()) + "}"
     if isinstance(value, (list, tuple)):

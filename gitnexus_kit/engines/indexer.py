@@ -34,6 +34,7 @@ class Run:
     invocation: Invocation
     embeds: bool = False
     notices: tuple[str, ...] = ()  # to be said before it starts
+    preparation: Invocation | None = None  # to be run first; if it fails, the run says why
 
 
 @dataclass(frozen=True)

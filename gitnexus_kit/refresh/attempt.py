@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import shlex
 import time
+from contextlib import suppress
 from dataclasses import dataclass
 
 from gitnexus_kit.engines.base import Engine
@@ -87,6 +88,9 @@ def attempt(job: Job, command: list[str], options: RunOptions) -> Result:
 
     failure = None
     time_limit = job.settings.refresh_timeout_seconds if options.unattended else None
+    if run.preparation:
+        with suppress(runner.RunFailed):
+            runner.run(run.preparation, repo.root, time_limit, on_line)
     try:
         runner.run(run.invocation, repo.root, time_limit, on_line)
     except runner.RunFailed as error:

@@ -4,21 +4,16 @@ from __future__ import annotations
 
 import os
 import shutil
-import signal
 import subprocess
-import sys
 import threading
 from collections import deque
 from typing import IO
 
-from gitnexus_kit.engines import commands
+from gitnexus_kit.engines import capture, commands
 from gitnexus_kit.engines.indexer import Invocation, Report
 from gitnexus_kit.model import KitError
 from gitnexus_kit.refresh import log
 from gitnexus_kit.text import duration, quote
-
-# Our end of the standard input closes however we die, kill -9 too; then the group is killed.
-_LIFELINE = 'exec 3<&0 </dev/null; { read _ <&3; kill -9 0; } >/dev/null 2>&1 & exec "$@" 3<&-'
 
 
 class RunFailed(KitError):
@@ -34,17 +29,8 @@ def run(invocation: Invocation, cwd: str, time_limit: float | None, on_line: Rep
         program, path=environment.get("PATH")
     ):
         raise KitError(f"the engine's program {quote(program)} was not found")
-    lifeline = [] if sys.platform == "win32" else ["/bin/sh", "-c", _LIFELINE, "sh"]
     tail: deque[str] = deque(maxlen=40)
-    process = subprocess.Popen(
-        [*lifeline, *invocation.argv],
-        cwd=cwd,
-        env=environment,
-        stdin=subprocess.PIPE,
-        stdout=subprocess.PIPE,
-        stderr=subprocess.STDOUT,
-        start_new_session=True,
-    )
+    process = capture.start(invocation, cwd, subprocess.PIPE, subprocess.STDOUT)
     reader = threading.Thread(target=_relay, args=(process.stdout, tail, on_line), daemon=True)
     reader.start()
     try:
@@ -54,7 +40,7 @@ def run(invocation: Invocation, cwd: str, time_limit: float | None, on_line: Rep
         message = f"the indexer was stopped after {limit} (refreshTimeoutSeconds)"
         raise RunFailed(message, killed=True) from None
     finally:
-        _end_group(process)
+        capture.end(process)
         reader.join(5)
     if code < 0:
         raise RunFailed(f"the indexer was killed by signal {-code}", killed=True)
@@ -68,19 +54,6 @@ def _relay(output: IO[bytes], tail: deque[str], on_line: Report) -> None:
             for line in log.plain_lines(chunk):
                 tail.append(line)
                 on_line(line)
-
-
-def _end_group(process: subprocess.Popen[bytes]) -> None:
-    if sys.platform == "win32":
-        subprocess.run(["taskkill", "/F", "/T", "/PID", str(process.pid)], capture_output=True)
-    else:
-        try:
-            os.killpg(process.pid, signal.SIGKILL)
-        except (ProcessLookupError, PermissionError):
-            pass
-    process.wait()
-    if process.stdin:
-        process.stdin.close()
 
 
 def _cause(lines: list[str]) -> str:

@@ -1,7 +1,13 @@
-"""The time-limited grant that lifts all blocks."""
+"""The time-limited grant that lifts all blocks.
+
+An agent's sandbox may forbid writes to .git, as Codex's does, while its hooks run outside it.
+The grant then waits in the temporary folder, and the next check that can write takes it in.
+"""
 
 from __future__ import annotations
 
+import os
+import sys
 import time
 
 from gitnexus_kit.model import Record
@@ -9,6 +15,8 @@ from gitnexus_kit.state import events, files
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from typing import Any
+
     from gitnexus_kit.git.repo import Repo
 
 _FILE = "fallback.json"
@@ -20,21 +28,57 @@ class Grant(Record):
 
 
 def grant(repo: Repo, reason: str, minutes: float) -> None:
-    until = time.time() + minutes * 60
-    files.write_json(repo.state(_FILE), {"reason": reason, "until": round(until, 3)})
-    events.record(
-        repo, "fallback", reason=reason, minutes=minutes, counters=["classicalFallbackGranted"]
-    )
+    until = round(time.time() + minutes * 60, 3)
+    _store(repo, {"reason": reason, "minutes": minutes, "until": until})
 
 
 def revoke(repo: Repo) -> None:
-    files.write_json(repo.state(_FILE), {})
-    events.record(repo, "fallback-off")
+    _store(repo, {"until": 0})
 
 
 def current(repo: Repo) -> Grant | None:
-    stored = files.read_json(repo.state(_FILE))
+    stored = _take_in_waiting(repo) or files.read_json(repo.state(_FILE))
     until = stored.get("until")
     if not isinstance(until, (int, float)) or until <= time.time():
         return None
     return Grant(reason=str(stored.get("reason", "")), until=until)
+
+
+def _store(repo: Repo, entry: dict[str, Any]) -> None:
+    _take_in_waiting(repo)
+    try:
+        _keep(repo, entry)
+    except OSError:
+        files.write_json(_waiting_path(repo), entry)
+
+
+def _keep(repo: Repo, entry: dict[str, Any]) -> None:
+    files.write_json(repo.state(_FILE), entry)
+    if "reason" in entry:
+        details = {"reason": entry["reason"], "minutes": entry.get("minutes")}
+        events.record(repo, "fallback", **details, counters=["classicalFallbackGranted"])
+    else:
+        events.record(repo, "fallback-off")
+
+
+def _take_in_waiting(repo: Repo) -> dict[str, Any]:
+    path = _waiting_path(repo)
+    try:
+        owner = os.lstat(path).st_uid
+    except OSError:
+        return {}
+    if sys.platform != "win32" and owner != os.getuid():  # the folder is everyone's
+        return {}
+    entry = files.read_json(path)
+    try:
+        if entry:
+            _keep(repo, entry)
+        files.remove(path)
+    except OSError:
+        pass  # it holds from where it is
+    return entry
+
+
+def _waiting_path(repo: Repo) -> str:
+    folder = os.environ.get("TMPDIR") or os.environ.get("TEMP") or "/tmp"
+    return os.path.join(folder, f"gitnexus-kit-fallback-{files.short_key(repo.git_dir)}.json")

@@ -99,7 +99,7 @@ def test_a_repository_without_notes_loads_nothing_of_them(box):
 
 def test_a_warm_read_imports_nothing_slow(box):
     box.write("web/a.ts", "export function go() {}\n")
-    add(box, "Retried", "src/auth.py::login", "web/a.ts::go", "web/")
+    add(box, "Retried by the café", "src/auth.py::login", "web/a.ts::go", "web/")
     for path, has_notes in (("src/auth.py", True), ("src/db.py", False)):
         warm_up(box, path)
         modules, reply = imports_of_read(box, path, "s")

@@ -132,6 +132,16 @@ def test_codex_in_code_mode_shows_the_reason_although_the_script_swallows_the_er
     assert BLOCK in seen["script"]
 
 
+def test_the_way_out_works_inside_codexs_sandbox(stale):
+    box = stale("codex")
+    way_out = Shell('gitnexus-kit fallback "in the sandbox"')
+    seen = drive(box, "codex", {"query": NEW_SYMBOL, "way out": way_out, "retry": NEW_SYMBOL})
+    assert BLOCK in seen["query"]
+    assert "Blocks are lifted" in seen["way out"]
+    assert "Nothing is blocked" in seen["retry"]
+    assert box.count("classicalFallbackGranted") == 1
+
+
 @pytest.mark.optin
 @pytest.mark.parametrize("hosts", [["claude"], ["claude", "copilot"]], ids="+".join)
 def test_copilot_is_guarded_by_claude_codes_hooks_and_counted_once(stale, hosts):

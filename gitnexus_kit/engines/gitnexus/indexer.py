@@ -5,6 +5,8 @@ from __future__ import annotations
 import hashlib
 import json
 import os
+from dataclasses import replace
+from typing import Any
 
 from gitnexus_kit.engines.base import Index
 from gitnexus_kit.engines.gitnexus import embedding, install, metadata, registry, symbols
@@ -55,9 +57,15 @@ class GitNexusIndexer:
         return False  # it installs no hook that indexes
 
     def plan(self, repo: Repo, command: list[str], index: Index, options: RunOptions) -> Run:
+        folder = registry.index_folder(repo.root)
+        if _set_aside_unreadable_metadata(repo, folder):
+            index, options = metadata.read_index(folder)[0], replace(options, full=True)
+        fields = metadata.load_or_nothing(folder)
+        # GitNexus refuses to touch a database without metadata unless it is forced.
+        ownerless = not fields and os.path.exists(os.path.join(folder, metadata.DATABASE))
         choice = embedding.choose(repo, command, index, options)
         argv = [*command, "analyze", "--index-only", *choice.flags]
-        if options.full:
+        if options.full or ownerless:
             argv.append("--force")
         if options.pdg or index.pdg:  # leaving the flag out once would remove the layer
             argv.append("--pdg")
@@ -65,13 +73,16 @@ class GitNexusIndexer:
             "PATH": install.path_with(command[0]),
             "NO_UPDATE_NOTIFIER": "1",
             **choice.env,
-            **{k: v for k, v in _kept_options(repo, index).items() if not choice.env.get(k)},
+            **{k: v for k, v in _kept_options(fields, index).items() if not choice.env.get(k)},
             **(_NO_DOWNLOADS if options.unattended or not choice.embeds else {}),
         }
         if options.work_expected and not options.full and _would_stop_early(repo, index):
             # With no git index to read, the tree looks dirty and the run stays incremental.
             env["GIT_INDEX_FILE"] = repo.state("gitnexus", "no-git-index")
-        return Run(Invocation(argv, env), choice.embeds, choice.notices)
+        # It also refuses an index that was moved here, as from a CI cache, until it is adopted.
+        moved = os.path.realpath(metadata.field(fields, str, "repoPath") or repo.root) != repo.root
+        adoption = Invocation([*command, "index", "--force", repo.root], env) if moved else None
+        return Run(Invocation(argv, env), choice.embeds, choice.notices, adoption)
 
     def symbols(self, repo: Repo, command: list[str]) -> Symbols:
         return symbols.take(repo, command)
@@ -88,6 +99,19 @@ class GitNexusIndexer:
         return found
 
 
+def _set_aside_unreadable_metadata(repo: Repo, folder: str) -> bool:
+    """GitNexus fails on it for good, even when forced. The file is kept under another name."""
+    found = False
+    for path in (os.path.join(folder, name) for name in metadata.FILE_NAMES):
+        try:
+            metadata.load(folder)
+        except metadata.Unreadable:
+            if os.path.isfile(path) and not commands.is_tracked(repo.root, path):
+                os.replace(path, f"{path}.damaged")
+                found = True
+    return found
+
+
 def _what_resolves(name: str, content: bytes) -> bytes:
     """Leaves out versions and scripts, so that a dependency bump costs no full rebuild."""
     if name == "go.mod":
@@ -100,9 +124,8 @@ def _what_resolves(name: str, content: bytes) -> bytes:
         return content
 
 
-def _kept_options(repo: Repo, index: Index) -> dict[str, str]:
+def _kept_options(fields: dict[str, Any], index: Index) -> dict[str, str]:
     """What the index was built with, for a hook whose environment does not say."""
-    fields = metadata.load_or_nothing(registry.index_folder(repo.root))
     # Under load, the default of 5 s for a parse worker to start fails whole runs.
     options = {"GITNEXUS_WORKER_READY_TIMEOUT_MS": "120000"}
     if index.max_file_bytes not in (None, metadata.DEFAULT_MAX_FILE_BYTES):

@@ -18,6 +18,10 @@ DEFAULT_MAX_FILE_BYTES = 512 * 1024
 MOST_BYTES = 128 * 1024 * 1024
 
 
+class Unreadable(KitError):
+    pass
+
+
 def load(folder: str) -> tuple[str, dict[str, Any]]:
     """The file's path and its fields; an empty path if there is none."""
     for name in FILE_NAMES:
@@ -28,9 +32,9 @@ def load(folder: str) -> tuple[str, dict[str, Any]]:
         try:
             fields = json.loads(data)
         except (ValueError, RecursionError) as error:
-            raise KitError(f"{text.quote(path)} is not valid JSON: {error}") from None
+            raise Unreadable(f"{text.quote(path)} is not valid JSON: {error}") from None
         if not isinstance(fields, dict):
-            raise KitError(f"{text.quote(path)} does not hold a JSON object")
+            raise Unreadable(f"{text.quote(path)} does not hold a JSON object")
         return path, fields
     return "", {}
 

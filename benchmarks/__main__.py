@@ -1,0 +1,93 @@
+"""python -m benchmarks [--rounds N] [GROUP ...]. Exits 1 if a limit is missed."""
+
+import argparse
+import os
+import platform
+import sys
+import tempfile
+from pathlib import Path
+
+from benchmarks import cases
+from benchmarks.cases import Row
+from benchmarks.trees import Tree
+from tests.support import sandbox, wheel
+from tests.support.environment import clean_variables
+
+QUERY_LIMITS = {200: 1.8, 5_000: 1.7, 50_000: 1.5}
+
+
+def sizes(folder, rounds):
+    query_ms = {}
+    for size, limit in QUERY_LIMITS.items():
+        tree, label = Tree.of_size(folder / f"size{size}", size), f"{size:,} files"
+        row = cases.fresh_query(tree, rounds, label, limit)
+        query_ms[size] = row.value
+        yield row
+        yield cases.no_check(tree, rounds, label)
+    yield Row("Query at 50,000 files", query_ms[50_000], query_ms[5_000], "at 5,000", 10)
+    yield from cases.memory(tree)
+
+
+def features(folder, rounds):
+    tree = Tree.of_size(folder / "features", 5_000)
+    yield from cases.drifting_queries(tree, rounds)
+    yield cases.proxy(tree, rounds)
+    yield from cases.gated(tree, rounds)
+    yield cases.notes(tree, rounds)
+    yield from cases.commit(Tree.of_size(folder / "commits", 200), max(5, rounds // 3))
+
+
+def engines(folder, rounds):
+    for engine in ("graphify", "code-review-graph"):
+        for size, limit in QUERY_LIMITS.items():
+            tree = Tree.of_size(folder / f"{engine}{size}", size, engine)
+            yield cases.fresh_query(tree, rounds, f"{size:,} files, {engine}", limit)
+
+
+def real(folder, rounds):
+    small = Tree.of_size(folder / "real200", 200)
+    library = Tree.of_standard_library(folder / "library")
+    label = f"Python's standard library ({len(library.files):,} source files)"
+    yield cases.fresh_query(library, rounds, label, 1.7)
+    yield cases.engine_status(small, "200 files")
+    yield cases.fresh_query(small, rounds, "200 files, real index", 1.8)
+
+
+GROUPS = {group.__name__: group for group in (sizes, features, engines, real)}
+
+
+def show(row):
+    """Prints a line of the table, and says whether the row is within its limit."""
+    if row.reference is None:
+        figure, cells = row.value, [f"{row.value:.0f} MB", "", f"{row.limit} MB"]
+    else:
+        figure = row.value / row.reference
+        times = f"{row.value:.1f} / {row.reference:.1f}"
+        cells = [f"{figure:.2f} x {row.against}", times, f"{row.limit or ''}"]
+    within = row.limit is None or figure <= row.limit
+    print(f"| {row.what} | {' | '.join(cells)}{'' if within else ' (missed)'} |", flush=True)
+    return within
+
+
+def main():
+    parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
+    parser.add_argument("groups", nargs="*", metavar="GROUP", help=", ".join(GROUPS))
+    parser.add_argument("--rounds", type=int, default=41)
+    options = parser.parse_args()
+    if unknown := set(options.groups) - GROUPS.keys():
+        parser.error(f"unknown group {min(unknown)}")
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = Path(scratch).resolve()
+        sandbox.BIN = wheel.install_with_pip(wheel.build(folder), folder / "venv")
+        variables = clean_variables(folder / "home")
+        os.environ.clear()
+        os.environ.update(variables)
+        print(f"Python {platform.python_version()}, {platform.machine()}, {os.cpu_count()} cores\n")
+        print("| Case | Result | ms | Limit |\n|---|---|---|---|")
+        groups = [GROUPS[name] for name in options.groups or GROUPS]
+        results = [show(row) for group in groups for row in group(folder, options.rounds)]
+    return 0 if all(results) else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())

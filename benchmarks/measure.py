@@ -1,0 +1,42 @@
+"""Interleaved timing, so that a busy moment weighs on a case and its baseline alike."""
+
+import statistics
+import subprocess
+import sys
+import time
+
+# A child's peak includes that of the process which forked it, so a small one does the forking.
+_REPORT_PEAK = """
+import resource, subprocess, sys
+subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, check=True)
+print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+"""
+
+
+def process(argv, cwd, stdin=b"", expect=None):
+    """A callable that runs one process, and fails unless its output is as `expect` wants it."""
+
+    def run():
+        done = subprocess.run(argv, cwd=cwd, input=stdin, capture_output=True, check=True)
+        assert expect is None or expect(done.stdout), (argv, done.stdout, done.stderr)
+
+    return run
+
+
+def medians(rounds, between=None, **actions):
+    """The median milliseconds of each action. Two rounds before them warm the caches."""
+    times = {name: [] for name in actions}
+    for _ in range(rounds + 2):
+        for name, action in actions.items():
+            started = time.perf_counter()
+            action()
+            times[name].append((time.perf_counter() - started) * 1000)
+            if between:
+                between()
+    return {name: statistics.median(values[2:]) for name, values in times.items()}
+
+
+def peak_megabytes(argv, cwd, stdin):
+    reporter = [sys.executable, "-IS", "-c", _REPORT_PEAK, *argv]
+    done = subprocess.run(reporter, cwd=cwd, input=stdin, capture_output=True, check=True)
+    return int(done.stdout) / (1024**2 if sys.platform == "darwin" else 1024)

@@ -1,0 +1,34 @@
+import os
+import shutil
+import sys
+from pathlib import Path
+
+import pytest
+
+from tests.support import wheel
+from tests.support.environment import OUTER_ENVIRONMENT
+
+pytestmark = [pytest.mark.real, pytest.mark.slow, pytest.mark.usefixtures("real_gitnexus")]
+
+
+def test_the_demonstration_shows_the_whole_cycle(box):
+    for name in (".config/pip", ".pip"):  # the caller's way to the package index
+        if (folder := Path(OUTER_ENVIRONMENT["HOME"], name)).is_dir():
+            shutil.copytree(folder, Path.home() / name)
+    ways = ("PIP_", "SSL_", "REQUESTS_", "HTTP_", "HTTPS_", "NO_PROXY")
+    env = {
+        name: value for name, value in OUTER_ENVIRONMENT.items() if name.upper().startswith(ways)
+    }
+    output = box.run(sys.executable, wheel.CHECKOUT / "scripts/quickstart", env=env).stdout
+    at = 0
+    for expected in (
+        "index: fresh",
+        "index: drifting, 3 files",
+        "The code graph is behind 3 files",
+        "index is fresh",
+        "Function:gitnexus_kit/text.py:added_by_the_demo",
+        "$ gitnexus-kit scorecard",
+    ):
+        at = output.index(expected, at)
+    assert os.access(Path.home() / ".local/bin/gitnexus-kit", os.X_OK)
+    assert not (Path.home() / ".gitnexus/registry.json").exists()
