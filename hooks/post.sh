@@ -1,3 +1,3 @@
 if command -v {{githook}} >/dev/null; then
-  {{githook}} {{hook}} "$@" || :
+  {{run}} {{hook}} "$@" || :
 fi

@@ -5,14 +5,14 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from gitnexus_kit import shell
 from gitnexus_kit.policy.search_patterns import wanted_by
-from gitnexus_kit.shell_reads import files_read
-from gitnexus_kit.shell_searches import searches
+from gitnexus_kit.shell import parser
+from gitnexus_kit.shell.reads import files_read
+from gitnexus_kit.shell.searches import searches
 
 
 def words(line):
-    return [command.words for command in shell.parse(line, "/r")]
+    return [command.words for command in parser.parse(line, "/r")]
 
 
 @pytest.mark.parametrize(
@@ -55,7 +55,7 @@ PIECES += ["-e", "-C ", "-exec ", "xargs ", "<<E", "a_b", "sh -c ", "-- "]
 
 @given(st.lists(st.sampled_from(PIECES), max_size=14).map("".join))
 def test_no_line_or_pattern_raises(line):
-    assert all(command.words for command in shell.parse(line, "/r"))
+    assert all(command.words for command in parser.parse(line, "/r"))
     assert all(path.startswith("/") for path, _ in files_read(line, "/r"))
     assert all(search.paths for search in searches(line, "/r"))
     assert all(one.name for one in wanted_by((line,)))
@@ -72,7 +72,7 @@ def test_no_line_or_pattern_raises(line):
     ],
 )
 def test_the_folder_follows_cd_or_is_known_to_be_lost(line, folder):
-    last = shell.parse(line, "/r")[-1]
+    last = parser.parse(line, "/r")[-1]
     assert (None if last.lost else last.cwd) == folder
 
 

@@ -9,7 +9,9 @@ import click
 
 from gitnexus_kit.cli import common
 from gitnexus_kit.git import repo as git_repo
-from gitnexus_kit.reports import scorecard, scorecard_prometheus, scorecard_text
+from gitnexus_kit.reports.scorecard import card as scorecard
+from gitnexus_kit.reports.scorecard import prometheus
+from gitnexus_kit.reports.scorecard import text as scorecard_text
 from gitnexus_kit.text import quote
 
 _UNIT_SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 24 * 3600, "w": 7 * 24 * 3600}
@@ -57,7 +59,7 @@ def command(as_json: bool, since: float | None, form: str | None) -> None:
         common.print_json(card)
     elif form == "prometheus":
         # As bytes: the format is UTF-8 with bare line feeds on every platform.
-        click.echo(scorecard_prometheus.render(card).encode())
+        click.echo(prometheus.render(card).encode())
     else:
         console = common.console()
         text = scorecard_text.render(card, console.width, console.options.ascii_only)

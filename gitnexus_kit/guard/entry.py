@@ -5,6 +5,7 @@ It always exits 0. Hosts differ in what other exit codes mean, and some take the
 
 from __future__ import annotations
 
+import gc
 import os
 import sys
 import time
@@ -22,6 +23,7 @@ MOST_PAYLOAD_BYTES = 64 * 1024 * 1024
 def main() -> None:
     # The time that Python took to start is part of what the agent waits for.
     started = time.monotonic() - time.process_time()
+    gc.disable()  # the process ends before it could have much to collect
     try:
         reply = _answer(sys.argv[1:], started)
         if reply is not None:

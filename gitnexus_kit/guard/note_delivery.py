@@ -58,9 +58,9 @@ def deliver(visit: Visit) -> list[Verdict]:
 def _files_of(visit: Visit) -> list[str]:
     if visit.call.kind != "shell":
         return list(visit.call.paths)
-    from gitnexus_kit import shell_reads
+    from gitnexus_kit.shell.reads import files_read
 
-    return [path for path, _ in shell_reads.files_read(visit.call.command, visit.call.cwd)]
+    return [path for path, _ in files_read(visit.call.command, visit.call.cwd)]
 
 
 def _tell(visit: Visit, catalog: Catalog, matches: list[Match], skipped: str) -> list[Verdict]:

@@ -138,11 +138,11 @@ def _shell_queries(visit: Visit) -> list[GraphCall]:
     if not named:
         return []
 
-    from gitnexus_kit import shell
     from gitnexus_kit.guard import servers
+    from gitnexus_kit.shell import parser
 
     found = []
-    for command in shell.parse(line, visit.call.cwd):
+    for command in parser.parse(line, visit.call.cwd):
         words = command.words
         if command.program in _LAUNCHERS:
             words = _launched(words[1:])

@@ -54,9 +54,9 @@ def command_in(data: bytes | None, hook: str) -> str | None:
 
 def command(hook: str, programs: Programs) -> str:
     """Lefthook puts the hook's arguments in place of {0}."""
-    program = programs.for_sh(GITHOOK)
+    program, run = programs.for_sh(GITHOOK), programs.run_in_sh(GITHOOK)
     outcome = "[ $? -ne 3 ]" if hook == "pre-commit" else ":"
-    return f"! command -v {program} >/dev/null || {program} {hook} {{0}} || {outcome}"
+    return f"! command -v {program} >/dev/null || {run} {hook} {{0}} || {outcome}"
 
 
 def _entry(hook: str, programs: Programs) -> str:

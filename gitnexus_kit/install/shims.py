@@ -13,6 +13,7 @@ SHEBANG = b"#!/bin/sh\n"
 
 def block(hook: str, programs: Programs) -> str:
     text = fragments.template("hooks", "pre-commit.sh" if hook == "pre-commit" else "post.sh")
+    text = text.replace("{{run}}", programs.run_in_sh(GITHOOK))
     return text.replace("{{hook}}", hook).replace("{{githook}}", programs.for_sh(GITHOOK))
 
 

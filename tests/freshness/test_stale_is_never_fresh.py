@@ -161,3 +161,14 @@ def test_every_damaged_byte_of_the_ledger_is_noticed(indexed):
         for damaged in (whole[:at], whole[:at] + bytes([whole[at] ^ 1]) + whole[at + 1 :]):
             ledger.write_bytes(damaged)
             assert api.check_freshness(indexed.root).changed == ("src/app.py", "src/db.py")
+
+
+def test_both_halves_of_a_large_sweep_are_looked_at(indexed):
+    for number in range(3200):
+        indexed.write(f"big/part{number % 8}/file{number}.py", "x = 1\n")
+    indexed.index()
+    for number in range(4):
+        assert indexed.ask()[0] == "pass"  # until no stat data is too young to trust
+        indexed.edit(f"big/part{number}/file{number}.py")
+        assert f"file{number}.py" in indexed.ask()[1]
+        indexed.write(f"big/part{number}/file{number}.py", "x = 1\n")

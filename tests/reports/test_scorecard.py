@@ -10,8 +10,10 @@ from prometheus_client.parser import text_string_to_metric_families
 
 from gitnexus_kit import settings as kit_settings
 from gitnexus_kit.git import repo as git_repo
-from gitnexus_kit.reports import scorecard, scorecard_prometheus, scorecard_text
-from gitnexus_kit.reports.scorecard_tally import COUNTERS
+from gitnexus_kit.reports.scorecard import card as scorecard
+from gitnexus_kit.reports.scorecard import prometheus
+from gitnexus_kit.reports.scorecard import text as scorecard_text
+from gitnexus_kit.reports.scorecard.tally import COUNTERS
 from gitnexus_kit.state import events
 from tests.support.sandbox import THREE_FILES
 
@@ -163,7 +165,7 @@ def test_every_line_is_used_or_counted_as_skipped(repo, sample_log, lines):
     newer = sum(entry["lines"] for entry in log["newerFormats"])
     assert log["events"] + log["tornLines"] + newer == len(lines)
     assert scorecard_text.render(card, 80, False).plain.replace("\n", "").isprintable()
-    assert list(text_string_to_metric_families(scorecard_prometheus.render(card)))
+    assert list(text_string_to_metric_families(prometheus.render(card)))
 
 
 BLOCK = ("block", "drift-threshold", ["driftRefreshBlocks"])

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import os
 
-from gitnexus_kit import shell, shell_options
-from gitnexus_kit.shell_options import values
+from gitnexus_kit.shell import options as shell_options
+from gitnexus_kit.shell import parser
+from gitnexus_kit.shell.options import values
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -23,7 +24,7 @@ _OTHERS_WORK = ("MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD", "rebase-merge",
 
 
 def objections(visit: Visit) -> list[Objection]:
-    commands = shell.parse(visit.call.command, visit.call.cwd)
+    commands = parser.parse(visit.call.command, visit.call.cwd)
     gits = [git for command in commands if (git := shell.git_command(command)) and not git.lost]
     if not any(git.words[0] == "commit" for git in gits):
         return []
@@ -73,7 +74,7 @@ def version(visit: Visit, path: str) -> tuple[str, str]:
     return path, short_key(current_text(visit.repo.root, path))
 
 
-def _committed(visit: Visit, gits: list[shell.Command], changes: dict[str, str]) -> set[str]:
+def _committed(visit: Visit, gits: list[parser.Command], changes: dict[str, str]) -> set[str]:
     """What the line's commits would hold, after the `git add` commands before them."""
     staged = {path for path, code in changes.items() if code[0] not in " ?"}
     tracked = {path for path, code in changes.items() if code != "??"}

@@ -20,7 +20,7 @@ def objections(visit: Visit) -> list[Objection]:
     call = visit.call
     reads = [(path, call.ranged) for path in call.paths]
     if call.kind == "shell":
-        from gitnexus_kit.shell_reads import files_read
+        from gitnexus_kit.shell.reads import files_read
 
         reads = files_read(call.command, call.cwd)
     whole = [path for path, ranged in reads if not ranged][:_MOST_FILES]

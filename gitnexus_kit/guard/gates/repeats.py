@@ -33,12 +33,12 @@ def verdicts(visit: Visit, objections: list[Objection]) -> list[Verdict]:
 
 
 def _block(visit: Visit, objections: list[Objection]) -> Verdict:
-    from gitnexus_kit import shell
+    from gitnexus_kit.shell import parser
 
     blocks = [policy.block(each, "") for each in objections]
     _log(visit, list(zip(objections, blocks, strict=True)))
     *others, last = objections[:_MOST_SHOWN]
-    compound = len(shell.parse(visit.call.command, visit.call.cwd)) > 1
+    compound = len(parser.parse(visit.call.command, visit.call.cwd)) > 1
     closing = policy.block(last, policy.way_out(compound))
     shown = [*blocks[: len(others)], closing]
     return blocks[0].replace(message="\n".join(verdict.message for verdict in shown))

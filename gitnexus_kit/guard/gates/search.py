@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from gitnexus_kit.policy import search_patterns
-from gitnexus_kit.shell_searches import Search, searches
+from gitnexus_kit.shell.searches import Search, searches
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -6,7 +6,7 @@ import time
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 
-from gitnexus_kit.reports.scorecard_log import Event
+from gitnexus_kit.reports.scorecard.log import Event
 
 # Every counter, with what it counts.
 COUNTERS = {

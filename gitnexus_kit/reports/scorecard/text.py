@@ -9,7 +9,7 @@ from typing import Any
 from rich.cells import cell_len, set_cell_size
 from rich.text import Text
 
-from gitnexus_kit.reports.scorecard_tally import COUNTERS
+from gitnexus_kit.reports.scorecard.tally import COUNTERS
 from gitnexus_kit.text import count, duration
 
 _MOST_CONVERSATIONS = 5

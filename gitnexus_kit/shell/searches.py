@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import os
 
-from gitnexus_kit import shell, shell_options
 from gitnexus_kit.model import Record
-from gitnexus_kit.shell_options import values
+from gitnexus_kit.shell import options as shell_options
+from gitnexus_kit.shell import parser
+from gitnexus_kit.shell.options import values
 
 _COMMON = "-e -f -m -A -B -C --regexp --file --max-count --context --after-context --before-context"
 _GREP = f"{_COMMON} -d -D --include --exclude --exclude-dir --exclude-from --binary-files --label"
@@ -40,7 +41,7 @@ class Search(Record):
 
 def searches(line: str, cwd: str) -> list[Search]:
     """Leaves out filters on a pipe, searches that feed a script, and all that is not understood."""
-    commands = shell.parse(line, cwd)
+    commands = parser.parse(line, cwd)
     found = []
     for at, command in enumerate(commands):
         if command.program == "find":
@@ -52,7 +53,7 @@ def searches(line: str, cwd: str) -> list[Search]:
     return found
 
 
-def _is_shown(commands: list[shell.Command], at: int) -> bool:
+def _is_shown(commands: list[parser.Command], at: int) -> bool:
     while commands[at].piped:
         at += 1
         if at == len(commands) or not commands[at].fed:
@@ -63,7 +64,7 @@ def _is_shown(commands: list[shell.Command], at: int) -> bool:
     return True
 
 
-def _search(command: shell.Command, recursive: bool = False) -> Search | None:
+def _search(command: parser.Command, recursive: bool = False) -> Search | None:
     program = command.program
     if git := shell.git_command(command):
         if git.words[0] != "grep":
@@ -101,7 +102,7 @@ def _search(command: shell.Command, recursive: bool = False) -> Search | None:
     )
 
 
-def _through_find(commands: list[shell.Command], at: int) -> Search | None:
+def _through_find(commands: list[parser.Command], at: int) -> Search | None:
     """`find FOLDERS -name GLOB`, with a search in `-exec` or behind `xargs`."""
     find = commands[at]
     tests, words = find.words[1:], []

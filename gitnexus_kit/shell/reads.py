@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import os
 
-from gitnexus_kit import shell, shell_options
+from gitnexus_kit.shell import options as shell_options
+from gitnexus_kit.shell import parser
 
 _BAT = "-r --line-range -l --language -H --highlight-line --style --theme --color --paging"
 # Programs that print files, with their options that take a value.
@@ -33,7 +34,7 @@ def files_read(line: str, cwd: str) -> list[tuple[str, bool]]:
     if not any(program in line for program in _READERS):
         return []
     found: dict[str, bool] = {}
-    for command in shell.parse(line, cwd):
+    for command in parser.parse(line, cwd):
         if command.program not in _READERS or command.expands or command.lost:
             continue
         names, ranged = _read_by(command)
@@ -43,7 +44,7 @@ def files_read(line: str, cwd: str) -> list[tuple[str, bool]]:
     return list(found.items())
 
 
-def _read_by(command: shell.Command) -> tuple[list[str], bool]:
+def _read_by(command: parser.Command) -> tuple[list[str], bool]:
     program = command.program
     options, operands = shell_options.split(command.words[1:], _READERS[program])
     ranged = program in ("head", "tail") or bool(shell_options.values(options, "-r --line-range"))

@@ -8,9 +8,9 @@ from datetime import datetime, timezone
 from typing import Any
 
 from gitnexus_kit.git.repo import Repo
-from gitnexus_kit.reports import scorecard_advice, scorecard_log
-from gitnexus_kit.reports.scorecard_log import Event, Skipped
-from gitnexus_kit.reports.scorecard_tally import COUNTERS, Group, Tally
+from gitnexus_kit.reports.scorecard import advice, log
+from gitnexus_kit.reports.scorecard.log import Event, Skipped
+from gitnexus_kit.reports.scorecard.tally import COUNTERS, Group, Tally
 from gitnexus_kit.settings import Settings
 from gitnexus_kit.state import events
 
@@ -20,7 +20,7 @@ SCHEMA_VERSION = 1
 def document(repo: Repo | None, settings: Settings | None, since: float | None) -> dict[str, Any]:
     """Without a repository, it is about the log of calls that came from outside any."""
     tally, skipped = Tally(), Skipped()
-    for event in scorecard_log.read(events.segments(repo), skipped):
+    for event in log.read(events.segments(repo), skipped):
         if since is None or event.at >= since:
             tally.add(event)
     card = {
@@ -60,7 +60,7 @@ def document(repo: Repo | None, settings: Settings | None, since: float | None) 
             "unreadableFiles": skipped.unreadable,
         },
     }
-    return {**card, "advice": scorecard_advice.advise(card, settings)}
+    return {**card, "advice": advice.advise(card, settings)}
 
 
 def _breakdowns(tally: Tally) -> dict[str, Any]:

@@ -9,7 +9,7 @@ from __future__ import annotations
 import re
 from typing import Any
 
-from gitnexus_kit.reports.scorecard_tally import COUNTERS
+from gitnexus_kit.reports.scorecard.tally import COUNTERS
 from gitnexus_kit.text import printable
 
 Samples = list[tuple[dict[str, str], float | None]]

@@ -1,0 +1,1 @@
+"""What the kit did, from the event log."""

@@ -1,0 +1,1 @@
+"""Understands shell command lines without running them."""
