@@ -66,7 +66,7 @@ def _is_shown(commands: list[parser.Command], at: int) -> bool:
 
 def _search(command: parser.Command, recursive: bool = False) -> Search | None:
     program = command.program
-    if git := shell.git_command(command):
+    if git := parser.git_command(command):
         if git.words[0] != "grep":
             return None
         command = git

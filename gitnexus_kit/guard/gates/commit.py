@@ -25,7 +25,7 @@ _OTHERS_WORK = ("MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD", "rebase-merge",
 
 def objections(visit: Visit) -> list[Objection]:
     commands = parser.parse(visit.call.command, visit.call.cwd)
-    gits = [git for command in commands if (git := shell.git_command(command)) and not git.lost]
+    gits = [git for command in commands if (git := parser.git_command(command)) and not git.lost]
     if not any(git.words[0] == "commit" for git in gits):
         return []
 
