@@ -40,6 +40,7 @@ def make_scratch_copy(scratch: Path) -> None:
         GIT_CONFIG_GLOBAL=os.devnull,
         GITNEXUS_KIT_AUTO_REFRESH="false",
         GITNEXUS_KIT_EMBEDDINGS="false",
+        GITNEXUS_LBUG_EXTENSION_INSTALL="load-only",
     )
     git = ["git", "-c", "user.name=Demo", "-c", "user.email=demo@example.invalid"]
     for command in ("init -q -b main", "add -A", "commit -q -m demo"):

@@ -14,13 +14,13 @@ def command(as_json: bool, check: bool) -> None:
     """Show whether the index matches your files."""
     repo = common.current_repo()
     settings = common.load_settings(repo)
-    wiring = install.wiring_problems(repo, settings)
-    document = status.document(repo, settings, wiring)
+    problems = [*install.wiring_problems(repo, settings), *status.ignore_file_problems(repo)]
+    document = status.document(repo, settings, problems)
     if as_json:
         common.print_json(document)
     else:
         common.console().print(status.render(document))
-        for problem in wiring:
+        for problem in problems:
             click.echo(f"Warning: {problem}", err=True)
     if check and any(engine["state"] != "fresh" for engine in document["engines"]):
         raise SystemExit(1)

@@ -90,6 +90,7 @@ class Hearing:
         return verdict
 
     def _gather(self) -> None:
+        self._checked_at = time.time()
         subject = subject_of(self.visit, self.call, self.engine)
         self.repo, self.settings = subject.repo, subject.settings
         limit = min(self.settings.check_timeout_seconds, _LONGEST_CHECK_SECONDS)
@@ -171,4 +172,5 @@ class Hearing:
             if 0 <= lead < window + _CALL_LATENCY_SECONDS:
                 time.sleep(left)
                 self.waited += left
-        files.touch(marker)
+        # The time of the check, not of now: a refresh that ended in between was not seen by it.
+        files.touch(marker, self._checked_at)

@@ -51,7 +51,7 @@ def start_detached(argv: list[str]) -> None:
 
 
 def calling_git() -> Process | None:
-    """The git command that ran this hook (`pull`, not its `merge`); else the parent process."""
+    """The git command that ran this hook (`pull`, not its `merge`), or a bare `pre-commit run`."""
     parent = process = _describe(os.getppid())
     git = None
     for _ in range(_MOST_ANCESTORS):
@@ -60,7 +60,7 @@ def calling_git() -> Process | None:
         if process.name == "git":
             git = process
         process = _describe(process.parent)
-    return git or parent
+    return git or (parent if "PRE_COMMIT" in os.environ else None)
 
 
 def is_alive(pid: int) -> bool:

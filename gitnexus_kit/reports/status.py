@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import os
+import re
 import time
 from datetime import datetime, timezone
 from typing import Any
@@ -17,7 +19,7 @@ from gitnexus_kit.model import Facts, Freshness, GraphCall
 from gitnexus_kit.policy.decide import decide
 from gitnexus_kit.refresh import proof, requests
 from gitnexus_kit.settings import Settings
-from gitnexus_kit.state import fallback, history
+from gitnexus_kit.state import fallback, files, history
 from gitnexus_kit.text import count, duration, name_some, printable, quote
 
 SCHEMA_VERSION = 1
@@ -39,6 +41,16 @@ def document(repo: Repo, settings: Settings, warnings: list[str]) -> dict[str, A
         "warnings": [*settings.problems, *warnings],
         "engines": described,
     }
+
+
+def ignore_file_problems(repo: Repo) -> list[str]:
+    """Git and the engines read UTF-8 only. The kit follows them, so it must say why."""
+    names = [name for name in files.names_in(repo.root) if re.fullmatch(r"\..*ignore", name)]
+    return [
+        f"{quote(name)} is saved as UTF-16, so its rules have no effect; save it as UTF-8"
+        for name in names
+        if os.path.isfile(repo.path(name)) and b"\0" in files.read(repo.path(name))[:4]
+    ]
 
 
 def _describe(repo: Repo, engine: Engine, settings: Settings) -> dict[str, Any]:

@@ -68,9 +68,9 @@ def names_in(folder: str) -> list[str]:
         return []
 
 
-def touch(path: str) -> None:
+def touch(path: str, moment: float | None = None) -> None:
     try:
-        os.utime(path)
+        os.utime(path, None if moment is None else (moment, moment))
     except OSError:
         try_write(path, b"")
 

@@ -103,3 +103,16 @@ def test_a_first_check_that_runs_out_of_time_finishes_in_the_background(indexed)
     indexed.settle()
     assert indexed.ask() == ("pass", "")
     assert indexed.standin_runs() == []
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_ignore_files_as_people_save_them(indexed, encoding):
+    indexed.write(".gitnexusignore", "SKIPPED/\r\n*.gen.py\r\n".encode(encoding))
+    indexed.write("skipped/a.py", "x = 1\n")
+    indexed.write("a.gen.py", "x = 1\n")
+    status = indexed.status()
+    if encoding == "utf-16":  # GitNexus cannot read it, and would index both files
+        assert status["driftingFiles"] == 2
+        assert "saved as UTF-16" in status["warnings"][0]
+    else:
+        assert (status["driftingFiles"], status["warnings"]) == (0, [])

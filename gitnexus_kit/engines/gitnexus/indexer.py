@@ -23,12 +23,9 @@ _MANIFEST_KEYS = {
 }
 _MODULE_MAPS = ("go.mod", "pnpm-workspace.yaml", "Package.swift", "build.zig", "build.zig.zon")
 _DEFAULT_WIDTH = 384
-_NO_DOWNLOADS = {
-    "HF_ENDPOINT": "offline:",
-    "HF_MAX_ATTEMPTS": "1",
-    "npm_config_offline": "true",
-    "GITNEXUS_LBUG_EXTENSION_INSTALL": "load-only",
-}
+_NO_MODEL = {"HF_ENDPOINT": "offline:", "HF_MAX_ATTEMPTS": "1", "npm_config_offline": "true"}
+# Keyword search needs a database extension, which a foreground run may fetch.
+_NO_DOWNLOADS = {**_NO_MODEL, "GITNEXUS_LBUG_EXTENSION_INSTALL": "load-only"}
 
 
 class GitNexusIndexer:
@@ -74,7 +71,8 @@ class GitNexusIndexer:
             "NO_UPDATE_NOTIFIER": "1",
             **choice.env,
             **{k: v for k, v in _kept_options(fields, index).items() if not choice.env.get(k)},
-            **(_NO_DOWNLOADS if options.unattended or not choice.embeds else {}),
+            **({} if choice.embeds else _NO_MODEL),
+            **(_NO_DOWNLOADS if options.unattended else {}),
         }
         if options.work_expected and not options.full and _would_stop_early(repo, index):
             # With no git index to read, the tree looks dirty and the run stays incremental.
