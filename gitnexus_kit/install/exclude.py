@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import re
 
+from gitnexus_kit.git import commands as git
 from gitnexus_kit.git.repo import Repo
 from gitnexus_kit.install import git_hooks
 from gitnexus_kit.install.editors import blocks
@@ -32,6 +33,20 @@ def update(space: Workspace) -> None:
 def clear(space: Workspace) -> None:
     path = _path(space.repo)
     space.write(path, blocks.take_out(space.draft.read(path), _name(space.repo)))
+
+
+def clear_all(space: Workspace) -> None:
+    """Also the blocks of worktrees that were removed without `uninstall`."""
+    path = _path(space.repo)
+    for name in blocks.names(space.draft.read(path)):
+        space.write(path, blocks.take_out(space.draft.read(path), name))
+
+
+def overruled(repo: Repo, path: str) -> bool:
+    """Whether a `!` rule in a .gitignore, which outranks the exclude file, brings a path back."""
+    query = ("--no-literal-pathspecs", "check-ignore", "--no-index", "-vz", "--stdin")
+    found = git.fields(git.run(repo.root, *query, stdin=os.fsencode(path), accept=(0, 1, 128)))
+    return len(found) > 2 and found[2].startswith("!")
 
 
 def _path(repo: Repo) -> str:

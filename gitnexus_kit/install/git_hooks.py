@@ -41,6 +41,12 @@ def unwire(space: Workspace, keep_common: bool) -> None:
     for path in sorted(_holders(space, hook_folder.find(space.repo))):
         if space.in_checkout(path) or not keep_common:
             _take_out(space, path)
+    for path in [] if keep_common else space.record.git_hooks:
+        if _kept(space, path):
+            space.say(
+                f"Your earlier hook is still in {space.show(_kept_path(path))}, "
+                f"because {space.show(path)} has changed since."
+            )
 
 
 def made_files(space: Workspace) -> list[str]:
@@ -50,7 +56,7 @@ def made_files(space: Workspace) -> list[str]:
         state = _state(space, path)
         if isinstance(state, File) and blocks.made_the_file(state.data):
             made.append(path)
-        if _state(space, _kept_path(path)):
+        if _kept(space, path):
             made.append(shims.kept_folder(os.path.dirname(path)))
     return made
 
@@ -63,7 +69,7 @@ def _join(space: Workspace, folder: HookFolder, hook: str) -> str:
         script = os.path.join(scripts, hook)
         has_block = blocks.body(_data(space, scripts, hook)) is not None
         changeable = has_block or space.record.shared or not space.is_tracked(script)
-        if changeable and not os.path.islink(script):
+        if not os.path.islink(script) and (changeable or space.may_change(script)):
             return _add_block(space, script, hook)  # husky runs it with sh, whatever it starts with
         _say_rewritten(space, path, "husky")
     elif hook_folder.is_pre_commit_framework(data):
@@ -75,7 +81,7 @@ def _join(space: Workspace, folder: HookFolder, hook: str) -> str:
         space.draft.place(path, state := File(state.data, 0o755))
     if state is None or _takes_a_block(state):
         return _add_block(space, path, hook)
-    if space.is_tracked(path) or _state(space, _kept_path(path)) not in (None, state):
+    if space.is_tracked(path) or _kept(space, path) not in (None, state):
         space.say(
             f"Left {space.show(path)} alone: it is not a plain shell script, and cannot be moved. "
             f"Make it run `{GITHOOK} {hook}`."
@@ -96,6 +102,8 @@ def _takes_a_block(state: File | Link) -> bool:
     """A link may lead to a shared script, and a hook that is not executable is switched off."""
     if isinstance(state, Link) or not hook_folder.is_shell_script(state.data):
         return False
+    if hook_folder.reads_itself(state.data) and blocks.body(state.data) is None:
+        return False
     return os.name == "nt" or bool((state.mode or 0) & 0o100)
 
 
@@ -114,14 +122,12 @@ def _move_aside(space: Workspace, path: str, state: File | Link) -> None:
     folder, name = os.path.split(path)
     space.draft.place(_kept_path(path), state)
     space.draft.place(path, File(shims.chain(folder, name), 0o755))
-    # The hook may look for helpers in its own folder.
+    # The hook may look for helpers in its own folder, or be a link to another hook there.
     for helper in files.names_in(folder) if os.name != "nt" else ():
         link = _kept_path(os.path.join(folder, helper))
-        if (
-            helper not in FILE_NAMES
-            and not helper.endswith(".sample")
-            and _state(space, link) is None
-        ):
+        # A link to a script that calls the link would run for ever.
+        loops = helper in FILE_NAMES and shims.KEPT_SUFFIX.encode() in _data(space, folder, helper)
+        if not (loops or helper.endswith(".sample")) and _state(space, link) is None:
             space.draft.place(link, _link_to(folder, helper))
 
 
@@ -142,16 +148,22 @@ def _take_out(space: Workspace, path: str) -> bool:
     name = next((name for name in FILE_NAMES if rest == shims.chain(folder, name)), None)
     if name is None:
         return space.write(path, rest)
-    kept = os.path.join(shims.kept_folder(folder), name)
-    space.draft.place(path, _state(space, kept))
-    space.draft.place(kept, None)
+    moved = os.path.join(folder, name)
+    space.draft.place(path, _kept(space, moved))
+    space.draft.place(_kept_path(moved), None)
     space.record.folders.append(shims.kept_folder(folder))
-    if not any(_state(space, os.path.join(shims.kept_folder(folder), name)) for name in FILE_NAMES):
+    if not any(_kept(space, os.path.join(folder, name)) for name in FILE_NAMES):
         for helper in files.names_in(shims.kept_folder(folder)):
             link = _kept_path(os.path.join(folder, helper))
             if os.path.islink(link) and _state(space, link) == _link_to(folder, helper):
                 space.draft.place(link, None)
     return True
+
+
+def _kept(space: Workspace, path: str) -> State:
+    """The hook that was moved from this path. A link back to the path is only the kit's."""
+    state = _state(space, _kept_path(path))
+    return None if state == _link_to(*os.path.split(path)) else state
 
 
 def _kept_path(path: str) -> str:

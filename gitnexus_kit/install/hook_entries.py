@@ -27,6 +27,13 @@ def ours(document: dict[str, Any]) -> Hooks:
     return {event: entries for event, entries in found.items() if entries}
 
 
+def handler_types(document: dict[str, Any]) -> set[str]:
+    """Of every handler in a group, the user's too."""
+    groups = [e for entries in _lists(document).values() for e in entries if isinstance(e, dict)]
+    lists = [group["hooks"] for group in groups if isinstance(group.get("hooks"), list)]
+    return {str(one.get("type")) for each in lists for one in each if isinstance(one, dict)}
+
+
 def sync(text: str, wanted: Hooks, original: dict[str, Any]) -> str:
     """Makes `wanted` the kit's only entries, and moves none that can stay.
 

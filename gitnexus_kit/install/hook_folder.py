@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from gitnexus_kit.git import commands
 from gitnexus_kit.git.repo import Repo
-from gitnexus_kit.install.record import inside
+from gitnexus_kit.install.record import in_nested_repository, inside
 
 HOOKS = ("pre-commit", "post-commit", "post-merge", "post-checkout", "post-rewrite")
 # What pre-commit and lefthook append to a hook that is in their way. Only pre-commit still runs it.
@@ -18,6 +18,7 @@ FILE_NAMES = tuple(hook + suffix for hook in HOOKS for suffix in ("", LEGACY, ".
 _SHELL = re.compile(
     rb"#![ \t]*(?:\S*/env[ \t]+(?:-S[ \t]*)?)?(?:\S*/)?(?:ba|da|z|k|a)?sh(?:[ \t\r][^\n]*)?\n"
 )
+_EXECS_ITSELF = re.compile(rb'(?m)exec\b[^\n]{0,300}?[ \t]"?\$\{?0\}?"?(?:[ \t]+"?\$|\r?$)')
 
 
 @dataclass(frozen=True)
@@ -37,13 +38,19 @@ def find(repo: Repo) -> HookFolder:
     setting = commands.fields(commands.run(repo.root, *query, accept=(0, 1)))
     scope, named = setting if len(setting) == 2 else ("local", f"{repo.common_dir}/hooks")
     path = os.path.realpath(repo.path(named))
-    ours = inside(path, repo.root) or inside(path, repo.common_dir)
+    in_checkout = inside(path, repo.root) and not in_nested_repository(repo, path)
+    ours = in_checkout or inside(path, repo.common_dir)
     for_all = scope in ("global", "system") and os.path.isabs(named)
     return HookFolder(path, shared=for_all or not ours)
 
 
 def is_shell_script(data: bytes) -> bool:
     return bool(_SHELL.match(data))
+
+
+def reads_itself(data: bytes) -> bool:
+    """Such a script hands its own text to another language, in which shell lines are errors."""
+    return bool(_EXECS_ITSELF.search(data[:4096]))
 
 
 def is_pre_commit_framework(data: bytes) -> bool:

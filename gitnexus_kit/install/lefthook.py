@@ -4,17 +4,22 @@ from __future__ import annotations
 
 import json
 import os
+import re
 from typing import Any
 
 import yaml
 
 from gitnexus_kit.git.repo import Repo
 from gitnexus_kit.install.editors import blocks
+from gitnexus_kit.install.merging import value_at
 from gitnexus_kit.install.programs import GITHOOK, Programs
 from gitnexus_kit.install.workspace import Workspace
 
 _PREFIXES = ("", ".", ".config/")
 _EXTENSIONS = ("yml", "yaml", "toml", "json", "jsonc")
+_KEYS = ("commands", "gitnexus-kit", "run")
+# Keys above a `---` would make a document of their own.
+_START = re.compile(rb"(?:\xef\xbb\xbf)?(?:(?:[ \t]*(?:#[^\r\n]*)?\r?\n)*---[ \t]*\r?\n)?")
 
 
 def local_file(repo: Repo) -> str | None:
@@ -27,29 +32,34 @@ def local_file(repo: Repo) -> str | None:
 
 
 def join(space: Workspace, hooks: list[str]) -> tuple[str, list[str]]:
-    """The file and the hooks that it took: not those that the user has configured in it."""
+    """The file and the hooks that it took. An edit is kept only if it reads back as meant."""
     path = local_file(space.repo)
     if path is None or not hooks:
         return "", []
     data = space.draft.read(path)
-    theirs = _load(blocks.take_out(data))
-    if theirs is None:
+    merged = blocks.take_out(data) or b""
+    if (theirs := _load(merged)) is None:
         return "", []
-    hooks = [hook for hook in hooks if hook not in theirs]
-    lines = "".join(_entry(hook, space.programs_for(path)) for hook in hooks)
-    merged = blocks.put(data, lines)
-    if hooks and list(_load(merged) or ()) == [*hooks, *theirs] and space.write(path, merged):
+    runs = {hook: command(hook, space.programs_for(path)) for hook in hooks}
+    joined = [hook for hook in hooks if hook not in theirs]
+    lines = "".join(_lines((hook, *_KEYS), runs[hook], 0) for hook in joined)
+    for hook in (hook for hook in hooks if hook in theirs):
+        if nested := _within(merged, hook, runs[hook]):
+            merged = nested
+            joined.append(hook)
+    made, start = data is None or blocks.made_the_file(data), _START.match(merged)
+    at = start.end() if start else 0
+    merged = merged[:at] + blocks.wrap(lines, made=made) + merged[at:]
+    meant = _with_commands(theirs, {hook: runs[hook] for hook in joined})
+    if joined and _load(merged) == meant and space.write(path, merged):
         space.private.add(path)
-        return path, hooks
+        return path, joined
     return "", []
 
 
 def command_in(data: bytes | None, hook: str) -> str | None:
-    entries = _load((blocks.body(data) or "").encode(errors="replace")) or {}
-    try:
-        return str(entries[hook]["commands"]["gitnexus-kit"]["run"])
-    except (KeyError, TypeError):
-        return None
+    found = value_at(_load(data), (hook, *_KEYS))
+    return None if found is None else str(found)
 
 
 def command(hook: str, programs: Programs) -> str:
@@ -59,9 +69,33 @@ def command(hook: str, programs: Programs) -> str:
     return f"! command -v {program} >/dev/null || {run} {hook} {{0}} || {outcome}"
 
 
-def _entry(hook: str, programs: Programs) -> str:
-    quoted = json.dumps(command(hook, programs), ensure_ascii=False)
-    return f"{hook}:\n  commands:\n    gitnexus-kit:\n      run: {quoted}\n"
+def _within(data: bytes, hook: str, run: str) -> bytes | None:
+    """Puts a block into the user's own section for a hook. None if that is not in block style."""
+    node, keys = yaml.compose(data, yaml.SafeLoader), [hook, *_KEYS]
+    while True:
+        if not isinstance(node, yaml.MappingNode) or node.flow_style or not keys:
+            return None
+        inner = next((value for key, value in node.value if key.value == keys[0]), None)
+        if inner is None:
+            break
+        node, keys = inner, keys[1:]
+    first, lines = node.value[0][0].start_mark, data.splitlines(keepends=True)
+    lines.insert(first.line, blocks.wrap(_lines(tuple(keys), run, first.column)))
+    return b"".join(lines)
+
+
+def _lines(keys: tuple[str, ...], run: str, column: int) -> str:
+    nested = "\n".join(f"{' ' * (column + 2 * depth)}{key}:" for depth, key in enumerate(keys))
+    return f"{nested} {json.dumps(run, ensure_ascii=False)}\n"
+
+
+def _with_commands(theirs: dict[str, Any], runs: dict[str, str]) -> dict[str, Any]:
+    meant = dict(theirs)
+    for hook, run in runs.items():
+        section = meant.get(hook, {})
+        commands = {**section.get("commands", {}), "gitnexus-kit": {"run": run}}
+        meant[hook] = {**section, "commands": commands}
+    return meant
 
 
 def _existing(repo: Repo, stem: str) -> str | None:

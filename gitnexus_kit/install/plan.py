@@ -77,7 +77,10 @@ def uninstall(repo: Repo, installed: InstallRecord | None) -> Workspace:
     git_hooks.unwire(space, keep_common=bool(others))
     if others and installed:
         space.say("The git hooks stay, because another worktree of this clone is guarded.")
-    exclude.clear(space)
+    if others:
+        exclude.clear(space)
+    else:
+        exclude.clear_all(space)
     return space
 
 
@@ -95,10 +98,15 @@ def remove_leftovers(space: Workspace) -> None:
 
 def _name_exposed_paths(space: Workspace) -> None:
     """Files that git sees could be committed with this machine's paths in them."""
-    edited = (change.path for change in space.changes() if change.before and change.after)
-    for path in filter(space.in_checkout, edited):
-        seen = space.is_tracked(path) or git.status(space.repo.root, (path,))
-        if seen and space.programs_for(path).folder and not path.endswith(npm_scripts.FILE_NAME):
+    for change in space.changes():
+        path = change.path
+        if not (change.after and space.in_checkout(path) and space.programs_for(path).folder):
+            continue
+        if change.before:
+            seen = space.is_tracked(path) or bool(git.status(space.repo.root, (path,)))
+        else:
+            seen = space.is_tracked(path) or exclude.overruled(space.repo, path)
+        if seen and not path.endswith(npm_scripts.FILE_NAME):
             space.say(
                 f"{space.show(path)} gets paths of this machine, and git does not ignore it. "
                 "Do not commit it like that; `init --shared` writes portable files."
@@ -109,7 +117,7 @@ def _name_rejected_files(space: Workspace) -> None:
     for host in space.record.hosts:
         if section := fragments.load(host).get("hooks"):
             data = space.draft.read(fragments.locate(space.repo, section["file"]))
-            if problem := wired.rejection(host, data or b""):
+            if problem := wired.rejection(space.repo, host, data or b""):
                 space.say(f"{problem}.")
 
 

@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from gitnexus_kit import __version__, text
-from gitnexus_kit.git.repo import STATE_FOLDER, Repo
+from gitnexus_kit.git.repo import STATE_FOLDER, Repo, find
 from gitnexus_kit.install.editors.json_file import KeyPath
 from gitnexus_kit.model import KitError
 
@@ -109,6 +109,12 @@ def dump(repo: Repo, record: InstallRecord) -> bytes:
 
 def inside(path: str, folder: str) -> bool:
     return path == folder or path.startswith(os.path.join(folder, ""))
+
+
+def in_nested_repository(repo: Repo, path: str) -> bool:
+    """Whether a path in the checkout belongs to a submodule, or to another clone."""
+    holder = find(path)
+    return holder is not None and holder.root != repo.root and inside(holder.root, repo.root)
 
 
 def shown(repo: Repo, path: str) -> str:

@@ -19,6 +19,8 @@ from gitnexus_kit.text import quote
 Commands = dict[str, list[str] | None]
 
 _RUNNERS = re.compile(r"npx|npm|pnpm|pnpx|yarn|bunx?|node|cmd|uvx?|pipx|python[\d.]*")
+# A runner's options whose value may bear the engine's name without being its program.
+_PACKAGE_OPTIONS = ("--from", "--with", "--spec", "--package", "-p", "--directory", "--project")
 
 
 def entries(
@@ -83,7 +85,9 @@ def _is_plain(engine: Engine, entry: Any) -> bool:
     argv = words(entry)
     if not argv or isinstance(entry["command"], dict):
         return False
-    return bool(_RUNNERS.fullmatch(_stem(argv[0]))) or _stem(argv[0]) in (CLI, *engine.programs)
+    if _RUNNERS.fullmatch(_stem(argv[0])):
+        return serves(engine, {"command": [word for word in argv if "://" not in word]})
+    return _stem(argv[0]) in (CLI, *engine.programs)
 
 
 def _stays(space: Workspace, section: dict[str, Any], path: str, engine: Engine, own: Any) -> bool:
@@ -132,6 +136,8 @@ def _their_options(engine: Engine, argv: list[str], theirs: list[str]) -> list[s
     if not theirs or CLI in (_stem(argv[0]), _stem(theirs[0])):
         return []
     for at, word in enumerate(theirs):
+        if at and theirs[at - 1] in _PACKAGE_OPTIONS:
+            continue
         if word == argv[-1] or (len(argv) == 1 and _stem(word) in engine.programs):
             return theirs[at + 1 :]
     return []

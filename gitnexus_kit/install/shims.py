@@ -9,6 +9,7 @@ from gitnexus_kit.install import fragments
 from gitnexus_kit.install.programs import GITHOOK, Programs
 
 SHEBANG = b"#!/bin/sh\n"
+KEPT_SUFFIX = ".before-gitnexus-kit"
 
 
 def block(hook: str, programs: Programs) -> str:
@@ -19,7 +20,7 @@ def block(hook: str, programs: Programs) -> str:
 
 def kept_folder(hooks_folder: str) -> str:
     """Beside the hooks folder, so that a hook in it keeps its name and its relative paths."""
-    return f"{hooks_folder}.before-gitnexus-kit"
+    return hooks_folder + KEPT_SUFFIX
 
 
 def chain(hooks_folder: str, name: str) -> bytes:

@@ -44,7 +44,7 @@ def earlier_settings(repo: Repo, say: Callable[[str], None]) -> Earlier | None:
         for key in (key for key in _KEYS if document.get(key) is not None):
             written = document[key] if isinstance(document[key], list) else str(document[key])
             try:
-                values[key] = READERS[key](_MODES.get(str(written).lower(), written))
+                values[key] = READERS[key](_MODES.get(str(written).strip().lower(), written))
             except ValueError as error:
                 say(f"Not taken over from {name}: {key} {error}.")
         if values:

@@ -8,11 +8,11 @@ from typing import Any
 
 from gitnexus_kit import __version__, text
 from gitnexus_kit.git.repo import Repo
-from gitnexus_kit.install import fragments, hook_entries, merging
+from gitnexus_kit.install import fragments, hook_entries, hook_folder, merging
 from gitnexus_kit.install.draft import MOST_BYTES
 from gitnexus_kit.install.editors import blocks, json_tree
 from gitnexus_kit.install.editors.encoding import Encoding
-from gitnexus_kit.install.hook_folder import LEGACY
+from gitnexus_kit.install.hook_folder import FILE_NAMES, LEGACY
 from gitnexus_kit.install.programs import PORTABLE, Programs
 from gitnexus_kit.install.record import InstallRecord, shown
 from gitnexus_kit.model import KitError
@@ -33,12 +33,13 @@ def host_hooks(repo: Repo, host: str) -> hook_entries.Hooks:
 
 
 def problems(repo: Repo, settings: Settings, installed: InstallRecord) -> list[str]:
-    """Each ends in its fix. Reads a few small files and starts no process."""
+    """Each ends in its fix. Reads a few small files, and asks git where its hooks are."""
     kinds = fragments.needs(repo, settings)
     found = [
         environment_problem(installed),
         version_problem(installed),
         *(host_problem(repo, host, kinds) for host in installed.hosts),
+        _hooks_folder_problem(repo, installed),
     ]
     lost = [shown(repo, path) for path in installed.git_hooks if not _has_block(path)]
     if lost:
@@ -78,7 +79,7 @@ def host_problem(repo: Repo, host: str, kinds: list[str]) -> str | None:
     name = fragment["hooks"]["file"]
     if not present_hooks:
         return f"{title} is not guarded: {name} has none of the kit's hooks; {RUN_INIT}"
-    if problem := rejection(host, files.read(fragments.locate(repo, name))):
+    if problem := rejection(repo, host, files.read(fragments.locate(repo, name))):
         return problem
     wanted = {kind: _matchers(fragments.hooks(host, [kind], PORTABLE)) for kind in kinds}
     lacking = [kind for kind in kinds if wanted[kind] - present_hooks]
@@ -92,7 +93,7 @@ def host_problem(repo: Repo, host: str, kinds: list[str]) -> str | None:
     return None
 
 
-def rejection(host: str, data: bytes) -> str | None:
+def rejection(repo: Repo, host: str, data: bytes) -> str | None:
     """The kit reads more forms of JSON than the hosts do, and some skip a file without a word."""
     fragment, encoding = fragments.load(host), Encoding.of(data)
     found = json_tree.liberties(encoding.decode(data))
@@ -103,7 +104,45 @@ def rejection(host: str, data: bytes) -> str | None:
             f"{fragment['title']} is not guarded: it does not load a file with {liberty}, as in "
             f"{fragment['hooks']['file']}:{found[liberty]}; save that file as plain JSON in UTF-8"
         )
+    reason = _unknown_part(fragment["hooks"], data) or _switched_off(repo, fragment["hooks"])
+    return reason and f"{fragment['title']} is not guarded: {reason}"
+
+
+def _unknown_part(section: dict[str, Any], data: bytes) -> str | None:
+    if "onlyKeys" not in section:
+        return None
+    content = merging.read(section["file"], data)
+    parts = [f"the key {text.quote(key)}" for key in content if key not in section["onlyKeys"]]
+    if "http" in hook_entries.handler_types(content):
+        parts.append("an http handler")
+    return f"it does not load {section['file']} with {parts[0]}; remove that" if parts else None
+
+
+def _switched_off(repo: Repo, section: dict[str, Any]) -> str | None:
+    """The first of the host's settings files that has the switch decides."""
+    switch = section.get("switch", {})
+    for name in switch.get("files", ()):
+        try:
+            value = merging.value_at(document(fragments.locate(repo, name)), tuple(switch["key"]))
+        except (KitError, OSError):
+            continue
+        if value is switch["off"]:
+            setting = f"{'.'.join(switch['key'])} to {json.dumps(value)}"
+            return f"{name} sets {setting}; remove that setting"
+        if value is not None:
+            break
     return None
+
+
+def _hooks_folder_problem(repo: Repo, installed: InstallRecord) -> str | None:
+    """Setting up husky, for one, points git at another folder and leaves the old hooks intact."""
+    scripts = [path for path in installed.git_hooks if os.path.basename(path) in FILE_NAMES]
+    if not scripts:
+        return None
+    folder = hook_folder.find(repo)
+    if any(os.path.dirname(path) in (folder.path, folder.husky_scripts) for path in scripts):
+        return None
+    return f"Git now runs the hooks in {shown(repo, folder.path)}, without the kit; {RUN_INIT}"
 
 
 def _plugin_problem(title: str, path: str, kinds: list[str]) -> str | None:

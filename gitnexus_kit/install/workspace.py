@@ -43,9 +43,17 @@ class Workspace:
         return inside(path, self.repo.root) and not inside(path, self.repo.common_dir)
 
     def is_tracked(self, path: str) -> bool:
+        """In a submodule even a new file counts, since the kit cannot hide it there."""
         if path not in self._tracked:
-            self._tracked[path] = self.in_checkout(path) and git.is_tracked(self.repo.root, path)
+            self._tracked[path] = self.in_checkout(path) and (
+                record.in_nested_repository(self.repo, os.path.dirname(path))
+                or git.is_tracked(self.repo.root, path)
+            )
         return self._tracked[path]
+
+    def may_change(self, path: str) -> bool:
+        """For a tracked file that the kit can do without. It must not get this machine's paths."""
+        return self.kit_on_path and self._consent(path)
 
     @cached_property
     def kit_on_path(self) -> bool:

@@ -15,6 +15,8 @@ RECORDERS = {
     "python": f"#!{sys.executable}\nimport os, sys, helper\n"
     "name, lines = os.path.basename(sys.argv[0]), len(sys.stdin.readlines())\n"
     "print(name, sys.argv[1], lines, file=open('../seen', 'w'))\n",
+    "two languages": f"#!/bin/sh\n'''exec' {sys.executable} \"$0\" \"$@\"\n' '''\nimport sys\n"
+    "print('post-rewrite', sys.argv[1], len(list(sys.stdin)), file=open('../seen', 'w'))\n",
     "no shebang": 'echo "${0##*/} $1 $(wc -l)" > ../seen\n',
 }
 
@@ -113,3 +115,26 @@ def test_a_hooks_folder_that_others_share_is_left_alone(indexed, how):
     before, config = snapshot(Path.home()), (indexed.root / ".git/config").read_bytes()
     assert "No git hooks were added" in init(indexed)
     assert (snapshot(Path.home()), (indexed.root / ".git/config").read_bytes()) == (before, config)
+
+
+@pytest.mark.parametrize("kind", ["exit", "python"])
+@pytest.mark.parametrize("target", ["post-merge", "post-checkout"])
+def test_hooks_that_are_links_to_another_hook_keep_running(box, tmp_path, kind, target):
+    script(box, f".git/hooks/{target}", RECORDERS[kind])
+    box.write(".git/hooks/helper.py", "")
+    for name in {"post-commit", "post-merge", "post-checkout", "post-rewrite"} - {target}:
+        (box.root / ".git/hooks" / name).symlink_to(target)
+    before = snapshot(box.root)
+    init(box)
+    assert "up to date" in init(box)
+    box.run(".git/hooks/post-rewrite", "amend", input="a\n", env={"PYTHONDONTWRITEBYTECODE": "1"})
+    assert (tmp_path / "seen").read_text().split() == ["post-rewrite", "amend", "1"]
+    uninstall(box)
+    assert snapshot(box.root) == before
+
+
+def test_a_moved_hook_that_cannot_go_back_is_named(box):
+    script(box, ".git/hooks/post-merge", RECORDERS["python"])
+    init(box)
+    box.edit(".git/hooks/post-merge", text="echo more\n")
+    assert "still in .git/hooks.before-gitnexus-kit/post-merge" in uninstall(box)

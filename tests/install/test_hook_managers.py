@@ -80,13 +80,27 @@ def test_husky(indexed, shared):
     assert indexed.git("config", "core.hooksPath") == ".husky/_"
 
 
+def test_husky_set_up_after_the_kit_is_noticed_and_joined_for_good(indexed):
+    indexed.write(".husky/pre-commit", "touch ../seen\n")
+    indexed.commit()
+    init(indexed)
+    indexed.run(tool("husky"))
+    assert "Git now runs the hooks in .husky/_" in kit(indexed, "status")
+    init(indexed, "--yes")
+    assert str(BIN) not in indexed.git("diff")
+    indexed.run(tool("husky"))
+    assert commit_runs_both(indexed) == (True, True, True)
+    assert "gitnexus-kit init" not in kit(indexed, "status")
+
+
 @pytest.mark.parametrize(
     ("main", "personal", "lasts"),
     [
         ("lefthook.yml", None, True),
         (".lefthook.yml", None, True),
-        ("lefthook.yml", "colors: false\n", True),
-        ("lefthook.yml", "pre-commit:\n  parallel: true\n", False),
+        ("lefthook.yml", "# mine\n---\npre-commit:\n  parallel: true\n", True),
+        ("lefthook.yml", "pre-commit:\r\n commands:\r\n    mine: {run: echo}\r\n", True),
+        ("lefthook.yml", "pre-commit: {parallel: true}\n", False),
     ],
 )
 def test_lefthook(indexed, monkeypatch, main, personal, lasts):
@@ -100,6 +114,7 @@ def test_lefthook(indexed, monkeypatch, main, personal, lasts):
     before, status = snapshot(indexed.root), indexed.git("status", "--porcelain")
     output = init(indexed)
     assert ("lefthook rewrites" in output) != lasts
+    assert "up to date" in init(indexed)
     assert indexed.git("status", "--porcelain") == status
     assert git_checks(indexed) == {"ok"}
     uninstall(indexed)

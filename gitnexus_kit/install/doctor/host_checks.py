@@ -41,7 +41,7 @@ def hooks(repo: Repo, settings: Settings, installed: InstallRecord) -> Iterator[
         if "plugin" in fragments.load(host):
             yield _plugin(repo, name, host, kinds, candidates)
         elif "hooks" in fragments.load(host):
-            yield _switched_off(repo, name, host) or _command(repo, name, host, candidates)
+            yield _command(repo, name, host, candidates)
 
 
 def _command(repo: Repo, name: str, host: str, candidates: tuple[Programs, ...]) -> Check:
@@ -63,14 +63,6 @@ def _command(repo: Repo, name: str, host: str, candidates: tuple[Programs, ...])
 
 def _commands(entries: list[dict[str, object]]) -> set[str]:
     return {command for entry in entries for command in commands(entry)}
-
-
-def _switched_off(repo: Repo, name: str, host: str) -> Check | None:
-    file = fragments.load(host)["hooks"]["file"]
-    document = wired.document(fragments.locate(repo, file))
-    if document.get("disableAllHooks") is True:
-        return failed(name, f"{file} sets disableAllHooks", "remove that setting")
-    return None
 
 
 def _plugin(

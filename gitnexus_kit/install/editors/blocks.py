@@ -23,6 +23,15 @@ def body(data: bytes | None, name: str = "gitnexus-kit") -> str | None:
     return os.fsdecode(found["body"]).replace("\r\n", "\n") if found else None
 
 
+def names(data: bytes | None) -> list[str]:
+    return list(map(os.fsdecode, re.findall(rb"# <<< (gitnexus-kit[^\n]*?) <<<", data or b"")))
+
+
+def wrap(lines: str, name: str = "gitnexus-kit", made: bool = False) -> bytes:
+    label, mark = os.fsencode(name), _MADE if made else b""
+    return b"# >>> %s%s >>>\n%s# <<< %s <<<\n" % (label, mark, os.fsencode(lines), label)
+
+
 def made_the_file(data: bytes | None, name: str = "gitnexus-kit") -> bool:
     found = _pattern(name).search(data or b"")
     return bool(found and found["made"])
@@ -32,11 +41,9 @@ def put(data: bytes | None, lines: str, name: str = "gitnexus-kit", opening: byt
     """The block goes first, where no `exit` or `exec` can skip it. `opening` starts a new file."""
     if data is not None and body(data, name) == lines:
         return data
-    label, content = os.fsencode(name), os.fsencode(lines)
     if data and (found := _pattern(name).search(data)):
-        return data[: found.start("body")] + content + data[found.end("body") :]
-    made = _MADE if data is None else b""
-    block = b"# >>> %s%s >>>\n%s# <<< %s <<<\n" % (label, made, content, label)
+        return data[: found.start("body")] + os.fsencode(lines) + data[found.end("body") :]
+    block = wrap(lines, name, made=data is None)
     data = opening if data is None else data
     start = _OPENING.match(data)
     at = start.end() if start else 0
