@@ -9,9 +9,8 @@ import click
 
 from gitnexus_kit.cli import common
 from gitnexus_kit.git import repo as git_repo
-from gitnexus_kit.reports.scorecard import card as scorecard
-from gitnexus_kit.reports.scorecard import prometheus
-from gitnexus_kit.reports.scorecard import text as scorecard_text
+from gitnexus_kit.reports.scorecard import prometheus, terminal
+from gitnexus_kit.reports.scorecard.card import document
 from gitnexus_kit.text import quote
 
 _UNIT_SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 24 * 3600, "w": 7 * 24 * 3600}
@@ -54,7 +53,7 @@ def command(as_json: bool, since: float | None, form: str | None) -> None:
     if as_json and form not in (None, "json"):
         raise click.UsageError(f"give either --json or --format {form}")
     repo = git_repo.find(os.getcwd())
-    card = scorecard.document(repo, common.load_settings(repo) if repo else None, since)
+    card = document(repo, common.load_settings(repo) if repo else None, since)
     if as_json or form == "json":
         common.print_json(card)
     elif form == "prometheus":
@@ -62,7 +61,7 @@ def command(as_json: bool, since: float | None, form: str | None) -> None:
         click.echo(prometheus.render(card).encode())
     else:
         console = common.console()
-        text = scorecard_text.render(card, console.width, console.options.ascii_only)
+        text = terminal.render(card, console.width, console.options.ascii_only)
         # A reason or a name may hold characters that the terminal's encoding lacks.
         text.plain = text.plain.encode(console.encoding, "replace").decode(console.encoding)
         console.print(text)

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from gitnexus_kit.policy.search_patterns import Hit
 
 # By the gate's key in the settings: its rule id and its counter.
-_RULES = {
+RULES = {
     "search": ("gate-search", "grepRedirects"),
     "read": ("gate-read", "readRedirects"),
     "impactBeforeEdit": ("gate-impact", "impactGate"),
@@ -31,7 +31,7 @@ class Objection(Record):
 
 
 def block(objection: Objection, closing: str) -> Verdict:
-    rule, counter = _RULES[objection.gate]
+    rule, counter = RULES[objection.gate]
     message = signed(rule, *objection.lines, closing)
     return Verdict(action="block", rule=rule, message=message, counters=(counter,))
 
@@ -41,7 +41,7 @@ def advice(objection: Objection) -> Verdict:
 
 
 def override(objection: Objection) -> Verdict:
-    return Verdict(action="pass", rule=_RULES[objection.gate][0], counters=("overrides",))
+    return Verdict(action="pass", rule=RULES[objection.gate][0], counters=("overrides",))
 
 
 def way_out(compound: bool) -> str:
@@ -57,6 +57,8 @@ def suggestion(template: str, name: str = "", path: str = "") -> str:
     def literal(text: str) -> str:
         return '"' + printable(text.replace("\\", "\\\\").replace('"', '\\"')) + '"'
 
+    if "{path}::{name}" in template:
+        template, name = template.replace("{path}::{name}", "{name}"), f"{path}::{name}"
     return literal(path).join(
         part.replace("{name}", literal(name)) for part in template.split("{path}")
     )
@@ -75,11 +77,14 @@ def about_search(hits: list[Hit], suggest: dict[str, str]) -> tuple[str, ...]:
     return tuple(lines)
 
 
-def outline_of(definitions: list[Defined]) -> list[Defined]:
+def outline_of(definitions: list[Defined], length: int) -> list[Defined]:
     """Classes and functions with known lines. The longest stay if there are too many."""
     code = [each for each in definitions if each.start_line and each.kind not in _DATA_KINDS]
-    longest = sorted(code, key=lambda each: each.start_line - each.end_line)
-    return sorted(longest[:_MOST_OUTLINE_ENTRIES], key=lambda each: each.start_line)
+    # Where the engine records no last line, a definition reaches to the next one.
+    starts = [*(each.start_line for each in code), length]
+    spans = [(each.end_line or starts[at + 1]) - starts[at] for at, each in enumerate(code)]
+    longest = sorted(range(len(code)), key=lambda at: -spans[at])
+    return [code[at] for at in sorted(longest[:_MOST_OUTLINE_ENTRIES])]
 
 
 def about_read(path: str, length: int, outline: list[Defined], template: str) -> tuple[str, ...]:
@@ -108,6 +113,8 @@ def is_test(path: str) -> bool:
 
 def symbol_to_ask_about(definitions: list[Defined], uses: list[Linked], edit: str) -> str:
     """A name that is not ambiguous in its file; one that the edit mentions; the most used."""
+    from gitnexus_kit.freshness.relevance import has_word
+
     defined: dict[str, int] = {}
     for definition in definitions:
         defined[definition.name] = defined.get(definition.name, 0) + 1
@@ -117,7 +124,7 @@ def symbol_to_ask_about(definitions: list[Defined], uses: list[Linked], edit: st
 
     def weight(each: Defined) -> tuple[bool, bool, bool, int]:
         times = used.get(each.name, 0)
-        mentioned = times > 0 and each.name in edit
+        mentioned = times > 0 and has_word(edit.replace("\\n", " "), each.name)
         return defined[each.name] == 1, mentioned, each.kind not in _DATA_KINDS, times
 
     return max(definitions, key=weight).name

@@ -10,7 +10,7 @@ from gitnexus_kit.git import repo as git_repo
 from gitnexus_kit.guard import gates
 from gitnexus_kit.guard.visit import Visit
 from gitnexus_kit.model import ToolCall
-from gitnexus_kit.policy.gates import suggestion, symbol_to_ask_about
+from gitnexus_kit.policy.gates import outline_of, suggestion, symbol_to_ask_about
 
 
 @pytest.mark.parametrize(
@@ -41,6 +41,13 @@ def test_a_gate_needs_its_wording(gated, monkeypatch, key, fields):
 def test_names_in_a_suggestion_stay_inside_their_quotes():
     spelled = suggestion("f(a={name}, b={path})", 'x"\n{path}', "{name}.py")
     assert spelled == 'f(a="x\\"\\n{path}", b="{name}.py")'
+    assert suggestion("f(label={path}::{name})", "main", "a/b.py") == 'f(label="a/b.py::main")'
+
+
+def test_an_outline_without_last_lines_keeps_the_long_parts_of_the_whole_file():
+    definitions = [Definition(f"f{line}", "function", "a.py", line, 0) for line in range(1, 61)]
+    outline = outline_of(definitions, length=500)
+    assert (len(outline), outline[-1].name) == (40, "f60")
 
 
 def test_the_suggested_symbol_is_one_that_the_graph_can_tell_apart():
@@ -48,3 +55,4 @@ def test_the_suggested_symbol_is_one_that_the_graph_can_tell_apart():
     uses = [Link("b.py", "a.py", "calls", name) for name in ("run",) * 3 + ("go", "go", "end")]
     assert symbol_to_ask_about(definitions, uses, edit="run()") == "go"
     assert symbol_to_ask_about(definitions, uses, edit="def end():") == "end"
+    assert symbol_to_ask_about(definitions, uses, edit="x.append(1)") == "go"

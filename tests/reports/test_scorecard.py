@@ -10,9 +10,8 @@ from prometheus_client.parser import text_string_to_metric_families
 
 from gitnexus_kit import settings as kit_settings
 from gitnexus_kit.git import repo as git_repo
-from gitnexus_kit.reports.scorecard import card as scorecard
-from gitnexus_kit.reports.scorecard import prometheus
-from gitnexus_kit.reports.scorecard import text as scorecard_text
+from gitnexus_kit.reports.scorecard import prometheus, terminal
+from gitnexus_kit.reports.scorecard.card import document
 from gitnexus_kit.reports.scorecard.tally import COUNTERS
 from gitnexus_kit.state import events
 from tests.support.sandbox import THREE_FILES
@@ -98,6 +97,16 @@ def test_the_text_leads_with_what_matters_and_fits_80_columns(box, repo, sample_
     assert ("█" if encoding == "utf-8" else "#") * 10 in shown
 
 
+def test_a_retry_that_waits_in_vain_prevents_nothing_more(repo):
+    blocked = ("block", "drift-threshold", ["driftRefreshBlocks"])
+    verdicts(repo, 1, *blocked)
+    verdicts(repo, 2, *blocked, waited=45)
+    verdicts(repo, 1, "pass", "fresh", ["graphCalls"], waited=5)
+    assert document(repo, None, None)["staleAnswersPrevented"] == 1
+    verdicts(repo, 1, *blocked, waited=45)
+    assert document(repo, None, None)["staleAnswersPrevented"] == 2
+
+
 def test_prometheus_reads_it(box, repo, sample_log):
     verdicts(repo, 2, "pass", "fresh", ["graphCalls"], host='a "b"\\')
     families = text_string_to_metric_families(box.kit("scorecard", "--format", "prometheus").stdout)
@@ -160,11 +169,11 @@ CHANGES = st.dictionaries(
 @given(st.lists(st.tuples(st.sampled_from(SAMPLE_EVENTS), CHANGES), max_size=5))
 def test_every_line_is_used_or_counted_as_skipped(repo, sample_log, lines):
     sample_log.write_text("".join(json.dumps({**line, **change}) + "\n" for line, change in lines))
-    card = scorecard.document(repo, None, None)
+    card = document(repo, None, None)
     log = card["log"]
     newer = sum(entry["lines"] for entry in log["newerFormats"])
     assert log["events"] + log["tornLines"] + newer == len(lines)
-    assert scorecard_text.render(card, 80, False).plain.replace("\n", "").isprintable()
+    assert terminal.render(card, 80, False).plain.replace("\n", "").isprintable()
     assert list(text_string_to_metric_families(prometheus.render(card)))
 
 
@@ -190,7 +199,7 @@ def test_advice_names_the_setting_once_there_is_a_pattern(
     box, repo, configured, before, repeated, fields, setting
 ):
     def advice():
-        return scorecard.document(repo, kit_settings.load(repo), None)["advice"]
+        return document(repo, kit_settings.load(repo), None)["advice"]
 
     box.configure(**configured)
     verdicts(repo, *before)
@@ -204,7 +213,7 @@ def test_advice_names_the_setting_once_there_is_a_pattern(
 
 def test_advice_that_was_taken_is_not_repeated(box, repo):
     def advice():
-        card = scorecard.document(repo, kit_settings.load(repo), None)
+        card = document(repo, kit_settings.load(repo), None)
         return [item["id"] for item in card["advice"]]
 
     box.configure(gates={"search": "block"})

@@ -40,7 +40,8 @@ def _objection(visit: Visit, absolute: str) -> Objection | None:
 
         from gitnexus_kit.policy import gates as policy
 
-        outline, template = policy.outline_of(graph.table.outline(path)), graph.suggest["outline"]
+        outline = policy.outline_of(graph.table.outline(path), length)
+        template = graph.suggest["outline"]
         if len(outline) < 2:  # there would be nothing to choose from
             continue
         if graphs.would_be_right(graphs.hear(visit, graph.engine, template, files=(path,)), graph):

@@ -6,6 +6,7 @@ import time
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 
+from gitnexus_kit.policy.gates import RULES
 from gitnexus_kit.reports.scorecard.log import Event
 
 # Every counter, with what it counts.
@@ -25,12 +26,7 @@ COUNTERS = {
     "guardErrors": "Guard errors",
 }
 # Each gate's rule id, with its key under `gates` in the settings.
-GATES = {
-    "gate-search": "search",
-    "gate-read": "read",
-    "gate-impact": "impactBeforeEdit",
-    "gate-commit": "detectChangesBeforeCommit",
-}
+GATES = {rule: gate for gate, (rule, _) in RULES.items()}
 _STALE_BLOCKS = {"driftRefreshBlocks", "mustRefreshBlocks"}
 
 
@@ -98,12 +94,12 @@ class Tally:
     def _prevented(self, event: Event) -> bool:
         """A block, or a wait that ended in a fresh answer. A block and its retry are one."""
         asker = (event.host, event.conversation)
+        is_retry = asker in self._just_blocked
         if _STALE_BLOCKS.intersection(event.counters):
             self._just_blocked.add(asker)
-            return True
+            return not (is_retry and event.waited)
         if "graphCalls" not in event.counters or event.rule == "housekeeping":
             return False
-        is_retry = asker in self._just_blocked
         self._just_blocked.discard(asker)
         return event.waited > 0 and event.action == "pass" and not is_retry
 
