@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from gitnexus_kit.model import Verdict
-from gitnexus_kit.notes import catalog as catalog_module
 from gitnexus_kit.notes import paths
+from gitnexus_kit.notes.catalog import load as load_catalog
 from gitnexus_kit.state import files
 from gitnexus_kit.state.conversation import Conversation
 from gitnexus_kit.text import count
@@ -43,7 +43,7 @@ def deliver(visit: Visit) -> list[Verdict]:
     touched = [path for full in _files_of(visit) for path in paths.names_of(repo.root, full)]
     if not touched:
         return []
-    catalog = catalog_module.load(repo)
+    catalog = load_catalog(repo)
     places = dict.fromkeys(place for path in touched for place in paths.with_parents(path))
     matches = [(entry, place, "") for place in places for entry in catalog.entries(place)]
     skipped = ""

@@ -8,6 +8,7 @@ from gitnexus_kit import engines
 from gitnexus_kit.freshness import check, symbol_table
 from gitnexus_kit.freshness.relevance import current_text, has_word
 from gitnexus_kit.notes import paths
+from gitnexus_kit.settings.values import kind_of
 from gitnexus_kit.text import name_some, quote
 
 TYPE_CHECKING = False
@@ -29,10 +30,11 @@ def around(
 ) -> tuple[list[Match], str]:
     """The matches, and why some or all of the radius was skipped."""
     skipped = ""
-    hurried = settings.replace(check_timeout_seconds=_CHECK_SECONDS)
+    limit = min(settings.check_timeout_seconds, _CHECK_SECONDS)
+    hurried = settings.replace(check_timeout_seconds=limit)
     for engine in engines.in_use(repo, settings):
         kinds = settings.source_kinds(engine.name)
-        sources = [path for path in edited if _is_source(repo, path, kinds)]
+        sources = [p for p in edited if kind_of(p) in kinds and os.path.isfile(repo.path(p))]
         if not sources:
             continue
         inspection = check.inspect(repo, engine, hurried, hurry=True)
@@ -54,12 +56,6 @@ def around(
             cause = "the graph's links are not read yet (`gitnexus-kit refresh` reads them)"
         skipped = skipped or cause
     return [], skipped
-
-
-def _is_source(repo: Repo, path: str, kinds: frozenset[str]) -> bool:
-    return os.path.basename(path).rpartition(".")[2].lower() in kinds and os.path.isfile(
-        repo.path(path)
-    )
 
 
 def _near(

@@ -102,6 +102,8 @@ def _is_meant_as_code(one: Wanted, found: list[Defined], exact_case: bool, bound
     name = one.name
     if name.startswith("__") and name.endswith("__"):
         return False
+    if not (one.keyword or one.owner or one.called) and all(d.kind == "property" for d in found):
+        return False  # a field's name is also a key in settings, a column or a keyword argument
     if "_" in name or "$" in name or (not name.isupper() and name[1:] != name[1:].lower()):
         return True
     is_type = any(definition.kind in _TYPE_KINDS for definition in found)

@@ -5,7 +5,7 @@ from __future__ import annotations
 Options = list[tuple[str, str]]
 
 
-def split(words: list[str], valued: str) -> tuple[Options, list[str]]:
+def split_options(words: list[str], valued: str) -> tuple[Options, list[str]]:
     """`valued` names the options that take a value, as in "-e --regexp".
 
     `--` is returned as an option whose value is the number of operands before it.

@@ -13,7 +13,8 @@ from gitnexus_kit.model import Record
 
 MOST_CHARACTERS = 100_000
 _MOST_DEPTH = 20
-_KEYWORDS = {"!", "{", "}", "if", "then", "elif", "else", "while", "until", "do", "time"}
+_CONDITIONS = {"!", "if", "elif", "while", "until"}
+_KEYWORDS = {*_CONDITIONS, "{", "}", "then", "else", "do", "time"}
 # Programs that run the rest of their line, with their options that take a value.
 _WRAPPERS = {
     "command": (),
@@ -33,7 +34,7 @@ class Command(Record):
     words: list[str]  # unquoted, without assignments, wrappers and redirections
     cwd: str  # after any earlier `cd`
     fed: bool = False  # its input is a pipe, a file or a heredoc
-    piped: bool = False  # its output goes to a pipe, a file or a substitution
+    piped: bool = False  # its result goes to a pipe, a file, a substitution or a condition
     expands: bool = False  # a word holds a variable or a substitution, left as written
     lost: bool = False  # an earlier `cd` went to a folder that the line does not tell
 
@@ -169,9 +170,10 @@ class _Parser:
         return "".join(word)
 
     def _finish(self, words: list[str], fed: bool, piped: bool) -> None:
-        words, expands, self.expands = _unwrap(words), self.expands, False
+        written, words, expands, self.expands = words, _unwrap(words), self.expands, False
         if not words:
             return
+        piped = piped or not _CONDITIONS.isdisjoint(written[: -len(words)])
         command = Command(
             words=words, cwd=self.cwd, fed=fed, piped=piped, expands=expands, lost=self.lost
         )

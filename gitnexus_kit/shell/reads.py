@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import os
 
-from gitnexus_kit.shell import options as shell_options
 from gitnexus_kit.shell import parser
+from gitnexus_kit.shell.options import split_options, values
 
 _BAT = "-r --line-range -l --language -H --highlight-line --style --theme --color --paging"
 # Programs that print files, with their options that take a value.
@@ -46,14 +46,14 @@ def files_read(line: str, cwd: str) -> list[tuple[str, bool]]:
 
 def _read_by(command: parser.Command) -> tuple[list[str], bool]:
     program = command.program
-    options, operands = shell_options.split(command.words[1:], _READERS[program])
-    ranged = program in ("head", "tail") or bool(shell_options.values(options, "-r --line-range"))
-    if shell_options.values(options, "--help --version"):
+    options, operands = split_options(command.words[1:], _READERS[program])
+    ranged = program in ("head", "tail") or bool(values(options, "-r --line-range"))
+    if values(options, "--help --version"):
         return [], False
     if program in ("sed", "awk"):
-        if shell_options.values(options, "-i --in-place"):
+        if values(options, "-i --in-place"):
             return [], False
-        scripts = shell_options.values(options, _SCRIPT_OPTIONS)
+        scripts = values(options, _SCRIPT_OPTIONS)
         if not scripts:
             scripts, operands = operands[:1], operands[1:]
         ranged = "".join(scripts).replace(" ", "") not in _WHOLE_FILE_SCRIPTS

@@ -5,9 +5,8 @@ from __future__ import annotations
 import os
 
 from gitnexus_kit.model import Record
-from gitnexus_kit.shell import options as shell_options
 from gitnexus_kit.shell import parser
-from gitnexus_kit.shell.options import values
+from gitnexus_kit.shell.options import split_options, values
 
 _COMMON = "-e -f -m -A -B -C --regexp --file --max-count --context --after-context --before-context"
 _GREP = f"{_COMMON} -d -D --include --exclude --exclude-dir --exclude-from --binary-files --label"
@@ -28,6 +27,8 @@ _OTHER_QUESTIONS = (
     "--no-index --and --not --all-match --help --version"
 )
 _VIEWERS = ("head", "tail", "sort", "uniq", "less", "more", "cat", "cut", "nl", "grep", "rg")
+_LOOKERS = (*_VIEWERS, *_VALUED, "cd", "pushd", "popd", "ls", "tree", "pwd", "wc", "echo", "printf")
+_GIT_LOOKERS = ("grep", "status", "log", "diff", "show", "blame", "branch", "ls-files", "rev-parse")
 
 
 class Search(Record):
@@ -40,7 +41,10 @@ class Search(Record):
 
 
 def searches(line: str, cwd: str) -> list[Search]:
-    """Leaves out filters on a pipe, searches that feed a script, and all that is not understood."""
+    """Leaves out filters on a pipe, searches that feed a script, and all that is not understood.
+
+    It ends at a command that may change files: no graph knows the code as it is after that.
+    """
     commands = parser.parse(line, cwd)
     found = []
     for at, command in enumerate(commands):
@@ -50,7 +54,24 @@ def searches(line: str, cwd: str) -> list[Search]:
             search = _search(command) if _is_shown(commands, at) and not command.fed else None
         if search:
             found.append(search)
+        elif not _only_looks(commands, at):
+            break
     return found
+
+
+def _only_looks(commands: list[parser.Command], at: int) -> bool:
+    command = commands[at]
+    if command.piped and not any(each.fed for each in commands[at + 1 : at + 2]):
+        return False  # its output may go to a file
+    if git := parser.git_command(command):
+        return git.words[0] in _GIT_LOOKERS
+    if command.program == "find":
+        return not any(word.startswith(("-exec", "-delete")) for word in command.words)
+    return command.program in _LOOKERS or _pages(command)
+
+
+def _pages(command: parser.Command) -> bool:
+    return command.words[:2] == ["sed", "-n"]
 
 
 def _is_shown(commands: list[parser.Command], at: int) -> bool:
@@ -58,8 +79,7 @@ def _is_shown(commands: list[parser.Command], at: int) -> bool:
         at += 1
         if at == len(commands) or not commands[at].fed:
             return False
-        pages = commands[at].words[:2] == ["sed", "-n"]
-        if commands[at].program not in _VIEWERS and not pages:
+        if commands[at].program not in _VIEWERS and not _pages(commands[at]):
             return False
     return True
 
@@ -72,7 +92,7 @@ def _search(command: parser.Command, recursive: bool = False) -> Search | None:
         command = git
     if program not in _VALUED or command.expands or command.lost or len(command.words) < 2:
         return None
-    options, operands = shell_options.split(command.words[1:], _VALUED[program])
+    options, operands = split_options(command.words[1:], _VALUED[program])
     # In ripgrep -r replaces and -L follows links; in grep -r descends and -L lists absences.
     if values(options, f"{_OTHER_QUESTIONS} {'-r' if program == 'rg' else '-L'}"):
         return None

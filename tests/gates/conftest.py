@@ -10,6 +10,7 @@ SYMBOLS = Symbols(
     definitions=[
         Definition("login", "function", "src/auth.py", 1, 2),
         Definition("connect", "function", "src/db.py", 1, 2),
+        Definition("max_users", "property", "src/db.py", 2, 2),
         Definition("main", "function", "src/app.py", 4, 5),
         Definition("first_half", "function", "src/long.py", 1, 200),
         Definition("second_half", "function", "src/long.py", 201, 400),

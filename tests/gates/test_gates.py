@@ -169,6 +169,12 @@ def test_only_a_completed_impact_call_on_the_file_opens_it(gated):
     assert gated.count("overrides") == 0
 
 
+def test_a_call_by_node_id_opens_the_file_that_the_id_starts_with(gated):
+    answer(gated, "impact", {"target_uid": "src_long_first_half"})
+    assert gated.claude(*EDIT)[0] == "block"
+    assert gated.claude(*edit_of("src/long.py"))[0] == "pass"
+
+
 def test_a_patch_names_all_its_gated_files_in_one_block(gated):
     patch = "*** Begin Patch\n*** Update File: src/auth.py\n*** Update File: src/long.py\n"
     payload = gated.claude_payload("apply_patch", {"command": patch})
@@ -202,6 +208,34 @@ def test_a_commit_is_gated_by_the_source_that_it_would_hold(gated, tmp_path):
     assert {line: shell(gated, line) for line in lines} == lines
     gated.git("add", "src/util.py")
     assert shell(gated, "git commit -m staged") == "block"
+
+
+def test_git_walks_only_as_much_of_the_tree_as_the_commit_takes(gated, tmp_path):
+    def scans(line):
+        trace = tmp_path / f"trace-{next(_SESSIONS)}"
+        gated.claude("Bash", {"command": line}, env={"GIT_TRACE": str(trace)})
+        lines = trace.read_text().splitlines()
+        return [each.partition("--no-renames ")[2] for each in lines if "git status" in each]
+
+    gated.edit("README.md")
+    assert scans("git commit -m docs") == []
+    assert scans("git add README.md && git commit -m docs") == ["-uall -- README.md"]
+    assert scans("git commit -am docs") == ["-uno --"]
+
+
+def test_the_limit_on_files_is_of_the_commit_and_not_of_the_tree(gated):
+    for number in range(501):
+        gated.write(f"generated/m{number}.py", "")
+    gated.edit("src/util.py")
+    assert shell(gated, "git add . && git commit -m all") == "pass"
+    assert anew(gated, *COMMIT) == "block"
+    answer(gated, "detect_changes", {})
+    assert gated.claude(*COMMIT)[0] == "pass"
+
+
+def test_the_bare_name_of_a_field_may_be_a_key(gated):
+    assert shell(gated, "rg 'self\\.max_users'") == "block"
+    assert shell(gated, "rg max_users") == "pass"
 
 
 def test_detect_changes_covers_the_content_that_it_saw(gated):

@@ -9,6 +9,8 @@ if TYPE_CHECKING:
     from gitnexus_kit.guard.visit import Visit
     from gitnexus_kit.model import GraphCall
 
+_MOST_WORDS = 20
+
 
 def remember(visit: Visit) -> None:
     calls = recognise.graph_calls(visit) or _without_server(visit)
@@ -31,8 +33,7 @@ def remember(visit: Visit) -> None:
             for path in _files_asked_about(visit, call):
                 conversation.first_time("settled", edit.GATE, path)
         if gates[commit.GATE] != "off" and call.tool == tools.get("changes"):
-            for path in commit.changed_source(visit, call.engine):
-                conversation.first_time("checked", commit.version(visit, path))
+            commit.mark_checked(visit, call.engine)
 
 
 def _without_server(visit: Visit) -> list[GraphCall]:
@@ -61,4 +62,10 @@ def _files_asked_about(visit: Visit, call: GraphCall) -> set[str]:
     homes = {found.path for name in call.symbols if table for found in table.defined(name)}
     # A file argument may be the tail of a path, and picks one of several definitions.
     picked = {home for home in homes for name in named if f"/{home}".endswith(f"/{name}")}
-    return picked or {*homes, *filter(None, named)}
+    return picked or {*homes, *filter(None, named)} or _id_starts(call.symbols)
+
+
+def _id_starts(names: tuple[str, ...]) -> set[str]:
+    """A node id such as src_auth_login starts with its file's path, but does not show its end."""
+    split = [name.split("_") for name in names[:1]]
+    return {"_".join(words[:end]) for words in split for end in range(1, len(words[:_MOST_WORDS]))}

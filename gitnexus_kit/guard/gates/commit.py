@@ -4,9 +4,8 @@ from __future__ import annotations
 
 import os
 
-from gitnexus_kit.shell import options as shell_options
 from gitnexus_kit.shell import parser
-from gitnexus_kit.shell.options import values
+from gitnexus_kit.shell.options import split_options, values
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -20,6 +19,7 @@ _VALUED = (
 )
 _NO_COMMIT = "--dry-run --short --porcelain --help -h"
 _MOST_FILES = 500  # more is an import or a reformatting, which no one reviews by symbol
+_ALL = "all"
 _OTHERS_WORK = ("MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD", "rebase-merge", "rebase-apply")
 
 
@@ -37,6 +37,8 @@ def objections(visit: Visit) -> list[Objection]:
 
     repo = visit.repo
     gits = [git for git in gits if git_repo.find(git.cwd) == repo]
+    if visit.conversation.has("checked", _ALL):
+        return []
     if not gits or any(os.path.exists(os.path.join(repo.git_dir, n)) for n in _OTHERS_WORK):
         return []
     for engine in graphs.with_wording(visit, "changes"):
@@ -45,8 +47,10 @@ def objections(visit: Visit) -> list[Objection]:
             return []  # the line asks by itself
         if not engines.get(engine).has_index(repo):
             continue
-        changes = changed_source(visit, engine)
-        versions = [version(visit, path) for path in sorted(_committed(visit, gits, changes))]
+        paths = _source(visit, engine, _committed(visit, gits))
+        if len(paths) > _MOST_FILES:
+            continue
+        versions = [_version(visit, path) for path in paths]
         unseen = [each for each in versions if not visit.conversation.has("checked", each)]
         if not unseen or graphs.is_settled(visit, GATE, unseen):
             continue
@@ -56,57 +60,85 @@ def objections(visit: Visit) -> list[Objection]:
     return []
 
 
-def changed_source(visit: Visit, engine: str) -> dict[str, str]:
-    """Git's two-letter status of each source file that differs from HEAD."""
+def mark_checked(visit: Visit, engine: str) -> None:
+    """Remembers the changed source files as they are now, or that there are too many to tell."""
     from gitnexus_kit.git import commands
+
+    paths = _source(visit, engine, set(commands.status(visit.repo.root)))
+    if len(paths) > _MOST_FILES:
+        visit.conversation.first_time("checked", _ALL)
+        return
+    for path in paths:
+        visit.conversation.first_time("checked", _version(visit, path))
+
+
+def _source(visit: Visit, engine: str, paths: set[str]) -> list[str]:
     from gitnexus_kit.settings.values import kind_of
 
     kinds = visit.settings.source_kinds(engine)
-    status = commands.status(visit.repo.root)
-    changes = {path: code for path, code in status.items() if kind_of(path) in kinds}
-    return changes if len(changes) <= _MOST_FILES else {}
+    return sorted(path for path in paths if kind_of(path) in kinds)
 
 
-def version(visit: Visit, path: str) -> tuple[str, str]:
+def _version(visit: Visit, path: str) -> tuple[str, str]:
     from gitnexus_kit.freshness.relevance import current_text
     from gitnexus_kit.state.files import short_key
 
     return path, short_key(current_text(visit.repo.root, path))
 
 
-def _committed(visit: Visit, gits: list[parser.Command], changes: dict[str, str]) -> set[str]:
-    """What the line's commits would hold, after the `git add` commands before them."""
-    staged = {path for path, code in changes.items() if code[0] not in " ?"}
-    tracked = {path for path, code in changes.items() if code != "??"}
+def _committed(visit: Visit, gits: list[parser.Command]) -> set[str]:
+    """What the line's commits would hold, after the `git add` commands before them.
+
+    Git looks at the working tree only as far as the line takes files from it.
+    """
+    from gitnexus_kit.git import commands
+
+    root = visit.repo.root
+    listing = commands.run(root, "diff", "--cached", "--name-only", "--no-renames", "-z")
+    staged = set(commands.fields(listing))
     committed: set[str] = set()
     for git in gits:
         verb = git.words[0]
-        options, names = shell_options.split(git.words[1:], _VALUED if verb == "commit" else "")
-        named = {path for name in names for path in _named_by(visit, git.path(name), changes)}
+        options, names = split_options(git.words[1:], _VALUED if verb == "commit" else "")
+        pathspecs = [git.path(name) for name in names]
         if verb in ("add", "stage") and not values(options, "-n --dry-run"):
             updates = values(options, "-u --update")
-            added = named if names or not (updates or values(options, "-A --all")) else set(changes)
-            staged |= added & tracked if updates else added
+            if names or updates or values(options, "-A --all"):
+                staged |= _changed(visit, pathspecs or [root], untracked=not updates)
         elif verb in ("reset", "restore", "stash"):
             staged = set()  # what stays staged is not known
         elif verb == "commit" and not values(options, _NO_COMMIT):
-            if names:
-                committed |= named & (tracked | staged)
-            if not names or values(options, "-i --include"):
-                committed |= staged | (tracked if values(options, "-a --all") else set())
+            if names or values(options, "-a --all"):
+                committed |= _changed(visit, pathspecs or [root], untracked=False)
+            places = _places(visit, pathspecs)
+            whole = not names or values(options, "-i --include")
+            committed |= {path for path in staged if whole or _lies_in(path, places)}
     return committed
 
 
-def _named_by(visit: Visit, pathspec: str, changes: dict[str, str]) -> list[str]:
-    from fnmatch import fnmatchcase
+def _changed(visit: Visit, pathspecs: list[str], untracked: bool) -> set[str]:
+    from gitnexus_kit.git import commands
 
+    places = _places(visit, pathspecs)
+    if not places:
+        return set()
+    literal = all(place and not set(place) & set("*?[") for place in places)
+    limit = places if literal and len(places) <= _MOST_FILES else []
+    options = ("--porcelain", "-z", "--no-renames", "-uall" if untracked else "-uno")
+    entries = commands.fields(commands.run(visit.repo.root, "status", *options, "--", *limit))
+    return {entry[3:] for entry in entries if _lies_in(entry[3:], places)}
+
+
+def _places(visit: Visit, pathspecs: list[str]) -> list[str]:
     from gitnexus_kit.guard.gates.graphs import relative
 
-    place = relative(visit, pathspec)
-    if place is None:
-        return []
-    return [
-        path
-        for path in changes
-        if not place or f"{path}/".startswith(f"{place}/") or fnmatchcase(path, place)
-    ]
+    return [place for each in pathspecs if (place := relative(visit, each)) is not None]
+
+
+def _lies_in(path: str, places: list[str]) -> bool:
+    from fnmatch import fnmatchcase
+
+    return any(
+        not place or f"{path}/".startswith(f"{place}/") or fnmatchcase(path, place)
+        for place in places
+    )

@@ -19,10 +19,15 @@ _REMARKS = ("description", "instruction", "explanation")  # a model rewords thes
 
 def objections(visit: Visit) -> list[Objection]:
     paths = [graphs.relative(visit, path) for path in visit.call.paths if os.path.isfile(path)]
-    open_paths = [path for path in paths if path and not graphs.is_settled(visit, GATE, path)]
+    open_paths = [path for path in paths if path and not _is_settled(visit, path)]
     return [
         objection for path in open_paths[:_MOST_FILES] if (objection := _objection(visit, path))
     ]
+
+
+def _is_settled(visit: Visit, path: str) -> bool:
+    as_id = "".join(char if char.isalnum() else " " for char in path.rpartition(".")[0].lower())
+    return any(graphs.is_settled(visit, GATE, each) for each in (path, "_".join(as_id.split())))
 
 
 def _objection(visit: Visit, path: str) -> Objection | None:

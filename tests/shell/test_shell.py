@@ -86,6 +86,13 @@ def test_the_folder_follows_cd_or_is_known_to_be_lost(line, folder):
         ("sh -c 'rg x' > out", False),
         ("ls | sh -c 'rg x'", False),
         ("grep x", False),
+        ("if rg x; then exit 1; fi", False),
+        ("! rg x", False),
+        ("ls | wc -l; git status; sed -n 1p a; find . -name a; rg x", True),
+        ("sed -i s/x/y/ a && rg x", False),
+        ("git checkout other && rg x", False),
+        ("cat > a <<E\nx\nE\nrg x", False),
+        ("rg x; sed -i s/x/y/ a", True),
     ],
 )
 def test_a_search_counts_only_if_it_reads_files_and_is_shown(line, shown):
