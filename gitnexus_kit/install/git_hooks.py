@@ -18,7 +18,9 @@ _MOST_BYTES = 256 * 1024 * 1024  # a hook may be a compiled program
 def wire(space: Workspace) -> None:
     folder = hook_folder.find(space.repo)
     wired: set[str] = set()
-    if folder.shared:
+    if folder.switched_off:
+        space.say("No git hooks were added: core.hooksPath switches them off. Agents are guarded.")
+    elif folder.shared:
         space.say(
             f"No git hooks were added, because other checkouts may share "
             f"{space.show(folder.path)}. Agents are still guarded. To refresh after commits too, "

@@ -27,6 +27,10 @@ class HookFolder:
     shared: bool  # other checkouts may run the same hooks
 
     @property
+    def switched_off(self) -> bool:
+        return self.path == os.path.realpath(os.devnull)
+
+    @property
     def husky_scripts(self) -> str | None:
         """Husky 9 generates the hooks folder, and runs the user's scripts from the one above."""
         generated = os.path.basename(self.path) == "_" and os.path.isfile(f"{self.path}/h")
@@ -36,6 +40,8 @@ class HookFolder:
 def find(repo: Repo) -> HookFolder:
     query = ("config", "-z", "--show-scope", "--type=path", "--get", "core.hooksPath")
     setting = commands.fields(commands.run(repo.root, *query, accept=(0, 1)))
+    if len(setting) == 1:  # set, but empty
+        setting.append(os.devnull)
     scope, named = setting if len(setting) == 2 else ("local", f"{repo.common_dir}/hooks")
     path = os.path.realpath(repo.path(named))
     in_checkout = inside(path, repo.root) and not in_nested_repository(repo, path)

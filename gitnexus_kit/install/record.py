@@ -95,6 +95,7 @@ def dump(repo: Repo, record: InstallRecord) -> bytes:
     document = {
         "version": FORMAT_VERSION,
         "kitVersion": record.kit_version,
+        "root": repo.root,
         "programs": record.programs,
         "hosts": record.hosts,
         "engines": record.engines,
@@ -126,6 +127,8 @@ def shown(repo: Repo, path: str) -> str:
 
 
 def _from_document(repo: Repo, document: dict[str, Any]) -> InstallRecord:
+    # Files outside the checkout, such as a user's list of servers, stay with the original.
+    is_copy = _is_copy_of(repo, document.get("root", repo.root))
     files = {
         os.path.realpath(_located(repo, name)): Touched(
             original=None if file["original"] is None else base64.b64decode(file["original"]),
@@ -135,6 +138,7 @@ def _from_document(repo: Repo, document: dict[str, Any]) -> InstallRecord:
             toml=file["toml"],
         )
         for name, file in document["files"].items()
+        if not (is_copy and os.path.isabs(name))
     }
     return InstallRecord(
         programs=os.fspath(document["programs"]),
@@ -147,6 +151,13 @@ def _from_document(repo: Repo, document: dict[str, Any]) -> InstallRecord:
         git_hooks=[_located(repo, name) for name in document["gitHooks"]],
         folders=[_located(repo, name) for name in document["folders"]],
     )
+
+
+def _is_copy_of(repo: Repo, root: str) -> bool:
+    first = find(root) if root != repo.root else None
+    if first is None or first.root != root or first.git_dir == repo.git_dir:
+        return False
+    return os.path.exists(path_of(first))
 
 
 def _stored(repo: Repo, path: str) -> str:

@@ -9,7 +9,7 @@ from typing import Any
 from gitnexus_kit import engines
 from gitnexus_kit.engines.base import Engine
 from gitnexus_kit.install import fragments
-from gitnexus_kit.install.merging import Values
+from gitnexus_kit.install.merging import Values, value_at
 from gitnexus_kit.install.programs import CLI
 from gitnexus_kit.install.workspace import Workspace
 from gitnexus_kit.state.files import short_key
@@ -34,6 +34,7 @@ def entries(
         engine = engines.get(engine_name)
         name = _name_of_theirs(engine, listed)
         own = listed.get(name)
+        _name_other_index(space, section, path, engine, name, own)
         argv, variables = _launch(space, host, path, engine, command)
         if section.get("perUser"):
             name, own = _entry_for_this_repository(space, path, engine, listed, name, argv)
@@ -67,6 +68,23 @@ def serves(engine: Engine, entry: Any) -> bool:
     parts = {part for word in argv for part in re.split(r"[/\\]node_modules[/\\]", word)[1:]}
     packages = {re.split(r"[/\\]", part)[0] for part in parts}
     return not {*map(_stem, argv), *packages}.isdisjoint(engine.programs)
+
+
+def _name_other_index(
+    space: Workspace, section: dict[str, Any], path: str, engine: Engine, name: str, own: Any
+) -> None:
+    """Hooks do not get a server's variables, so they could judge another index than it serves."""
+    given = value_at(own, (section.get("environmentKey", "env"),))
+    if "proxy" in section or not isinstance(given, dict):
+        return
+    for variable in (variable for variable in engine.variables if variable in given):
+        value = str(given[variable])
+        if value != os.environ.get(variable) and not re.search("[${]", value):
+            space.say(
+                f"{quote(name)} in {space.show(path)} sets {variable}, which hooks do not see. "
+                "Export the same value where the agent and git start, or the kit may check "
+                "another index."
+            )
 
 
 def _stem(word: str) -> str:

@@ -138,3 +138,10 @@ def test_a_moved_hook_that_cannot_go_back_is_named(box):
     init(box)
     box.edit(".git/hooks/post-merge", text="echo more\n")
     assert "still in .git/hooks.before-gitnexus-kit/post-merge" in uninstall(box)
+
+
+@pytest.mark.parametrize("value", ["", "/dev/null"])
+def test_hooks_that_git_would_never_run_are_not_called_wired(box, value):
+    box.git("config", "core.hooksPath", value)
+    assert "core.hooksPath switches them off" in init(box)
+    assert not (box.root / ".git/hooks/post-commit").exists()

@@ -282,7 +282,7 @@ def test_npm_scripts_are_added_beside_the_users(indexed):
 
 @pytest.mark.parametrize("name", [".gnkit/gitnexus-hooks.json", ".bearing/hooks.json"])
 def test_an_earlier_kits_settings_are_taken_over_on_request(box, name):
-    box.write(name, '{"mode": "guide", "driftRefreshThreshold": 7, "sourceExts": [".py", "TS"]}')
+    box.write(name, '{"mode": "Guide ", "driftRefreshThreshold": 7, "sourceExts": [".py", "TS"]}')
     assert "not taken over" in init(box)
     uninstall(box)
     init(box, "--yes")

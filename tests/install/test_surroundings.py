@@ -1,6 +1,7 @@
 """What is around the wired files: submodules, ignore rules, switches and other launchers."""
 
 import json
+import shutil
 from pathlib import Path
 
 import pytest
@@ -95,3 +96,30 @@ def test_a_runners_own_options_do_not_reach_the_server(box, tmp_path, line):
         "graphify-mcp",
         ["graphify-out/graph.json"],
     )
+
+
+def test_a_copy_leaves_the_originals_per_user_entry_and_a_move_takes_it_along(box, tmp_path):
+    servers = Path.home() / ".codeium/windsurf/mcp_config.json"
+
+    def served():
+        return [entry["args"][-1] for entry in document(box, servers)["mcpServers"].values()]
+
+    init(box, "--host", "windsurf")
+    copy = Sandbox(shutil.copytree(box.root, tmp_path / "copy"))
+    init(copy, "--host", "windsurf")
+    assert served() == [str(box.root), str(copy.root)]
+    uninstall(copy)
+    assert served() == [str(box.root)]
+    moved = Sandbox(box.root.rename(tmp_path / "moved"))
+    init(moved, "--host", "windsurf")
+    assert served() == [str(moved.root)]
+    uninstall(moved)
+    assert not servers.exists()
+
+
+def test_a_server_variable_that_moves_the_index_is_named(box, monkeypatch):
+    entry = {"command": "graphify-mcp", "env": {"GRAPHIFY_OUT": "elsewhere"}}
+    box.write(".mcp.json", json.dumps({"mcpServers": {"graphify": entry}}))
+    assert "sets GRAPHIFY_OUT, which hooks do not see" in init(box, "--engine", "graphify")
+    monkeypatch.setenv("GRAPHIFY_OUT", "elsewhere")
+    assert "hooks do not see" not in init(box)

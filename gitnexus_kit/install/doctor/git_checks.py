@@ -21,7 +21,7 @@ def hooks(repo: Repo, installed: InstallRecord) -> Iterator[Check]:
     folder = hook_folder.find(repo)
     if folder.shared:
         why = f"none are wired, because other checkouts may share {shown(repo, folder.path)}"
-        yield skipped("git hooks", why)
+        yield skipped("git hooks", "core.hooksPath turns them off" if folder.switched_off else why)
         return
     for hook in HOOKS:
         yield _hook(repo, installed, folder, hook)
