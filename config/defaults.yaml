@@ -87,8 +87,8 @@ catalog:
     suggest:  # it has no tool for uncommitted changes
       definition: "get_node(label={name})"
       usages: "get_neighbors(label={name})"
-      outline: "get_node(label={name})"
-      impact: "get_neighbors(label={name})"
+      outline: "get_node(label={path}::{name})"
+      impact: "get_neighbors(label={path}::{name})"
     noAnswer: ["No node matching", "Ambiguous:"]
     brief:
       - "Where a symbol is defined: `get_node`."

@@ -34,6 +34,7 @@ class Target(Record):
 
     root: str | None  # None: the server will refuse the call, or cannot be predicted
     named: Literal["no", "by name", "by path"] = "no"  # worktrees of one clone share a name
+    unchecked: str = ""  # why the answer will not come from that checkout's own index
 
 
 class Coverage(Protocol):

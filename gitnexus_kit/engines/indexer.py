@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Protocol
@@ -35,6 +36,8 @@ class Run:
     embeds: bool = False
     notices: tuple[str, ...] = ()  # to be said before it starts
     preparation: Invocation | None = None  # to be run first; if it fails, the run says why
+    # Files that the engine obeys, with their stat data as vetted. If one moves, the run is stopped.
+    vetted: dict[str, tuple[int, ...]] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -59,6 +62,14 @@ class Link:
 class Symbols:
     definitions: list[Definition]
     links: list[Link]
+
+
+def stat_data(path: str) -> tuple[int, ...]:
+    try:
+        status = os.stat(path)
+    except OSError:
+        return ()
+    return (status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino)
 
 
 class Indexer(Protocol):

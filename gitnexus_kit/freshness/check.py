@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import time
 
 from gitnexus_kit.freshness import doubts as doubts_module
@@ -118,5 +119,13 @@ def _with_drift(found: Freshness, ledger: Ledger) -> Freshness:
 def _is_behind(found: Freshness) -> bool:
     if found.head_commit == found.indexed_commit:
         return False
-    dirty = commands.status(found.root, found.drifting)
-    return any(path not in dirty for path in found.drifting)
+    by_owner: dict[str, list[str]] = {}  # a submodule's files are known only to its own git
+    for path in found.drifting:
+        folder = path.rpartition("/")[0]
+        while folder and not os.path.exists(os.path.join(found.root, folder, ".git")):
+            folder = folder.rpartition("/")[0]
+        root = os.path.join(found.root, folder)
+        by_owner.setdefault(root, []).append(path[len(folder) :].lstrip("/"))
+    return any(
+        set(paths) - commands.status(root, tuple(paths)).keys() for root, paths in by_owner.items()
+    )

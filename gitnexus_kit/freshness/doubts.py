@@ -74,7 +74,12 @@ def suspects(doubts: Doubts, ledger: Ledger) -> dict[str, str]:
 
 
 def unresolved(doubts: Doubts, ledger: Ledger) -> set[str]:
-    """Steering files that were indexed without the full rebuild that their change needs."""
+    """Files that steer imports, and have changed since the last run that resolved them all."""
     if doubts.steering is None:
         return set()
-    return {path for path, _ in doubts.steering.items() ^ ledger.steering.items()}
+    found = {path for path, _ in doubts.steering.items() ^ ledger.steering.items()}
+    if doubts.resolution:
+        from gitnexus_kit.freshness import manifests
+
+        found |= manifests.changed(ledger, doubts.resolution)
+    return found

@@ -26,6 +26,9 @@ def touched(call: GraphCall, freshness: Freshness, ledger: Ledger) -> tuple[str,
     # A plain word of free text counts only where the code calls or defines it.
     needles = [*call.symbols, *(f"{w}(" for w in call.words), *(f"class {w}" for w in call.words)]
     if needles and not found:
+        # A file that drifts although its digest matches may have left any name wrong in the graph.
+        if ledger.has_digests:
+            found.update(set(freshness.drifting) - ledger.all_differences().keys())
         for path, old in _indexed_texts(freshness, ledger).items():
             new = current_text(freshness.root, path)
             unknowable = old is None and path in freshness.deleted

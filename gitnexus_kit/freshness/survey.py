@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 
 TOO_LARGE = ""  # in place of a digest
 _SCRIPTS = "#!"  # as a kind of source: files without an extension
+_OWN_FILES = ".gitnexus-kit"  # notes and settings, which an engine may index but are not code
 _MOST_FILE_BYTES = 256 * 1024 * 1024  # for an engine that states no limit
 _NOT_THERE = (errno.ENOENT, errno.ENOTDIR, errno.ELOOP, errno.ENAMETOOLONG)
 
@@ -83,7 +84,7 @@ class Survey:
         ledger.steering = {}
         for path, digest in digests.items():
             folder, _, name = path.rpartition("/")
-            if not self._is_watched(name):
+            if not self._is_watched(name) or path.startswith(_OWN_FILES):
                 continue
             if ledger.engine.steers_resolution(name):
                 ledger.steering[path] = digest
@@ -163,6 +164,8 @@ class Survey:
         for candidate in candidates:
             name = candidate.rstrip("/")
             path = join(folder, name)
+            if path.startswith(_OWN_FILES):
+                continue
             if name == candidate:
                 if name in indexed or (covered and coverage.takes(path)):
                     listing.files[name] = (None, None)

@@ -54,6 +54,13 @@ def head_commit(repo: Repo) -> str | None:
     return found.decode().strip() or None
 
 
+def branch_of(root: str) -> str:
+    """The branch that is checked out there, or the commit if there is none."""
+    git_dir = _git_dir_of(root)
+    head = _first_line(os.path.join(git_dir, "HEAD")) if git_dir else ""
+    return head.removeprefix("ref: refs/heads/")
+
+
 def is_commit_id(text: str) -> bool:
     return len(text) in (40, 64) and not text.strip("0123456789abcdef")
 

@@ -64,7 +64,7 @@ def _judge(visit: Visit, call: GraphCall) -> Verdict:
         verdict = policy.decide(call, visit.settings, Facts(freshness=freshness))
     visit.record(verdict, identity, waited, engine=call.engine, tool=tool, state=freshness.state)
     lacking = (*freshness.drifting, *freshness.unseen)
-    situation = (verdict.rule, freshness.root, freshness.state, lacking)
+    situation = (verdict.rule, freshness.root, freshness.state, freshness.indexed_at, lacking)
     if verdict.action == "warn" and not visit.conversation.first_time(*situation):
         return verdict.replace(message="")
     return verdict
@@ -100,6 +100,10 @@ class Hearing:
         # The way out that a block names is taken in the agent's own checkout.
         if self.repo is not self.visit.repo and (reason := check.fallback_reason(self.visit.repo)):
             freshness = freshness.replace(phase="classical_fallback", fallback=reason)
+        if subject.unchecked and freshness.state == "fresh":
+            freshness = freshness.replace(
+                state="unknown", phase="classical_fallback", cause=subject.unchecked
+            )
         self.facts = Facts(freshness=freshness, redirect=subject.redirect)
         matters = policy.target_matters(self.call, self.settings, len(freshness.drifting))
         if ledger and freshness.phase == "fresh" and matters:

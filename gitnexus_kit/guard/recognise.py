@@ -144,6 +144,8 @@ def _shell_queries(visit: Visit) -> list[GraphCall]:
     found = []
     for command in parser.parse(line, visit.call.cwd):
         words = command.words
+        if command.program == "gitnexus-kit" and _lifts_blocks(words[1:]):
+            break  # what follows is not asked of the index as it is now
         if command.program in _LAUNCHERS:
             words = _launched(words[1:])
         for engine in named:
@@ -151,6 +153,10 @@ def _shell_queries(visit: Visit) -> list[GraphCall]:
             if runs_engine and (query := engine.shell_query(words[1:])):
                 found.append(_graph_call(visit, engine.name, *query).replace(shell_dir=command.cwd))
     return found
+
+
+def _lifts_blocks(words: list[str]) -> bool:
+    return words[:1] in (["refresh"], ["fallback"]) and not {"--background", "--off"} & set(words)
 
 
 def _launched(words: list[str]) -> list[str]:

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-import os
 import time
 
+from gitnexus_kit import engines
 from gitnexus_kit.git import repo as git_repo
 from gitnexus_kit.model import Record
 from gitnexus_kit.state import events, sightings
@@ -51,9 +51,11 @@ class Visit(Record):
 
 
 def home_of(call: ToolCall) -> Repo | None:
-    """The agent's checkout. A visit to an unrelated repository leaves it with the project."""
+    """The agent's checkout. A visit to a repository without an index leaves it with the project."""
     here = git_repo.find(call.cwd)
-    if not call.project_dir or (here and os.path.isdir(here.clone_state())):
+    project = git_repo.find(call.project_dir) if call.project_dir else None
+    if here is None or project is None:
+        return here or project
+    if here.common_dir == project.common_dir:
         return here
-    project = git_repo.find(call.project_dir)
-    return here if not project or (here and here.common_dir == project.common_dir) else project
+    return here if any(engines.get(name).has_index(here) for name in engines.MODULES) else project

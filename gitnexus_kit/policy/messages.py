@@ -99,7 +99,8 @@ def _refresh(facts: Facts) -> str:
 def _redirect(call: GraphCall, facts: Facts) -> str:
     if not facts.redirect:
         return ""
+    how = "use a graph tool and pass" if call.tool == "resource" else "pass"
     return (
         f"`{quote(call.tool)}` would be answered from another checkout. "
-        f"To ask about this one, pass {facts.redirect}."
+        f"To ask about this one, {how} {facts.redirect}."
     )

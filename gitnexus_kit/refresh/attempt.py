@@ -13,9 +13,11 @@ from gitnexus_kit.freshness import doubts as doubts_module
 from gitnexus_kit.freshness import ledger as ledger_module
 from gitnexus_kit.freshness import stats
 from gitnexus_kit.freshness.ledger import Ledger
+from gitnexus_kit.freshness.survey import digest_of
 from gitnexus_kit.git.repo import Repo
 from gitnexus_kit.refresh import log, requests, runner
 from gitnexus_kit.settings import Settings
+from gitnexus_kit.state import files
 
 _FEW_FILES = 10
 
@@ -65,7 +67,14 @@ def needs_full_rebuild(job: Job) -> str:
     if doubts_module.suspects(doubts, ledger).keys() - differences.keys():
         return "files changed while they were being indexed"
     steered = any(job.engine.steers_resolution(path.rpartition("/")[2]) for path in differences)
-    resolved_otherwise = doubts.resolution is not None and doubts.resolution != job.resolution()
+    if doubts.resolution is None:  # an index built without the kit has only whole-file digests
+        indexed = job.engine.read_index(job.repo)[1] or {}
+        resolved_otherwise = any(
+            digest_of(ledger, files.read(job.repo.path(path))) != indexed[path]
+            for path in job.resolution().keys() & indexed.keys()
+        )
+    else:
+        resolved_otherwise = doubts.resolution != job.resolution()
     if steered or resolved_otherwise or doubts_module.unresolved(doubts, ledger):
         return "module-resolution settings changed"
     return ""
@@ -92,7 +101,7 @@ def attempt(job: Job, command: list[str], options: RunOptions) -> Result:
         with suppress(runner.RunFailed):
             runner.run(run.preparation, repo.root, time_limit, on_line)
     try:
-        runner.run(run.invocation, repo.root, time_limit, on_line)
+        runner.run(run.invocation, repo.root, time_limit, on_line, run.vetted)
     except runner.RunFailed as error:
         failure = error
         job.log(str(error))
@@ -121,6 +130,8 @@ def attempt(job: Job, command: list[str], options: RunOptions) -> Result:
     # A file that came and went during the run is in neither picture, and no fault of the engine.
     known = {path for path, _ in before.signatures()} | before.all_differences().keys()
     at_fault = known & differing if after.has_digests else known
+    if not wrote:
+        at_fault |= differing & resolution_before.keys()
     return Result(run.embeds, wrote, frozenset(at_fault - moved), failure)
 
 

@@ -6,14 +6,17 @@ import os
 import shutil
 import subprocess
 import threading
+import time
 from collections import deque
 from typing import IO
 
 from gitnexus_kit.engines import capture, commands
-from gitnexus_kit.engines.indexer import Invocation, Report
+from gitnexus_kit.engines.indexer import Invocation, Report, stat_data
 from gitnexus_kit.model import KitError
 from gitnexus_kit.refresh import log
 from gitnexus_kit.text import duration, quote
+
+_POLL_SECONDS = 0.02
 
 
 class RunFailed(KitError):
@@ -22,7 +25,13 @@ class RunFailed(KitError):
         self.killed = killed
 
 
-def run(invocation: Invocation, cwd: str, time_limit: float | None, on_line: Report) -> None:
+def run(
+    invocation: Invocation,
+    cwd: str,
+    time_limit: float | None,
+    on_line: Report,
+    vetted: dict[str, tuple[int, ...]] | None = None,
+) -> None:
     environment = commands.environment(invocation)
     program = invocation.argv[0]
     if not shutil.which(os.path.join(cwd, program)) and not shutil.which(
@@ -34,11 +43,7 @@ def run(invocation: Invocation, cwd: str, time_limit: float | None, on_line: Rep
     reader = threading.Thread(target=_relay, args=(process.stdout, tail, on_line), daemon=True)
     reader.start()
     try:
-        code = process.wait(time_limit)
-    except subprocess.TimeoutExpired:
-        limit = duration(time_limit or 0)
-        message = f"the indexer was stopped after {limit} (refreshTimeoutSeconds)"
-        raise RunFailed(message, killed=True) from None
+        code = _watch(process, time_limit, vetted or {})
     finally:
         capture.end(process)
         reader.join(5)
@@ -46,6 +51,22 @@ def run(invocation: Invocation, cwd: str, time_limit: float | None, on_line: Rep
         raise RunFailed(f"the indexer was killed by signal {-code}", killed=True)
     if code:
         raise RunFailed(f"the indexer exited {code}: {_cause(list(tail))}")
+
+
+def _watch(
+    process: subprocess.Popen[bytes], time_limit: float | None, vetted: dict[str, tuple[int, ...]]
+) -> int:
+    started = time.monotonic()
+    while (code := process.poll()) is None:
+        if time_limit is not None and time.monotonic() - started > time_limit:
+            limit = f"{duration(time_limit)} (refreshTimeoutSeconds)"
+            raise RunFailed(f"the indexer was stopped after {limit}", killed=True)
+        for path, seen in vetted.items():
+            if stat_data(path) != seen:
+                name = quote(os.path.basename(path))
+                raise RunFailed(f"the indexer was stopped because {name} changed", killed=True)
+        time.sleep(_POLL_SECONDS)
+    return code
 
 
 def _relay(output: IO[bytes], tail: deque[str], on_line: Report) -> None:

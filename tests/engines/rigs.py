@@ -1,6 +1,5 @@
 """What the tests need to know of each engine, to treat them all alike."""
 
-import json
 import os
 from dataclasses import dataclass
 
@@ -9,7 +8,7 @@ from gitnexus_kit.engines import commands
 from gitnexus_kit.freshness import check
 from gitnexus_kit.git import repo as git_repo
 from tests.support.mcp_client import McpClient
-from tests.support.sandbox import BIN, wait_until
+from tests.support.sandbox import wait_until
 from tests.support.synthetic_indexes import WRITERS
 from tests.support.tools import tool
 
@@ -62,13 +61,7 @@ class Rig:
 
     def imports_of_a_call(self, box):
         payload = box.claude_payload(f"mcp__{self.name}__{self.lookup}", {self.argument: "helper"})
-        done = box.run(
-            BIN / "gitnexus-kit-guard",
-            "claude",
-            input=json.dumps(payload),
-            env={"PYTHONPROFILEIMPORTTIME": "1"},
-        )
-        return {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
+        return box.guard_imports(payload)[0]
 
     def wait_until_warm(self, box):
         wait_until(lambda: not self.imports_of_a_call(box) & COLD_MODULES, "a warm check", 30)

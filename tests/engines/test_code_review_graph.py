@@ -41,6 +41,7 @@ def test_a_file_without_a_row_a_new_alias_and_a_damaged_database(box, monkeypatc
     assert len(REVIEW_GRAPH.runs(box)) == 2  # the second confirms that the file is declined
 
     box.write("tsconfig.json", '{"compilerOptions": {"baseUrl": "src"}}')
+    assert box.status()["drift"]["changed"] == ["tsconfig.json"]
     assert "module-resolution settings changed" in box.kit("refresh").stdout
 
     box.write(".code-review-graph/graph.db", b"not a database" * 1000)

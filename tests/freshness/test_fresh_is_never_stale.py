@@ -2,7 +2,8 @@ import os
 
 import pytest
 
-from tests.support.sandbox import THREE_FILES, Sandbox, wait_until
+from tests.support.sandbox import SOURCES, THREE_FILES, Sandbox, wait_until
+from tests.support.synthetic_indexes import write_graphify
 
 
 def assert_passes(box):
@@ -116,3 +117,22 @@ def test_ignore_files_as_people_save_them(indexed, encoding):
         assert "saved as UTF-16" in status["warnings"][0]
     else:
         assert (status["driftingFiles"], status["warnings"]) == (0, [])
+
+
+def test_an_uncommitted_edit_in_a_submodule_is_not_behind(indexed, tmp_path):
+    library = Sandbox.create(tmp_path / "library", {"lib.py": "x = 1\n"})
+    indexed.git("-c", "protocol.file.allow=always", "submodule", "add", library.root, "deps/lib")
+    indexed.index()
+    indexed.commit()
+    indexed.edit("deps/lib/lib.py")
+    assert indexed.status()["state"] == "drifting"
+    Sandbox(indexed.root / "deps/lib").commit()
+    assert indexed.status()["state"] == "behind"
+
+
+def test_notes_are_no_drift_for_an_engine_that_indexes_markdown(box):
+    box.write(".gitnexus-kit/notes/old.md", "text\n")
+    write_graphify(box.root, [*SOURCES, ".gitnexus-kit/notes/old.md"])
+    box.edit(".gitnexus-kit/notes/old.md", "README.md")
+    box.write(".gitnexus-kit/notes/new.md", "text\n")
+    assert box.status()["drift"] == {"changed": ["README.md"], "added": [], "deleted": []}

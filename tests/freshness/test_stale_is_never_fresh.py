@@ -126,6 +126,13 @@ def test_a_damaged_index_blocks_and_the_next_refresh_recovers(indexed, damage, c
     assert indexed.ask()[0] == "pass"
 
 
+def test_an_emptied_database(indexed):
+    indexed.instruct_standin(metadata={"capabilities": {"graph": {"status": "available"}}})
+    indexed.index()
+    indexed.write(".gitnexus/lbug", "")
+    assert "database is empty" in assert_blocked(indexed, "incomplete")
+
+
 def test_a_git_error_is_unknown(indexed):
     indexed.edit("src/db.py")
     indexed.commit()

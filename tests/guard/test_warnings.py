@@ -61,3 +61,17 @@ def test_the_way_out_works_when_the_kit_is_not_on_path(indexed):
     command = message.partition("without the graph: ")[2].partition(" [")[0]
     indexed.run("sh", "-c", command, env=bare)
     assert indexed.ask()[0] == "warn"
+
+
+def test_the_warning_comes_again_when_the_same_file_drifts_from_a_new_index(indexed):
+    for _ in range(2):
+        indexed.index()
+        indexed.edit("src/db.py")
+        assert indexed.ask()[0] == "warn"
+
+
+def test_a_query_that_follows_a_refresh_on_one_line_is_not_blocked(indexed):
+    indexed.edit(*THREE_FILES)
+    for first, action in (("refresh", "pass"), ("refresh --background", "block")):
+        line = f"gitnexus-kit {first} && gitnexus impact login"
+        assert indexed.claude("Bash", {"command": line})[0] == action

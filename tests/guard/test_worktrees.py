@@ -72,3 +72,13 @@ def test_a_visit_to_an_unrelated_repository_leaves_no_trace_in_it(indexed, tmp_p
     unrelated = Sandbox.create(tmp_path / "unrelated")
     assert ask(unrelated, indexed)[0] == "pass"
     assert not unrelated.state.exists()
+    unrelated.kit("status")
+    assert ask(unrelated, indexed)[0] == "pass"
+
+
+@pytest.mark.parametrize(
+    ("arguments", "action"),
+    [({"branch": "main"}, "pass"), ({"branch": "other"}, "warn"), ({"repo": "@team"}, "warn")],
+)
+def test_an_index_that_cannot_be_checked_is_not_called_fresh(indexed, arguments, action):
+    assert ask(indexed, indexed, **arguments)[0] == action

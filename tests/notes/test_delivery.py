@@ -9,7 +9,7 @@ from gitnexus_kit.engines.indexer import Definition, Link, Symbols
 from gitnexus_kit.freshness import check, symbol_table
 from gitnexus_kit.notes.note import FOLDER
 from tests.notes.helpers import add, approve, repo_of, told, write
-from tests.support.sandbox import BIN, wait_until
+from tests.support.sandbox import wait_until
 
 
 def titles(message):
@@ -80,11 +80,7 @@ def test_order_and_budget(box):
 
 def imports_of_read(box, path, session):
     payload = box.claude_payload("Read", {"file_path": str(box.root / path)}, session_id=session)
-    profiled = {"PYTHONPROFILEIMPORTTIME": "1"}
-    done = box.run(BIN / "gitnexus-kit-guard", "claude", input=json.dumps(payload), env=profiled)
-    lines = done.stderr.partition("| site\n")[2].splitlines()
-    assert lines
-    return {line.rpartition("|")[2].strip() for line in lines}, done.stdout
+    return box.guard_imports(payload)
 
 
 def warm_up(box, path):

@@ -76,7 +76,7 @@ def test_a_file_edited_during_a_run_drifts_although_its_hash_matches(auto, gate)
     gate.unlink()
     auto.settle()
     assert auto.status()["drift"]["changed"] == ["src/auth.py"]
-    assert auto.ask(target="login")[0] == "block"
+    assert auto.ask(target="a_name_that_the_edit_removed")[0] == "block"
     auto.kit("refresh")
     assert forced(auto) == [False, True]
 
@@ -96,10 +96,25 @@ def test_only_a_change_to_module_resolution_costs_a_full_rebuild(auto):
     auto.write("package.json", json.dumps({"name": "app", "version": "1"}))
     auto.kit("refresh")
     auto.write("package.json", json.dumps({"name": "app", "version": "2"}))
+    auto.kit("status", "--check")
     auto.kit("refresh")
     auto.write("package.json", json.dumps({"name": "app", "imports": {"#db": "./db.js"}}))
+    assert auto.status()["drift"]["changed"] == ["package.json"]
     auto.kit("refresh")
     assert forced(auto) == [False, False, True]
+
+
+def test_a_manifest_changed_before_the_kits_first_refresh_and_an_extended_tsconfig(auto):
+    auto.write("go.mod", "module one\n")
+    auto.write("tsconfig.json", '{"extends": "./config/base"}')
+    auto.write("config/base.json", "{}")
+    auto.index()
+    auto.write("go.mod", "module two\n")
+    auto.kit("refresh")
+    auto.write("config/base.json", '{"compilerOptions": {}}')
+    assert auto.status()["drift"]["changed"] == ["config/base.json"]
+    auto.kit("refresh")
+    assert forced(auto) == [True, True]
 
 
 def test_a_tsconfig_indexed_without_the_kit_stays_drift(auto):

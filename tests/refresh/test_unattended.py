@@ -47,3 +47,31 @@ def test_a_committed_file_cannot_name_the_program(box):
     done = box.kit("refresh", check=False)
     assert "a committed file cannot set it" in done.stderr
     assert not (box.root / "ran").exists()
+
+
+def test_a_run_is_stopped_when_a_checkout_changes_the_rc_file(auto, gate):
+    auto.edit("src/db.py")
+    auto.instruct_standin(hold=str(gate))
+    auto.kit("refresh", "--background")
+    auto.wait_for_runs(1)
+    auto.write(".gitnexusrc", json.dumps({"embeddingBaseUrl": OTHER_URL}))
+    auto.settle()
+    assert ".gitnexusrc changed" in auto.status()["refresh"]["lastError"]
+
+
+def test_a_branch_cannot_have_the_vectors_dropped(auto):
+    auto.kit("refresh", env=ENDPOINT)
+    auto.write(".gitnexusrc", '{"dropEmbeddings": true}')
+    background_run(auto)
+    assert len(auto.standin_runs()) == 1
+    assert "dropEmbeddings" in auto.status()["refresh"]["lastError"]
+
+
+def test_a_branchs_endpoint_gets_no_other_key_and_ends_with_the_branch(auto):
+    rc = auto.write(".gitnexusrc", json.dumps({"embeddingBaseUrl": OTHER_URL}))
+    assert (
+        OTHER_URL in auto.kit("refresh", env={**ENDPOINT, "GITNEXUS_EMBEDDING_API_KEY": "k"}).stdout
+    )
+    assert "GITNEXUS_EMBEDDING_API_KEY" not in auto.standin_runs()[0]["env"]
+    rc.unlink()
+    assert OTHER_URL not in json.dumps(background_run(auto))

@@ -130,6 +130,15 @@ class Sandbox:
         assert done.stderr == ""
         return json.loads(done.stdout) if done.stdout else None
 
+    def guard_imports(self, payload):
+        """The modules that the guard imports when started as hooks start it, and its reply."""
+        code = "from gitnexus_kit.guard.entry import main; main()"
+        argv = [BIN / "python", "-X", "importtime", "-Ic", code, "claude"]
+        done = self.run(*argv, input=json.dumps(payload))
+        lines = done.stderr.partition("| site\n")[2].splitlines()
+        assert lines
+        return {line.rpartition("|")[2].strip() for line in lines}, done.stdout
+
     def claude_payload(self, tool, arguments, event="PreToolUse", **fields):
         return {
             "session_id": "session",

@@ -21,6 +21,7 @@ from gitnexus_kit.state import files
 URL, MODEL, DIMS, KEY = (
     f"GITNEXUS_EMBEDDING_{name}" for name in ("URL", "MODEL", "DIMS", "API_KEY")
 )
+RC_FILE = ".gitnexusrc"
 _LOCAL_MODEL = os.path.join("Snowflake", "snowflake-arctic-embed-xs")
 _RUNTIME = os.path.join("node_modules", "@huggingface", "transformers")
 _UNCAPPED = ["--embeddings", "0"]
@@ -44,12 +45,19 @@ def choose(repo: Repo, command: list[str], index: Index, options: RunOptions) ->
     rc = _read_rc(repo)
     approved = files.read_json(_approval_path(repo))
     rc_url = str(rc.get("embeddingBaseUrl") or "")
+    if approved.get("fromRc") and approved.get(URL) != rc_url:
+        approved = {}  # it was the endpoint of a branch that is no longer checked out
+    if options.unattended and rc.get("dropEmbeddings") and index.vectors:
+        raise KitError(
+            f"{RC_FILE} sets dropEmbeddings, which would delete the vectors; "
+            "check it, then run `gitnexus-kit refresh`"
+        )
     if options.unattended:
         endpoint = _variables_of(approved)
     else:
         endpoint = _asked_for(rc) if rc_url or URL in os.environ else _variables_of(approved)
     env: dict[str, str | None] = {name: endpoint.get(name) for name in (URL, MODEL, DIMS)}
-    if os.environ.get(URL, endpoint.get(URL)) != endpoint.get(URL) and options.unattended:
+    if os.environ.get(URL, endpoint.get(URL)) != endpoint.get(URL):
         env[KEY] = None  # it belongs to another endpoint
     remote = URL in endpoint and MODEL in endpoint
     # Flags are the only thing that wins over .gitnexusrc.
@@ -65,13 +73,14 @@ def choose(repo: Repo, command: list[str], index: Index, options: RunOptions) ->
             "refresh has used; check it, then run `gitnexus-kit refresh`"
         )
     download = "" if remote else _download_needed(command)
-    lacks_key = bool(approved.get("key")) and (KEY in env or KEY not in os.environ)
+    has_key = KEY in os.environ and KEY not in env
+    lacks_key = bool(approved.get("key")) and not has_key
     # Vectors of unknown origin may come from another model than the local one.
     unknown_origin = bool(index.vectors) and not approved
     held_back = download or strange_endpoint or lacks_key or unknown_origin
     if options.embeddings and not (options.unattended and held_back):
         if not options.unattended:
-            record = {**endpoint, "key": remote and KEY in os.environ}
+            record = {**endpoint, "key": remote and has_key, "fromRc": bool(rc_url)}
             files.write_json(_approval_path(repo), record)
         notice = f"Embedding through {text.quote(_public(endpoint[URL]))}." if remote else download
         return Choice([*_UNCAPPED, *overrides], env, (notice,) if notice else ())
@@ -103,7 +112,7 @@ def _public(url: str) -> str:
 
 
 def _read_rc(repo: Repo) -> dict[str, Any]:
-    data = text.read_bytes(repo.path(".gitnexusrc"), 1024 * 1024)
+    data = text.read_bytes(repo.path(RC_FILE), 1024 * 1024)
     try:
         rc = json.loads(data) if data and data.strip() else {}
         return {**rc, **rc.get("analyze", {})}

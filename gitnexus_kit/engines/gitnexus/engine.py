@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 
 from gitnexus_kit.engines.gitnexus import registry
+from gitnexus_kit.git.repo import branch_of
 from gitnexus_kit.text import quote
 
 TYPE_CHECKING = False
@@ -83,6 +84,11 @@ class GitNexus:
     def target(self, arguments: dict[str, Any], server_dir: str) -> Target:
         wanted = arguments.get("repo")
         target = registry.target(wanted if isinstance(wanted, str) else "", server_dir)
+        branch = arguments.get("branch")
+        if str(wanted).startswith("@"):
+            target = target.replace(unchecked="the call asks a group of repositories")
+        elif branch and target.root and branch != branch_of(target.root):
+            target = target.replace(unchecked="the call asks the index of another branch")
         # `detect_changes` has an argument of its own for asking about another worktree.
         return target.replace(named="by path") if arguments.get("worktree") else target
 

@@ -2,26 +2,24 @@
 
 from __future__ import annotations
 
-import hashlib
-import json
 import os
 from dataclasses import replace
 from typing import Any
 
 from gitnexus_kit.engines.base import Index
-from gitnexus_kit.engines.gitnexus import embedding, install, metadata, registry, symbols
+from gitnexus_kit.engines.gitnexus import (
+    embedding,
+    install,
+    metadata,
+    registry,
+    resolution,
+    symbols,
+)
 from gitnexus_kit.engines.gitnexus.engine import ENGINE
-from gitnexus_kit.engines.indexer import Invocation, Report, Run, RunOptions, Symbols
+from gitnexus_kit.engines.indexer import Invocation, Report, Run, RunOptions, Symbols, stat_data
 from gitnexus_kit.git import commands
 from gitnexus_kit.git.repo import Repo, head_commit
-from gitnexus_kit.state import files
 
-# Files whose change can leave wrong edges after an incremental run, with the keys that matter.
-_MANIFEST_KEYS = {
-    "package.json": ("name", "main", "module", "types", "exports", "imports", "workspaces"),
-    "composer.json": ("autoload", "autoload-dev"),
-}
-_MODULE_MAPS = ("go.mod", "pnpm-workspace.yaml", "Package.swift", "build.zig", "build.zig.zon")
 _DEFAULT_WIDTH = 384
 _NO_MODEL = {"HF_ENDPOINT": "offline:", "HF_MAX_ATTEMPTS": "1", "npm_config_offline": "true"}
 # Keyword search needs a database extension, which a foreground run may fetch.
@@ -60,6 +58,8 @@ class GitNexusIndexer:
         fields = metadata.load_or_nothing(folder)
         # GitNexus refuses to touch a database without metadata unless it is forced.
         ownerless = not fields and os.path.exists(os.path.join(folder, metadata.DATABASE))
+        rc = repo.path(embedding.RC_FILE)
+        vetted = {rc: stat_data(rc)} if options.unattended else {}
         choice = embedding.choose(repo, command, index, options)
         argv = [*command, "analyze", "--index-only", *choice.flags]
         if options.full or ownerless:
@@ -80,21 +80,13 @@ class GitNexusIndexer:
         # It also refuses an index that was moved here, as from a CI cache, until it is adopted.
         moved = os.path.realpath(metadata.field(fields, str, "repoPath") or repo.root) != repo.root
         adoption = Invocation([*command, "index", "--force", repo.root], env) if moved else None
-        return Run(Invocation(argv, env), choice.embeds, choice.notices, adoption)
+        return Run(Invocation(argv, env), choice.embeds, choice.notices, adoption, vetted)
 
     def symbols(self, repo: Repo, command: list[str]) -> Symbols:
         return symbols.take(repo, command)
 
     def resolution_digests(self, repo: Repo, digests: dict[str, str]) -> dict[str, str]:
-        found = {}
-        for path in digests:
-            name = path.rpartition("/")[2]
-            whole = ENGINE.steers_resolution(name) or name in _MODULE_MAPS
-            wanted = whole or name in _MANIFEST_KEYS or name.endswith(".csproj")
-            if wanted and os.path.isfile(repo.path(path)):
-                content = _what_resolves(name, files.read(repo.path(path)))
-                found[path] = hashlib.sha256(content).hexdigest()
-        return found
+        return resolution.digests(repo, list(digests))
 
 
 def _set_aside_unreadable_metadata(repo: Repo, folder: str) -> bool:
@@ -108,18 +100,6 @@ def _set_aside_unreadable_metadata(repo: Repo, folder: str) -> bool:
                 os.replace(path, f"{path}.damaged")
                 found = True
     return found
-
-
-def _what_resolves(name: str, content: bytes) -> bytes:
-    """Leaves out versions and scripts, so that a dependency bump costs no full rebuild."""
-    if name == "go.mod":
-        return b"\n".join(line for line in content.splitlines() if line.startswith(b"module"))
-    try:
-        keys = _MANIFEST_KEYS[name]
-        manifest = json.loads(content)
-        return json.dumps([manifest.get(key) for key in keys]).encode()
-    except (KeyError, ValueError, AttributeError, RecursionError):
-        return content
 
 
 def _kept_options(fields: dict[str, Any], index: Index) -> dict[str, str]:

@@ -94,4 +94,6 @@ def _damage(folder: str, fields: dict[str, Any]) -> str:
     database = os.path.join(folder, DATABASE)
     if not os.path.exists(database):
         return "the graph database is missing"
+    if field(fields, dict, "capabilities", "graph") and not os.path.getsize(database):
+        return "the graph database is empty"
     return ""

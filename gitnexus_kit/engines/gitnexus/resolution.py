@@ -1,0 +1,57 @@
+"""The files that decide where GitNexus leads an import. An incremental run overlooks them."""
+
+from __future__ import annotations
+
+import hashlib
+import json
+import os
+import posixpath
+import re
+
+from gitnexus_kit.engines.gitnexus.engine import ENGINE
+from gitnexus_kit.git.repo import Repo
+from gitnexus_kit.state import files
+
+_MANIFEST_KEYS = {
+    "package.json": ("name", "main", "module", "types", "exports", "imports", "workspaces"),
+    "composer.json": ("autoload", "autoload-dev"),
+}
+_MODULE_MAPS = ("go.mod", "pnpm-workspace.yaml", "Package.swift", "build.zig", "build.zig.zon")
+_EXTENDS = re.compile(r'"extends"\s*:\s*(\[[^\]]*\]|"[^"]*")')
+
+
+def digests(repo: Repo, indexed: list[str]) -> dict[str, str]:
+    found: dict[str, str] = {}
+    waiting = [path for path in indexed if _resolves(posixpath.basename(path))]
+    while waiting:
+        path = waiting.pop()
+        if path not in found and os.path.isfile(repo.path(path)):
+            content = _what_resolves(posixpath.basename(path), files.read(repo.path(path)))
+            found[path] = hashlib.sha256(content).hexdigest()
+            waiting += _extended_by(path, content)
+    return found
+
+
+def _resolves(name: str) -> bool:
+    is_manifest = name in _MANIFEST_KEYS or name in _MODULE_MAPS or name.endswith(".csproj")
+    return is_manifest or ENGINE.steers_resolution(name)
+
+
+def _extended_by(path: str, content: bytes) -> list[str]:
+    """The files inside the checkout that a tsconfig builds on."""
+    match = _EXTENDS.search(content.decode(errors="replace"))
+    named = re.findall(r'"(\.[^"\0]*)"', match[1]) if match else []
+    bases = [posixpath.normpath(posixpath.join(posixpath.dirname(path), name)) for name in named]
+    return [base.removesuffix(".json") + ".json" for base in bases if not base.startswith("..")]
+
+
+def _what_resolves(name: str, content: bytes) -> bytes:
+    """Leaves out versions and scripts, so that a dependency bump costs no full rebuild."""
+    if name == "go.mod":
+        return b"\n".join(line for line in content.splitlines() if line.startswith(b"module"))
+    try:
+        keys = _MANIFEST_KEYS[name]
+        manifest = json.loads(content)
+        return json.dumps([manifest.get(key) for key in keys]).encode()
+    except (KeyError, ValueError, AttributeError, RecursionError):
+        return content
