@@ -20,7 +20,9 @@ def program(name: str = "gitnexus-kit") -> str:
     beside_python = os.path.join(os.path.dirname(sys.executable), file_name)
     # A `pip install --user` puts the scripts elsewhere than the interpreter.
     beside_script = os.path.join(os.path.dirname(os.path.realpath(sys.argv[0])), file_name)
-    return beside_script if os.path.exists(beside_script) else beside_python
+    # Under `python -c` there is no script, and the path would lead into the checkout.
+    is_script = os.path.basename(sys.argv[0]).startswith("gitnexus-kit")
+    return beside_script if is_script and os.path.exists(beside_script) else beside_python
 
 
 def program_for_shell() -> str:

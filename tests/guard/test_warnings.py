@@ -57,7 +57,12 @@ def test_a_fallback_lifts_blocks_until_it_ends(indexed):
 def test_the_way_out_works_when_the_kit_is_not_on_path(indexed):
     indexed.edit(*THREE_FILES)
     bare = {"PATH": "/usr/bin:/bin"}
-    message = indexed.claude(IMPACT, {}, env=bare)[1]
+    indexed.kit("init", "--host", "claude", "--no-index")
+    indexed.write("gitnexus-kit", "a file of the project's, which must not be suggested")
+    hooks = json.loads((indexed.root / ".claude/settings.local.json").read_text())["hooks"]
+    installed = hooks["PreToolUse"][0]["hooks"][0]["command"]
+    reply = indexed.hook("claude", indexed.claude_payload(IMPACT, {}), installed, env=bare)
+    message = reply["hookSpecificOutput"]["permissionDecisionReason"]
     command = message.partition("without the graph: ")[2].partition(" [")[0]
     indexed.run("sh", "-c", command, env=bare)
     assert indexed.ask()[0] == "warn"
