@@ -110,9 +110,11 @@ def command(
     if asking and (space.changes() or to_install) and not dialog.ask("Go ahead?", True):
         raise click.Abort
     if to_install:
-        found.update(
-            {name: engines.get(name).indexer().install(dialog.tell) for name in to_install}
-        )
+        for name in to_install:
+            indexer = engines.get(name).indexer()
+            found[name] = argv = indexer.install(dialog.tell)
+            for warning in indexer.warnings(argv):
+                dialog.tell(warning)
         space = plan.install(repo, settings, choices, found, consent, earlier)
     _apply(space, found)
     if no_index:

@@ -81,7 +81,7 @@ def _progress(title: str) -> Iterator[tuple[Report, Report]]:
     console, started = common.console(), time.monotonic()
 
     def say(line: str) -> None:
-        console.print(printable(line))
+        console.print(printable(line), soft_wrap=not console.is_terminal)
 
     if not console.is_terminal:
         shown_at = started

@@ -112,3 +112,21 @@ def test_a_supported_node_is_preferred_and_an_older_one_is_warned_of(box, tmp_pa
     new = node(Path.home() / ".nvm/versions/node/v22.18.0/bin", "22.18.0")
     assert indexer.find(repo) == [new, str(script)]
     assert indexer.warnings([new, str(script)]) == []
+
+
+def test_init_installs_the_pinned_version_quietly_and_warns_of_an_old_node(box, tmp_path):
+    programs = tmp_path / "programs"
+    programs.mkdir()
+    (programs / "git").symlink_to(shutil.which("git"))
+    entry = "node_modules/gitnexus/dist/cli"
+    for name, script in {
+        "node": f'echo "v20.1.0 {programs}/node"',
+        "npm": f'mkdir -p {entry}; echo "$* $SCARF_ANALYTICS" > {entry}/index.js',
+    }.items():
+        (programs / name).write_text(f"#!/bin/sh\n{script}\n")
+        (programs / name).chmod(0o755)
+    env = {"PATH": str(programs), "SCARF_ANALYTICS": "true"}
+    assert "Node 20.1.0" in box.kit("init", "--yes", env=env, check=False).stdout
+    server = json.loads((box.root / ".mcp.json").read_text())["mcpServers"]["gitnexus"]
+    assert Path(server["args"][0]).read_text().endswith("gitnexus@1.6.12 false\n")
+    assert Path(server["args"][0]).is_relative_to(Path.home() / ".cache")
