@@ -130,3 +130,10 @@ def test_init_installs_the_pinned_version_quietly_and_warns_of_an_old_node(box, 
     server = json.loads((box.root / ".mcp.json").read_text())["mcpServers"]["gitnexus"]
     assert Path(server["args"][0]).read_text().endswith("gitnexus@1.6.12 false\n")
     assert Path(server["args"][0]).is_relative_to(Path.home() / ".cache")
+
+
+def test_metadata_past_the_limit_is_named_under_a_memory_cap(indexed):
+    os.truncate(indexed.root / ".gitnexus/gitnexus.json", metadata.MOST_BYTES * 8)
+    done = indexed.run("sh", "-c", "ulimit -v 400000; gitnexus-kit status")
+    assert "incomplete" in done.stdout
+    assert "larger than the limit" in done.stdout
