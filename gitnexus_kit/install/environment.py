@@ -5,10 +5,10 @@ from __future__ import annotations
 import os
 import shlex
 import shutil
+import subprocess
 import sys
 import sysconfig
 import tempfile
-import venv
 from importlib import metadata
 from pathlib import Path
 
@@ -58,7 +58,10 @@ def keep_copy() -> None:
     home.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=home.parent) as scratch:
         fresh = Path(scratch, "new")
-        venv.create(fresh, symlinks=True)
+        # Before 3.11, an environment made from inside another links to that one's Python.
+        base = Path(sys.base_prefix, "bin", f"python{sysconfig.get_python_version()}")
+        if subprocess.call([base, "-Im", "venv", "--without-pip", fresh]):
+            raise KitError(f"{base} could not make an environment for a lasting copy of the kit")
         packages = sysconfig.get_path("purelib", "posix_prefix", {"base": str(fresh)})
         # Earlier entries of sys.path win, so they are copied last.
         for folder in map(Path, reversed(sys.path)):

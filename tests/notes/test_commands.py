@@ -110,7 +110,8 @@ def test_approval_needs_a_terminal_and_a_yes_and_lapses_on_an_edit(box):
     piped = box.kit("note", "approve", input="y\n", check=False)
     assert piped.returncode == 1 and "needs a terminal" in piped.stderr
     code, screen = in_terminal(box, "note", "approve", answers="\n")
-    assert code == 0 and "Mind \\x1b[2J this" in screen and "[changed" in screen
+    assert code == 0, screen
+    assert "Mind \\x1b[2J this" in screen and "[changed" in screen
     assert file.read_bytes() == before
 
     assert in_terminal(box, "note", "approve", "retried")[0] == 0
