@@ -27,7 +27,7 @@ def wrapped(text: str, indent: str = "") -> str:
         return indent + text
     return textwrap.fill(
         text,
-        width=min(shutil.get_terminal_size().columns, 100) - 1,
+        width=min(max(shutil.get_terminal_size().columns, 40), 100) - 1,  # a terminal may report 0
         initial_indent=indent,
         subsequent_indent=" " * len(indent),
         break_long_words=False,

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-import _ast as ast  # the node types, without the slow imports of `ast`
+import ast
 import warnings
 
 TYPE_CHECKING = False
