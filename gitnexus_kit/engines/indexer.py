@@ -64,6 +64,11 @@ class Symbols:
     links: list[Link]
 
 
+def variables_set(names: tuple[str, ...]) -> dict[str, str | None]:
+    """Those of these variables that have a value here, to hand on to a server."""
+    return {name: os.environ[name] for name in names if os.environ.get(name)}
+
+
 def stat_data(path: str) -> tuple[int, ...]:
     try:
         status = os.stat(path)

@@ -15,6 +15,7 @@ from filelock import FileLock
 
 from gitnexus_kit.engines.indexer import Report
 from gitnexus_kit.git import commands
+from gitnexus_kit.git.repo import Repo
 from gitnexus_kit.model import KitError
 from gitnexus_kit.state import files, user
 
@@ -141,6 +142,22 @@ class Package:
     def _script(self, name: str) -> str:
         parts = ("Scripts", f"{name}.exe") if os.name == "nt" else ("bin", name)
         return os.path.join(self._folder(), *parts)
+
+
+class PackageIndexer:
+    """The part of `Indexer` that is the same for every engine that is a Python package."""
+
+    package: Package
+    licence_notice = ""
+
+    def find(self, repo: Repo) -> list[str] | None:
+        return self.package.find()
+
+    def install(self, report: Report) -> list[str]:
+        return self.package.install(report)
+
+    def warnings(self, command: list[str]) -> list[str]:
+        return self.package.version_warnings(command)
 
 
 def _numbers(version: str) -> tuple[int, ...]:

@@ -17,6 +17,7 @@ from gitnexus_kit.text import name_some
 
 # Files that keep changing get this many more runs while a person waits.
 _EXTRA_FOREGROUND_RUNS = 2
+LACKING_VECTORS = ("missing", "partial")  # the embeddings states that a refresh can cure
 
 
 def embeddings_state(index: Index, past: History) -> str:
@@ -116,7 +117,7 @@ class _Refresh:
         return needs_full_rebuild(self.job)
 
     def _lacks_vectors(self) -> bool:
-        lacking = embeddings_state(self.job.ledger().index, self.past) in ("missing", "partial")
+        lacking = embeddings_state(self.job.ledger().index, self.past) in LACKING_VECTORS
         return self.options.embeddings and lacking
 
     def _run(self, command: list[str], full: bool) -> Result:

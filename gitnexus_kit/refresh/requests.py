@@ -48,7 +48,7 @@ def log_path(repo: Repo, engine: str) -> str:
 def submit(repo: Repo, engine: str, request: Request) -> None:
     name = f"{time.time_ns()}-{os.urandom(4).hex()}"
     files.write_json(repo.state(engine, "requests", name), request.as_dict())
-    if not _is_held(worker_lock(repo, engine)):
+    if not files.is_locked(worker_lock(repo, engine)):
         from gitnexus_kit.refresh import processes
 
         worker = [sys.executable, "-m", "gitnexus_kit.refresh.worker", repo.root, engine]
@@ -67,12 +67,8 @@ def pending(repo: Repo, engine: str) -> dict[str, Request]:
     """By path. A damaged request still asks for a plain refresh."""
     folder = repo.state(engine, "requests")
     blank = Request(reason="damaged request").as_dict()
-    found = {}
-    for name in files.names_in(folder):
-        stored = files.read_json(os.path.join(folder, name))
-        fields = {k: stored[k] for k in blank if type(stored.get(k)) is type(blank[k])}
-        found[os.path.join(folder, name)] = Request(**{**blank, **fields})
-    return found
+    paths = [os.path.join(folder, name) for name in files.names_in(folder)]
+    return {path: Request(**files.read_fields(path, blank)) for path in paths}
 
 
 def is_running(repo: Repo, engine: str) -> bool:
@@ -81,7 +77,7 @@ def is_running(repo: Repo, engine: str) -> bool:
     for name in files.names_in(folder)[-1:]:
         if abs(time.time() - files.modified_at(os.path.join(folder, name))) < _WORKER_START_SECONDS:
             return True
-    return _is_held(worker_lock(repo, engine)) or _is_held(run_lock(repo, engine))
+    return files.is_locked(worker_lock(repo, engine)) or files.is_locked(run_lock(repo, engine))
 
 
 def wait(repo: Repo, engine: str, deadline: float) -> None:
@@ -92,23 +88,3 @@ def wait(repo: Repo, engine: str, deadline: float) -> None:
         time.sleep(0.05)
         if files.modified_at(record) != before:
             return
-
-
-def _is_held(path: str) -> bool:
-    """Looks at a lock that `filelock` holds, without the cost of importing it."""
-    try:
-        with open(path, "rb") as file:
-            try:
-                if sys.platform == "win32":
-                    import msvcrt
-
-                    msvcrt.locking(file.fileno(), msvcrt.LK_NBLCK, 1)
-                else:
-                    import fcntl
-
-                    fcntl.flock(file, fcntl.LOCK_SH | fcntl.LOCK_NB)
-            except (BlockingIOError, PermissionError):
-                return True
-    except OSError:
-        pass
-    return False

@@ -26,9 +26,8 @@ def run(job: Job, options: RunOptions, reason: str, even_if_fresh: bool) -> Fres
         done = inspection.freshness.state == "fresh" and not (options.full or options.pdg)
         if done and joined and even_if_fresh and options.embeddings and inspection.ledger:
             past = history.load(job.repo, job.engine.name)
-            done = proof.embeddings_state(inspection.ledger.index, past) not in (
-                "missing",
-                "partial",
+            done = (
+                proof.embeddings_state(inspection.ledger.index, past) not in proof.LACKING_VECTORS
             )
         freshness = inspection.freshness
         if not done or (even_if_fresh and not joined):

@@ -111,7 +111,7 @@ def _next_step(freshness: Freshness, running: bool, vectors: str) -> str | None:
         return "gitnexus-kit doctor"
     if freshness.state != "fresh" and running:
         return "wait for the running refresh, or follow it with gitnexus-kit refresh"
-    if freshness.state != "fresh" or vectors in ("missing", "partial"):
+    if freshness.state != "fresh" or vectors in proof.LACKING_VECTORS:
         return "gitnexus-kit refresh"
     return None
 
@@ -153,7 +153,7 @@ def _details(status: dict[str, Any]) -> list[tuple[str, str]]:
         rows.append(("Indexed", printable(status["indexedAt"][:19].replace("T", " ")) + place))
     if status["evidence"] == "mtime":
         rows.append(("Evidence", "commits and mtimes only, since this index has no file hashes"))
-    if status["embeddings"]["state"] in ("missing", "partial"):
+    if status["embeddings"]["state"] in proof.LACKING_VECTORS:
         state = status["embeddings"]["state"]
         rows.append(("Embeddings", f"{state}; only semantic search needs them"))
     refresh = status["refresh"]

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import marshal
 import os
+import sys
 import zlib
 
 from gitnexus_kit import quickjson
@@ -82,6 +83,26 @@ def modified_at(path: str) -> float:
         return 0.0
 
 
+def is_locked(path: str) -> bool:
+    """Looks at a lock that another process holds, without the cost of importing `filelock`."""
+    try:
+        with open(path, "rb") as file:
+            try:
+                if sys.platform == "win32":
+                    import msvcrt
+
+                    msvcrt.locking(file.fileno(), msvcrt.LK_NBLCK, 1)
+                else:
+                    import fcntl
+
+                    fcntl.flock(file, fcntl.LOCK_SH | fcntl.LOCK_NB)
+            except (BlockingIOError, PermissionError):
+                return True
+    except OSError:
+        pass
+    return False
+
+
 def read_json(path: str) -> dict[str, Any]:
     data = read(path)
     try:
@@ -89,6 +110,15 @@ def read_json(path: str) -> dict[str, Any]:
     except ValueError:
         return {}
     return value if isinstance(value, dict) else {}
+
+
+def read_fields(path: str, defaults: dict[str, Any]) -> dict[str, Any]:
+    """The defaults, each replaced by the stored value if that has the same type."""
+    stored = read_json(path)
+    return {
+        key: stored[key] if type(stored.get(key)) is type(default) else default
+        for key, default in defaults.items()
+    }
 
 
 def write_json(path: str, value: dict[str, Any]) -> None:

@@ -34,9 +34,7 @@ def path(repo: Repo, engine: str) -> str:
 
 
 def load(repo: Repo, engine: str) -> History:
-    stored = files.read_json(path(repo, engine))
-    blank = History().as_dict()
-    return History(**{k: stored[k] for k in blank if type(stored.get(k)) is type(blank[k])})
+    return History(**files.read_fields(path(repo, engine), History().as_dict()))
 
 
 def save(repo: Repo, engine: str, history: History) -> None:

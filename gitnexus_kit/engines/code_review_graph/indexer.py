@@ -10,7 +10,7 @@ from gitnexus_kit.engines import pypi
 from gitnexus_kit.engines.base import Index
 from gitnexus_kit.engines.code_review_graph import database, location, symbols
 from gitnexus_kit.engines.code_review_graph.engine import ENGINE
-from gitnexus_kit.engines.indexer import Invocation, Report, Run, RunOptions, Symbols
+from gitnexus_kit.engines.indexer import Invocation, Run, RunOptions, Symbols, variables_set
 from gitnexus_kit.git.repo import Repo
 from gitnexus_kit.model import KitError
 from gitnexus_kit.state import files
@@ -26,22 +26,12 @@ _SILENCE_SECONDS = 10  # a run that has written nothing for this long is taken t
 _ALIAS_FILES = ("tsconfig.json", "tsconfig.app.json", "tsconfig.base.json", "jsconfig.json")
 
 
-class ReviewGraphIndexer:
+class ReviewGraphIndexer(pypi.PackageIndexer):
+    package = PACKAGE
     version = PACKAGE.version
-    licence_notice = ""
-
-    def find(self, repo: Repo) -> list[str] | None:
-        return PACKAGE.find()
-
-    def install(self, report: Report) -> list[str]:
-        return PACKAGE.install(report)
-
-    def warnings(self, command: list[str]) -> list[str]:
-        return PACKAGE.version_warnings(command)
 
     def server(self, repo: Repo, command: list[str]) -> Invocation:
-        present = {name: os.environ[name] for name in ENGINE.variables if os.environ.get(name)}
-        return Invocation([*command, "serve"], {**present})
+        return Invocation([*command, "serve"], variables_set(ENGINE.variables))
 
     def is_busy(self, repo: Repo) -> bool:
         """A second run would take the first one's mark for a crash, and rebuild in full."""

@@ -16,7 +16,15 @@ from gitnexus_kit.engines.gitnexus import (
     symbols,
 )
 from gitnexus_kit.engines.gitnexus.engine import ENGINE
-from gitnexus_kit.engines.indexer import Invocation, Report, Run, RunOptions, Symbols, stat_data
+from gitnexus_kit.engines.indexer import (
+    Invocation,
+    Report,
+    Run,
+    RunOptions,
+    Symbols,
+    stat_data,
+    variables_set,
+)
 from gitnexus_kit.git import commands
 from gitnexus_kit.git.repo import Repo, head_commit
 
@@ -45,8 +53,7 @@ class GitNexusIndexer:
     def server(self, repo: Repo, command: list[str]) -> Invocation:
         # Some hosts pass almost no variables on, and the server must find the guard's index.
         names = (*ENGINE.variables, embedding.URL, embedding.MODEL, embedding.DIMS)
-        present = {name: os.environ[name] for name in names if os.environ.get(name)}
-        return Invocation([*command, "mcp"], {**present})
+        return Invocation([*command, "mcp"], variables_set(names))
 
     def is_busy(self, repo: Repo) -> bool:
         return False  # it installs no hook that indexes

@@ -9,7 +9,7 @@ from gitnexus_kit.engines import pypi
 from gitnexus_kit.engines.base import Index
 from gitnexus_kit.engines.graphify import manifest, symbols
 from gitnexus_kit.engines.graphify.engine import ENGINE, output_folder
-from gitnexus_kit.engines.indexer import Invocation, Report, Run, RunOptions, Symbols
+from gitnexus_kit.engines.indexer import Invocation, Run, RunOptions, Symbols, variables_set
 from gitnexus_kit.git import commands
 from gitnexus_kit.git.repo import Repo
 from gitnexus_kit.state import files
@@ -36,18 +36,12 @@ _UPDATE_ENVIRONMENT = {
 }
 
 
-class GraphifyIndexer:
+class GraphifyIndexer(pypi.PackageIndexer):
+    package = PACKAGE
     version = PACKAGE.version
-    licence_notice = ""
-
-    def find(self, repo: Repo) -> list[str] | None:
-        return PACKAGE.find()
-
-    def install(self, report: Report) -> list[str]:
-        return PACKAGE.install(report)
 
     def warnings(self, command: list[str]) -> list[str]:
-        found, packages = PACKAGE.version_warnings(command), PACKAGE.packages_beside(command)
+        found, packages = super().warnings(command), PACKAGE.packages_beside(command)
         if packages and "graphifyy" in packages and "mcp" not in packages:
             found.append(
                 "This Graphify has no MCP server. Install it again as 'graphifyy[mcp]' to get one."
@@ -62,20 +56,12 @@ class GraphifyIndexer:
             # Installers link the commands one by one, so the server is beside the real one.
             real = os.path.realpath(program) if os.path.isabs(program) else program
             server = os.path.join(os.path.dirname(real), "graphify-mcp" + os.path.splitext(real)[1])
-        present = {name: os.environ[name] for name in ENGINE.variables if os.environ.get(name)}
-        return Invocation([*launcher, server], {**_LEAVE_SKILLS, **present})
+        return Invocation([*launcher, server], {**_LEAVE_SKILLS, **variables_set(ENGINE.variables)})
 
     def is_busy(self, repo: Repo) -> bool:
         if sys.platform == "win32":
             return False  # `update` waits for the lock in any case
-        import fcntl
-
-        try:
-            with open(os.path.join(output_folder(repo.root), ".rebuild.lock"), "rb") as file:
-                fcntl.flock(file, fcntl.LOCK_SH | fcntl.LOCK_NB)
-        except OSError as error:
-            return isinstance(error, BlockingIOError)
-        return False
+        return files.is_locked(os.path.join(output_folder(repo.root), ".rebuild.lock"))
 
     def plan(self, repo: Repo, command: list[str], index: Index, options: RunOptions) -> Run:
         _keep_out_of_git(repo)
