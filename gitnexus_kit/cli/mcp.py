@@ -42,10 +42,10 @@ def command(engine_name: str | None, folder: str | None) -> None:
     invocation = engine.indexer().server(repo, commands.require(repo, engine, settings))
     server = Server(engine.title, invocation.argv, repo.root, commands.environment(invocation))
     try:
-        signal.signal(signal.SIGTERM, signal.default_int_handler)
-        code = Relay(server, Guard(repo, engine), OwnTools(repo, install.rewire)).run()
-    except KeyboardInterrupt:
-        code = 0
+        relay = Relay(server, Guard(repo, engine), OwnTools(repo, install.rewire))
+        for number in (signal.SIGTERM, signal.SIGINT):
+            signal.signal(number, lambda *_: relay.end())
+        code = relay.run()
     finally:
         server.stop()
     os._exit(code)  # a thread may still be waiting for a refresh, on behalf of no one

@@ -6,7 +6,10 @@ for a refresh holds up no other message.
 
 from __future__ import annotations
 
+import contextlib
+import queue
 import threading
+import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
@@ -29,8 +32,9 @@ _LAST_OUTPUT_SECONDS = 10
 class Relay:
     def __init__(self, server: Server, guard: Guard, own_tools: OwnTools) -> None:
         self._server, self._guard, self._own_tools = server, guard, own_tools
-        self._done = threading.Event()
-        self._client = Client(on_gone=self._done.set)
+        self._is_over = False
+        self._wake: queue.SimpleQueue[None] = queue.SimpleQueue()  # an Event is not signal-safe
+        self._client = Client(on_gone=self.end)
         self._calls = OpenCalls()
         self._judges = ThreadPoolExecutor(MOST_HELD_CALLS)
         self._markers = ThreadPoolExecutor(2)
@@ -39,12 +43,18 @@ class Relay:
         self._failure = ""
 
     def run(self) -> int:
-        """Returns the exit code once either side has ended."""
+        """Returns the exit code once either side has ended, or `end` was called."""
         for reader in (self._read_client, self._read_server):
             threading.Thread(target=self._until_failure, args=(reader,), daemon=True).start()
-        while not self._done.wait(1):  # in steps, or Windows would not deliver Ctrl-C
-            pass
+        while not self._is_over:
+            with contextlib.suppress(queue.Empty):
+                self._wake.get(timeout=1)  # in steps, or Windows would not deliver Ctrl-C
         return 1 if self._failure else 0
+
+    def end(self) -> None:
+        """Any thread or signal handler may call it, any number of times."""
+        self._is_over = True
+        self._wake.put(None)
 
     def _read_client(self) -> None:
         for frame in self._client.frames():
@@ -67,8 +77,9 @@ class Relay:
         self._calls.drain(LAST_REPLY_SECONDS)
         self._closing = True
         self._server.stop()
-        if self._failure or not self._done.wait(_LAST_OUTPUT_SECONDS):
-            self._fail_open_calls()
+        if not self._failure:
+            time.sleep(_LAST_OUTPUT_SECONDS)  # the end of the server's output ends the proxy sooner
+        self._fail_open_calls()
 
     def _from_client(self, message: Any, body: bytes, reply: Reply) -> None:
         request_id, params = jsonrpc.id_of(message), table(message, "params")
@@ -137,6 +148,8 @@ class Relay:
                 self._from_server(message, frame.body)
             else:
                 self._drop(frame, jsonrpc.Unreadable("the message is no JSON object"))
+        if self._is_over:
+            return  # the proxy itself has stopped the server
         self._markers.shutdown()
         if not self._closing or self._calls.all():
             self._failure = f"{self._server.how_it_ended()} Restart it from your MCP client."
@@ -188,7 +201,7 @@ class Relay:
         for call in self._calls.all():
             self._calls.close(call, _error(call.id, jsonrpc.INTERNAL_ERROR, self._failure))
         self._calls.drain(0)
-        self._done.set()
+        self.end()
 
     def _answering(self, call: Call, work: Callable[[], None]) -> None:
         try:

@@ -3,11 +3,20 @@
 import os
 import signal
 import subprocess
+import time
 
 import pytest
 
-from tests.proxy.wire import is_alive, server_lines, texts, tool_call
-from tests.support.sandbox import wait_until
+from tests.proxy.wire import is_alive, request, server_lines, texts, tool_call
+from tests.support.sandbox import BIN, wait_until
+
+SLOW_TO_EXIT = """
+import os, time
+from gitnexus_kit.cli.main import main
+leave = os._exit
+os._exit = lambda code: (time.sleep(0.5), leave(code))
+main()
+"""
 
 
 @pytest.mark.parametrize("ending", ["input", "SIGTERM", "SIGKILL", "group"])
@@ -27,6 +36,31 @@ def test_no_process_outlives_the_proxy(start, ending):
     proxy.process.wait(120)
     wait_until(lambda: not any(map(is_alive, family)), "the server and its child to end")
     assert proxy.stderr == ""
+
+
+@pytest.mark.parametrize("ending", ["SIGTERM", "SIGINT", "output"])
+@pytest.mark.parametrize("busy", [False, True])
+def test_a_server_that_the_proxy_ends_is_no_failure(start, tmp_path, ending, busy):
+    # On a loaded machine the proxy's threads can see the server end before the proxy has gone.
+    proxy = start(program=[BIN / "python", "-c", SLOW_TO_EXIT], reads=ending != "output")
+    if busy:
+        proxy.send(tool_call(1, hold=str(tmp_path / "never")))
+    if ending == "output":
+        proxy.process.stdout.close()
+        proxy.send(request(2, "ping"))
+    else:
+        proxy.ask("ping")
+        proxy.process.send_signal(getattr(signal, ending))
+    assert (proxy.process.wait(120), proxy.stderr) == (0, "")
+
+
+def test_a_second_signal_does_not_cut_the_ending_short(proxy):
+    server = proxy.ask("ping")["result"]["pid"]
+    proxy.call(deaf=True)
+    while proxy.process.poll() is None:
+        proxy.process.terminate()
+        time.sleep(0.2)
+    assert (proxy.process.returncode, proxy.stderr, is_alive(server)) == (0, "", False)
 
 
 def test_every_open_call_hears_why_the_server_died(proxy, tmp_path):

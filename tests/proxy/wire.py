@@ -44,11 +44,11 @@ def is_alive(pid):
 
 
 class Wire:
-    def __init__(self, cwd, *arguments, **options):
+    def __init__(self, cwd, *arguments, program=(BIN / "gitnexus-kit",), reads=True, **options):
         self._log = Path.home() / "proxy.log"
         with open(self._log, "wb") as log:
             self.process = subprocess.Popen(
-                [BIN / "gitnexus-kit", "mcp", *arguments],
+                [*program, "mcp", *arguments],
                 cwd=cwd,
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
@@ -57,7 +57,8 @@ class Wire:
             )
         self._ids = itertools.count(1000)
         self._frames = queue.Queue()
-        threading.Thread(target=self._read, daemon=True).start()
+        if reads:
+            threading.Thread(target=self._read, daemon=True).start()
 
     @property
     def stderr(self):
