@@ -1,7 +1,8 @@
 """Asking for a background refresh, and seeing whether one runs. This is on the guard's path.
 
 No request is lost: it is written before the worker's lock is looked at, and a worker looks
-for requests once more after it has let go of that lock.
+for requests once more after it has let go of that lock. A request in hand stays on disk until
+it is served, for the next worker to find if this one is killed.
 """
 
 from __future__ import annotations
@@ -64,8 +65,26 @@ def offer(repo: Repo, engine: str, settings: Settings, request: Request) -> bool
 
 
 def pending(repo: Repo, engine: str) -> dict[str, Request]:
+    return _read(repo.state(engine, "requests"))
+
+
+def take_in_hand(repo: Repo, engine: str, paths: list[str]) -> None:
+    folder = repo.state(engine, "in-hand")
+    os.makedirs(folder, exist_ok=True)
+    for path in paths:
+        os.replace(path, os.path.join(folder, os.path.basename(path)))
+
+
+def drop_from_hand(repo: Repo, engine: str) -> list[Request]:
+    """Call it with the worker's lock held. Gives what was in hand."""
+    held = _read(repo.state(engine, "in-hand"))
+    for path in held:
+        os.unlink(path)
+    return list(held.values())
+
+
+def _read(folder: str) -> dict[str, Request]:
     """By path. A damaged request still asks for a plain refresh."""
-    folder = repo.state(engine, "requests")
     blank = Request(reason="damaged request").as_dict()
     paths = [os.path.join(folder, name) for name in files.names_in(folder)]
     return {path: Request(**files.read_fields(path, blank)) for path in paths}

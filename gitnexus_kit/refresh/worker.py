@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 import sys
 import time
 
@@ -32,13 +31,22 @@ def main(root: str, engine_name: str) -> None:
     try:
         while requests.pending(repo, engine_name):
             with lock.acquire(timeout=0.3):
-                while batch := _take(repo, engine_name):
-                    _serve(repo, engine, batch)
+                _serve_all(repo, engine)
         conversation.forget_old(repo)
     except Timeout:
         pass  # the worker that holds the lock will find our request
     except Exception as error:
         events.record_error(repo, "worker", error)
+
+
+def _serve_all(repo: Repo, engine: Engine) -> None:
+    while True:
+        # A killed worker's requests get one more try only: they may be what killed it.
+        batch = [*requests.drop_from_hand(repo, engine.name), *_take(repo, engine.name)]
+        if not batch:
+            return
+        _serve(repo, engine, batch)
+        requests.drop_from_hand(repo, engine.name)
 
 
 def _take(repo: Repo, engine_name: str) -> list[Request]:
@@ -53,8 +61,7 @@ def _take(repo: Repo, engine_name: str) -> list[Request]:
     # A request from an agent does not wait for git, and leaves git's own for afterwards.
     in_time = time.monotonic() <= give_up
     taken = [p for p, r in pending.items() if not (in_time and processes.is_alive(r.git_process))]
-    for path in taken:
-        os.unlink(path)
+    requests.take_in_hand(repo, engine_name, taken)
     return [pending[path] for path in taken]
 
 

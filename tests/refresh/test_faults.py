@@ -29,19 +29,41 @@ def start_held_run(box, gate):
     box.kit("refresh", "--background")
 
 
+def kill_worker(box):
+    (worker,) = workers_under(box.root.parent)
+    os.kill(worker, signal.SIGKILL)
+    wait_until(lambda: not is_alive(worker), "the worker to end")
+
+
 def test_a_killed_worker_takes_its_indexer_along(auto, gate):
     start_held_run(auto, gate)
     auto.wait_for_runs(1)
-    (worker,) = workers_under(auto.root.parent)
-    os.kill(worker, signal.SIGKILL)
+    kill_worker(auto)
     assert_recovers(auto)
+
+
+@pytest.mark.parametrize("kills", [1, 2])
+def test_the_next_worker_takes_over_a_killed_workers_request_once(hooked, gate, kills):
+    hooked.instruct_standin(hold=str(gate))
+    hooked.kit("refresh", "--background", "--full", "--pdg")
+    for number in range(kills):
+        hooked.wait_for_runs(number + 1)
+        kill_worker(hooked)
+        hooked.settle()
+        hooked.commit()
+    gate.unlink()
+    hooked.settle()
+    assert len(hooked.standin_runs()) == 2
+    assert {"--force", "--pdg"} <= set(hooked.standin_runs()[-1]["argv"])
+    hooked.commit()
+    hooked.settle()
+    assert len(hooked.standin_runs()) == 2
 
 
 def test_a_run_that_no_worker_checked_is_still_checked(auto, gate):
     start_held_run(auto, gate)
     auto.wait_for_runs(1)
-    (worker,) = workers_under(auto.root.parent)
-    os.kill(worker, signal.SIGKILL)
+    kill_worker(auto)
     auto.edit("src/util.py")
     auto.instruct_standin()
     auto.index()  # as if the indexer had written just before the kill
