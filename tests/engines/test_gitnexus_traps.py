@@ -1,5 +1,6 @@
 """Ways in which the real GitNexus leaves a wrong index. tests/scenarios has the early stop."""
 
+import hashlib
 import json
 import os
 import time
@@ -13,6 +14,19 @@ from tests.support.sandbox import Sandbox, wait_until
 
 pytestmark = [pytest.mark.real, pytest.mark.usefixtures("real_gitnexus")]
 CALLS = "MATCH (a)-[r:CodeRelation {type: 'CALLS'}]->(b) RETURN b.filePath"
+# Saves a file at the worst moment: GitNexus has read it for parsing, and has yet to hash it.
+EDIT_AFTER_FIRST_READ = r"""
+const fs = require("fs");
+const read = fs.promises.readFile;
+fs.promises.readFile = async (path, ...rest) => {
+  const content = await read(path, ...rest);
+  if (String(path).endsWith("src/db.py") && !String(content).includes("late")) {
+    fs.appendFileSync(path, "\ndef late():\n    return 2\n");
+  }
+  return content;
+};
+require("module").syncBuiltinESMExports();
+"""
 
 
 def metadata(box):
@@ -48,6 +62,22 @@ def test_a_new_path_alias_and_an_edit_during_a_run_get_full_rebuilds(tmp_path):
     assert "Changed meanwhile: one/f.ts" in output
     assert "two/f.ts" in box.run("gitnexus", "cypher", CALLS).stdout
     assert "Function:one/f.ts:late" in box.run("gitnexus", "context", "late").stdout
+
+
+def test_a_new_hash_beside_old_symbols_is_never_fresh(box, tmp_path):
+    box.configure(embeddings=False, autoRefresh=False)
+    (tmp_path / "edit.cjs").write_text(EDIT_AFTER_FIRST_READ)
+    box.kit("refresh", "--background", env={"NODE_OPTIONS": f"--require {tmp_path}/edit.cjs"})
+    box.settle()
+    on_disk = hashlib.sha256((box.root / "src/db.py").read_bytes()).hexdigest()
+    assert metadata(box)["fileHashes"]["src/db.py"] == on_disk
+    assert "not found" in box.run("gitnexus", "context", "late", check=False).stdout
+
+    assert box.status()["drift"]["changed"] == ["src/db.py"]
+    assert box.ask("context", name="late")[0] == "block"
+    assert "files changed while they were being indexed" in box.kit("refresh").stdout
+    assert "Function:src/db.py:late" in box.run("gitnexus", "context", "late").stdout
+    assert box.ask("context", name="late") == ("pass", "")
 
 
 def test_embeddings_are_cured_and_survive_with_the_pdg_layer(box):
