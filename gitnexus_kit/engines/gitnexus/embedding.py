@@ -125,7 +125,7 @@ def _download_needed(command: list[str]) -> str:
     has_model = os.path.isdir(os.path.join(cache, _LOCAL_MODEL, "onnx"))
     needed = [
         *([] if _has_runtime(command) else ["its runtime (about 780 MB, with npm)"]),
-        *([] if has_model else ["a model from huggingface.co"]),
+        *([] if has_model else ["a model from Hugging Face"]),
     ]
     if not needed:
         return ""

@@ -5,9 +5,7 @@ from __future__ import annotations
 import json
 import os
 import queue
-import signal
 import subprocess
-import sys
 import tempfile
 import threading
 import time
@@ -15,6 +13,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from typing import IO, Any
 
+from gitnexus_kit.engines import capture
 from gitnexus_kit.git.commands import clean_environment
 from gitnexus_kit.model import KitError
 from gitnexus_kit.text import printable, quote
@@ -115,8 +114,4 @@ def _started(
         try:
             yield process
         finally:
-            with suppress(ProcessLookupError, PermissionError):
-                if sys.platform == "win32":
-                    process.kill()
-                else:
-                    os.killpg(process.pid, signal.SIGKILL)
+            capture.end(process)
