@@ -7,7 +7,7 @@ import os
 from gitnexus_kit.install import hook_folder, lefthook, shims
 from gitnexus_kit.install.draft import File, Link, State
 from gitnexus_kit.install.editors import blocks
-from gitnexus_kit.install.hook_folder import FILE_NAMES, HOOKS, LEGACY, HookFolder
+from gitnexus_kit.install.hook_folder import FILE_NAMES, HOOKS, LEGACY, RESTORER, HookFolder
 from gitnexus_kit.install.programs import GITHOOK
 from gitnexus_kit.install.workspace import Workspace
 from gitnexus_kit.state import files
@@ -30,6 +30,8 @@ def wire(space: Workspace) -> None:
         managed = [h for h in HOOKS if hook_folder.is_lefthook(_data(space, folder.path, h))]
         config, joined = lefthook.join(space, managed)
         wired = {config, *(_join(space, folder, hook) for hook in HOOKS if hook not in joined)}
+        if folder.husky_scripts:
+            wired.add(_outlast_husky(space, folder, wired))
     wired.discard("")
     stuck = [path for path in _holders(space, folder) - wired if not _take_out(space, path)]
     # A tracked hook that already had the block belongs to the team.
@@ -73,7 +75,6 @@ def _join(space: Workspace, folder: HookFolder, hook: str) -> str:
         changeable = has_block or space.record.shared or not space.is_tracked(script)
         if not os.path.islink(script) and (changeable or space.may_change(script)):
             return _add_block(space, script, hook)  # husky runs it with sh, whatever it starts with
-        _say_rewritten(space, path, "husky")
     elif hook_folder.is_pre_commit_framework(data):
         path += LEGACY  # the framework runs this file first, and keeps it when it reinstalls
     elif hook_folder.is_lefthook(data):
@@ -91,6 +92,30 @@ def _join(space: Workspace, folder: HookFolder, hook: str) -> str:
         return ""
     _move_aside(space, path, state)
     return _add_block(space, path, hook)
+
+
+def _outlast_husky(space: Workspace, folder: HookFolder, wired: set[str]) -> str:
+    """The hook that restores the blocks in husky's generated scripts, or nothing."""
+    paths = (os.path.join(folder.path, hook) for hook in HOOKS)
+    held = {path: blocks.body(_data(space, path)) or "" for path in paths if path in wired}
+    restorer = os.path.join(folder.path, RESTORER)
+    state = _state(space, restorer)
+    if isinstance(state, File) and _is_only_ours(state, restorer):
+        state = File(state.data, 0o755)
+    taken = state is not None and not _takes_a_block(state)
+    if not held or taken or any(map(space.is_tracked, [restorer, *held])):
+        for path in held:
+            _say_rewritten(space, path, "husky")
+        return ""
+    lines = shims.restorer({os.path.basename(path): body for path, body in held.items()})
+    space.draft.place(restorer, state)
+    data = state.data if isinstance(state, File) else None
+    space.write(restorer, blocks.put(data, lines, opening=shims.SHEBANG), 0o755)
+    space.say(
+        f"husky rewrites {', '.join(map(space.show, held))} when it reinstalls. "
+        f"{space.show(restorer)} then puts the kit's lines back when git next writes its index."
+    )
+    return restorer
 
 
 def _say_rewritten(space: Workspace, path: str, manager: str) -> None:
@@ -139,7 +164,8 @@ def _holders(space: Workspace, folder: HookFolder) -> set[str]:
     folders = {os.path.dirname(path) for path in recorded if not path.endswith((".yml", ".yaml"))}
     if not folder.shared:
         folders |= {folder.path, folder.husky_scripts or folder.path}
-    paths = {*recorded, *(os.path.join(place, name) for place in folders for name in FILE_NAMES)}
+    names = (*FILE_NAMES, RESTORER)
+    paths = {*recorded, *(os.path.join(place, name) for place in folders for name in names)}
     found = {path for path in paths if blocks.body(_data(space, path)) is not None}
     return {path for path in found if path in recorded or not space.is_tracked(path)}
 

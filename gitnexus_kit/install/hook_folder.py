@@ -14,6 +14,8 @@ HOOKS = ("pre-commit", "post-commit", "post-merge", "post-checkout", "post-rewri
 # What pre-commit and lefthook append to a hook that is in their way. Only pre-commit still runs it.
 LEGACY = ".legacy"
 FILE_NAMES = tuple(hook + suffix for hook in HOOKS for suffix in ("", LEGACY, ".old"))
+# Git runs this hook after it writes its index, so ahead of the five above. Husky leaves it alone.
+RESTORER = "post-index-change"
 
 _SHELL = re.compile(
     rb"#![ \t]*(?:\S*/env[ \t]+(?:-S[ \t]*)?)?(?:\S*/)?(?:ba|da|z|k|a)?sh(?:[ \t\r][^\n]*)?\n"

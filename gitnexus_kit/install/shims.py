@@ -18,6 +18,15 @@ def block(hook: str, programs: Programs) -> str:
     return text.replace("{{hook}}", hook).replace("{{githook}}", programs.for_sh(GITHOOK))
 
 
+def restorer(blocks: dict[str, str]) -> str:
+    """Puts each block back into the hook of that name, once husky has rewritten it."""
+    calls = (
+        f"gitnexus_kit_restore {hook} {shlex.quote(lines)} 2>/dev/null || :\n"
+        for hook, lines in blocks.items()
+    )
+    return fragments.template("hooks", "restore.sh") + "".join(calls)
+
+
 def kept_folder(hooks_folder: str) -> str:
     """Beside the hooks folder, so that a hook in it keeps its name and its relative paths."""
     return hooks_folder + KEPT_SUFFIX

@@ -2,11 +2,13 @@
 
 import json
 import os
+import sys
 from pathlib import Path
 
 import pytest
 import yaml
 
+from gitnexus_kit.install.hook_folder import HOOKS
 from tests.install.helpers import fired, init, kit, script, snapshot, uninstall
 from tests.support.sandbox import BIN, THREE_FILES, wait_until
 from tests.support.tools import tool
@@ -14,6 +16,7 @@ from tests.support.tools import tool
 pytestmark = pytest.mark.real
 
 MANIFEST = Path(__file__).parents[2] / ".pre-commit-hooks.yaml"
+RESTORER = ".husky/_/post-index-change"
 THEIRS = {"id": "theirs", "name": "theirs", "entry": "touch ../seen", "language": "system"}
 
 
@@ -75,9 +78,90 @@ def test_husky(indexed, shared):
     init(indexed, *["--shared"] * shared)
     assert commit_runs_both(indexed) == (True, True, True)
     indexed.run(tool("husky"))
-    assert commit_runs_both(indexed) == (True, shared, True)
-    assert ("lines are gone" in kit(indexed, "status")) != shared
+    assert commit_runs_both(indexed) == (True, True, True)
+    assert "gitnexus-kit init" not in kit(indexed, "status")
     assert indexed.git("config", "core.hooksPath") == ".husky/_"
+    assert (indexed.root / RESTORER).exists() != shared
+
+
+@pytest.fixture
+def husky_team(indexed):
+    """Husky, with a tracked script for every hook that the kit uses."""
+    indexed.run(tool("husky"))
+    for hook in HOOKS:
+        indexed.write(f".husky/{hook}", "touch ../seen\n")
+    indexed.commit()
+    return indexed
+
+
+def test_every_hook_outlasts_a_husky_reinstall_with_no_tracked_edit(husky_team):
+    box, before = husky_team, snapshot(husky_team.root / ".husky")
+    assert "puts the kit's lines back" in " ".join(init(box).split())
+    wired = snapshot(box.root / ".husky")
+    box.git("checkout", "-qb", "side")
+    box.edit("README.md")
+    box.git("add", "-u")
+    for hook, command in [
+        ("pre-commit", "commit -m staged-earlier"),
+        ("post-commit", "commit -a --amend -m again"),
+        ("post-rewrite", "commit -a --amend -m once-more"),
+        ("post-checkout", "checkout main"),
+        ("post-merge", "merge side"),
+    ]:
+        fired(box, hook)
+        box.run(tool("husky"))
+        box.git(*command.split(), cwd=box.root / "src")
+        assert fired(box, hook), hook
+        assert snapshot(box.root / ".husky") == wired
+    assert box.git("status", "--porcelain") == ""
+    assert git_checks(box) == {"ok"}
+    assert "up to date" in init(box)
+
+    box.configure(preCommit="require")
+    box.edit(*THREE_FILES)
+    box.run(tool("husky"))
+    assert box.run("git", "commit", "-am", "stale", check=False).returncode == 1
+    box.run(tool("husky"))
+    uninstall(box)
+    box.git("add", "-u")
+    assert snapshot(box.root / ".husky") == before
+
+
+def test_dropped_lines_are_reported_until_git_writes_its_index(husky_team):
+    init(husky_team)
+    husky_team.run(tool("husky"))
+    assert "lines are gone" in kit(husky_team, "status")
+    assert git_checks(husky_team) == {"fail"}
+    init(husky_team)
+    assert git_checks(husky_team) == {"ok"}
+
+
+def test_where_the_lines_cannot_be_restored_init_says_so_and_puts_them_back(husky_team):
+    theirs = script(husky_team, RESTORER, f"#!{sys.executable}\n").read_bytes()
+    assert "ask you to run init again" in " ".join(init(husky_team).split())
+    husky_team.run(tool("husky"))
+    assert commit_runs_both(husky_team) == (True, False, False)
+    assert "lines are gone" in kit(husky_team, "status")
+    init(husky_team)
+    assert commit_runs_both(husky_team) == (True, True, True)
+    assert (husky_team.root / RESTORER).read_bytes() == theirs
+
+
+def test_only_huskys_own_untracked_scripts_are_restored(husky_team):
+    box = husky_team
+    script(box, RESTORER, '#!/bin/sh -e\necho "$#" >../arguments\n')
+    init(box)
+    box.run(tool("husky"))
+    script(box, ".husky/_/post-merge", "#!/bin/sh\necho mine\n")
+    (box.root / ".husky/_/post-rewrite").unlink()
+    (box.root / ".husky/_/post-checkout").rename(box.root / ".husky/_/elsewhere")
+    (box.root / ".husky/_/post-checkout").symlink_to("elsewhere")
+    (box.root.parent / "arguments").unlink(missing_ok=True)
+    before = snapshot(box.root / ".husky")
+    assert box.run("git", "add", "-f", ".husky/_/pre-commit").stderr == ""
+    after = snapshot(box.root / ".husky")
+    assert [path.name for path in after if after[path] != before.get(path)] == ["post-commit"]
+    assert (box.root.parent / "arguments").read_text() == "2\n"
 
 
 def test_husky_set_up_after_the_kit_is_noticed_and_joined_for_good(indexed):
