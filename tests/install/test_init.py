@@ -275,9 +275,32 @@ def test_npm_scripts_are_added_beside_the_users(indexed):
     assert "Kept your own gitnexus:pdg" in init(indexed, "--npm-scripts")
     scripts = document(indexed, "package.json")["scripts"]
     assert (len(scripts), scripts["gitnexus:pdg"]) == (5, "mine")
-    assert "fresh" in indexed.run("npm", "run", "-s", "gitnexus:status").stdout.lower()
     uninstall(indexed)
     assert indexed.git("status", "--porcelain") == ""
+
+
+@pytest.mark.parametrize(
+    ("name", "flags"),
+    [
+        ("status", None),
+        ("refresh", []),
+        ("full", ["--force"]),
+        ("pdg", ["--pdg"]),
+        ("full-pdg", ["--force", "--pdg"]),
+    ],
+)
+def test_each_npm_script_reaches_the_engine_with_its_arguments(indexed, name, flags):
+    indexed.write("package.json", "{}\n")
+    init(indexed, "--npm-scripts")
+    indexed.edit("src/db.py")
+    output = indexed.run("npm", "run", "-s", f"gitnexus:{name}").stdout
+    runs = [run["argv"] for run in indexed.standin_runs()]
+    if flags is None:
+        assert "src/db.py" in output
+        assert runs == []
+    else:
+        assert runs == [["analyze", "--index-only", "--embeddings", "0", *flags]]
+        assert indexed.status()["state"] == "fresh"
 
 
 @pytest.mark.parametrize("name", [".gnkit/gitnexus-hooks.json", ".bearing/hooks.json"])
