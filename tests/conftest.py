@@ -3,12 +3,23 @@ import os
 import pytest
 from hypothesis import settings
 
+from tests.support import wheel
 from tests.support.environment import clean_variables, end_workers
-from tests.support.sandbox import Sandbox
+from tests.support.sandbox import BIN, Sandbox
 from tests.support.tools import tool
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
+
+
+def pytest_addoption(parser):
+    parser.addoption("--wheel", help="refuse to run unless the kit under test is this wheel's")
+
+
+def pytest_sessionstart(session):
+    file = session.config.getoption("wheel")
+    if file and (problem := wheel.mismatch(file, BIN)):
+        raise pytest.UsageError(problem)
 
 
 @pytest.fixture(autouse=True)
