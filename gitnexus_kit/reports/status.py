@@ -142,6 +142,14 @@ def _render_engine(status: dict[str, Any]) -> Text:
     return text
 
 
+def _local_time(stamp: str) -> str:
+    try:
+        moment = datetime.fromisoformat(stamp.replace("Z", "+00:00")).astimezone()
+    except (ValueError, OverflowError):
+        return quote(stamp)
+    return moment.strftime("%Y-%m-%d %H:%M:%S")
+
+
 def _details(status: dict[str, Any]) -> list[tuple[str, str]]:
     rows = [("Queries", _QUERIES[status["queries"]])]
     if status["unseen"]:
@@ -150,7 +158,7 @@ def _details(status: dict[str, Any]) -> list[tuple[str, str]]:
         commit, behind = status["indexedCommit"], status["commitsBehind"]
         place = f", at {printable(commit[:8])}" if commit else ""
         place += f" ({count(behind, 'commit')} ago)" if behind else ""
-        rows.append(("Indexed", printable(status["indexedAt"][:19].replace("T", " ")) + place))
+        rows.append(("Indexed", _local_time(status["indexedAt"]) + place))
     if status["evidence"] == "mtime":
         rows.append(("Evidence", "commits and mtimes only, since this index has no file hashes"))
     if status["embeddings"]["state"] in proof.LACKING_VECTORS:

@@ -45,6 +45,15 @@ def test_status_names_the_files_and_the_next_step(indexed):
     assert lines[-1] == "Next        gitnexus-kit refresh"
 
 
+@pytest.mark.parametrize(
+    ("stamp", "shown"), [("2025-01-31T23:30:05.120Z", "2025-02-01 08:30:05"), ("soon", "soon")]
+)
+def test_status_gives_the_time_of_indexing_in_local_time(indexed, stamp, shown):
+    indexed.instruct_standin(metadata={"indexedAt": stamp})
+    indexed.index()
+    assert f"Indexed     {shown}, at " in indexed.kit("status", env={"TZ": "JST-9"}).stdout
+
+
 def test_every_command_has_an_example_and_is_in_the_manual():
     page = (Path(__file__).parents[2] / "docs/commands.md").read_text()
     for names, command in every_command(main):
