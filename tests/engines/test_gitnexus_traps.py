@@ -3,7 +3,9 @@
 import hashlib
 import json
 import os
+import shutil
 import time
+from pathlib import Path
 
 import pytest
 
@@ -11,6 +13,7 @@ from gitnexus_kit import api
 from tests.support.embedding_endpoint import EmbeddingEndpoint
 from tests.support.mcp_client import McpClient
 from tests.support.sandbox import Sandbox, wait_until
+from tests.support.tools import tool
 
 pytestmark = [pytest.mark.real, pytest.mark.usefixtures("real_gitnexus")]
 CALLS = "MATCH (a)-[r:CodeRelation {type: 'CALLS'}]->(b) RETURN b.filePath"
@@ -81,7 +84,7 @@ def test_a_new_hash_beside_old_symbols_is_never_fresh(box, tmp_path):
 
 
 def test_embeddings_are_cured_and_survive_with_the_pdg_layer(box):
-    # No model can be had here, so the first attempt fails.
+    # This HOME has no model and downloads are off, so the first attempt fails.
     assert "without embeddings" in box.kit("refresh", "--pdg").stdout
     assert (box.status()["state"], box.status()["embeddings"]["state"]) == ("fresh", "missing")
 
@@ -107,6 +110,22 @@ def test_embeddings_are_cured_and_survive_with_the_pdg_layer(box):
         assert (len(endpoint.requests), stranger.requests) == (sent, [])
         assert box.status()["embeddings"] == {**vectors, "state": "partial"}
     assert "pdg" in metadata(box)
+
+
+@pytest.mark.optin
+def test_a_local_model_embeds_in_the_foreground_and_from_a_hook(box):
+    # GitNexus looks for one name only. Any model of the same width can stand in that place.
+    place = Path.home() / ".cache/huggingface/Snowflake/snowflake-arctic-embed-xs"
+    shutil.copytree(tool("embedding-model"), place)
+    assert "download" not in box.kit("refresh").stdout
+    vectors = box.status()["embeddings"]
+    assert (vectors["state"], vectors["lastError"]) == ("complete", None)
+
+    box.write("src/outbox.py", "def send_email(recipient):\n    return recipient\n")
+    refresh_from_a_hook(box)
+    assert box.status()["embeddings"] == {**vectors, "count": vectors["count"] + 1}
+    found = json.loads(box.run("gitnexus", "query", "mail a message").stdout)["definitions"]
+    assert found[0]["name"] == "send_email"
 
 
 def test_a_running_server_never_answers_from_the_old_graph(box):

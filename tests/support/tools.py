@@ -25,11 +25,12 @@ _LOCATIONS = {
     "graphify": ("graphify", _VENV),
     "graphify-mcp": ("graphify", _VENV),
     "code-review-graph": ("code-review-graph", _VENV),
+    "embedding-model": ("embedding-model", "model"),
 }
 
 
 def tool(name: str) -> Path:
-    """The executable of an installed tool. A missing tool fails the test; it is never a skip."""
+    """The executable or folder of a tool. A missing tool fails the test; it is never a skip."""
     folder, layout = _LOCATIONS[name]
     executable = TOOLS / folder / layout.format(name)
     if not (TOOLS / folder / ".installed").exists() or not executable.exists():
