@@ -14,6 +14,7 @@ from tests.support import sandbox, wheel
 from tests.support.environment import clean_variables
 
 QUERY_LIMITS = {200: 1.8, 5_000: 1.7, 50_000: 1.5}
+OTHER_ENGINES = ("graphify", "code-review-graph")
 
 
 def sizes(folder, rounds):
@@ -38,22 +39,35 @@ def features(folder, rounds):
 
 
 def engines(folder, rounds):
-    for engine in ("graphify", "code-review-graph"):
+    for engine in OTHER_ENGINES:
         for size, limit in QUERY_LIMITS.items():
             tree = Tree.of_size(folder / f"{engine}{size}", size, engine)
             yield cases.fresh_query(tree, rounds, f"{size:,} files, {engine}", limit)
 
 
 def real(folder, rounds):
-    small = Tree.of_size(folder / "real200", 200)
+    for size in (200, 5_000):
+        tree = Tree.of_size(folder / f"real{size}", size)
+        yield from beside_gitnexus(tree, rounds, f"{size:,} files", QUERY_LIMITS[size])
     library = Tree.of_standard_library(folder / "library")
     label = f"Python's standard library ({len(library.files):,} source files)"
-    yield cases.fresh_query(library, rounds, label, 1.7)
-    yield cases.engine_status(small, "200 files")
-    yield cases.fresh_query(small, rounds, "200 files, real index", 1.8)
+    yield from beside_gitnexus(library, rounds, label, 1.7)
+    for engine in OTHER_ENGINES:
+        tree = Tree.of_size(folder / f"real-{engine}", 5_000, engine).index_for_real()
+        yield cases.fresh_query(tree, rounds, f"real index, 5,000 files, {engine}", 1.7)
 
 
-GROUPS = {group.__name__: group for group in (sizes, features, engines, real)}
+def largest(folder, rounds):
+    tree = Tree.of_size(folder / "largest", 50_000)
+    yield from beside_gitnexus(tree, rounds, "50,000 files", QUERY_LIMITS[50_000])
+
+
+def beside_gitnexus(tree, rounds, label, limit):
+    yield cases.fresh_query(tree.index_for_real(), rounds, f"real index, {label}", limit)
+    yield cases.engine_status(tree, label)
+
+
+GROUPS = {group.__name__: group for group in (sizes, features, engines, real, largest)}
 
 
 def show(row):

@@ -145,9 +145,5 @@ def memory(tree):
 
 
 def engine_status(tree, label):
-    """Replaces the written metadata by a real index, which `gitnexus status` needs."""
-    tree.run("rm", "-r", ".gitnexus")
-    tree.configure(engineCommand=[str(tool("gitnexus"))])
-    tree.kit("refresh")
     status = measure.process([tool("gitnexus"), "status"], tree.root)
     return against_baseline(f"For comparison: `gitnexus status`, {label}", tree, 3, None, status)

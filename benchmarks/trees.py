@@ -8,9 +8,15 @@ import time
 from benchmarks import measure
 from tests.support import sandbox
 from tests.support.synthetic_indexes import WRITERS
+from tests.support.tools import tool
 
 FILES_PER_FOLDER = 25
 GIT_STATUS = ["git", "--no-optional-locks", "status", "--porcelain", "-z", "-uall"]
+_INDEX_FOLDERS = {
+    "gitnexus": ".gitnexus",
+    "graphify": "graphify-out",
+    "code-review-graph": ".code-review-graph",
+}
 _QUERY_TOOLS = {
     "gitnexus": ("impact", "target"),
     "graphify": ("get_neighbors", "label"),
@@ -62,16 +68,25 @@ class Tree(sandbox.Sandbox):
         WRITERS[self.engine](self.root, self.files)
         self.kit("status", "--check")
 
+    def index_for_real(self):
+        """Replaces the written metadata by an index that the engine has built."""
+        self.run("rm", "-r", _INDEX_FOLDERS[self.engine])
+        self.configure(engineCommand=[str(tool(self.engine))])
+        with self.start_kit("refresh") as refresh:  # a large tree outlasts the limit of `kit`
+            output = refresh.communicate()[0]
+        assert refresh.returncode == 0, output
+        return self
+
     def hook_argv(self):
         settings = json.loads((self.root / ".claude/settings.local.json").read_text())
         return ["sh", "-c", settings["hooks"]["PreToolUse"][0]["hooks"][0]["command"]]
 
-    def payload(self, tool, arguments):
-        return json.dumps(self.claude_payload(tool, arguments)).encode()
+    def payload(self, name, arguments):
+        return json.dumps(self.claude_payload(name, arguments)).encode()
 
     def query_payload(self, symbol="function_7"):
-        tool, argument = _QUERY_TOOLS[self.engine]
-        return self.payload(f"mcp__{self.engine}__{tool}", {argument: symbol})
+        name, argument = _QUERY_TOOLS[self.engine]
+        return self.payload(f"mcp__{self.engine}__{name}", {argument: symbol})
 
     def call(self, payload, blocked=False):
         def as_expected(output):
