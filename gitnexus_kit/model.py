@@ -59,6 +59,7 @@ class ToolCall(Record):
     server: str = ""
     tool: str = ""
     server_command: str = ""
+    server_entry: dict[str, Any] | None = None  # its settings, where the host hands them over
     project_dir: str = ""  # where the host started its MCP servers, if it says
     session: str = ""
     agent: str = ""
@@ -82,6 +83,8 @@ class GraphCall(Record):
     files: tuple[str, ...] = ()
     words: tuple[str, ...] = ()  # plain words of free text, which may or may not be symbols
     shell_dir: str = ""  # set when the engine runs as a shell command, in this folder
+    shell_lost: bool = False  # that folder is a guess: the line does not tell where a `cd` went
+    server: str = ""  # the name under which the host knows the server, if it says
 
 
 class Freshness(Record):
@@ -113,6 +116,7 @@ class Facts(Record):
     freshness: Freshness
     touched: tuple[str, ...] = ()  # drifting files that bear on the question
     redirect: str = ""  # the argument to pass, when another checkout would answer
+    elsewhere: bool = False  # the index is that of another checkout than the agent's
     refresh: Literal["idle", "started", "running"] = "idle"
     last_refresh_seconds: float | None = None
     way_out: bool = True  # whether a refresh or a fallback could be recorded

@@ -6,6 +6,7 @@ from gitnexus_kit.model import Record
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Mapping
     from typing import Any, Literal, Protocol
 
     from gitnexus_kit.engines.indexer import Indexer
@@ -35,6 +36,7 @@ class Target(Record):
     root: str | None  # None: the server will refuse the call, or cannot be predicted
     named: Literal["no", "by name", "by path"] = "no"  # worktrees of one clone share a name
     unchecked: str = ""  # why the answer will not come from that checkout's own index
+    index: str = ""  # what will answer, where that need not be the checkout's `index_path`
 
 
 class Coverage(Protocol):
@@ -61,6 +63,9 @@ class Engine(Protocol):
 
     def has_index(self, repo: Repo) -> bool: ...
 
+    def index_path(self, root: str) -> str:
+        """The file or folder that is checked and refreshed for a checkout."""
+
     def inputs(self, repo: Repo) -> list[str]:
         """Every file that `read_index` and `coverage` depend on, present or not."""
 
@@ -78,7 +83,11 @@ class Engine(Protocol):
     def steers_resolution(self, file_name: str) -> bool:
         """Whether such a file decides where imports lead, so that its change is drift too."""
 
-    def target(self, arguments: dict[str, Any], server_dir: str) -> Target: ...
+    def target(self, arguments: dict[str, Any], server_dir: str) -> Target:
+        """It and `index_path` may be called with a server's variables in the environment."""
+
+    def server_arguments(self, words: list[str], variables: Mapping[str, str]) -> dict[str, str]:
+        """What a server's start adds to each call's arguments. `words` follow the program."""
 
     def argument_for(self, root: str) -> str:
         """How a call selects a checkout, as it is shown to the agent."""

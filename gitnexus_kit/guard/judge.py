@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import time
 
-from gitnexus_kit import engines, resources
+from gitnexus_kit import engines, hosts, resources
 from gitnexus_kit.freshness import check
 from gitnexus_kit.guard.checkouts import subject_of
 from gitnexus_kit.hosts.base import HOOK_TIMEOUT_SECONDS
@@ -54,20 +54,32 @@ def _judge(visit: Visit, call: GraphCall) -> Verdict:
         verdict, freshness, waited = hearing.conclude(), hearing.facts.freshness, hearing.waited
     except Exception as error:
         events.record_error(visit.repo, visit.call.host, error)
-        freshness = Freshness(
-            engine=call.engine,
-            root=visit.repo.root,
-            state="unknown",
-            phase="classical_fallback",
-            cause="the guard failed; `gitnexus-kit doctor` has the error",
-        )
+        freshness = _unknown(visit, call, "the guard failed; `gitnexus-kit doctor` has the error")
         verdict = policy.decide(call, visit.settings, Facts(freshness=freshness))
     visit.record(verdict, identity, waited, engine=call.engine, tool=tool, state=freshness.state)
     lacking = (*freshness.drifting, *freshness.unseen)
-    situation = (verdict.rule, freshness.root, freshness.state, freshness.indexed_at, lacking)
+    index = (freshness.root, freshness.state, freshness.cause, freshness.indexed_at)
+    situation = (verdict.rule, index, lacking, _channel(visit))
     if verdict.action == "warn" and not visit.conversation.first_time(*situation):
         return verdict.replace(message="")
     return verdict
+
+
+def _channel(visit: Visit) -> str:
+    """A warning that is kept for after a call which fails waits for the next call of that kind."""
+    host = visit.call.host
+    is_kept = host in hosts.MODULES and not hosts.get(host).warns_before_call
+    return visit.call.kind if is_kept else ""
+
+
+def _unknown(visit: Visit, call: GraphCall, cause: str) -> Freshness:
+    return Freshness(
+        engine=call.engine,
+        root=visit.repo.root,
+        state="unknown",
+        phase="classical_fallback",
+        cause=cause,
+    )
 
 
 class Hearing:
@@ -95,16 +107,21 @@ class Hearing:
         self.repo, self.settings = subject.repo, subject.settings
         limit = min(self.settings.check_timeout_seconds, _LONGEST_CHECK_SECONDS)
         hurried = self.settings.replace(check_timeout_seconds=limit)
-        self.inspection = check.inspect(self.repo, self.engine, hurried, hurry=True)
+        self.inspection = (
+            check.Inspection(freshness=_unknown(self.visit, self.call, subject.unchecked))
+            if subject.unrelated
+            else check.inspect(self.repo, self.engine, hurried, hurry=True)
+        )
         freshness, ledger = self.inspection.freshness, self.inspection.ledger
         # The way out that a block names is taken in the agent's own checkout.
-        if self.repo is not self.visit.repo and (reason := check.fallback_reason(self.visit.repo)):
+        elsewhere = self.repo is not self.visit.repo
+        if elsewhere and (reason := check.fallback_reason(self.visit.repo)):
             freshness = freshness.replace(phase="classical_fallback", fallback=reason)
         if subject.unchecked and freshness.state == "fresh":
             freshness = freshness.replace(
                 state="unknown", phase="classical_fallback", cause=subject.unchecked
             )
-        self.facts = Facts(freshness=freshness, redirect=subject.redirect)
+        self.facts = Facts(freshness=freshness, redirect=subject.redirect, elsewhere=elsewhere)
         matters = policy.target_matters(self.call, self.settings, len(freshness.drifting))
         if ledger and freshness.phase == "fresh" and matters:
             from gitnexus_kit.freshness import relevance

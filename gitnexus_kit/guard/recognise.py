@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from gitnexus_kit.model import GraphCall, ToolCall
 
 _SEPARATORS = "_-.:/"
+_LONGEST_NAME = 64  # a host that joins server and tool cuts the name here
 # Programs that run a package's command, and their words that come before its name.
 _LAUNCHERS: tuple[str, ...] = (
     "npx",
@@ -35,8 +36,10 @@ _LAUNCHERS += ("python", "python3")
 def graph_calls(visit: Visit) -> list[GraphCall]:
     call = visit.call
     if call.kind == "mcp":
-        found = _mcp_tool(visit)
-        return [_graph_call(visit, *found, call.arguments)] if found else []
+        if not (found := _mcp_tool(visit)):
+            return []
+        engine, tool, server = found
+        return [_graph_call(visit, engine, tool, call.arguments).replace(server=server)]
     if call.kind == "resource":
         return _resource_read(visit)
     if call.kind == "shell":
@@ -71,37 +74,44 @@ def _engine_named_in(name: str) -> str | None:
     return next((engine for engine in engines.MODULES if squash(engine) in squashed), None)
 
 
-def _mcp_tool(visit: Visit) -> tuple[str, str] | None:
-    """The engine and the tool."""
+def _mcp_tool(visit: Visit) -> tuple[str, str, str] | None:
+    """The engine, the tool and the server."""
     call, catalog = visit.call, visit.settings.catalog
     server, tool = call.server, call.tool
     if not server or tool.startswith("mcp__"):
         known = [name for engine in engines.MODULES for name in catalog[engine]["tools"]]
         server, tool = _split(tool, [*known, *catalog["kitTools"]])
     if engine := _engine_named_in(server):
-        return engine, tool
+        return engine, tool, server
     offering = [engine for engine in engines.MODULES if tool in catalog[engine]["tools"]]
-    if not offering and not call.server_command:
+    is_cut = len(tool) == _LONGEST_NAME
+    if not offering and not call.server_command and not is_cut:
         return None
 
     from gitnexus_kit.guard import servers
 
     if engine := servers.engine_run_by(call.server_command.split()):
-        return engine, tool
-    if not offering or call.server_command:
+        return engine, tool, server
+    if call.server_command:
         return None
-    registered = servers.registered_engines(visit)
+    registered = {name: entry.engine for name, entry in servers.registered(visit).items()}
+    if is_cut:
+        start = squash(tool)[:-1]  # the last place may number names that came out alike
+        for name, its_engine in registered.items():
+            if any(squash(name + each).startswith(start) for each in catalog[its_engine]["tools"]):
+                return its_engine, tool, name
+        return None
     if server:
         engine = registered.get(squash(server)) or registered.get(
             squash(server).removeprefix("mcp")
         )
-        return (engine, tool) if engine else None
+        return (engine, tool, server) if engine else None
     # No server is named. The call counts if it has the arguments of a registered engine's tool.
     for engine in offering:
         roles = catalog[engine]["tools"][tool]
         telling = {name for role in roles if role != "class" for name in roles[role]} - {"query"}
         if engine in registered.values() and telling & call.arguments.keys():
-            return engine, tool
+            return engine, tool, server
     return None
 
 
@@ -128,7 +138,9 @@ def _resource_read(visit: Visit) -> list[GraphCall]:
     if name is None or engines.get(name).resource_scheme != scheme:
         return []
     arguments = engines.get(name).resource_query(str(uri))
-    return [] if arguments is None else [_graph_call(visit, name, "resource", arguments)]
+    if arguments is None:
+        return []
+    return [_graph_call(visit, name, "resource", arguments).replace(server=visit.call.server)]
 
 
 def _shell_queries(visit: Visit) -> list[GraphCall]:
@@ -138,7 +150,7 @@ def _shell_queries(visit: Visit) -> list[GraphCall]:
     if not named:
         return []
 
-    from gitnexus_kit.guard import servers
+    from gitnexus_kit.guard import launches, servers
     from gitnexus_kit.shell import parser
 
     found = []
@@ -148,10 +160,12 @@ def _shell_queries(visit: Visit) -> list[GraphCall]:
             break  # what follows is not asked of the index as it is now
         if command.program in _LAUNCHERS:
             words = _launched(words[1:])
+        words = [launches.expanded(w, command.cwd) if w[:1] in "~$" else w for w in words]
         for engine in named:
             runs_engine = words and servers.engine_run_by(words[:1]) == engine.name
             if runs_engine and (query := engine.shell_query(words[1:])):
-                found.append(_graph_call(visit, engine.name, *query).replace(shell_dir=command.cwd))
+                asked = _graph_call(visit, engine.name, *query)
+                found.append(asked.replace(shell_dir=command.cwd, shell_lost=command.lost))
     return found
 
 

@@ -1,9 +1,17 @@
-"""Finds the engine behind an MCP server that was registered under a name of the user's own."""
+"""The graph servers in a host's settings: which engine each runs, and how it is started."""
 
 from __future__ import annotations
 
-from gitnexus_kit import engines, hosts, quickjson, text
-from gitnexus_kit.model import KitError
+import os
+import time
+
+from gitnexus_kit import __version__, engines, hosts
+from gitnexus_kit.freshness import stats
+from gitnexus_kit.git import repo as git_repo
+from gitnexus_kit.hosts.base import mapping_at, text_at, texts_at
+from gitnexus_kit.model import Record
+from gitnexus_kit.state import files
+from gitnexus_kit.text import squash
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -11,8 +19,19 @@ if TYPE_CHECKING:
 
     from gitnexus_kit.guard.visit import Visit
 
-_MOST_BYTES = 64 * 1024 * 1024
-_SECTIONS = ("mcpServers", "mcp_servers", "mcp", "servers")
+_PROXY = "gitnexus-kit"
+
+
+class Server(Record):
+    """What in an entry decides the graph, with placeholders as written. It holds no secret."""
+
+    engine: str
+    folder: str  # where it starts, if the entry says
+    arguments: dict[str, str]  # what its start adds to each call
+    variables: dict[str, str]
+    passed_on: list[str]  # the variables that the entry asks the host for
+    machine: str  # the host name in its URL, unless that is this machine
+    is_proxy: bool
 
 
 def engine_run_by(words: list[str]) -> str | None:
@@ -34,64 +53,92 @@ def engine_run_by(words: list[str]) -> str | None:
     return None
 
 
-def registered_engines(visit: Visit) -> dict[str, str]:
-    """The engine of each graph server in the host's settings, by squashed server name."""
-    call = visit.call
-    found: dict[str, str] = {}
-    for root in dict.fromkeys([visit.repo.root, call.project_dir or visit.repo.root]):
-        for path in hosts.get(call.host).server_files(root):
-            for name, entry in _servers_in(_read(path), root).items():
-                if engine := engine_run_by(_command_of(entry)):
-                    found[text.squash(name)] = engine
+def described(name: str, entry: dict[str, Any]) -> Server | None:
+    """None unless the entry's name or command shows an engine."""
+    words = texts_at(entry, "command") + texts_at(entry, "args")
+    folder, written = text_at(entry, "cwd"), words
+    if words[1:2] in (["-c"], ["-lc"]) and words[2:]:
+        from gitnexus_kit.shell import parser
+
+        written = words[2].split()
+        for command in parser.parse(words[2], folder)[-1:]:
+            words, folder = command.words, command.cwd
+    programs = [os.path.basename(word).removesuffix(".exe") for word in words]
+    is_proxy = _PROXY in programs and "mcp" in words
+    proxied = (_value_of("--engine", words) or engines.DEFAULT) if is_proxy else None
+    named = next((engine for engine in engines.MODULES if squash(engine) in squash(name)), None)
+    engine_name = named or engine_run_by(words) or proxied
+    if engine_name not in engines.MODULES:
+        return None
+    engine = engines.get(engine_name)
+    given = {
+        **mapping_at(entry, "environment"),
+        **mapping_at(entry, "env"),
+        **{word.partition("=")[0]: word.partition("=")[2] for word in written if "=" in word},
+    }
+    given = {key: value for key, value in given.items() if isinstance(value, str)}
+    # The last such word: a launcher names the package first.
+    starts = [at for at, word in enumerate(words) if engine_run_by(["", word]) or at == 0]
+    own_words = words[starts[-1] + 1 :] if engine_run_by(words) and not is_proxy else []
+    moved_to = _value_of("--repo" if is_proxy else "--directory", words)
+    return Server(
+        engine=engine_name,
+        folder=os.path.join(folder, moved_to),
+        arguments=engine.server_arguments(own_words, given),
+        variables={key: given[key] for key in ("HOME", *engine.variables) if key in given},
+        passed_on=texts_at(entry, "env_vars"),
+        machine=_other_machine(text_at(entry, "url", "httpUrl", "serverUrl")),
+        is_proxy=is_proxy,
+    )
+
+
+def registered(visit: Visit) -> dict[str, Server]:
+    """By squashed name. An entry for this project alone outranks the others of its name."""
+    project = visit.call.project_dir
+    around = git_repo.find(project) if project not in ("", visit.repo.root) else None
+    roots = dict.fromkeys(filter(None, [project, around.root if around else "", visit.repo.root]))
+    host = hosts.get(visit.call.host)
+    paths = dict.fromkeys(path for root in roots for path in host.server_files(root))
+    listed = [each for path in paths for each in _listed_in(visit, path)]
+    found: dict[str, Server] = {}
+    for wanted in (*roots, ""):
+        for scope, name, fields in listed:
+            if scope == wanted:
+                found.setdefault(name, Server(**fields))
     return found
 
 
-def _servers_in(document: Any, root: str) -> dict[str, Any]:
-    servers: dict[str, Any] = {}
-    for scope in (document, _table(_table(document, "projects"), root)):
-        for section in _SECTIONS:
-            servers.update(_table(scope, section))
-    return servers
-
-
-def _table(parent: Any, key: str) -> dict[str, Any]:
-    value = parent.get(key) if isinstance(parent, dict) else None
-    return value if isinstance(value, dict) else {}
-
-
-def _command_of(entry: Any) -> list[str]:
-    parts = [entry.get("command"), entry.get("args")] if isinstance(entry, dict) else []
-    words = [word for part in parts for word in (part if isinstance(part, list) else [part])]
-    return [word for word in words if isinstance(word, str)]
-
-
-def _read(path: str) -> Any:
+def _listed_in(visit: Visit, path: str) -> list[tuple[str, str, dict[str, Any]]]:
+    """Every graph call asks, so a file is parsed only when its stat data has moved."""
+    now = time.time_ns()
     try:
-        source = text.decode(text.read_bytes(path, _MOST_BYTES) or b"")
-        if not any(name in source or name.replace("-", "_") in source for name in engines.MODULES):
-            return None
-        return _parse_toml(source) if path.endswith(".toml") else _parse_json(source)
-    except (OSError, KitError, ValueError):
-        return None  # the host could not start a server from it either
+        status = os.stat(path)
+    except (OSError, ValueError):
+        return []
+    signature = (status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino)
+    cache = visit.repo.state("servers", files.short_key(path, __version__, *Server.__annotations__))
+    known, listed = files.unpack(files.read(cache)) or (None, [])
+    if known != signature:
+        from gitnexus_kit.guard.server_files import entries_in
+
+        listed = [
+            (project, squash(name), server.as_dict())
+            for project, name, entry in entries_in(path)
+            if (server := described(name, entry))
+        ]
+        files.try_write(cache, files.pack((stats.trusted(signature, now), listed)))
+    return listed
 
 
-def _parse_json(source: str) -> Any:
-    try:
-        return quickjson.loads(source)
-    except ValueError:
-        import re
-
-        string = r'("(?:[^"\\]|\\.)*")'
-        for extra in (r"//[^\n]*|/\*[\s\S]*?\*/", r",(?=\s*[\]}])"):  # comments, then last commas
-            source = re.sub(f"{string}|{extra}", lambda match: match[1] or "", source)
-        return quickjson.loads(source)
+def _value_of(option: str, words: list[str]) -> str:
+    for word, following in zip(words, [*words[1:], ""], strict=False):
+        if word.partition("=")[0] == option:
+            return word.partition("=")[2] or following
+    return ""
 
 
-def _parse_toml(source: str) -> Any:
-    import sys
-
-    if sys.version_info >= (3, 11):
-        from tomllib import loads
-    else:
-        from tomlkit import loads
-    return loads(source)
+def _other_machine(url: str) -> str:
+    address = url.partition("://")[2].partition("/")[0].partition("?")[0].rpartition("@")[2]
+    name = address.partition("]")[0][1:] if address[:1] == "[" else address.partition(":")[0]
+    is_here = name.lower() in ("localhost", "::1", "0.0.0.0") or name.startswith("127.")
+    return "" if is_here else name

@@ -21,6 +21,7 @@ HOOK_TIMEOUT_SECONDS = 120
 class Host(Protocol):
     name: str
     warns_before_call: bool  # if not, warnings are kept for the hook after the call
+    servers_inherit: bool  # if not, a server gets only the variables that its entry names
 
     def parse(self, payload: Payload) -> ToolCall | None:
         """None for an event that the kit has no use for."""
@@ -29,7 +30,7 @@ class Host(Protocol):
         """The document that blocks or warns. A pass is always silence."""
 
     def server_files(self, root: str) -> list[str]:
-        """The JSON or TOML files in which this host's MCP servers may be registered."""
+        """The JSON or TOML files in which this host's servers may be registered, by rank."""
 
 
 def text_at(payload: Payload, *keys: str) -> str:

@@ -74,6 +74,7 @@ def denial(reason: str) -> dict[str, str]:
 class Claude:
     name = "claude"
     warns_before_call = True
+    servers_inherit = True
 
     def parse(self, payload: Payload) -> ToolCall | None:
         call = parse_event(self.name, _KINDS, payload)

@@ -22,6 +22,7 @@ _KINDS: dict[str, ToolKind] = {
 class Codex:
     name = "codex"
     warns_before_call = True
+    servers_inherit = False
 
     def parse(self, payload: Payload) -> ToolCall | None:
         return parse_event(self.name, _KINDS, payload)

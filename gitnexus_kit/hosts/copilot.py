@@ -49,6 +49,7 @@ _OWN_NAMES = {"read": "view", "write": "create"}
 class Copilot:
     name = "copilot"
     warns_before_call = True
+    servers_inherit = True
 
     def parse(self, payload: Payload) -> ToolCall | None:
         event = _event(payload)
@@ -70,8 +71,8 @@ class Copilot:
             kind=_KINDS.get(tool, "mcp" if "-" in tool else "other"),
             tool=tool,
             arguments=arguments,
+            # Its servers run here too, also when that is below COPILOT_PROJECT_DIR.
             cwd=folder_of(text_at(payload, "cwd")),
-            project_dir=os.environ.get("COPILOT_PROJECT_DIR", ""),
             # A subagent starts in its parent's session and then calls from one of its own.
             session=text_at(payload, "parentAgentId", "parent_agent_id", "sessionId", "session_id"),
             agent=text_at(payload, "agentId", "agent_id"),

@@ -38,6 +38,7 @@ class Cursor:
     name = "cursor"
     # A message before the call needs `permission: allow`, which may skip the user's prompt.
     warns_before_call = False
+    servers_inherit = True
 
     def parse(self, payload: Payload) -> ToolCall | None:
         event_name = text_at(payload, "hook_event_name").lower()

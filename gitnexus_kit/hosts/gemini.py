@@ -34,6 +34,7 @@ _KINDS: dict[str, ToolKind] = {
 class Gemini:
     name = "gemini"
     warns_before_call = False  # it drops context from BeforeTool
+    servers_inherit = True
 
     def parse(self, payload: Payload) -> ToolCall | None:
         event_name = text_at(payload, "hook_event_name")

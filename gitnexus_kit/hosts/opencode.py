@@ -7,7 +7,6 @@ import os
 from gitnexus_kit.hosts.base import all_text, mapping_at, text_at, texts_at, user_folder
 from gitnexus_kit.hosts.calls import described, folder_of
 from gitnexus_kit.model import ToolCall
-from gitnexus_kit.text import squash
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -38,6 +37,7 @@ _KINDS: dict[str, ToolKind] = {
 class OpenCode:
     name = "opencode"
     warns_before_call = False  # before a call, a plugin can only throw
+    servers_inherit = True
 
     def parse(self, payload: Payload) -> ToolCall | None:
         given, produced = mapping_at(payload, "input"), mapping_at(payload, "output")
@@ -50,6 +50,8 @@ class OpenCode:
         kind = _KINDS.get(tool, "mcp" if "_" in tool else "other")
         servers = mapping_at(payload, "servers")
         server, tool = _split(tool, servers) if kind == "mcp" else ("", tool)
+        arguments = mapping_at(given, "args") or mapping_at(produced, "args")
+        entry = mapping_at(mapping_at(payload, "entries"), server or text_at(arguments, "server"))
         # A subagent has a session of its own.
         session, parent = text_at(given, "sessionID"), text_at(payload, "parent")
         exit_code = mapping_at(produced, "metadata").get("exit")
@@ -60,7 +62,8 @@ class OpenCode:
             server=server,
             tool=tool,
             server_command=" ".join(texts_at(servers, server)),
-            arguments=mapping_at(given, "args") or mapping_at(produced, "args"),
+            server_entry=entry or None,
+            arguments=arguments,
             cwd=folder_of(text_at(payload, "cwd")),
             session=parent or session,
             agent=session if parent else "",
@@ -84,7 +87,8 @@ class OpenCode:
 def _split(name: str, servers: Payload) -> tuple[str, str]:
     """The server and tool in `<server>_<tool>`, where both may hold underscores."""
     for server in sorted(servers, key=len, reverse=True):
-        if name[len(server) :][:1] == "_" and squash(name[: len(server)]) == squash(server):
+        spelled = "".join(c if c.isascii() and (c.isalnum() or c == "-") else "_" for c in server)
+        if name.startswith(f"{spelled}_"):
             return server, name[len(server) + 1 :]
     return "", name
 

@@ -30,7 +30,8 @@ def block(rule: str, call: GraphCall, facts: Facts) -> str:
     way_out = f'To go on without the graph: {facts.program} fallback "<why>"'
     if rule == "wrong-checkout":
         return signed(rule, _redirect(call, facts), way_out)
-    return signed(rule, _harm(call, facts), _refresh(facts), _redirect(call, facts), way_out)
+    harm = (_harm(call, facts), _whose(facts))
+    return signed(rule, *harm, _refresh(facts), _redirect(call, facts), way_out)
 
 
 def warning(rule: str, call: GraphCall, facts: Facts) -> str:
@@ -42,6 +43,7 @@ def warning(rule: str, call: GraphCall, facts: Facts) -> str:
         lines[0] += " Answers do not include those changes; read the files where it matters."
     elif freshness.state != "fresh":
         lines[0] += " Confirm its answers against the files."
+    lines.append(_whose(facts))
     if freshness.unseen:
         lines.append(
             f"This engine skips untracked files, so answers lack {name_some(freshness.unseen)}. "
@@ -83,12 +85,17 @@ def _harm(call: GraphCall, facts: Facts) -> str:
     return summary
 
 
+def _whose(facts: Facts) -> str:
+    return f"It is the graph of {quote(facts.freshness.root)}." if facts.elsewhere else ""
+
+
 def _refresh(facts: Facts) -> str:
     took = (
         f" ({duration(facts.last_refresh_seconds)} last time)" if facts.last_refresh_seconds else ""
     )
     if facts.refresh == "idle":
-        return f"Run `{facts.program} refresh`{took} and retry; reading and searching work now."
+        command = f"`{facts.program} refresh`{' in that folder' if facts.elsewhere else ''}"
+        return f"Run {command}{took} and retry; reading and searching work now."
     state = "has started" if facts.refresh == "started" else "is still running"
     return (
         f"A refresh {state}{took}. Retry the call and it will wait for it; "

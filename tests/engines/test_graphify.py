@@ -1,12 +1,15 @@
 """Ways in which the real Graphify leaves a wrong index, or makes a right one look wrong."""
 
 import fcntl
+import json
 import os
+import shutil
 import time
 
 import pytest
 
 from tests.engines.rigs import GRAPHIFY
+from tests.support.mcp_client import McpClient
 from tests.support.sandbox import wait_until
 
 pytestmark = pytest.mark.real
@@ -78,3 +81,19 @@ def test_a_lagging_stamp_its_own_hook_and_a_broken_manifest(box, monkeypatch):
     manifest.write_bytes(manifest.read_bytes()[:100])
     box.kit("refresh")
     assert "rollback()" in graph(box)
+
+
+def test_a_server_of_another_graph_file_is_not_called_fresh(box, monkeypatch, tmp_path):
+    GRAPHIFY.build(box, monkeypatch)
+    argv = ["graphify-mcp", shutil.copy(box.root / "graphify-out/graph.json", tmp_path)]
+    servers = {"graphify": {"command": argv[0], "args": argv[1:]}}
+    box.write(tmp_path / "home/.claude.json", json.dumps({"mcpServers": servers}))
+    box.edit("src/db.py", text="def brand_new(): ...\n")
+    box.kit("refresh")
+    with McpClient(argv, box.root, dict(os.environ)) as server:
+        assert "No node matching" in GRAPHIFY.answer(server, "brand_new")
+        assert "could not be checked" in GRAPHIFY.ask(box, "brand_new")[1]
+        here = {"project_path": str(box.root)}
+        assert "src/db.py" in server.call("get_node", label="brand_new", **here)
+        assert GRAPHIFY.ask(box, "brand_new", **here)[0] == "pass"
+    assert box.events()[-1]["rule"] == "fresh"

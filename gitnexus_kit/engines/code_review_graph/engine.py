@@ -6,10 +6,12 @@ import os
 
 from gitnexus_kit.engines import conventions
 from gitnexus_kit.engines.code_review_graph import location
+from gitnexus_kit.git import repo as git_repo
 from gitnexus_kit.text import quote
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Mapping
     from typing import Any
 
     from gitnexus_kit.engines.base import Coverage, Engine, Index, Target
@@ -32,7 +34,8 @@ _SHELL_QUERIES = {
     "large-functions": ("find_large_functions_tool", ()),
 }
 _SWITCHES = ("--brief", "--json", "--verify", "--source", "--members", "--churn")
-_OPTION_ARGUMENTS = {"repo": "repo_root", "path": "file_pattern"}
+_DATA_OPTION = "--data-dir"  # kept among a call's arguments, under a name that no tool has
+_OPTION_ARGUMENTS = {"repo": "repo_root", "path": "file_pattern", "data_dir": _DATA_OPTION}
 _INTERPRETERS = (
     *("python", "pypy", "ruby", "node", "nodejs", "lua", "perl", "php", "Rscript"),
     *("sh", "ash", "bash", "dash", "ksh", "zsh"),
@@ -53,6 +56,9 @@ class CodeReviewGraph:
 
     def has_index(self, repo: Repo) -> bool:
         return os.path.exists(location.database(repo.root))
+
+    def index_path(self, root: str) -> str:
+        return location.database(root)
 
     def inputs(self, repo: Repo) -> list[str]:
         from gitnexus_kit.engines.code_review_graph import coverage
@@ -88,9 +94,19 @@ class CodeReviewGraph:
         return False  # the graph holds no digest of such files
 
     def target(self, arguments: dict[str, Any], server_dir: str) -> Target:
-        if not arguments.get("repo_root") and (fixed := os.environ.get("CRG_REPO_ROOT")):
-            server_dir = os.path.join(server_dir, os.path.expanduser(fixed.strip()))
-        return conventions.target_by_path(arguments.get("repo_root"), server_dir)
+        wanted = arguments.get("repo_root")
+        fixed = os.path.expanduser(os.environ.get("CRG_REPO_ROOT", "").strip())
+        target = conventions.target_by_path(wanted or fixed, server_dir)
+        if target.named != "no" and target.root and os.path.isdir(target.root):
+            target = target.replace(root=_project_above(target.root))
+        if isinstance(folder := arguments.get(_DATA_OPTION), str):
+            database = os.path.join(server_dir, folder, "graph.db")
+            return target.replace(index=database, named="by path")
+        return target if wanted else target.replace(named="no")
+
+    def server_arguments(self, words: list[str], variables: Mapping[str, str]) -> dict[str, str]:
+        roots = conventions.split_options(words, ())[1].get("repo")
+        return {"repo_root": roots[-1]} if roots else {}
 
     def argument_for(self, root: str) -> str:
         return f"repo_root={quote(root)}"
@@ -114,6 +130,14 @@ class CodeReviewGraph:
         from gitnexus_kit.engines.code_review_graph.indexer import ReviewGraphIndexer
 
         return ReviewGraphIndexer()
+
+
+def _project_above(folder: str) -> str:
+    """A subfolder with a graph of its own is a project, like a checkout."""
+    repo = git_repo.find(folder)
+    while repo and folder != repo.root and not os.path.isdir(f"{folder}/.code-review-graph"):
+        folder = os.path.dirname(folder)
+    return folder
 
 
 ENGINE: Engine = CodeReviewGraph()

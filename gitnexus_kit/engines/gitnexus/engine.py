@@ -10,6 +10,7 @@ from gitnexus_kit.text import quote
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Mapping
     from typing import Any
 
     from gitnexus_kit.engines.base import Coverage, Engine, Index, Target
@@ -28,6 +29,7 @@ _SHELL_QUERIES = {
 }
 _OPTION_ARGUMENTS = {"r": "repo", "f": "file_path", "file": "file_path", "u": "uid", "q": "query"}
 _SWITCHES = ("--content", "--include-tests", "--summary-only", "--json", "--cycles", "--pdg")
+_STORAGE_VARIABLES = ("GITNEXUS_STORAGE_PATH", "GITNEXUS_STORAGE_ROOT")
 
 
 class GitNexus:
@@ -38,8 +40,7 @@ class GitNexus:
     resource_scheme = "gitnexus"
     variables: tuple[str, ...] = (
         "GITNEXUS_HOME",
-        "GITNEXUS_STORAGE_PATH",
-        "GITNEXUS_STORAGE_ROOT",
+        *_STORAGE_VARIABLES,
         "GITNEXUS_NO_GITIGNORE",
         "GITNEXUS_NO_GLOBAL_IGNORE",
     )
@@ -49,6 +50,9 @@ class GitNexus:
 
     def has_index(self, repo: Repo) -> bool:
         return os.path.isdir(registry.index_folder(repo.root))
+
+    def index_path(self, root: str) -> str:
+        return registry.index_folder(root)
 
     def inputs(self, repo: Repo) -> list[str]:
         from gitnexus_kit.engines import git_ignores
@@ -84,6 +88,10 @@ class GitNexus:
     def target(self, arguments: dict[str, Any], server_dir: str) -> Target:
         wanted = arguments.get("repo")
         target = registry.target(wanted if isinstance(wanted, str) else "", server_dir)
+        if target.root and any(map(os.environ.get, _STORAGE_VARIABLES)):
+            # They steer `analyze` only. Answers come from where the registry says.
+            stored = registry.entries().get(target.root, {}).get("storagePath")
+            target = target.replace(index=stored if isinstance(stored, str) else "")
         branch = arguments.get("branch")
         if str(wanted).startswith("@"):
             target = target.replace(unchecked="the call asks a group of repositories")
@@ -91,6 +99,11 @@ class GitNexus:
             target = target.replace(unchecked="the call asks the index of another branch")
         # `detect_changes` has an argument of its own for asking about another worktree.
         return target.replace(named="by path") if arguments.get("worktree") else target
+
+    def server_arguments(self, words: list[str], variables: Mapping[str, str]) -> dict[str, str]:
+        allowed = variables.get("GITNEXUS_MCP_ALLOWED_REPOS", "")
+        default = variables.get("GITNEXUS_MCP_DEFAULT_REPO") or ("" if "," in allowed else allowed)
+        return {"repo": default.strip()} if default else {}
 
     def argument_for(self, root: str) -> str:
         return f"repo={quote(root)}"

@@ -9,6 +9,7 @@ from gitnexus_kit.text import quote
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Mapping
     from typing import Any
 
     from gitnexus_kit.engines.base import Coverage, Engine, Index, Target
@@ -17,6 +18,7 @@ if TYPE_CHECKING:
 
 GRAPH = "graph.json"
 MANIFEST = "manifest.json"
+_GRAPH_OPTION = "--graph"  # kept among a call's arguments, under a name that no tool has
 
 # Each query command: the tool that it amounts to, and what its positional words stand for.
 _SHELL_QUERIES = {
@@ -28,6 +30,7 @@ _SHELL_QUERIES = {
     "god-nodes": ("god_nodes", ()),
 }
 _SWITCHES = ("--dfs", "--directed", "--undirected", "--all", "--json")
+_SERVER_SWITCHES = ("--json-response", "--stateless")
 _INTERPRETERS = (
     *("python", "ruby", "node", "nodejs", "lua", "php", "julia", "Rscript"),
     *("sh", "bash", "dash", "ksh", "zsh"),
@@ -55,6 +58,9 @@ class Graphify:
         folder = output_folder(repo.root)
         return any(os.path.exists(os.path.join(folder, name)) for name in (GRAPH, MANIFEST))
 
+    def index_path(self, root: str) -> str:
+        return os.path.join(output_folder(root), GRAPH)
+
     def inputs(self, repo: Repo) -> list[str]:
         from gitnexus_kit.engines.graphify import coverage, manifest
 
@@ -80,7 +86,18 @@ class Graphify:
         return False  # it sees such a change itself, and then rebuilds in full
 
     def target(self, arguments: dict[str, Any], server_dir: str) -> Target:
-        return conventions.target_by_path(arguments.get("project_path"), server_dir)
+        target = conventions.target_by_path(arguments.get("project_path"), server_dir)
+        if target.root and target.named != "no":
+            return target.replace(index=self.index_path(target.root))
+        if isinstance(graph := arguments.get(_GRAPH_OPTION), str):
+            return target.replace(index=os.path.join(server_dir, graph), named="by path")
+        # It does not look upwards, so in a subfolder it answers from that folder's graph.
+        return target.replace(index=self.index_path(server_dir))
+
+    def server_arguments(self, words: list[str], variables: Mapping[str, str]) -> dict[str, str]:
+        positional, options = conventions.split_options(words, _SERVER_SWITCHES)
+        graphs = options.get("graph") or positional
+        return {_GRAPH_OPTION: graphs[-1]} if graphs else {}
 
     def argument_for(self, root: str) -> str:
         return f"project_path={quote(root)}"
@@ -97,7 +114,7 @@ class Graphify:
         if seeds := options.get("seed"):
             arguments["seed"] = seeds
         for graph in options.get("graph", ()):
-            arguments["project_path"] = os.path.dirname(os.path.dirname(graph)) or "."
+            arguments[_GRAPH_OPTION] = graph
         return tool, arguments
 
     def indexer(self) -> Indexer:

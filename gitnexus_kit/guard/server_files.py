@@ -1,0 +1,83 @@
+"""Reads the MCP server entries out of a host's settings file."""
+
+from __future__ import annotations
+
+from gitnexus_kit import engines, quickjson, text
+from gitnexus_kit.model import KitError
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+_MOST_BYTES = 64 * 1024 * 1024
+_SECTIONS = ("mcpServers", "mcp_servers", "mcp", "servers")
+
+
+def entries_in(path: str) -> list[tuple[str, str, dict[str, Any]]]:
+    """For each: the project that it is limited to, if any, its name, and the entry."""
+    document = _read(path)
+    found = []
+    for project, scope in {**_table(document, "projects"), "": document}.items():
+        sections = [table for name in _SECTIONS if (table := _table(scope, name))]
+        if not sections and not project and path.endswith("mcp.json"):
+            sections = [document]  # such a file may list them at its top level
+        for section in sections:
+            found += [
+                (project, name, entry) for name in section if (entry := _table(section, name))
+            ]
+    return found
+
+
+def _table(parent: Any, key: str) -> dict[str, Any]:
+    value = parent.get(key) if isinstance(parent, dict) else None
+    return value if isinstance(value, dict) else {}
+
+
+def _read(path: str) -> dict[str, Any]:
+    try:
+        source = text.decode(text.read_bytes(path, _MOST_BYTES) or b"")
+        spelled = source.lower()
+        if not any(n in spelled or n.replace("-", "_") in spelled for n in engines.MODULES):
+            return {}
+        document = _parse_toml(source) if path.endswith(".toml") else _parse_json(source)
+    except (OSError, KitError, ValueError):
+        return {}  # the host could not start a server from it either
+    return document if isinstance(document, dict) else {}
+
+
+class _ScannerSettings:
+    strict, object_hook, object_pairs_hook = False, None, None
+    parse_float, parse_int, parse_constant = float, int, float
+
+
+def _parse_json(source: str) -> Any:
+    try:
+        # A host may rewrite a large file all the time, and `json` is slow only to import.
+        from _json import make_scanner
+
+        return make_scanner(_ScannerSettings())(source, 0)[0]  # type: ignore[arg-type]
+    except Exception:
+        return _parse_loose_json(source)
+
+
+def _parse_loose_json(source: str) -> Any:
+    import re
+
+    string = r'("(?:[^"\\]|\\.)*")'
+    for extra in (r"//[^\n]*|/\*[\s\S]*?\*/", r",(?=\s*[\]}])"):  # comments, then last commas
+        source = re.sub(f"{string}|{extra}", lambda match: match[1] or "", source)
+    return quickjson.loads(source)
+
+
+def _parse_toml(source: str) -> Any:
+    import sys
+
+    if sys.version_info >= (3, 11):
+        from tomllib import loads
+    else:
+        import tomlkit
+
+        def loads(source: str) -> Any:
+            return tomlkit.parse(source).unwrap()  # its own types cannot be cached
+
+    return loads(source)
