@@ -41,28 +41,53 @@ function ask(payload) {
 
 export const GitnexusKit = async ({ directory }) => {
   const servers = {};
+  const entries = {};
   const briefed = new Set();
+  // A compaction in the middle of a turn drops the warnings so far, and no prompt follows it.
+  const compacted = new Set();
   const parents = new Map();
-  const send = (event, input, output) =>
-    ask({ event, cwd: directory, servers, parent: parents.get(input.sessionID), input, output });
+  const send = (event, input, output) => {
+    const parent = parents.get(input.sessionID);
+    return ask({ event, cwd: directory, servers, entries, parent, input, output });
+  };
+  // By session: what goes in front of the next result that the model itself reads.
+  const held = new Map();
+  const hold = (sessionID, text) => {
+    if (text) held.set(sessionID, (held.get(sessionID) ?? new Set()).add(text));
+  };
+  // In code mode a script makes the calls, and may drop their results and catch their errors.
+  const scripts = new Set();
+  const inScript = ({ callID }) => scripts.has(callID?.replace(/\/\d+$/, "/"));
 
   return {
     config: async (config) => {
       for (const [name, server] of Object.entries(config.mcp ?? {})) {
         servers[name] = server.command ?? server.url ?? "";
+        const { command, cwd, environment, url } = server;
+        entries[name] = { command, cwd, environment, url };
       }
     },
 
     "tool.execute.before": async (input, output) => {
+      if (input.tool === "execute") scripts.add(`${input.callID}/`);
       if (!guarded(input.tool)) return;
       const { block } = await send("tool.execute.before", input, output);
+      if (inScript(input)) hold(input.sessionID, block);
       if (block) throw new Error(block);
     },
 
     "tool.execute.after": async (input, output) => {
-      if (!guarded(input.tool) || !output) return;
-      const { context } = await send("tool.execute.after", input, output);
-      if (!context) return;
+      const { tool, sessionID, callID } = input;
+      scripts.delete(`${callID}/`);
+      if (!output) return;
+      if (!briefed.has(sessionID) && compacted.delete(sessionID)) {
+        briefed.add(sessionID);
+        hold(sessionID, (await send("session.start", { sessionID })).context);
+      }
+      if (guarded(tool)) hold(sessionID, (await send("tool.execute.after", input, output)).context);
+      if (inScript(input) || !held.has(sessionID)) return;
+      const context = [...held.get(sessionID)].join("\n");
+      held.delete(sessionID);
       // In front, because OpenCode cuts the end off a long MCP result.
       if (Array.isArray(output.content)) output.content.unshift({ type: "text", text: context });
       else output.output = `${context}\n\n${output.output ?? ""}`;
@@ -84,7 +109,10 @@ export const GitnexusKit = async ({ directory }) => {
     event: async ({ event }) => {
       const { sessionID, info } = event.properties ?? {};
       if (event.type === "session.created") parents.set(info.id, info.parentID);
-      if (event.type === "session.compacted") briefed.delete(sessionID);
+      if (event.type === "session.compacted") {
+        briefed.delete(sessionID);
+        compacted.add(sessionID);
+      }
       if (event.type === "session.idle") await send("session.idle", { sessionID });
     },
   };

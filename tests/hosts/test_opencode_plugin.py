@@ -7,12 +7,14 @@ import pytest
 from tests.support.sandbox import BIN, THREE_FILES
 
 PLUGIN = ".opencode/plugins/gitnexus-kit.js"
-DRIVER = """
+LOADER = """
 import { readFileSync } from "node:fs";
 const [file, tool, args, result] = JSON.parse(process.argv[1]);
 const source = readFileSync(file).toString("base64");
 const [plugin] = Object.values(await import(`data:text/javascript;base64,${source}`));
 const hooks = await plugin({ directory: process.cwd() });
+"""
+DRIVER = """
 await hooks.config({ mcp: { atlas: { command: ["npx", "gitnexus", "mcp"] } } });
 try {
   await hooks["tool.execute.before"]({ tool, sessionID: "s" }, { args });
@@ -23,6 +25,24 @@ try {
 }
 // A timer that is left behind would keep OpenCode from exiting.
 process.exit(process.getActiveResourcesInfo().includes("Timeout") ? 1 : 0);
+"""
+IN_A_SCRIPT = """
+const outer = { tool: "execute", sessionID: "s", callID: "call_2" };
+const inner = { tool, sessionID: "s", callID: "call_2/1" };
+const shown = { output: "what the script returned" };
+await hooks["tool.execute.before"](outer, { args: {} });
+try {
+  await hooks["tool.execute.before"](inner, { args });
+  await hooks["tool.execute.after"]({ ...inner, args }, result);
+} catch {}
+await hooks["tool.execute.after"](outer, shown);
+console.log(JSON.stringify([result, shown.output]));
+"""
+AFTER_A_COMPACTION = """
+await hooks.event({ event: { type: "session.compacted", properties: { sessionID: "s" } } });
+const results = [{ output: "first" }, { output: "second" }];
+for (const each of results) await hooks["tool.execute.after"]({ tool, sessionID: "s" }, each);
+console.log(JSON.stringify(results.map((each) => each.output)));
 """
 ANSWER = {"type": "text", "text": "the answer"}
 QUERY = ("atlas_impact", {"target": "helper"}, {"content": [ANSWER]})
@@ -35,9 +55,9 @@ def wired(indexed):
     return indexed
 
 
-def use(box, *call):
-    driver = ["node", "--input-type=module", "-e", DRIVER, json.dumps([PLUGIN, *call])]
-    return json.loads(box.run(*driver).stdout)
+def use(box, *call, driver=DRIVER):
+    argv = ["node", "--input-type=module", "-e", LOADER + driver, json.dumps([PLUGIN, *call])]
+    return json.loads(box.run(*argv).stdout)
 
 
 def test_it_leaves_a_fresh_answer_alone_warns_in_the_result_and_throws_a_block(wired):
@@ -68,3 +88,26 @@ def test_a_guard_that_does_not_work_blocks_nothing(wired, tmp_path, script):
     text = (wired.root / PLUGIN).read_text()
     wired.write(PLUGIN, text.replace(str(BIN / "gitnexus-kit-guard"), str(guard)))
     assert use(wired, *QUERY) == QUERY[2]
+
+
+def test_in_code_mode_the_model_is_told_and_the_script_gets_the_plain_answer(wired):
+    for path, told in ((["src/db.py"], "drift-warning"), (THREE_FILES, "drift-threshold")):
+        wired.edit(*path)
+        answer, shown = use(wired, "gitnexus_impact", *QUERY[1:], driver=IN_A_SCRIPT)
+        assert answer == QUERY[2]
+        assert shown.endswith(f"{told}]\n\nwhat the script returned")
+
+
+def test_the_drift_is_told_again_after_a_compaction_in_the_middle_of_a_turn(wired):
+    wired.edit("src/db.py")
+    first, second = use(wired, "glob", driver=AFTER_A_COMPACTION)
+    assert "behind 1 file" in first
+    assert second == "second"
+
+
+def test_the_servers_own_variables_reach_the_guard(wired, tmp_path):
+    listed = [{"name": "repo", "path": str(wired.root), "storagePath": str(tmp_path)}]
+    (tmp_path / "registry.json").write_text(json.dumps(listed))
+    environment = json.dumps({"GITNEXUS_HOME": str(tmp_path)})
+    driver = DRIVER.replace("command:", f"environment: {environment}, command:")
+    assert "could not be checked" in use(wired, *QUERY, driver=driver)["content"][0]["text"]

@@ -94,6 +94,7 @@ def test_housekeeping_and_other_servers_pass(stale, host):
         ("codex", "~/.codex/config.toml", AS_TOML),
         ("gemini", "~/.gemini/settings.json", AS_JSON),
         ("copilot", ".mcp.json", AS_JSON),
+        ("copilot", ".mcp.json", json.dumps(SERVERS)),
         ("copilot", "~/.copilot/mcp-config.json", AS_JSON),
         ("opencode", "opencode.jsonc", AS_OPENCODE),
     ],
@@ -116,3 +117,14 @@ def test_a_server_under_another_name_is_known_by_the_command_in_the_payload(stal
             ("opencode", "any_query", {"servers": {"any": words}}),
         ):
             assert bool(call_named(stale, ROUTES[host], name, **fields)) == is_graph, host
+
+
+def test_names_that_the_host_has_cut_or_respelled(stale):
+    long = "the graph of the payments team's services, libraries and tools"
+    stale.write(".mcp.json", json.dumps({"mcpServers": {long: GRAPH, "the": GRAPH}}))
+    cut = long.replace(" ", "-").replace("'", "-").replace(",", "-") + "-impact"
+    for name in (cut[:64], cut[:62] + "-2"):
+        ROUTES["copilot"].blocked(call_named(stale, ROUTES["copilot"], name))
+    assert call_named(stale, ROUTES["copilot"], "the-tickets-".ljust(64, "x")) is None
+    servers = {"gr\u00e1fico": ["gitnexus", "mcp"]}
+    assert call_named(stale, ROUTES["opencode"], "gr_fico_impact", servers=servers)
