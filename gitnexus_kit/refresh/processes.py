@@ -19,8 +19,11 @@ class Process(Record):
     started_at: float
 
 
-def start_detached(argv: list[str]) -> None:
-    """Hosts kill a hook's descendants and wait for its pipes, so the process keeps neither."""
+def start_detached(argv: list[str], lock: str) -> None:
+    """Hosts kill a hook's descendants and wait for its pipes, so the process keeps neither.
+
+    Except on Windows, it holds a lock on the file `lock` from now until it ends.
+    """
     # Away from the checkout, where `python -m` would import the project's own modules.
     folder, environment = os.path.abspath(os.sep), clean_environment()
     environment.pop("PYTHONPATH", None)
@@ -33,17 +36,26 @@ def start_detached(argv: list[str]) -> None:
             argv, cwd=folder, env=environment, stdin=null, stdout=null, stderr=null,
             creationflags=flags | subprocess.BELOW_NORMAL_PRIORITY_CLASS,
         )  # fmt: skip
-    elif child := os.fork():
-        os.waitpid(child, 0)
     else:
+        import fcntl
+
+        if child := os.fork():
+            os.waitpid(child, 0)
+            return
         try:
             os.setsid()
+            null = os.open(os.devnull, os.O_RDWR)
+            for stream in range(3):
+                os.dup2(null, stream)
+            os.closerange(3, 4096)
+            try:
+                held = os.open(lock, os.O_RDWR)
+                os.set_inheritable(held, True)
+                fcntl.flock(held, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            except OSError:
+                pass  # the file has gone, or its file system has no locks
             if os.fork() == 0:
                 os.nice(10)
-                null = os.open(os.devnull, os.O_RDWR)
-                for stream in range(3):
-                    os.dup2(null, stream)
-                os.closerange(3, 4096)
                 os.chdir(folder)
                 os.execve(argv[0], argv, environment)
         finally:

@@ -50,7 +50,7 @@ def _record(job: Job, past: History, started: float, reason: str, error: str) ->
     events.record(
         job.repo, "refresh", engine=name, reason=reason, seconds=seconds, counters=counters
     )
-    past = past.replace(finished_at=round(time.time(), 3), error=error)
+    past = past.replace(finished_at=time.time(), error=error)
     if error:
         try:
             stamp = job.engine.read_index(job.repo)[0].stamp

@@ -47,13 +47,13 @@ def log_path(repo: Repo, engine: str) -> str:
 
 
 def submit(repo: Repo, engine: str, request: Request) -> None:
-    name = f"{time.time_ns()}-{os.urandom(4).hex()}"
-    files.write_json(repo.state(engine, "requests", name), request.as_dict())
+    path = repo.state(engine, "requests", f"{time.time_ns()}-{os.urandom(4).hex()}")
+    files.write_json(path, request.as_dict())
     if not files.is_locked(worker_lock(repo, engine)):
         from gitnexus_kit.refresh import processes
 
         worker = [sys.executable, "-m", "gitnexus_kit.refresh.worker", repo.root, engine]
-        processes.start_detached(worker)
+        processes.start_detached(worker, path)
 
 
 def offer(repo: Repo, engine: str, settings: Settings, request: Request) -> bool:
@@ -93,8 +93,10 @@ def _read(folder: str) -> dict[str, Request]:
 def is_running(repo: Repo, engine: str) -> bool:
     folder = repo.state(engine, "requests")
     # In the order in which the work passes through them, so that it cannot slip between two.
-    for name in files.names_in(folder)[-1:]:
-        if abs(time.time() - files.modified_at(os.path.join(folder, name))) < _WORKER_START_SECONDS:
+    for name in reversed(files.names_in(folder)):
+        path = os.path.join(folder, name)
+        is_young = abs(time.time() - files.modified_at(path)) < _WORKER_START_SECONDS
+        if is_young or files.is_locked(path):  # by its worker, however long that takes to start
             return True
     return files.is_locked(worker_lock(repo, engine)) or files.is_locked(run_lock(repo, engine))
 

@@ -14,9 +14,9 @@ from gitnexus_kit.freshness import check
 from gitnexus_kit.model import Freshness
 from gitnexus_kit.refresh import log, proof, requests, symbols
 from gitnexus_kit.refresh.attempt import Job
-from gitnexus_kit.state import history
+from gitnexus_kit.state import files, history
 
-_POLL_SECONDS = 0.2  # also outlasts a guard's brief look at the lock
+_POLL_SECONDS = 0.2
 
 
 def run(job: Job, options: RunOptions, reason: str, even_if_fresh: bool) -> Freshness:
@@ -59,6 +59,8 @@ def _run_lock(job: Job) -> Iterator[bool]:
             lock.acquire(timeout=_POLL_SECONDS)
             break
         except Timeout:
+            if not files.is_locked(path):
+                continue  # it was only a guard's look at the lock
             if not joined:
                 job.say("A refresh is already running; following it.")
             joined, line = True, log.last_line(requests.log_path(job.repo, job.engine.name))

@@ -17,7 +17,7 @@ from gitnexus_kit.model import KitError
 from gitnexus_kit.refresh import processes, requests, session
 from gitnexus_kit.refresh.attempt import Job
 from gitnexus_kit.refresh.requests import Request
-from gitnexus_kit.state import conversation, events, history
+from gitnexus_kit.state import conversation, events, files, history
 
 _LONGEST_WAIT_FOR_GIT_SECONDS = 600
 
@@ -30,11 +30,13 @@ def main(root: str, engine_name: str) -> None:
     lock = FileLock(requests.worker_lock(repo, engine_name))
     try:
         while requests.pending(repo, engine_name):
-            with lock.acquire(timeout=0.3):
-                _serve_all(repo, engine)
+            try:
+                with lock.acquire(timeout=0.3):
+                    _serve_all(repo, engine)
+            except Timeout:
+                if files.is_locked(lock.lock_file):  # or it was only a guard's look at the lock
+                    return  # the worker that holds the lock will find our request
         conversation.forget_old(repo)
-    except Timeout:
-        pass  # the worker that holds the lock will find our request
     except Exception as error:
         events.record_error(repo, "worker", error)
 

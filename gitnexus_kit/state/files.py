@@ -73,7 +73,11 @@ def touch(path: str, moment: float | None = None) -> None:
     try:
         os.utime(path, None if moment is None else (moment, moment))
     except OSError:
-        try_write(path, b"")
+        if try_write(path, b"") and moment is not None:
+            try:
+                os.utime(path, (moment, moment))
+            except OSError:
+                pass
 
 
 def modified_at(path: str) -> float:
