@@ -74,11 +74,8 @@ def hooks(host: str, kinds: list[str], programs: Programs) -> Hooks:
     wanted: Hooks = {}
     for event, matchers in section["events"].items():
         arguments = (host, event) if section.get("passEvent") else (host,)
-        powershell = programs.guard_in_powershell(*arguments)
-        by_powershell = os.name == "nt" and section.get("windowsShell") == "powershell"
         values = {
-            "{{command}}": powershell if by_powershell else programs.guard_in_sh(*arguments),
-            "{{powershell}}": powershell,
+            "{{command}}": programs.guard_command(*arguments),
             "{{seconds}}": HOOK_TIMEOUT_SECONDS,
             "{{milliseconds}}": HOOK_TIMEOUT_SECONDS * 1000,
         }

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-import shlex
+import re
 import shutil
 from dataclasses import dataclass
 
@@ -14,6 +14,8 @@ CLI = "gitnexus-kit"
 GITHOOK = "gitnexus-kit-githook"
 # Installed hooks name these modules, so they cannot move.
 _MODULES = {GUARD: "gitnexus_kit.guard.entry", GITHOOK: "gitnexus_kit.githook"}
+# To sh, an unset variable with a default. To PowerShell, one unset variable, which discards too.
+_NOWHERE = "${_null-/dev/null}"
 
 
 @dataclass(frozen=True)
@@ -26,7 +28,10 @@ class Programs:
         return os.path.join(self.folder, name + (".exe" if os.name == "nt" else ""))
 
     def for_sh(self, name: str) -> str:
-        return shlex.quote(self.path(name).replace(os.sep, "/"))
+        """Only odd characters are quoted: PowerShell takes a wholly quoted path for a string."""
+        path = self.path(name).replace(os.sep, "/")
+        pieces = (re.sub(r"[^\w/:.-]+", r"'\g<0>'", piece) for piece in path.split("'"))
+        return '"\'"'.join(pieces)
 
     def run_in_sh(self, name: str) -> str:
         """The words that start a hook's program.
@@ -40,13 +45,12 @@ class Programs:
             return self.for_sh(name)
         return f"{self.for_sh('python')} -Ic 'from {_MODULES[name]} import main; main() # {name}'"
 
-    def guard_in_sh(self, *arguments: str) -> str:
-        """Some hosts block on any failure, so a missing or broken kit must look like a pass."""
-        return f"{self.run_in_sh(GUARD)} {' '.join(arguments)} 2>/dev/null || true"
+    def guard_command(self, *arguments: str) -> str:
+        """One line for sh and PowerShell alike, since a host or a teammate may use either.
 
-    def guard_in_powershell(self, *arguments: str) -> str:
-        quoted = self.path(GUARD).replace("'", "''")
-        return f"try {{ & '{quoted}' {' '.join(arguments)} 2>$null }} catch {{}}; exit 0"
+        Some hosts block on any failure, so a missing or broken kit must look like a pass.
+        """
+        return f"{self.run_in_sh(GUARD)} {' '.join(arguments)} 2>{_NOWHERE}; exit 0"
 
 
 PORTABLE = Programs("")
