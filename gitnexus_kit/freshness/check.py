@@ -20,6 +20,9 @@ if TYPE_CHECKING:
     from gitnexus_kit.git.repo import Repo
     from gitnexus_kit.settings import Settings
 
+LONGEST_SECONDS = 20  # a hook that runs into its host's timeout lets the call through
+ASIDE_SECONDS = 2  # for a brief, a gate or a note, which an agent can do without
+
 
 class Inspection(Record):
     freshness: Freshness
@@ -27,9 +30,14 @@ class Inspection(Record):
     out_of_time: bool = False
 
 
-def inspect(repo: Repo, engine: Engine, settings: Settings, hurry: bool = False) -> Inspection:
-    """Never raises for a git or file error: that is the state `unknown`."""
-    deadline = time.monotonic() + settings.check_timeout_seconds if hurry else None
+def inspect(
+    repo: Repo, engine: Engine, settings: Settings, within: float | None = None
+) -> Inspection:
+    """Never raises for a git or file error: that is the state `unknown`.
+
+    A hook says `within` how many seconds it needs the answer; the settings may allow fewer.
+    """
+    deadline = within and time.monotonic() + min(within, settings.check_timeout_seconds)
     unknown = Freshness(
         engine=engine.name, root=repo.root, state="unknown", phase="classical_fallback"
     )

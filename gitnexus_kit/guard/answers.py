@@ -22,7 +22,10 @@ def mark(visit: Visit, call: GraphCall) -> Verdict | None:
         return None
     engine = engines.get(call.engine)
     subject = subject_of(visit, call, engine)
-    freshness = check.inspect(subject.repo, engine, subject.settings, hurry=True).freshness
+    if subject.unrelated:
+        return None
+    inspection = check.inspect(subject.repo, engine, subject.settings, check.LONGEST_SECONDS)
+    freshness = inspection.freshness
     if not (freshness.drifting or freshness.unseen):
         return None
 

@@ -13,22 +13,18 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from gitnexus_kit.guard.visit import Visit
 
-_CHECK_SECONDS = 2  # the agent waits for it; after this the state is given as unknown
-
 
 def give(visit: Visit) -> list[Verdict]:
     repo, call, settings = visit.repo, visit.call, visit.settings
     start = files.short_key("brief", call.session, call.agent)
     if not sightings.is_first(repo, start, call.host, visit.route, passed=False):
         return []
-    limit = min(settings.check_timeout_seconds, _CHECK_SECONDS)
-    hurried = settings.replace(check_timeout_seconds=limit)
     indexes = {}
     for engine in engines.in_use(repo, settings):
         # Asked first: a refresh that ends between the two looks must not read as none at all.
         running = requests.is_running(repo, engine.name)
         indexes[engine.title] = Facts(
-            freshness=check.inspect(repo, engine, hurried, hurry=True).freshness,
+            freshness=check.inspect(repo, engine, settings, within=check.ASIDE_SECONDS).freshness,
             refresh="running" if running else "idle",
             last_refresh_seconds=history.load(repo, engine.name).seconds,
             program=resources.program_for_shell(),

@@ -20,7 +20,6 @@ if TYPE_CHECKING:
 
 # A hook that runs into the host's timeout lets the call through, so waiting ends well before.
 _LONGEST_WAIT_SECONDS = HOOK_TIMEOUT_SECONDS - 30
-_LONGEST_CHECK_SECONDS = 20
 _STARTS_WHILE_WAITING = 2  # the second is for files that changed during the first
 _CALL_LATENCY_SECONDS = 5  # between a hook's pass and the server's look at the index
 
@@ -85,9 +84,11 @@ def _unknown(visit: Visit, call: GraphCall, cause: str) -> Freshness:
 class Hearing:
     """The facts about one call, looked at again after each wait."""
 
-    def __init__(self, visit: Visit, call: GraphCall) -> None:
+    def __init__(
+        self, visit: Visit, call: GraphCall, within: float = check.LONGEST_SECONDS
+    ) -> None:
         self.visit, self.call, self.engine = visit, call, engines.get(call.engine)
-        self.waited = 0.0
+        self.waited, self._within = 0.0, within
         self._gather()
 
     def verdict(self) -> Verdict:
@@ -105,12 +106,10 @@ class Hearing:
         self._checked_at = time.time()
         subject = subject_of(self.visit, self.call, self.engine)
         self.repo, self.settings = subject.repo, subject.settings
-        limit = min(self.settings.check_timeout_seconds, _LONGEST_CHECK_SECONDS)
-        hurried = self.settings.replace(check_timeout_seconds=limit)
         self.inspection = (
             check.Inspection(freshness=_unknown(self.visit, self.call, subject.unchecked))
             if subject.unrelated
-            else check.inspect(self.repo, self.engine, hurried, hurry=True)
+            else check.inspect(self.repo, self.engine, self.settings, self._within)
         )
         freshness, ledger = self.inspection.freshness, self.inspection.ledger
         # The way out that a block names is taken in the agent's own checkout.

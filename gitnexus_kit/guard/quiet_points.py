@@ -20,9 +20,9 @@ def refresh_if_drifting(visit: Visit) -> None:
     repo = visit.repo
     if is_rebasing(repo):
         return
-    settings = visit.settings.replace(check_timeout_seconds=_CHECK_SECONDS)
+    settings = visit.settings
     for engine in engines.in_use(repo, settings):
-        inspection = check.inspect(repo, engine, settings, hurry=True)
+        inspection = check.inspect(repo, engine, settings, within=_CHECK_SECONDS)
         stale = inspection.freshness.state in ("drifting", "behind", "incomplete")
         if stale or inspection.out_of_time:
             request = requests.Request(reason=visit.call.event.replace("_", " "))

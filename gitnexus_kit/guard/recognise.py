@@ -18,19 +18,10 @@ if TYPE_CHECKING:
 _SEPARATORS = "_-.:/"
 _LONGEST_NAME = 64  # a host that joins server and tool cuts the name here
 # Programs that run a package's command, and their words that come before its name.
-_LAUNCHERS: tuple[str, ...] = (
-    "npx",
-    "bunx",
-    "pnpx",
-    "pnpm",
-    "yarn",
-    "npm",
-    "node",
-    "uvx",
-    "uv",
-    "pipx",
+_LAUNCHERS = (
+    *("npx", "bunx", "pnpx", "pnpm", "yarn", "npm", "node"),
+    *("uvx", "uv", "pipx", "python", "python3"),
 )
-_LAUNCHERS += ("python", "python3")
 
 
 def graph_calls(visit: Visit) -> list[GraphCall]:

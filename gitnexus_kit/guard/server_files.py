@@ -45,18 +45,10 @@ def _read(path: str) -> dict[str, Any]:
     return document if isinstance(document, dict) else {}
 
 
-class _ScannerSettings:
-    strict, object_hook, object_pairs_hook = False, None, None
-    parse_float, parse_int, parse_constant = float, int, float
-
-
 def _parse_json(source: str) -> Any:
     try:
-        # A host may rewrite a large file all the time, and `json` is slow only to import.
-        from _json import make_scanner
-
-        return make_scanner(_ScannerSettings())(source, 0)[0]  # type: ignore[arg-type]
-    except Exception:
+        return quickjson.loads(source)
+    except ValueError:
         return _parse_loose_json(source)
 
 

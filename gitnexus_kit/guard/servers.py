@@ -112,10 +112,9 @@ def _listed_in(visit: Visit, path: str) -> list[tuple[str, str, dict[str, Any]]]
     """Every graph call asks, so a file is parsed only when its stat data has moved."""
     now = time.time_ns()
     try:
-        status = os.stat(path)
+        signature = stats.raw(os.stat(path))
     except (OSError, ValueError):
         return []
-    signature = (status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino)
     cache = visit.repo.state("servers", files.short_key(path, __version__, *Server.__annotations__))
     known, listed = files.unpack(files.read(cache)) or (None, [])
     if known != signature:

@@ -73,7 +73,7 @@ def serves(engine: Engine, entry: Any) -> bool:
 def _name_other_index(
     space: Workspace, section: dict[str, Any], path: str, engine: Engine, name: str, own: Any
 ) -> None:
-    """Hooks do not get a server's variables, so they could judge another index than it serves."""
+    """Checks and refreshes run without a server's variables, so they may miss its index."""
     given = value_at(own, (section.get("environmentKey", "env"),))
     if "proxy" in section or not isinstance(given, dict):
         return
@@ -81,9 +81,9 @@ def _name_other_index(
         value = str(given[variable])
         if value != os.environ.get(variable) and not re.search("[${]", value):
             space.say(
-                f"{quote(name)} in {space.show(path)} sets {variable}, which hooks do not see. "
-                "Export the same value where the agent and git start, or the kit may check "
-                "another index."
+                f"{quote(name)} in {space.show(path)} sets {variable}, which refreshes do not see. "
+                "Export the same value where the agent and git start, or the kit cannot keep "
+                "a moved index fresh."
             )
 
 

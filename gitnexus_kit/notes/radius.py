@@ -22,22 +22,18 @@ if TYPE_CHECKING:
 
     Match = tuple[Entry, str, str]  # with the anchored path, and the reason
 
-_CHECK_SECONDS = 2
-
 
 def around(
     repo: Repo, settings: Settings, catalog: Catalog, edited: list[str]
 ) -> tuple[list[Match], str]:
     """The matches, and why some or all of the radius was skipped."""
     skipped = ""
-    limit = min(settings.check_timeout_seconds, _CHECK_SECONDS)
-    hurried = settings.replace(check_timeout_seconds=limit)
     for engine in engines.in_use(repo, settings):
         kinds = settings.source_kinds(engine.name)
         sources = [p for p in edited if kind_of(p) in kinds and os.path.isfile(repo.path(p))]
         if not sources:
             continue
-        inspection = check.inspect(repo, engine, hurried, hurry=True)
+        inspection = check.inspect(repo, engine, settings, within=check.ASIDE_SECONDS)
         state, drifting = inspection.freshness.state, set(inspection.freshness.drifting)
         fresh = [path for path in sources if path not in drifting]
         if inspection.ledger is None:

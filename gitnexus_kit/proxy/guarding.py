@@ -127,7 +127,7 @@ class Guard:
         try:
             if not is_free and question.tool_class != "housekeeping":
                 with self._turnstile:
-                    check.inspect(self.repo, self._engine, visit.settings, hurry=True)
+                    check.inspect(self.repo, self._engine, visit.settings, check.LONGEST_SECONDS)
             return judge.judge_all(visit, [question])
         finally:
             if is_free:

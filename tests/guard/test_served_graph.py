@@ -126,6 +126,15 @@ def test_a_graph_that_the_kit_does_not_keep_is_warned_of_and_never_blocked(copie
     assert box.count("guardErrors") == 0
 
 
+def test_an_answer_from_such_a_graph_is_not_marked_by_this_checkouts_drift(copies):
+    copies.edit("src/db.py")
+    answered = {"event": "PostToolUse", "tool_response": "connect is in src/db.py"}
+    serve(copies, GRAPHIFY, entry("graphify-mcp ../copy/graph.json"))
+    assert copies.claude("mcp__graphify__get_node", {}, **answered) == ("pass", "")
+    serve(copies, GRAPHIFY, entry("graphify-mcp"))
+    assert "src/db.py" in copies.claude("mcp__graphify__get_node", {}, **answered)[1]
+
+
 def test_other_ways_to_the_checkouts_own_graph_change_nothing(copies, tmp_path):
     box = copies
     shutil.copytree(Path.home() / ".gitnexus", tmp_path / "second-home")
@@ -190,11 +199,12 @@ def test_the_entry_that_the_host_uses_is_the_one_that_counts(copies):
     assert not any(b"hush" in file.read_bytes() for file in (box.state / "servers").iterdir())
 
 
-def test_entries_cost_a_warm_call_no_parsing_and_a_rewritten_file_no_slow_import(box):
+def test_entries_are_parsed_only_after_their_file_is_rewritten(box):
     pretend(GRAPHIFY, box)
     serve(box, GRAPHIFY, entry("graphify-mcp ${PWD}/graphify-out/graph.json"))
     avoided = {*COLD_MODULES, "gitnexus_kit.guard.server_files"}
     wait_until(lambda: not GRAPHIFY.imports_of_a_call(box) & avoided, "a warm check", 30)
     large = {"projects": {f"/src/graphify-{number}": {"cost": 0.5} for number in range(5000)}}
     box.write(Path.home() / ".claude.json", json.dumps(large))
-    assert GRAPHIFY.imports_of_a_call(box) & avoided == {"gitnexus_kit.guard.server_files"}
+    assert "gitnexus_kit.guard.server_files" in GRAPHIFY.imports_of_a_call(box)
+    wait_until(lambda: not GRAPHIFY.imports_of_a_call(box) & avoided, "a warm check", 30)

@@ -120,6 +120,6 @@ def test_a_copy_leaves_the_originals_per_user_entry_and_a_move_takes_it_along(bo
 def test_a_server_variable_that_moves_the_index_is_named(box, monkeypatch):
     entry = {"command": "graphify-mcp", "env": {"GRAPHIFY_OUT": "elsewhere"}}
     box.write(".mcp.json", json.dumps({"mcpServers": {"graphify": entry}}))
-    assert "sets GRAPHIFY_OUT, which hooks do not see" in init(box, "--engine", "graphify")
+    assert "sets GRAPHIFY_OUT, which refreshes do not see" in init(box, "--engine", "graphify")
     monkeypatch.setenv("GRAPHIFY_OUT", "elsewhere")
-    assert "hooks do not see" not in init(box)
+    assert "refreshes do not see" not in init(box)

@@ -14,7 +14,6 @@ if TYPE_CHECKING:
     from gitnexus_kit.guard.judge import Hearing
     from gitnexus_kit.guard.visit import Visit
 
-_CHECK_SECONDS = 2  # a search or an edit waits for it; after this the gate passes
 _MOST_DRIFTING = 20  # where the settings let any drift through, a gate still stops at this
 
 
@@ -63,14 +62,13 @@ def is_settled(visit: Visit, gate: str, subject: object) -> bool:
 
 def hear(visit: Visit, engine: str, template: str, **about: tuple[str, ...]) -> Hearing:
     """Puts the call that a gate would suggest to the guard's own judge. This sweeps the tree."""
+    from gitnexus_kit.freshness.check import ASIDE_SECONDS
     from gitnexus_kit.guard.judge import Hearing
     from gitnexus_kit.policy.gates import tool_of
     from gitnexus_kit.policy.questions import graph_call
 
-    settings = visit.settings
-    call = graph_call(engine, tool_of(template), {}, settings).replace(**about)
-    limit = min(settings.check_timeout_seconds, _CHECK_SECONDS)
-    return Hearing(visit.replace(settings=settings.replace(check_timeout_seconds=limit)), call)
+    call = graph_call(engine, tool_of(template), {}, visit.settings).replace(**about)
+    return Hearing(visit, call, within=ASIDE_SECONDS)
 
 
 def would_pass(hearing: Hearing) -> bool:
