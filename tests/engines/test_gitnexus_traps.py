@@ -30,6 +30,14 @@ fs.promises.readFile = async (path, ...rest) => {
 };
 require("module").syncBuiltinESMExports();
 """
+# Holds GitNexus at its start for as long as ~/hold exists, and says so there.
+HOLD_AT_START = """
+const fs = require("fs"), hold = `${process.env.HOME}/hold`;
+if (process.argv.includes("analyze") && fs.existsSync(hold)) fs.writeFileSync(hold, "held");
+while (process.argv.includes("analyze") && fs.existsSync(hold)) {
+  Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 20);
+}
+"""
 
 
 def metadata(box):
@@ -43,7 +51,7 @@ def refresh_from_a_hook(box):
     box.kit("status", "--check")
 
 
-def test_a_new_path_alias_and_an_edit_during_a_run_get_full_rebuilds(tmp_path):
+def test_a_new_path_alias_and_an_edit_during_a_run_get_full_rebuilds(tmp_path, monkeypatch):
     def alias(folder):
         return json.dumps({"compilerOptions": {"baseUrl": ".", "paths": {"@x/*": [f"{folder}/*"]}}})
 
@@ -55,10 +63,12 @@ def test_a_new_path_alias_and_an_edit_during_a_run_get_full_rebuilds(tmp_path):
     box.write("tsconfig.json", alias("two"))
     assert box.status()["drift"]["changed"] == ["tsconfig.json"]
 
+    hold = box.write(tmp_path / "home/hold", "")
+    monkeypatch.setenv("NODE_OPTIONS", f"--require {box.write('../hold.cjs', HOLD_AT_START)}")
     refresh = box.start_kit("refresh")
-    log = box.state / "gitnexus/refresh.log"
-    wait_until(lambda: log.read_text().count("GitNexus Analyzer") == 2, "the run to start")
+    wait_until(hold.read_text, "the run to start")
     box.edit("one/f.ts", text="export function late() { return 2; }\n")
+    hold.unlink()
     output = refresh.communicate()[0]
     assert refresh.returncode == 0
     assert "module-resolution settings changed" in output

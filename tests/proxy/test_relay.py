@@ -55,6 +55,7 @@ def test_a_cancellation_reaches_the_server_and_ends_the_wait_for_its_reply(proxy
     wait_until(server_lines)
     assert "open request has this id" in proxy.exchange(request(1, "ping"))["error"]["message"]
     proxy.send(cancel(1))
+    wait_until(lambda: len(server_lines()) == 2, "the cancellation")
     assert proxy.finish() == ([], 0)
     assert json.loads(server_lines()[-1]) == cancel(1)
 

@@ -9,7 +9,10 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from gitnexus_kit.engines import capture
+from gitnexus_kit.refresh import processes, worker
 from gitnexus_kit.refresh.processes import is_alive
+from tests.install.helpers import kit
 from tests.support.environment import workers_under
 from tests.support.sandbox import THREE_FILES, wait_until
 
@@ -30,9 +33,9 @@ def start_held_run(box, gate):
 
 
 def kill_worker(box):
-    (worker,) = workers_under(box.root.parent)
-    os.kill(worker, signal.SIGKILL)
-    wait_until(lambda: not is_alive(worker), "the worker to end")
+    (pid,) = workers_under(box.root.parent)
+    os.kill(pid, signal.SIGKILL)
+    wait_until(lambda: not is_alive(pid), "the worker to end")
 
 
 def test_a_killed_worker_takes_its_indexer_along(auto, gate):
@@ -79,15 +82,25 @@ def test_a_killed_indexer(auto, gate):
     assert_recovers(auto)
 
 
-def test_a_hung_indexer_is_ended_with_its_children(auto, tmp_path):
+def test_a_hung_indexer_is_ended_with_its_children(auto, tmp_path, monkeypatch):
     standin = json.loads((auto.state / "config.yaml").read_text())["engineCommand"]
     script = f"sleep 600 & echo $! > {tmp_path}/child; wait"
     auto.configure(engineCommand=["sh", "-c", script], refreshTimeoutSeconds=2)
     auto.edit(*THREE_FILES)
-    auto.kit("refresh", "--background")
-    auto.settle()
+    child, start = tmp_path / "child", capture.start
+    child.touch()
+
+    def start_and_await_the_child(*arguments):
+        process = start(*arguments)
+        wait_until(child.read_text, "the child")
+        return process
+
+    # The worker runs here, so that its time limit starts only once there is a child to end.
+    monkeypatch.setattr(capture, "start", start_and_await_the_child)
+    monkeypatch.setattr(processes, "start_detached", lambda argv, lock: worker.main(*argv[-2:]))
+    kit(auto, "refresh", "--background")
     assert "refreshTimeoutSeconds" in auto.status()["refresh"]["lastError"]
-    wait_until(lambda: not is_alive(int((tmp_path / "child").read_text())), "the child to end")
+    wait_until(lambda: not is_alive(int(child.read_text())), "the child to end")
     auto.configure(engineCommand=standin)
     assert_recovers(auto)
 

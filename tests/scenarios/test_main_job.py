@@ -6,6 +6,7 @@ import re
 
 import pytest
 
+from gitnexus_kit.refresh import session
 from tests.support.mcp_client import McpClient
 from tests.support.sandbox import THREE_FILES, wait_until
 
@@ -74,8 +75,9 @@ def test_block_refresh_and_let_through(box):
 
     box.configure(autoRefresh=True)
     box.edit("src/util.py", text="\n\ndef committed():\n    return 3\n")
-    box.git("commit", "-am", "change", env={"PATH": "/usr/bin:/bin"})
-    assert box.status()["state"] != "fresh"
+    with session.user_slot(1):  # the refresh cannot end before the look, however slow that is
+        box.git("commit", "-am", "change", env={"PATH": "/usr/bin:/bin"})
+        assert box.status()["state"] != "fresh"
 
     def stage_and_look():
         box.edit("README.md")

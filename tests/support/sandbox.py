@@ -106,7 +106,8 @@ class Sandbox:
 
     def standin_runs(self):
         log = Path.home() / "standin.log"
-        return [json.loads(line) for line in log.read_text().splitlines()] if log.exists() else []
+        written = log.read_text() if log.exists() else ""
+        return [json.loads(line) for line in written.split("\n")[:-1]]  # a run may be mid-line
 
     def status(self, **options):
         return json.loads(self.kit("status", "--json", **options).stdout)
