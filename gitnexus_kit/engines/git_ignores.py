@@ -3,10 +3,8 @@
 from __future__ import annotations
 
 import os
-import re
 
-from gitnexus_kit import text
-from gitnexus_kit.engines.ignore_rules import MOST_BYTES, IgnoreRules
+from gitnexus_kit.engines.ignore_rules import IgnoreRules, rule_lines
 from gitnexus_kit.git import commands
 from gitnexus_kit.git.repo import Repo
 
@@ -30,11 +28,6 @@ def git_config_files(repo: Repo) -> list[str]:
 def _in_user_git_folder(name: str) -> str:
     home = os.environ.get("XDG_CONFIG_HOME") or os.path.expanduser(os.path.join("~", ".config"))
     return os.path.join(home, "git", name)
-
-
-def rule_lines(path: str) -> list[str]:
-    data = (text.read_bytes(path, MOST_BYTES) if os.path.isfile(path) else None) or b""
-    return re.split(r"\r?\n", data.decode("utf-8-sig", errors="replace"))
 
 
 class _FolderRules(IgnoreRules):

@@ -17,7 +17,7 @@ class IgnoreRules:
 
     def __init__(self, paths: list[str], ignore_case: bool = False) -> None:
         self._flags = re.DOTALL | (re.IGNORECASE if ignore_case else 0)
-        rules = (self._compile(line) for path in paths for line in _lines(path))
+        rules = (self._compile(line) for path in paths for line in rule_lines(path))
         self._rules = [rule for rule in rules if rule][::-1]
         self._folders: dict[str, bool | None] = {}
 
@@ -63,7 +63,7 @@ def _steps(path: str) -> list[str]:
     return [*above, path]
 
 
-def _lines(path: str) -> list[str]:
+def rule_lines(path: str) -> list[str]:
     # Always UTF-8, as the engines read it: rules that they cannot read hide nothing from them.
     data = text.read_bytes(path, MOST_BYTES) if os.path.isfile(path) else None
     return re.split(r"\r?\n", (data or b"").decode("utf-8-sig", errors="replace"))

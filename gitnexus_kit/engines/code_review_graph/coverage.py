@@ -9,6 +9,7 @@ from functools import cached_property
 
 from gitnexus_kit import settings
 from gitnexus_kit.engines import conventions, git_ignores, tracked
+from gitnexus_kit.engines.ignore_rules import rule_lines
 from gitnexus_kit.git.repo import Repo
 from gitnexus_kit.settings.values import kind_of
 from gitnexus_kit.state import files
@@ -50,7 +51,7 @@ class ReviewGraphCoverage:
         self._kinds = set(settings.load(repo).catalog["code-review-graph"]["parses"])
         languages = files.read(repo.path(_LANGUAGES)).decode(errors="replace")
         self._kinds.update(re.findall(r"""["']\.(\w+)["']""", languages.lower()))
-        before = [x for f in git_ignores.excludes_files(repo) for x in git_ignores.rule_lines(f)]
+        before = [x for f in git_ignores.excludes_files(repo) for x in rule_lines(f)]
         self._git_rules = git_ignores.TreeRules(repo.root, (".gitignore",), before, [])
         # Not `rule_lines`: to this engine, a byte order mark is part of the first rule.
         own = files.read(repo.path(_OWN_RULES)).decode(errors="replace")
