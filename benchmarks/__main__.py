@@ -27,6 +27,8 @@ def sizes(folder, rounds):
         yield cases.no_check(tree, rounds, label)
     yield Row("Query at 50,000 files", query_ms[50_000], query_ms[5_000], "at 5,000", 10)
     yield from cases.memory(tree)
+    library = Tree.of_standard_library(folder / "library")
+    yield cases.fresh_query(library, rounds, label_of(library), 1.7)
 
 
 def features(folder, rounds):
@@ -49,17 +51,20 @@ def real(folder, rounds):
     for size in (200, 5_000):
         tree = Tree.of_size(folder / f"real{size}", size)
         yield from beside_gitnexus(tree, rounds, f"{size:,} files", QUERY_LIMITS[size])
-    library = Tree.of_standard_library(folder / "library")
-    label = f"Python's standard library ({len(library.files):,} source files)"
-    yield from beside_gitnexus(library, rounds, label, 1.7)
     for engine in OTHER_ENGINES:
         tree = Tree.of_size(folder / f"real-{engine}", 5_000, engine).index_for_real()
         yield cases.fresh_query(tree, rounds, f"real index, 5,000 files, {engine}", 1.7)
 
 
 def largest(folder, rounds):
+    library = Tree.of_standard_library(folder / "real-library")
+    yield from beside_gitnexus(library, rounds, label_of(library), 1.7)
     tree = Tree.of_size(folder / "largest", 50_000)
     yield from beside_gitnexus(tree, rounds, "50,000 files", QUERY_LIMITS[50_000])
+
+
+def label_of(library):
+    return f"Python's standard library ({len(library.files):,} source files)"
 
 
 def beside_gitnexus(tree, rounds, label, limit):
@@ -68,6 +73,7 @@ def beside_gitnexus(tree, rounds, label, limit):
 
 
 GROUPS = {group.__name__: group for group in (sizes, features, engines, real, largest)}
+USUAL_GROUPS = [name for name in GROUPS if name != "largest"]  # its indexes take half an hour
 
 
 def show(row):
@@ -98,7 +104,7 @@ def main():
         os.environ.update(variables)
         print(f"Python {platform.python_version()}, {platform.machine()}, {os.cpu_count()} cores\n")
         print("| Case | Result | ms | Limit |\n|---|---|---|---|")
-        groups = [GROUPS[name] for name in options.groups or GROUPS]
+        groups = [GROUPS[name] for name in options.groups or USUAL_GROUPS]
         results = [show(row) for group in groups for row in group(folder, options.rounds)]
     return 0 if all(results) else 1
 
