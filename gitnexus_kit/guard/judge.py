@@ -139,7 +139,7 @@ class Hearing:
         while verdict.action == "block" and policy.calls_for_refresh(verdict):
             if time.monotonic() >= self.visit.started + limit:
                 break
-            if not requests.is_running(self.repo, name):
+            if not requests.is_running(self.repo, name) and not self._refreshed_since_check():
                 if not starts_left or not self._request():
                     break
                 starts_left -= 1
@@ -162,6 +162,10 @@ class Hearing:
                 program=resources.program_for_shell(),
             )
         return self.verdict()
+
+    def _refreshed_since_check(self) -> bool:
+        finished_at = history.load(self.repo, self.engine.name).finished_at
+        return self._checked_at < finished_at <= time.time()
 
     def _request(self) -> bool:
         from gitnexus_kit.refresh import requests

@@ -8,14 +8,16 @@ import time
 import pytest
 from filelock import FileLock, Timeout
 
-from gitnexus_kit import engines, settings
+from gitnexus_kit import engines, hosts, settings
 from gitnexus_kit.engines.indexer import RunOptions
+from gitnexus_kit.freshness import check
 from gitnexus_kit.git import repo as git_repo
+from gitnexus_kit.guard import dispatch
 from gitnexus_kit.model import KitError
 from gitnexus_kit.refresh import processes, requests, session, worker
 from gitnexus_kit.refresh.attempt import Job
 from gitnexus_kit.state import files, history
-from tests.support.sandbox import wait_until
+from tests.support.sandbox import THREE_FILES, wait_until
 
 
 @pytest.fixture
@@ -83,6 +85,39 @@ def test_backing_off_begins_in_the_instant_of_the_failure(auto, repo, monkeypatc
     with pytest.raises(KitError, match="broken"):
         refresh(repo)
     assert history.load(repo, "gitnexus").is_backing_off()
+
+
+def ask_in_process(box):
+    host = hosts.get("claude")
+    call = host.parse(box.claude_payload("mcp__gitnexus__impact", {"target": "helper"}))
+    return dispatch.handle(call, host, "claude", time.monotonic())
+
+
+def test_a_refresh_that_ends_right_after_the_check_lets_the_call_pass(auto, gate, monkeypatch):
+    auto.edit(*THREE_FILES)
+    auto.instruct_standin(hold=str(gate))
+    auto.kit("refresh", "--background")
+    auto.wait_for_runs(1)
+    auto.configure(refreshWaitSeconds=90)
+    inspect = check.inspect
+
+    def inspect_and_let_it_end(*arguments, **options):
+        inspection = inspect(*arguments, **options)
+        gate.unlink(missing_ok=True)
+        auto.settle()
+        return inspection
+
+    monkeypatch.setattr(check, "inspect", inspect_and_let_it_end)
+    assert ask_in_process(auto) is None
+
+
+def test_an_index_counts_as_written_when_its_metadata_is_put_in_place(auto, repo):
+    metadata = auto.root / ".gitnexus/gitnexus.json"
+    draft = auto.write(".gitnexus/draft", metadata.read_bytes())
+    os.utime(draft, (1, 1))
+    before = auto.write(".gitnexus/clock", "").stat().st_mtime
+    draft.replace(metadata)
+    assert engines.get("gitnexus").read_index(repo)[0].written_at >= before
 
 
 def test_a_first_mark_has_the_time_that_it_is_given(tmp_path):

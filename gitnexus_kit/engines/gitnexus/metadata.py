@@ -9,7 +9,6 @@ from typing import Any
 from gitnexus_kit import text
 from gitnexus_kit.engines.base import Index
 from gitnexus_kit.model import KitError
-from gitnexus_kit.state import files
 
 # GitNexus reads the second only when the first is absent, not when it is damaged.
 FILE_NAMES = ("gitnexus.json", "meta.json")
@@ -64,7 +63,7 @@ def read_index(folder: str) -> tuple[Index, dict[str, str] | None]:
         commit=commit or None,
         indexed_at=indexed_at,
         stamp=indexed_at or "",
-        written_at=files.modified_at(path),
+        written_at=_put_in_place_at(path),
         max_file_bytes=field(fields, int, "indexCoverage", "maxFileSizeBytes")
         or DEFAULT_MAX_FILE_BYTES,
         vectors=field(fields, int, "stats", "embeddings") or 0,
@@ -79,6 +78,12 @@ def field(fields: Any, kind: type, *keys: str) -> Any:
     for key in keys:
         fields = fields.get(key) if isinstance(fields, dict) else None
     return fields if isinstance(fields, kind) else None
+
+
+def _put_in_place_at(path: str) -> float:
+    """The file is written under another name. Its rename shows only in the ctime."""
+    status = os.stat(path)
+    return max(status.st_mtime, status.st_ctime)
 
 
 def _damage(folder: str, fields: dict[str, Any]) -> str:
