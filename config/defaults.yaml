@@ -8,6 +8,7 @@ autoRefresh: true
 refreshWaitSeconds: 45
 refreshTimeoutSeconds: 3600
 checkTimeoutSeconds: 10
+asideTimeoutSeconds: 2
 maxBackgroundRefreshes: 1
 embeddings: true
 preCommit: background

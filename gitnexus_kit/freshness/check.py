@@ -21,7 +21,6 @@ if TYPE_CHECKING:
     from gitnexus_kit.settings import Settings
 
 LONGEST_SECONDS = 20  # a hook that runs into its host's timeout lets the call through
-ASIDE_SECONDS = 2  # for a brief, a gate or a note, which an agent can do without
 
 
 class Inspection(Record):
@@ -37,7 +36,8 @@ def inspect(
 
     A hook says `within` how many seconds it needs the answer; the settings may allow fewer.
     """
-    deadline = within and time.monotonic() + min(within, settings.check_timeout_seconds)
+    longest = min(settings.check_timeout_seconds, LONGEST_SECONDS)
+    deadline = None if within is None else time.monotonic() + min(within, longest)
     unknown = Freshness(
         engine=engine.name, root=repo.root, state="unknown", phase="classical_fallback"
     )

@@ -19,12 +19,12 @@ def give(visit: Visit) -> list[Verdict]:
     start = files.short_key("brief", call.session, call.agent)
     if not sightings.is_first(repo, start, call.host, visit.route, passed=False):
         return []
-    indexes = {}
+    indexes, limit = {}, settings.aside_timeout_seconds
     for engine in engines.in_use(repo, settings):
         # Asked first: a refresh that ends between the two looks must not read as none at all.
         running = requests.is_running(repo, engine.name)
         indexes[engine.title] = Facts(
-            freshness=check.inspect(repo, engine, settings, within=check.ASIDE_SECONDS).freshness,
+            freshness=check.inspect(repo, engine, settings, within=limit).freshness,
             refresh="running" if running else "idle",
             last_refresh_seconds=history.load(repo, engine.name).seconds,
             program=resources.program_for_shell(),

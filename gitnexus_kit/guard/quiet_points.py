@@ -13,16 +13,15 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from gitnexus_kit.guard.visit import Visit
 
-_CHECK_SECONDS = 1  # a longer check is left to the worker
-
 
 def refresh_if_drifting(visit: Visit) -> None:
     repo = visit.repo
     if is_rebasing(repo):
         return
     settings = visit.settings
+    limit = settings.aside_timeout_seconds / 2  # a longer check is left to the worker
     for engine in engines.in_use(repo, settings):
-        inspection = check.inspect(repo, engine, settings, within=_CHECK_SECONDS)
+        inspection = check.inspect(repo, engine, settings, within=limit)
         stale = inspection.freshness.state in ("drifting", "behind", "incomplete")
         if stale or inspection.out_of_time:
             request = requests.Request(reason=visit.call.event.replace("_", " "))

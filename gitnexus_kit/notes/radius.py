@@ -33,7 +33,7 @@ def around(
         sources = [p for p in edited if kind_of(p) in kinds and os.path.isfile(repo.path(p))]
         if not sources:
             continue
-        inspection = check.inspect(repo, engine, settings, within=check.ASIDE_SECONDS)
+        inspection = check.inspect(repo, engine, settings, within=settings.aside_timeout_seconds)
         state, drifting = inspection.freshness.state, set(inspection.freshness.drifting)
         fresh = [path for path in sources if path not in drifting]
         if inspection.ledger is None:

@@ -112,6 +112,7 @@ READERS: dict[str, Reader] = {
     "refreshWaitSeconds": _number(0),
     "refreshTimeoutSeconds": _number(1),
     "checkTimeoutSeconds": _number(0),
+    "asideTimeoutSeconds": _number(0),
     "maxBackgroundRefreshes": _number(1, whole=True),
     "embeddings": _switch,
     "preCommit": _choice("background", "refresh", "require", "off"),

@@ -21,6 +21,7 @@ class Settings(Record):
     refresh_wait_seconds: float
     refresh_timeout_seconds: float
     check_timeout_seconds: float
+    aside_timeout_seconds: float
     max_background_refreshes: int
     embeddings: bool
     pre_commit: str

@@ -41,3 +41,12 @@ def test_a_start_names_the_gates_and_resets_no_one(gated):
     assert "a search for a symbol" in brief(gated, session_id="second")
     assert "a search for a symbol" in brief(gated, "SubagentStart", agent_id="sub")
     assert gated.claude(*SEARCH)[0] == "pass"
+
+
+def test_a_brief_and_a_gate_do_without_a_check_that_takes_too_long(gated, monkeypatch):
+    monkeypatch.setenv("GITNEXUS_KIT_ASIDE_TIMEOUT_SECONDS", "0")
+    assert "takes longer than a call may wait" in brief(gated)
+    assert gated.claude(*SEARCH)[0] == "pass"
+    assert gated.ask() == ("pass", "")
+    monkeypatch.setenv("GITNEXUS_KIT_ASIDE_TIMEOUT_SECONDS", "60")
+    assert gated.claude(*SEARCH)[0] == "block"

@@ -36,6 +36,7 @@ def clean_variables(home):
         "HF_ENDPOINT": "offline:",  # no scheme that opens a socket
         "HF_MAX_ATTEMPTS": "1",
         "GITNEXUS_LBUG_EXTENSION_INSTALL": "load-only",
+        "GITNEXUS_KIT_ASIDE_TIMEOUT_SECONDS": "60",  # a busy machine outlasts the default
         "GITNEXUS_MEMORY": "off",
         "GITNEXUS_ANALYZER_IDENTITY_CACHE_DIR": str(_IDENTITY_CACHE),
         "GITNEXUS_ANALYZER_IDENTITY_IN_PROCESS_GUARDS": "1",

@@ -62,13 +62,12 @@ def is_settled(visit: Visit, gate: str, subject: object) -> bool:
 
 def hear(visit: Visit, engine: str, template: str, **about: tuple[str, ...]) -> Hearing:
     """Puts the call that a gate would suggest to the guard's own judge. This sweeps the tree."""
-    from gitnexus_kit.freshness.check import ASIDE_SECONDS
     from gitnexus_kit.guard.judge import Hearing
     from gitnexus_kit.policy.gates import tool_of
     from gitnexus_kit.policy.questions import graph_call
 
     call = graph_call(engine, tool_of(template), {}, visit.settings).replace(**about)
-    return Hearing(visit, call, within=ASIDE_SECONDS)
+    return Hearing(visit, call, within=visit.settings.aside_timeout_seconds)
 
 
 def would_pass(hearing: Hearing) -> bool:
