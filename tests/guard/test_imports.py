@@ -1,6 +1,10 @@
 """What a warm hook imports is what it costs."""
 
+import time
+
 import pytest
+
+from gitnexus_kit.freshness import stats
 
 NEVER = {"click", "yaml", "git", "rich", "pathspec", "filelock", "platformdirs", "tomlkit"}
 TOO_SLOW = {"json", "re", "typing", "dataclasses", "subprocess", "hashlib", "pathlib", "enum"}
@@ -10,7 +14,8 @@ TOO_SLOW = {"json", "re", "typing", "dataclasses", "subprocess", "hashlib", "pat
 def test_a_warm_guard(indexed, tool):
     payload = indexed.claude_payload(tool, {"target": "login", "command": "ls -l"})
     assert "yaml" in indexed.guard_imports(payload)[0]
-    indexed.guard_imports(payload)  # by now no stat data is too young to trust
+    time.sleep(2 * stats.TICK_NS / 1e9)  # younger stat data is not trusted
+    indexed.guard_imports(payload)
     added = indexed.guard_imports(payload)[0]
     assert "gitnexus_kit.guard.dispatch" in added
     assert not added & (NEVER | TOO_SLOW)
