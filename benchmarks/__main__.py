@@ -73,7 +73,7 @@ def beside_gitnexus(tree, rounds, label, limit):
 
 
 GROUPS = {group.__name__: group for group in (sizes, features, engines, real, largest)}
-USUAL_GROUPS = [name for name in GROUPS if name != "largest"]  # its indexes take half an hour
+USUAL_GROUPS = [name for name in GROUPS if name != "largest"]  # its indexes take long to build
 
 
 def show(row):
