@@ -50,6 +50,12 @@ def dumps(value: object) -> str:
     return str(value).lower()
 
 
+def table(parent: Any, key: str) -> dict[str, Any]:
+    """A member that is an object; otherwise an empty one."""
+    value = parent.get(key) if isinstance(parent, dict) else None
+    return value if isinstance(value, dict) else {}
+
+
 def _skip_blank(text: str, at: int) -> int:
     while text[at] in _BLANK:
         at += 1

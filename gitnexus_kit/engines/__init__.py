@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from gitnexus_kit.text import squash
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from gitnexus_kit.engines.base import Engine
@@ -19,6 +21,12 @@ DEFAULT = "gitnexus"
 def get(name: str) -> Engine:
     engine: Engine = __import__(MODULES[name], fromlist=["ENGINE"]).ENGINE
     return engine
+
+
+def named_in(name: str) -> str | None:
+    """The engine that a server's or a tool's name holds, however it is spelt."""
+    squashed = squash(name)
+    return next((engine for engine in MODULES if squash(engine) in squashed), None)
 
 
 def in_use(repo: Repo, settings: Settings) -> list[Engine]:

@@ -9,6 +9,7 @@ from typing import Protocol
 
 from gitnexus_kit.engines.base import Index
 from gitnexus_kit.git.repo import Repo
+from gitnexus_kit.state import files
 
 Report = Callable[[str], None]
 
@@ -71,10 +72,9 @@ def variables_set(names: tuple[str, ...]) -> dict[str, str | None]:
 
 def stat_data(path: str) -> tuple[int, ...]:
     try:
-        status = os.stat(path)
+        return files.stat_data(os.stat(path))
     except OSError:
         return ()
-    return (status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino)
 
 
 class Indexer(Protocol):

@@ -44,7 +44,7 @@ def _ask(repo: Repo, name: str, *options: str, only: list[str] | None = None) ->
         status = os.stat(os.path.join(repo.git_dir, "index"))
     except FileNotFoundError:
         return []
-    key = (status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino, only)
+    key = (*files.stat_data(status), only)
     cached = files.unpack(files.read(repo.state(name)))
     if cached and cached[0] == key:
         return list(cached[1])

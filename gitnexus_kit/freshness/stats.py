@@ -22,13 +22,9 @@ COARSE_TICK_NS = 2_100_000_000  # file systems that keep whole seconds
 _FORK_FROM_STATS = 3000
 
 
-def raw(status: os.stat_result) -> tuple[int, ...]:
-    return (status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino)
-
-
 def of_path(path: str) -> tuple[int, ...]:
     try:
-        return raw(os.stat(path))
+        return files.stat_data(os.stat(path))
     except (FileNotFoundError, NotADirectoryError):
         return ()
 
@@ -107,16 +103,18 @@ def _look_by_descriptor(folder: str, names: list[bytes]) -> tuple[Signature, int
     stat = os.stat
     descriptor = os.open(folder, os.O_RDONLY | os.O_DIRECTORY | os.O_NOFOLLOW)
     try:
-        signatures = [
+        signatures = [  # `files.stat_data`, without the cost of a call for each file
             (status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino)
             for name in names
             for status in [stat(name, dir_fd=descriptor)]
         ]
-        return raw(os.fstat(descriptor)), hash(tuple(signatures))
+        return files.stat_data(os.fstat(descriptor)), hash(tuple(signatures))
     finally:
         os.close(descriptor)
 
 
 def _look_by_path(folder: str, names: list[bytes]) -> tuple[Signature, int | None]:
     paths = [os.path.join(folder, os.fsdecode(name)) for name in names]
-    return raw(os.lstat(folder)), combine([raw(os.stat(path)) for path in paths])
+    return files.stat_data(os.lstat(folder)), combine(
+        [files.stat_data(os.stat(path)) for path in paths]
+    )

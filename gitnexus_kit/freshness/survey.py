@@ -12,6 +12,7 @@ from gitnexus_kit import text
 from gitnexus_kit.freshness import stats
 from gitnexus_kit.freshness.ledger import Listing, OutOfTime, join
 from gitnexus_kit.settings.values import kind_of
+from gitnexus_kit.state.files import stat_data
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -115,7 +116,7 @@ class Survey:
         reusable = before if before and before.covered == covered and not self._relist else None
         try:
             status = os.lstat(ledger.repo.path(folder))
-            own = stats.trusted(stats.raw(status), self._started_ns)
+            own = stats.trusted(stat_data(status), self._started_ns)
             if reusable and own and own == ledger.folders[folder][0]:
                 listing = reusable
             else:
@@ -181,7 +182,7 @@ class Survey:
         limit = ledger.index.max_file_bytes or _MOST_FILE_BYTES
         try:
             status = os.stat(ledger.repo.path(path))
-            signature = stats.trusted(stats.raw(status), self._started_ns)
+            signature = stats.trusted(stat_data(status), self._started_ns)
             if not stat.S_ISREG(status.st_mode):
                 return signature, None
             if status.st_size > limit:

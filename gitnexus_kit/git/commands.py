@@ -65,10 +65,11 @@ def fields(output: bytes) -> list[str]:
     return [os.fsdecode(field) for field in output.split(b"\0") if field]
 
 
-def status(root: str, paths: tuple[str, ...] = ()) -> dict[str, str]:
+def status(root: str, paths: tuple[str, ...] = (), untracked: bool = True) -> dict[str, str]:
     """Two-letter codes of what differs from HEAD. It covers at least `paths`, or everything."""
     limit = paths if len(paths) <= _MOST_PATHSPECS else ()
-    output = run(root, "status", "--porcelain", "-z", "-uall", "--no-renames", "--", *limit)
+    options = ("--porcelain", "-z", "--no-renames", "-uall" if untracked else "-uno")
+    output = run(root, "status", *options, "--", *limit)
     return {entry[3:]: entry[:2] for entry in fields(output)}
 
 

@@ -92,11 +92,9 @@ def _owner(target: Target, engine: Engine, home: Repo) -> Repo | None:
         repo = home if folder == home.root else git_repo.find(folder)
         if repo is None:
             continue
-        if (
-            _same(engine.index_path(repo.root), target.index)
-            if target.index
-            else repo.root == folder
-        ):
+        if target.index and _same(engine.index_path(repo.root), target.index):
+            return repo
+        if not target.index and repo.root == folder:
             return repo
     return None
 

@@ -44,7 +44,7 @@ def checkout_outside_git(call: ToolCall) -> Repo | None:
     from gitnexus_kit.model import KitError
     from gitnexus_kit.state import events
 
-    name = _engine_named_in(call.server or call.tool) if call.kind == "mcp" else None
+    name = engines.named_in(call.server or call.tool) if call.kind == "mcp" else None
     if name is None or call.event != "before_tool":
         return None
     root = engines.get(name).target(call.arguments, call.project_dir or call.cwd).root
@@ -60,11 +60,6 @@ def _graph_call(visit: Visit, engine: str, tool: str, arguments: dict[str, Any])
     return graph_call(engine, tool, arguments, visit.settings)
 
 
-def _engine_named_in(name: str) -> str | None:
-    squashed = squash(name)
-    return next((engine for engine in engines.MODULES if squash(engine) in squashed), None)
-
-
 def _mcp_tool(visit: Visit) -> tuple[str, str, str] | None:
     """The engine, the tool and the server."""
     call, catalog = visit.call, visit.settings.catalog
@@ -72,7 +67,7 @@ def _mcp_tool(visit: Visit) -> tuple[str, str, str] | None:
     if not server or tool.startswith("mcp__"):
         known = [name for engine in engines.MODULES for name in catalog[engine]["tools"]]
         server, tool = _split(tool, [*known, *catalog["kitTools"]])
-    if engine := _engine_named_in(server):
+    if engine := engines.named_in(server):
         return engine, tool, server
     offering = [engine for engine in engines.MODULES if tool in catalog[engine]["tools"]]
     is_cut = len(tool) == _LONGEST_NAME
@@ -116,7 +111,7 @@ def _split(joined: str, known_tools: list[str]) -> tuple[str, str]:
     for at in range(len(joined) - 1, 0, -1):
         if joined[at] in _SEPARATORS and squash(joined[:at]).endswith(_SQUASHED_ENGINES):
             return joined[:at], joined[at + 1 :]
-    return (joined, joined) if _engine_named_in(joined) else ("", joined)
+    return (joined, joined) if engines.named_in(joined) else ("", joined)
 
 
 _SQUASHED_ENGINES = tuple(map(squash, engines.MODULES))
@@ -125,7 +120,7 @@ _SQUASHED_ENGINES = tuple(map(squash, engines.MODULES))
 def _resource_read(visit: Visit) -> list[GraphCall]:
     uri = visit.call.arguments.get("uri")
     scheme = uri.partition("://")[0].lower() if isinstance(uri, str) else ""
-    name = _engine_named_in(scheme)
+    name = engines.named_in(scheme)
     if name is None or engines.get(name).resource_scheme != scheme:
         return []
     arguments = engines.get(name).resource_query(str(uri))

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from gitnexus_kit import engines, quickjson, text
 from gitnexus_kit.model import KitError
+from gitnexus_kit.quickjson import table
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -17,20 +18,13 @@ def entries_in(path: str) -> list[tuple[str, str, dict[str, Any]]]:
     """For each: the project that it is limited to, if any, its name, and the entry."""
     document = _read(path)
     found = []
-    for project, scope in {**_table(document, "projects"), "": document}.items():
-        sections = [table for name in _SECTIONS if (table := _table(scope, name))]
+    for project, scope in {**table(document, "projects"), "": document}.items():
+        sections = [section for name in _SECTIONS if (section := table(scope, name))]
         if not sections and not project and path.endswith("mcp.json"):
             sections = [document]  # such a file may list them at its top level
         for section in sections:
-            found += [
-                (project, name, entry) for name in section if (entry := _table(section, name))
-            ]
+            found += [(project, name, entry) for name in section if (entry := table(section, name))]
     return found
-
-
-def _table(parent: Any, key: str) -> dict[str, Any]:
-    value = parent.get(key) if isinstance(parent, dict) else None
-    return value if isinstance(value, dict) else {}
 
 
 def _read(path: str) -> dict[str, Any]:

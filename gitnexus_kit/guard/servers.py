@@ -66,8 +66,7 @@ def described(name: str, entry: dict[str, Any]) -> Server | None:
     programs = [os.path.basename(word).removesuffix(".exe") for word in words]
     is_proxy = _PROXY in programs and "mcp" in words
     proxied = (_value_of("--engine", words) or engines.DEFAULT) if is_proxy else None
-    named = next((engine for engine in engines.MODULES if squash(engine) in squash(name)), None)
-    engine_name = named or engine_run_by(words) or proxied
+    engine_name = engines.named_in(name) or engine_run_by(words) or proxied
     if engine_name not in engines.MODULES:
         return None
     engine = engines.get(engine_name)
@@ -112,7 +111,7 @@ def _listed_in(visit: Visit, path: str) -> list[tuple[str, str, dict[str, Any]]]
     """Every graph call asks, so a file is parsed only when its stat data has moved."""
     now = time.time_ns()
     try:
-        signature = stats.raw(os.stat(path))
+        signature = files.stat_data(os.stat(path))
     except (OSError, ValueError):
         return []
     cache = visit.repo.state("servers", files.short_key(path, __version__, *Server.__annotations__))

@@ -15,7 +15,8 @@ from gitnexus_kit.guard.visit import Visit
 from gitnexus_kit.model import GraphCall, ToolCall, Verdict
 from gitnexus_kit.policy.messages import signed
 from gitnexus_kit.policy.questions import graph_call
-from gitnexus_kit.proxy.jsonrpc import Message, table
+from gitnexus_kit.proxy.jsonrpc import Message
+from gitnexus_kit.quickjson import table
 from gitnexus_kit.state import events, files, sightings
 
 TOOL_CALL = "tools/call"

@@ -62,11 +62,6 @@ def id_of(message: Any, key: str = "id") -> Id | None:
     return value if type(value) in (str, int, float) else None
 
 
-def table(parent: Any, key: str) -> Message:
-    value = parent.get(key) if isinstance(parent, dict) else None
-    return value if isinstance(value, dict) else {}
-
-
 def dump(message: object) -> bytes:
     return json.dumps(message, separators=(",", ":")).encode()
 

@@ -9,7 +9,8 @@ from gitnexus_kit import settings as settings_module
 from gitnexus_kit.git.repo import Repo
 from gitnexus_kit.model import KitError
 from gitnexus_kit.notes import mcp_tools
-from gitnexus_kit.proxy.jsonrpc import Message, table
+from gitnexus_kit.proxy.jsonrpc import Message
+from gitnexus_kit.quickjson import table
 from gitnexus_kit.settings import Settings
 
 Rewire = Callable[[Repo, Settings], list[str]]

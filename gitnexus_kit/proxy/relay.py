@@ -18,9 +18,10 @@ from gitnexus_kit.proxy import framing, jsonrpc, results
 from gitnexus_kit.proxy.calls import Call, OpenCalls
 from gitnexus_kit.proxy.client import Batch, Client, Reply
 from gitnexus_kit.proxy.guarding import RESOURCE_READ, TOOL_CALL, Blocked, Guard
-from gitnexus_kit.proxy.jsonrpc import Message, table
+from gitnexus_kit.proxy.jsonrpc import Message
 from gitnexus_kit.proxy.own_tools import OwnTools
 from gitnexus_kit.proxy.server import Server
+from gitnexus_kit.quickjson import table
 from gitnexus_kit.text import printable
 
 MOST_HELD_CALLS = 64

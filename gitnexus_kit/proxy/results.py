@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from gitnexus_kit.proxy.jsonrpc import Message, table
+from gitnexus_kit.proxy.jsonrpc import Message
+from gitnexus_kit.quickjson import table
 
 STRUCTURED_KEY = "gitnexusKitWarning"
 _LONG_ANSWER = 8000  # characters; clients cut long answers short, and a last block with them

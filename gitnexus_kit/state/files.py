@@ -80,6 +80,11 @@ def touch(path: str, moment: float | None = None) -> None:
                 pass
 
 
+def stat_data(status: os.stat_result) -> tuple[int, ...]:
+    """What moves when a file changes."""
+    return (status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino)
+
+
 def modified_at(path: str) -> float:
     try:
         return os.stat(path).st_mtime

@@ -123,10 +123,8 @@ def _changed(visit: Visit, pathspecs: list[str], untracked: bool) -> set[str]:
     if not places:
         return set()
     literal = all(place and not set(place) & set("*?[") for place in places)
-    limit = places if literal and len(places) <= _MOST_FILES else []
-    options = ("--porcelain", "-z", "--no-renames", "-uall" if untracked else "-uno")
-    entries = commands.fields(commands.run(visit.repo.root, "status", *options, "--", *limit))
-    return {entry[3:] for entry in entries if _lies_in(entry[3:], places)}
+    changed = commands.status(visit.repo.root, tuple(places) if literal else (), untracked)
+    return {path for path in changed if _lies_in(path, places)}
 
 
 def _places(visit: Visit, pathspecs: list[str]) -> list[str]:
