@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 
+from gitnexus_kit import executables
 from gitnexus_kit.model import KitError
 
 # These describe the git command that ran a hook, and go stale when it ends.
@@ -43,9 +44,12 @@ def clean_environment() -> dict[str, str]:
 def run(root: str, *arguments: str, stdin: bytes = b"", accept: tuple[int, ...] = (0,)) -> bytes:
     import subprocess
 
+    program = executables.git(root)
+    if program is None:
+        raise GitError(f"git {arguments[0]} could not run: git is not on PATH")
     try:
         done = subprocess.run(
-            ["git", "--literal-pathspecs", *arguments],
+            [program, "--literal-pathspecs", *arguments],
             cwd=root,
             env=clean_environment(),
             input=stdin,
