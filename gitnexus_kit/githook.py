@@ -11,7 +11,7 @@ import sys
 from gitnexus_kit import __version__, engines
 from gitnexus_kit import settings as settings_module
 from gitnexus_kit.git import repo as git_repo
-from gitnexus_kit.state import events, files
+from gitnexus_kit.state import events, files, hidden_files
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -39,6 +39,7 @@ def main() -> None:
 
 def _run(repo: Repo, hook: str) -> int:
     files.touch(repo.state("fired", os.path.basename(hook) or "unnamed"))
+    _watch_hidden_files(repo, hook)
     settings = settings_module.load(repo)
     if hook in ("pre-commit", "framework-check"):
         for problem in settings.problems:
@@ -54,6 +55,15 @@ def _run(repo: Repo, hook: str) -> int:
     elif hook != "pre-commit" and (hook, settings.pre_commit) != ("post-commit", "off"):
         _request_refresh(repo, settings, hook)
     return 0
+
+
+def _watch_hidden_files(repo: Repo, hook: str) -> None:
+    try:
+        hidden_files.watch(repo)
+        for notice in hidden_files.news(repo):
+            _say(f"{notice}.")
+    except Exception as error:  # the hook's main job still has to be done
+        events.record_error(repo, hook, error)
 
 
 def _request_refresh(repo: Repo, settings: Settings, hook: str) -> None:

@@ -4,10 +4,19 @@ gitnexus_kit_restore() (
   { read -r first && read -r second; } <"$hook"
   case $second in '. '*'/h"') ;; *) exit ;; esac
   [ -x "$hook" ] && [ ! -L "$hook" ] || exit
-  [ -z "$(git --literal-pathspecs ls-files -- "$hook" 2>&1)" ] || exit
-  trap 'rm -f "$hook.$$"' EXIT
-  cp -p "$hook" "$hook.$$" &&
-    printf '%s\n# >>> %s >>>\n%s# <<< %s <<<\n' "$first" gitnexus-kit "$2" gitnexus-kit >"$hook.$$" &&
-    tail -n +2 "$hook" >>"$hook.$$" &&
-    mv -f "$hook.$$" "$hook"
+  # Neither the script nor a link on the way to it may be tracked.
+  step=$hook
+  while :; do
+    if [ "$step" = "$hook" ] || [ -L "$step" ]; then
+      case $step in "$PWD"/* | [!/]*) ;; *) [ "$step" = "$hook" ] || break ;; esac
+      [ -z "$(git --literal-pathspecs ls-files -- "$step" 2>&1)" ] || exit
+    fi
+    case $step in ?*/*) step=${step%/*} ;; *) break ;; esac
+  done
+  copy=$(mktemp "$hook.XXXXXX") || exit
+  trap 'rm -f "$copy"' EXIT
+  cp -p "$hook" "$copy" &&
+    printf '%s\n# >>> %s >>>\n%s# <<< %s <<<\n' "$first" gitnexus-kit "$2" gitnexus-kit >"$copy" &&
+    tail -n +2 "$hook" >>"$copy" &&
+    mv -f "$copy" "$hook"
 )

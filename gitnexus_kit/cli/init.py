@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import os
-import shutil
 from collections.abc import Callable
+from contextlib import nullcontext
 from dataclasses import replace
 
 import click
 
-from gitnexus_kit import __version__, engines
+from gitnexus_kit import __version__, engines, executables, install
 from gitnexus_kit.cli import dialog
 from gitnexus_kit.cli.common import current_repo, example, load_settings
 from gitnexus_kit.engines import commands
@@ -17,6 +17,8 @@ from gitnexus_kit.git.repo import Repo
 from gitnexus_kit.install import (
     environment,
     fragments,
+    interrupts,
+    lock,
     npm_scripts,
     plan,
     preview,
@@ -69,6 +71,34 @@ def command(
 ) -> None:
     """Guard this repository: wire the agents and git, and build the index."""
     repo = current_repo()
+    with nullcontext() if dry_run else lock.for_command(repo, dialog.tell):
+        found = _wire(repo, hosts, named_engines, shared, scripts, no_index, dry_run, yes)
+    if dry_run:
+        return
+    for warning in install.content_warnings(repo):
+        dialog.tell(f"{warning}.")
+    if no_index:
+        return
+    from gitnexus_kit.cli.refresh import run_in_foreground
+
+    used = [engines.get(name) for name in found]
+    if not run_in_foreground(repo, load_settings(repo), used, embeddings=not no_embeddings):
+        raise KitError(
+            "the hooks are wired, but the index is not ready; run `gitnexus-kit refresh`"
+        )
+
+
+def _wire(
+    repo: Repo,
+    hosts: tuple[str, ...],
+    named_engines: tuple[str, ...],
+    shared: bool,
+    scripts: bool,
+    no_index: bool,
+    dry_run: bool,
+    yes: bool,
+) -> servers.Commands:
+    """Plans, asks and applies. Gives the engines that were wired."""
     installed = _installed(repo)
     settings = load_settings(repo)
     asking = dialog.can_ask() and not (yes or dry_run)
@@ -106,7 +136,7 @@ def command(
     _show_plan(space, found, to_install)
     if dry_run:
         click.echo("\n".join(["", *preview.diff(space), "", "Dry run: nothing was changed."]))
-        return
+        return found
     if asking and (space.changes() or to_install) and not dialog.ask("Go ahead?", True):
         raise click.Abort
     if to_install:
@@ -117,15 +147,7 @@ def command(
                 dialog.tell(warning)
         space = plan.install(repo, settings, choices, found, consent, earlier)
     _apply(space, found)
-    if no_index:
-        return
-    from gitnexus_kit.cli.refresh import run_in_foreground
-
-    used = [engines.get(name) for name in found]
-    if not run_in_foreground(repo, load_settings(repo), used, embeddings=not no_embeddings):
-        raise KitError(
-            "the hooks are wired, but the index is not ready; run `gitnexus-kit refresh`"
-        )
+    return found
 
 
 def _installed(repo: Repo) -> InstallRecord:
@@ -156,7 +178,7 @@ def _engines(
     names = [*named, *(settings.engines or indexed)]
     chosen = map(engines.get, dict.fromkeys(names)) if names else engines.in_use(repo, settings)
     found = {engine.name: commands.find(repo, engine, settings) for engine in chosen}
-    stuck = found == {engines.DEFAULT: None} and not (names or no_index or shutil.which("npm"))
+    stuck = found == {engines.DEFAULT: None} and not (names or no_index or executables.which("npm"))
     if stuck and _NEEDS_NO_NODE in engines.MODULES:
         other = engines.get(_NEEDS_NO_NODE)
         reason = f"{engines.get(engines.DEFAULT).title} needs npm, which was not found"
@@ -202,12 +224,13 @@ def _show_plan(space: Workspace, found: servers.Commands, to_install: list[str])
 
 def _apply(space: Workspace, found: servers.Commands) -> None:
     repo = space.repo
-    if space.record.programs != environment.running_folder():
-        environment.keep_copy()
-    space.apply()
-    for name, argv in found.items():
-        if argv:
-            commands.pin(repo, name, argv)
+    with interrupts.deferred():
+        if space.record.programs != environment.running_folder():
+            environment.keep_copy()
+        space.apply()
+        for name, argv in found.items():
+            if argv:
+                commands.pin(repo, name, argv)
     if not space.changes():
         return
     dialog.tell("Wired. Restart running agents; `gitnexus-kit doctor` tries every hook.")

@@ -2,6 +2,7 @@ from __future__ import annotations
 
 import os
 import signal
+import threading
 
 import click
 
@@ -9,12 +10,17 @@ from gitnexus_kit import engines, install
 from gitnexus_kit.cli import common
 from gitnexus_kit.engines import commands
 from gitnexus_kit.git import repo as git_repo
+from gitnexus_kit.git.repo import Repo
 from gitnexus_kit.model import KitError
 from gitnexus_kit.proxy.guarding import Guard
 from gitnexus_kit.proxy.own_tools import OwnTools
 from gitnexus_kit.proxy.relay import Relay
 from gitnexus_kit.proxy.server import Server
+from gitnexus_kit.settings import Settings
 from gitnexus_kit.text import quote
+
+_REWIRING = threading.Lock()
+_REWIRING_WAIT_SECONDS = 5
 
 
 @click.command("mcp", epilog=common.example("gitnexus-kit mcp --repo ~/src/shop"))
@@ -42,10 +48,16 @@ def command(engine_name: str | None, folder: str | None) -> None:
     invocation = engine.indexer().server(repo, commands.require(repo, engine, settings))
     server = Server(engine.title, invocation.argv, repo.root, commands.environment(invocation))
     try:
-        relay = Relay(server, Guard(repo, engine), OwnTools(repo, install.rewire))
+        relay = Relay(server, Guard(repo, engine), OwnTools(repo, _rewire))
         for number in (signal.SIGTERM, signal.SIGINT):
             signal.signal(number, lambda *_: relay.end())
         code = relay.run()
     finally:
         server.stop()
+    _REWIRING.acquire(timeout=_REWIRING_WAIT_SECONDS)
     os._exit(code)  # a thread may still be waiting for a refresh, on behalf of no one
+
+
+def _rewire(repo: Repo, settings: Settings) -> list[str]:
+    with _REWIRING:  # the proxy does not exit between two files
+        return install.rewire(repo, settings, unattended=True)

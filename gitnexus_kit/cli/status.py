@@ -14,7 +14,11 @@ def command(as_json: bool, check: bool) -> None:
     """Show whether the index matches your files."""
     repo = common.current_repo()
     settings = common.load_settings(repo)
-    problems = [*install.wiring_problems(repo, settings), *status.ignore_file_problems(repo)]
+    problems = [
+        *install.wiring_problems(repo, settings),
+        *install.content_warnings(repo),
+        *status.ignore_file_problems(repo),
+    ]
     document = status.document(repo, settings, problems)
     if as_json:
         common.print_json(document)

@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import os
+from contextlib import nullcontext
 
 import click
 
 from gitnexus_kit.cli import dialog
 from gitnexus_kit.cli.common import current_repo, example
-from gitnexus_kit.install import plan, preview, record
+from gitnexus_kit.git.repo import Repo
+from gitnexus_kit.install import interrupts, lock, plan, preview, record
 
 
 @click.command("uninstall", epilog=example("gitnexus-kit uninstall --yes"))
@@ -17,6 +19,16 @@ from gitnexus_kit.install import plan, preview, record
 def command(dry_run: bool, yes: bool) -> None:
     """Take out what `init` put in. The index stays."""
     repo = current_repo()
+    with nullcontext() if dry_run else lock.for_command(repo, dialog.tell):
+        done = _take_out(repo, dry_run, yes)
+    if done:
+        dialog.tell("Uninstalled. The index was left alone.")
+    if done and os.path.isdir(repo.state()):
+        place = record.shown(repo, repo.state())
+        dialog.tell(f"This clone's settings and history are still in {place}.")
+
+
+def _take_out(repo: Repo, dry_run: bool, yes: bool) -> bool:
     try:
         installed = record.load(repo)
     except record.DamagedRecordError as error:
@@ -25,17 +37,16 @@ def command(dry_run: bool, yes: bool) -> None:
     space = plan.uninstall(repo, installed)
     if not space.changes() and not os.path.exists(record.path_of(repo)):
         click.echo("gitnexus-kit is not installed here.")
-        return
+        return False
     click.echo("\n".join([*preview.summary(space), ""]))
     for note in space.notes:
         dialog.tell(note)
     if dry_run:
         click.echo("\n".join([*preview.diff(space), "", "Dry run: nothing was changed."]))
-        return
+        return False
     if dialog.can_ask() and not yes and not dialog.ask("Go ahead?", True):
         raise click.Abort
-    space.apply(keep_record=False)
-    plan.remove_leftovers(space)
-    dialog.tell("Uninstalled. The index was left alone.")
-    if os.path.isdir(repo.state()):
-        dialog.tell(f"This clone's settings and history are still in {space.show(repo.state())}.")
+    with interrupts.deferred():
+        space.apply(keep_record=False)
+        plan.remove_leftovers(space)
+    return True

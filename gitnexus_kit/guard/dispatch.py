@@ -86,6 +86,18 @@ def _refresh_at_quiet_point(visit: Visit) -> list[Verdict]:
     return []
 
 
+def _watch_hidden_files(visit: Visit) -> list[Verdict]:
+    call = visit.call
+    if call.event == "before_tool" and "git " not in call.command:
+        return []
+    from gitnexus_kit.state import hidden_files
+
+    hidden_files.watch(visit.repo)
+    # Not every host shows a message at the start or the end of a turn.
+    notices = [] if call.event.startswith("turn_") else hidden_files.news(visit.repo)
+    return [Verdict(action="warn", rule="context", message=f"{notice}.") for notice in notices]
+
+
 def _apply_gates(visit: Visit) -> list[Verdict]:
     if set(visit.settings.gates.values()) == {"off"}:
         return []
@@ -111,9 +123,9 @@ def _deliver_notes(visit: Visit) -> list[Verdict]:
 
 
 _STEPS: dict[str, tuple[Step, ...]] = {
-    "before_tool": (_judge_graph_calls, _apply_gates, _deliver_notes),
+    "before_tool": (_judge_graph_calls, _apply_gates, _watch_hidden_files, _deliver_notes),
     "after_tool": (_mark_stale_answers, _apply_gates),
-    "agent_start": (_refresh_at_quiet_point, _give_brief, _deliver_notes),
-    "turn_start": (_refresh_at_quiet_point,),
-    "turn_end": (_refresh_at_quiet_point,),
+    "agent_start": (_refresh_at_quiet_point, _give_brief, _watch_hidden_files, _deliver_notes),
+    "turn_start": (_watch_hidden_files, _refresh_at_quiet_point),
+    "turn_end": (_watch_hidden_files, _refresh_at_quiet_point),
 }

@@ -8,6 +8,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from gitnexus_kit import text
+from gitnexus_kit.install import interrupts
 from gitnexus_kit.model import KitError
 
 MOST_BYTES = 2 * 1024 * 1024
@@ -92,23 +93,30 @@ def remove_empty(folders: list[str]) -> None:
             os.rmdir(folder)
 
 
-def apply(changes: list[Change]) -> None:
+def new_suffix() -> str:
+    """For the temporary copy that is written beside a file."""
+    return f".{os.urandom(6).hex()}.tmp"
+
+
+@interrupts.deferred()
+def apply(changes: list[Change], suffix: str = "") -> None:
     """In order. After a failure or an interrupt, every file is put back."""
-    folders = missing_folders(changes)
+    folders, suffix = missing_folders(changes), suffix or new_suffix()
     done: list[Change] = []
     try:
         for change in changes:
+            interrupts.stop_if_asked()
             if _look(change.path, None) != change.before:
                 raise KitError(f"{text.quote(change.path)} was changed by another program")
             done.append(change)
             try:
-                _put(change.path, change.after)
+                _put(change.path, change.after, suffix)
             except OSError as error:
                 done.pop()
                 reason = error.strerror or error
                 raise KitError(f"cannot write {text.quote(change.path)}: {reason}") from error
     except BaseException as error:
-        stuck = [change.path for change in reversed(done) if not _put_back(change)]
+        stuck = [change.path for change in reversed(done) if not _put_back(change, suffix)]
         remove_empty(folders)
         if not isinstance(error, KitError):
             raise
@@ -116,9 +124,20 @@ def apply(changes: list[Change]) -> None:
         raise KitError(f"{error}. {outcome}.") from error
 
 
-def _put_back(change: Change) -> bool:
+def undo(change: Change, suffix: str) -> None:
+    """For a change that may not have been made, to a file that may have been edited since."""
+    with suppress(OSError):
+        os.unlink(change.path + suffix)
+    now, after = _look(change.path, None), change.after
+    if isinstance(now, File) and isinstance(after, File) and after.mode is None:
+        after = File(after.data, now.mode)
+    if now == after:
+        _put(change.path, change.before, suffix)
+
+
+def _put_back(change: Change, suffix: str) -> bool:
     try:
-        _put(change.path, change.before)
+        _put(change.path, change.before, suffix)
     except OSError:
         return False
     return True
@@ -131,32 +150,32 @@ def _look(path: str, limit: int | None) -> State:
     return None if data is None else File(data, stat.S_IMODE(os.stat(path).st_mode))
 
 
-def _put(path: str, state: State) -> None:
+def _put(path: str, state: State, suffix: str) -> None:
     if state is None:
         with suppress(FileNotFoundError):
             os.unlink(path)
         return
     os.makedirs(os.path.dirname(path), exist_ok=True)
-    temporary = f"{path}.{os.urandom(6).hex()}.tmp"
+    temporary = path + suffix
     try:
         if isinstance(state, Link):
             os.symlink(state.target, temporary)
         else:
-            _write_new(temporary, state, like=path)
+            write_new(temporary, state, like=path)
         os.replace(temporary, path)
     finally:
         with suppress(OSError):
             os.unlink(temporary)
 
 
-def _write_new(path: str, state: File, like: str) -> None:
+def write_new(path: str, state: File, like: str = "") -> None:
     # Private from the start: settings may hold keys.
     first_mode = 0o666 if state.mode is None else 0o600
     with open(path, "xb", opener=lambda name, flags: os.open(name, flags, first_mode)) as file:
         file.write(state.data)
         file.flush()
         os.fsync(file.fileno())
-    if hasattr(os, "chown"):
+    if like and hasattr(os, "chown"):
         with suppress(OSError):
             owner = os.lstat(like)
             os.chown(path, owner.st_uid, owner.st_gid)

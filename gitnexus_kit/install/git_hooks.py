@@ -11,6 +11,7 @@ from gitnexus_kit.install.hook_folder import FILE_NAMES, HOOKS, LEGACY, RESTORER
 from gitnexus_kit.install.programs import GITHOOK
 from gitnexus_kit.install.workspace import Workspace
 from gitnexus_kit.state import files
+from gitnexus_kit.text import quote
 
 _MOST_BYTES = 256 * 1024 * 1024  # a hook may be a compiled program
 
@@ -20,6 +21,11 @@ def wire(space: Workspace) -> None:
     wired: set[str] = set()
     if folder.switched_off:
         space.say("No git hooks were added: core.hooksPath switches them off. Agents are guarded.")
+    elif folder.tracked_link:
+        space.say(
+            f"No git hooks were added, because git tracks the link {quote(folder.tracked_link)}, "
+            "which leads to them. Agents are still guarded."
+        )
     elif folder.shared:
         space.say(
             f"No git hooks were added, because other checkouts may share "
@@ -65,6 +71,10 @@ def made_files(space: Workspace) -> list[str]:
     return made
 
 
+def is_kept_folder(path: str) -> bool:
+    return path.endswith(shims.KEPT_SUFFIX)
+
+
 def _join(space: Workspace, folder: HookFolder, hook: str) -> str:
     """The file that now holds the block, or nothing."""
     path = os.path.join(folder.path, hook)
@@ -80,7 +90,7 @@ def _join(space: Workspace, folder: HookFolder, hook: str) -> str:
     elif hook_folder.is_lefthook(data):
         _say_rewritten(space, path, "lefthook")
     state = _state(space, path)
-    if isinstance(state, File) and not _takes_a_block(state) and _is_only_ours(state, path):
+    if isinstance(state, File) and not _takes_a_block(state) and is_only_ours(state, path):
         space.draft.place(path, state := File(state.data, 0o755))
     if state is None or _takes_a_block(state):
         return _add_block(space, path, hook)
@@ -100,7 +110,7 @@ def _outlast_husky(space: Workspace, folder: HookFolder, wired: set[str]) -> str
     held = {path: blocks.body(_data(space, path)) or "" for path in paths if path in wired}
     restorer = os.path.join(folder.path, RESTORER)
     state = _state(space, restorer)
-    if isinstance(state, File) and _is_only_ours(state, restorer):
+    if isinstance(state, File) and is_only_ours(state, restorer):
         state = File(state.data, 0o755)
     taken = state is not None and not _takes_a_block(state)
     if not held or taken or any(map(space.is_tracked, [restorer, *held])):
@@ -134,7 +144,7 @@ def _takes_a_block(state: File | Link) -> bool:
     return os.name == "nt" or bool((state.mode or 0) & 0o100)
 
 
-def _is_only_ours(state: File, path: str) -> bool:
+def is_only_ours(state: File, path: str) -> bool:
     return blocks.take_out(state.data) in (None, shims.chain(*os.path.split(path)))
 
 
@@ -171,6 +181,8 @@ def _holders(space: Workspace, folder: HookFolder) -> set[str]:
 
 
 def _take_out(space: Workspace, path: str) -> bool:
+    if space.is_behind_tracked_link(path):
+        return False
     folder = os.path.dirname(path)
     rest = blocks.take_out(_data(space, path))
     name = next((name for name in FILE_NAMES if rest == shims.chain(folder, name)), None)

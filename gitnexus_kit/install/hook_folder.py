@@ -6,7 +6,7 @@ import os
 import re
 from dataclasses import dataclass
 
-from gitnexus_kit.git import commands
+from gitnexus_kit.git import commands, tracked_links
 from gitnexus_kit.git.repo import Repo
 from gitnexus_kit.install.record import in_nested_repository, inside
 
@@ -27,6 +27,7 @@ _EXECS_ITSELF = re.compile(rb'(?m)exec\b[^\n]{0,300}?[ \t]"?\$\{?0\}?"?(?:[ \t]+
 class HookFolder:
     path: str
     shared: bool  # other checkouts may run the same hooks
+    tracked_link: str | None = None  # one that leads to the folder
 
     @property
     def switched_off(self) -> bool:
@@ -49,7 +50,8 @@ def find(repo: Repo) -> HookFolder:
     in_checkout = inside(path, repo.root) and not in_nested_repository(repo, path)
     ours = in_checkout or inside(path, repo.common_dir)
     for_all = scope in ("global", "system") and os.path.isabs(named)
-    return HookFolder(path, shared=for_all or not ours)
+    link = tracked_links.find(repo.root, os.path.join(named, RESTORER))
+    return HookFolder(path, shared=for_all or not ours or bool(link), tracked_link=link)
 
 
 def is_shell_script(data: bytes) -> bool:

@@ -9,6 +9,7 @@ from typing import Any
 
 import yaml
 
+from gitnexus_kit.git import tracked_links
 from gitnexus_kit.git.repo import Repo
 from gitnexus_kit.install.editors import blocks
 from gitnexus_kit.install.merging import value_at
@@ -23,12 +24,13 @@ _START = re.compile(rb"(?:\xef\xbb\xbf)?(?:(?:[ \t]*(?:#[^\r\n]*)?\r?\n)*---[ \t
 
 
 def local_file(repo: Repo) -> str | None:
-    """None if the user's personal file is not YAML."""
+    """None if the user's personal file is not YAML, or is a link that git tracks."""
     path = _existing(repo, "lefthook-local")
     if path is None:
         main = _existing(repo, "lefthook") or repo.path("lefthook.yml")
         path = main.rpartition("lefthook.")[0] + "lefthook-local.yml"
-    return os.path.realpath(path) if path.endswith((".yml", ".yaml")) else None
+    usable = path.endswith((".yml", ".yaml")) and not tracked_links.find(repo.root, path)
+    return os.path.realpath(path) if usable else None
 
 
 def join(space: Workspace, hooks: list[str]) -> tuple[str, list[str]]:

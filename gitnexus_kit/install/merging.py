@@ -15,7 +15,8 @@ from gitnexus_kit.install.record import Touched, digest
 from gitnexus_kit.model import KitError
 from gitnexus_kit.text import quote
 
-Values = dict[KeyPath, Any]
+Values = dict[KeyPath, Any]  # by section and name; None takes the entry out
+_ENTRY_DEPTH = 2
 
 
 class _Editor(Protocol):
@@ -96,6 +97,8 @@ def value_at(document: Any, keys: KeyPath) -> Any:
 def _set(editor: _Editor, text: str, keys: KeyPath, value: Any) -> str:
     """Rewrites only the parts that differ, so that the comments around the others stay."""
     current = value_at(editor.load(text), keys)
+    if value is None and len(keys) == _ENTRY_DEPTH:
+        return text if current is None else editor.delete(text, keys)
     if not (isinstance(current, dict) and isinstance(value, dict)):
         return editor.assign(text, keys, value)
     for key in value:

@@ -3,18 +3,20 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 
 from gitnexus_kit import engines
 from gitnexus_kit.engines import commands
 from gitnexus_kit.git import commands as git
+from gitnexus_kit.git import tracked_links
 from gitnexus_kit.git.repo import Repo
 from gitnexus_kit.install import (
     draft,
     exclude,
     fragments,
     git_hooks,
+    hook_entries,
     host_files,
     npm_scripts,
     record,
@@ -26,7 +28,7 @@ from gitnexus_kit.install.record import InstallRecord
 from gitnexus_kit.install.workspace import Workspace
 from gitnexus_kit.model import KitError
 from gitnexus_kit.settings import Settings
-from gitnexus_kit.state import files
+from gitnexus_kit.state import files, hidden_files
 
 
 def install(
@@ -37,6 +39,7 @@ def install(
     consent: Callable[[str], bool],
     earlier: starter.Earlier | None = None,
 ) -> Workspace:
+    _refuse_tracked_links(repo, choices)
     space = Workspace(repo, choices, consent)
     host_files.wire(space, fragments.needs(repo, settings), engine_commands)
     git_hooks.wire(space)
@@ -48,6 +51,7 @@ def install(
     starter.write(space, earlier)
     exclude.update(space)
     _name_exposed_paths(space)
+    _name_ignored_files(space)
     _name_rejected_files(space)
     if (choices.shared or choices.npm_scripts) and not space.kit_on_path:
         space.say(
@@ -57,9 +61,15 @@ def install(
     return space
 
 
-def rewire(repo: Repo, settings: Settings, installed: InstallRecord) -> Workspace:
-    """A tracked file changes only if an earlier `init` was allowed to change it."""
-    space = Workspace(repo, installed, consent=installed.files.__contains__)
+def rewire(repo: Repo, settings: Settings, installed: InstallRecord, unattended: bool) -> Workspace:
+    """A tracked file changes only at a user's command, and only if `init` has wired it."""
+
+    def consent(path: str) -> bool:
+        wired_before = path in installed.files and hook_entries.GUARD.encode() in files.read(path)
+        return wired_before and not unattended
+
+    _refuse_tracked_links(repo, installed)
+    space = Workspace(repo, installed, consent)
     host_files.wire(space, fragments.needs(repo, settings), None)
     exclude.update(space)
     return space
@@ -70,9 +80,8 @@ def uninstall(repo: Repo, installed: InstallRecord | None) -> Workspace:
     space = Workspace(repo, installed or InstallRecord(programs=""), consent=lambda path: True)
     for path in list(space.record.files):
         space.release(path)
-    for path in [] if installed else host_files.marked_files(space):
-        with suppress(KitError):
-            space.release(path)
+    if not installed:
+        _release_marked_files(space)
     others = record.other_checkouts(repo)
     git_hooks.unwire(space, keep_common=bool(others))
     if others and installed:
@@ -90,10 +99,45 @@ def remove_leftovers(space: Workspace) -> None:
     paths = [os.path.join(repo.state(name), file) for name, file in _derived_files(repo)]
     if not record.other_checkouts(repo):
         paths += [commands.pin_path(repo, name) for name in engines.MODULES]
-        paths.append(repo.clone_state("install.lock"))
+        paths.append(repo.clone_state(hidden_files.SEEN_FILE))
+    paths.append(repo.state(hidden_files.TOLD_FILE))
     for path in paths:
         files.remove(path)
-    draft.remove_empty([*space.record.folders, *map(os.path.dirname, paths), repo.state()])
+    space.remove_empty_folders()
+    draft.remove_empty([*map(os.path.dirname, paths), repo.state()])
+
+
+def _host_paths(repo: Repo, hosts: Iterable[str], shared: bool) -> Iterator[str]:
+    """The files that these hosts are wired in, by the names that the hosts use."""
+    for host in hosts:
+        fragment = fragments.load(host)
+        hooks = fragment.get("hooks", {})
+        names = [hooks.get("file"), shared and hooks.get("sharedFile"), *fragment.get("files", ())]
+        yield from (fragments.locate(repo, name) for name in names if name)
+        yield fragments.server_file(repo, host)
+
+
+def _refuse_tracked_links(repo: Repo, choices: InstallRecord) -> None:
+    tracked_links.refuse(repo.root, *_host_paths(repo, choices.hosts, choices.shared))
+
+
+def _release_marked_files(space: Workspace) -> None:
+    named = _host_paths(space.repo, fragments.HOSTS, shared=False)
+    linked = {os.path.realpath(path) for path in named if space.is_behind_tracked_link(path)}
+    for path in host_files.marked_files(space):
+        if path not in linked:
+            with suppress(KitError):
+                space.release(path)
+
+
+def _name_ignored_files(space: Workspace) -> None:
+    for path in sorted(space.record.files) if space.record.shared else ():
+        to_add = space.in_checkout(path) and not (path in space.private or space.is_tracked(path))
+        if to_add and (rule := exclude.ignored_by(space, path)):
+            space.say(
+                f"{space.show(path)} cannot be committed, because git ignores it ({rule}). "
+                "Change that rule, or add the file with `git add -f`."
+            )
 
 
 def _name_exposed_paths(space: Workspace) -> None:

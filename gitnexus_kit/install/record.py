@@ -11,6 +11,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from gitnexus_kit import __version__, text
+from gitnexus_kit.git import tracked_links
 from gitnexus_kit.git.repo import STATE_FOLDER, Repo, find
 from gitnexus_kit.install.editors.json_file import KeyPath
 from gitnexus_kit.model import KitError
@@ -130,7 +131,7 @@ def _from_document(repo: Repo, document: dict[str, Any]) -> InstallRecord:
     # Files outside the checkout, such as a user's list of servers, stay with the original.
     is_copy = _is_copy_of(repo, document.get("root", repo.root))
     files = {
-        os.path.realpath(_located(repo, name)): Touched(
+        _followed(repo, _located(repo, name)): Touched(
             original=None if file["original"] is None else base64.b64decode(file["original"]),
             written=file["written"],
             values={tuple(keys): value for keys, value in file["values"]},
@@ -151,6 +152,11 @@ def _from_document(repo: Repo, document: dict[str, Any]) -> InstallRecord:
         git_hooks=[_located(repo, name) for name in document["gitHooks"]],
         folders=[_located(repo, name) for name in document["folders"]],
     )
+
+
+def _followed(repo: Repo, path: str) -> str:
+    """The user may have moved a file and linked to it. A branch's link leads to some other file."""
+    return path if tracked_links.find(repo.root, path) else os.path.realpath(path)
 
 
 def _is_copy_of(repo: Repo, root: str) -> bool:

@@ -4,13 +4,17 @@ from __future__ import annotations
 
 import os
 import re
+from collections.abc import Iterator
 from typing import Any
 
 from gitnexus_kit import engines
 from gitnexus_kit.engines.base import Engine
-from gitnexus_kit.install import fragments
+from gitnexus_kit.git import commands as git
+from gitnexus_kit.git.repo import Repo
+from gitnexus_kit.install import fragments, wired
 from gitnexus_kit.install.merging import Values, value_at
 from gitnexus_kit.install.programs import CLI
+from gitnexus_kit.install.record import InstallRecord, shown
 from gitnexus_kit.install.workspace import Workspace
 from gitnexus_kit.state.files import short_key
 from gitnexus_kit.text import quote
@@ -38,6 +42,11 @@ def entries(
         argv, variables = _launch(space, host, path, engine, command)
         if section.get("perUser"):
             name, own = _entry_for_this_repository(space, path, engine, listed, name, argv)
+        elif _is_for_team(space, path) and _shadows(engine, listed):
+            values[section["under"], name] = None
+            values[section["under"], _team_name(engine)] = listed.get(_team_name(engine), own)
+            _say_team_name(space, engine)
+            continue
         elif own is not None and _stays(space, section, path, engine, own):
             if section.get("proxy") and CLI not in " ".join(words(own)):
                 space.say(
@@ -45,8 +54,30 @@ def entries(
                     "knows, so it stays unguarded. Point it at `gitnexus-kit mcp`."
                 )
             continue
+        elif argv[0] == CLI and words(own)[:1] != [CLI]:
+            name, own = _entry_for_the_team(space, path, engine, listed, name)
         values[section["under"], name] = _entry(section, engine, argv, variables, own or {})
     return values
+
+
+def shadowing_entries(repo: Repo, installed: InstallRecord) -> Iterator[str]:
+    """An earlier kit gave the entry for the team the engine's own name."""
+    sections = {
+        fragments.server_file(repo, h): fragments.load(h)["server"] for h in installed.hosts
+    }
+    for path, section in sections.items():
+        listed = wired.document(path).get(section["under"])
+        if section.get("perUser") or not isinstance(listed, dict):
+            continue
+        for name in engines.MODULES.keys() & installed.engines:
+            for_team = _shadows(engines.get(name), listed) and (
+                installed.shared or git.is_tracked(repo.root, path)
+            )
+            if for_team:
+                yield (
+                    f"{name} in {shown(repo, path)} takes the place of a teammate's own server of "
+                    "that name, and fails without the kit; run `gitnexus-kit init --yes`"
+                )
 
 
 def words(entry: Any) -> list[str]:
@@ -110,8 +141,46 @@ def _is_plain(engine: Engine, entry: Any) -> bool:
 
 def _stays(space: Workspace, section: dict[str, Any], path: str, engine: Engine, own: Any) -> bool:
     """A team's entry must go on working for those who lack the kit, so hooks alone guard it."""
-    for_team = space.record.shared or space.is_tracked(path)
-    return not _is_plain(engine, own) or (for_team and not section.get("proxy"))
+    return not _is_plain(engine, own) or (_is_for_team(space, path) and not section.get("proxy"))
+
+
+def _is_for_team(space: Workspace, path: str) -> bool:
+    return space.record.shared or space.is_tracked(path)
+
+
+def _team_name(engine: Engine) -> str:
+    """Hosts let a project's entry replace a user's own of the same name, even one that fails."""
+    return f"{engine.name}-kit"
+
+
+def _shadows(engine: Engine, listed: dict[str, Any]) -> bool:
+    return words(listed.get(engine.name))[:2] == [CLI, "mcp"]
+
+
+def _say_team_name(space: Workspace, engine: Engine) -> None:
+    space.say(
+        f"The team's server is named {_team_name(engine)}, so that a teammate without the kit "
+        f"keeps their own {engine.name} server. Use that name in permission rules."
+    )
+
+
+def _entry_for_the_team(
+    space: Workspace, path: str, engine: Engine, listed: dict[str, Any], name: str
+) -> tuple[str, Any]:
+    """It needs the kit, so it takes the place of no entry that works without."""
+    _say_team_name(space, engine)
+    inherited = _left_beside(space, path, engine, name, listed.get(name))
+    return _team_name(engine), listed.get(_team_name(engine), inherited)
+
+
+def _left_beside(space: Workspace, path: str, engine: Engine, name: str, own: Any) -> Any:
+    """Names an entry that stays beside the proxy's, and gives what the proxy's takes from it."""
+    if own is not None and CLI not in " ".join(words(own)):
+        space.say(
+            f"{quote(name)} in {space.show(path)} reaches {engine.title} without the guard. "
+            "Switch it off while you work in this repository."
+        )
+    return {"env": own["env"]} if isinstance(own, dict) and "env" in own else {}
 
 
 def _launch(
@@ -132,12 +201,7 @@ def _entry_for_this_repository(
 ) -> tuple[str, dict[str, Any]]:
     """A per-user file serves every project, so no entry in it is taken over."""
     own = listed.get(name)
-    if own is not None and CLI not in " ".join(words(own)):
-        space.say(
-            f"{quote(name)} in {space.show(path)} reaches {engine.title} without the guard. "
-            "Switch it off while you work in this repository."
-        )
-    inherited = {"env": own["env"]} if isinstance(own, dict) and "env" in own else {}
+    inherited = _left_beside(space, path, engine, name, own)
     touched = space.record.files.get(path)
     known = {str(keys[-1]): value for keys, value in touched.values.items()} if touched else {}
     for other, entry in {**known, **listed}.items():

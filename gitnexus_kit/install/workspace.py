@@ -7,11 +7,10 @@ from collections.abc import Callable
 from copy import deepcopy
 from functools import cached_property
 
-from filelock import FileLock
-
 from gitnexus_kit.git import commands as git
+from gitnexus_kit.git import tracked_links
 from gitnexus_kit.git.repo import Repo
-from gitnexus_kit.install import draft, merging, programs, record
+from gitnexus_kit.install import draft, journal, merging, programs, record
 from gitnexus_kit.install.draft import Change, Draft, File
 from gitnexus_kit.install.programs import PORTABLE, Programs
 from gitnexus_kit.install.record import InstallRecord, Touched, digest, inside, shown
@@ -51,6 +50,12 @@ class Workspace:
             )
         return self._tracked[path]
 
+    def is_behind_tracked_link(self, path: str) -> bool:
+        """If so, it says that the file is left alone."""
+        if link := tracked_links.find(self.repo.root, path):
+            self.say(f"Left {self.show(path)} alone, because git tracks the link {quote(link)}.")
+        return link is not None
+
     def may_change(self, path: str) -> bool:
         """For a tracked file that the kit can do without. It must not get this machine's paths."""
         return self.kit_on_path and self._consent(path)
@@ -68,6 +73,8 @@ class Workspace:
 
     def write(self, path: str, data: bytes | None, new_mode: int | None = None) -> bool:
         """False if the file is tracked and must be left alone."""
+        if self.is_behind_tracked_link(path):
+            return False
         path = self.draft.resolve(path)
         if data != self.draft.read(path) and self.is_tracked(path) and not self._consent(path):
             self.say(
@@ -79,6 +86,7 @@ class Workspace:
         return True
 
     def merge(self, path: str, wish: merging.Wish) -> None:
+        tracked_links.refuse(self.repo.root, path)
         path = os.path.realpath(path)
         self.visited.add(path)
         data, before = self.draft.read(path), self.record.files.get(path)
@@ -107,6 +115,8 @@ class Workspace:
 
     def release(self, path: str) -> None:
         """Takes out of a file what the record says the kit put in."""
+        if self.is_behind_tracked_link(path):
+            return
         data, touched = self.draft.read(path), self.record.files.get(path)
         if touched and touched.whole:
             rest = touched.original if touched.written == digest(data) else data
@@ -122,19 +132,23 @@ class Workspace:
         return self.draft.changes()
 
     def apply(self, keep_record: bool = True) -> None:
-        """The record is written first and removed last, so a killed run can still be undone."""
+        """Call it with the lock that was held when the plan was begun."""
         changes, path = self.changes(), record.path_of(self.repo)
+        tracked_links.refuse(self.repo.root, *(change.path for change in changes))
         state = self.repo.clone_state()
         made = [folder for folder in draft.missing_folders(changes) if not inside(folder, state)]
         self.record.folders = [*self.record.folders, *made]
         # It holds copies of settings files, which may hold keys.
         stored = File(record.dump(self.repo, self.record), 0o600) if keep_record else None
         saving = [Change(path, self._stored, stored)] if stored != self._stored else []
-        os.makedirs(state, exist_ok=True)
-        with FileLock(self.repo.clone_state("install.lock"), timeout=120):
-            draft.apply(saving + changes if keep_record else changes + saving)
+        journal.apply(self.repo, saving + changes if keep_record else changes + saving)
         if any(change.after is None for change in changes):
-            draft.remove_empty(self.record.folders)
+            self.remove_empty_folders()
+
+    def remove_empty_folders(self) -> None:
+        """Of those that the kit made. Where a link has taken one's place, it is another folder."""
+        made = self.record.folders
+        draft.remove_empty([folder for folder in made if os.path.realpath(folder) == folder])
 
     def _name_kept_values(self, path: str, rest: bytes | None, touched: Touched | None) -> None:
         if touched is None or rest == touched.original:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import re
 
+from gitnexus_kit.git import tracked_links
 from gitnexus_kit.git.repo import Repo
 from gitnexus_kit.model import KitError
 from gitnexus_kit.notes import anchoring, catalog, credentials, paths, rewrite, spelling
@@ -54,6 +55,7 @@ def create(repo: Repo, draft: Note, name: str) -> Note:
         raise KitError(f"{FOLDER} is a link that leaves the repository")
     note, content = _compose(draft, name)
     path = repo.path(note.path)
+    tracked_links.refuse(repo.root, path)
     os.makedirs(os.path.dirname(path), exist_ok=True)
     try:
         with open(path, "xb") as file:

@@ -10,6 +10,7 @@ import tempfile
 import yaml
 
 from gitnexus_kit import text
+from gitnexus_kit.git import tracked_links
 from gitnexus_kit.git.repo import Repo
 from gitnexus_kit.model import KitError
 from gitnexus_kit.notes import parse, spelling
@@ -22,6 +23,7 @@ Edit = tuple[int, int, str]  # the text to put between two positions
 
 class NoteFile:
     def __init__(self, repo: Repo, note: Note) -> None:
+        tracked_links.refuse(repo.root, note.path)
         self._path = os.path.realpath(repo.path(note.path))
         self._content = text.read_bytes(self._path, MOST_BYTES) or b""
         self.document = Document.decoded(note.file, self._content)

@@ -3,7 +3,9 @@
 Every assertion is on what the model received.
 """
 
+import json
 import os
+from pathlib import Path
 
 import pytest
 
@@ -115,10 +117,24 @@ def test_claude_code_started_in_a_subdirectory_is_guarded_under_any_server_name(
 
 def test_shared_wiring_meets_a_call_in_two_hook_files_and_the_proxy_and_counts_it_once(stale):
     box = stale("claude", shared=True)
-    seen = drive(box, "claude", {"housekeeping": Mcp("list_repos"), "query": NEW_SYMBOL})
+    steps = {
+        "housekeeping": Mcp("list_repos", server="gitnexus-kit"),
+        "query": Mcp("impact", NEW_SYMBOL.arguments, server="gitnexus-kit"),
+    }
+    seen = drive(box, "claude", steps)
     assert "repositories" in seen["housekeeping"]
     assert BLOCK in seen["query"]
     assert (box.count("graphCalls"), box.count("driftRefreshBlocks")) == (1, 1)
+
+
+def test_a_teammate_without_the_kit_keeps_their_own_server(stale):
+    box = stale("claude", shared=True)
+    own = {"mcpServers": {"gitnexus": {"command": "gitnexus", "args": ["mcp"]}}}
+    box.write(Path.home() / ".claude.json", json.dumps(own))
+    folders = [f for f in os.get_exec_path() if not Path(f, "gitnexus-kit").exists()]
+    env = {**os.environ, "PATH": os.pathsep.join(folders)}
+    run = run_client("claude", [Mcp("list_repos")], root=box.root, env=env)
+    assert "repositories" in run.seen[0]
 
 
 def test_codex_in_code_mode_shows_the_reason_although_the_script_swallows_the_error(stale):

@@ -4,10 +4,17 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from gitnexus_kit import notes
+from gitnexus_kit import install, notes
 from gitnexus_kit.git.repo import Repo
 from gitnexus_kit.install import record
-from gitnexus_kit.install.doctor import codex, engine_checks, git_checks, history, host_checks
+from gitnexus_kit.install.doctor import (
+    codex,
+    engine_checks,
+    git_checks,
+    history,
+    host_checks,
+    ownership,
+)
 from gitnexus_kit.install.doctor.check import Check, failed, passed, skipped
 from gitnexus_kit.install.record import InstallRecord
 from gitnexus_kit.install.wired import RUN_INIT, environment_problem, version_problem
@@ -29,6 +36,9 @@ def examine(repo: Repo, settings: Settings) -> Iterator[Check]:
         installed = None
     else:
         yield from _installation(installed)
+    for warning in install.content_warnings(repo):
+        yield Check.of_problem("wired files", warning, "warn")
+    yield ownership.state_and_indexes(repo, settings)
     yield from engine_checks.engines_in_use(repo, settings, installed)
     if installed is None:
         yield skipped("hooks", "there is no usable install record")

@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-import shutil
-
-from gitnexus_kit import __version__
+from gitnexus_kit import __version__, executables
 from gitnexus_kit.git.repo import Repo
 from gitnexus_kit.install.doctor import processes
 from gitnexus_kit.install.doctor.check import Check, failed, passed, skipped
@@ -16,7 +14,7 @@ _NAME = "codex approval"
 
 
 def approval(repo: Repo) -> Check:
-    program = shutil.which("codex")
+    program = executables.which("codex", root=repo.root)
     if program is None:
         return skipped(_NAME, "codex is not on PATH")
     try:

@@ -15,12 +15,15 @@ from gitnexus_kit.install.programs import GITHOOK, PORTABLE, Programs
 from gitnexus_kit.install.record import InstallRecord, shown
 from gitnexus_kit.install.wired import RUN_INIT
 from gitnexus_kit.state import files
+from gitnexus_kit.text import quote
 
 
 def hooks(repo: Repo, installed: InstallRecord) -> Iterator[Check]:
     folder = hook_folder.find(repo)
     if folder.shared:
         why = f"none are wired, because other checkouts may share {shown(repo, folder.path)}"
+        if folder.tracked_link:
+            why = f"none are wired, because git tracks the link {quote(folder.tracked_link)}"
         yield skipped("git hooks", "core.hooksPath turns them off" if folder.switched_off else why)
         return
     for hook in HOOKS:

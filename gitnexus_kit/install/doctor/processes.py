@@ -13,6 +13,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from typing import IO, Any
 
+from gitnexus_kit import executables
 from gitnexus_kit.engines import capture
 from gitnexus_kit.git.commands import clean_environment
 from gitnexus_kit.model import KitError
@@ -97,9 +98,14 @@ def _pump(stream: IO[bytes], lines: queue.Queue[bytes]) -> None:
 def _started(
     argv: list[str], cwd: str, env: dict[str, str], errors: int | IO[bytes]
 ) -> Iterator[subprocess.Popen[bytes]]:
+    program = argv[0]
+    if not os.path.dirname(program):
+        program = executables.which(program, env.get("PATH"), root=cwd) or ""
+    if not program:
+        raise KitError(f"{quote(argv[0])} cannot be started: it is not on PATH")
     try:
         process = subprocess.Popen(
-            argv,
+            [program, *argv[1:]],
             bufsize=0,
             cwd=cwd,
             env={**clean_environment(), **env},
