@@ -9,6 +9,7 @@ import os
 import re
 import sys
 from contextlib import suppress
+from dataclasses import replace
 
 from gitnexus_kit.git import commands as git
 from gitnexus_kit.git.repo import Repo, find
@@ -116,9 +117,11 @@ def _stop_hiding_users_files(space: Workspace) -> None:
 def _hides_too_much(space: Workspace, installs: Installs, rule: str) -> bool:
     relative = hidden_files.path_in(rule)
     places = [(repo, made, os.path.normpath(repo.path(relative))) for repo, made in installs]
-    # A new worktree may have been given copies of another's files.
-    written = [made.files[path] for _, made, path in places if path in made.files]
+    recorded = [made.files[path] for _, made, path in places if path in made.files]
+    # A new worktree may have been given exact copies of another's files.
+    copies = [replace(touched, whole=True) for touched in recorded]
     for repo, made, path in places:
+        written = [made.files[path]] if path in made.files else copies
         to_commit = made.shared and path in made.files and rule not in _own_rules(space, repo)
         if (to_commit or _is_users(space, path, written)) and not git.is_tracked(repo.root, path):
             return True

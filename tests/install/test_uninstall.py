@@ -30,7 +30,8 @@ def test_only_the_kits_entries_leave_an_edited_file(indexed):
     indexed.edit(".git/hooks/post-commit", text="echo mine\n")
     indexed.edit(".git/info/exclude", text="mine\n")
     init(indexed)
-    assert indexed.git("status", "--porcelain") == ""
+    shown = [line[3:] for line in indexed.git("status", "--porcelain", "-uall").splitlines()]
+    assert shown == [LOCAL, ".codex/config.toml", ".cursor/hooks.json", ".mcp.json"]
     uninstall(indexed)
     assert document(indexed, LOCAL) == {"hooks": {"Stop": [{"hooks": [MINE]}]}}
     assert document(indexed, ".cursor/hooks.json") == {"version": 1, "hooks": {"stop": [MINE]}}
@@ -76,7 +77,8 @@ def test_a_damaged_record_stops_neither_init_nor_uninstall(indexed):
     (indexed.state / "install.json").write_text("{")
     assert "damaged" in init(indexed)
     assert len(guard_commands(indexed, "claude")) == count
-    assert indexed.git("status", "--porcelain") == ""
+    # Only the record tells the kit's server entry from one of the user's.
+    assert indexed.git("status", "--porcelain") == "?? .mcp.json"
     (indexed.state / "install.json").write_text("[]")
     assert "damaged" in uninstall(indexed)
     assert not (indexed.root / LOCAL).exists()
