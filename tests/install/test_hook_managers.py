@@ -249,3 +249,17 @@ def test_a_chained_hook_survives_the_framework_moving_it(indexed):
     assert commit_runs_both(indexed) == (True, True, True)
     uninstall(indexed)
     assert (indexed.root / ".git/hooks/pre-commit.legacy").read_bytes() == own
+
+
+def test_no_hook_is_written_or_restored_behind_a_tracked_link(husky_team):
+    box = husky_team
+    init(box)
+    box.run(tool("husky"))
+    (box.root / ".husky/_").rename(box.root / "elsewhere")
+    (box.root / ".husky/_").symlink_to("../elsewhere")
+    before = snapshot(box.root / "elsewhere")
+    box.git("add", "-f", ".husky/_")
+    assert "git tracks the link .husky/_" in init(box)
+    assert snapshot(box.root / "elsewhere") == before
+    box.git("rm", "-q", "--cached", ".husky/_")
+    assert b"gitnexus-kit" in (box.root / "elsewhere/post-commit").read_bytes()
