@@ -9,7 +9,7 @@ refreshWaitSeconds: 45
 refreshTimeoutSeconds: 3600
 checkTimeoutSeconds: 10
 asideTimeoutSeconds: 2
-maxBackgroundRefreshes: 1
+maxBackgroundRefreshes: 1  # about the whole machine, so not from the committed file
 embeddings: true
 preCommit: background
 longFileLines: 400

@@ -73,8 +73,8 @@ def _request_refresh(repo: Repo, settings: Settings, hook: str) -> None:
     git = processes.calling_git()
     request = requests.Request(reason=hook, git_process=git.pid if git else 0)
     for engine in engines.in_use(repo, settings):
-        if engine.has_index(repo):
-            requests.offer(repo, engine.name, settings, request)
+        if engine.has_index(repo) and requests.hooks_may_refresh(repo, engine.name, settings):
+            requests.submit(repo, engine.name, request)
 
 
 def _say(line: str) -> None:

@@ -30,7 +30,7 @@ def read_bytes(path: str, limit: int) -> bytes | None:
         if status.st_size > limit:
             raise KitError(f"{quote(path)} is larger than the limit of {limit:,} bytes")
         with open(descriptor, "rb", buffering=0, closefd=False) as file:
-            return file.readall()
+            return file.readall() if status.st_size else b""  # in /proc, size 0 can be endless
     finally:
         os.close(descriptor)
 

@@ -8,7 +8,7 @@ import click
 
 from gitnexus_kit import engines, install
 from gitnexus_kit.cli import common
-from gitnexus_kit.engines import commands
+from gitnexus_kit.engines import commands, outputs
 from gitnexus_kit.git import repo as git_repo
 from gitnexus_kit.git.repo import Repo
 from gitnexus_kit.model import KitError
@@ -46,7 +46,9 @@ def command(engine_name: str | None, folder: str | None) -> None:
     settings = common.load_settings(repo)
     engine = engines.get(engine_name) if engine_name else engines.in_use(repo, settings)[0]
     invocation = engine.indexer().server(repo, commands.require(repo, engine, settings))
-    server = Server(engine.title, invocation.argv, repo.root, commands.environment(invocation))
+    outputs.refuse_links(repo, engine)
+    argv, variables = commands.launch(invocation, repo.root)
+    server = Server(engine.title, argv, repo.root, variables)
     try:
         relay = Relay(server, Guard(repo, engine), OwnTools(repo, _rewire))
         for number in (signal.SIGTERM, signal.SIGINT):

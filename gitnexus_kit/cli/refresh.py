@@ -9,6 +9,7 @@ from rich.progress import Progress, SpinnerColumn, TextColumn, TimeElapsedColumn
 
 from gitnexus_kit import engines as engine_registry
 from gitnexus_kit.cli import common
+from gitnexus_kit.engines import outputs
 from gitnexus_kit.engines.base import Engine
 from gitnexus_kit.engines.indexer import Report, RunOptions
 from gitnexus_kit.git.repo import Repo
@@ -39,6 +40,7 @@ def command(full: bool, pdg: bool, no_embeddings: bool, background: bool) -> Non
         reason="asked for", full=full, pdg=pdg, embeddings=not no_embeddings, explicit=True
     )
     for engine in engines:
+        outputs.vet(repo, engine, unattended=True)
         requests.submit(repo, engine.name, request)
     click.echo("A refresh has started in the background; `gitnexus-kit status` shows its state.")
 

@@ -69,6 +69,12 @@ class Engine(Protocol):
     def inputs(self, repo: Repo) -> list[str]:
         """Every file that `read_index` and `coverage` depend on, present or not."""
 
+    def outputs(self, repo: Repo) -> list[str]:
+        """Every file or folder of the checkout that a run or the server may write or remove."""
+
+    def rewrites(self, repo: Repo, path: str) -> bool:
+        """False for a file among the outputs that no run changes, so a team may commit it."""
+
     def read_index(self, repo: Repo) -> tuple[Index, dict[str, str] | None]:
         """The metadata, and the digest of each indexed file if the index has digests."""
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import shutil
 import signal
 import subprocess
 import sys
@@ -11,7 +12,7 @@ import tempfile
 from gitnexus_kit.engines import commands
 from gitnexus_kit.engines.indexer import Invocation
 from gitnexus_kit.model import KitError
-from gitnexus_kit.text import duration, printable
+from gitnexus_kit.text import duration, printable, quote
 
 # Our end of the standard input closes however we die, kill -9 too; then the group is killed.
 _LIFELINE = 'exec 3<&0 </dev/null; { read _ <&3; kill -9 0; } >/dev/null 2>&1 & exec "$@" 3<&-'
@@ -20,10 +21,13 @@ _LIFELINE = 'exec 3<&0 </dev/null; { read _ <&3; kill -9 0; } >/dev/null 2>&1 & 
 def start(invocation: Invocation, cwd: str, stdout: int, stderr: int) -> subprocess.Popen[bytes]:
     """A process in a group of its own. Pass it to `end` afterwards."""
     lifeline = [] if sys.platform == "win32" else ["/bin/sh", "-c", _LIFELINE, "sh"]
+    argv, variables = commands.launch(invocation, cwd)
+    if not shutil.which(argv[0]):
+        raise KitError(f"the engine's program {quote(invocation.argv[0])} was not found")
     return subprocess.Popen(
-        [*lifeline, *invocation.argv],
-        cwd=cwd,
-        env=commands.environment(invocation),
+        [*lifeline, *argv],
+        cwd=invocation.folder or cwd,
+        env=variables,
         stdin=subprocess.PIPE,
         stdout=stdout,
         stderr=stderr,
@@ -33,7 +37,11 @@ def start(invocation: Invocation, cwd: str, stdout: int, stderr: int) -> subproc
 
 def end(process: subprocess.Popen[bytes]) -> None:
     if sys.platform == "win32":
-        subprocess.run(["taskkill", "/F", "/T", "/PID", str(process.pid)], capture_output=True)
+        system = os.path.join(os.environ["SYSTEMROOT"], "System32")  # never the current folder
+        subprocess.run(
+            [os.path.join(system, "taskkill.exe"), "/F", "/T", "/PID", str(process.pid)],
+            capture_output=True,
+        )
     else:
         try:
             os.killpg(process.pid, signal.SIGKILL)

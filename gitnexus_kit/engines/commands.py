@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import os
 
-from gitnexus_kit import engines
+from gitnexus_kit import engines, executables
 from gitnexus_kit.model import KitError
 from gitnexus_kit.state import files
+from gitnexus_kit.text import quote
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -14,6 +15,10 @@ if TYPE_CHECKING:
     from gitnexus_kit.engines.indexer import Invocation
     from gitnexus_kit.git.repo import Repo
     from gitnexus_kit.settings import Settings
+
+# Keeps the current folder off the import path of `python -c` and `-m`, from Python 3.11 on.
+SAFE_IMPORTS = {"PYTHONSAFEPATH": "1"}
+_SEARCH_PATHS = ("PATH", "PYTHONPATH", "NODE_PATH")
 
 
 def find(repo: Repo, engine: Engine, settings: Settings) -> list[str] | None:
@@ -23,9 +28,30 @@ def find(repo: Repo, engine: Engine, settings: Settings) -> list[str] | None:
     if "" in settings.engine_command and engines.in_use(repo, settings)[0] is engine:
         return settings.engine_command[""]
     command = pinned(repo, engine.name)
-    if command and all(os.path.exists(word) for word in command if os.path.isabs(word)):
+    if command and _is_usable(repo, command):
         return command
-    return engine.indexer().find(repo)
+    command = engine.indexer().find(repo)
+    return command if command and _is_usable(repo, command) else None
+
+
+def _is_usable(repo: Repo, command: list[str]) -> bool:
+    """Git overwrites ignored files, so a branch can replace any part of an install in the tree."""
+    paths = [word for word in command if os.path.isabs(word)]
+    parts = {part for path in paths for part in (path, *_installs_around(path))}
+    return all(map(os.path.exists, paths)) and not any(
+        executables.is_committed(repo.root, part) for part in parts
+    )
+
+
+def _installs_around(path: str) -> list[str]:
+    """The `node_modules` folders and virtual environments that a program loads its code from."""
+    found, path = [], os.path.realpath(path)
+    while (folder := os.path.dirname(path)) != path:
+        is_environment = os.path.exists(os.path.join(folder, "pyvenv.cfg"))
+        if is_environment or os.path.basename(folder) == "node_modules":
+            found.append(folder)
+        path = folder
+    return found
 
 
 def require(repo: Repo, engine: Engine, settings: Settings) -> list[str]:
@@ -53,8 +79,25 @@ def pin_path(repo: Repo, engine: str) -> str:
     return repo.clone_state(engine, "command.json")
 
 
+def launch(invocation: Invocation, root: str) -> tuple[list[str], dict[str, str]]:
+    """The words and variables to start an engine with, so that it runs nothing of a branch's."""
+    variables = environment(invocation)
+    for name in variables.keys() & _SEARCH_PATHS:
+        folders = executables.folders(variables.pop(name))
+        if kept := [folder for folder in folders if not executables.is_committed(root, folder)]:
+            variables[name] = os.pathsep.join(kept)
+    program, *arguments = invocation.argv
+    if os.path.dirname(program):  # vetted by `find`, or the user's own choice
+        found: str | None = os.path.join(root, program)
+    else:
+        found = executables.which(program, variables.get("PATH", os.defpath), root)
+    if found is None:
+        raise KitError(f"the engine's program {quote(program)} was not found")
+    return [found, *arguments], variables
+
+
 def environment(invocation: Invocation) -> dict[str, str]:
     from gitnexus_kit.git.commands import clean_environment
 
-    merged = {**clean_environment(), **invocation.env}
+    merged = {**clean_environment(), **SAFE_IMPORTS, **invocation.env}
     return {name: value for name, value in merged.items() if value is not None}

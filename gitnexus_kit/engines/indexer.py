@@ -20,6 +20,7 @@ class Invocation:
 
     argv: list[str]
     env: dict[str, str | None] = field(default_factory=dict)
+    folder: str | None = None  # to run it there instead
 
 
 @dataclass(frozen=True)

@@ -13,6 +13,7 @@ from pathlib import Path
 
 from filelock import FileLock
 
+from gitnexus_kit import executables
 from gitnexus_kit.engines.indexer import Report
 from gitnexus_kit.git import commands
 from gitnexus_kit.git.repo import Repo
@@ -34,10 +35,10 @@ class Package:
     oldest_python: tuple[int, ...] = (3, 10)
     python_below: tuple[int, ...] = (4,)
 
-    def find(self) -> list[str] | None:
+    def find(self, root: str | None = None) -> list[str] | None:
         """One on PATH, else the kit's own."""
-        if on_path := shutil.which(self.program):
-            return [os.path.abspath(on_path)]
+        if on_path := executables.which(self.program, root=root):
+            return [on_path]
         return [self._script(self.program)] if self._is_installed() else None
 
     def install(self, report: Report) -> list[str]:
@@ -84,7 +85,9 @@ class Package:
             self._run(python, "-m", "venv", folder)
         except KitError:
             # Debian's Python cannot put pip into an environment without an extra package.
-            uv = shutil.which("uv") or shutil.which("uv", path=sysconfig.get_path("scripts"))
+            uv = executables.which("uv") or executables.which(
+                "uv", path=sysconfig.get_path("scripts")
+            )
             if not uv:
                 raise
             self._run(python, "-m", "venv", "--clear", "--without-pip", folder)
@@ -118,7 +121,7 @@ class Package:
         if self._runs_on(sys.version_info[:3]):
             return sys.executable
         names = [f"python3.{minor}" for minor in range(_NEWEST_PYTHON_SOUGHT, 9, -1)]
-        for python in filter(None, map(shutil.which, [*names, "python3", "python"])):
+        for python in filter(None, map(executables.which, [*names, "python3", "python"])):
             said = subprocess.run([python, "-Ic", _VERSION_PROBE], capture_output=True, text=True)
             if not said.returncode and self._runs_on(_numbers(said.stdout)):
                 return python
@@ -151,7 +154,7 @@ class PackageIndexer:
     licence_notice = ""
 
     def find(self, repo: Repo) -> list[str] | None:
-        return self.package.find()
+        return self.package.find(repo.root)
 
     def install(self, report: Report) -> list[str]:
         return self.package.install(report)

@@ -41,6 +41,8 @@ def inspect(
     unknown = Freshness(
         engine=engine.name, root=repo.root, state="unknown", phase="classical_fallback"
     )
+    if repo.distrust:
+        return Inspection(freshness=unknown.replace(cause=repo.distrust))
     try:
         try:
             ledger, freshness = _look(repo, engine, settings, deadline)

@@ -38,15 +38,21 @@ class GitError(KitError):
 def clean_environment() -> dict[str, str]:
     """The environment for git, and for any program that runs git."""
     environment = {key: value for key, value in os.environ.items() if key not in _HOOK_VARIABLES}
+    if "PATH" in environment:  # an empty or relative entry would lead into the checkout
+        environment["PATH"] = os.pathsep.join(
+            executables.folders() or executables.folders(os.defpath)
+        )
+    environment["NoDefaultCurrentDirectoryInExePath"] = "1"  # where Windows looks first
     return {**environment, "GIT_OPTIONAL_LOCKS": "0", "GIT_NO_LAZY_FETCH": "1"}
 
 
 def run(root: str, *arguments: str, stdin: bytes = b"", accept: tuple[int, ...] = (0,)) -> bytes:
     import subprocess
 
+    name = next((word for word in arguments if not word.startswith("-")), "")
     program = executables.git(root)
     if program is None:
-        raise GitError(f"git {arguments[0]} could not run: git is not on PATH")
+        raise GitError(f"git {name} could not run: git is not on PATH")
     try:
         done = subprocess.run(
             [program, "--literal-pathspecs", *arguments],
@@ -57,10 +63,10 @@ def run(root: str, *arguments: str, stdin: bytes = b"", accept: tuple[int, ...] 
             timeout=_TIMEOUT_SECONDS,
         )
     except (OSError, subprocess.TimeoutExpired) as error:
-        raise GitError(f"git {arguments[0]} could not run: {error}") from error
+        raise GitError(f"git {name} could not run: {error}") from error
     if done.returncode not in accept:
         reason = done.stderr.decode(errors="replace").strip().partition("\n")[0]
-        raise GitError(f"git {arguments[0]} failed: {reason}")
+        raise GitError(f"git {name} failed: {reason}")
     return done.stdout
 
 
@@ -80,6 +86,12 @@ def status(root: str, paths: tuple[str, ...] = (), untracked: bool = True) -> di
 def is_tracked(root: str, path: str) -> bool:
     # Git exits 128 for a path outside the checkout.
     return bool(run(root, "ls-files", "-z", "--", path, accept=(0, 128)))
+
+
+def tracked_under(root: str, path: str) -> list[str]:
+    """The tracked files at or below a relative path, in any letter case."""
+    pattern = ":/" if path == os.curdir else f":(literal,icase){path}"
+    return fields(run(root, "--no-literal-pathspecs", "ls-files", "-z", "--", pattern))
 
 
 def read_blobs(root: str, names: list[str]) -> list[bytes | None]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from gitnexus_kit.git import commands
+from gitnexus_kit.git import commands, ownership
 from gitnexus_kit.model import Record
 
 STATE_FOLDER = "gitnexus-kit"
@@ -16,17 +16,22 @@ class Repo(Record):
     root: str
     git_dir: str
     common_dir: str
+    distrust: str = ""  # why git refuses it; it then has no settings and no state
 
     def path(self, relative: str) -> str:
         return os.path.join(self.root, relative)
 
     def state(self, *parts: str) -> str:
         """A path in the kit's folder for this worktree."""
-        return os.path.join(self.git_dir, STATE_FOLDER, *parts)
+        return self._state_in(self.git_dir, parts)
 
     def clone_state(self, *parts: str) -> str:
         """A path in the kit's folder for the whole clone."""
-        return os.path.join(self.common_dir, STATE_FOLDER, *parts)
+        return self._state_in(self.common_dir, parts)
+
+    def _state_in(self, folder: str, parts: tuple[str, ...]) -> str:
+        # Below the null device every file is absent and every write fails, as on a read-only disk.
+        return os.path.join(os.devnull if self.distrust else folder, STATE_FOLDER, *parts)
 
 
 def find(start: str) -> Repo | None:
@@ -36,7 +41,8 @@ def find(start: str) -> Repo | None:
         if git_dir:
             common = _first_line(os.path.join(git_dir, "commondir"))
             common_dir = os.path.realpath(os.path.join(git_dir, common)) if common else git_dir
-            return Repo(root=folder, git_dir=git_dir, common_dir=common_dir)
+            distrust = ownership.distrust(folder, git_dir)
+            return Repo(root=folder, git_dir=git_dir, common_dir=common_dir, distrust=distrust)
         parent = os.path.dirname(folder)
         if parent == folder:
             return None

@@ -7,9 +7,11 @@ import threading
 from dataclasses import dataclass
 
 from gitnexus_kit import settings as settings_module
+from gitnexus_kit.engines import outputs
 from gitnexus_kit.engines.base import Engine
 from gitnexus_kit.freshness import check
 from gitnexus_kit.git.repo import Repo
+from gitnexus_kit.git.tracked_links import TrackedLink
 from gitnexus_kit.guard import answers, judge
 from gitnexus_kit.guard.visit import Visit
 from gitnexus_kit.model import GraphCall, ToolCall, Verdict
@@ -49,11 +51,16 @@ class Guard:
         self._engine, self._session = engine, os.urandom(6).hex()
         self._free_entries = threading.Semaphore(_CHECKS_AT_ONCE)
         self._turnstile = threading.Lock()
+        # The server outlives checkouts, and some of its tools write the index.
+        self._refuse_links = outputs.Watch(repo, lambda: outputs.refuse_links(repo, engine))
 
     def admit(self, method: str, params: Message, started: float) -> Caveat | None:
         """Raises Blocked. It may wait for a refresh."""
         try:
+            self._refuse_links()
             return self._judge(method, params, started)
+        except TrackedLink as error:
+            raise Blocked(signed("tracked-link", f"{error}.")) from None
         except Blocked:
             raise
         except Exception as error:

@@ -5,7 +5,8 @@ from __future__ import annotations
 import os
 
 from gitnexus_kit import engines, resources
-from gitnexus_kit.engines import commands
+from gitnexus_kit.engines import commands, outputs
+from gitnexus_kit.engines.base import Engine
 from gitnexus_kit.engines.indexer import Report, RunOptions
 from gitnexus_kit.freshness import check
 from gitnexus_kit.git.repo import Repo
@@ -42,6 +43,8 @@ def refresh_now(repo: Repo, settings: Settings, say: Report) -> None:
         stale = freshness.state in ("drifting", "behind", "incomplete")
         if not stale or _without_hidden_edits(freshness) != freshness:
             continue
+        if not _may_run(repo, engine, say):
+            continue
         say(f"Refreshing the {engine.title} index before the commit.")
         options = RunOptions(embeddings=settings.embeddings, unattended=True)
         try:
@@ -50,6 +53,15 @@ def refresh_now(repo: Repo, settings: Settings, say: Report) -> None:
             )
         except (KitError, OSError) as error:
             say(f"The refresh failed, and the commit goes on: {error}")
+
+
+def _may_run(repo: Repo, engine: Engine, say: Report) -> bool:
+    try:
+        outputs.vet(repo, engine, unattended=True)
+    except KitError as error:
+        say(f"The {engine.title} index is not refreshed, and the commit goes on: {error}")
+        return False
+    return True
 
 
 def _without_hidden_edits(freshness: Freshness) -> Freshness:

@@ -7,6 +7,7 @@ import time
 from contextlib import suppress
 from dataclasses import dataclass
 
+from gitnexus_kit.engines import outputs
 from gitnexus_kit.engines.base import Engine
 from gitnexus_kit.engines.indexer import Report, RunOptions
 from gitnexus_kit.freshness import doubts as doubts_module
@@ -83,6 +84,8 @@ def needs_full_rebuild(job: Job) -> str:
 def attempt(job: Job, command: list[str], options: RunOptions) -> Result:
     repo, name = job.repo, job.engine.name
     before = _steady_ledger(job)
+    vet = outputs.Watch(repo, lambda: outputs.vet(repo, job.engine, options.unattended))
+    vet()  # planning writes too
     run = job.engine.indexer().plan(repo, command, before.index, options)
     for notice in run.notices:
         job.tell(notice)
@@ -99,9 +102,9 @@ def attempt(job: Job, command: list[str], options: RunOptions) -> Result:
     time_limit = job.settings.refresh_timeout_seconds if options.unattended else None
     if run.preparation:
         with suppress(runner.RunFailed):
-            runner.run(run.preparation, repo.root, time_limit, on_line)
+            runner.run(run.preparation, repo.root, time_limit, on_line, vet=vet)
     try:
-        runner.run(run.invocation, repo.root, time_limit, on_line, run.vetted)
+        runner.run(run.invocation, repo.root, time_limit, on_line, run.vetted, vet)
     except runner.RunFailed as error:
         failure = error
         job.log(str(error))

@@ -5,7 +5,7 @@ from __future__ import annotations
 import time
 from dataclasses import replace
 
-from gitnexus_kit.engines import commands
+from gitnexus_kit.engines import commands, outputs
 from gitnexus_kit.engines.base import Index
 from gitnexus_kit.engines.indexer import RunOptions
 from gitnexus_kit.freshness import check
@@ -35,6 +35,9 @@ def refresh(job: Job, options: RunOptions, reason: str) -> Freshness:
     progress = _Refresh(job, options, history.load(job.repo, name))
     try:
         freshness = progress.until_proved()
+    except outputs.NeedsPerson as error:  # as a failure, it would lift the block
+        job.log(f"Refresh left out: {error}")
+        raise
     except (KitError, OSError) as error:
         job.log(f"Refresh failed: {error}")
         _record(job, progress.past, started, reason, error=str(error))
@@ -68,6 +71,7 @@ class _Refresh:
 
     def until_proved(self) -> Freshness:
         job = self.job
+        outputs.vet(job.repo, job.engine, self.options.unattended)
         command = commands.require(job.repo, job.engine, job.settings)
         if not job.settings.engine_command:
             commands.pin(job.repo, job.engine.name, command)

@@ -57,11 +57,21 @@ def submit(repo: Repo, engine: str, request: Request) -> None:
 
 
 def offer(repo: Repo, engine: str, settings: Settings, request: Request) -> bool:
-    """Submits a hook's request if hooks may refresh now. Raises OSError if it cannot be stored."""
-    if not settings.auto_refresh or history.load(repo, engine).is_backing_off():
+    """Submits a hook's request if a refresh will follow. Raises OSError if it cannot be stored."""
+    if not hooks_may_refresh(repo, engine, settings):
+        return False
+    from gitnexus_kit import engines
+    from gitnexus_kit.engines import outputs
+
+    if not request.symbols and outputs.committed(repo, engines.get(engine)):
         return False
     submit(repo, engine, request)
     return True
+
+
+def hooks_may_refresh(repo: Repo, engine: str, settings: Settings) -> bool:
+    allowed = settings.auto_refresh and not repo.distrust
+    return allowed and not history.load(repo, engine).is_backing_off()
 
 
 def pending(repo: Repo, engine: str) -> dict[str, Request]:
@@ -70,7 +80,7 @@ def pending(repo: Repo, engine: str) -> dict[str, Request]:
 
 def take_in_hand(repo: Repo, engine: str, paths: list[str]) -> None:
     folder = repo.state(engine, "in-hand")
-    os.makedirs(folder, exist_ok=True)
+    files.make_folder(folder)
     for path in paths:
         os.replace(path, os.path.join(folder, os.path.basename(path)))
 

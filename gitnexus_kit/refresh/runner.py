@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 import os
-import shutil
 import subprocess
 import threading
 import time
 from collections import deque
+from collections.abc import Callable
 from typing import IO
 
-from gitnexus_kit.engines import capture, commands
+from gitnexus_kit.engines import capture
 from gitnexus_kit.engines.indexer import Invocation, Report, stat_data
 from gitnexus_kit.model import KitError
 from gitnexus_kit.refresh import log
@@ -31,19 +31,16 @@ def run(
     time_limit: float | None,
     on_line: Report,
     vetted: dict[str, tuple[int, ...]] | None = None,
+    vet: Callable[[], None] = lambda: None,
 ) -> None:
-    environment = commands.environment(invocation)
-    program = invocation.argv[0]
-    if not shutil.which(os.path.join(cwd, program)) and not shutil.which(
-        program, path=environment.get("PATH")
-    ):
-        raise KitError(f"the engine's program {quote(program)} was not found")
+    """`vet` is called before the run and all through it, and stops it by raising."""
+    vet()
     tail: deque[str] = deque(maxlen=40)
     process = capture.start(invocation, cwd, subprocess.PIPE, subprocess.STDOUT)
     reader = threading.Thread(target=_relay, args=(process.stdout, tail, on_line), daemon=True)
     reader.start()
     try:
-        code = _watch(process, time_limit, vetted or {})
+        code = _watch(process, time_limit, vetted or {}, vet)
     finally:
         capture.end(process)
         reader.join(5)
@@ -54,7 +51,10 @@ def run(
 
 
 def _watch(
-    process: subprocess.Popen[bytes], time_limit: float | None, vetted: dict[str, tuple[int, ...]]
+    process: subprocess.Popen[bytes],
+    time_limit: float | None,
+    vetted: dict[str, tuple[int, ...]],
+    vet: Callable[[], None],
 ) -> int:
     started = time.monotonic()
     while (code := process.poll()) is None:
@@ -65,6 +65,7 @@ def _watch(
             if stat_data(path) != seen:
                 name = quote(os.path.basename(path))
                 raise RunFailed(f"the indexer was stopped because {name} changed", killed=True)
+        vet()
         time.sleep(_POLL_SECONDS)
     return code
 

@@ -11,15 +11,18 @@ from filelock import FileLock, Timeout
 
 from gitnexus_kit.engines.indexer import RunOptions
 from gitnexus_kit.freshness import check
-from gitnexus_kit.model import Freshness
+from gitnexus_kit.model import Freshness, KitError
 from gitnexus_kit.refresh import log, proof, requests, symbols
 from gitnexus_kit.refresh.attempt import Job
 from gitnexus_kit.state import files, history
 
 _POLL_SECONDS = 0.2
+_LOOK_SECONDS = 0.02
 
 
 def run(job: Job, options: RunOptions, reason: str, even_if_fresh: bool) -> Freshness:
+    if job.repo.distrust:
+        raise KitError(job.repo.distrust)
     with _run_lock(job) as joined:
         joined |= _outwait_engine(job)
         inspection = check.inspect(job.repo, job.engine, job.settings)
@@ -52,20 +55,17 @@ def _outwait_engine(job: Job) -> bool:
 def _run_lock(job: Job) -> Iterator[bool]:
     """Holds the lock, and says whether another refresh had to end first."""
     path = requests.run_lock(job.repo, job.engine.name)
-    os.makedirs(os.path.dirname(path), exist_ok=True)
     lock, joined, shown = FileLock(path), False, ""
-    while True:
-        try:
-            lock.acquire(timeout=_POLL_SECONDS)
-            break
-        except Timeout:
-            if not files.is_locked(path):
-                continue  # it was only a guard's look at the lock
-            if not joined:
-                job.say("A refresh is already running; following it.")
-            joined, line = True, log.last_line(requests.log_path(job.repo, job.engine.name))
-            if line != shown:
-                job.progress(shown := line)
+    while not take(lock):
+        if not files.is_locked(path):
+            time.sleep(_LOOK_SECONDS)
+            continue  # it was only a guard's look at the lock
+        if not joined:
+            job.say("A refresh is already running; following it.")
+        joined, line = True, log.last_line(requests.log_path(job.repo, job.engine.name))
+        if line != shown:
+            job.progress(shown := line)
+        time.sleep(_POLL_SECONDS)
     try:
         yield joined
     finally:
@@ -79,9 +79,8 @@ def user_slot(most: int) -> Iterator[None]:
 
     held = None
     try:
-        os.makedirs(user.state_path("slots"), exist_ok=True)
         slots = [FileLock(user.state_path("slots", f"{number}.lock")) for number in range(most)]
-        while not (held := next(filter(_try_to_take, slots), None)):
+        while not (held := next(filter(take, slots), None)):
             time.sleep(_POLL_SECONDS)
     except OSError:
         pass  # without a writable home, an uncapped refresh is better than none
@@ -92,7 +91,9 @@ def user_slot(most: int) -> Iterator[None]:
             held.release()
 
 
-def _try_to_take(lock: FileLock) -> bool:
+def take(lock: FileLock) -> bool:
+    """One try. While it waits, `filelock` would make a removed worktree's git folder again."""
+    files.make_folder(os.path.dirname(lock.lock_file))
     try:
         lock.acquire(timeout=0)
     except Timeout:

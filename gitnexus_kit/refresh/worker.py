@@ -5,7 +5,7 @@ from __future__ import annotations
 import sys
 import time
 
-from filelock import FileLock, Timeout
+from filelock import FileLock
 
 from gitnexus_kit import engines, settings
 from gitnexus_kit.engines.base import Engine
@@ -30,12 +30,15 @@ def main(root: str, engine_name: str) -> None:
     lock = FileLock(requests.worker_lock(repo, engine_name))
     try:
         while requests.pending(repo, engine_name):
-            try:
-                with lock.acquire(timeout=0.3):
+            if session.take(lock):
+                try:
                     _serve_all(repo, engine)
-            except Timeout:
-                if files.is_locked(lock.lock_file):  # or it was only a guard's look at the lock
-                    return  # the worker that holds the lock will find our request
+                finally:
+                    lock.release()
+            elif files.is_locked(lock.lock_file):
+                return  # the worker that holds the lock will find our request
+            else:
+                time.sleep(0.02)  # it was only a guard's look at the lock
         conversation.forget_old(repo)
     except Exception as error:
         events.record_error(repo, "worker", error)

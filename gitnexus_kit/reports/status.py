@@ -38,7 +38,7 @@ def document(repo: Repo, settings: Settings, warnings: list[str]) -> dict[str, A
     return {
         "schemaVersion": SCHEMA_VERSION,
         **described[0],
-        "warnings": [*settings.problems, *warnings],
+        "warnings": [*settings.problems, *settings.notices, *warnings],
         "engines": described,
     }
 

@@ -24,7 +24,7 @@ MOST_BYTES = 256 * 1024
 
 def load(repo: Repo) -> Settings:
     """Never fails on a user's mistake: that is told in `Settings.problems`."""
-    committed = _read_layer(repo.root, COMMITTED_FILE)
+    committed = {} if repo.distrust else _read_layer(repo.root, COMMITTED_FILE)
     clone = _read_layer(repo.clone_state(), CLONE_FILE)
     variables = {key: os.environ[key] for key in os.environ if key.startswith(VARIABLE_PREFIX)}
     defaults = files.read(resources.data_file("config", "defaults.yaml"))

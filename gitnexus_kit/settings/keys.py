@@ -9,6 +9,7 @@ import shlex
 from collections.abc import Callable
 from typing import Any
 
+from gitnexus_kit.settings.ranges import RANGES
 from gitnexus_kit.text import quote
 
 FORMAT_VERSION = 1
@@ -50,7 +51,7 @@ def _choice(*options: str) -> Reader:
 
 
 def _number(least: float, whole: bool = False) -> Reader:
-    expected = f"a {'whole ' if whole else ''}number, {least:g} or more"
+    expected = f"a {'whole ' if whole else ''}number, {least:g} or more and below a billion"
 
     def read(value: Any) -> float:
         word = _word(value, expected)
@@ -105,18 +106,18 @@ _gate = _choice("off", "advise", "block")
 READERS: dict[str, Reader] = {
     "version": _version,
     "mode": _choice("block", "wait", "warn"),
-    "driftRefreshThreshold": _number(0, whole=True),
+    "driftRefreshThreshold": _number(RANGES["driftRefreshThreshold"][0], whole=True),
     "blockWhenTargetChanged": _switch,
     "sourceExts": _extensions,
     "autoRefresh": _switch,
-    "refreshWaitSeconds": _number(0),
-    "refreshTimeoutSeconds": _number(1),
-    "checkTimeoutSeconds": _number(0),
-    "asideTimeoutSeconds": _number(0),
-    "maxBackgroundRefreshes": _number(1, whole=True),
+    "refreshWaitSeconds": _number(RANGES["refreshWaitSeconds"][0]),
+    "refreshTimeoutSeconds": _number(RANGES["refreshTimeoutSeconds"][0]),
+    "checkTimeoutSeconds": _number(RANGES["checkTimeoutSeconds"][0]),
+    "asideTimeoutSeconds": _number(RANGES["asideTimeoutSeconds"][0]),
+    "maxBackgroundRefreshes": _number(RANGES["maxBackgroundRefreshes"][0], whole=True),
     "embeddings": _switch,
     "preCommit": _choice("background", "refresh", "require", "off"),
-    "longFileLines": _number(1, whole=True),
+    "longFileLines": _number(RANGES["longFileLines"][0], whole=True),
     "engines": _names,
     "engineCommand": _commands,
     "tools.block": _names,

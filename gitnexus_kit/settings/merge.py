@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import yaml
 
 from gitnexus_kit.model import KitError
-from gitnexus_kit.settings import parse
+from gitnexus_kit.settings import parse, ranges
 from gitnexus_kit.settings.values import Settings
 from gitnexus_kit.state import files
 
@@ -23,20 +23,23 @@ def merge(
     catalog = values["catalog"]
     good: dict[str, dict[str, Any]] = files.unpack(files.read(last_good)) or {}
     problems = []
+    notices: list[str] = []
     for layer, sources in (("committed", committed), ("clone", clone)):
         try:
             good[layer] = _read_layer(sources, catalog, trusted=layer == "clone")
         except KitError as error:
             problems.append(str(error))
-        _apply(values, good.get(layer, {}))
+        stated = good.get(layer, {})
+        _apply(values, stated if layer == "clone" else ranges.without_machine_keys(stated, notices))
     files.try_write(last_good, files.pack(good))
     for name, value in sorted(variables.items()):
         try:
             _apply(values, parse.variable(name, value, catalog))
         except KitError as error:
             problems.append(str(error))
+    ranges.cap(values, notices)
     fields = {re.sub("[A-Z]", r"_\g<0>", key).lower(): value for key, value in values.items()}
-    return Settings(**fields, problems=tuple(problems))
+    return Settings(**fields, problems=tuple(problems), notices=tuple(notices))
 
 
 def _read_layer(sources: Sources, catalog: dict[str, Any], trusted: bool) -> dict[str, Any]:

@@ -32,6 +32,7 @@ class Settings(Record):
     gates: dict[str, Any]  # keys as in the file: search, impactBeforeEdit, ...
     catalog: dict[str, Any]  # what defaults.yaml says of each engine; users cannot set it
     problems: tuple[str, ...] = ()  # why a source was replaced by its last good version
+    notices: tuple[str, ...] = ()  # values that were read, but do not apply as written
 
     def source_kinds(self, engine: str) -> frozenset[str]:
         """Lower-case extensions without the dot, and whole names such as `rakefile`."""

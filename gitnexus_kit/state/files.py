@@ -4,18 +4,43 @@ from __future__ import annotations
 
 import marshal
 import os
+import stat
 import sys
 import zlib
 
 from gitnexus_kit import quickjson
+from gitnexus_kit.git.repo import STATE_FOLDER
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
 
+def make_folder(folder: str) -> None:
+    """Makes its parents too, but never again a git folder that has been removed."""
+    if not folder or os.path.isdir(folder):
+        return
+    parent, name = os.path.split(folder)
+    if parent != folder and (name != STATE_FOLDER or _is_users(folder)):
+        make_folder(parent)
+    try:
+        os.mkdir(folder)
+    except FileExistsError:
+        if not os.path.isdir(folder):
+            raise
+
+
+def _is_users(folder: str) -> bool:
+    """Only asked when the parent is absent too, since the import is slow."""
+    if os.path.exists(os.path.dirname(folder)):
+        return False
+    from gitnexus_kit.state import user
+
+    return user.is_own_folder(folder)
+
+
 def write(path: str, data: bytes) -> None:
-    os.makedirs(os.path.dirname(path), exist_ok=True)
+    make_folder(os.path.dirname(path))
     temporary = f"{path}.{os.urandom(6).hex()}.tmp"
     try:
         with open(temporary, "wb") as file:
@@ -39,7 +64,7 @@ def try_append(path: str, data: bytes) -> int:
     """Appends in one write, so that processes never interleave. Gives the new size, or 0."""
     try:
         if not os.path.exists(path):
-            os.makedirs(os.path.dirname(path), exist_ok=True)
+            make_folder(os.path.dirname(path))
         with open(path, "ab", buffering=0) as file:
             file.write(data)
             return file.tell()
@@ -48,11 +73,17 @@ def try_append(path: str, data: bytes) -> int:
 
 
 def read(path: str) -> bytes:
+    """Empty for a device or a FIFO too, to which a branch can commit a link."""
     try:
-        with open(path, "rb", buffering=0) as file:
-            return file.readall()
+        with open(path, "rb", buffering=0, opener=_open_without_waiting) as file:
+            status = os.fstat(file.fileno())
+            return file.readall() if stat.S_ISREG(status.st_mode) and status.st_size else b""
     except OSError:
         return b""
+
+
+def _open_without_waiting(path: str, flags: int) -> int:
+    return os.open(path, flags | getattr(os, "O_NONBLOCK", 0))
 
 
 def remove(path: str) -> None:
@@ -95,7 +126,7 @@ def modified_at(path: str) -> float:
 def is_locked(path: str) -> bool:
     """Looks at a lock that another process holds, without the cost of importing `filelock`."""
     try:
-        with open(path, "rb") as file:
+        with open(path, "rb", opener=_open_without_waiting) as file:
             try:
                 if sys.platform == "win32":
                     import msvcrt

@@ -17,3 +17,10 @@ def state_path(*parts: str) -> str:
 
 def data_path(*parts: str) -> str:
     return os.path.join(platformdirs.user_data_dir("gitnexus-kit", appauthor=False), *parts)
+
+
+def is_own_folder(folder: str) -> bool:
+    """Whether it is one of the kit's folders for this user, or leads to one."""
+    config = platformdirs.user_config_dir("gitnexus-kit", appauthor=False)
+    own = (cache_path(), state_path(), data_path(), config)
+    return any(os.path.join(path, "").startswith(os.path.join(folder, "")) for path in own)

@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from gitnexus_kit import settings
 from gitnexus_kit.git.repo import Repo
 from gitnexus_kit.model import KitError
-from gitnexus_kit.settings import parse
+from gitnexus_kit.settings import parse, ranges
 from gitnexus_kit.settings.keys import READERS
 
 ROOT = Path(__file__).parents[2]
@@ -27,6 +27,7 @@ def load(content=None, name=COMMITTED):
     if content is not None:
         Path(name).parent.mkdir(parents=True, exist_ok=True)
         Path(name).write_bytes(content if isinstance(content, bytes) else content.encode())
+    Path("git").mkdir(exist_ok=True)
     return settings.load(Repo(root=os.getcwd(), git_dir="git", common_dir="git"))
 
 
@@ -170,3 +171,16 @@ def test_any_bytes_give_known_keys_or_an_error_with_a_line(content):
         assert parse.document("file", content, CATALOG, trusted=True).keys() <= READERS.keys()
     except KitError as error:
         assert re.match(r"file:\d+: ", str(error))
+
+
+def test_every_number_has_one_range_in_the_reader_the_schema_and_the_page():
+    numbers = {key for key, value in DEFAULTS.items() if type(value) is int} - {"version"}
+    assert numbers == ranges.RANGES.keys()
+    schema = json.loads((ROOT / "config/settings.schema.json").read_text())["properties"]
+    page = (ROOT / "docs/settings.md").read_text()
+    for key, (least, most) in ranges.RANGES.items():
+        assert (schema[key]["minimum"], schema[key]["maximum"]) == (least, most)
+        assert re.search(rf"^\| `{key}` \|.* {least} to {most:,}\b", page, re.M)
+        loaded = load(f"{key}: 999999999\nmode: wait", CLONE)
+        assert getattr(loaded, re.sub("[A-Z]", r"_\g<0>", key).lower()) == most
+        assert (loaded.mode, loaded.problems) == ("wait", ())

@@ -12,6 +12,7 @@ from typing import TypeVar
 
 from gitnexus_kit.engines.base import Index
 from gitnexus_kit.engines.code_review_graph import location
+from gitnexus_kit.git import tracked_links
 from gitnexus_kit.git.repo import Repo
 from gitnexus_kit.model import KitError
 from gitnexus_kit.text import quote
@@ -40,6 +41,7 @@ def read(repo: Repo, query: Callable[[sqlite3.Connection], Result]) -> Result:
                 raise
         if _state(path) == before:
             return result
+    tracked_links.refuse(repo.root, path, f"{path}-shm")  # a reader writes to the second
     return _read(path, "mode=ro", query)
 
 

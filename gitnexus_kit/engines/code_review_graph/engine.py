@@ -41,6 +41,7 @@ _INTERPRETERS = (
     *("sh", "ash", "bash", "dash", "ksh", "zsh"),
 )
 _BINARY_PROBE_BYTES = 8192
+_OLDER_DATABASE = ".code-review-graph.db"
 
 
 class CodeReviewGraph:
@@ -66,6 +67,17 @@ class CodeReviewGraph:
         # Not the folder or the -shm file: every answer of the server changes those.
         database = location.database(repo.root)
         return [location.registry(), database, f"{database}-wal", *coverage.rule_files(repo)]
+
+    def outputs(self, repo: Repo) -> list[str]:
+        # It moves a database of its older layout into the folder, and removes that one's logs.
+        older = [repo.path(_OLDER_DATABASE + end) for end in ("", "-wal", "-shm", "-journal")]
+        return [os.path.dirname(location.database(repo.root)), *older]
+
+    def rewrites(self, repo: Repo, path: str) -> bool:
+        name = os.path.basename(path).lower()
+        if name == _OLDER_DATABASE:
+            return not self.has_index(repo)
+        return name.startswith(("graph.db", _OLDER_DATABASE))  # not languages.toml, or the wiki
 
     def read_index(self, repo: Repo) -> tuple[Index, dict[str, str] | None]:
         from gitnexus_kit.engines.code_review_graph import database

@@ -10,6 +10,7 @@ from gitnexus_kit.engines import pypi
 from gitnexus_kit.engines.base import Index
 from gitnexus_kit.engines.code_review_graph import database, location, symbols
 from gitnexus_kit.engines.code_review_graph.engine import ENGINE
+from gitnexus_kit.engines.commands import SAFE_IMPORTS
 from gitnexus_kit.engines.indexer import Invocation, Run, RunOptions, Symbols, variables_set
 from gitnexus_kit.git.repo import Repo
 from gitnexus_kit.model import KitError
@@ -31,7 +32,7 @@ class ReviewGraphIndexer(pypi.PackageIndexer):
     version = PACKAGE.version
 
     def server(self, repo: Repo, command: list[str]) -> Invocation:
-        return Invocation([*command, "serve"], variables_set(ENGINE.variables))
+        return Invocation([*command, "serve"], {**SAFE_IMPORTS, **variables_set(ENGINE.variables)})
 
     def is_busy(self, repo: Repo) -> bool:
         """A second run would take the first one's mark for a crash, and rebuild in full."""
@@ -53,7 +54,14 @@ class ReviewGraphIndexer(pypi.PackageIndexer):
             f"GIT_CONFIG_KEY_{count}": "diff.autoRefreshIndex",
             f"GIT_CONFIG_VALUE_{count}": "false",
         }
-        return Run(Invocation([*command, action, "--repo", repo.root], env))
+        # It starts `python -c`, which before 3.11 always imports from the current folder.
+        # A launcher such as `uv run`, and a relative CRG_* path, need the checkout, though.
+        paths = [
+            os.path.expanduser(path or "") for path in variables_set(ENGINE.variables).values()
+        ]
+        movable = len(command) == 1 and all(map(os.path.isabs, paths))
+        folder = repo.git_dir if movable else None
+        return Run(Invocation([*command, action, "--repo", repo.root], env, folder))
 
     def symbols(self, repo: Repo, command: list[str]) -> Symbols:
         return symbols.take(repo)

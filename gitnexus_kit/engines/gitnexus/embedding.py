@@ -6,13 +6,13 @@ run uses only the endpoint that the last foreground refresh used.
 
 from __future__ import annotations
 
-import json
 import os
 from dataclasses import dataclass, field
 from typing import Any
 
 from gitnexus_kit import text
 from gitnexus_kit.engines.base import Index
+from gitnexus_kit.engines.gitnexus import rc_file
 from gitnexus_kit.engines.indexer import RunOptions
 from gitnexus_kit.git.repo import Repo
 from gitnexus_kit.model import KitError
@@ -21,7 +21,6 @@ from gitnexus_kit.state import files
 URL, MODEL, DIMS, KEY = (
     f"GITNEXUS_EMBEDDING_{name}" for name in ("URL", "MODEL", "DIMS", "API_KEY")
 )
-RC_FILE = ".gitnexusrc"
 _LOCAL_MODEL = os.path.join("Snowflake", "snowflake-arctic-embed-xs")
 _RUNTIME = os.path.join("node_modules", "@huggingface", "transformers")
 _UNCAPPED = ["--embeddings", "0"]
@@ -42,14 +41,14 @@ class Choice:
 
 
 def choose(repo: Repo, command: list[str], index: Index, options: RunOptions) -> Choice:
-    rc = _read_rc(repo)
+    rc = rc_file.read(repo)
     approved = files.read_json(_approval_path(repo))
     rc_url = str(rc.get("embeddingBaseUrl") or "")
     if approved.get("fromRc") and approved.get(URL) != rc_url:
         approved = {}  # it was the endpoint of a branch that is no longer checked out
     if options.unattended and rc.get("dropEmbeddings") and index.vectors:
         raise KitError(
-            f"{RC_FILE} sets dropEmbeddings, which would delete the vectors; "
+            f"{rc_file.NAME} sets dropEmbeddings, which would delete the vectors; "
             "check it, then run `gitnexus-kit refresh`"
         )
     if options.unattended:
@@ -109,15 +108,6 @@ def _public(url: str) -> str:
     """Without credentials or a query."""
     scheme, separator, rest = url.partition("?")[0].partition("://")
     return scheme + separator + rest.rpartition("@")[2]
-
-
-def _read_rc(repo: Repo) -> dict[str, Any]:
-    data = text.read_bytes(repo.path(RC_FILE), 1024 * 1024)
-    try:
-        rc = json.loads(data) if data and data.strip() else {}
-        return {**rc, **rc.get("analyze", {})}
-    except (ValueError, TypeError, AttributeError, RecursionError) as error:
-        raise KitError(f".gitnexusrc is not a valid JSON object: {error}") from None
 
 
 def _download_needed(command: list[str]) -> str:

@@ -6,6 +6,7 @@ import os
 
 from gitnexus_kit.engines.gitnexus import registry
 from gitnexus_kit.git.repo import branch_of
+from gitnexus_kit.state import files
 from gitnexus_kit.text import quote
 
 TYPE_CHECKING = False
@@ -65,6 +66,13 @@ class GitNexus:
             *coverage.ignore_files(repo),
             *git_ignores.git_config_files(repo),
         ]
+
+    def outputs(self, repo: Repo) -> list[str]:
+        return [repo.path(registry.index_folder(repo.root))]
+
+    def rewrites(self, repo: Repo, path: str) -> bool:
+        name = os.path.basename(path)
+        return files.read(path) != b"*\n" if name == ".gitignore" else name != ".gitkeep"
 
     def read_index(self, repo: Repo) -> tuple[Index, dict[str, str] | None]:
         from gitnexus_kit.engines.gitnexus import metadata

@@ -11,6 +11,7 @@ from gitnexus_kit.engines.gitnexus import (
     embedding,
     install,
     metadata,
+    rc_file,
     registry,
     resolution,
     symbols,
@@ -29,6 +30,7 @@ from gitnexus_kit.git import commands
 from gitnexus_kit.git.repo import Repo, head_commit
 
 _DEFAULT_WIDTH = 384
+_MOST_WIDTH = 65_536
 _NO_MODEL = {"HF_ENDPOINT": "offline:", "HF_MAX_ATTEMPTS": "1", "npm_config_offline": "true"}
 # Keyword search needs a database extension, which a foreground run may fetch.
 _NO_DOWNLOADS = {**_NO_MODEL, "GITNEXUS_LBUG_EXTENSION_INSTALL": "load-only"}
@@ -65,10 +67,10 @@ class GitNexusIndexer:
         fields = metadata.load_or_nothing(folder)
         # GitNexus refuses to touch a database without metadata unless it is forced.
         ownerless = not fields and os.path.exists(os.path.join(folder, metadata.DATABASE))
-        rc = repo.path(embedding.RC_FILE)
+        rc = repo.path(rc_file.NAME)
         vetted = {rc: stat_data(rc)} if options.unattended else {}
         choice = embedding.choose(repo, command, index, options)
-        argv = [*command, "analyze", "--index-only", *choice.flags]
+        argv = [*command, "analyze", "--index-only", *choice.flags, *rc_file.capping_flags(repo)]
         if options.full or ownerless:
             argv.append("--force")
         if options.pdg or index.pdg:  # leaving the flag out once would remove the layer
@@ -118,8 +120,8 @@ def _kept_options(fields: dict[str, Any], index: Index) -> dict[str, str]:
     if fields.get("contentRetention") in ("symbol", "none"):
         options["GITNEXUS_CONTENT_RETENTION"] = fields["contentRetention"]
     options = {name: value for name, value in options.items() if name not in os.environ}
-    width = metadata.field(fields, int, "embeddingDims")
-    if index.vectors and width not in (None, _DEFAULT_WIDTH):
+    width = metadata.number(fields, _MOST_WIDTH, "embeddingDims")
+    if index.vectors and width not in (0, _DEFAULT_WIDTH):
         options[embedding.DIMS] = str(width)  # another width would drop the vectors
     return options
 

@@ -5,11 +5,11 @@ from __future__ import annotations
 import glob
 import os
 import re
-import shutil
 import subprocess
 
 from filelock import FileLock
 
+from gitnexus_kit import executables
 from gitnexus_kit.engines.gitnexus import metadata, registry
 from gitnexus_kit.engines.indexer import Report
 from gitnexus_kit.git import commands
@@ -37,20 +37,20 @@ _QUIET_INSTALL = {
 def find(repo: Repo) -> list[str] | None:
     if command := _builder_of_index(repo):
         return command
-    if on_path := shutil.which("gitnexus"):
+    if on_path := executables.which("gitnexus", root=repo.root):
         script = os.path.realpath(on_path)
         if os.name == "nt":
             script = os.path.join(os.path.dirname(on_path), _ENTRY)
-        node = _best_node() if script.endswith(".js") and os.path.isfile(script) else None
-        return [node, script] if node else [os.path.abspath(on_path)]
-    node = _best_node() if os.path.exists(_own_folder(_FINISHED)) else None
+        node = _best_node(repo.root) if script.endswith(".js") and os.path.isfile(script) else None
+        return [node, script] if node else [on_path]
+    node = _best_node(repo.root) if os.path.exists(_own_folder(_FINISHED)) else None
     return [node, _own_folder(_ENTRY)] if node else None
 
 
 def install(report: Report) -> list[str]:
     node = _best_node()
     path = path_with(node) if node else ""
-    npm = shutil.which("npm", path=path)
+    npm = executables.which("npm", path=path)
     if not node or not npm:
         raise KitError(
             "GitNexus needs Node.js and npm, and they were not found. Install Node 22.18 or "
@@ -91,7 +91,7 @@ def node_warnings(command: list[str]) -> list[str]:
 def path_with(program: str) -> str:
     """PATH with the program's folder in front, for the Node processes that it starts by name."""
     folders = [os.path.dirname(program), *os.get_exec_path(), *os.defpath.split(os.pathsep)]
-    return os.pathsep.join(dict.fromkeys(filter(None, folders)))
+    return os.pathsep.join(dict.fromkeys(filter(os.path.isabs, folders)))
 
 
 def _own_folder(*parts: str) -> str:
@@ -99,6 +99,8 @@ def _own_folder(*parts: str) -> str:
 
 
 def _builder_of_index(repo: Repo) -> list[str] | None:
+    if repo.distrust:
+        return None
     folder = registry.index_folder(repo.root)
     identity = metadata.load_or_nothing(folder).get("runnerIdentity")
     command = [
@@ -108,15 +110,15 @@ def _builder_of_index(repo: Repo) -> list[str] | None:
     if not all(word and os.path.isabs(word) and os.path.isfile(word) for word in command):
         return None
     # A branch could commit metadata that names any program. Only git-ignored metadata counts.
-    paths = (folder, *(os.path.join(folder, name) for name in metadata.FILE_NAMES))
-    if any(commands.is_tracked(repo.root, path) for path in paths):
+    paths = [os.path.join(folder, name) for name in metadata.FILE_NAMES] + command
+    if any(executables.is_committed(repo.root, path) for path in paths):
         return None
     return command
 
 
-def _best_node() -> str | None:
+def _best_node(root: str | None = None) -> str | None:
     """The first supported Node, on PATH or under a version manager; else the newest."""
-    candidates = [shutil.which("node", path=folder) for folder in os.get_exec_path()]
+    candidates = [executables.which("node", folder, root) for folder in executables.folders()]
     for pattern in _VERSION_MANAGERS:
         candidates += sorted(glob.glob(os.path.expanduser(pattern)), reverse=True)
     older = []

@@ -14,6 +14,8 @@ from gitnexus_kit.model import KitError
 FILE_NAMES = ("gitnexus.json", "meta.json")
 DATABASE = "lbug"
 DEFAULT_MAX_FILE_BYTES = 512 * 1024
+_MOST_FILE_BYTES = 32 * 1024 * 1024  # GitNexus allows no higher limit
+MOST_ELEMENTS = 100_000_000  # nodes, edges or vectors
 MOST_BYTES = 128 * 1024 * 1024
 
 
@@ -64,9 +66,9 @@ def read_index(folder: str) -> tuple[Index, dict[str, str] | None]:
         indexed_at=indexed_at,
         stamp=indexed_at or "",
         written_at=_put_in_place_at(path),
-        max_file_bytes=field(fields, int, "indexCoverage", "maxFileSizeBytes")
+        max_file_bytes=number(fields, _MOST_FILE_BYTES, "indexCoverage", "maxFileSizeBytes")
         or DEFAULT_MAX_FILE_BYTES,
-        vectors=field(fields, int, "stats", "embeddings") or 0,
+        vectors=number(fields, MOST_ELEMENTS, "stats", "embeddings"),
         vectors_pending="embeddingCheckpoint" in fields,
         pdg=fields.get("pdg") not in (None, False),
     )
@@ -78,6 +80,12 @@ def field(fields: Any, kind: type, *keys: str) -> Any:
     for key in keys:
         fields = fields.get(key) if isinstance(fields, dict) else None
     return fields if isinstance(fields, kind) else None
+
+
+def number(fields: Any, most: int, *keys: str) -> int:
+    """A nested whole number from 0 to `most`. Anything else gives 0, as if it were absent."""
+    value = field(fields, int, *keys)
+    return value if type(value) is int and 0 <= value <= most else 0
 
 
 def _put_in_place_at(path: str) -> float:

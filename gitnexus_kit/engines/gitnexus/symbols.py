@@ -5,8 +5,9 @@ from __future__ import annotations
 import json
 from collections.abc import Iterator
 
-from gitnexus_kit.engines import capture
+from gitnexus_kit.engines import capture, outputs
 from gitnexus_kit.engines.gitnexus import install, metadata, registry
+from gitnexus_kit.engines.gitnexus.engine import ENGINE
 from gitnexus_kit.engines.indexer import Definition, Invocation, Link, Symbols
 from gitnexus_kit.git.repo import Repo
 from gitnexus_kit.model import KitError
@@ -34,6 +35,7 @@ RETURN [e.type, a.filePath, label(a), a.name, b.filePath, label(b), b.name] AS r
 def take(repo: Repo, command: list[str]) -> Symbols:
     if repo.root not in registry.entries():  # a path that it does not know may match as a name
         raise KitError("this checkout is not in the GitNexus registry")
+    outputs.refuse_links(repo, ENGINE)
     definitions, links = [], []
     for row in _rows(repo, command):
         if len(row) == 5:
@@ -59,7 +61,9 @@ def _line(from_zero: str) -> int:
 
 def _rows(repo: Repo, command: list[str]) -> Iterator[list[str]]:
     fields = metadata.load_or_nothing(registry.index_folder(repo.root))
-    size = sum(metadata.field(fields, int, "stats", key) or 0 for key in ("nodes", "edges"))
+    size = sum(
+        metadata.number(fields, metadata.MOST_ELEMENTS, "stats", key) for key in ("nodes", "edges")
+    )
     pages = size // ELEMENTS_PER_PAGE + 1
     env: dict[str, str | None] = {
         "PATH": install.path_with(command[0]),

@@ -66,6 +66,12 @@ class Graphify:
 
         return [*manifest.paths(repo), *coverage.rule_files(repo)]
 
+    def outputs(self, repo: Repo) -> list[str]:
+        return [output_folder(repo.root)]
+
+    def rewrites(self, repo: Repo, path: str) -> bool:
+        return os.path.basename(path) not in (".gitignore", ".gitkeep")
+
     def read_index(self, repo: Repo) -> tuple[Index, dict[str, str] | None]:
         from gitnexus_kit.engines.graphify import manifest
 

@@ -1,0 +1,39 @@
+"""The options that a branch can give GitNexus in .gitnexusrc."""
+
+from __future__ import annotations
+
+import json
+import os
+from typing import Any
+
+from gitnexus_kit import text
+from gitnexus_kit.git.repo import Repo
+from gitnexus_kit.model import KitError
+
+NAME = ".gitnexusrc"
+_MOST_BATCH = 1024
+
+
+def read(repo: Repo) -> dict[str, Any]:
+    data = text.read_bytes(repo.path(NAME), 1024 * 1024)
+    try:
+        rc = json.loads(data) if data and data.strip() else {}
+        return {**rc, **rc.get("analyze", {})}
+    except (ValueError, TypeError, AttributeError, RecursionError) as error:
+        raise KitError(f".gitnexusrc is not a valid JSON object: {error}") from None
+
+
+def capping_flags(repo: Repo) -> list[str]:
+    """Flags that win over numbers with which the file could exhaust the machine."""
+    rc, cores = read(repo), os.cpu_count() or 1
+    limits = (
+        ("workers", "--workers", cores),
+        ("embeddingThreads", "--embedding-threads", cores),
+        ("embeddingBatchSize", "--embedding-batch-size", _MOST_BATCH),
+        ("embeddingSubBatchSize", "--embedding-sub-batch-size", _MOST_BATCH),
+    )
+    flags = []
+    for key, flag, most in limits:
+        if key in rc and str(rc[key]).strip() not in map(str, range(most + 1)):
+            flags += [flag, str(most)]
+    return flags

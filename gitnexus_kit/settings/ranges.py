@@ -1,0 +1,35 @@
+"""The range of each number, and the keys that are about the whole machine."""
+
+from __future__ import annotations
+
+from typing import Any
+
+# The least is enforced by the key's reader. A larger value than the most counts as the most.
+RANGES = {
+    "driftRefreshThreshold": (0, 999_999_999),
+    "refreshWaitSeconds": (0, 90),
+    "refreshTimeoutSeconds": (1, 7 * 24 * 3600),
+    "checkTimeoutSeconds": (0, 20),
+    "asideTimeoutSeconds": (0, 20),
+    "maxBackgroundRefreshes": (1, 64),
+    "longFileLines": (1, 999_999_999),
+}
+MACHINE_KEYS = ("maxBackgroundRefreshes",)
+
+
+def without_machine_keys(committed: dict[str, Any], notices: list[str]) -> dict[str, Any]:
+    notices += [
+        f"{key} is about the whole machine, so it does not count from the committed file; "
+        "set it in .git/gitnexus-kit/config.yaml or as a variable"
+        for key in MACHINE_KEYS
+        if key in committed
+    ]
+    return {key: value for key, value in committed.items() if key not in MACHINE_KEYS}
+
+
+def cap(values: dict[str, Any], notices: list[str]) -> None:
+    """A large number is no mistake, which would void the other keys of its file."""
+    for key, (_, most) in RANGES.items():
+        if values[key] > most:
+            notices.append(f"{key} is {values[key]:,}, but at most {most:,} applies")
+            values[key] = most
