@@ -53,6 +53,7 @@ catalog:
       - "What the uncommitted changes affect: `detect_changes`."
     # A tool is a query unless `class` says otherwise, and so is a tool that is not listed.
     # The lists name the arguments that hold a symbol, a symbol id, a file, free text or a statement.
+    # A tool with `dryRunDefault` rewrites source files unless its argument `dry_run` is true.
     tools:
       query: {text: [search_query, query]}
       search: {text: [search_query, query]}
@@ -68,7 +69,7 @@ catalog:
       shape_check: {text: [route]}
       overview: {}
       detect_changes: {class: other}
-      rename: {class: other, symbols: [symbol_name], ids: [symbol_uid], files: [file_path]}
+      rename: {class: other, symbols: [symbol_name], ids: [symbol_uid], dryRunDefault: true}
       check: {class: other}
       tool_map: {class: other}
       list_repos: {class: housekeeping}
@@ -150,7 +151,7 @@ catalog:
       get_knowledge_gaps_tool: {}
       get_surprising_connections_tool: {}
       get_suggested_questions_tool: {}
-      apply_refactor_tool: {}
+      apply_refactor_tool: {dryRunDefault: false}
       generate_wiki_tool: {}
       detect_changes_tool: {class: other, files: [changed_files]}
       build_or_update_graph_tool: {class: housekeeping}

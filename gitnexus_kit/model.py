@@ -82,6 +82,7 @@ class GraphCall(Record):
     symbols: tuple[str, ...] = ()
     files: tuple[str, ...] = ()
     words: tuple[str, ...] = ()  # plain words of free text, which may or may not be symbols
+    writes: bool = False  # it rewrites the user's files from what the graph knows
     shell_dir: str = ""  # set when the engine runs as a shell command, in this folder
     shell_lost: bool = False  # that folder is a guess: the line does not tell where a `cd` went
     server: str = ""  # the name under which the host knows the server, if it says

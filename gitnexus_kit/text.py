@@ -14,6 +14,9 @@ _BYTE_ORDER_MARKS = (
     (b"\xff\xfe", "utf-16"),
     (b"\xfe\xff", "utf-16"),
 )
+# Unicode calls these printable, but they show as a space or as nothing.
+_BLANK_LETTERS = "\u034f\u115f\u1160\u17b4\u17b5\u2800\u3164\uffa0"
+_MOST_LISTED_CHARACTERS = 160
 _OPEN_FLAGS = os.O_RDONLY | getattr(os, "O_NONBLOCK", 0) | getattr(os, "O_BINARY", 0)
 
 
@@ -45,11 +48,13 @@ def decode(data: bytes) -> str:
     return data.decode()
 
 
-def quote(name: str) -> str:
+def quote(name: str, most: int = 300) -> str:
     """A name as it is, or in quotes and with escapes if it could be read as more than a name."""
-    if name and all(char.isalnum() or char in "/._-+@~" for char in name):
+    # Outside ASCII, letters can look like spaces, and some scripts write sentences without any.
+    is_plain = name.isascii() and all(char.isalnum() or char in "/._-+@~" for char in name)
+    if is_plain and 0 < len(name) <= most:
         return name
-    shown = printable(name[:300]) + ("..." if len(name) > 300 else "")
+    shown = shortened(name, most)
     if '"' in shown and "'" not in shown:
         return f"'{shown}'"
     return '"' + shown.replace('"', '\\"') + '"'
@@ -57,11 +62,20 @@ def quote(name: str) -> str:
 
 def printable(text: str) -> str:
     """One line, with control and invisible characters spelled out."""
-    return "".join(char if char.isprintable() else ascii(char)[1:-1] for char in text)
+    return "".join(
+        char if char.isprintable() and char not in _BLANK_LETTERS else ascii(char)[1:-1]
+        for char in text
+    )
+
+
+def shortened(text: str, most: int) -> str:
+    """Printable and without its middle if it is too long: a path's end tells the most."""
+    shown = printable(text if len(text) <= 2 * most else text[:most] + text[-most:])
+    return shown if len(shown) <= most else f"{shown[: most // 2]}...{shown[-most // 2 :]}"
 
 
 def name_some(names: tuple[str, ...] | list[str], most: int = 5) -> str:
-    listed = ", ".join(quote(name) for name in names[:most])
+    listed = ", ".join(quote(name, _MOST_LISTED_CHARACTERS) for name in names[:most])
     return listed if len(names) <= most else f"{listed} and {len(names) - most} more"
 
 

@@ -2,14 +2,39 @@
 
 from __future__ import annotations
 
+import math
 import os
 import re
+from typing import NamedTuple
 
 from pathspec.patterns.gitignore.spec import GitIgnoreSpecPattern
 
 from gitnexus_kit import text
+from gitnexus_kit.model import KitError
 
 MOST_BYTES = 4 * 1024 * 1024
+_HARMLESS_STARS = 2
+_MOST_WAYS = 1_000_000
+
+
+class _Rule(NamedTuple):
+    line: str
+    regex: re.Pattern[str]
+    folders_only: bool
+    ignores: bool
+    after_stars: list[str]  # the character that follows each run of stars
+
+    def matches(self, path: str) -> bool:
+        """The regex tries every way to place its stars, and no thread can interrupt it."""
+        if len(self.after_stars) > _HARMLESS_STARS:
+            anywhere = any(char in "?[\\" for char in self.after_stars)
+            places = sum(anywhere or char in self.after_stars for char in path.lower())
+            if math.comb(places, min(len(self.after_stars), places // 2)) > _MOST_WAYS:
+                raise KitError(
+                    f"the ignore rule {text.quote(self.line, 80)} has too many ways to match "
+                    f"{text.quote(path, 80)}; give it fewer stars"
+                )
+        return bool(self.regex.search(path))
 
 
 class IgnoreRules:
@@ -34,15 +59,15 @@ class IgnoreRules:
             return self._folders[path]
         is_folder, bare = path.endswith("/"), path.rstrip("/")
         verdict = None
-        for regex, folders_only, ignores in self._rules:
-            if (is_folder or not folders_only) and regex.search(bare):
-                verdict = ignores
+        for rule in self._rules:
+            if (is_folder or not rule.folders_only) and rule.matches(bare):
+                verdict = rule.ignores
                 break
         if is_folder:
             self._folders[path] = verdict
         return verdict
 
-    def _compile(self, line: str) -> tuple[re.Pattern[str], bool, bool] | None:
+    def _compile(self, line: str) -> _Rule | None:
         folders_only = line.rstrip().endswith("/")
         try:
             regex, ignores = GitIgnoreSpecPattern.pattern_to_regex(
@@ -52,7 +77,8 @@ class IgnoreRules:
                 return None
             # pathspec also matches what lies below a match; here each level is asked by itself.
             regex = regex.replace("(?:(?P<ps_d>/)|$)", "$")
-            return re.compile(regex, self._flags), folders_only, ignores
+            after_stars = [piece[0] for piece in line.lower().split("*")[1:] if piece]
+            return _Rule(line, re.compile(regex, self._flags), folders_only, ignores, after_stars)
         except (ValueError, re.error):
             return None  # git passes over a malformed rule too
 

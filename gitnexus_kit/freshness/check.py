@@ -5,13 +5,14 @@ from __future__ import annotations
 import os
 import time
 
+from gitnexus_kit import deadline
 from gitnexus_kit.freshness import doubts as doubts_module
 from gitnexus_kit.freshness import ledger as ledger_module
 from gitnexus_kit.git import commands
-from gitnexus_kit.git.repo import head_commit
+from gitnexus_kit.git.repo import by_checkout, head_commit
 from gitnexus_kit.model import Freshness, KitError, Record
 from gitnexus_kit.state import fallback, history
-from gitnexus_kit.text import printable, quote
+from gitnexus_kit.text import quote, shortened
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -21,6 +22,9 @@ if TYPE_CHECKING:
     from gitnexus_kit.settings import Settings
 
 LONGEST_SECONDS = 20  # a hook that runs into its host's timeout lets the call through
+# Hashing stops by itself at the limit. Anything else is cut off this much later.
+_GRACE_SECONDS = 3
+TOO_SLOW = "checking this tree takes longer than a call may wait"
 
 
 class Inspection(Record):
@@ -36,27 +40,35 @@ def inspect(
 
     A hook says `within` how many seconds it needs the answer; the settings may allow fewer.
     """
-    longest = min(settings.check_timeout_seconds, LONGEST_SECONDS)
-    deadline = None if within is None else time.monotonic() + min(within, longest)
     unknown = Freshness(
         engine=engine.name, root=repo.root, state="unknown", phase="classical_fallback"
     )
     if repo.distrust:
         return Inspection(freshness=unknown.replace(cause=repo.distrust))
     try:
-        try:
-            ledger, freshness = _look(repo, engine, settings, deadline)
-        except ledger_module.DamagedLedger:
-            ledger_module.discard(repo, engine)
-            ledger, freshness = _look(repo, engine, settings, deadline)
-    except ledger_module.OutOfTime:
-        cause = "checking this tree takes longer than a call may wait; it goes on in the background"
+        if within is None:
+            ledger, freshness = _look_or_start_over(repo, engine, settings, None)
+        else:
+            until = time.monotonic() + min(within, settings.check_timeout_seconds, LONGEST_SECONDS)
+            ledger, freshness = deadline.within(
+                time_limit(settings, within),
+                lambda: _look_or_start_over(repo, engine, settings, until),
+            )
+    except deadline.OutOfTime:
+        cause = f"{TOO_SLOW}; it goes on in the background"
         return Inspection(freshness=unknown.replace(cause=cause), out_of_time=True)
     except (OSError, KitError, ledger_module.DamagedLedger) as error:
-        return Inspection(freshness=unknown.replace(cause=printable(str(error) or repr(error))))
+        return Inspection(
+            freshness=unknown.replace(cause=shortened(str(error) or repr(error), 500))
+        )
     if reason := fallback_reason(repo) or _failure(repo, freshness, ledger):
         freshness = freshness.replace(phase="classical_fallback", fallback=reason)
     return Inspection(freshness=freshness, ledger=ledger)
+
+
+def time_limit(settings: Settings, within: float = LONGEST_SECONDS) -> float:
+    """The seconds after which one part of a hook's work is cut off."""
+    return min(within, settings.check_timeout_seconds, LONGEST_SECONDS) + _GRACE_SECONDS
 
 
 def fallback_reason(repo: Repo) -> str:
@@ -74,10 +86,20 @@ def _failure(repo: Repo, freshness: Freshness, ledger: Ledger) -> str:
     return f"the last refresh failed ({quote(past.error)})"
 
 
-def _look(
-    repo: Repo, engine: Engine, settings: Settings, deadline: float | None
+def _look_or_start_over(
+    repo: Repo, engine: Engine, settings: Settings, until: float | None
 ) -> tuple[Ledger, Freshness]:
-    ledger = ledger_module.current(repo, engine, settings.source_kinds(engine.name), deadline)
+    try:
+        return _look(repo, engine, settings, until)
+    except ledger_module.DamagedLedger:
+        ledger_module.discard(repo, engine)
+        return _look(repo, engine, settings, until)
+
+
+def _look(
+    repo: Repo, engine: Engine, settings: Settings, until: float | None
+) -> tuple[Ledger, Freshness]:
+    ledger = ledger_module.current(repo, engine, settings.source_kinds(engine.name), until)
     index = ledger.index
     if index.state == "ready" and (lock := engine.locked(repo)):
         index = index.replace(state="incomplete", cause=lock)
@@ -129,13 +151,7 @@ def _with_drift(found: Freshness, ledger: Ledger) -> Freshness:
 def _is_behind(found: Freshness) -> bool:
     if found.head_commit == found.indexed_commit:
         return False
-    by_owner: dict[str, list[str]] = {}  # a submodule's files are known only to its own git
-    for path in found.drifting:
-        folder = path.rpartition("/")[0]
-        while folder and not os.path.exists(os.path.join(found.root, folder, ".git")):
-            folder = folder.rpartition("/")[0]
-        root = os.path.join(found.root, folder)
-        by_owner.setdefault(root, []).append(path[len(folder) :].lstrip("/"))
     return any(
-        set(paths) - commands.status(root, tuple(paths)).keys() for root, paths in by_owner.items()
+        set(paths) - commands.status(os.path.join(found.root, folder), tuple(paths)).keys()
+        for folder, paths in by_checkout(found.root, list(found.drifting)).items()
     )

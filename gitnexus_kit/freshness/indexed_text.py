@@ -6,6 +6,7 @@ import os
 import zlib
 
 from gitnexus_kit.git import commands
+from gitnexus_kit.git.repo import by_checkout, is_commit_id
 from gitnexus_kit.state import files
 
 TYPE_CHECKING = False
@@ -68,16 +69,27 @@ def _expand(data: bytes) -> bytes | None:
 
 def _from_git(ledger: Ledger, digests: dict[str, str]) -> dict[str, bytes]:
     from gitnexus_kit.freshness.survey import digest_of
-    from gitnexus_kit.git.repo import is_commit_id
 
-    commit = ledger.index.commit or ""
-    revisions = [commit, "HEAD", ":0"] if is_commit_id(commit) else ["HEAD", ":0"]
-    asked = [(path, f"{at}:{path}") for path in digests if "\n" not in path for at in revisions]
-    blobs = commands.read_blobs(ledger.repo.root, [name for _, name in asked])
     return {
         path: content
-        for (path, _), blob in zip(asked, blobs, strict=True)
-        if blob is not None
+        for path, blob in versions_in_git(ledger, list(digests))
         for content in (blob, blob.replace(b"\n", b"\r\n"))  # as autocrlf checks it out
         if digest_of(ledger, content) == digests[path]
     }
+
+
+def versions_in_git(ledger: Ledger, paths: list[str]) -> list[tuple[str, bytes]]:
+    """Each file as it was committed and staged. No filter is run: one may use the network."""
+    commit = ledger.index.commit or ""
+    revisions = [commit, "HEAD", ":0"] if is_commit_id(commit) else ["HEAD", ":0"]
+    found = []
+    for folder, inner in by_checkout(ledger.repo.root, paths).items():
+        asked = [(path, at) for path in inner if "\n" not in path for at in revisions]
+        names = [f"{at}:{path}" for path, at in asked]
+        blobs = commands.read_blobs(ledger.repo.path(folder), names)
+        found += [
+            (folder + path, blob)
+            for (path, _), blob in zip(asked, blobs, strict=True)
+            if blob is not None
+        ]
+    return found

@@ -35,10 +35,6 @@ class DamagedLedger(Exception):
     pass
 
 
-class OutOfTime(Exception):
-    pass
-
-
 class Listing(Record):
     covered: bool  # if not, the folder is watched only for files that the index still holds
     candidates: list[str]  # what coverage was asked about; folders end in a slash
@@ -58,6 +54,7 @@ class Ledger:
         self._key = (_LAYOUT, __version__, sys.version_info[:2], repo.root, kinds, variables)
         self._details: tuple[dict[str, bytes], dict[str, bytes]] | None = ({}, {})
         self._file: BinaryIO | None = None
+        self._unpacked: dict[bytes, dict[str, str]] = {}
         self.inputs: dict[str, Signature] = {}
         self.index = Index(state="missing")
         self.has_digests = False
@@ -109,7 +106,10 @@ class Ledger:
 
     def indexed_digest(self, path: str) -> str | None:
         folder, _, name = path.rpartition("/")
-        return self.indexed_in(folder).get(name)
+        packed = self.details[1].get(folder, b"")
+        if packed not in self._unpacked:  # or a large folder would be unpacked for each file
+            self._unpacked[packed] = self.indexed_in(folder)
+        return self._unpacked[packed].get(name)
 
     def all_differences(self) -> dict[str, Difference]:
         return {path: pair for some in self.differences.values() for path, pair in some.items()}

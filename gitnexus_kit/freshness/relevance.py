@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 
 from gitnexus_kit.freshness import indexed_text
+from gitnexus_kit.git import commands
 from gitnexus_kit.state import files
 
 TYPE_CHECKING = False
@@ -18,23 +19,52 @@ _MOST_FILE_BYTES = 32 * 1024 * 1024
 
 def touched(call: GraphCall, freshness: Freshness, ledger: Ledger) -> tuple[str, ...]:
     """Files that the call names, and files whose added or removed lines hold a name it asks for."""
-    found = {
-        path
-        for path in freshness.drifting
-        if any(_names_file(given, path, freshness.root) for given in call.files)
-    }
+    if call.writes and not call.symbols:  # a change that was worked out earlier
+        return freshness.drifting
+    named = {_relative(given, freshness.root) for given in call.files}
+    tails = tuple(f"/{given}" for given in named if "." in given)
+    found = {path for path in freshness.drifting if path in named or path.endswith(tails)}
     # A plain word of free text counts only where the code calls or defines it.
     needles = [*call.symbols, *(f"{w}(" for w in call.words), *(f"class {w}" for w in call.words)]
     if needles and not found:
         # A file that drifts although its digest matches may have left any name wrong in the graph.
         if ledger.has_digests:
             found.update(set(freshness.drifting) - ledger.all_differences().keys())
-        for path, old in _indexed_texts(freshness, ledger).items():
-            new = current_text(freshness.root, path)
-            unknowable = old is None and path in freshness.deleted
-            if unknowable or _change_holds(old or "", new, needles):
+        texts = _indexed_texts(freshness, ledger)
+        for path, old in texts.items():
+            if _change_holds(old or "", current_text(freshness.root, path), needles):
                 found.add(path)
+        found.update(path for path in freshness.deleted if texts[path] is None)
+        if not found and (lost := [path for path in freshness.changed if texts[path] is None]):
+            found.update(_may_have_held(call, lost, ledger))
     return tuple(sorted(found))
+
+
+def _may_have_held(call: GraphCall, paths: list[str], ledger: Ledger) -> list[str]:
+    """Of files whose indexed text is lost, those from which a name in the call may be gone."""
+    from gitnexus_kit.freshness import symbol_table
+
+    names = {*call.symbols, *call.words}
+    if table := symbol_table.open_table(ledger.repo, ledger.engine.name, ledger.index.stamp):
+        return [
+            path
+            for path in paths
+            if any(each.name in names for each in table.outline(path))
+            or any(link.target_name in names for link in table.links_from(path))
+        ]
+    if not all(_is_defined(ledger.repo.root, name) for name in call.symbols):
+        return paths
+    return [
+        path
+        for path, blob in indexed_text.versions_in_git(ledger, paths)
+        if any(has_word(blob.decode(errors="replace"), name) for name in call.symbols)
+    ]
+
+
+def _is_defined(root: str, name: str) -> bool:
+    pattern = f"(def|class|function|func|fn|fun|struct|interface|type) +{name}"
+    search = ("grep", "-lIwE", "--recurse-submodules", "-e", pattern)
+    return bool(commands.run(root, *search, accept=(0, 1)))
 
 
 def current_text(root: str, path: str) -> str:
@@ -59,12 +89,12 @@ def _is_name_part(char: str) -> bool:
     return char.isalnum() or char == "_"
 
 
-def _names_file(given: str, path: str, root: str) -> bool:
+def _relative(given: str, root: str) -> str:
     """Engines take a path, its tail or an absolute path, with either kind of slash."""
     given = given.replace("\\", "/").removeprefix("./")
     if os.path.isabs(given):
         given = os.path.realpath(given).replace(os.sep, "/").removeprefix(f"{root}/")
-    return path == given or (path.endswith(f"/{given}") and "." in given)
+    return given
 
 
 def _indexed_texts(freshness: Freshness, ledger: Ledger) -> dict[str, str | None]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import _thread
 import os
 import sys
 import time
@@ -54,8 +55,8 @@ def moved_folders(root: str, folders: Folders) -> list[str]:
     """The folders in which anything differs. This sweep is most of what a warm check costs."""
     entries = list(folders.items())
     is_large = sum(names.count(0) + 2 for _, names, _ in folders.values()) >= _FORK_FROM_STATS
-    # A fork is safe only without threads, which the proxy and the worker have.
-    can_fork = sys.platform == "linux" and "threading" not in sys.modules
+    # A fork is safe only without threads, which the proxy, the worker and API calls have.
+    can_fork = sys.platform == "linux" and not _thread._count()
     if not (is_large and can_fork and len(os.sched_getaffinity(0)) > 1):
         return _moved(root, entries)
     own, other = entries[::2], entries[1::2]
@@ -79,6 +80,7 @@ def _sweep_in_child(root: str, entries: list[tuple[str, Folder]], writer: int) -
             return 0
         if child == 0:
             try:
+                os.closerange(0, 3)  # the host waits for these, even if the parent has given up
                 pipe.write(files.pack(_moved(root, entries)))
                 pipe.flush()
             finally:

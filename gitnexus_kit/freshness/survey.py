@@ -9,8 +9,9 @@ import stat
 import time
 
 from gitnexus_kit import text
+from gitnexus_kit.deadline import OutOfTime
 from gitnexus_kit.freshness import stats
-from gitnexus_kit.freshness.ledger import Listing, OutOfTime, join
+from gitnexus_kit.freshness.ledger import Listing, join
 from gitnexus_kit.settings.values import kind_of
 from gitnexus_kit.state.files import stat_data
 
@@ -163,6 +164,7 @@ class Survey:
         # Asked again, since a folder's own content can take it out: a virtualenv, for one.
         covered = covered and (not folder or coverage.enters(folder))
         for candidate in candidates:
+            self._check_time()
             name = candidate.rstrip("/")
             path = join(folder, name)
             if path.startswith(_OWN_FILES):
@@ -212,10 +214,13 @@ class Survey:
             self._ledger.differences[folder] = differences
 
     def _drop(self, top: str) -> None:
-        ledger = self._ledger
-        for folder in [name for name in ledger.folders if f"{name}/".startswith(f"{top}/")]:
-            del ledger.folders[folder], ledger.details[0][folder]
-            self._compare(folder, {})
+        ledger, waiting = self._ledger, [top]
+        while waiting:
+            folder = waiting.pop()
+            if listing := ledger.listing(folder):
+                waiting += [join(folder, name) for name in listing.folders]
+                del ledger.folders[folder], ledger.details[0][folder]
+                self._compare(folder, {})
 
     def _check_time(self) -> None:
         if self._deadline is not None and time.monotonic() > self._deadline:

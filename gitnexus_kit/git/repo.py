@@ -67,6 +67,17 @@ def branch_of(root: str) -> str:
     return head.removeprefix("ref: refs/heads/")
 
 
+def by_checkout(root: str, paths: list[str]) -> dict[str, list[str]]:
+    """The paths within each submodule, by its folder with a slash; "" is the checkout itself."""
+    grouped: dict[str, list[str]] = {}
+    for path in paths:
+        folder = path[: path.rfind("/") + 1]
+        while folder and not _git_dir_of(os.path.join(root, folder)):
+            folder = folder[: folder.rfind("/", 0, -1) + 1]
+        grouped.setdefault(folder, []).append(path[len(folder) :])
+    return grouped
+
+
 def is_commit_id(text: str) -> bool:
     return len(text) in (40, 64) and not text.strip("0123456789abcdef")
 

@@ -3,11 +3,14 @@
 from __future__ import annotations
 
 import os
+import time
 
+from gitnexus_kit import deadline
 from gitnexus_kit import settings as settings_module
 from gitnexus_kit.guard import recognise
 from gitnexus_kit.guard.visit import Visit, home_of
-from gitnexus_kit.model import Verdict
+from gitnexus_kit.hosts.base import HOOK_TIMEOUT_SECONDS
+from gitnexus_kit.model import KitError, Verdict
 from gitnexus_kit.state import events, files
 
 TYPE_CHECKING = False
@@ -19,9 +22,24 @@ if TYPE_CHECKING:
 
     Step = Callable[[Visit], list[Verdict]]
 
+_LONGEST_SECONDS = HOOK_TIMEOUT_SECONDS - 5
+_MOST_CHARACTERS = 8000  # hosts cut a longer message, or move it to a file
+
 
 def handle(call: ToolCall, host: Host, route: str, started: float) -> Verdict | None:
-    """What to tell the host; None to stay silent."""
+    """What to tell the host; None to stay silent. Each check has its own, shorter limit."""
+    try:
+        left = started + _LONGEST_SECONDS - time.monotonic()
+        return deadline.within(left, lambda: _handle(call, host, route, started))
+    except deadline.OutOfTime:
+        from gitnexus_kit.policy import messages
+
+        cause = "the hook ran out of time"
+        events.record_error(home_of(call), call.host, KitError(cause))
+        return Verdict(action="warn", rule="context", message=messages.not_checked(cause))
+
+
+def _handle(call: ToolCall, host: Host, route: str, started: float) -> Verdict | None:
     repo = home_of(call) or recognise.checkout_outside_git(call)
     if repo is None:
         return None
@@ -41,7 +59,10 @@ def handle(call: ToolCall, host: Host, route: str, started: float) -> Verdict | 
         messages = _pass_on(visit, messages)
     if not messages:
         return None
-    return Verdict(action="warn", rule="context", message="\n".join(dict.fromkeys(messages)))
+    joined = "\n".join(dict.fromkeys(messages))
+    if len(joined) > _MOST_CHARACTERS:
+        joined = joined[:_MOST_CHARACTERS].rpartition("\n")[0] + "\nThe rest is left out."
+    return Verdict(action="warn", rule="context", message=joined)
 
 
 def _pass_on(visit: Visit, messages: list[str]) -> list[str]:

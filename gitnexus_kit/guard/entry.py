@@ -10,7 +10,7 @@ import os
 import sys
 import time
 
-from gitnexus_kit import __version__, hosts, quickjson, text
+from gitnexus_kit import __version__, deadline, hosts, quickjson, text
 from gitnexus_kit.model import KitError, Verdict
 
 TYPE_CHECKING = False
@@ -24,6 +24,7 @@ def main() -> None:
     # The time that Python took to start is part of what the agent waits for.
     started = time.monotonic() - time.process_time()
     gc.disable()  # the process ends before it could have much to collect
+    deadline.use_alarm()
     try:
         reply = _answer(sys.argv[1:], started)
         if reply is not None:

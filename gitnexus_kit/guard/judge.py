@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import time
 
-from gitnexus_kit import engines, hosts, resources
+from gitnexus_kit import deadline, engines, hosts, resources
 from gitnexus_kit.freshness import check
-from gitnexus_kit.guard.checkouts import subject_of
+from gitnexus_kit.guard.checkouts import Subject, subject_of
 from gitnexus_kit.hosts.base import HOOK_TIMEOUT_SECONDS
 from gitnexus_kit.model import Facts, Freshness, Verdict
 from gitnexus_kit.policy import decide as policy
@@ -59,7 +59,8 @@ def _judge(visit: Visit, call: GraphCall) -> Verdict:
     lacking = (*freshness.drifting, *freshness.unseen)
     index = (freshness.root, freshness.state, freshness.cause, freshness.indexed_at)
     situation = (verdict.rule, index, lacking, _channel(visit))
-    if verdict.action == "warn" and not visit.conversation.first_time(*situation):
+    said_once = verdict.action == "warn" and not call.writes  # each write can do new harm
+    if said_once and not visit.conversation.first_time(*situation):
         return verdict.replace(message="")
     return verdict
 
@@ -104,7 +105,13 @@ class Hearing:
 
     def _gather(self) -> None:
         self._checked_at = time.time()
-        subject = subject_of(self.visit, self.call, self.engine)
+        limit = check.time_limit(self.visit.settings, self._within)
+        try:
+            subject = deadline.within(limit, lambda: subject_of(self.visit, self.call, self.engine))
+        except deadline.OutOfTime:
+            cause = "finding the graph that will answer takes longer than a call may wait"
+            home = Subject(repo=self.visit.repo, settings=self.visit.settings)
+            subject = home.replace(unchecked=cause, unrelated=True)
         self.repo, self.settings = subject.repo, subject.settings
         self.inspection = (
             check.Inspection(freshness=_unknown(self.visit, self.call, subject.unchecked))
@@ -125,7 +132,13 @@ class Hearing:
         if ledger and freshness.phase == "fresh" and matters:
             from gitnexus_kit.freshness import relevance
 
-            self.facts = self.facts.replace(touched=relevance.touched(self.call, freshness, ledger))
+            try:
+                touched = deadline.within(
+                    limit, lambda: relevance.touched(self.call, freshness, ledger)
+                )
+            except deadline.OutOfTime:
+                touched = freshness.drifting  # none of them was ruled out
+            self.facts = self.facts.replace(touched=touched)
 
     def _seek_refresh(self, verdict: Verdict) -> Verdict:
         if verdict.rule == "drift-warning":

@@ -17,6 +17,7 @@ _BLOCK_COUNTERS = {
     "wrong-checkout": "mustRefreshBlocks",
     "drift-threshold": "driftRefreshBlocks",
     "drift-target": "driftRefreshBlocks",
+    "stale-write": "driftRefreshBlocks",
 }
 
 
@@ -44,6 +45,8 @@ def calls_for_refresh(verdict: Verdict) -> bool:
 
 def target_matters(call: GraphCall, settings: Settings, drifting: int) -> bool:
     """Whether `Facts.touched` can change the verdict. Finding it out costs file reads."""
+    if call.writes:
+        return drifting > 0
     below_threshold = 0 < drifting < settings.drift_refresh_threshold
     return call.tool_class == "query" and settings.block_when_target_changed and below_threshold
 
@@ -58,7 +61,7 @@ def _rule(call: GraphCall, settings: Settings, facts: Facts) -> str:
     if call.tool_class == "query" and 0 < settings.drift_refresh_threshold <= drifting:
         return "drift-threshold"
     if facts.touched and target_matters(call, settings, drifting):
-        return "drift-target"
+        return "stale-write" if call.writes else "drift-target"
     if facts.redirect:
         return "wrong-checkout"
     return "drift-warning" if drifting or freshness.unseen else PASSED.rule

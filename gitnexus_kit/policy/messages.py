@@ -2,16 +2,29 @@
 
 from __future__ import annotations
 
-from gitnexus_kit.text import count, duration, name_some, quote
+from gitnexus_kit.text import count, duration, name_some, quote, shortened
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from gitnexus_kit.model import Facts, Freshness, GraphCall
 
+_MOST_LINE_CHARACTERS = 2000
+_MOST_NAMES_SOUGHT = 3
+
 
 def signed(rule: str, *lines: str) -> str:
     """A message with its sender and rule id."""
-    return "\n".join(filter(None, lines)) + f" [gitnexus-kit: {rule}]"
+    bounded = (shortened(line, _MOST_LINE_CHARACTERS) for line in lines if line)
+    return "\n".join(bounded) + f" [gitnexus-kit: {rule}]"
+
+
+def not_checked(cause: str) -> str:
+    """For a call that passes because the guard itself got nowhere."""
+    return signed(
+        "classical-fallback",
+        f"Whether the code graph is current could not be checked: {cause}. "
+        "Confirm its answers against the files.",
+    )
 
 
 def describe(freshness: Freshness) -> str:
@@ -37,7 +50,9 @@ def block(rule: str, call: GraphCall, facts: Facts) -> str:
 def warning(rule: str, call: GraphCall, facts: Facts) -> str:
     freshness = facts.freshness
     lines = [describe(freshness)]
-    if freshness.drifting and call.tool_class == "other":
+    if rule == "stale-write":
+        lines[0] = _harm(call, facts)
+    elif freshness.drifting and call.tool_class == "other":
         lines[0] += f" `{quote(call.tool)}` may miss or misplace what changed in them."
     elif freshness.drifting:
         lines[0] += " Answers do not include those changes; read the files where it matters."
@@ -64,7 +79,7 @@ def stale_answer(changed: list[str], gone: list[str], holders: dict[str, list[st
         f"In this answer, but no longer there: {name_some(gone, 10)}." if gone else "",
         *(
             f"{quote(name)} is not in the graph yet; it now occurs in {name_some(paths)}."
-            for name, paths in holders.items()
+            for name, paths in list(holders.items())[:_MOST_NAMES_SOUGHT]
         ),
     )
 
@@ -76,6 +91,11 @@ def bad_settings(problems: tuple[str, ...]) -> str:
 
 def _harm(call: GraphCall, facts: Facts) -> str:
     summary = describe(facts.freshness)
+    if facts.touched and call.writes:
+        return (
+            f"{summary} `{quote(call.tool)}` would rewrite files without knowing of the changes in "
+            f"{name_some(facts.touched)}. Preview it again on a fresh graph."
+        )
     if facts.touched:
         return (
             f"{summary} What `{quote(call.tool)}` asks about changed in {name_some(facts.touched)}."

@@ -46,7 +46,15 @@ def graph_call(engine: str, tool: str, arguments: dict[str, Any], settings: Sett
         symbols=_unique(symbols),
         files=_unique(files),
         words=_unique(words),
+        writes=_writes(entry, arguments),
     )
+
+
+def _writes(entry: dict[str, Any], arguments: dict[str, Any]) -> bool:
+    if "dryRunDefault" not in entry:
+        return False
+    asked = arguments.get("dry_run")
+    return not entry["dryRunDefault"] if asked is None else asked not in (True, "true")
 
 
 def _tool_class(tool: str, entry: dict[str, Any], settings: Settings) -> ToolClass:

@@ -15,7 +15,7 @@ from gitnexus_kit.git.tracked_links import TrackedLink
 from gitnexus_kit.guard import answers, judge
 from gitnexus_kit.guard.visit import Visit
 from gitnexus_kit.model import GraphCall, ToolCall, Verdict
-from gitnexus_kit.policy.messages import signed
+from gitnexus_kit.policy.messages import not_checked, signed
 from gitnexus_kit.policy.questions import graph_call
 from gitnexus_kit.proxy.jsonrpc import Message
 from gitnexus_kit.quickjson import table
@@ -25,11 +25,7 @@ TOOL_CALL = "tools/call"
 RESOURCE_READ = "resources/read"
 
 _CHECKS_AT_ONCE = 4
-_NOT_CHECKED = signed(
-    "classical-fallback",
-    "Whether the code graph is current could not be checked: the guard failed; "
-    "`gitnexus-kit doctor` has the error. Confirm this answer against the files.",
-)
+_NOT_CHECKED = not_checked("the guard failed; `gitnexus-kit doctor` has the error")
 
 
 class Blocked(Exception):

@@ -3,11 +3,14 @@
 import pytest
 
 from gitnexus_kit import api
+from tests.engines.rigs import GITNEXUS
+from tests.support.sandbox import Sandbox
 
 RENAMED = ("src/auth.py", "def sign_in(user):\n    return user\n")
 BODY = ("src/auth.py", "def login(user):\n    return user.name\n")
 CALLER = ("src/new.py", "def again():\n    return login('you')\n")
 DELETED = ("src/auth.py", None)
+PAYING = "# $Id$\nfrom src.util import helper\n\n\ndef charge():\n    return helper()\n"
 LONGER_NAME = ("src/new.py", "def login_twice():\n    return relogin\n")
 
 
@@ -94,3 +97,52 @@ def test_a_checkout_with_crlf_line_ends_is_compared_with_git(indexed):
     indexed.index()
     indexed.write(BODY[0], BODY[1].replace("\n", "\r\n"))
     assert indexed.ask(target="login")[0] == "warn"
+
+
+def in_a_submodule(box, tmp_path):
+    inner = Sandbox.create(tmp_path / "inner", {"pay.py": PAYING})
+    box.git("-c", "protocol.file.allow=always", "submodule", "add", inner.root, "lib")
+
+
+def under_ident(box, tmp_path):
+    box.write(".gitattributes", "lib/* ident\n")
+    box.write("lib/pay.py", PAYING)
+
+
+def under_a_filter(box, tmp_path):
+    for direction in ("clean", "smudge"):
+        box.git("config", f"filter.turn.{direction}", "tr a-z n-za-m")
+    box.write(".gitattributes", "lib/* filter=turn\n")
+    box.write("lib/pay.py", PAYING)
+
+
+def check_out(box, tmp_path, setting):
+    setting(box, tmp_path)
+    box.commit()
+    if setting is not in_a_submodule:
+        (box.root / "lib/pay.py").unlink()
+        box.git("restore", ".")
+
+
+def rename_charge(box):
+    file = box.root / "lib/pay.py"
+    file.write_text(file.read_text().replace("charge", "bill").replace("helper()", "2"))
+
+
+@pytest.mark.parametrize("setting", [in_a_submodule, under_ident, under_a_filter])
+def test_a_removed_name_counts_wherever_git_keeps_the_old_text(indexed, tmp_path, setting):
+    check_out(indexed, tmp_path, setting)
+    indexed.index()
+    rename_charge(indexed)
+    assert [indexed.ask(target="charge")[0] for _ in range(2)] == ["block", "block"]
+    assert indexed.ask(target="connect")[0] == "warn"
+    assert setting is under_a_filter or indexed.ask(target="helper")[0] == "block"
+
+
+@pytest.mark.real
+def test_the_symbol_table_stands_in_for_the_old_text(box, tmp_path, monkeypatch):
+    check_out(box, tmp_path, under_a_filter)
+    GITNEXUS.build(box, monkeypatch)
+    rename_charge(box)
+    verdicts = [box.ask(target=name)[0] for name in ("charge", "helper", "connect")]
+    assert verdicts == ["block", "block", "warn"]

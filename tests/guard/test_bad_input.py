@@ -1,4 +1,5 @@
 import json
+import time
 from pathlib import Path
 
 import pytest
@@ -57,7 +58,7 @@ def test_a_crash_warns_and_is_counted(indexed, monkeypatch):
     monkeypatch.setattr(check, "inspect", lambda *arguments, **options: 1 / 0)
     host = hosts.get("claude")
     call = host.parse(indexed.claude_payload("mcp__gitnexus__impact", {}))
-    verdict = dispatch.handle(call, host, "claude", 0)
+    verdict = dispatch.handle(call, host, "claude", time.monotonic())
     assert verdict.action == "warn"
     assert "could not be checked" in verdict.message
     assert indexed.count("guardErrors") == 1

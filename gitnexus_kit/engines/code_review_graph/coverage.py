@@ -34,7 +34,9 @@ _BUILD_FILES = {
 _DEEPEST_MODULE = 3
 _ANSIBLE_FOLDERS = {"playbooks", "roles", "tasks", "handlers", "group_vars", "host_vars"}
 _ANSIBLE_DATA_FOLDERS = {"meta", "vars", "defaults", "group_vars", "host_vars"}
-_ANSIBLE_KEY = re.compile(rb"(?m)^\s+(hosts|tasks|handlers|import_playbook|-?\s*name)\s*:")
+_ANSIBLE_KEY = re.compile(
+    rb"(?m)^(\r?\n|[ \t]+)(hosts|tasks|handlers|import_playbook|(-\s*)?name)\s*:"
+)
 
 
 def rule_files(repo: Repo) -> list[str]:

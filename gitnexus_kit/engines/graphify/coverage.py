@@ -85,7 +85,7 @@ class _LenientRules(git_ignores.TreeRules):
             lines = text.decode(files.read(path)).splitlines()
         except UnicodeDecodeError:
             lines = super().read(path)
-        return [re.sub(r"\s+#+[^\\].*", "", line.lstrip()) for line in lines]
+        return [re.sub(r"(?<!\s)\s+#+[^\\].*", "", line.lstrip()) for line in lines]
 
 
 class GraphifyCoverage:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import hashlib
 import json
 import os
@@ -118,10 +119,17 @@ def relative_path(repo: Repo, stored: str) -> str:
         return path
     found: list[str] = []
     for part in path.split("/"):
-        names = [] if part.isascii() else files.names_in(os.path.join(repo.root, *found))
-        same = (name for name in names if unicodedata.normalize("NFC", name) == part)
-        found.append(part if part in names else next(same, part))
+        folder = os.path.join(repo.root, *found)
+        spellings = {} if part.isascii() else _spellings(folder, files.modified_at(folder))
+        found.append(spellings.get(part, part))
     return "/".join(found)
+
+
+@functools.lru_cache(maxsize=64)
+def _spellings(folder: str, modified_at: float) -> dict[str, str]:
+    """The names in a folder by their composed form. A name that is already so wins."""
+    names = files.names_in(folder)
+    return {unicodedata.normalize("NFC", n): n for n in names} | {n: n for n in names}
 
 
 def _commit_of_graph(path: str) -> str | None:
