@@ -10,8 +10,8 @@ import os
 import sys
 import time
 
-from gitnexus_kit import __version__, deadline, hosts, quickjson, text
-from gitnexus_kit.model import KitError, Verdict
+from gitnexus_kit import deadline, hosts, quickjson, text
+from gitnexus_kit.model import KitError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -46,9 +46,10 @@ def _answer(arguments: list[str], started: float) -> Payload | None:
     call = host.parse(payload)
     if call is None:
         return None
-    verdict: Verdict | None
     if os.environ.get("GITNEXUS_PROBE"):  # `doctor` asks which kit answers
-        verdict = Verdict(action="block", rule="probe", message=f"gitnexus-kit probe {__version__}")
+        from gitnexus_kit.guard import probe
+
+        verdict = probe.verdict(call, wired_for, started)
     else:
         from gitnexus_kit.guard import dispatch
 

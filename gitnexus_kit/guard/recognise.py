@@ -11,6 +11,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
+    from gitnexus_kit.engines.base import Engine
     from gitnexus_kit.git.repo import Repo
     from gitnexus_kit.guard.visit import Visit
     from gitnexus_kit.model import GraphCall, ToolCall
@@ -19,8 +20,8 @@ _SEPARATORS = "_-.:/"
 _LONGEST_NAME = 64  # a host that joins server and tool cuts the name here
 # Programs that run a package's command, and their words that come before its name.
 _LAUNCHERS = (
-    *("npx", "bunx", "pnpx", "pnpm", "yarn", "npm", "node"),
-    *("uvx", "uv", "pipx", "python", "python3"),
+    *("npx", "bunx", "pnpx", "pnpm", "yarn", "npm", "node", "bun"),
+    *("uvx", "uv", "pipx", "poetry", "python", "py"),
 )
 
 
@@ -131,11 +132,22 @@ def _resource_read(visit: Visit) -> list[GraphCall]:
 
 def _shell_queries(visit: Visit) -> list[GraphCall]:
     line = visit.call.command
-    spelled = line.replace("_", "-")  # as in `python -m` and a package's name
+    spelled = line.lower().replace("_", "-")  # as in `python -m` and a package's name
     named = [engines.get(name) for name in engines.MODULES if name in spelled]
     if not named:
         return []
 
+    from gitnexus_kit.shell.spellings import with_forward_slashes
+
+    # No payload says which shell will read the line, so this system's reading comes first.
+    readings = [line, with_forward_slashes(line)]
+    for reading in dict.fromkeys(reversed(readings) if os.name == "nt" else readings):
+        if found := _queries_in(visit, reading, named):
+            return found
+    return []
+
+
+def _queries_in(visit: Visit, line: str, named: list[Engine]) -> list[GraphCall]:
     from gitnexus_kit.guard import launches, servers
     from gitnexus_kit.shell import parser
 
@@ -144,7 +156,7 @@ def _shell_queries(visit: Visit) -> list[GraphCall]:
         words = command.words
         if command.program == "gitnexus-kit" and _lifts_blocks(words[1:]):
             break  # what follows is not asked of the index as it is now
-        if command.program in _LAUNCHERS:
+        if command.program.rstrip("0123456789.") in _LAUNCHERS:  # as in python3.12
             words = _launched(words[1:])
         words = [launches.expanded(w, command.cwd) if w[:1] in "~$" else w for w in words]
         for engine in named:
@@ -163,6 +175,6 @@ def _launched(words: list[str]) -> list[str]:
     """The words from the package's command on."""
     for at, word in enumerate(words):
         is_value = at > 0 and words[at - 1] in ("-p", "--package", "--from", "--with", "--spec")
-        if not (word.startswith("-") or is_value or word in ("dlx", "exec", "run", "tool")):
+        if not (word.startswith("-") or is_value or word in ("dlx", "exec", "x", "run", "tool")):
             return [os.path.normpath(word), *(w for w in words[at + 1 :] if w != "--")]
     return []

@@ -36,11 +36,11 @@ class Server(Record):
 
 def engine_run_by(words: list[str]) -> str | None:
     """The engine whose program, package or script is among the words of a command."""
+    from gitnexus_kit.shell.spellings import program_name  # a warm query never gets here
+
     for word in words:
         path = word.replace("\\", "/").lower()
-        program = (
-            path.rpartition("/")[2].partition("@")[0].removesuffix(".exe").removesuffix(".cmd")
-        )
+        program = program_name(path).partition("@")[0]
         for name in engines.MODULES:
             if name not in path.replace("_", "-"):
                 continue

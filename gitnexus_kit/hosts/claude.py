@@ -22,7 +22,7 @@ EVENTS: dict[str, Event] = {
     "UserPromptSubmit": "turn_start",
     "Stop": "turn_end",
 }
-_KINDS: dict[str, ToolKind] = {
+KINDS: dict[str, ToolKind] = {
     "Bash": "shell",
     "PowerShell": "shell",
     "Read": "read",
@@ -77,7 +77,7 @@ class Claude:
     servers_inherit = True
 
     def parse(self, payload: Payload) -> ToolCall | None:
-        call = parse_event(self.name, _KINDS, payload)
+        call = parse_event(self.name, KINDS, payload)
         return call and call.replace(project_dir=os.environ.get("CLAUDE_PROJECT_DIR", ""))
 
     def reply(self, payload: Payload, call: ToolCall, verdict: Verdict) -> Payload | None:

@@ -70,7 +70,8 @@ class Cursor:
             result=all_text(output or payload.get("tool_output")),
             failed=output.get("isError") is True,
         )
-        return described(call)
+        # It never sends a read's range, so no read is known to be of the whole file.
+        return described(call).replace(ranged=kind == "read")
 
     def reply(self, payload: Payload, call: ToolCall, verdict: Verdict) -> Payload | None:
         message = verdict.message

@@ -4,12 +4,11 @@ from __future__ import annotations
 
 import json
 import os
-import shutil
 from functools import cache
 from pathlib import Path
 from typing import Any
 
-from gitnexus_kit import resources
+from gitnexus_kit import executables, resources
 from gitnexus_kit.git.repo import Repo
 from gitnexus_kit.hosts.base import HOOK_TIMEOUT_SECONDS
 from gitnexus_kit.install.hook_entries import Hooks
@@ -42,7 +41,8 @@ def detect(repo: Repo, project_only: bool = False) -> list[str]:
     for host in HOSTS:
         signs = load(host)["signs"]
         paths = signs["project"] + ([] if project_only else signs.get("user", []))
-        installed = not project_only and any(map(shutil.which, signs.get("programs", [])))
+        programs = [] if project_only else signs.get("programs", [])
+        installed = any(executables.which(name, root=repo.root) for name in programs)
         if installed or any(os.path.lexists(locate(repo, path)) for path in paths):
             found.append(host)
     return found
@@ -69,13 +69,16 @@ def needs(repo: Repo, settings: Settings) -> list[str]:
     return [kind for kind, needed in wanted.items() if needed]
 
 
-def hooks(host: str, kinds: list[str], programs: Programs) -> Hooks:
+def hooks(host: str, kinds: list[str], programs: Programs, plain: bool = False) -> Hooks:
+    """`plain` gives every host the command for sh and PowerShell, as earlier wiring has it."""
     section = load(host)["hooks"]
+    any_shell = section.get("anyShell") and not plain
+    command = programs.guard_command_for_any_shell if any_shell else programs.guard_command
     wanted: Hooks = {}
     for event, matchers in section["events"].items():
         arguments = (host, event) if section.get("passEvent") else (host,)
         values = {
-            "{{command}}": programs.guard_command(*arguments),
+            "{{command}}": command(*arguments),
             "{{seconds}}": HOOK_TIMEOUT_SECONDS,
             "{{milliseconds}}": HOOK_TIMEOUT_SECONDS * 1000,
         }

@@ -27,6 +27,10 @@ def ours(document: dict[str, Any]) -> Hooks:
     return {event: entries for event, entries in found.items() if entries}
 
 
+def all_commands(hooks: Hooks) -> set[str]:
+    return {command for event in hooks for entry in hooks[event] for command in commands(entry)}
+
+
 def handler_types(document: dict[str, Any]) -> set[str]:
     """Of every handler in a group, the user's too."""
     groups = [e for entries in _lists(document).values() for e in entries if isinstance(e, dict)]

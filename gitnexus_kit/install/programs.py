@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import os
 import re
-import shutil
 from dataclasses import dataclass
 
+from gitnexus_kit import executables
 from gitnexus_kit.install.hook_entries import GUARD
 from gitnexus_kit.state import user
 
@@ -46,11 +46,28 @@ class Programs:
         return f"{self.for_sh('python')} -Ic 'from {_MODULES[name]} import main; main() # {name}'"
 
     def guard_command(self, *arguments: str) -> str:
-        """One line for sh and PowerShell alike, since a host or a teammate may use either.
+        """For a host that runs sh or PowerShell, and sends the payload on stdin.
 
         Some hosts block on any failure, so a missing or broken kit must look like a pass.
         """
         return f"{self.run_in_sh(GUARD)} {' '.join(arguments)} 2>{_NOWHERE}; exit 0"
+
+    def guard_command_for_any_shell(self, *arguments: str) -> str:
+        """The same as one simple command, which sh, bash, zsh, fish and PowerShell read alike.
+
+        Cursor may append the payload as a here-document, or pipe it in from the front. In a list
+        of commands, the one reaches only the last and the other only the first.
+        """
+        run = f"{self.run_in_sh(GUARD)} {' '.join(arguments)}"
+        if not self.folder:
+            # A teammate on Windows has no sh on PATH, but git runs an alias in its own.
+            # With no repository to enter, git stays in the folder and reads none of its settings.
+            # A program git-NAME would outrank the alias, so the name is one that only we use.
+            alias = f"alias.{CLI}=!unset GIT_DIR; {run} 2>/dev/null; exit 0"
+            return f"git --git-dir=/dev/null -c '{alias}' {CLI}"
+        if os.name == "nt":  # no fish and no here-document there
+            return self.guard_command(*arguments)
+        return f"""/bin/sh -c '"$0" "$@" 2>/dev/null; exit 0' {run}"""
 
 
 PORTABLE = Programs("")
@@ -61,4 +78,4 @@ def on_path() -> bool:
     from gitnexus_kit.install.environment import is_throwaway
 
     lasting = [folder for folder in os.get_exec_path() if not is_throwaway(folder)]
-    return shutil.which(GUARD, path=os.pathsep.join(lasting)) is not None
+    return executables.which(GUARD, path=os.pathsep.join(lasting)) is not None

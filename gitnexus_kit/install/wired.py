@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import json
 import os
+import re
 from typing import Any
 
 from gitnexus_kit import __version__, text
 from gitnexus_kit.git.repo import Repo
-from gitnexus_kit.install import fragments, hook_entries, hook_folder, merging
+from gitnexus_kit.install import fragments, hook_entries, hook_folder, merging, starts
 from gitnexus_kit.install.draft import MOST_BYTES
 from gitnexus_kit.install.editors import blocks, json_tree
 from gitnexus_kit.install.editors.encoding import Encoding
@@ -21,6 +22,8 @@ from gitnexus_kit.state import files
 
 RUN_INIT = "run `gitnexus-kit init`"
 NO_LONGER_NEEDED = "the settings no longer need"
+_MARK_IN_STRING = "a comment mark inside a string"
+_STRING_OR_COMMENT = re.compile(r'"(?:[^"\\]|\\.)*"|//.*|/\*(?s:.*?)\*/')
 
 
 def document(path: str) -> dict[str, Any]:
@@ -38,7 +41,7 @@ def problems(repo: Repo, settings: Settings, installed: InstallRecord) -> list[s
     found = [
         environment_problem(installed),
         version_problem(installed),
-        *(host_problem(repo, host, kinds) for host in installed.hosts),
+        *(host_problem(repo, host, kinds) or outdated(repo, host) for host in installed.hosts),
         _hooks_folder_problem(repo, installed),
     ]
     lost = [shown(repo, path) for path in installed.git_hooks if not _has_block(path)]
@@ -73,7 +76,7 @@ def host_problem(repo: Repo, host: str, kinds: list[str]) -> str | None:
             return _plugin_problem(title, fragments.locate(repo, fragment["plugin"]), kinds)
         if "hooks" not in fragment:
             return None
-        present_hooks = _matchers(host_hooks(repo, host))
+        present_hooks = _matchers(host_hooks(repo, host), fragment["hooks"].get("formerMatchers"))
     except (KitError, OSError) as error:
         return f"{error}; correct that, then {RUN_INIT}"
     name = fragment["hooks"]["file"]
@@ -93,28 +96,79 @@ def host_problem(repo: Repo, host: str, kinds: list[str]) -> str | None:
     return None
 
 
+def outdated(repo: Repo, host: str) -> str | None:
+    """Earlier wiring that still runs, but not in every way that it may be started."""
+    fragment = fragments.load(host)
+    if "hooks" not in fragment:
+        return None
+    section = fragment["hooks"]
+    fixes = {section["file"]: f"{RUN_INIT} to mend them"}
+    if "sharedFile" in section:
+        fixes[section["sharedFile"]] = "run `gitnexus-kit init --shared`, and commit that file"
+    for name, fix in fixes.items():
+        try:
+            present = hook_entries.ours(document(fragments.locate(repo, name)))
+        except (KitError, OSError):
+            continue
+        if _matchers(present) != _matchers(present, section.get("formerMatchers")):
+            gap = "Cursor, which loads them too, runs none of them for an MCP call"
+        elif any(starts.defeats(host, each) for each in hook_entries.all_commands(present)):
+            gap = "they do nothing under fish, or when Cursor sends the payload as a here-document"
+        else:
+            continue
+        return f"The hooks in {name} are of an earlier form: {gap}; {fix}"
+    return None
+
+
 def rejection(repo: Repo, host: str, data: bytes) -> str | None:
     """The kit reads more forms of JSON than the hosts do, and some skip a file without a word."""
     fragment, encoding = fragments.load(host), Encoding.of(data)
     found = json_tree.liberties(encoding.decode(data))
     if encoding != Encoding():
         found["a byte order mark" if encoding.codec == "utf-8" else "UTF-16"] = 1
+    if line := _comment_mark_in_string(encoding.decode(data)):
+        found[_MARK_IN_STRING] = line
     for liberty in filter(found.__contains__, fragment["hooks"].get("rejects", ())):
+        fix = "save that file as plain JSON in UTF-8"
+        if liberty == _MARK_IN_STRING:
+            fix = r"write `//` there as `\/\/`, and `/*` as `/\u002a`"
         return (
             f"{fragment['title']} is not guarded: it does not load a file with {liberty}, as in "
-            f"{fragment['hooks']['file']}:{found[liberty]}; save that file as plain JSON in UTF-8"
+            f"{fragment['hooks']['file']}:{found[liberty]}; {fix}"
         )
-    reason = _unknown_part(fragment["hooks"], data) or _switched_off(repo, fragment["hooks"])
+    section = fragment["hooks"]
+    reason = _link(repo, section) or _unknown_part(section, data) or _switched_off(repo, section)
     return reason and f"{fragment['title']} is not guarded: {reason}"
 
 
+def _comment_mark_in_string(source: str) -> int | None:
+    """The first line where cutting out comments, without regard to strings, spoils the file."""
+    last_close = source.rfind("*/")
+    for token in _STRING_OR_COMMENT.finditer(source):
+        opened = token[0].rfind("/*")
+        runs_on = opened >= 0 and "*/" not in token[0][opened + 1 :] and last_close > token.end()
+        if token[0][0] == '"' and ("//" in token[0] or runs_on):
+            return json_tree.line_at(source, token.start())
+    return None
+
+
+def _link(repo: Repo, section: dict[str, Any]) -> str | None:
+    names = (os.path.dirname(section["file"]), section["file"])
+    for name in names if section.get("rejectsLinks") else ():
+        if os.path.islink(fragments.locate(repo, name)):
+            return f"it loads no hooks through a link, and {name} is one; replace it with a copy"
+    return None
+
+
 def _unknown_part(section: dict[str, Any], data: bytes) -> str | None:
-    if "onlyKeys" not in section:
-        return None
-    content = merging.read(section["file"], data)
-    parts = [f"the key {text.quote(key)}" for key in content if key not in section["onlyKeys"]]
-    if "http" in hook_entries.handler_types(content):
-        parts.append("an http handler")
+    content, parts = merging.read(section["file"], data), []
+    if "onlyKeys" in section:
+        parts += [f"the key {text.quote(key)}" for key in content if key not in section["onlyKeys"]]
+        if "http" in hook_entries.handler_types(content):
+            parts.append("an http handler")
+    if "onlyEvents" in section and isinstance(content.get("hooks"), dict):
+        unknown = [event for event in content["hooks"] if event not in section["onlyEvents"]]
+        parts += [f"the unknown event {text.quote(event)}" for event in unknown]
     return f"it does not load {section['file']} with {parts[0]}; remove that" if parts else None
 
 
@@ -154,8 +208,11 @@ def _plugin_problem(title: str, path: str, kinds: list[str]) -> str | None:
     return None
 
 
-def _matchers(hooks: hook_entries.Hooks) -> set[tuple[str, str]]:
-    return {(event, str(entry.get("matcher"))) for event in hooks for entry in hooks[event]}
+def _matchers(
+    hooks: hook_entries.Hooks, successors: dict[str, str] | None = None
+) -> set[tuple[str, str]]:
+    found = {(event, str(entry.get("matcher"))) for event in hooks for entry in hooks[event]}
+    return {(event, (successors or {}).get(matcher, matcher)) for event, matcher in found}
 
 
 def _has_block(path: str) -> bool:

@@ -10,6 +10,7 @@ from __future__ import annotations
 import os
 
 from gitnexus_kit.model import Record
+from gitnexus_kit.shell import spellings
 
 MOST_CHARACTERS = 100_000
 _MOST_DEPTH = 20
@@ -17,15 +18,18 @@ _CONDITIONS = {"!", "if", "elif", "while", "until"}
 _KEYWORDS = {*_CONDITIONS, "{", "}", "then", "else", "do", "time"}
 # Programs that run the rest of their line, with their options that take a value.
 _WRAPPERS = {
+    "call": (),
     "command": (),
+    "corepack": (),
+    "cross-env": (),
     "env": ("-u",),
     "exec": (),
     "nice": ("-n",),
     "nohup": (),
+    "stdbuf": ("-i", "-o", "-e"),
     "sudo": ("-u", "-g"),
     "timeout": ("-s", "-k"),
 }
-_SHELLS = ("sh", "bash", "zsh", "dash")
 _GROUP_ENDS = ("}", "done", "fi", "esac")
 _REDIRECTS = ("<<<", "<<-", "&>>", "<<", ">>", ">&", "<&", "&>", ">|", "<", ">")
 
@@ -40,7 +44,7 @@ class Command(Record):
 
     @property
     def program(self) -> str:
-        return os.path.basename(self.words[0])
+        return spellings.program_name(self.words[0])
 
     def path(self, word: str) -> str:
         """The absolute path that a word names."""
@@ -177,8 +181,8 @@ class _Parser:
         command = Command(
             words=words, cwd=self.cwd, fed=fed, piped=piped, expands=expands, lost=self.lost
         )
-        if command.program in _SHELLS and len(words) > 2 and words[1] in ("-c", "-lc", "-ec"):
-            self.commands += _joined(self._inner(words[2]).script(closer=""), fed, piped)
+        if script := spellings.inline_script(command.program, words[1:]):
+            self.commands += _joined(self._inner(script).script(closer=""), fed, piped)
             return
         moves = words[0] in ("cd", "pushd")
         if words[0] == "popd" or (moves and (expands or words[-1] == "-")):
@@ -213,7 +217,7 @@ def _unwrap(words: list[str]) -> list[str]:
     at = 0
     while at < len(words):
         name, assigns, _ = words[at].partition("=")
-        wrapper = os.path.basename(words[at])
+        wrapper = spellings.program_name(words[at])
         if words[at] in _KEYWORDS or (assigns and name.isidentifier()):
             at += 1
         elif wrapper in _WRAPPERS and words[at + 1 : at + 2] != ["-v"]:

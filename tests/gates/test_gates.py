@@ -49,6 +49,15 @@ def logged(box):
     return [(event["action"], event["rule"], event["counters"]) for event in gates]
 
 
+def test_cursor_sends_no_range_so_only_its_shell_reads_are_gated(gated):
+    def send(tool, arguments):
+        fields = {"cursor_version": "2.0", "workspace_roots": [str(gated.root)]}
+        return gated.hook("cursor", gated.claude_payload(tool, arguments, "preToolUse", **fields))
+
+    assert send(*READ) is None
+    assert "gate-read" in send("Shell", {"command": "cat src/long.py"})["agent_message"]
+
+
 @pytest.mark.parametrize("gate", CALLS)
 def test_block_then_repeat_then_advise_then_off(gated, gate):
     call, rule, counter = CALLS[gate]

@@ -45,6 +45,18 @@ def uninstall(box, **options):
     return kit(box, "uninstall", "--yes", **options)
 
 
+def doctor(box, status=1):
+    """The checks by name. The stand-in has no MCP server, so with it that check always fails."""
+    report = json.loads(kit(box, "doctor", "--json", status=status))
+    assert (report["schemaVersion"], report["ok"]) == (1, status == 0)
+    assert all(check["fix"] for check in report["checks"] if check["status"] == "fail")
+    return {check["name"]: check for check in report["checks"]}
+
+
+def having(status, checks):
+    return {name for name, check in checks.items() if check["status"] == status}
+
+
 def snapshot(*folders):
     """Every file, link and folder, apart from git's own data and the kit's state."""
     found = {}

@@ -20,8 +20,10 @@ from tests.install.helpers import (
     HOOK_FILES,
     LOCAL,
     change_json,
+    doctor,
     fired,
     guard_commands,
+    having,
     init,
     kit,
     script,
@@ -30,18 +32,6 @@ from tests.install.helpers import (
 )
 from tests.support.sandbox import BIN, THREE_FILES, Sandbox
 from tests.support.tools import tool
-
-
-def doctor(box, status=1):
-    """The checks by name. The stand-in has no MCP server, so with it that check always fails."""
-    report = json.loads(kit(box, "doctor", "--json", status=status))
-    assert (report["schemaVersion"], report["ok"]) == (1, status == 0)
-    assert all(check["fix"] for check in report["checks"] if check["status"] == "fail")
-    return {check["name"]: check for check in report["checks"]}
-
-
-def having(status, checks):
-    return {name for name, check in checks.items() if check["status"] == status}
 
 
 def is_denied(box, command):

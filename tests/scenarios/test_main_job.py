@@ -3,14 +3,27 @@
 import json
 import os
 import re
+from pathlib import Path
 
+import itsdangerous
 import pytest
 
 from gitnexus_kit.refresh import session
 from tests.support.mcp_client import McpClient
-from tests.support.sandbox import THREE_FILES, wait_until
+from tests.support.sandbox import SOURCES, THREE_FILES, Sandbox, wait_until
+from tests.support.shells import start_hook
 
 pytestmark = [pytest.mark.real, pytest.mark.usefixtures("real_gitnexus")]
+
+
+@pytest.fixture
+def box(tmp_path):
+    """A clone of a repository that holds a real project, itsdangerous, beside the sample files."""
+    modules = Path(itsdangerous.__file__).parent.glob("*.py")
+    project = {f"src/itsdangerous/{file.name}": file.read_bytes() for file in modules}
+    origin = Sandbox.create(tmp_path / "origin", {**SOURCES, **project})
+    origin.git("clone", "-q", ".", tmp_path / "repo")
+    return Sandbox(tmp_path / "repo")
 
 
 def read(box, path):
@@ -18,7 +31,7 @@ def read(box, path):
 
 
 def verdicts(box, tool):
-    """What Claude Code and Cursor are told, by the commands in their own settings files."""
+    """What Claude Code and Cursor are told, by their installed commands. Cursor asks twice."""
     arguments, name = {"target": "helper", "direction": "upstream"}, f"mcp__gitnexus__{tool}"
     groups = read(box, ".claude/settings.local.json")["hooks"]["PreToolUse"]
     (claude,) = [g["hooks"][0]["command"] for g in groups if re.search(g["matcher"], name)]
@@ -32,10 +45,13 @@ def verdicts(box, tool):
         "tool_input": json.dumps(arguments),
     }
     to_claude = box.hook("claude", box.claude_payload(name, arguments), claude) or {}
-    to_cursor = box.hook("cursor", cursor_payload, cursor["command"]) or {}
+    to_cursor = [
+        start_hook(box, cursor["command"], cursor_payload, "bash", transport) or {}
+        for transport in ("stdin", "here-document")
+    ]
     return (
         to_claude.get("hookSpecificOutput", {}).get("permissionDecision"),
-        to_cursor.get("permission"),
+        *(reply.get("permission") for reply in to_cursor),
     )
 
 
@@ -47,7 +63,7 @@ def test_block_refresh_and_let_through(box):
     assert "Noncommercial" in output.stdout + output.stderr
     assert box.git("status", "--porcelain") == ""
     entry = read(box, ".mcp.json")["mcpServers"]["gitnexus"]
-    blocked, passed = ("deny", "deny"), (None, None)
+    blocked, passed = ("deny",) * 3, (None,) * 3
 
     with McpClient([entry["command"], *entry["args"]], box.root, dict(os.environ)) as server:
 
@@ -56,7 +72,7 @@ def test_block_refresh_and_let_through(box):
             return server.call("impact", target="brand_new", direction="upstream")
 
         assert "not found" in impact()
-        box.edit(*THREE_FILES[:2])
+        box.edit("src/itsdangerous/signer.py", "src/itsdangerous/timed.py")
         box.edit(THREE_FILES[2], text="\n\ndef brand_new():\n    return connect()\n")
         assert verdicts(box, "impact") == blocked
         assert verdicts(box, "detect_changes") == passed
@@ -71,7 +87,7 @@ def test_block_refresh_and_let_through(box):
 
     assert box.git("status", "--porcelain") == ""
     counts = json.loads(box.kit("scorecard", "--json").stdout)["counts"]
-    assert (counts["driftRefreshBlocks"], counts["graphCalls"]) == (4, 8)
+    assert (counts["driftRefreshBlocks"], counts["graphCalls"]) == (6, 12)
 
     box.configure(autoRefresh=True)
     box.edit("src/util.py", text="\n\ndef committed():\n    return 3\n")

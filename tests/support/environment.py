@@ -32,6 +32,8 @@ def clean_variables(home):
         "DO_NOT_TRACK": "1",
         "SCARF_ANALYTICS": "false",
         "NO_UPDATE_NOTIFIER": "1",
+        "POWERSHELL_TELEMETRY_OPTOUT": "1",
+        "POWERSHELL_UPDATECHECK": "Off",
         "npm_config_offline": "true",
         "HF_ENDPOINT": "offline:",  # no scheme that opens a socket
         "HF_MAX_ATTEMPTS": "1",

@@ -25,6 +25,9 @@ _LOCATIONS = {
     "graphify": ("graphify", _VENV),
     "graphify-mcp": ("graphify", _VENV),
     "code-review-graph": ("code-review-graph", _VENV),
+    "zsh": ("zsh", "bin/{}"),
+    "fish": ("fish", "bin/{}"),
+    "pwsh": ("pwsh", "bin/{}"),
     "embedding-model": ("embedding-model", "model"),
 }
 

@@ -128,7 +128,10 @@ class GitNexus:
         return {"repo": name if scope == "repo" else f"@{name}"}
 
     def shell_query(self, words: list[str]) -> tuple[str, dict[str, Any]] | None:
+        if words[:1] == ["group"] and words[1:2] in (["impact"], ["query"]):
+            return self._group_query(words[1:])
         tool = words[0].replace("-", "_") if words else ""
+        tool = "context" if tool == "augment" else tool  # it prints a name's callers and callees
         if tool not in _SHELL_QUERIES or "--help" in words or "-h" in words:
             return None
         arguments: dict[str, Any] = {}
@@ -144,6 +147,18 @@ class GitNexus:
         if tool == "impact" and "uid" in arguments:
             arguments["target_uid"] = arguments.pop("uid")
         return tool, {**arguments, **dict(zip(_SHELL_QUERIES[tool], positional, strict=False))}
+
+    def _group_query(self, words: list[str]) -> tuple[str, dict[str, Any]] | None:
+        """`group impact NAME --repo MEMBER` is the tool `impact` with `repo="@NAME/MEMBER"`."""
+        from gitnexus_kit.engines import conventions
+
+        positional, options = conventions.split_options(words[1:], _SWITCHES)
+        if not positional or "--help" in words or "-h" in words:
+            return None
+        arguments = {name: "".join(values[-1:]) for name, values in options.items()}
+        arguments.update(zip(_SHELL_QUERIES[words[0]], positional[1:], strict=False))
+        group = "/".join([f"@{positional[0]}", *options.get("repo", [])[-1:]])
+        return words[0], {**arguments, "repo": group}
 
     def indexer(self) -> Indexer:
         from gitnexus_kit.engines.gitnexus.indexer import GitNexusIndexer

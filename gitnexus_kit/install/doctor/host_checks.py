@@ -4,15 +4,19 @@ from __future__ import annotations
 
 import json
 import os
-import shutil
 from collections.abc import Iterator
+from dataclasses import replace
+from itertools import product
 from pathlib import Path
+from typing import Any
 
+from gitnexus_kit import executables, hosts
 from gitnexus_kit.git.repo import Repo
-from gitnexus_kit.install import fragments, host_files, wired
+from gitnexus_kit.guard.probe import PROBE_BLOCK
+from gitnexus_kit.install import fragments, host_files, starts, wired
 from gitnexus_kit.install.doctor import probe
-from gitnexus_kit.install.doctor.check import Check, failed, skipped
-from gitnexus_kit.install.hook_entries import GUARD, commands
+from gitnexus_kit.install.doctor.check import Check, failed, skipped, warned
+from gitnexus_kit.install.hook_entries import GUARD, Hooks, all_commands, commands
 from gitnexus_kit.install.programs import PORTABLE, Programs
 from gitnexus_kit.install.record import InstallRecord
 from gitnexus_kit.settings import Settings
@@ -41,28 +45,63 @@ def hooks(repo: Repo, settings: Settings, installed: InstallRecord) -> Iterator[
         if "plugin" in fragments.load(host):
             yield _plugin(repo, name, host, kinds, candidates)
         elif "hooks" in fragments.load(host):
-            yield _command(repo, name, host, candidates)
+            yield from _commands(repo, name, host, candidates)
 
 
-def _command(repo: Repo, name: str, host: str, candidates: tuple[Programs, ...]) -> Check:
+def _commands(repo: Repo, name: str, host: str, candidates: tuple[Programs, ...]) -> list[Check]:
     fragment, present = fragments.load(host), wired.host_hooks(repo, host)
-    for programs in candidates:
-        expected = fragments.hooks(host, ["always"], programs)
+    programs = _written_by(host, present, candidates)
+    if programs is None:
+        detail = f"a command in {fragment['hooks']['file']} is not the one that this install writes"
+        return [failed(name, detail, wired.RUN_INIT)]
+    own, *guests = fragment["probes"]
+    check = _in_each_way(repo, name, host, own, programs)
+    if check.status == "fail":
+        return [check]
+    if problem := wired.outdated(repo, host):
+        return [Check.of_problem(name, problem, "warn")]
+    checks = [check]
+    for guest in guests:  # other hosts load the file too, but this user may not have them
+        result = _in_each_way(repo, f"{name} in {guest['guest']}", host, guest, programs)
+        checks.append(replace(result, status="warn") if result.status == "fail" else result)
+    if own.get("inlinesPayload") and starts.uses_fish():
+        detail = "fish has no here-documents, so a version that sends one runs no hook under fish"
+        checks.append(warned(f"{host} shell", detail, "start that version with SHELL=/bin/sh"))
+    return checks
+
+
+def _written_by(host: str, present: Hooks, candidates: tuple[Programs, ...]) -> Programs | None:
+    """A command that the kit did not write, now or earlier, is never run."""
+    for programs, plain in product(candidates, (False, True)):
+        expected = fragments.hooks(host, ["always"], programs, plain)
         if all(
-            _commands(present[event]) == _commands(expected.get(event, [])) for event in present
+            all_commands({event: entries}) == all_commands({event: expected.get(event, [])})
+            for event, entries in present.items()
         ):
-            command = commands(expected[fragment["probe"]["event"]][0])[0]
-            by_powershell = os.name == "nt" and "windowsShell" in fragment["hooks"]
-            shell = ["powershell", "-NoProfile", "-Command"] if by_powershell else ["sh", "-c"]
-            payload = fragments.fill(fragment["probe"]["payload"], {"{{root}}": repo.root})
-            guard = programs.path(GUARD)
-            return probe.run(repo, name, host, [*shell, command], guard, json.dumps(payload))
-    detail = f"a command in {fragment['hooks']['file']} is not the one that this install writes"
-    return failed(name, detail, wired.RUN_INIT)
+            return programs
+    return None
 
 
-def _commands(entries: list[dict[str, object]]) -> set[str]:
-    return {command for entry in entries for command in commands(entry)}
+def _in_each_way(
+    repo: Repo, name: str, host: str, query: dict[str, Any], programs: Programs
+) -> Check:
+    """Sends a graph query that the guard has to block. The first failure, if there is one."""
+    command = commands(wired.host_hooks(repo, host)[query["event"]][0])[0]
+    payload = fragments.fill(query["payload"], {"{{root}}": repo.root})
+    denial = _denial(host, {"hook_event_name": query["event"], **payload})
+    for start in starts.of(query):
+        argv, stdin = start.invocation(command, json.dumps(payload))
+        check = probe.run(repo, name, host, argv, programs.path(GUARD), stdin, denial)
+        if check.status == "fail":
+            fix = wired.RUN_INIT if starts.defeats(host, command) else check.fix
+            return replace(check, detail=f"{check.detail} ({start})", fix=fix)
+    return check
+
+
+def _denial(wired_for: str, payload: dict[str, Any]) -> dict[str, Any] | None:
+    sender = hosts.sender(wired_for, payload)
+    call = sender.parse(payload)
+    return call and sender.reply(payload, call, PROBE_BLOCK)
 
 
 def _plugin(
@@ -73,7 +112,7 @@ def _plugin(
     present = files.read(fragments.locate(repo, file))
     for programs in candidates:
         if present == host_files.render(fragment["files"][file], kinds, programs):
-            node = shutil.which("node")
+            node = executables.which("node", root=repo.root)
             if node is None:
                 return skipped(name, "running the plugin needs Node, which is not on PATH")
             argv = [node, "--input-type=module", "--eval", _PLUGIN_DRIVER]

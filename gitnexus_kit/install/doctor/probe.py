@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+import json
 import re
-import shutil
+from typing import Any
 
-from gitnexus_kit import __version__
+from gitnexus_kit import __version__, executables
 from gitnexus_kit.git.repo import Repo
 from gitnexus_kit.install.doctor import history, processes
 from gitnexus_kit.install.doctor.check import Check, failed, passed
@@ -16,8 +17,19 @@ from gitnexus_kit.text import quote
 _ANSWER = re.compile(r"gitnexus-kit probe ([\w+-]+(?:\.[\w+-]+)*)")
 
 
-def run(repo: Repo, name: str, hook: str, argv: list[str], program: str, stdin: str = "") -> Check:
-    """`program` is the kit's script that `argv` should reach; `hook` is what it was wired for."""
+def run(
+    repo: Repo,
+    name: str,
+    hook: str,
+    argv: list[str],
+    program: str,
+    stdin: str = "",
+    denial: dict[str, Any] | None = None,
+) -> Check:
+    """`program` is the kit's script that `argv` should reach; `hook` is what it was wired for.
+
+    `denial` is the document that the host has to get.
+    """
     try:
         status, output = processes.run(argv, repo.root, stdin, {"GITNEXUS_PROBE": "1"})
         answer = _ANSWER.search(output)
@@ -28,15 +40,29 @@ def run(repo: Repo, name: str, hook: str, argv: list[str], program: str, stdin: 
     if answer[1] != __version__:
         detail = f"the hook runs version {answer[1]}, and this is version {__version__}"
         return failed(name, detail, f"{RUN_INIT} from the install that you want to keep")
+    if denial and _first_document(output) != denial:
+        first = processes.last_line(output.strip().partition("\n")[0])
+        detail = f"the host would not understand the block, because the output starts with: {first}"
+        return failed(name, detail, "keep your shell's start-up files from printing")
     return passed(name, f"answers; {history.last_fired(repo, hook)}")
+
+
+def _first_document(output: str) -> Any:
+    try:
+        return json.JSONDecoder().raw_decode(output.lstrip())[0]
+    except ValueError:
+        return None
 
 
 def _silence(repo: Repo, name: str, program: str, output: str) -> Check:
     """The wiring hides a broken kit from the hosts, so the program is asked directly."""
-    if shutil.which(program) is None:
+    if executables.which(program, root=repo.root) is None:
         if program.startswith("gitnexus-kit"):
             return failed(name, f"{program} is not on PATH", "add the kit's folder to PATH")
         return failed(name, f"{quote(program)} is gone or cannot be run", RUN_INIT)
     _, direct = processes.run([program], repo.root, env={"GITNEXUS_PROBE": "1"})
     reason = processes.last_line(output) or processes.last_line(direct) or "it printed nothing"
-    return failed(name, f"the hook did not answer: {reason}", f"reinstall the kit and {RUN_INIT}")
+    fix = f"reinstall the kit and {RUN_INIT}"
+    if program.startswith("gitnexus-kit"):
+        fix = f"put the kit's folder on the PATH that your shell's start-up files set, or {fix}"
+    return failed(name, f"the hook did not answer: {reason}", fix)

@@ -1,0 +1,40 @@
+"""VS Code's local agent. It runs the hooks wired for Claude Code and for Copilot CLI.
+
+Whichever file a hook is in, payloads and replies have Claude Code's form, with its own tool names.
+"""
+
+from __future__ import annotations
+
+import os
+
+from gitnexus_kit import engines
+from gitnexus_kit.hosts.claude import KINDS, Claude, parse_event
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from gitnexus_kit.hosts.base import Host, Payload
+    from gitnexus_kit.model import ToolCall, ToolKind
+
+# With Claude Code's names, a call of Claude Code that is taken for VS Code's is still judged.
+_KINDS: dict[str, ToolKind] = {**KINDS, "run_in_terminal": "shell"}
+_LONGEST_SERVER = 13  # in a tool's name, the server's is cut here
+
+
+class VSCode(Claude):
+    name = "vscode"
+
+    def parse(self, payload: Payload) -> ToolCall | None:
+        call = parse_event(self.name, _KINDS, payload)
+        if call is None or not call.tool.startswith("mcp_"):
+            return call
+        joined = call.tool.removeprefix("mcp_")
+        for engine in engines.MODULES:
+            if joined.startswith(start := f"{engine[:_LONGEST_SERVER]}_"):
+                joined = f"{engine}_{joined.removeprefix(start)}"
+        return call.replace(kind="mcp", tool=joined)
+
+    def server_files(self, root: str) -> list[str]:
+        return [os.path.join(root, ".vscode", "mcp.json"), os.path.join(root, ".mcp.json")]
+
+
+HOST: Host = VSCode()
