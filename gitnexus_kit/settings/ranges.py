@@ -14,6 +14,8 @@ RANGES = {
     "maxBackgroundRefreshes": (1, 64),
     "longFileLines": (1, 999_999_999),
 }
+# The host's own time limit sets these, so a larger value is a way to say "as long as it may".
+_CAPPED_IN_SILENCE = ("refreshWaitSeconds", "checkTimeoutSeconds", "asideTimeoutSeconds")
 MACHINE_KEYS = ("maxBackgroundRefreshes",)
 
 
@@ -30,6 +32,6 @@ def without_machine_keys(committed: dict[str, Any], notices: list[str]) -> dict[
 def cap(values: dict[str, Any], notices: list[str]) -> None:
     """A large number is no mistake, which would void the other keys of its file."""
     for key, (_, most) in RANGES.items():
-        if values[key] > most:
+        if values[key] > most and key not in _CAPPED_IN_SILENCE:
             notices.append(f"{key} is {values[key]:,}, but at most {most:,} applies")
-            values[key] = most
+        values[key] = min(values[key], most)
