@@ -27,11 +27,10 @@ from tests.install.helpers import (
     second_install,
     uninstall,
 )
-from tests.support.sandbox import BIN, THREE_FILES
+from tests.released import kept
+from tests.support.sandbox import THREE_FILES
 from tests.support.shells import shell_program, start_hook
 
-# What the first release wrote with --shared.
-RELEASED = Path(__file__).with_name("wiring-1")
 BOTH = ("--host", "claude", "--host", "cursor")
 IN_CURSOR = {"cursor": ROUTES["cursor"], "claude": ROUTES["cursor-through-claude"]}
 TRANSPORTS = {
@@ -168,11 +167,8 @@ def test_the_probe_blocks_only_what_the_guard_takes_for_a_graph_call(indexed):
 def wire_as_released(box, shared=False):
     """The install record's form is unchanged, so only the hook files are put back."""
     init(box, *(f"--host={host}" for host in HOOK_FILES), *(["--shared"] if shared else []))
-    program = GUARD
-    if not shared:
-        program = f"{BIN}/python -Ic 'from gitnexus_kit.guard.entry import main; main() # {GUARD}'"
     for host, name in HOOK_FILES.items():
-        hooks = json.loads((RELEASED / f"{host}.json").read_text().replace(GUARD, program))
+        hooks = kept.hooks(name, shared)
         for file in [name, *([".claude/settings.json"] if shared and host == "claude" else [])]:
             change_json(box, file, lambda content, hooks=hooks: content.update(hooks=hooks))
 
@@ -216,7 +212,7 @@ def test_released_wiring_is_uninstalled(indexed):
 
 
 def test_the_teams_released_wiring_is_named_with_its_own_fix(indexed):
-    hooks = json.loads((RELEASED / "claude.json").read_text())
+    hooks = kept.hooks(LOCAL, shared=True)
     indexed.write(".claude/settings.json", json.dumps({"hooks": hooks}))
     indexed.commit()
     init(indexed)

@@ -1,0 +1,12 @@
+import pytest
+
+from tests.released import project
+
+
+@pytest.fixture
+def released(tmp_path):
+    """The repository of the recording, with a fresh index and no sample in place yet."""
+    box = project.create(tmp_path / "repo")
+    box.use_standin()
+    box.configure(autoRefresh=False)
+    return box
