@@ -37,7 +37,7 @@ def users_files(box):
 
 def ask(box, host):
     file, event, key = COMMANDS[host]
-    (entry,) = json.loads((box.root / file).read_text())["hooks"][event]
+    entry = json.loads((box.root / file).read_text())["hooks"][event][0]  # gates add later ones
     (hook,) = entry.get("hooks", [entry])
     route = ROUTES[host]
     return box.hook(host, route.payload(box, route.query[0]), command=hook[key])
