@@ -101,7 +101,7 @@ def _in_each_way(
 def _denial(wired_for: str, payload: dict[str, Any]) -> dict[str, Any] | None:
     sender = hosts.sender(wired_for, payload)
     call = sender.parse(payload)
-    return call and sender.reply(payload, call, PROBE_BLOCK)
+    return sender.reply(payload, call, PROBE_BLOCK) if call else None
 
 
 def _plugin(
