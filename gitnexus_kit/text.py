@@ -7,13 +7,6 @@ import stat
 
 from gitnexus_kit.model import KitError
 
-_BYTE_ORDER_MARKS = (
-    (b"\xff\xfe\0\0", "utf-32"),
-    (b"\0\0\xfe\xff", "utf-32"),
-    (b"\xef\xbb\xbf", "utf-8"),
-    (b"\xff\xfe", "utf-16"),
-    (b"\xfe\xff", "utf-16"),
-)
 # Unicode calls these printable, but they show as a space or as nothing.
 _BLANK_LETTERS = "\u034f\u115f\u1160\u17b4\u17b5\u2800\u3164\uffa0"
 _MOST_LISTED_CHARACTERS = 160
@@ -38,14 +31,21 @@ def read_bytes(path: str, limit: int) -> bytes | None:
         os.close(descriptor)
 
 
-def decode(data: bytes) -> str:
-    """UTF-8, or UTF-16 or -32 with or without a byte order mark. Raises UnicodeDecodeError."""
-    for mark, encoding in _BYTE_ORDER_MARKS:
-        if data.startswith(mark):
-            return data.decode(encoding).removeprefix("\ufeff")
-    if len(data) > 1 and 0 in data[:2]:
-        return data.decode("utf-16-be" if data[0] == 0 else "utf-16-le")
-    return data.decode()
+def decode(data: bytes, errors: str = "strict") -> str:
+    """UTF-8, -16 or -32, with or without a byte order mark. Raises UnicodeDecodeError."""
+    from json import detect_encoding
+
+    return data.decode(detect_encoding(data), errors)
+
+
+def encoded_like(original: bytes, text: str) -> bytes:
+    """A file's new text, in the encoding and with the byte order mark that it was found with."""
+    from json import detect_encoding
+
+    codec = detect_encoding(original)
+    if codec in ("utf-16", "utf-32"):  # these would write this machine's byte order
+        codec, text = codec + ("-le" if original[0] == 0xFF else "-be"), "\ufeff" + text
+    return text.encode(codec, "surrogateescape")
 
 
 def quote(name: str, most: int = 300) -> str:

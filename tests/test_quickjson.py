@@ -1,5 +1,8 @@
 import json
+import subprocess
+import sys
 
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -39,3 +42,30 @@ def test_it_agrees_with_json_on_damaged_text(document, place, inserted, removed)
     at = place % len(text)
     text = text[:at] + inserted + text[at + removed :]
     assert outcome(quickjson.loads, text) == outcome(lambda t: json.loads(t, strict=False), text)
+
+
+@given(documents, st.sampled_from(["8", "8-sig", "16", "16-le", "16-be", "32", "32-be"]))
+def test_it_reads_bytes_in_each_encoding(document, form):
+    data = json.dumps({"key": document}, ensure_ascii=False).encode(f"utf-{form}")
+    assert quickjson.loads(data) == {"key": document}
+
+
+def test_a_stray_byte_spoils_only_itself():
+    assert quickjson.loads(b'{"a": "caf\xe9", "b": 1}') == {"a": "caf\ufffd", "b": 1}
+
+
+@pytest.mark.parametrize("text", ["", "{", '{"a" 1}', '"\\x"', "[1] 2", "[" * 100_000], ids=len)
+def test_a_fault_is_a_value_error_before_json_is_imported(text):
+    script = """
+import sys
+from gitnexus_kit import quickjson
+assert quickjson.loads(quickjson.dumps(["é", 1.5])) == ["é", 1.5] and "json" not in sys.modules
+try:
+    quickjson.loads(sys.stdin.read())
+except ValueError:
+    print("refused")
+"""
+    done = subprocess.run(
+        [sys.executable, "-c", script], input=text, text=True, capture_output=True
+    )
+    assert done.stdout == "refused\n", done.stderr

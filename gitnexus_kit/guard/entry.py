@@ -10,7 +10,7 @@ import os
 import sys
 import time
 
-from gitnexus_kit import deadline, hosts, quickjson, text
+from gitnexus_kit import deadline, hosts, quickjson
 from gitnexus_kit.model import KitError
 
 TYPE_CHECKING = False
@@ -65,12 +65,7 @@ def _read_payload() -> Payload:
             pieces.append(piece)
     if size > MOST_PAYLOAD_BYTES:
         raise KitError(f"the payload is larger than the limit of {MOST_PAYLOAD_BYTES:,} bytes")
-    data = b"".join(pieces)
-    try:
-        source = text.decode(data)
-    except UnicodeDecodeError:
-        source = data.decode(errors="replace")
-    payload = quickjson.loads(source)
+    payload = quickjson.loads(b"".join(pieces))
     if not isinstance(payload, dict):
         raise KitError("the payload is not a JSON object")
     return payload

@@ -9,11 +9,11 @@ from typing import Any, Protocol
 
 from gitnexus_kit.install import hook_entries
 from gitnexus_kit.install.editors import json_file
-from gitnexus_kit.install.editors.encoding import Encoding, FormatError, decode
+from gitnexus_kit.install.editors.encoding import FormatError, decode
 from gitnexus_kit.install.editors.json_file import KeyPath
 from gitnexus_kit.install.record import Touched, digest
 from gitnexus_kit.model import KitError
-from gitnexus_kit.text import quote
+from gitnexus_kit.text import encoded_like, quote
 
 Values = dict[KeyPath, Any]  # by section and name; None takes the entry out
 _ENTRY_DEPTH = 2
@@ -51,9 +51,9 @@ def merge(
     values: Values = {}
     for choose in wish.values:
         values.update(choose(theirs))
-    editor, encoding = _editor(wish.toml), Encoding.of(data or b"")
+    editor = _editor(wish.toml)
     with _naming(path):
-        text = encoding.decode(data or b"")
+        text = decode(data or b"")
         for key, value in wish.header.items() if data is None else ():
             text = editor.assign(text, (key,), value)
         for keys, value in before.values.items() if before else ():
@@ -63,7 +63,7 @@ def merge(
             text = hook_entries.sync(text, wish.hooks, theirs)
         for keys, value in values.items():
             text = _set(editor, text, keys, value)
-    merged = encoding.encode(text)
+    merged = encoded_like(data or b"", text)
     return merged, Touched(original, digest(merged), values, toml=wish.toml)
 
 
@@ -76,16 +76,16 @@ def withdraw(
     if touched and touched.written == digest(data):
         return touched.original
     theirs = read(path, touched.original, toml) if touched else {}
-    editor, encoding = _editor(toml), Encoding.of(data)
+    editor = _editor(toml)
     with _naming(path):
-        text = start = encoding.decode(data)
+        text = start = decode(data)
         for keys, value in touched.values.items() if touched else ():
             text = _take_back(editor, text, keys, value, theirs)
         if editor is json_file:
             text = hook_entries.sync(text, {}, theirs)
     made = touched.original is None if touched else text != start
     bare = "".join(text.split()) in ("", "{}", '{"version":1}')
-    return None if made and bare else encoding.encode(text)
+    return None if made and bare else encoded_like(data, text)
 
 
 def value_at(document: Any, keys: KeyPath) -> Any:

@@ -12,7 +12,7 @@ from gitnexus_kit.git.repo import Repo
 from gitnexus_kit.install import fragments, hook_entries, hook_folder, merging, starts
 from gitnexus_kit.install.draft import MOST_BYTES
 from gitnexus_kit.install.editors import blocks, json_tree
-from gitnexus_kit.install.editors.encoding import Encoding
+from gitnexus_kit.install.editors.encoding import decode
 from gitnexus_kit.install.hook_folder import FILE_NAMES, LEGACY
 from gitnexus_kit.install.programs import PORTABLE, Programs
 from gitnexus_kit.install.record import InstallRecord, shown
@@ -122,11 +122,11 @@ def outdated(repo: Repo, host: str) -> str | None:
 
 def rejection(repo: Repo, host: str, data: bytes) -> str | None:
     """The kit reads more forms of JSON than the hosts do, and some skip a file without a word."""
-    fragment, encoding = fragments.load(host), Encoding.of(data)
-    found = json_tree.liberties(encoding.decode(data))
-    if encoding != Encoding():
-        found["a byte order mark" if encoding.codec == "utf-8" else "UTF-16"] = 1
-    if line := _comment_mark_in_string(encoding.decode(data)):
+    fragment, source = fragments.load(host), decode(data)
+    found = json_tree.liberties(source)
+    if (codec := json.detect_encoding(data)) != "utf-8":
+        found["a byte order mark" if codec == "utf-8-sig" else "UTF-16"] = 1
+    if line := _comment_mark_in_string(source):
         found[_MARK_IN_STRING] = line
     for liberty in filter(found.__contains__, fragment["hooks"].get("rejects", ())):
         fix = "save that file as plain JSON in UTF-8"

@@ -32,8 +32,7 @@ class Document:
         first_line = self._line_at(opening.end())
         # Positions count the line breaks that stand in for what comes before the header.
         self._shift = opening.end() - (first_line - 1)
-        header = source[opening.end() : self.header_end].encode("utf-8-sig", "surrogatepass")
-        root = yaml_nodes.compose(self.label, header, first_line)
+        root = yaml_nodes.compose(self.label, source[opening.end() : self.header_end], first_line)
         if not isinstance(root, yaml.MappingNode):
             raise self.error("the header must be lines of `key: value`", opening.end())
         self.fields: dict[str, tuple[yaml.Node, yaml.Node]] = {}
@@ -46,12 +45,7 @@ class Document:
 
     @classmethod
     def decoded(cls, file: str, content: bytes) -> Document:
-        try:
-            return cls(file, text.decode(content))
-        except UnicodeDecodeError as error:
-            line = content.count(b"\n", 0, error.start) + 1
-            place = f"{text.quote(f'{FOLDER}/{file}')}:{line}"
-            raise KitError(f"{place}: this is not UTF-8 or UTF-16; save it as UTF-8") from None
+        return cls(file, yaml_nodes.decode(text.quote(f"{FOLDER}/{file}"), content))
 
     def value(self, name: str) -> yaml.Node | None:
         node = self.fields[name][1] if name in self.fields else None

@@ -17,7 +17,6 @@ from gitnexus_kit.notes import parse, spelling
 from gitnexus_kit.notes.document import Document
 from gitnexus_kit.notes.note import MOST_BYTES, Anchor, Note
 
-_ENCODINGS = ("utf-8", "utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be")
 Edit = tuple[int, int, str]  # the text to put between two positions
 
 
@@ -30,7 +29,7 @@ class NoteFile:
         self.note = parse.read(self.document)
 
     def save(self, changed: Document) -> None:
-        content = encoded_like(self._content, changed.source)
+        content = text.encoded_like(self._content, changed.source)
         if len(content) > MOST_BYTES:
             raise KitError(f"{changed.label} would pass the limit of {MOST_BYTES:,} bytes")
         if text.read_bytes(self._path, MOST_BYTES) != self._content:
@@ -44,13 +43,6 @@ class NoteFile:
         except OSError:
             os.unlink(temporary)
             raise
-
-
-def encoded_like(content: bytes, source: str) -> bytes:
-    before = text.decode(content)
-    forms = ((mark, encoding) for encoding in _ENCODINGS for mark in ("", "\ufeff"))
-    mark, encoding = next(form for form in forms if (form[0] + before).encode(form[1]) == content)
-    return (mark + source).encode(encoding)
 
 
 def scalar(value: str) -> str:

@@ -19,7 +19,7 @@ _GROUPS = {key.partition(".")[0] for key in READERS if "." in key}
 
 
 def document(path: str, content: bytes, catalog: dict[str, Any], trusted: bool) -> dict[str, Any]:
-    root = yaml_nodes.compose(path, content)
+    root = yaml_nodes.compose(path, yaml_nodes.decode(path, content))
     if root is None:
         return {}
     values: dict[str, Any] = {}

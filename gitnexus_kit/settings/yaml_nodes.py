@@ -13,13 +13,16 @@ MOST_DEPTH = 20
 MOST_VALUES = 10_000  # with aliases expanded
 
 
-def compose(path: str, content: bytes, first_line: int = 1) -> yaml.Node | None:
-    """The document's root, or None if it is empty. `first_line` is its place in the file."""
+def decode(path: str, content: bytes) -> str:
     try:
-        source = text.decode(content)
+        return text.decode(content)
     except UnicodeDecodeError as error:
-        line = content.count(b"\n", 0, error.start) + first_line
+        line = error.object.count(b"\n", 0, error.start) + 1
         raise KitError(f"{path}:{line}: this is not UTF-8 or UTF-16; save it as UTF-8") from None
+
+
+def compose(path: str, source: str, first_line: int = 1) -> yaml.Node | None:
+    """The document's root, or None if it is empty. `first_line` is its place in the file."""
     source = "\n" * (first_line - 1) + source
     try:
         _check_limits(path, source)

@@ -9,14 +9,13 @@ from hypothesis import strategies as st
 
 from gitnexus_kit.install import fragments, hook_entries, merging
 from gitnexus_kit.install.editors import blocks, json_file, toml_file
-from gitnexus_kit.install.editors.encoding import Encoding, FormatError, decode
+from gitnexus_kit.install.editors.encoding import FormatError, decode
 from gitnexus_kit.install.programs import Programs
 from gitnexus_kit.model import KitError
 
 SERVER = {"command": "/opt/née de/node", "args": ["cli.js", "mcp"]}
 ENCODINGS = st.sampled_from(
-    [Encoding(codec) for codec in ("utf-8", "utf-16-le", "utf-16-be")]
-    + [Encoding(codec, "\ufeff".encode(codec)) for codec in ("utf-8", "utf-16-le", "utf-32-le")]
+    [(mark, f"utf-{form}") for mark in ("", "\ufeff") for form in ("8", "16-le", "16-be", "32-le")]
 )
 WORDS = st.text('ab "\\/*,{}[]#é\n\t', max_size=5)
 SCALARS = st.none() | st.booleans() | st.integers(-9, 9) | WORDS
@@ -73,15 +72,15 @@ def is_subsequence(part, whole):
 @settings(max_examples=80)
 @given(saved_by_people(), ENCODINGS)
 def test_json_settings_survive_merging_and_withdrawing(saved, encoding):
-    value, text = saved
-    original = encoding.encode(text)
+    (value, text), (mark, codec) = saved, encoding
+    original = (mark + text).encode(codec)
     assert json_file.load(text) == value
 
     merged, touched = merging.merge("s.json", original, wish(), None)
     after = merging.read("s.json", merged)
     assert hook_entries.ours(after) == wish().hooks
     assert after["mcpServers"]["gitnexus"] == SERVER
-    assert Encoding.of(merged) == encoding
+    assert merged.decode(codec) == mark + decode(merged)
     assert is_subsequence(text, decode(merged))
     if "\r\n" in text:
         assert decode(merged).count("\n") == decode(merged).count("\r\n")
@@ -144,11 +143,11 @@ TOML_OWN = [
     st.sampled_from(TOML_OWN),
     st.sampled_from(["\n", "\r\n"]),
     st.booleans(),
-    st.sampled_from([Encoding(), Encoding("utf-8", b"\xef\xbb\xbf")]),
+    st.sampled_from(["utf-8", "utf-8-sig"]),
 )
 def test_toml_settings_survive_merging_and_withdrawing(top, tables, own, newline, ended, encoding):
     text = ("\n".join([*top, *tables, own]) + "\n" * ended).replace("\n", newline)
-    original = encoding.encode(text)
+    original = text.encode(encoding)
     merged, touched = merging.merge("c.toml", original, wish(toml=True), None)
     assert merging.read("c.toml", merged, toml=True)["mcp_servers"]["gitnexus"] == SERVER
     assert decode(merged).count("note") == text.count("note")

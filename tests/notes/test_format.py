@@ -13,6 +13,7 @@ from gitnexus_kit.notes import rewrite
 from gitnexus_kit.notes.document import Document
 from gitnexus_kit.notes.note import FOLDER, Anchor
 from gitnexus_kit.notes.parse import parse, read
+from gitnexus_kit.text import encoded_like
 from tests.notes.helpers import SAMPLES, approve, listed, repo_of, states, told, write
 
 PLAIN = "---\nversion: 1\nkind: gotcha\ntitle: Größe\nanchors:\n  - src/auth.py::login\n---\nA\nB\n"
@@ -42,7 +43,7 @@ def test_a_note_reads_the_same_however_it_was_saved(content):
     assert note.anchors == (Anchor(path="src/auth.py", symbol="login"),)
 
     approved = rewrite.approved(Document.decoded("a.md", content), STAMP)
-    saved = rewrite.encoded_like(content, approved.source)
+    saved = encoded_like(content, approved.source)
     assert parse("a.md", saved).approved and parse("a.md", saved).anchors == STAMP
     assert (saved[:8], saved[-8:]) == (content[:8], content[-8:])
     assert rewrite.approved(approved, STAMP).source == approved.source

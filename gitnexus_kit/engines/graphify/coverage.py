@@ -81,10 +81,7 @@ class _LenientRules(git_ignores.TreeRules):
     """Unlike git, Graphify reads UTF-16, indented rules and comments after a rule."""
 
     def read(self, path: str) -> list[str]:
-        try:
-            lines = text.decode(files.read(path)).splitlines()
-        except UnicodeDecodeError:
-            lines = super().read(path)
+        lines = text.decode(files.read(path), "replace").splitlines()
         return [re.sub(r"(?<!\s)\s+#+[^\\].*", "", line.lstrip()) for line in lines]
 
 
