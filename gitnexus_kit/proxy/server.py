@@ -8,8 +8,8 @@ import threading
 from collections.abc import Iterator
 
 from gitnexus_kit.model import KitError
+from gitnexus_kit.process_tree import ProcessTree
 from gitnexus_kit.proxy import framing, jsonrpc
-from gitnexus_kit.proxy.lifeline import Lifeline
 from gitnexus_kit.text import quote
 
 _GRACE_SECONDS = 2
@@ -20,14 +20,12 @@ class Server:
         self.title = title
         # Held while a request is taken up and sent, so that its cancellation cannot overtake it.
         self.sending = threading.RLock()
-        self._lifeline = Lifeline()
         pipe = subprocess.PIPE
         try:
-            self._process = self._lifeline.start(
-                argv, cwd=cwd, env=env, stdin=pipe, stdout=pipe, stderr=pipe, bufsize=0
+            self._process = ProcessTree(
+                argv, grace=True, cwd=cwd, env=env, stdin=pipe, stdout=pipe, stderr=pipe, bufsize=0
             )
         except OSError as error:
-            self._lifeline.cut()
             raise KitError(
                 f"the {title} MCP server ({quote(argv[0])}) could not start: {error.strerror}"
             ) from error
@@ -55,11 +53,10 @@ class Server:
         if self.sending.acquire(timeout=_GRACE_SECONDS):
             self._input.close()
             self.sending.release()
-        for stronger_means in (self._lifeline.ask_to_end, self._lifeline.cut):
+        for stronger_means in (self._process.ask_to_end, self._process.end):
             with contextlib.suppress(subprocess.TimeoutExpired):
                 self._process.wait(_GRACE_SECONDS)
             stronger_means()
-        self._process.wait()
 
     def how_it_ended(self) -> str:
         self.stop()
@@ -78,4 +75,4 @@ class Server:
     def _end_orphans(self) -> None:
         """A child of a dead server would keep its output open, and so hide the death."""
         self._process.wait()
-        self._lifeline.cut()
+        self._process.end()

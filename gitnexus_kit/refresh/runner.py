@@ -42,7 +42,7 @@ def run(
     try:
         code = _watch(process, time_limit, vetted or {}, vet)
     finally:
-        capture.end(process)
+        process.end()
         reader.join(5)
     if code < 0:
         raise RunFailed(f"the indexer was killed by signal {-code}", killed=True)

@@ -14,9 +14,9 @@ from contextlib import contextmanager, suppress
 from typing import IO, Any
 
 from gitnexus_kit import executables
-from gitnexus_kit.engines import capture
 from gitnexus_kit.git.commands import clean_environment
 from gitnexus_kit.model import KitError
+from gitnexus_kit.process_tree import ProcessTree
 from gitnexus_kit.text import printable, quote
 
 TIMEOUT_SECONDS = 120
@@ -104,7 +104,7 @@ def _started(
     if not program:
         raise KitError(f"{quote(argv[0])} cannot be started: it is not on PATH")
     try:
-        process = subprocess.Popen(
+        process = ProcessTree(
             [program, *argv[1:]],
             bufsize=0,
             cwd=cwd,
@@ -112,7 +112,6 @@ def _started(
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=errors,
-            start_new_session=True,
         )
     except OSError as error:
         raise KitError(f"{quote(argv[0])} cannot be started: {error.strerror}") from error
@@ -120,4 +119,4 @@ def _started(
         try:
             yield process
         finally:
-            capture.end(process)
+            process.end()
