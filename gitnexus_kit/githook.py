@@ -11,7 +11,7 @@ import sys
 from gitnexus_kit import __version__, engines
 from gitnexus_kit import settings as settings_module
 from gitnexus_kit.git import repo as git_repo
-from gitnexus_kit.state import events, files, hidden_files
+from gitnexus_kit.state import events, files, hidden_files, layout
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -38,7 +38,7 @@ def main() -> None:
 
 
 def _run(repo: Repo, hook: str) -> int:
-    files.touch(repo.state("fired", os.path.basename(hook) or "unnamed"))
+    files.touch(layout.FIRED.of(repo, os.path.basename(hook) or "unnamed"))
     _watch_hidden_files(repo, hook)
     settings = settings_module.load(repo)
     if hook in ("pre-commit", "framework-check"):

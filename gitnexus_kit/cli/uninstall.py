@@ -11,6 +11,7 @@ from gitnexus_kit.cli import dialog
 from gitnexus_kit.cli.common import current_repo, example
 from gitnexus_kit.git.repo import Repo
 from gitnexus_kit.install import interrupts, lock, plan, preview, record
+from gitnexus_kit.state import layout
 
 
 @click.command("uninstall", epilog=example("gitnexus-kit uninstall --yes"))
@@ -23,8 +24,8 @@ def command(dry_run: bool, yes: bool) -> None:
         done = _take_out(repo, dry_run, yes)
     if done:
         dialog.tell("Uninstalled. The index was left alone.")
-    if done and os.path.isdir(repo.state()):
-        place = record.shown(repo, repo.state())
+    if done and os.path.isdir(layout.folder_of(repo)):
+        place = record.shown(repo, layout.folder_of(repo))
         dialog.tell(f"This clone's settings and history are still in {place}.")
 
 

@@ -6,7 +6,7 @@ import os
 
 from gitnexus_kit import engines, executables
 from gitnexus_kit.model import KitError
-from gitnexus_kit.state import files
+from gitnexus_kit.state import files, layout
 from gitnexus_kit.text import quote
 
 TYPE_CHECKING = False
@@ -76,7 +76,7 @@ def pin(repo: Repo, engine: str, command: list[str]) -> None:
 
 
 def pin_path(repo: Repo, engine: str) -> str:
-    return repo.clone_state(engine, "command.json")
+    return layout.ENGINE_COMMAND.of(repo, engine)
 
 
 def launch(invocation: Invocation, root: str) -> tuple[list[str], dict[str, str]]:

@@ -7,21 +7,18 @@ inputs: each rewrite would cost a survey of the whole tree.
 from __future__ import annotations
 
 import os
-import time
 
 from gitnexus_kit.git import commands
-from gitnexus_kit.state import files
+from gitnexus_kit.state import cache, layout, stats
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from gitnexus_kit.git.repo import Repo
 
-_CLOCK_TICK_SECONDS = 0.025
-
 
 def despite_ignore_rules(repo: Repo) -> list[str]:
     """The files that git tracked although a rule ignored them, when its index last changed."""
-    return _ask(repo, "tracked-ignored", "--cached", "--ignored", "--exclude-standard")
+    return _ask(repo, layout.TRACKED_IGNORED, "--cached", "--ignored", "--exclude-standard")
 
 
 def with_folders(repo: Repo) -> frozenset[str]:
@@ -36,21 +33,15 @@ def with_folders(repo: Repo) -> frozenset[str]:
 
 def among(repo: Repo, paths: list[str]) -> set[str]:
     """Those of the paths that git tracks. Being added with `git add -N` counts."""
-    return set(_ask(repo, "tracked", "--cached", only=sorted(paths)))
+    return set(_ask(repo, layout.TRACKED, "--cached", only=sorted(paths)))
 
 
-def _ask(repo: Repo, name: str, *options: str, only: list[str] | None = None) -> list[str]:
-    try:
-        status = os.stat(os.path.join(repo.git_dir, "index"))
-    except FileNotFoundError:
-        return []
-    key = (*files.stat_data(status), only)
-    cached = files.unpack(files.read(repo.state(name)))
-    if cached and cached[0] == key:
-        return list(cached[1])
-    settled = abs(time.time() - status.st_ctime) > _CLOCK_TICK_SECONDS
-    listed = commands.fields(commands.run(repo.root, "ls-files", "-z", *options))
-    found = sorted(set(listed) if only is None else set(listed) & set(only))
-    if settled:
-        files.try_write(repo.state(name), files.pack((key, found)))
-    return found
+def _ask(
+    repo: Repo, place: layout.Place, *options: str, only: list[str] | None = None
+) -> list[str]:
+    def ask() -> list[str]:
+        listed = commands.fields(commands.run(repo.root, "ls-files", "-z", *options))
+        return sorted(set(listed) if only is None else set(listed) & set(only))
+
+    seen = stats.settled(os.path.join(repo.git_dir, "index"))
+    return [] if seen == () else cache.get(place.of(repo), seen and (seen, only), ask)

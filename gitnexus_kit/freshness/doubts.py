@@ -10,7 +10,7 @@ import marshal
 import os
 
 from gitnexus_kit.model import Record
-from gitnexus_kit.state import files
+from gitnexus_kit.state import files, layout
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -31,14 +31,14 @@ class Doubts(Record):
 
 
 def load(repo: Repo, engine: str) -> Doubts:
-    path = repo.state(engine, "doubts")
+    path = layout.RUN_RECORD_1.of(repo, engine)
     exists = os.path.exists(path)
     stored = files.unpack(files.read(path)) if exists else None
     return Doubts(**stored) if stored else Doubts(suspects={}, declined={}, damaged=exists)
 
 
 def save(repo: Repo, engine: str, doubts: Doubts) -> None:
-    files.write(repo.state(engine, "doubts"), files.pack(doubts.as_dict()))
+    files.write(layout.RUN_RECORD_1.of(repo, engine), files.pack(doubts.as_dict()))
 
 
 def before_run(doubts: Doubts, ledger: Ledger) -> Doubts:

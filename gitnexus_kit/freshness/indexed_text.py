@@ -7,7 +7,7 @@ import zlib
 
 from gitnexus_kit.git import commands
 from gitnexus_kit.git.repo import by_checkout, is_commit_id
-from gitnexus_kit.state import files
+from gitnexus_kit.state import files, layout
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -57,7 +57,7 @@ def _name(digest: str) -> str:
 
 
 def _path(ledger: Ledger, digest: str) -> str:
-    return ledger.repo.state(ledger.engine.name, "indexed-text", _name(digest))
+    return layout.INDEXED_TEXT.of(ledger.repo, ledger.engine.name, _name(digest))
 
 
 def _expand(data: bytes) -> bytes | None:

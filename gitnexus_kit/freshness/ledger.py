@@ -12,9 +12,8 @@ import sys
 
 from gitnexus_kit import __version__
 from gitnexus_kit.engines.base import Index
-from gitnexus_kit.freshness import stats
 from gitnexus_kit.model import Record
-from gitnexus_kit.state import files
+from gitnexus_kit.state import files, layout, stats
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -22,8 +21,8 @@ if TYPE_CHECKING:
     from typing import Any, BinaryIO
 
     from gitnexus_kit.engines.base import Engine
-    from gitnexus_kit.freshness.stats import Folders, Signature
     from gitnexus_kit.git.repo import Repo
+    from gitnexus_kit.state.stats import Folders, Signature
 
     # The indexed digest and the one on disk; None where that side has no such file.
     Difference = tuple[str | None, str | None]
@@ -45,7 +44,7 @@ class Listing(Record):
 class Ledger:
     def __init__(self, repo: Repo, engine: Engine, kinds: frozenset[str]) -> None:
         self.repo, self.engine, self.kinds = repo, engine, kinds
-        self._path = repo.state(engine.name, "ledger")
+        self._path = layout.LEDGER.of(repo, engine.name)
         variables = [os.environ.get(name) for name in ("HOME", *engine.variables)]
         if engine.asks_git:
             from gitnexus_kit.engines import tracked
@@ -171,4 +170,4 @@ def current(
 
 
 def discard(repo: Repo, engine: Engine) -> None:
-    files.remove(repo.state(engine.name, "ledger"))
+    files.remove(layout.LEDGER.of(repo, engine.name))

@@ -2,10 +2,7 @@
 
 from __future__ import annotations
 
-import time
-
-from gitnexus_kit.freshness import stats
-from gitnexus_kit.state import files
+from gitnexus_kit.state import cache, layout, stats
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -14,18 +11,17 @@ if TYPE_CHECKING:
 
 def changed(ledger: Ledger, resolved: dict[str, str]) -> set[str]:
     """`resolved` holds their digests as of the last run that resolved every import."""
-    repo, engine, started = ledger.repo, ledger.engine, time.time_ns()
+    repo, engine = ledger.repo, ledger.engine
     seen = {
-        path: stats.trusted(stats.of_path(repo.path(path)), started)
+        path: stats.settled(repo.path(path))
         for path in resolved.keys() - ledger.steering.keys()  # those are in the ledger
     }
     if not seen:
         return set()
-    cache = repo.state(engine.name, "manifests")
-    known = files.unpack(files.read(cache))
-    if known and known[:2] == (resolved, seen) and None not in seen.values():
-        return set(known[2])
-    now = engine.indexer().resolution_digests(repo, resolved)
-    found = {path for path in seen if now.get(path, resolved[path]) != resolved[path]}
-    files.try_write(cache, files.pack((resolved, seen, found)))
-    return found
+
+    def compare() -> set[str]:
+        now = engine.indexer().resolution_digests(repo, resolved)
+        return {path for path in seen if now.get(path, resolved[path]) != resolved[path]}
+
+    key = None if None in seen.values() else (resolved, seen)
+    return cache.get(layout.MANIFESTS.of(repo, engine.name), key, compare)

@@ -10,16 +10,16 @@ import time
 
 from gitnexus_kit import text
 from gitnexus_kit.deadline import OutOfTime
-from gitnexus_kit.freshness import stats
 from gitnexus_kit.freshness.ledger import Listing, join
 from gitnexus_kit.settings.values import kind_of
+from gitnexus_kit.state import stats
 from gitnexus_kit.state.files import stat_data
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from gitnexus_kit.engines.base import Coverage
     from gitnexus_kit.freshness.ledger import Ledger
-    from gitnexus_kit.freshness.stats import Signature
+    from gitnexus_kit.state.stats import Signature
 
 TOO_LARGE = ""  # in place of a digest
 _SCRIPTS = "#!"  # as a kind of source: files without an extension

@@ -11,7 +11,7 @@ import time
 import zlib
 
 from gitnexus_kit.model import Record
-from gitnexus_kit.state import files
+from gitnexus_kit.state import files, layout
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -87,7 +87,7 @@ class SymbolTable:
 
 
 def table_path(repo: Repo, engine_name: str) -> str:
-    return repo.state(engine_name, "symbols")
+    return layout.SYMBOLS.of(repo, engine_name)
 
 
 def open_table(repo: Repo, engine_name: str, stamp: str) -> SymbolTable | None:
@@ -147,7 +147,7 @@ def is_due(repo: Repo, engine_name: str, stamp: str) -> bool:
 
 
 def _failure_path(repo: Repo, engine_name: str) -> str:
-    return repo.state(engine_name, "symbols-failed")
+    return layout.SYMBOLS_FAILED.of(repo, engine_name)
 
 
 def _bucket_of(key: str, buckets: int) -> int:

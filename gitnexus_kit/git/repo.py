@@ -7,8 +7,6 @@ import os
 from gitnexus_kit.git import commands, ownership
 from gitnexus_kit.model import Record
 
-STATE_FOLDER = "gitnexus-kit"
-
 
 class Repo(Record):
     """One checkout. A linked worktree has its own `git_dir` and shares `common_dir`."""
@@ -20,18 +18,6 @@ class Repo(Record):
 
     def path(self, relative: str) -> str:
         return os.path.join(self.root, relative)
-
-    def state(self, *parts: str) -> str:
-        """A path in the kit's folder for this worktree."""
-        return self._state_in(self.git_dir, parts)
-
-    def clone_state(self, *parts: str) -> str:
-        """A path in the kit's folder for the whole clone."""
-        return self._state_in(self.common_dir, parts)
-
-    def _state_in(self, folder: str, parts: tuple[str, ...]) -> str:
-        # Below the null device every file is absent and every write fails, as on a read-only disk.
-        return os.path.join(os.devnull if self.distrust else folder, STATE_FOLDER, *parts)
 
 
 def find(start: str) -> Repo | None:

@@ -7,7 +7,7 @@ from gitnexus_kit.freshness import check
 from gitnexus_kit.model import Facts, Verdict
 from gitnexus_kit.policy.brief import brief
 from gitnexus_kit.refresh import requests
-from gitnexus_kit.state import files, history, sightings
+from gitnexus_kit.state import files, history, seen_calls
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 def give(visit: Visit) -> list[Verdict]:
     repo, call, settings = visit.repo, visit.call, visit.settings
     start = files.short_key("brief", call.session, call.agent)
-    if not sightings.is_first(repo, start, call.host, visit.route, passed=False):
+    if not seen_calls.is_first(repo, start, call.host, visit.route, passed=False):
         return []
     indexes, limit = {}, settings.aside_timeout_seconds
     for engine in engines.in_use(repo, settings):

@@ -11,7 +11,7 @@ from gitnexus_kit.guard import recognise
 from gitnexus_kit.guard.visit import Visit, home_of
 from gitnexus_kit.hosts.base import HOOK_TIMEOUT_SECONDS
 from gitnexus_kit.model import KitError, Verdict
-from gitnexus_kit.state import events, files
+from gitnexus_kit.state import events, files, layout
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -43,7 +43,7 @@ def _handle(call: ToolCall, host: Host, route: str, started: float) -> Verdict |
     repo = home_of(call) or recognise.checkout_outside_git(call)
     if repo is None:
         return None
-    files.touch(repo.state("fired", route))
+    files.touch(layout.FIRED.of(repo, route))
     settings = settings_module.load(repo)
     visit = Visit(call=call, repo=repo, settings=settings, route=route, started=started)
     verdicts: list[Verdict] = []

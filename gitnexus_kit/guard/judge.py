@@ -11,7 +11,7 @@ from gitnexus_kit.hosts.base import HOOK_TIMEOUT_SECONDS
 from gitnexus_kit.model import Facts, Freshness, Verdict
 from gitnexus_kit.policy import decide as policy
 from gitnexus_kit.policy import messages
-from gitnexus_kit.state import events, files, history
+from gitnexus_kit.state import events, files, history, layout
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -171,7 +171,7 @@ class Hearing:
         if verdict.action == "block":
             self.facts = self.facts.replace(
                 last_refresh_seconds=history.load(self.repo, name).seconds,
-                way_out=files.try_write(self.visit.repo.state("writable"), b"yes"),
+                way_out=files.try_write(layout.WRITABLE.of(self.visit.repo), b"yes"),
                 program=resources.program_for_shell(),
             )
         return self.verdict()
@@ -200,7 +200,7 @@ class Hearing:
         if not ledger or not window or self.call.shell_dir:
             return
         marker, written_at = (
-            self.repo.state(self.engine.name, "last-query"),
+            layout.LAST_QUERY.of(self.repo, self.engine.name),
             ledger.index.written_at,
         )
         left = written_at + window - time.time()

@@ -3,14 +3,12 @@
 from __future__ import annotations
 
 import os
-import time
 
-from gitnexus_kit import __version__, engines, hosts
-from gitnexus_kit.freshness import stats
+from gitnexus_kit import engines, hosts
 from gitnexus_kit.git import repo as git_repo
 from gitnexus_kit.hosts.base import mapping_at, text_at, texts_at
 from gitnexus_kit.model import Record
-from gitnexus_kit.state import files
+from gitnexus_kit.state import cache, files, layout, stats
 from gitnexus_kit.text import squash
 
 TYPE_CHECKING = False
@@ -109,23 +107,20 @@ def registered(visit: Visit) -> dict[str, Server]:
 
 def _listed_in(visit: Visit, path: str) -> list[tuple[str, str, dict[str, Any]]]:
     """Every graph call asks, so a file is parsed only when its stat data has moved."""
-    now = time.time_ns()
-    try:
-        signature = files.stat_data(os.stat(path))
-    except (OSError, ValueError):
-        return []
-    cache = visit.repo.state("servers", files.short_key(path, __version__, *Server.__annotations__))
-    known, listed = files.unpack(files.read(cache)) or (None, [])
-    if known != signature:
+
+    def parse() -> list[tuple[str, str, dict[str, Any]]]:
         from gitnexus_kit.guard.server_files import entries_in
 
-        listed = [
+        return [
             (project, squash(name), server.as_dict())
             for project, name, entry in entries_in(path)
             if (server := described(name, entry))
         ]
-        files.try_write(cache, files.pack((stats.trusted(signature, now), listed)))
-    return listed
+
+    if not os.path.exists(path):
+        return []
+    entry = layout.SERVERS.of(visit.repo, files.short_key(path, *Server.__annotations__))
+    return cache.get(entry, stats.settled(path), parse)
 
 
 def _value_of(option: str, words: list[str]) -> str:

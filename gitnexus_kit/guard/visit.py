@@ -7,7 +7,7 @@ import time
 from gitnexus_kit import engines
 from gitnexus_kit.git import repo as git_repo
 from gitnexus_kit.model import Record
-from gitnexus_kit.state import events, sightings
+from gitnexus_kit.state import events, seen_calls
 from gitnexus_kit.state.conversation import Conversation
 from gitnexus_kit.state.files import short_key
 
@@ -34,7 +34,7 @@ class Visit(Record):
     ) -> None:
         """Logs a verdict, once per call. `identity` tells the call from others and is not kept."""
         call, passed = self.call, verdict.action != "block"
-        if not sightings.is_first(self.repo, short_key(identity), call.host, self.route, passed):
+        if not seen_calls.is_first(self.repo, short_key(identity), call.host, self.route, passed):
             return
         events.record(
             self.repo,

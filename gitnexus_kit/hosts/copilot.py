@@ -42,7 +42,7 @@ _KINDS: dict[str, ToolKind] = {
     "grep": "search",
     "rg": "search",
 }
-# One name for both routes, so that the two sightings of a call match.
+# One name for both routes, so that the two seen_calls of a call match.
 _OWN_NAMES = {"read": "view", "write": "create"}
 
 

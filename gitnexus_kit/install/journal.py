@@ -8,15 +8,15 @@ from dataclasses import astuple
 from gitnexus_kit.git.repo import Repo
 from gitnexus_kit.install import draft, interrupts
 from gitnexus_kit.install.draft import Change, File, Link, State
-from gitnexus_kit.state import files
+from gitnexus_kit.state import files, layout
 
-_FORMAT_VERSION = 1
+_FORMAT_VERSION = layout.INSTALL_JOURNAL.version
 
 Packed = tuple[bytes, int | None] | str | None
 
 
 def path_of(repo: Repo) -> str:
-    return repo.clone_state("install.journal")
+    return layout.INSTALL_JOURNAL.of(repo)
 
 
 def apply(repo: Repo, changes: list[Change]) -> None:

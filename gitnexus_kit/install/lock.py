@@ -11,7 +11,7 @@ from filelock import FileLock, Timeout
 from gitnexus_kit.git.repo import Repo
 from gitnexus_kit.install import journal, record
 from gitnexus_kit.model import KitError
-from gitnexus_kit.state import files
+from gitnexus_kit.state import files, layout
 
 _COMMAND_WAIT_SECONDS = 600  # the other run may be downloading an engine
 
@@ -21,7 +21,7 @@ class BusyError(KitError):
 
 
 def path_of(repo: Repo) -> str:
-    return repo.clone_state("install.lock")
+    return layout.INSTALL_LOCK.of(repo)
 
 
 @contextmanager
@@ -44,7 +44,7 @@ def held(repo: Repo, seconds: float) -> Iterator[None]:
         if not (os.path.exists(record.path_of(repo)) or record.other_checkouts(repo)):
             files.remove(path_of(repo))
             with suppress(OSError):
-                os.rmdir(repo.clone_state())
+                os.rmdir(layout.folder_of(repo, clone=True))
         lock.release()
 
 

@@ -28,7 +28,7 @@ from gitnexus_kit.install.record import InstallRecord
 from gitnexus_kit.install.workspace import Workspace
 from gitnexus_kit.model import KitError
 from gitnexus_kit.settings import Settings
-from gitnexus_kit.state import files, hidden_files
+from gitnexus_kit.state import files, layout
 
 
 def install(
@@ -96,15 +96,16 @@ def uninstall(repo: Repo, installed: InstallRecord | None) -> Workspace:
 def remove_leftovers(space: Workspace) -> None:
     """After `uninstall`: the kit's own bookkeeping. The event log and the settings stay."""
     repo = space.repo
-    paths = [os.path.join(repo.state(name), file) for name, file in _derived_files(repo)]
+    folders = (layout.FIRED.of(repo), layout.COMPILED_SETTINGS.of(repo))
+    paths = [os.path.join(folder, name) for folder in folders for name in files.names_in(folder)]
     if not record.other_checkouts(repo):
         paths += [commands.pin_path(repo, name) for name in engines.MODULES]
-        paths.append(repo.clone_state(hidden_files.SEEN_FILE))
-    paths.append(repo.state(hidden_files.TOLD_FILE))
+        paths.append(layout.HIDDEN_FILES.of(repo))
+    paths += [layout.NOT_HIDDEN.of(repo), layout.README.of(repo)]
     for path in paths:
         files.remove(path)
     space.remove_empty_folders()
-    draft.remove_empty([*map(os.path.dirname, paths), repo.state()])
+    draft.remove_empty([*map(os.path.dirname, paths), layout.folder_of(repo)])
 
 
 def _host_paths(repo: Repo, hosts: Iterable[str], shared: bool) -> Iterator[str]:
@@ -163,8 +164,3 @@ def _name_rejected_files(space: Workspace) -> None:
             data = space.draft.read(fragments.locate(space.repo, section["file"]))
             if problem := wired.rejection(space.repo, host, data or b""):
                 space.say(f"{problem}.")
-
-
-def _derived_files(repo: Repo) -> list[tuple[str, str]]:
-    folders = ("fired", "settings")
-    return [(folder, name) for folder in folders for name in files.names_in(repo.state(folder))]

@@ -12,12 +12,12 @@ from typing import Any
 
 from gitnexus_kit import __version__, text
 from gitnexus_kit.git import tracked_links
-from gitnexus_kit.git.repo import STATE_FOLDER, Repo, find
+from gitnexus_kit.git.repo import Repo, find
 from gitnexus_kit.install.editors.json_file import KeyPath
 from gitnexus_kit.model import KitError
+from gitnexus_kit.state import layout
 
-FORMAT_VERSION = 1
-FILE_NAME = "install.json"
+FORMAT_VERSION = layout.INSTALL_RECORD.version
 MOST_BYTES = 64 * 1024 * 1024
 _IN_GIT_DIR = "git:"
 
@@ -55,13 +55,13 @@ def digest(data: bytes | None) -> str:
 
 
 def path_of(repo: Repo) -> str:
-    return repo.state(FILE_NAME)
+    return layout.INSTALL_RECORD.of(repo)
 
 
 def other_checkouts(repo: Repo) -> list[str]:
     """The records of the clone's other worktrees, which share its git hooks."""
-    linked = os.path.join(glob.escape(repo.common_dir), "worktrees", "*", STATE_FOLDER, FILE_NAME)
-    records = [repo.clone_state(FILE_NAME), *glob.glob(linked)]
+    linked = glob.glob(os.path.join(glob.escape(repo.common_dir), "worktrees", "*"))
+    records = [path_of(repo.replace(git_dir=folder)) for folder in (repo.common_dir, *linked)]
     return [path for path in records if path != path_of(repo) and os.path.exists(path)]
 
 

@@ -15,9 +15,9 @@ from gitnexus_kit.install.draft import Draft
 from gitnexus_kit.install.record import Touched, digest
 from gitnexus_kit.install.workspace import Workspace
 from gitnexus_kit.model import KitError
-from gitnexus_kit.settings.cache import CLONE_FILE, COMMITTED_FILE
+from gitnexus_kit.settings.cache import COMMITTED_FILE
 from gitnexus_kit.settings.keys import READERS
-from gitnexus_kit.state import files
+from gitnexus_kit.state import files, layout
 
 _EARLIER_FILES = (".bearing/hooks.json", ".gnkit/gitnexus-hooks.json")
 _KEYS = ("mode", "driftRefreshThreshold", "sourceExts")
@@ -54,7 +54,7 @@ def earlier_settings(repo: Repo, say: Callable[[str], None]) -> Earlier | None:
 
 def free_path(repo: Repo, shared: bool) -> str | None:
     """Where new settings can go without replacing or overriding any."""
-    committed, clone = repo.path(COMMITTED_FILE), repo.clone_state(CLONE_FILE)
+    committed, clone = repo.path(COMMITTED_FILE), layout.CLONE_SETTINGS.of(repo)
     if _is_taken(committed):
         return None
     return committed if shared or _is_taken(clone) else clone
@@ -73,7 +73,7 @@ def write(space: Workspace, earlier: Earlier | None) -> None:
 
 
 def is_settings_file(repo: Repo, path: str) -> bool:
-    known = (repo.path(COMMITTED_FILE), repo.clone_state(CLONE_FILE))
+    known = (repo.path(COMMITTED_FILE), layout.CLONE_SETTINGS.of(repo))
     return path in map(os.path.realpath, known)
 
 

@@ -14,6 +14,7 @@ from gitnexus_kit.install import draft, journal, merging, programs, record
 from gitnexus_kit.install.draft import Change, Draft, File
 from gitnexus_kit.install.programs import PORTABLE, Programs
 from gitnexus_kit.install.record import InstallRecord, Touched, digest, inside, shown
+from gitnexus_kit.state import layout
 from gitnexus_kit.text import quote
 
 
@@ -135,7 +136,7 @@ class Workspace:
         """Call it with the lock that was held when the plan was begun."""
         changes, path = self.changes(), record.path_of(self.repo)
         tracked_links.refuse(self.repo.root, *(change.path for change in changes))
-        state = self.repo.clone_state()
+        state = layout.folder_of(self.repo, clone=True)
         made = [folder for folder in draft.missing_folders(changes) if not inside(folder, state)]
         self.record.folders = [*self.record.folders, *made]
         # It holds copies of settings files, which may hold keys.

@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-from gitnexus_kit.freshness import stats
 from gitnexus_kit.notes import paths
 from gitnexus_kit.notes.note import CACHE_KEY, Checked
-from gitnexus_kit.state import files
+from gitnexus_kit.state import cache, files, layout, stats
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -58,11 +57,11 @@ class AnchoredCode:
 
     def _load(self, path: str, of_symbols: bool) -> Digests:
         repo, key = self._repo, (CACHE_KEY, self._repo.root, path, of_symbols)
-        cache = repo.state("notes", "code", files.short_key(path, of_symbols))
-        cached = files.unpack(files.read(cache))
+        entry = layout.NOTES.of(repo, "code", files.short_key(path, of_symbols))
+        cached = cache.load(entry, key)
         try:
-            if cached and cached[0] == key and _unmoved(cached[1]):
-                digests: Digests = cached[2]
+            if cached and _unmoved(cached[0]):
+                digests: Digests = cached[1]
                 return digests
 
             from gitnexus_kit.notes.measure import measure
@@ -70,7 +69,7 @@ class AnchoredCode:
             watched, digests = measure(repo, path, of_symbols)
         except OSError:
             return None
-        files.try_write(cache, files.pack((key, watched, digests)))
+        cache.store(entry, key, (watched, digests))
         return digests
 
 

@@ -4,11 +4,10 @@ from __future__ import annotations
 
 import marshal
 
-from gitnexus_kit.freshness import stats
 from gitnexus_kit.model import Record
 from gitnexus_kit.notes import paths
 from gitnexus_kit.notes.note import CACHE_KEY, FOLDER, Note
-from gitnexus_kit.state import files
+from gitnexus_kit.state import cache, layout, stats
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -40,15 +39,15 @@ def load(repo: Repo) -> Catalog:
     if folder is None:
         problem = f"{FOLDER}: this is a link that leaves the repository"
         return Catalog(packed=[], by_path={}, problems=[problem])
-    key, cache = (CACHE_KEY, folder), repo.state("notes", "catalog")
-    cached = files.unpack(files.read(cache))
-    if cached and cached[0] == key and not stats.moved_folders(repo.root, cached[1]):
-        return Catalog(**cached[2])
+    path, key = layout.NOTES.of(repo, "catalog"), (CACHE_KEY, folder)
+    cached = cache.load(path, key)
+    if cached and not stats.moved_folders(repo.root, cached[0]):
+        return Catalog(**cached[1])
 
     from gitnexus_kit.notes.compiler import Compiler
 
     compiler = Compiler(repo, folder)
     catalog = Catalog(**compiler.run())
     if compiler.watched:
-        files.try_write(cache, files.pack((key, compiler.watched, catalog.as_dict())))
+        cache.store(path, key, (compiler.watched, catalog.as_dict()))
     return catalog

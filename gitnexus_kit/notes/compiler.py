@@ -7,11 +7,10 @@ import os
 import time
 
 from gitnexus_kit import text
-from gitnexus_kit.freshness import stats
 from gitnexus_kit.model import KitError
 from gitnexus_kit.notes import paths
 from gitnexus_kit.notes.note import CACHE_KEY, FOLDER, MOST_BYTES, MOST_NOTES, Note
-from gitnexus_kit.state import files
+from gitnexus_kit.state import cache, layout, stats
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -40,12 +39,11 @@ class Compiler:
     def run(self) -> dict[str, Any]:
         """The fields of the catalog."""
         if os.path.lexists(self._repo.path(self._folder)):
-            memo = self._repo.state("notes", "parsed")
-            cached = files.unpack(files.read(memo))
-            self._known = cached[1] if cached and cached[0] == CACHE_KEY else {}
+            memo = layout.NOTES.of(self._repo, "parsed")
+            self._known = cache.load(memo, CACHE_KEY) or {}
             self._read_folder("")
             if self._parsed.keys() != self._known.keys():
-                files.try_write(memo, files.pack((CACHE_KEY, self._parsed)))
+                cache.store(memo, CACHE_KEY, self._parsed)
         if (extra := self._files_seen - MOST_NOTES) > 0:
             self._problems.append(f"{FOLDER}: {extra:,} over the limit of {MOST_NOTES:,} notes")
         replaced = _superseded(self._notes)

@@ -6,11 +6,11 @@ import os
 import time
 
 from gitnexus_kit import text
-from gitnexus_kit.freshness import stats
 from gitnexus_kit.git import commands
 from gitnexus_kit.model import KitError
 from gitnexus_kit.notes import extents, paths
 from gitnexus_kit.notes.note import digest_of
+from gitnexus_kit.state import stats
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

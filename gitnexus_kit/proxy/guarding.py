@@ -19,7 +19,7 @@ from gitnexus_kit.policy.messages import not_checked, signed
 from gitnexus_kit.policy.questions import graph_call
 from gitnexus_kit.proxy.jsonrpc import Message
 from gitnexus_kit.quickjson import table
-from gitnexus_kit.state import events, files, sightings
+from gitnexus_kit.state import events, files, layout, seen_calls
 
 TOOL_CALL = "tools/call"
 RESOURCE_READ = "resources/read"
@@ -81,7 +81,7 @@ class Guard:
             caveat.visit.conversation.forget()
 
     def log(self, error: Exception) -> None:
-        events.record_error(self.repo, sightings.PROXY, error)
+        events.record_error(self.repo, seen_calls.PROXY, error)
 
     def _judge(self, method: str, params: Message, started: float) -> Caveat | None:
         engine, repo = self._engine, self.repo
@@ -93,7 +93,7 @@ class Guard:
         if arguments is None:
             return None
         call = ToolCall(
-            host=sightings.PROXY,
+            host=seen_calls.PROXY,
             cwd=repo.root,
             project_dir=repo.root,
             session=self._session,
@@ -102,10 +102,10 @@ class Guard:
             tool=tool,
             arguments=arguments,
         )
-        files.touch(repo.state("fired", sightings.PROXY))
+        files.touch(layout.FIRED.of(repo, seen_calls.PROXY))
         settings = settings_module.load(repo)  # for each call, since the proxy runs for days
         visit = Visit(
-            call=call, repo=repo, settings=settings, route=sightings.PROXY, started=started
+            call=call, repo=repo, settings=settings, route=seen_calls.PROXY, started=started
         )
         question = graph_call(engine.name, tool, arguments, settings)
         verdicts = self._paced_verdicts(visit, question)
@@ -116,7 +116,7 @@ class Guard:
         if verdict.action == "pass":
             return Caveat(messages, visit) if messages else None
         caveat = Caveat(messages, visit, question)
-        if sightings.hook_has_warned(repo, self.client_name, tool, verdict.rule):
+        if seen_calls.hook_has_warned(repo, self.client_name, tool, verdict.rule):
             self.not_delivered(caveat)
             return None
         return caveat

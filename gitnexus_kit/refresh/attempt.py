@@ -12,13 +12,12 @@ from gitnexus_kit.engines.base import Engine
 from gitnexus_kit.engines.indexer import Report, RunOptions
 from gitnexus_kit.freshness import doubts as doubts_module
 from gitnexus_kit.freshness import ledger as ledger_module
-from gitnexus_kit.freshness import stats
 from gitnexus_kit.freshness.ledger import Ledger
 from gitnexus_kit.freshness.survey import digest_of
 from gitnexus_kit.git.repo import Repo
 from gitnexus_kit.refresh import log, requests, runner
 from gitnexus_kit.settings import Settings
-from gitnexus_kit.state import files
+from gitnexus_kit.state import files, stats
 
 _FEW_FILES = 10
 

@@ -12,7 +12,7 @@ import sys
 import time
 
 from gitnexus_kit.model import Record
-from gitnexus_kit.state import files, history
+from gitnexus_kit.state import files, history, layout
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -35,19 +35,19 @@ class Request(Record):
 
 
 def worker_lock(repo: Repo, engine: str) -> str:
-    return repo.state(engine, "worker.lock")
+    return layout.WORKER_LOCK.of(repo, engine)
 
 
 def run_lock(repo: Repo, engine: str) -> str:
-    return repo.state(engine, "run.lock")
+    return layout.RUN_LOCK.of(repo, engine)
 
 
 def log_path(repo: Repo, engine: str) -> str:
-    return repo.state(engine, "refresh.log")
+    return layout.REFRESH_LOG.of(repo, engine)
 
 
 def submit(repo: Repo, engine: str, request: Request) -> None:
-    path = repo.state(engine, "requests", f"{time.time_ns()}-{os.urandom(4).hex()}")
+    path = layout.REQUESTS.of(repo, engine, f"{time.time_ns()}-{os.urandom(4).hex()}")
     files.write_json(path, request.as_dict())
     if not files.is_locked(worker_lock(repo, engine)):
         from gitnexus_kit.refresh import processes
@@ -75,11 +75,11 @@ def hooks_may_refresh(repo: Repo, engine: str, settings: Settings) -> bool:
 
 
 def pending(repo: Repo, engine: str) -> dict[str, Request]:
-    return _read(repo.state(engine, "requests"))
+    return _read(layout.REQUESTS.of(repo, engine))
 
 
 def take_in_hand(repo: Repo, engine: str, paths: list[str]) -> None:
-    folder = repo.state(engine, "in-hand")
+    folder = layout.REQUESTS_IN_HAND.of(repo, engine)
     files.make_folder(folder)
     for path in paths:
         os.replace(path, os.path.join(folder, os.path.basename(path)))
@@ -87,7 +87,7 @@ def take_in_hand(repo: Repo, engine: str, paths: list[str]) -> None:
 
 def drop_from_hand(repo: Repo, engine: str) -> list[Request]:
     """Call it with the worker's lock held. Gives what was in hand."""
-    held = _read(repo.state(engine, "in-hand"))
+    held = _read(layout.REQUESTS_IN_HAND.of(repo, engine))
     for path in held:
         os.unlink(path)
     return list(held.values())
@@ -101,7 +101,7 @@ def _read(folder: str) -> dict[str, Request]:
 
 
 def is_running(repo: Repo, engine: str) -> bool:
-    folder = repo.state(engine, "requests")
+    folder = layout.REQUESTS.of(repo, engine)
     # In the order in which the work passes through them, so that it cannot slip between two.
     for name in reversed(files.names_in(folder)):
         path = os.path.join(folder, name)

@@ -4,42 +4,39 @@ from __future__ import annotations
 
 import os
 
-from gitnexus_kit import __version__, resources, text
+from gitnexus_kit import resources, text
 from gitnexus_kit.model import KitError
-from gitnexus_kit.settings.values import Settings
-from gitnexus_kit.state import files
+from gitnexus_kit.settings.values import VARIABLE_PREFIX, Settings, Sources
+from gitnexus_kit.state import cache, files, layout
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from typing import Any
+
     from gitnexus_kit.git.repo import Repo
 
-    # A layer's files by path: their bytes, or the reason why they cannot be read.
-    Sources = dict[str, bytes | str]
-
 COMMITTED_FILE = ".gitnexus-kit.yaml"
-CLONE_FILE = "config.yaml"
-VARIABLE_PREFIX = "GITNEXUS_KIT_"
 MOST_BYTES = 256 * 1024
 
 
 def load(repo: Repo) -> Settings:
     """Never fails on a user's mistake: that is told in `Settings.problems`."""
     committed = {} if repo.distrust else _read_layer(repo.root, COMMITTED_FILE)
-    clone = _read_layer(repo.clone_state(), CLONE_FILE)
+    clone = _read_layer(*os.path.split(layout.CLONE_SETTINGS.of(repo)))
     variables = {key: os.environ[key] for key in os.environ if key.startswith(VARIABLE_PREFIX)}
     defaults = files.read(resources.data_file("config", "defaults.yaml"))
-    key = (__version__, defaults, committed, clone, variables)
+    sources = (defaults, committed, clone, variables)
+
+    def compile_them() -> dict[str, Any]:
+        from gitnexus_kit.settings.merge import merge
+
+        # This happens at the first use, and after each upgrade.
+        files.try_write(layout.README.of(repo), layout.readme().encode())
+        return merge(*sources, layout.LAST_GOOD_SETTINGS.of(repo)).as_dict()
+
     # Hosts and shells may differ in their variables, and must not evict each other's entry.
-    path = repo.state("settings", files.short_key(sorted(variables.items())))
-    cached = files.unpack(files.read(path))
-    if cached and cached[0] == key:
-        return Settings(**cached[1])
-
-    from gitnexus_kit.settings.merge import merge
-
-    settings = merge(defaults, committed, clone, variables, repo.state("settings", "last-good"))
-    files.try_write(path, files.pack((key, settings.as_dict())))
-    return settings
+    path = layout.COMPILED_SETTINGS.of(repo, files.short_key(sorted(variables.items())))
+    return Settings(**cache.get(path, sources, compile_them))
 
 
 def _read_layer(folder: str, file_name: str) -> Sources:

@@ -3,17 +3,14 @@
 from __future__ import annotations
 
 import re
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import yaml
 
 from gitnexus_kit.model import KitError
 from gitnexus_kit.settings import parse, ranges
-from gitnexus_kit.settings.values import Settings
+from gitnexus_kit.settings.values import Settings, Sources
 from gitnexus_kit.state import files
-
-if TYPE_CHECKING:
-    from gitnexus_kit.settings.cache import Sources
 
 
 def merge(

@@ -10,8 +10,8 @@ import yaml
 
 from gitnexus_kit.model import KitError
 from gitnexus_kit.settings import yaml_nodes
-from gitnexus_kit.settings.cache import VARIABLE_PREFIX
 from gitnexus_kit.settings.keys import PRIVATE_KEYS, READERS
+from gitnexus_kit.settings.values import VARIABLE_PREFIX
 from gitnexus_kit.text import quote, squash
 
 _KEYS = {squash(key): key for key in READERS}

@@ -8,6 +8,10 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
+VARIABLE_PREFIX = "GITNEXUS_KIT_"
+# A layer's files by path: their bytes, or the reason why they cannot be read.
+Sources = dict[str, bytes | str]
+
 
 class Settings(Record):
     """Each key of config/defaults.yaml, in snake_case."""

@@ -2,23 +2,23 @@
 
 from __future__ import annotations
 
-import os
 import time
 
-from gitnexus_kit.state import files
+from gitnexus_kit.state import files, layout
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from gitnexus_kit.git.repo import Repo
     from gitnexus_kit.model import ToolCall
 
-_FOLDER = "conversations"
 _KEEP_SECONDS = 7 * 24 * 3600
 
 
 class Conversation:
     def __init__(self, repo: Repo, call: ToolCall) -> None:
-        self._path = repo.state(_FOLDER, files.short_key(call.host, call.session, call.agent))
+        self._path = layout.CONVERSATIONS.of(
+            repo, files.short_key(call.host, call.session, call.agent)
+        )
 
     def has(self, *fact: object) -> bool:
         return files.short_key(*fact).encode() in files.read(self._path).split()
@@ -52,7 +52,7 @@ class Conversation:
 
 
 def forget_old(repo: Repo) -> None:
-    for name in files.names_in(repo.state(_FOLDER)):
-        path = os.path.join(repo.state(_FOLDER), name)
+    for name in files.names_in(layout.CONVERSATIONS.of(repo)):
+        path = layout.CONVERSATIONS.of(repo, name)
         if files.modified_at(path) < time.time() - _KEEP_SECONDS:
             files.remove(path)

@@ -6,16 +6,16 @@ import os
 import time
 
 from gitnexus_kit import quickjson
-from gitnexus_kit.state import files
+from gitnexus_kit.state import files, layout
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from gitnexus_kit.git.repo import Repo
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = layout.EVENTS.version
 SEGMENT_BYTES = 2 * 1024 * 1024
 TOTAL_BYTES = 16 * 1024 * 1024
-_CURRENT = "events.jsonl"
+_CURRENT = layout.EVENTS.name
 _LATEST_BYTES = 8 * 1024
 
 
@@ -65,7 +65,7 @@ def latest(repo: Repo) -> list[dict[str, object]]:
 
 def _folder(repo: Repo | None) -> str:
     if repo:
-        return repo.state()
+        return layout.folder_of(repo)
     from gitnexus_kit.state import user
 
     return user.state_path()

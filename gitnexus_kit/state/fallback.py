@@ -11,15 +11,13 @@ import sys
 import time
 
 from gitnexus_kit.model import Record
-from gitnexus_kit.state import events, files
+from gitnexus_kit.state import events, files, layout
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
     from gitnexus_kit.git.repo import Repo
-
-_FILE = "fallback.json"
 
 
 class Grant(Record):
@@ -37,7 +35,7 @@ def revoke(repo: Repo) -> None:
 
 
 def current(repo: Repo) -> Grant | None:
-    stored = _take_in_waiting(repo) or files.read_json(repo.state(_FILE))
+    stored = _take_in_waiting(repo) or files.read_json(layout.FALLBACK.of(repo))
     until = stored.get("until")
     if not isinstance(until, (int, float)) or until <= time.time():
         return None
@@ -53,7 +51,7 @@ def _store(repo: Repo, entry: dict[str, Any]) -> None:
 
 
 def _keep(repo: Repo, entry: dict[str, Any]) -> None:
-    files.write_json(repo.state(_FILE), entry)
+    files.write_json(layout.FALLBACK.of(repo), entry)
     if "reason" in entry:
         details = {"reason": entry["reason"], "minutes": entry.get("minutes")}
         events.record(repo, "fallback", **details, counters=["classicalFallbackGranted"])

@@ -9,7 +9,7 @@ import sys
 import zlib
 
 from gitnexus_kit import quickjson
-from gitnexus_kit.git.repo import STATE_FOLDER
+from gitnexus_kit.state import layout
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -21,7 +21,7 @@ def make_folder(folder: str) -> None:
     if not folder or os.path.isdir(folder):
         return
     parent, name = os.path.split(folder)
-    if parent != folder and (name != STATE_FOLDER or _is_users(folder)):
+    if parent != folder and (name != layout.FOLDER or _is_users(folder)):
         make_folder(parent)
     try:
         os.mkdir(folder)

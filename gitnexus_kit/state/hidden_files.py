@@ -10,7 +10,7 @@ import os
 import sys
 
 from gitnexus_kit.git import commands as git
-from gitnexus_kit.state import files
+from gitnexus_kit.state import files, layout
 from gitnexus_kit.text import quote
 
 TYPE_CHECKING = False
@@ -21,8 +21,6 @@ if TYPE_CHECKING:
     Found = dict[tuple[str, str], tuple[int, ...]]
 
 NOT_HIDDEN = "# not hidden: "  # put before a rule to switch it off
-SEEN_FILE = "hidden-files"
-TOLD_FILE = "not-hidden"
 _REVIEW_SECONDS = 10
 
 
@@ -63,7 +61,7 @@ def review_is_due(repo: Repo) -> bool:
     found = present(repo)
     if not found:
         return False
-    stored = files.unpack(files.read(repo.clone_state(SEEN_FILE)))
+    stored = files.unpack(files.read(layout.HIDDEN_FILES.of(repo)))
     if not stored:
         return True
     seen, tracked = stored
@@ -74,7 +72,7 @@ def review_is_due(repo: Repo) -> bool:
 
 
 def remember(repo: Repo, found: Found, tracked: list[tuple[str, str]]) -> None:
-    files.try_write(repo.clone_state(SEEN_FILE), files.pack((found, tracked)))
+    files.try_write(layout.HIDDEN_FILES.of(repo), files.pack((found, tracked)))
 
 
 def watch(repo: Repo) -> None:
@@ -104,7 +102,7 @@ def exposed(repo: Repo) -> list[str]:
 
 def news(repo: Repo) -> list[str]:
     """A notice for each file that this checkout has not been told about."""
-    paths, mark = _given_up(repo), repo.state(TOLD_FILE)
+    paths, mark = _given_up(repo), layout.NOT_HIDDEN.of(repo)
     told = files.unpack(files.read(mark)) or []
     if paths == told:
         return []

@@ -5,7 +5,7 @@ from __future__ import annotations
 import time
 
 from gitnexus_kit.model import Record
-from gitnexus_kit.state import files
+from gitnexus_kit.state import files, layout
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -30,7 +30,7 @@ class History(Record):
 
 
 def path(repo: Repo, engine: str) -> str:
-    return repo.state(engine, "history.json")
+    return layout.HISTORY.of(repo, engine)
 
 
 def load(repo: Repo, engine: str) -> History:

@@ -19,7 +19,7 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, rule, run_state_machine_as_test
 
 from gitnexus_kit import api
-from gitnexus_kit.freshness import stats
+from gitnexus_kit.state import stats
 
 STEPS = int(os.environ.get("ORACLE_STEPS", "400"))
 FOLDERS = ["", "src/", "src/deep/", "lib/", "vendor/", "gen/"]

@@ -31,7 +31,7 @@ def guard_with(box, patch):
 @pytest.mark.parametrize(
     "patch",
     [
-        "from gitnexus_kit.freshness import stats; stats.moved_folders = spin",
+        "from gitnexus_kit.state import stats; stats.moved_folders = spin",
         "from gitnexus_kit.engines.gitnexus import registry; registry.target = spin",
         "from gitnexus_kit import settings; settings.load = spin\n"
         "from gitnexus_kit.guard import dispatch; dispatch._LONGEST_SECONDS = 3",

@@ -4,7 +4,7 @@ import time
 
 import pytest
 
-from gitnexus_kit.freshness import stats
+from gitnexus_kit.state import stats
 
 NEVER = {"click", "yaml", "git", "rich", "pathspec", "filelock", "platformdirs", "tomlkit"}
 TOO_SLOW = {"json", "re", "typing", "dataclasses", "subprocess", "hashlib", "pathlib", "enum"}

@@ -16,7 +16,7 @@ from gitnexus_kit.engines.gitnexus import rc_file
 from gitnexus_kit.engines.indexer import RunOptions
 from gitnexus_kit.git.repo import Repo
 from gitnexus_kit.model import KitError
-from gitnexus_kit.state import files
+from gitnexus_kit.state import files, layout
 
 URL, MODEL, DIMS, KEY = (
     f"GITNEXUS_EMBEDDING_{name}" for name in ("URL", "MODEL", "DIMS", "API_KEY")
@@ -92,7 +92,7 @@ def choose(repo: Repo, command: list[str], index: Index, options: RunOptions) ->
 
 
 def _approval_path(repo: Repo) -> str:
-    return repo.clone_state("gitnexus", "embedding.json")
+    return layout.EMBEDDING.of(repo, "gitnexus")
 
 
 def _variables_of(source: Any) -> dict[str, str]:

@@ -28,6 +28,7 @@ from gitnexus_kit.engines.indexer import (
 )
 from gitnexus_kit.git import commands
 from gitnexus_kit.git.repo import Repo, head_commit
+from gitnexus_kit.state import layout
 
 _DEFAULT_WIDTH = 384
 _MOST_WIDTH = 65_536
@@ -85,7 +86,7 @@ class GitNexusIndexer:
         }
         if options.work_expected and not options.full and _would_stop_early(repo, index):
             # With no git index to read, the tree looks dirty and the run stays incremental.
-            env["GIT_INDEX_FILE"] = repo.state("gitnexus", "no-git-index")
+            env["GIT_INDEX_FILE"] = layout.NO_GIT_INDEX.of(repo, "gitnexus")
         # It also refuses an index that was moved here, as from a CI cache, until it is adopted.
         moved = os.path.realpath(metadata.field(fields, str, "repoPath") or repo.root) != repo.root
         adoption = Invocation([*command, "index", "--force", repo.root], env) if moved else None

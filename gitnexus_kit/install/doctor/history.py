@@ -9,7 +9,7 @@ from typing import Any
 from gitnexus_kit.git.repo import Repo
 from gitnexus_kit.install.doctor.check import Check, passed, warned
 from gitnexus_kit.install.record import shown
-from gitnexus_kit.state import events, files
+from gitnexus_kit.state import events, files, layout
 from gitnexus_kit.text import count, printable
 
 _RECENT_DAYS = 7
@@ -17,7 +17,7 @@ _UNITS = (("day", 86400), ("hour", 3600), ("minute", 60))
 
 
 def last_fired(repo: Repo, hook: str) -> str:
-    moment = files.modified_at(repo.state("fired", hook))
+    moment = files.modified_at(layout.FIRED.of(repo, hook))
     return f"last fired {_ago(moment)}" if moment else "has not fired yet"
 
 

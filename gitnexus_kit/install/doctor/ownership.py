@@ -15,6 +15,7 @@ from gitnexus_kit.git.repo import Repo
 from gitnexus_kit.install.doctor.check import Check, failed, passed, skipped
 from gitnexus_kit.install.record import inside, shown
 from gitnexus_kit.settings import Settings
+from gitnexus_kit.state import layout
 from gitnexus_kit.text import printable, quote
 
 _NAME = "ownership"
@@ -40,7 +41,7 @@ def state_and_indexes(repo: Repo, settings: Settings) -> Check:
 
 
 def _folders(repo: Repo, settings: Settings) -> list[str]:
-    found = [repo.state(), repo.clone_state()]
+    found = [layout.folder_of(repo), layout.folder_of(repo, clone=True)]
     for engine in engines.in_use(repo, settings):
         index = engine.index_path(repo.root)
         folder = index if os.path.isdir(index) else os.path.dirname(index)

@@ -47,6 +47,12 @@ def trusted(signature: tuple[int, ...], taken_after_ns: int) -> Signature:
     return None if any(taken_after_ns - tick < moment < latest for moment in times) else signature
 
 
+def settled(path: str) -> Signature:
+    """A key for whatever is read from the file after this."""
+    now = time.time_ns()
+    return trusted(of_path(path), now)
+
+
 def combine(signatures: list[Signature]) -> int | None:
     return hash(tuple(signatures)) if all(signatures) else None
 

@@ -9,21 +9,20 @@ from __future__ import annotations
 import os
 import time
 
-from gitnexus_kit.state import events, files
+from gitnexus_kit.state import events, files, layout
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from gitnexus_kit.git.repo import Repo
 
 PROXY = "proxy"
-_FILE = "sightings"
 _WINDOW_SECONDS = 120
 _MOST_BYTES = 32 * 1024
 
 
 def is_first(repo: Repo, call_key: str, host: str, route: str, passed: bool) -> bool:
     """Notes that `route` saw a call by `host`, and says whether no other route was ahead of it."""
-    path, now = repo.state(_FILE), int(time.time())
+    path, now = layout.SEEN_CALLS.of(repo), int(time.time())
     own = [str(now), call_key, host, route, str(int(passed)), os.urandom(4).hex()]
     size = files.try_append(path, " ".join(own).encode() + b"\n")
     lines = files.read(path).decode(errors="replace").splitlines()

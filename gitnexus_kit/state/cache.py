@@ -1,0 +1,32 @@
+"""The one keyed cache: a file that holds one value, for as long as its key and the kit stay."""
+
+from __future__ import annotations
+
+from gitnexus_kit import __version__
+from gitnexus_kit.state import files
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from typing import Any, TypeVar
+
+    Value = TypeVar("Value")
+
+
+def get(path: str, key: object, compute: Callable[[], Value]) -> Value:
+    """The stored value, or else the computed one. With the key None, nothing is cached."""
+    value: Value | None = None if key is None else load(path, key)
+    if value is None:
+        value = compute()
+        if key is not None:
+            store(path, key, value)
+    return value
+
+
+def load(path: str, key: object) -> Any:
+    stored = files.unpack(files.read(path))
+    return stored[1] if stored and stored[0] == (__version__, key) else None
+
+
+def store(path: str, key: object, value: object) -> None:
+    files.try_write(path, files.pack(((__version__, key), value)))
