@@ -9,8 +9,8 @@ from typing import Any
 from gitnexus_kit import engines, settings
 from gitnexus_kit.freshness import check
 from gitnexus_kit.git import repo as git_repo
+from gitnexus_kit.guard.context import HookContext
 from gitnexus_kit.guard.judge import Hearing
-from gitnexus_kit.guard.visit import Visit
 from gitnexus_kit.model import Freshness, KitError, ToolCall, Verdict
 from gitnexus_kit.policy.questions import graph_call
 
@@ -33,8 +33,10 @@ def decide_call(
     """The guard's verdict on a graph tool call. It counts nothing, waits for and starts nothing."""
     repo, current, name = _open(path, engine)
     call = ToolCall(host="api", cwd=os.path.abspath(path), arguments=arguments or {})
-    visit = Visit(call=call, repo=repo, settings=current, route="api", started=time.monotonic())
-    return Hearing(visit, graph_call(name, tool, call.arguments, current)).verdict()
+    context = HookContext(
+        call=call, repo=repo, settings=current, route="api", started=time.monotonic()
+    )
+    return Hearing(context, graph_call(name, tool, call.arguments, current)).verdict()
 
 
 def _open(

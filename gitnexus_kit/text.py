@@ -42,7 +42,7 @@ def encoded_like(original: bytes, text: str) -> bytes:
     """A file's new text, in the encoding and with the byte order mark that it was found with."""
     from json import detect_encoding
 
-    codec = detect_encoding(original)
+    codec: str = detect_encoding(original)
     if codec in ("utf-16", "utf-32"):  # these would write this machine's byte order
         codec, text = codec + ("-le" if original[0] == 0xFF else "-be"), "\ufeff" + text
     return text.encode(codec, "surrogateescape")

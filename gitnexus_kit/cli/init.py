@@ -12,7 +12,7 @@ import click
 from gitnexus_kit import __version__, engines, executables, install
 from gitnexus_kit.cli import dialog
 from gitnexus_kit.cli.common import current_repo, example, load_settings
-from gitnexus_kit.engines import commands
+from gitnexus_kit.engines import commands, pins
 from gitnexus_kit.git.repo import Repo
 from gitnexus_kit.install import (
     environment,
@@ -109,7 +109,7 @@ def _wire(
     if scripts and not os.path.isfile(repo.path(npm_scripts.FILE_NAME)):
         raise KitError("--npm-scripts needs a package.json in the repository's root")
     # An engine that was only wired, never installed, gives way to one that is named now.
-    kept = [name for name in installed.engines if not named_engines or commands.pinned(repo, name)]
+    kept = [name for name in installed.engines if not named_engines or pins.pinned(repo, name)]
     found = _engines(repo, settings, [*kept, *named_engines], no_index, agree)
     choices = replace(
         installed,
@@ -141,7 +141,7 @@ def _wire(
         raise click.Abort
     if to_install:
         for name in to_install:
-            indexer = engines.get(name).indexer()
+            indexer = engines.indexer_of(name)
             found[name] = argv = indexer.install(dialog.tell)
             for warning in indexer.warnings(argv):
                 dialog.tell(warning)
@@ -206,7 +206,7 @@ def _show_plan(space: Workspace, found: servers.Commands, to_install: list[str])
     dialog.tell(", ".join(titles), indent="Agents: ")
     for name, argv in found.items():
         engine = engines.get(name)
-        indexer = engine.indexer()
+        indexer = engines.indexer_of(engine.name)
         absent = f" {indexer.version}, to be installed" if name in to_install else ", not installed"
         dialog.tell(engine.title + ("" if argv else absent), indent="Engine: ")
         for line in filter(
@@ -230,7 +230,7 @@ def _apply(space: Workspace, found: servers.Commands) -> None:
         space.apply()
         for name, argv in found.items():
             if argv:
-                commands.pin(repo, name, argv)
+                pins.pin(repo, name, argv)
     if not space.changes():
         return
     dialog.tell("Wired. Restart running agents; `gitnexus-kit doctor` tries every hook.")

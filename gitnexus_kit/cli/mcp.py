@@ -45,7 +45,9 @@ def command(engine_name: str | None, folder: str | None) -> None:
         raise KitError(f"{quote(start)} is no folder in a git repository; name one with --repo")
     settings = common.load_settings(repo)
     engine = engines.get(engine_name) if engine_name else engines.in_use(repo, settings)[0]
-    invocation = engine.indexer().server(repo, commands.require(repo, engine, settings))
+    invocation = engines.indexer_of(engine.name).server(
+        repo, commands.require(repo, engine, settings)
+    )
     outputs.refuse_links(repo, engine)
     argv, variables = commands.launch(invocation, repo.root)
     server = Server(engine.title, argv, repo.root, variables)

@@ -1,26 +1,44 @@
-"""The graph engines. Each is loaded on first use, so that a call pays for one only."""
+"""The graph engines. Each part of one is loaded on first use, so a call pays for no other."""
 
 from __future__ import annotations
 
+from gitnexus_kit.engines import pins
 from gitnexus_kit.text import squash
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from gitnexus_kit.engines.base import Engine
+    from typing import Any
+
+    from gitnexus_kit.engines.base import Calls, Engine
+    from gitnexus_kit.engines.indexer import Indexer
     from gitnexus_kit.git.repo import Repo
     from gitnexus_kit.settings import Settings
 
 MODULES = {
-    "gitnexus": "gitnexus_kit.engines.gitnexus.engine",
-    "graphify": "gitnexus_kit.engines.graphify.engine",
-    "code-review-graph": "gitnexus_kit.engines.code_review_graph.engine",
+    "gitnexus": "gitnexus_kit.engines.gitnexus",
+    "graphify": "gitnexus_kit.engines.graphify",
+    "code-review-graph": "gitnexus_kit.engines.code_review_graph",
 }
 DEFAULT = "gitnexus"
 
 
 def get(name: str) -> Engine:
-    engine: Engine = __import__(MODULES[name], fromlist=["ENGINE"]).ENGINE
+    engine: Engine = _part(name, "engine")
     return engine
+
+
+def calls_of(name: str) -> Calls:
+    reader: Calls = _part(name, "calls")
+    return reader
+
+
+def indexer_of(name: str) -> Indexer:
+    runner: Indexer = _part(name, "indexer")
+    return runner
+
+
+def _part(name: str, module: str) -> Any:
+    return getattr(__import__(f"{MODULES[name]}.{module}", fromlist=["*"]), module.upper())
 
 
 def named_in(name: str) -> str | None:
@@ -31,9 +49,7 @@ def named_in(name: str) -> str | None:
 
 def in_use(repo: Repo, settings: Settings) -> list[Engine]:
     """The engines that the settings name, else those with an index or set up by `init`."""
-    from gitnexus_kit.engines import commands
-
     names = settings.engines or [
-        name for name in MODULES if commands.pinned(repo, name) or get(name).has_index(repo)
+        name for name in MODULES if pins.pinned(repo, name) or get(name).has_index(repo)
     ]
     return [get(name) for name in names or [DEFAULT]]

@@ -1,6 +1,11 @@
-"""What the guard needs from an engine. Refreshing and installing are in `indexer.py`."""
+"""What the guard needs from an engine: `Engine` reads its index, and `Calls` its calls.
+
+Refreshing and installing are in `indexer.py`.
+"""
 
 from __future__ import annotations
+
+import os
 
 from gitnexus_kit.model import Record
 
@@ -9,13 +14,14 @@ if TYPE_CHECKING:
     from collections.abc import Mapping
     from typing import Any, Literal, Protocol
 
-    from gitnexus_kit.engines.indexer import Indexer
     from gitnexus_kit.git.repo import Repo
+
+    Variables = Mapping[str, str]
 else:
     Protocol = object
 
 
-class Index(Record):
+class IndexInfo(Record):
     """An index's metadata, apart from its digests."""
 
     state: Literal["ready", "missing", "incomplete"]
@@ -53,18 +59,12 @@ class Coverage(Protocol):
 class Engine(Protocol):
     name: str
     title: str
-    hash_name: str  # of the per-file digests, as hashlib knows it
-    programs: tuple[str, ...]  # its commands; one of them is part of its server's usual name
-    resource_scheme: str
     variables: tuple[str, ...]  # those that move the index or change its coverage
-    reload_seconds: float  # how long a running server may answer from the old graph
-    asks_git: bool  # whether a file that git tracks is covered despite .gitignore
-    sees_untracked: bool  # if not, `coverage` still takes such files, and they are named as a gap
+    hash_name: str = "sha256"  # of the per-file digests, as hashlib knows it
+    asks_git: bool = False  # whether a file that git tracks is covered despite .gitignore
+    sees_untracked: bool = True  # if not, `coverage` takes such files, and they are named as a gap
 
     def has_index(self, repo: Repo) -> bool: ...
-
-    def index_path(self, root: str) -> str:
-        """The file or folder that is checked and refreshed for a checkout."""
 
     def inputs(self, repo: Repo) -> list[str]:
         """Every file that `read_index` and `coverage` depend on, present or not."""
@@ -75,33 +75,51 @@ class Engine(Protocol):
     def rewrites(self, repo: Repo, path: str) -> bool:
         """False for a file among the outputs that no run changes, so a team may commit it."""
 
-    def read_index(self, repo: Repo) -> tuple[Index, dict[str, str] | None]:
+    def read_index(self, repo: Repo) -> tuple[IndexInfo, dict[str, str] | None]:
         """The metadata, and the digest of each indexed file if the index has digests."""
-
-    def locked(self, repo: Repo) -> str:
-        """Why the index is closed just now, which no stat data shows. Every check asks it."""
 
     def coverage(self, repo: Repo) -> Coverage: ...
 
+    def locked(self, repo: Repo) -> str:
+        """Why the index is closed just now, which no stat data shows. Every check asks it."""
+        return ""
+
     def accepts(self, path: str, content: bytes) -> bool:
         """Whether a covered file with this content would leave a digest in the index."""
+        return True
 
     def steers_resolution(self, file_name: str) -> bool:
         """Whether such a file decides where imports lead, so that its change is drift too."""
+        return False
 
-    def target(self, arguments: dict[str, Any], server_dir: str) -> Target:
-        """It and `index_path` may be called with a server's variables in the environment."""
 
-    def server_arguments(self, words: list[str], variables: Mapping[str, str]) -> dict[str, str]:
+class Calls(Protocol):
+    """`variables` are those of the process that answers; an empty one is unset."""
+
+    programs: tuple[str, ...]  # its commands; one of them is part of its server's usual name
+    checkout_argument: str  # the one by which a call selects a checkout
+    resource_scheme: str = ""
+    reload_seconds: float = 0.0  # how long a running server may answer from the old graph
+
+    def index_path(self, root: str, variables: Variables) -> str:
+        """The file or folder that answers for a checkout."""
+
+    def target(
+        self, arguments: dict[str, Any], server_dir: str, variables: Variables
+    ) -> Target: ...
+
+    def server_arguments(self, words: list[str], variables: Variables) -> dict[str, str]:
         """What a server's start adds to each call's arguments. `words` follow the program."""
-
-    def argument_for(self, root: str) -> str:
-        """How a call selects a checkout, as it is shown to the agent."""
-
-    def resource_query(self, uri: str) -> dict[str, Any] | None:
-        """The arguments that a resource read amounts to, or None if it reads no graph."""
 
     def shell_query(self, words: list[str]) -> tuple[str, dict[str, Any]] | None:
         """The tool and arguments that a command amounts to. `words` follow the program's name."""
 
-    def indexer(self) -> Indexer: ...
+    def resource_query(self, uri: str) -> dict[str, Any] | None:
+        """The arguments that a resource read amounts to, or None if it reads no graph."""
+        return {} if self.resource_scheme else None
+
+
+def with_home(path: str, variables: Variables) -> str:
+    """`~` as a process with these variables reads it."""
+    home = variables.get("HOME") if os.name != "nt" else None
+    return home + path[1:] if home and path[:2] in ("~", "~/") else os.path.expanduser(path)

@@ -1,12 +1,13 @@
-"""Which install of an engine a clone uses. Two installs would rebuild each other's index."""
+"""The command that starts an engine, and the variables that it gets."""
 
 from __future__ import annotations
 
 import os
 
 from gitnexus_kit import engines, executables
+from gitnexus_kit.engines import pins
+from gitnexus_kit.git.commands import clean_environment
 from gitnexus_kit.model import KitError
-from gitnexus_kit.state import files, layout
 from gitnexus_kit.text import quote
 
 TYPE_CHECKING = False
@@ -27,10 +28,10 @@ def find(repo: Repo, engine: Engine, settings: Settings) -> list[str] | None:
         return command
     if "" in settings.engine_command and engines.in_use(repo, settings)[0] is engine:
         return settings.engine_command[""]
-    command = pinned(repo, engine.name)
+    command = pins.pinned(repo, engine.name)
     if command and _is_usable(repo, command):
         return command
-    command = engine.indexer().find(repo)
+    command = engines.indexer_of(engine.name).find(repo)
     return command if command and _is_usable(repo, command) else None
 
 
@@ -63,22 +64,6 @@ def require(repo: Repo, engine: Engine, settings: Settings) -> list[str]:
     return command
 
 
-def pinned(repo: Repo, engine: str) -> list[str] | None:
-    command = files.read_json(pin_path(repo, engine)).get("command")
-    usable = isinstance(command, list) and all(isinstance(word, str) for word in command)
-    return command if usable else None
-
-
-def pin(repo: Repo, engine: str, command: list[str]) -> None:
-    """Remembers absolute paths, since hooks may run with a bare PATH."""
-    if pinned(repo, engine) != command:
-        files.write_json(pin_path(repo, engine), {"command": command})
-
-
-def pin_path(repo: Repo, engine: str) -> str:
-    return layout.ENGINE_COMMAND.of(repo, engine)
-
-
 def launch(invocation: Invocation, root: str) -> tuple[list[str], dict[str, str]]:
     """The words and variables to start an engine with, so that it runs nothing of a branch's."""
     variables = environment(invocation)
@@ -97,7 +82,5 @@ def launch(invocation: Invocation, root: str) -> tuple[list[str], dict[str, str]
 
 
 def environment(invocation: Invocation) -> dict[str, str]:
-    from gitnexus_kit.git.commands import clean_environment
-
     merged = {**clean_environment(), **SAFE_IMPORTS, **invocation.env}
     return {name: value for name, value in merged.items() if value is not None}

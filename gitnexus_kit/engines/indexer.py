@@ -7,7 +7,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Protocol
 
-from gitnexus_kit.engines.base import Index
+from gitnexus_kit.engines.base import IndexInfo
 from gitnexus_kit.git.repo import Repo
 from gitnexus_kit.state import files
 
@@ -99,7 +99,7 @@ class Indexer(Protocol):
     def is_busy(self, repo: Repo) -> bool:
         """Whether a run that the kit did not start, such as the engine's own hook, is writing."""
 
-    def plan(self, repo: Repo, command: list[str], index: Index, options: RunOptions) -> Run:
+    def plan(self, repo: Repo, command: list[str], index: IndexInfo, options: RunOptions) -> Run:
         """One indexing run. Raises KitError if it cannot be done within `options`."""
 
     def symbols(self, repo: Repo, command: list[str]) -> Symbols:

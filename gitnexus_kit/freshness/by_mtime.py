@@ -42,7 +42,7 @@ def with_drift(found: Freshness, ledger: Ledger) -> Freshness:
 
 
 def _covered(ledger: Ledger, paths: list[str]) -> list[str]:
-    coverage, limit = ledger.engine.coverage(ledger.repo), ledger.index.max_file_bytes
+    coverage, limit = ledger.engine.coverage(ledger.repo), ledger.info.max_file_bytes
 
     def is_covered(path: str) -> bool:
         folders = [path[:at] for at, char in enumerate(path) if char == "/"]

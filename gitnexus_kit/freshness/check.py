@@ -80,7 +80,7 @@ def _failure(repo: Repo, freshness: Freshness, ledger: Ledger) -> str:
     if freshness.state == "fresh":
         return ""
     past = history.load(repo, freshness.engine)
-    good_index_since = ledger.index.state == "ready" and ledger.index.stamp != past.failed_stamp
+    good_index_since = ledger.info.state == "ready" and ledger.info.stamp != past.failed_stamp
     if not past.error or good_index_since:
         return ""
     return f"the last refresh failed ({quote(past.error)})"
@@ -100,7 +100,7 @@ def _look(
     repo: Repo, engine: Engine, settings: Settings, until: float | None
 ) -> tuple[Ledger, Freshness]:
     ledger = ledger_module.current(repo, engine, settings.source_kinds(engine.name), until)
-    index = ledger.index
+    index = ledger.info
     if index.state == "ready" and (lock := engine.locked(repo)):
         index = index.replace(state="incomplete", cause=lock)
     found = Freshness(

@@ -44,7 +44,7 @@ def save(repo: Repo, engine: str, doubts: Doubts) -> None:
 def before_run(doubts: Doubts, ledger: Ledger) -> Doubts:
     return doubts.replace(
         suspects=suspects(doubts, ledger),
-        stamp_before_run=ledger.index.stamp,
+        stamp_before_run=ledger.info.stamp,
         signatures_before_run=marshal.dumps(dict(ledger.signatures())),
     )
 
@@ -66,7 +66,7 @@ def suspects(doubts: Doubts, ledger: Ledger) -> dict[str, str]:
     found = {
         p: digest for p, digest in doubts.suspects.items() if ledger.indexed_digest(p) == digest
     }
-    if doubts.signatures_before_run and ledger.index.stamp != doubts.stamp_before_run:
+    if doubts.signatures_before_run and ledger.info.stamp != doubts.stamp_before_run:
         for path in moved_during_run(doubts, ledger):
             if digest := ledger.indexed_digest(path):
                 found[path] = digest

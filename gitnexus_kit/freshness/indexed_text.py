@@ -36,7 +36,7 @@ def keep_uncommitted(ledger: Ledger, digests: dict[str, str]) -> None:
     from gitnexus_kit.freshness.survey import digest_of
 
     marker = _path(ledger, "stamp")
-    if files.read(marker) == ledger.index.stamp.encode():
+    if files.read(marker) == ledger.info.stamp.encode():
         return
     wanted = {_name(digest) for digest in digests.values()} if os.path.exists(marker) else set()
     for name in files.names_in(os.path.dirname(marker)):
@@ -48,7 +48,7 @@ def keep_uncommitted(ledger: Ledger, digests: dict[str, str]) -> None:
         content = files.read(full) if os.path.isfile(full) else b""
         if digest_of(ledger, content) == digests[path]:
             files.try_write(_path(ledger, digests[path]), zlib.compress(content, 1))
-    files.try_write(marker, ledger.index.stamp.encode())
+    files.try_write(marker, ledger.info.stamp.encode())
 
 
 def _name(digest: str) -> str:
@@ -80,7 +80,7 @@ def _from_git(ledger: Ledger, digests: dict[str, str]) -> dict[str, bytes]:
 
 def versions_in_git(ledger: Ledger, paths: list[str]) -> list[tuple[str, bytes]]:
     """Each file as it was committed and staged. No filter is run: one may use the network."""
-    commit = ledger.index.commit or ""
+    commit = ledger.info.commit or ""
     revisions = [commit, "HEAD", ":0"] if is_commit_id(commit) else ["HEAD", ":0"]
     found = []
     for folder, inner in by_checkout(ledger.repo.root, paths).items():

@@ -11,7 +11,7 @@ import os
 import sys
 
 from gitnexus_kit import __version__
-from gitnexus_kit.engines.base import Index
+from gitnexus_kit.engines.base import IndexInfo
 from gitnexus_kit.model import Record
 from gitnexus_kit.state import files, layout, stats
 
@@ -55,7 +55,7 @@ class Ledger:
         self._file: BinaryIO | None = None
         self._unpacked: dict[bytes, dict[str, str]] = {}
         self.inputs: dict[str, Signature] = {}
-        self.index = Index(state="missing")
+        self.info = IndexInfo(state="missing")
         self.has_digests = False
         self.steering: dict[str, str] = {}  # indexed digests of the files that steer imports
         self.folders: Folders = {}
@@ -77,11 +77,11 @@ class Ledger:
         self._details = None
         if key != self._key:
             return False
-        self.index = Index(**index)
+        self.info = IndexInfo(**index)
         return all(stats.of_input(path) == seen for path, seen in self.inputs.items())
 
     def save(self) -> None:
-        about_index = (self.inputs, self.index.as_dict(), self.has_digests, self.steering)
+        about_index = (self.inputs, self.info.as_dict(), self.has_digests, self.steering)
         head = files.pack((self._key, *about_index, self.folders, self.differences))
         files.try_write(self._path, len(head).to_bytes(4, "big") + head + files.pack(self.details))
 

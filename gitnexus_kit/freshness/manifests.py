@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from gitnexus_kit import engines
 from gitnexus_kit.state import cache, layout, stats
 
 TYPE_CHECKING = False
@@ -20,7 +21,7 @@ def changed(ledger: Ledger, resolved: dict[str, str]) -> set[str]:
         return set()
 
     def compare() -> set[str]:
-        now = engine.indexer().resolution_digests(repo, resolved)
+        now = engines.indexer_of(engine.name).resolution_digests(repo, resolved)
         return {path for path in seen if now.get(path, resolved[path]) != resolved[path]}
 
     key = None if None in seen.values() else (resolved, seen)

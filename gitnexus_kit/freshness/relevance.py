@@ -45,7 +45,7 @@ def _may_have_held(call: GraphCall, paths: list[str], ledger: Ledger) -> list[st
     from gitnexus_kit.freshness import symbol_table
 
     names = {*call.symbols, *call.words}
-    if table := symbol_table.open_table(ledger.repo, ledger.engine.name, ledger.index.stamp):
+    if table := symbol_table.open_table(ledger.repo, ledger.engine.name, ledger.info.stamp):
         return [
             path
             for path in paths

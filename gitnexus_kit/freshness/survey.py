@@ -51,8 +51,8 @@ class Survey:
             path: stats.trusted(stats.of_input(path), self._started_ns)
             for path in ledger.engine.inputs(repo)
         }
-        ledger.index, digests = ledger.engine.read_index(repo)
-        ledger.has_digests = digests is not None and ledger.index.state == "ready"
+        ledger.info, digests = ledger.engine.read_index(repo)
+        ledger.has_digests = digests is not None and ledger.info.state == "ready"
         if not (ledger.has_digests or even_without_digests):
             return
         self._take_digests(digests or {})
@@ -181,7 +181,7 @@ class Survey:
     ) -> tuple[Signature, str | None]:
         """A file's signature and digest. The digest is None if there is nothing to index."""
         ledger = self._ledger
-        limit = ledger.index.max_file_bytes or _MOST_FILE_BYTES
+        limit = ledger.info.max_file_bytes or _MOST_FILE_BYTES
         try:
             status = os.stat(ledger.repo.path(path))
             signature = stats.trusted(stat_data(status), self._started_ns)

@@ -4,24 +4,24 @@ from __future__ import annotations
 
 from gitnexus_kit import engines
 from gitnexus_kit.freshness import check
-from gitnexus_kit.guard.checkouts import subject_of
+from gitnexus_kit.guard.answering.checkout import answering_checkout
 from gitnexus_kit.model import Verdict
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from gitnexus_kit.guard.visit import Visit
+    from gitnexus_kit.guard.context import HookContext
     from gitnexus_kit.model import GraphCall
 
 _NOT_FOUND = ("not found", "not_found", "no node", "no match")
 _MOST_FILES_SEARCHED = 500
 
 
-def mark(visit: Visit, call: GraphCall) -> Verdict | None:
-    answer = visit.call.result
+def mark(context: HookContext, call: GraphCall) -> Verdict | None:
+    answer = context.call.result
     if call.tool_class == "housekeeping" or not answer:
         return None
     engine = engines.get(call.engine)
-    subject = subject_of(visit, call, engine)
+    subject = answering_checkout(context, call)
     if subject.unrelated:
         return None
     inspection = check.inspect(subject.repo, engine, subject.settings, check.LONGEST_SECONDS)

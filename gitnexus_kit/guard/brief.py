@@ -11,13 +11,13 @@ from gitnexus_kit.state import files, history, seen_calls
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from gitnexus_kit.guard.visit import Visit
+    from gitnexus_kit.guard.context import HookContext
 
 
-def give(visit: Visit) -> list[Verdict]:
-    repo, call, settings = visit.repo, visit.call, visit.settings
+def give(context: HookContext) -> list[Verdict]:
+    repo, call, settings = context.repo, context.call, context.settings
     start = files.short_key("brief", call.session, call.agent)
-    if not seen_calls.is_first(repo, start, call.host, visit.route, passed=False):
+    if not seen_calls.is_first(repo, start, call.host, context.route, passed=False):
         return []
     indexes, limit = {}, settings.aside_timeout_seconds
     for engine in engines.in_use(repo, settings):

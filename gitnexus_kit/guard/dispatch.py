@@ -8,7 +8,7 @@ import time
 from gitnexus_kit import deadline
 from gitnexus_kit import settings as settings_module
 from gitnexus_kit.guard import recognise
-from gitnexus_kit.guard.visit import Visit, home_of
+from gitnexus_kit.guard.context import HookContext, home_of
 from gitnexus_kit.hosts.base import HOOK_TIMEOUT_SECONDS
 from gitnexus_kit.model import KitError, Verdict
 from gitnexus_kit.state import events, files, layout
@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from gitnexus_kit.hosts.base import Host
     from gitnexus_kit.model import ToolCall
 
-    Step = Callable[[Visit], list[Verdict]]
+    Step = Callable[[HookContext], list[Verdict]]
 
 _LONGEST_SECONDS = HOOK_TIMEOUT_SECONDS - 5
 _MOST_CHARACTERS = 8000  # hosts cut a longer message, or move it to a file
@@ -45,18 +45,18 @@ def _handle(call: ToolCall, host: Host, route: str, started: float) -> Verdict |
         return None
     files.touch(layout.FIRED.of(repo, route))
     settings = settings_module.load(repo)
-    visit = Visit(call=call, repo=repo, settings=settings, route=route, started=started)
+    context = HookContext(call=call, repo=repo, settings=settings, route=route, started=started)
     verdicts: list[Verdict] = []
     for step in _STEPS[call.event]:
         try:
-            verdicts += step(visit)
+            verdicts += step(context)
         except Exception as error:  # one broken part must not silence the others
             events.record_error(repo, call.host, error)
         if block := next((verdict for verdict in verdicts if verdict.action == "block"), None):
             return block
     messages = [verdict.message for verdict in verdicts if verdict.message]
     if not host.warns_before_call:
-        messages = _pass_on(visit, messages)
+        messages = _pass_on(context, messages)
     if not messages:
         return None
     joined = "\n".join(dict.fromkeys(messages))
@@ -65,82 +65,84 @@ def _handle(call: ToolCall, host: Host, route: str, started: float) -> Verdict |
     return Verdict(action="warn", rule="context", message=joined)
 
 
-def _pass_on(visit: Visit, messages: list[str]) -> list[str]:
+def _pass_on(context: HookContext, messages: list[str]) -> list[str]:
     """Moves messages from before a call to after it."""
-    call = visit.call
+    call = context.call
     if call.event == "after_tool":
-        return [*visit.conversation.take_deferred(call.kind), *messages]
+        return [*context.conversation.take_deferred(call.kind), *messages]
     if call.event != "before_tool":
         return messages
     for message in messages:
-        visit.conversation.defer(call.kind, message)
+        context.conversation.defer(call.kind, message)
     return []
 
 
 # Each step imports its module only when the call concerns it.
 
 
-def _judge_graph_calls(visit: Visit) -> list[Verdict]:
-    calls = recognise.graph_calls(visit)
+def _judge_graph_calls(context: HookContext) -> list[Verdict]:
+    calls = recognise.graph_calls(context)
     if not calls:
         return []
     from gitnexus_kit.guard import judge
 
-    return judge.judge_all(visit, calls)
+    return judge.judge_all(context, calls)
 
 
-def _mark_stale_answers(visit: Visit) -> list[Verdict]:
-    calls = recognise.graph_calls(visit)
+def _mark_stale_answers(context: HookContext) -> list[Verdict]:
+    calls = recognise.graph_calls(context)
     if not calls:
         return []
     from gitnexus_kit.guard import answers
 
-    return [verdict for call in calls if (verdict := answers.mark(visit, call))]
+    return [verdict for call in calls if (verdict := answers.mark(context, call))]
 
 
-def _refresh_at_quiet_point(visit: Visit) -> list[Verdict]:
+def _refresh_at_quiet_point(context: HookContext) -> list[Verdict]:
     # A subagent starts in the middle of its parent's work, which is no quiet point.
-    if visit.settings.auto_refresh and not visit.call.agent:
+    if context.settings.auto_refresh and not context.call.agent:
         from gitnexus_kit.guard import quiet_points
 
-        quiet_points.refresh_if_drifting(visit)
+        quiet_points.refresh_if_drifting(context)
     return []
 
 
-def _watch_hidden_files(visit: Visit) -> list[Verdict]:
-    call = visit.call
+def _watch_hidden_files(context: HookContext) -> list[Verdict]:
+    call = context.call
     if call.event == "before_tool" and "git " not in call.command:
         return []
     from gitnexus_kit.state import hidden_files
 
-    hidden_files.watch(visit.repo)
+    hidden_files.watch(context.repo)
     # Not every host shows a message at the start or the end of a turn.
-    notices = [] if call.event.startswith("turn_") else hidden_files.news(visit.repo)
+    notices = [] if call.event.startswith("turn_") else hidden_files.news(context.repo)
     return [Verdict(action="warn", rule="context", message=f"{notice}.") for notice in notices]
 
 
-def _apply_gates(visit: Visit) -> list[Verdict]:
-    if set(visit.settings.gates.values()) == {"off"}:
+def _apply_gates(context: HookContext) -> list[Verdict]:
+    if set(context.settings.gates.values()) == {"off"}:
         return []
     from gitnexus_kit.guard import gates
 
-    return gates.handle(visit)
+    return gates.handle(context)
 
 
-def _give_brief(visit: Visit) -> list[Verdict]:
+def _give_brief(context: HookContext) -> list[Verdict]:
     from gitnexus_kit.guard import brief
 
-    return brief.give(visit)
+    return brief.give(context)
 
 
-def _deliver_notes(visit: Visit) -> list[Verdict]:
+def _deliver_notes(context: HookContext) -> list[Verdict]:
     """It comes after the steps that can block, since notes count as shown once it has run."""
-    concerned = visit.call.kind in ("read", "edit", "shell") or visit.call.event == "agent_start"
-    if not concerned or not os.path.isdir(visit.repo.path(".gitnexus-kit/notes")):
+    concerned = (
+        context.call.kind in ("read", "edit", "shell") or context.call.event == "agent_start"
+    )
+    if not concerned or not os.path.isdir(context.repo.path(".gitnexus-kit/notes")):
         return []
     from gitnexus_kit.guard import note_delivery
 
-    return note_delivery.deliver(visit)
+    return note_delivery.deliver(context)
 
 
 _STEPS: dict[str, tuple[Step, ...]] = {

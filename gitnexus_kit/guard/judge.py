@@ -6,7 +6,7 @@ import time
 
 from gitnexus_kit import deadline, engines, hosts, resources
 from gitnexus_kit.freshness import check
-from gitnexus_kit.guard.checkouts import Subject, subject_of
+from gitnexus_kit.guard.answering.checkout import AnsweringCheckout, answering_checkout
 from gitnexus_kit.hosts.base import HOOK_TIMEOUT_SECONDS
 from gitnexus_kit.model import Facts, Freshness, Verdict
 from gitnexus_kit.policy import decide as policy
@@ -15,7 +15,7 @@ from gitnexus_kit.state import events, files, history, layout
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from gitnexus_kit.guard.visit import Visit
+    from gitnexus_kit.guard.context import HookContext
     from gitnexus_kit.model import GraphCall
 
 # A hook that runs into the host's timeout lets the call through, so waiting ends well before.
@@ -24,58 +24,58 @@ _STARTS_WHILE_WAITING = 2  # the second is for files that changed during the fir
 _CALL_LATENCY_SECONDS = 5  # between a hook's pass and the server's look at the index
 
 
-def judge_all(visit: Visit, calls: list[GraphCall]) -> list[Verdict]:
+def judge_all(context: HookContext, calls: list[GraphCall]) -> list[Verdict]:
     """Verdicts up to the first block. A warning that the agent has already had loses its text."""
     verdicts = []
     for call in calls:
-        verdicts.append(_judge(visit, call))
+        verdicts.append(_judge(context, call))
         if verdicts[-1].action == "block":
             break
-    problems = visit.settings.problems
+    problems = context.settings.problems
     if problems and verdicts[-1].action == "block":
         message = f"{verdicts[-1].message}\n{messages.bad_settings(problems)}"
         verdicts[-1] = verdicts[-1].replace(message=message)
-    elif problems and visit.conversation.first_time(problems):
+    elif problems and context.conversation.first_time(problems):
         message = messages.bad_settings(problems)
         verdicts.append(Verdict(action="warn", rule="bad-settings", message=message))
     return verdicts
 
 
-def _judge(visit: Visit, call: GraphCall) -> Verdict:
+def _judge(context: HookContext, call: GraphCall) -> Verdict:
     identity = (call.engine, call.tool, sorted(call.arguments.items()))
     tool = call.tool[:60]
     if call.tool_class == "housekeeping":
-        visit.record(policy.HOUSEKEEPING, identity, engine=call.engine, tool=tool)
+        context.record(policy.HOUSEKEEPING, identity, engine=call.engine, tool=tool)
         return policy.HOUSEKEEPING
     waited = 0.0
     try:
-        hearing = Hearing(visit, call)
+        hearing = Hearing(context, call)
         verdict, freshness, waited = hearing.conclude(), hearing.facts.freshness, hearing.waited
     except Exception as error:
-        events.record_error(visit.repo, visit.call.host, error)
-        freshness = _unknown(visit, call, "the guard failed; `gitnexus-kit doctor` has the error")
-        verdict = policy.decide(call, visit.settings, Facts(freshness=freshness))
-    visit.record(verdict, identity, waited, engine=call.engine, tool=tool, state=freshness.state)
+        events.record_error(context.repo, context.call.host, error)
+        freshness = _unknown(context, call, "the guard failed; `gitnexus-kit doctor` has the error")
+        verdict = policy.decide(call, context.settings, Facts(freshness=freshness))
+    context.record(verdict, identity, waited, engine=call.engine, tool=tool, state=freshness.state)
     lacking = (*freshness.drifting, *freshness.unseen)
     index = (freshness.root, freshness.state, freshness.cause, freshness.indexed_at)
-    situation = (verdict.rule, index, lacking, _channel(visit))
+    situation = (verdict.rule, index, lacking, _channel(context))
     said_once = verdict.action == "warn" and not call.writes  # each write can do new harm
-    if said_once and not visit.conversation.first_time(*situation):
+    if said_once and not context.conversation.first_time(*situation):
         return verdict.replace(message="")
     return verdict
 
 
-def _channel(visit: Visit) -> str:
+def _channel(context: HookContext) -> str:
     """A warning that is kept for after a call which fails waits for the next call of that kind."""
-    host = visit.call.host
+    host = context.call.host
     is_kept = host in hosts.MODULES and not hosts.get(host).warns_before_call
-    return visit.call.kind if is_kept else ""
+    return context.call.kind if is_kept else ""
 
 
-def _unknown(visit: Visit, call: GraphCall, cause: str) -> Freshness:
+def _unknown(context: HookContext, call: GraphCall, cause: str) -> Freshness:
     return Freshness(
         engine=call.engine,
-        root=visit.repo.root,
+        root=context.repo.root,
         state="unknown",
         phase="classical_fallback",
         cause=cause,
@@ -86,9 +86,9 @@ class Hearing:
     """The facts about one call, looked at again after each wait."""
 
     def __init__(
-        self, visit: Visit, call: GraphCall, within: float = check.LONGEST_SECONDS
+        self, context: HookContext, call: GraphCall, within: float = check.LONGEST_SECONDS
     ) -> None:
-        self.visit, self.call, self.engine = visit, call, engines.get(call.engine)
+        self.context, self.call, self.engine = context, call, engines.get(call.engine)
         self.waited, self._within = 0.0, within
         self._gather()
 
@@ -105,23 +105,23 @@ class Hearing:
 
     def _gather(self) -> None:
         self._checked_at = time.time()
-        limit = check.time_limit(self.visit.settings, self._within)
+        limit = check.time_limit(self.context.settings, self._within)
         try:
-            subject = deadline.within(limit, lambda: subject_of(self.visit, self.call, self.engine))
+            subject = deadline.within(limit, lambda: answering_checkout(self.context, self.call))
         except deadline.OutOfTime:
             cause = "finding the graph that will answer takes longer than a call may wait"
-            home = Subject(repo=self.visit.repo, settings=self.visit.settings)
+            home = AnsweringCheckout(repo=self.context.repo, settings=self.context.settings)
             subject = home.replace(unchecked=cause, unrelated=True)
         self.repo, self.settings = subject.repo, subject.settings
         self.inspection = (
-            check.Inspection(freshness=_unknown(self.visit, self.call, subject.unchecked))
+            check.Inspection(freshness=_unknown(self.context, self.call, subject.unchecked))
             if subject.unrelated
             else check.inspect(self.repo, self.engine, self.settings, self._within)
         )
         freshness, ledger = self.inspection.freshness, self.inspection.ledger
         # The way out that a block names is taken in the agent's own checkout.
-        elsewhere = self.repo is not self.visit.repo
-        if elsewhere and (reason := check.fallback_reason(self.visit.repo)):
+        elsewhere = self.repo is not self.context.repo
+        if elsewhere and (reason := check.fallback_reason(self.context.repo)):
             freshness = freshness.replace(phase="classical_fallback", fallback=reason)
         if subject.unchecked and freshness.state == "fresh":
             freshness = freshness.replace(
@@ -150,14 +150,14 @@ class Hearing:
         limit = min(self.settings.refresh_wait_seconds, _LONGEST_WAIT_SECONDS)
         starts_left = _STARTS_WHILE_WAITING if self.settings.mode == "wait" else 0
         while verdict.action == "block" and policy.calls_for_refresh(verdict):
-            if time.monotonic() >= self.visit.started + limit:
+            if time.monotonic() >= self.context.started + limit:
                 break
             if not requests.is_running(self.repo, name) and not self._refreshed_since_check():
                 if not starts_left or not self._request():
                     break
                 starts_left -= 1
             began = time.monotonic()
-            requests.wait(self.repo, name, self.visit.started + limit)
+            requests.wait(self.repo, name, self.context.started + limit)
             self.waited += time.monotonic() - began
             self._gather()
             verdict = self.verdict()
@@ -171,7 +171,7 @@ class Hearing:
         if verdict.action == "block":
             self.facts = self.facts.replace(
                 last_refresh_seconds=history.load(self.repo, name).seconds,
-                way_out=files.try_write(layout.WRITABLE.of(self.visit.repo), b"yes"),
+                way_out=files.try_write(layout.WRITABLE.of(self.context.repo), b"yes"),
                 program=resources.program_for_shell(),
             )
         return self.verdict()
@@ -191,17 +191,17 @@ class Hearing:
             request = requests.Request(reason="stale query", may_build=True)
             return requests.offer(self.repo, self.engine.name, self.settings, request)
         except OSError as error:
-            events.record_error(self.repo, self.visit.call.host, error)
+            events.record_error(self.repo, self.context.call.host, error)
             return False
 
     def _outwait_old_graph(self) -> None:
         """A server that looked at the index just before a refresh ended is slow to look again."""
-        ledger, window = self.inspection.ledger, self.engine.reload_seconds
+        ledger, window = self.inspection.ledger, engines.calls_of(self.engine.name).reload_seconds
         if not ledger or not window or self.call.shell_dir:
             return
         marker, written_at = (
             layout.LAST_QUERY.of(self.repo, self.engine.name),
-            ledger.index.written_at,
+            ledger.info.written_at,
         )
         left = written_at + window - time.time()
         if 0 < left <= window:

@@ -11,7 +11,7 @@ from gitnexus_kit.text import count
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from gitnexus_kit.guard.visit import Visit
+    from gitnexus_kit.guard.context import HookContext
     from gitnexus_kit.notes.anchored_code import AnchoredCode
     from gitnexus_kit.notes.catalog import Catalog
     from gitnexus_kit.notes.note import Checked
@@ -35,12 +35,12 @@ class Told(Conversation):
         files.remove(f"{self._path}.notes")
 
 
-def deliver(visit: Visit) -> list[Verdict]:
-    repo, call = visit.repo, visit.call
+def deliver(context: HookContext) -> list[Verdict]:
+    repo, call = context.repo, context.call
     if call.event == "agent_start":  # also after its context was cleared or compacted
         Told(repo, call).clear()
         return []
-    touched = [path for full in _files_of(visit) for path in paths.names_of(repo.root, full)]
+    touched = [path for full in _files_of(context) for path in paths.names_of(repo.root, full)]
     if not touched:
         return []
     catalog = load_catalog(repo)
@@ -50,24 +50,26 @@ def deliver(visit: Visit) -> list[Verdict]:
     if call.kind == "edit" and catalog.by_path.keys() - places.keys():
         from gitnexus_kit.notes import radius
 
-        near, skipped = radius.around(repo, visit.settings, catalog, touched)
+        near, skipped = radius.around(repo, context.settings, catalog, touched)
         matches += near
-    return _tell(visit, catalog, matches, skipped) if matches or skipped else []
+    return _tell(context, catalog, matches, skipped) if matches or skipped else []
 
 
-def _files_of(visit: Visit) -> list[str]:
-    if visit.call.kind != "shell":
-        return list(visit.call.paths)
+def _files_of(context: HookContext) -> list[str]:
+    if context.call.kind != "shell":
+        return list(context.call.paths)
     from gitnexus_kit.shell.reads import files_read
 
-    return [path for path, _ in files_read(visit.call.command, visit.call.cwd)]
+    return [path for path, _ in files_read(context.call.command, context.call.cwd)]
 
 
-def _tell(visit: Visit, catalog: Catalog, matches: list[Match], skipped: str) -> list[Verdict]:
+def _tell(
+    context: HookContext, catalog: Catalog, matches: list[Match], skipped: str
+) -> list[Verdict]:
     from gitnexus_kit.notes import render
     from gitnexus_kit.notes.anchored_code import AnchoredCode
 
-    told, code = Told(visit.repo, visit.call), AnchoredCode(visit.repo)
+    told, code = Told(context.repo, context.call), AnchoredCode(context.repo)
     known, facts, footer = told.facts(), [], ""
     if skipped and (fact := files.short_key(skipped)) not in known:
         footer = f"Notes from the blast radius were skipped: {render.as_data(skipped)[:300]}."

@@ -11,33 +11,33 @@ from gitnexus_kit.refresh import requests
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from gitnexus_kit.guard.visit import Visit
+    from gitnexus_kit.guard.context import HookContext
 
 
-def refresh_if_drifting(visit: Visit) -> None:
-    repo = visit.repo
+def refresh_if_drifting(context: HookContext) -> None:
+    repo = context.repo
     if is_rebasing(repo):
         return
-    settings = visit.settings
+    settings = context.settings
     limit = settings.aside_timeout_seconds / 2  # a longer check is left to the worker
     for engine in engines.in_use(repo, settings):
         inspection = check.inspect(repo, engine, settings, within=limit)
         stale = inspection.freshness.state in ("drifting", "behind", "incomplete")
         if stale or inspection.out_of_time:
-            request = requests.Request(reason=visit.call.event.replace("_", " "))
+            request = requests.Request(reason=context.call.event.replace("_", " "))
             requests.offer(repo, engine.name, settings, request)
-        elif inspection.freshness.state == "fresh" and _lacks_symbol_table(visit, inspection):
+        elif inspection.freshness.state == "fresh" and _lacks_symbol_table(context, inspection):
             request = requests.Request(reason="symbol table", symbols=True)
             requests.offer(repo, engine.name, settings, request)
 
 
-def _lacks_symbol_table(visit: Visit, inspection: check.Inspection) -> bool:
+def _lacks_symbol_table(context: HookContext, inspection: check.Inspection) -> bool:
     """An index that was built without the kit has none. Only gates and notes need one."""
-    gated = any(level != "off" for level in visit.settings.gates.values())
+    gated = any(level != "off" for level in context.settings.gates.values())
     ledger = inspection.ledger
-    if not ledger or not (gated or os.path.isdir(visit.repo.path(".gitnexus-kit/notes"))):
+    if not ledger or not (gated or os.path.isdir(context.repo.path(".gitnexus-kit/notes"))):
         return False
 
     from gitnexus_kit.freshness import symbol_table
 
-    return symbol_table.is_due(visit.repo, ledger.engine.name, ledger.index.stamp)
+    return symbol_table.is_due(context.repo, ledger.engine.name, ledger.info.stamp)

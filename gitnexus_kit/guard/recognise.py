@@ -5,15 +5,17 @@ from __future__ import annotations
 import os
 
 from gitnexus_kit import engines
+from gitnexus_kit.git import repo as git_repo
+from gitnexus_kit.model import KitError
+from gitnexus_kit.state import events
 from gitnexus_kit.text import squash
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    from gitnexus_kit.engines.base import Engine
     from gitnexus_kit.git.repo import Repo
-    from gitnexus_kit.guard.visit import Visit
+    from gitnexus_kit.guard.context import HookContext
     from gitnexus_kit.model import GraphCall, ToolCall
 
 _SEPARATORS = "_-.:/"
@@ -25,45 +27,44 @@ _LAUNCHERS = (
 )
 
 
-def graph_calls(visit: Visit) -> list[GraphCall]:
-    call = visit.call
+def graph_calls(context: HookContext) -> list[GraphCall]:
+    call = context.call
     if call.kind == "mcp":
-        if not (found := _mcp_tool(visit)):
+        if not (found := _mcp_tool(context)):
             return []
         engine, tool, server = found
-        return [_graph_call(visit, engine, tool, call.arguments).replace(server=server)]
+        return [_graph_call(context, engine, tool, call.arguments).replace(server=server)]
     if call.kind == "resource":
-        return _resource_read(visit)
+        return _resource_read(context)
     if call.kind == "shell":
-        return _shell_queries(visit)
+        return _shell_queries(context)
     return []
 
 
 def checkout_outside_git(call: ToolCall) -> Repo | None:
     """From outside any checkout, a server may still answer about the one that it knows."""
-    from gitnexus_kit.git import repo as git_repo
-    from gitnexus_kit.model import KitError
-    from gitnexus_kit.state import events
-
     name = engines.named_in(call.server or call.tool) if call.kind == "mcp" else None
     if name is None or call.event != "before_tool":
         return None
-    root = engines.get(name).target(call.arguments, call.project_dir or call.cwd).root
+    server_dir = call.project_dir or call.cwd
+    root = engines.calls_of(name).target(call.arguments, server_dir, os.environ).root
     repo = git_repo.find(root) if root else None
     if repo is None:
         events.record_error(None, call.host, KitError("a graph call came from outside git"))
     return repo
 
 
-def _graph_call(visit: Visit, engine: str, tool: str, arguments: dict[str, Any]) -> GraphCall:
+def _graph_call(
+    context: HookContext, engine: str, tool: str, arguments: dict[str, Any]
+) -> GraphCall:
     from gitnexus_kit.policy.questions import graph_call
 
-    return graph_call(engine, tool, arguments, visit.settings)
+    return graph_call(engine, tool, arguments, context.settings)
 
 
-def _mcp_tool(visit: Visit) -> tuple[str, str, str] | None:
+def _mcp_tool(context: HookContext) -> tuple[str, str, str] | None:
     """The engine, the tool and the server."""
-    call, catalog = visit.call, visit.settings.catalog
+    call, catalog = context.call, context.settings.catalog
     server, tool = call.server, call.tool
     if not server or tool.startswith("mcp__"):
         known = [name for engine in engines.MODULES for name in catalog[engine]["tools"]]
@@ -75,13 +76,13 @@ def _mcp_tool(visit: Visit) -> tuple[str, str, str] | None:
     if not offering and not call.server_command and not is_cut:
         return None
 
-    from gitnexus_kit.guard import servers
+    from gitnexus_kit.guard.answering import servers
 
     if engine := servers.engine_run_by(call.server_command.split()):
         return engine, tool, server
     if call.server_command:
         return None
-    registered = {name: entry.engine for name, entry in servers.registered(visit).items()}
+    registered = {name: entry.engine for name, entry in servers.registered(context).items()}
     if is_cut:
         start = squash(tool)[:-1]  # the last place may number names that came out alike
         for name, its_engine in registered.items():
@@ -118,22 +119,22 @@ def _split(joined: str, known_tools: list[str]) -> tuple[str, str]:
 _SQUASHED_ENGINES = tuple(map(squash, engines.MODULES))
 
 
-def _resource_read(visit: Visit) -> list[GraphCall]:
-    uri = visit.call.arguments.get("uri")
+def _resource_read(context: HookContext) -> list[GraphCall]:
+    uri = context.call.arguments.get("uri")
     scheme = uri.partition("://")[0].lower() if isinstance(uri, str) else ""
     name = engines.named_in(scheme)
-    if name is None or engines.get(name).resource_scheme != scheme:
+    if name is None or engines.calls_of(name).resource_scheme != scheme:
         return []
-    arguments = engines.get(name).resource_query(str(uri))
+    arguments = engines.calls_of(name).resource_query(str(uri))
     if arguments is None:
         return []
-    return [_graph_call(visit, name, "resource", arguments).replace(server=visit.call.server)]
+    return [_graph_call(context, name, "resource", arguments).replace(server=context.call.server)]
 
 
-def _shell_queries(visit: Visit) -> list[GraphCall]:
-    line = visit.call.command
+def _shell_queries(context: HookContext) -> list[GraphCall]:
+    line = context.call.command
     spelled = line.lower().replace("_", "-")  # as in `python -m` and a package's name
-    named = [engines.get(name) for name in engines.MODULES if name in spelled]
+    named = [name for name in engines.MODULES if name in spelled]
     if not named:
         return []
 
@@ -142,17 +143,17 @@ def _shell_queries(visit: Visit) -> list[GraphCall]:
     # No payload says which shell will read the line, so this system's reading comes first.
     readings = [line, with_forward_slashes(line)]
     for reading in dict.fromkeys(reversed(readings) if os.name == "nt" else readings):
-        if found := _queries_in(visit, reading, named):
+        if found := _queries_in(context, reading, named):
             return found
     return []
 
 
-def _queries_in(visit: Visit, line: str, named: list[Engine]) -> list[GraphCall]:
-    from gitnexus_kit.guard import launches, servers
+def _queries_in(context: HookContext, line: str, named: list[str]) -> list[GraphCall]:
+    from gitnexus_kit.guard.answering import launches, servers
     from gitnexus_kit.shell import parser
 
     found = []
-    for command in parser.parse(line, visit.call.cwd):
+    for command in parser.parse(line, context.call.cwd):
         words = command.words
         if command.program == "gitnexus-kit" and _lifts_blocks(words[1:]):
             break  # what follows is not asked of the index as it is now
@@ -160,9 +161,9 @@ def _queries_in(visit: Visit, line: str, named: list[Engine]) -> list[GraphCall]
             words = _launched(words[1:])
         words = [launches.expanded(w, command.cwd) if w[:1] in "~$" else w for w in words]
         for engine in named:
-            runs_engine = words and servers.engine_run_by(words[:1]) == engine.name
-            if runs_engine and (query := engine.shell_query(words[1:])):
-                asked = _graph_call(visit, engine.name, *query)
+            runs_engine = words and servers.engine_run_by(words[:1]) == engine
+            if runs_engine and (query := engines.calls_of(engine).shell_query(words[1:])):
+                asked = _graph_call(context, engine, *query)
                 found.append(asked.replace(shell_dir=command.cwd, shell_lost=command.lost))
     return found
 

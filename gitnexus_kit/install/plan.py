@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 
 from gitnexus_kit import engines
-from gitnexus_kit.engines import commands
+from gitnexus_kit.engines import pins
 from gitnexus_kit.git import commands as git
 from gitnexus_kit.git import tracked_links
 from gitnexus_kit.git.repo import Repo
@@ -99,7 +99,7 @@ def remove_leftovers(space: Workspace) -> None:
     folders = (layout.FIRED.of(repo), layout.COMPILED_SETTINGS.of(repo))
     paths = [os.path.join(folder, name) for folder in folders for name in files.names_in(folder)]
     if not record.other_checkouts(repo):
-        paths += [commands.pin_path(repo, name) for name in engines.MODULES]
+        paths += [pins.pin_path(repo, name) for name in engines.MODULES]
         paths.append(layout.HIDDEN_FILES.of(repo))
     paths += [layout.NOT_HIDDEN.of(repo), layout.README.of(repo)]
     for path in paths:

@@ -98,7 +98,7 @@ def serves(engine: Engine, entry: Any) -> bool:
         return chosen == [engine.name]
     parts = {part for word in argv for part in re.split(r"[/\\]node_modules[/\\]", word)[1:]}
     packages = {re.split(r"[/\\]", part)[0] for part in parts}
-    return not {*map(_stem, argv), *packages}.isdisjoint(engine.programs)
+    return not {*map(_stem, argv), *packages}.isdisjoint(engines.calls_of(engine.name).programs)
 
 
 def _name_other_index(
@@ -136,7 +136,7 @@ def _is_plain(engine: Engine, entry: Any) -> bool:
         return False
     if _RUNNERS.fullmatch(_stem(argv[0])):
         return serves(engine, {"command": [word for word in argv if "://" not in word]})
-    return _stem(argv[0]) in (CLI, *engine.programs)
+    return _stem(argv[0]) in (CLI, *engines.calls_of(engine.name).programs)
 
 
 def _stays(space: Workspace, section: dict[str, Any], path: str, engine: Engine, own: Any) -> bool:
@@ -188,7 +188,7 @@ def _launch(
 ) -> tuple[list[str], dict[str, str]]:
     section, programs = fragments.load(host)["server"], space.programs_for(path)
     if command and programs.folder and not section.get("proxy"):
-        server = engine.indexer().server(space.repo, command)
+        server = engines.indexer_of(engine.name).server(space.repo, command)
         return server.argv, {key: value for key, value in server.env.items() if value is not None}
     argv = [programs.path(CLI), "mcp"]
     if space.record.engines != [engines.DEFAULT]:
@@ -220,7 +220,9 @@ def _their_options(engine: Engine, argv: list[str], theirs: list[str]) -> list[s
     for at, word in enumerate(theirs):
         if at and theirs[at - 1] in _PACKAGE_OPTIONS:
             continue
-        if word == argv[-1] or (len(argv) == 1 and _stem(word) in engine.programs):
+        if word == argv[-1] or (
+            len(argv) == 1 and _stem(word) in engines.calls_of(engine.name).programs
+        ):
             return theirs[at + 1 :]
     return []
 

@@ -42,7 +42,7 @@ def around(
             cause = f"the code graph is {state}"
         elif not fresh:
             cause = f"the code graph is behind {name_some(sources, 2)}"
-        elif table := symbol_table.open_table(repo, engine.name, inspection.ledger.index.stamp):
+        elif table := symbol_table.open_table(repo, engine.name, inspection.ledger.info.stamp):
             near = [m for path in fresh for m in _near(repo, table, catalog, path, drifting)]
             # A drifting file may have gained a link that the graph does not know.
             noted = [path for path in drifting if path in catalog.by_path and path not in edited]

@@ -6,6 +6,7 @@ import os
 import threading
 from dataclasses import dataclass
 
+from gitnexus_kit import engines
 from gitnexus_kit import settings as settings_module
 from gitnexus_kit.engines import outputs
 from gitnexus_kit.engines.base import Engine
@@ -13,7 +14,7 @@ from gitnexus_kit.freshness import check
 from gitnexus_kit.git.repo import Repo
 from gitnexus_kit.git.tracked_links import TrackedLink
 from gitnexus_kit.guard import answers, judge
-from gitnexus_kit.guard.visit import Visit
+from gitnexus_kit.guard.context import HookContext
 from gitnexus_kit.model import GraphCall, ToolCall, Verdict
 from gitnexus_kit.policy.messages import not_checked, signed
 from gitnexus_kit.policy.questions import graph_call
@@ -37,7 +38,7 @@ class Caveat:
     """A call goes through, but its answer needs a second look."""
 
     messages: list[str]
-    visit: Visit | None = None
+    context: HookContext | None = None
     question: GraphCall | None = None
 
 
@@ -67,9 +68,9 @@ class Guard:
         """The warning, if it is news, and what is out of date in this answer."""
         messages = list(caveat.messages)
         try:
-            if caveat.visit and caveat.question:
-                call = caveat.visit.call.replace(event="after_tool", result=answer)
-                marked = answers.mark(caveat.visit.replace(call=call), caveat.question)
+            if caveat.context and caveat.question:
+                call = caveat.context.call.replace(event="after_tool", result=answer)
+                marked = answers.mark(caveat.context.replace(call=call), caveat.question)
                 messages += [marked.message] if marked else []
         except Exception as error:
             self.log(error)
@@ -77,8 +78,8 @@ class Guard:
 
     def not_delivered(self, caveat: Caveat | None) -> None:
         """A warning is said once, so one that never reached the agent must be said again."""
-        if caveat and caveat.messages and caveat.visit:
-            caveat.visit.conversation.forget()
+        if caveat and caveat.messages and caveat.context:
+            caveat.context.conversation.forget()
 
     def log(self, error: Exception) -> None:
         events.record_error(self.repo, seen_calls.PROXY, error)
@@ -89,7 +90,8 @@ class Guard:
         if method == TOOL_CALL:
             tool, arguments = str(params.get("name")), table(params, "arguments")
         else:
-            tool, arguments = "resource", engine.resource_query(str(params.get("uri")))
+            tool, uri = "resource", str(params.get("uri"))
+            arguments = engines.calls_of(engine.name).resource_query(uri)
         if arguments is None:
             return None
         call = ToolCall(
@@ -104,24 +106,24 @@ class Guard:
         )
         files.touch(layout.FIRED.of(repo, seen_calls.PROXY))
         settings = settings_module.load(repo)  # for each call, since the proxy runs for days
-        visit = Visit(
+        context = HookContext(
             call=call, repo=repo, settings=settings, route=seen_calls.PROXY, started=started
         )
         question = graph_call(engine.name, tool, arguments, settings)
-        verdicts = self._paced_verdicts(visit, question)
+        verdicts = self._paced_verdicts(context, question)
         verdict = verdicts[0]
         if verdict.action == "block":
             raise Blocked(verdict.message)
         messages = [each.message for each in verdicts if each.message]
         if verdict.action == "pass":
-            return Caveat(messages, visit) if messages else None
-        caveat = Caveat(messages, visit, question)
+            return Caveat(messages, context) if messages else None
+        caveat = Caveat(messages, context, question)
         if seen_calls.hook_has_warned(repo, self.client_name, tool, verdict.rule):
             self.not_delivered(caveat)
             return None
         return caveat
 
-    def _paced_verdicts(self, visit: Visit, question: GraphCall) -> list[Verdict]:
+    def _paced_verdicts(self, context: HookContext, question: GraphCall) -> list[Verdict]:
         """Many checks at once would slow each other past their deadline, and pass as `unknown`.
 
         A lock around the judge would be held while a call waits. So in a burst each call first
@@ -131,8 +133,8 @@ class Guard:
         try:
             if not is_free and question.tool_class != "housekeeping":
                 with self._turnstile:
-                    check.inspect(self.repo, self._engine, visit.settings, check.LONGEST_SECONDS)
-            return judge.judge_all(visit, [question])
+                    check.inspect(self.repo, self._engine, context.settings, check.LONGEST_SECONDS)
+            return judge.judge_all(context, [question])
         finally:
             if is_free:
                 self._free_entries.release()

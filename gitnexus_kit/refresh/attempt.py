@@ -7,6 +7,7 @@ import time
 from contextlib import suppress
 from dataclasses import dataclass
 
+from gitnexus_kit import engines
 from gitnexus_kit.engines import outputs
 from gitnexus_kit.engines.base import Engine
 from gitnexus_kit.engines.indexer import Report, RunOptions
@@ -45,7 +46,7 @@ class Job:
 
     def resolution(self) -> dict[str, str]:
         digests = self.engine.read_index(self.repo)[1] or {}
-        return self.engine.indexer().resolution_digests(self.repo, digests)
+        return engines.indexer_of(self.engine.name).resolution_digests(self.repo, digests)
 
 
 @dataclass(frozen=True)
@@ -85,7 +86,7 @@ def attempt(job: Job, command: list[str], options: RunOptions) -> Result:
     before = _steady_ledger(job)
     vet = outputs.Watch(repo, lambda: outputs.vet(repo, job.engine, options.unattended))
     vet()  # planning writes too
-    run = job.engine.indexer().plan(repo, command, before.index, options)
+    run = engines.indexer_of(job.engine.name).plan(repo, command, before.info, options)
     for notice in run.notices:
         job.tell(notice)
     doubts = doubts_module.before_run(doubts_module.load(repo, name), before)
@@ -110,8 +111,8 @@ def attempt(job: Job, command: list[str], options: RunOptions) -> Result:
 
     after = job.ledger()
     moved = doubts_module.moved_during_run(doubts, after)
-    wrote = after.index.state == "ready" and after.index.stamp != before.index.stamp
-    rebuilt = wrote and not failure and (options.full or before.index.state == "missing")
+    wrote = after.info.state == "ready" and after.info.stamp != before.info.stamp
+    rebuilt = wrote and not failure and (options.full or before.info.state == "missing")
     if rebuilt:
         doubts = doubts.replace(suspects={}, damaged=False)
     if rebuilt or (wrote and doubts.resolution is None):

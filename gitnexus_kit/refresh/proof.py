@@ -5,8 +5,8 @@ from __future__ import annotations
 import time
 from dataclasses import replace
 
-from gitnexus_kit.engines import commands, outputs
-from gitnexus_kit.engines.base import Index
+from gitnexus_kit.engines import commands, outputs, pins
+from gitnexus_kit.engines.base import IndexInfo
 from gitnexus_kit.engines.indexer import RunOptions
 from gitnexus_kit.freshness import check
 from gitnexus_kit.model import Freshness, KitError
@@ -20,7 +20,7 @@ _EXTRA_FOREGROUND_RUNS = 2
 LACKING_VECTORS = ("missing", "partial")  # the embeddings states that a refresh can cure
 
 
-def embeddings_state(index: Index, past: History) -> str:
+def embeddings_state(index: IndexInfo, past: History) -> str:
     if index.vectors is None:
         return "unsupported"
     if not index.vectors:
@@ -74,7 +74,7 @@ class _Refresh:
         outputs.vet(job.repo, job.engine, self.options.unattended)
         command = commands.require(job.repo, job.engine, job.settings)
         if not job.settings.engine_command:
-            commands.pin(job.repo, job.engine.name, command)
+            pins.pin(job.repo, job.engine.name, command)
         full, escalated = self.options.full or self._announce(needs_full_rebuild(job)), False
         runs_left = 0 if self.options.unattended else _EXTRA_FOREGROUND_RUNS
         while True:
@@ -121,7 +121,7 @@ class _Refresh:
         return needs_full_rebuild(self.job)
 
     def _lacks_vectors(self) -> bool:
-        lacking = embeddings_state(self.job.ledger().index, self.past) in LACKING_VECTORS
+        lacking = embeddings_state(self.job.ledger().info, self.past) in LACKING_VECTORS
         return self.options.embeddings and lacking
 
     def _run(self, command: list[str], full: bool) -> Result:
@@ -139,7 +139,7 @@ class _Refresh:
                 self.past = self.past.replace(embeddings_error=str(failure))
         if result.failure:
             raise result.failure
-        if result.embedded and job.ledger().index.vectors_pending:
+        if result.embedded and job.ledger().info.vectors_pending:
             job.tell("Some embeddings could not be built; the next refresh tries them again.")
         if result.wrote:
             self.past = self.past.replace(graph_only=not result.embedded)

@@ -9,6 +9,7 @@ from contextlib import contextmanager
 
 from filelock import FileLock, Timeout
 
+from gitnexus_kit import engines
 from gitnexus_kit.engines.indexer import RunOptions
 from gitnexus_kit.freshness import check
 from gitnexus_kit.model import Freshness, KitError
@@ -29,9 +30,7 @@ def run(job: Job, options: RunOptions, reason: str, even_if_fresh: bool) -> Fres
         done = inspection.freshness.state == "fresh" and not (options.full or options.pdg)
         if done and joined and even_if_fresh and options.embeddings and inspection.ledger:
             past = history.load(job.repo, job.engine.name)
-            done = (
-                proof.embeddings_state(inspection.ledger.index, past) not in proof.LACKING_VECTORS
-            )
+            done = proof.embeddings_state(inspection.ledger.info, past) not in proof.LACKING_VECTORS
         freshness = inspection.freshness
         if not done or (even_if_fresh and not joined):
             freshness = proof.refresh(job, options, reason)
@@ -41,7 +40,7 @@ def run(job: Job, options: RunOptions, reason: str, even_if_fresh: bool) -> Fres
 
 def _outwait_engine(job: Job) -> bool:
     """Lets a run of the engine's own hook end, and says whether there was one."""
-    indexer = job.engine.indexer()
+    indexer = engines.indexer_of(job.engine.name)
     if not indexer.is_busy(job.repo):
         return False
     job.tell(f"{job.engine.title} is already indexing; waiting for it.")

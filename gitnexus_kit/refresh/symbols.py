@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from gitnexus_kit import engines
 from gitnexus_kit.engines import commands
 from gitnexus_kit.freshness import symbol_table
 from gitnexus_kit.refresh.attempt import Job
@@ -17,7 +18,9 @@ def take(job: Job) -> None:
         if index.state != "ready" or symbol_table.open_table(repo, engine.name, stamp):
             return
         job.progress("Taking the symbol table")
-        symbols = engine.indexer().symbols(repo, commands.require(repo, engine, job.settings))
+        symbols = engines.indexer_of(engine.name).symbols(
+            repo, commands.require(repo, engine, job.settings)
+        )
         after = engine.read_index(repo)[0]
         if (after.state, after.stamp) != ("ready", stamp):
             job.log("The symbol table was dropped: the index was rebuilt meanwhile")

@@ -11,7 +11,7 @@ from typing import Any
 from rich.text import Text
 
 from gitnexus_kit import engines
-from gitnexus_kit.engines.base import Engine, Index
+from gitnexus_kit.engines.base import Engine, IndexInfo
 from gitnexus_kit.freshness import check
 from gitnexus_kit.git import commands
 from gitnexus_kit.git.repo import Repo, is_commit_id
@@ -57,7 +57,7 @@ def _describe(repo: Repo, engine: Engine, settings: Settings) -> dict[str, Any]:
     running = requests.is_running(repo, engine.name)  # first: once it is over, the check sees it
     inspection = check.inspect(repo, engine, settings)
     freshness, past = inspection.freshness, history.load(repo, engine.name)
-    index = inspection.ledger.index if inspection.ledger else Index(state="missing", vectors=0)
+    index = inspection.ledger.info if inspection.ledger else IndexInfo(state="missing", vectors=0)
     vectors = proof.embeddings_state(index, past) if settings.embeddings else "off"
     any_query = GraphCall(engine=engine.name, tool="query", tool_class="query", arguments={})
     grant = fallback.current(repo)

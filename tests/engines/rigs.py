@@ -40,7 +40,7 @@ class Rig:
         """Started as the kit tells hosts to start it."""
         repo, engine = git_repo.find(str(box.root)), engines.get(self.name)
         command = commands.require(repo, engine, settings.load(repo))
-        invocation = engine.indexer().server(repo, command)
+        invocation = engines.indexer_of(engine.name).server(repo, command)
         return McpClient(invocation.argv, box.root, commands.environment(invocation))
 
     def ask(self, box, symbol, **arguments):

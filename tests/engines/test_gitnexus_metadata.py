@@ -87,7 +87,7 @@ def test_the_builder_of_an_index_is_used_unless_a_branch_committed_the_metadata(
     script = str(box.write("tool.js", ""))
     identity = {"runtime": {"executablePath": sys.executable}, "invokedArtifact": {"path": script}}
     box.write(".gitnexus/gitnexus.json", json.dumps({"runnerIdentity": identity}))
-    indexer, repo = engines.get("gitnexus").indexer(), git_repo.find(str(box.root))
+    indexer, repo = engines.indexer_of("gitnexus"), git_repo.find(str(box.root))
     assert indexer.find(repo) == [sys.executable, script]
     box.commit()
     assert indexer.find(repo) != [sys.executable, script]
@@ -106,7 +106,7 @@ def test_a_supported_node_is_preferred_and_an_older_one_is_warned_of(box, tmp_pa
     script.chmod(0o755)
     (tmp_path / "old/gitnexus").symlink_to(script)
     monkeypatch.setenv("PATH", str(tmp_path / "old"))
-    indexer, repo = engines.get("gitnexus").indexer(), git_repo.find(str(box.root))
+    indexer, repo = engines.indexer_of("gitnexus"), git_repo.find(str(box.root))
     assert indexer.find(repo) == [old, str(script)]
     assert "Node 20.20.2" in indexer.warnings([old, str(script)])[0]
     new = node(Path.home() / ".nvm/versions/node/v22.18.0/bin", "22.18.0")

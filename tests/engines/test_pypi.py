@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from gitnexus_kit import engines
-from gitnexus_kit.engines.base import Index
+from gitnexus_kit.engines.base import IndexInfo
 from gitnexus_kit.engines.graphify.indexer import PACKAGE
 from gitnexus_kit.engines.indexer import RunOptions
 from gitnexus_kit.git import repo as git_repo
@@ -69,7 +69,7 @@ def test_an_engine_that_needs_another_python_says_so():
 def test_an_old_install_without_a_server_is_pointed_out(tmp_path):
     (tmp_path / "lib/python3.12/site-packages/graphifyy-0.4.1.dist-info").mkdir(parents=True)
     (tmp_path / "pyvenv.cfg").touch()
-    old, no_server = engines.get("graphify").indexer().warnings([str(tmp_path / "bin/graphify")])
+    old, no_server = engines.indexer_of("graphify").warnings([str(tmp_path / "bin/graphify")])
     assert "0.4.1" in old
     assert "graphifyy[mcp]" in no_server
 
@@ -85,6 +85,6 @@ def test_init_detects_the_engines_in_use(box):
 def test_a_committed_graph_is_not_hidden_from_git(box):
     box.write("graphify-out/graph.json", "{}")
     box.commit()
-    repo, index = git_repo.find(str(box.root)), Index(state="missing")
-    engines.get("graphify").indexer().plan(repo, ["graphify"], index, RunOptions())
+    repo, index = git_repo.find(str(box.root)), IndexInfo(state="missing")
+    engines.indexer_of("graphify").plan(repo, ["graphify"], index, RunOptions())
     assert not (box.root / "graphify-out/.gitignore").exists()

@@ -129,7 +129,7 @@ def test_a_lock_is_seen_even_by_a_warm_check(mode, box, connection):
 
 
 def test_writes_that_are_only_in_the_log_are_seen(box, connection):
-    indexer, repo = engines.get(REVIEW_GRAPH.name).indexer(), git_repo.find(str(box.root))
+    indexer, repo = engines.indexer_of(REVIEW_GRAPH.name), git_repo.find(str(box.root))
     REVIEW_GRAPH.wait_until_warm(box)
     connection("UPDATE metadata SET value = 'in-progress' WHERE key = 'build_state'")
     assert indexer.is_busy(repo)

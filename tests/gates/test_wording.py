@@ -8,7 +8,7 @@ from gitnexus_kit import settings
 from gitnexus_kit.engines.indexer import Definition, Link
 from gitnexus_kit.git import repo as git_repo
 from gitnexus_kit.guard import gates
-from gitnexus_kit.guard.visit import Visit
+from gitnexus_kit.guard.context import HookContext
 from gitnexus_kit.model import ToolCall
 from gitnexus_kit.policy.gates import outline_of, suggestion, symbol_to_ask_about
 
@@ -27,14 +27,14 @@ def test_a_gate_needs_its_wording(gated, monkeypatch, key, fields):
     gated.edit("src/util.py")
     repo = git_repo.find(".")
     call = ToolCall(host="claude", cwd=repo.root, arguments={}, **fields)
-    visit = Visit(
+    context = HookContext(
         call=call, repo=repo, settings=settings.load(repo), route="claude", started=time.monotonic()
     )
-    wording = visit.settings.catalog["gitnexus"]["suggest"]
+    wording = context.settings.catalog["gitnexus"]["suggest"]
     del wording[key]
-    assert gates.handle(visit) == []
+    assert gates.handle(context) == []
     wording[key] = "check(own=words)"
-    (verdict,) = gates.handle(visit)
+    (verdict,) = gates.handle(context)
     assert verdict.action == "block" and wording[key] in verdict.message
 
 

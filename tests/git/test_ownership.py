@@ -5,7 +5,7 @@ import os
 import pytest
 
 from gitnexus_kit import api, engines, settings
-from gitnexus_kit.engines import commands
+from gitnexus_kit.engines import commands, pins
 from gitnexus_kit.git import commands as git
 from gitnexus_kit.git import repo as git_repo
 from tests.support.sandbox import THREE_FILES
@@ -19,7 +19,7 @@ def foreign(box, monkeypatch):
     box.use_standin()
     box.write(".gitnexus-kit.yaml", "mode: warn\n")
     box.kit("refresh")
-    commands.pin(git_repo.find(str(box.root)), "gitnexus", ["/bin/sh"])
+    pins.pin(git_repo.find(str(box.root)), "gitnexus", ["/bin/sh"])
     box.edit(*THREE_FILES)
     if os.geteuid() == 0:
         box.run("chown", "-R", OTHER, box.root)

@@ -202,9 +202,9 @@ def test_the_entry_that_the_host_uses_is_the_one_that_counts(copies):
 def test_entries_are_parsed_only_after_their_file_is_rewritten(box):
     pretend(GRAPHIFY, box)
     serve(box, GRAPHIFY, entry("graphify-mcp ${PWD}/graphify-out/graph.json"))
-    avoided = {*COLD_MODULES, "gitnexus_kit.guard.server_files"}
+    avoided = {*COLD_MODULES, "gitnexus_kit.guard.answering.server_files"}
     wait_until(lambda: not GRAPHIFY.imports_of_a_call(box) & avoided, "a warm check", 30)
     large = {"projects": {f"/src/graphify-{number}": {"cost": 0.5} for number in range(5000)}}
     box.write(Path.home() / ".claude.json", json.dumps(large))
-    assert "gitnexus_kit.guard.server_files" in GRAPHIFY.imports_of_a_call(box)
+    assert "gitnexus_kit.guard.answering.server_files" in GRAPHIFY.imports_of_a_call(box)
     wait_until(lambda: not GRAPHIFY.imports_of_a_call(box) & avoided, "a warm check", 30)

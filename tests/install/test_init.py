@@ -9,7 +9,7 @@ import pytest
 
 from gitnexus_kit import engines, install, settings
 from gitnexus_kit.cli import dialog
-from gitnexus_kit.engines import commands
+from gitnexus_kit.engines import pins
 from gitnexus_kit.git import repo
 from gitnexus_kit.install import draft
 from tests.install.helpers import (
@@ -81,7 +81,7 @@ def test_hosts_with_hooks_get_the_engine_and_the_others_the_proxy(indexed):
     assert document(indexed, ".zed/settings.json")["context_servers"] == {"gitnexus": proxy}
     windsurf = document(indexed, Path.home() / ".codeium/windsurf/mcp_config.json")
     assert windsurf["mcpServers"]["gitnexus"]["args"] == ["mcp", "--repo", str(indexed.root)]
-    assert commands.pinned(repo.find(str(indexed.root)), "gitnexus") == server[:-1]
+    assert pins.pinned(repo.find(str(indexed.root)), "gitnexus") == server[:-1]
 
 
 def test_a_repository_without_commits_or_engine_is_wired_to_the_proxy(tmp_path):
@@ -363,7 +363,7 @@ def test_a_file_of_the_users_in_the_place_of_the_kits_own_is_kept(box):
 
 def test_a_named_engine_is_installed_once_the_plan_holds(box, monkeypatch):
     standin, installs = [sys.executable, "-IS", str(STANDIN)], []
-    indexer = type(engines.get("gitnexus").indexer())
+    indexer = type(engines.indexer_of("gitnexus"))
     monkeypatch.setattr(indexer, "install", lambda self, report: installs.append(1) or standin)
     arguments = ("init", "--engine", "gitnexus", "--host", "claude", "--no-embeddings")
     box.write(".mcp.json", "oops")

@@ -134,7 +134,7 @@ def linked(indexed):
     for name in ("src/auth.py::login", "src/auth.py::logout", "src/db.py", "src/app.py::main"):
         add(indexed, name, name)
     repo = repo_of(indexed)
-    stamp = check.inspect(repo, engines.get("gitnexus"), settings.load(repo)).ledger.index.stamp
+    stamp = check.inspect(repo, engines.get("gitnexus"), settings.load(repo)).ledger.info.stamp
     links = [
         Link("src/app.py", "src/auth.py", "imports"),
         Link("src/app.py", "src/auth.py", "calls", "login", "main"),

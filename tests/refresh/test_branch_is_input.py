@@ -8,7 +8,7 @@ import sys
 import pytest
 
 from gitnexus_kit import engines, settings
-from gitnexus_kit.engines import commands
+from gitnexus_kit.engines import commands, pins
 from gitnexus_kit.engines.gitnexus import metadata, rc_file
 from gitnexus_kit.git import repo as git_repo
 from gitnexus_kit.state import files, user
@@ -121,7 +121,7 @@ def test_the_engine_finds_no_committed_program_or_module(auto, entry):
 
 def test_an_install_in_the_checkout_is_dropped_once_a_branch_commits_into_it(box):
     entry = str(program(box, "node_modules/gitnexus/cli.js"))
-    commands.pin(repo_of(box), "gitnexus", [entry])
+    pins.pin(repo_of(box), "gitnexus", [entry])
     assert command_of(box) == [entry]
     box.git("add", box.write("node_modules/helper/index.js", ""))
     assert command_of(box) is None

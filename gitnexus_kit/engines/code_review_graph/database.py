@@ -10,7 +10,7 @@ from datetime import datetime
 from pathlib import Path
 from typing import TypeVar
 
-from gitnexus_kit.engines.base import Index
+from gitnexus_kit.engines.base import IndexInfo
 from gitnexus_kit.engines.code_review_graph import location
 from gitnexus_kit.git import tracked_links
 from gitnexus_kit.git.repo import Repo
@@ -62,10 +62,10 @@ def _state(path: str) -> tuple[tuple[int, int], int]:
     return (status.st_size, status.st_mtime_ns), logged
 
 
-def read_index(repo: Repo) -> tuple[Index, dict[str, str] | None]:
+def read_index(repo: Repo) -> tuple[IndexInfo, dict[str, str] | None]:
     path = location.database(repo.root)
     if not os.path.exists(path):
-        return Index(state="missing", cause="there is no index"), None
+        return IndexInfo(state="missing", cause="there is no index"), None
     if not os.path.isfile(path):
         raise KitError(f"{quote(path)} is not a regular file")
     verify = os.path.getsize(path) <= _MOST_BYTES_VERIFIED
@@ -74,14 +74,14 @@ def read_index(repo: Repo) -> tuple[Index, dict[str, str] | None]:
     except sqlite3.OperationalError as error:  # locked, not readable, or another program's tables
         raise KitError(f"{quote(path)} could not be read: {error}") from None
     except sqlite3.Error as error:
-        return Index(state="incomplete", cause=f"the graph database is damaged: {error}"), None
+        return IndexInfo(state="incomplete", cause=f"the graph database is damaged: {error}"), None
 
 
 def _index(
     repo: Repo, connection: sqlite3.Connection, verify: bool
-) -> tuple[Index, dict[str, str] | None]:
+) -> tuple[IndexInfo, dict[str, str] | None]:
     if not connection.execute("SELECT count(*) FROM sqlite_master").fetchone()[0]:
-        return Index(state="missing", cause="the graph database is empty"), None
+        return IndexInfo(state="missing", cause="the graph database is empty"), None
     metadata = dict(connection.execute("SELECT key, CAST(value AS TEXT) FROM metadata"))
     version = metadata.get("schema_version") or "none"
     if version not in map(str, range(1, SCHEMA_VERSION + 1)):
@@ -89,9 +89,9 @@ def _index(
             f"the graph has schema version {quote(version)}, which this kit does not know"
         )
     if metadata.get("build_state", "complete") != "complete":
-        return Index(state="incomplete", cause=UNFINISHED), None
+        return IndexInfo(state="incomplete", cause=UNFINISHED), None
     if not metadata.get("last_updated"):  # the server makes an empty graph at its first call
-        return Index(state="missing", cause="there is no index"), None
+        return IndexInfo(state="missing", cause="there is no index"), None
     for table in ("nodes", "edges") if verify else ():
         if connection.execute(f"PRAGMA quick_check({table})").fetchone()[0] != "ok":
             raise sqlite3.DatabaseError(f"its table of {table} does not pass SQLite's check")
@@ -101,8 +101,8 @@ def _index(
     prefix = path_prefix(repo)
     if foreign := next((row[0] for row in rows if not str(row[0]).startswith(prefix)), None):
         cause = f"the graph was built in another folder, and holds {quote(str(foreign))}"
-        return Index(state="incomplete", cause=cause), None
-    index = Index(
+        return IndexInfo(state="incomplete", cause=cause), None
+    index = IndexInfo(
         state="ready",
         commit=metadata.get("git_head_sha") or None,
         indexed_at=_with_zone(metadata["last_updated"]),

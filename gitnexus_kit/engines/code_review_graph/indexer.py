@@ -7,11 +7,18 @@ import os
 import time
 
 from gitnexus_kit.engines import pypi
-from gitnexus_kit.engines.base import Index
+from gitnexus_kit.engines.base import IndexInfo
 from gitnexus_kit.engines.code_review_graph import database, location, symbols
 from gitnexus_kit.engines.code_review_graph.engine import ENGINE
 from gitnexus_kit.engines.commands import SAFE_IMPORTS
-from gitnexus_kit.engines.indexer import Invocation, Run, RunOptions, Symbols, variables_set
+from gitnexus_kit.engines.indexer import (
+    Indexer,
+    Invocation,
+    Run,
+    RunOptions,
+    Symbols,
+    variables_set,
+)
 from gitnexus_kit.git.repo import Repo
 from gitnexus_kit.model import KitError
 from gitnexus_kit.state import files
@@ -44,7 +51,7 @@ class ReviewGraphIndexer(pypi.PackageIndexer):
         except (KitError, OSError):
             return False
 
-    def plan(self, repo: Repo, command: list[str], index: Index, options: RunOptions) -> Run:
+    def plan(self, repo: Repo, command: list[str], index: IndexInfo, options: RunOptions) -> Run:
         action = "build" if options.full or index.state != "ready" else "update"
         # Its `git diff` would otherwise rewrite git's index, and hold the lock against the user.
         given = os.environ.get("GIT_CONFIG_COUNT", "")
@@ -76,3 +83,6 @@ class ReviewGraphIndexer(pypi.PackageIndexer):
             for path in (folder + name for folder in folders for name in _ALIAS_FILES)
             if os.path.isfile(repo.path(path))
         }
+
+
+INDEXER: Indexer = ReviewGraphIndexer()

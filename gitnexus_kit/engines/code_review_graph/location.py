@@ -6,7 +6,12 @@ import os
 import sys
 import time
 
+from gitnexus_kit.engines.base import with_home
 from gitnexus_kit.state import files
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from gitnexus_kit.engines.base import Variables
 
 # The bytes that SQLite locks: in the database for sole use, and in the -shm file to write.
 _LOCK_BYTES = (("", 0x40000000), ("-shm", 120))
@@ -14,19 +19,19 @@ _LOOKS = 10
 _PAUSE_SECONDS = 0.05
 
 
-def registry() -> str:
-    home = os.environ.get("CRG_HOME", "").strip() or os.path.join("~", ".code-review-graph")
-    return os.path.join(os.path.expanduser(home), "registry.json")
+def registry(variables: Variables = os.environ) -> str:
+    home = variables.get("CRG_HOME", "").strip() or os.path.join("~", ".code-review-graph")
+    return os.path.join(with_home(home, variables), "registry.json")
 
 
-def database(root: str) -> str:
-    listed = files.read_json(registry()).get("repos")
+def database(root: str, variables: Variables = os.environ) -> str:
+    listed = files.read_json(registry(variables)).get("repos")
     folders = [
         entry.get("data_dir")
         for entry in (listed if isinstance(listed, list) else ())
         if isinstance(entry, dict) and entry.get("path") == root
     ]
-    folders.append(os.path.expanduser(os.environ.get("CRG_DATA_DIR", "").strip()))
+    folders.append(with_home(variables.get("CRG_DATA_DIR", "").strip(), variables))
     folder = next((f for f in folders if f and isinstance(f, str)), ".code-review-graph")
     return os.path.join(root, folder, "graph.db")
 

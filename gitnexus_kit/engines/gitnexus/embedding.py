@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from gitnexus_kit import text
-from gitnexus_kit.engines.base import Index
+from gitnexus_kit.engines.base import IndexInfo
 from gitnexus_kit.engines.gitnexus import rc_file
 from gitnexus_kit.engines.indexer import RunOptions
 from gitnexus_kit.git.repo import Repo
@@ -40,7 +40,7 @@ class Choice:
         return self.flags[:2] == _UNCAPPED
 
 
-def choose(repo: Repo, command: list[str], index: Index, options: RunOptions) -> Choice:
+def choose(repo: Repo, command: list[str], index: IndexInfo, options: RunOptions) -> Choice:
     rc = rc_file.read(repo)
     approved = files.read_json(_approval_path(repo))
     rc_url = str(rc.get("embeddingBaseUrl") or "")

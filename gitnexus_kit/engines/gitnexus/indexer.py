@@ -6,7 +6,7 @@ import os
 from dataclasses import replace
 from typing import Any
 
-from gitnexus_kit.engines.base import Index
+from gitnexus_kit.engines.base import IndexInfo
 from gitnexus_kit.engines.gitnexus import (
     embedding,
     install,
@@ -18,6 +18,7 @@ from gitnexus_kit.engines.gitnexus import (
 )
 from gitnexus_kit.engines.gitnexus.engine import ENGINE
 from gitnexus_kit.engines.indexer import (
+    Indexer,
     Invocation,
     Report,
     Run,
@@ -61,7 +62,7 @@ class GitNexusIndexer:
     def is_busy(self, repo: Repo) -> bool:
         return False  # it installs no hook that indexes
 
-    def plan(self, repo: Repo, command: list[str], index: Index, options: RunOptions) -> Run:
+    def plan(self, repo: Repo, command: list[str], index: IndexInfo, options: RunOptions) -> Run:
         folder = registry.index_folder(repo.root)
         if _set_aside_unreadable_metadata(repo, folder):
             index, options = metadata.read_index(folder)[0], replace(options, full=True)
@@ -112,7 +113,7 @@ def _set_aside_unreadable_metadata(repo: Repo, folder: str) -> bool:
     return found
 
 
-def _kept_options(fields: dict[str, Any], index: Index) -> dict[str, str]:
+def _kept_options(fields: dict[str, Any], index: IndexInfo) -> dict[str, str]:
     """What the index was built with, for a hook whose environment does not say."""
     # Under load, the default of 5 s for a parse worker to start fails whole runs.
     options = {"GITNEXUS_WORKER_READY_TIMEOUT_MS": "120000"}
@@ -127,9 +128,12 @@ def _kept_options(fields: dict[str, Any], index: Index) -> dict[str, str]:
     return options
 
 
-def _would_stop_early(repo: Repo, index: Index) -> bool:
+def _would_stop_early(repo: Repo, index: IndexInfo) -> bool:
     """GitNexus does nothing when git shows no change since the indexed commit, right or not."""
     if index.state != "ready" or index.commit != head_commit(repo):
         return False
     unseen = (".gitnexus/", ".claude/", ".cursor/", ".agents/", "AGENTS.md", "CLAUDE.md")
     return all(path.startswith(unseen) for path in commands.status(repo.root))
+
+
+INDEXER: Indexer = GitNexusIndexer()

@@ -7,7 +7,7 @@ import os
 from typing import Any
 
 from gitnexus_kit import text
-from gitnexus_kit.engines.base import Index
+from gitnexus_kit.engines.base import IndexInfo
 from gitnexus_kit.model import KitError
 
 # GitNexus reads the second only when the first is absent, not when it is damaged.
@@ -47,19 +47,19 @@ def load_or_nothing(folder: str) -> dict[str, Any]:
         return {}
 
 
-def read_index(folder: str) -> tuple[Index, dict[str, str] | None]:
+def read_index(folder: str) -> tuple[IndexInfo, dict[str, str] | None]:
     try:
         path, fields = load(folder)
     except KitError as error:
-        return Index(state="incomplete", cause=str(error)), None
+        return IndexInfo(state="incomplete", cause=str(error)), None
     if not path:
-        return Index(state="missing", cause="there is no index"), None
+        return IndexInfo(state="missing", cause="there is no index"), None
     digests = fields.get("fileHashes")
     commit, indexed_at = field(fields, str, "lastCommit"), field(fields, str, "indexedAt")
     if not commit and digests is None:
-        return Index(state="missing", cause="the first indexing run has not finished"), None
+        return IndexInfo(state="missing", cause="the first indexing run has not finished"), None
     cause = _damage(folder, fields)
-    index = Index(
+    index = IndexInfo(
         state="incomplete" if cause else "ready",
         cause=cause,
         commit=commit or None,

@@ -5,18 +5,24 @@ from __future__ import annotations
 import os
 
 from gitnexus_kit import quickjson
-from gitnexus_kit.engines.base import Target
+from gitnexus_kit.engines.base import Target, with_home
 from gitnexus_kit.state import files
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from gitnexus_kit.engines.base import Variables
 
-def path() -> str:
-    home = os.environ.get("GITNEXUS_HOME") or os.path.expanduser(os.path.join("~", ".gitnexus"))
+STORAGE_VARIABLES = ("GITNEXUS_STORAGE_PATH", "GITNEXUS_STORAGE_ROOT")
+
+
+def path(variables: Variables = os.environ) -> str:
+    home = variables.get("GITNEXUS_HOME") or os.path.join(with_home("~", variables), ".gitnexus")
     return os.path.join(home, "registry.json")
 
 
-def entries() -> dict[str, dict[str, object]]:
+def entries(variables: Variables = os.environ) -> dict[str, dict[str, object]]:
     """The registered checkouts by real path."""
-    data = files.read(path())
+    data = files.read(path(variables))
     try:
         listed = quickjson.loads(data.decode()) if data else []
     except ValueError:
@@ -28,17 +34,17 @@ def entries() -> dict[str, dict[str, object]]:
     }
 
 
-def index_folder(root: str) -> str:
-    if folder := os.environ.get("GITNEXUS_STORAGE_PATH"):
+def index_folder(root: str, variables: Variables = os.environ) -> str:
+    if folder := variables.get("GITNEXUS_STORAGE_PATH"):
         return folder
-    if storage_root := os.environ.get("GITNEXUS_STORAGE_ROOT"):
+    if storage_root := variables.get("GITNEXUS_STORAGE_ROOT"):
         return os.path.join(storage_root, _slot_name(root))
-    registered = entries().get(root, {}).get("storagePath")
+    registered = entries(variables).get(root, {}).get("storagePath")
     return registered if isinstance(registered, str) else os.path.join(root, ".gitnexus")
 
 
-def target(wanted: str, server_dir: str) -> Target:
-    names = {root: str(entry.get("name", "")).lower() for root, entry in entries().items()}
+def target(wanted: str, server_dir: str, variables: Variables) -> Target:
+    names = {root: str(entry.get("name", "")).lower() for root, entry in entries(variables).items()}
     if not wanted:
         return Target(root=_pick(list(names), server_dir))
     as_path = os.path.realpath(os.path.join(server_dir, wanted)) if "\0" not in wanted else ""

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from gitnexus_kit import settings, text
 from gitnexus_kit.engines import conventions, git_ignores, tracked
-from gitnexus_kit.engines.graphify.engine import output_folder
+from gitnexus_kit.engines.graphify.location import output_folder
 from gitnexus_kit.git import repo as git_repo
 from gitnexus_kit.git.repo import Repo
 from gitnexus_kit.settings.values import kind_of

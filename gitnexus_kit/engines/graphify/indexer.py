@@ -6,10 +6,18 @@ import os
 import sys
 
 from gitnexus_kit.engines import pypi
-from gitnexus_kit.engines.base import Index
+from gitnexus_kit.engines.base import IndexInfo
 from gitnexus_kit.engines.graphify import manifest, symbols
-from gitnexus_kit.engines.graphify.engine import ENGINE, output_folder
-from gitnexus_kit.engines.indexer import Invocation, Run, RunOptions, Symbols, variables_set
+from gitnexus_kit.engines.graphify.engine import ENGINE
+from gitnexus_kit.engines.graphify.location import output_folder
+from gitnexus_kit.engines.indexer import (
+    Indexer,
+    Invocation,
+    Run,
+    RunOptions,
+    Symbols,
+    variables_set,
+)
 from gitnexus_kit.git import commands
 from gitnexus_kit.git.repo import Repo
 from gitnexus_kit.state import files
@@ -63,7 +71,7 @@ class GraphifyIndexer(pypi.PackageIndexer):
             return False  # `update` waits for the lock in any case
         return files.is_locked(os.path.join(output_folder(repo.root), ".rebuild.lock"))
 
-    def plan(self, repo: Repo, command: list[str], index: Index, options: RunOptions) -> Run:
+    def plan(self, repo: Repo, command: list[str], index: IndexInfo, options: RunOptions) -> Run:
         _keep_out_of_git(repo)
         notices = []
         force = options.full or index.state != "ready"
@@ -94,3 +102,6 @@ def _keep_out_of_git(repo: Repo) -> None:
     wanted = is_its_own and inside and not os.path.lexists(rules)
     if wanted and not commands.is_tracked(repo.root, folder):
         files.write(rules, b"# Written by gitnexus-kit. To commit the graph: git add -f\n*\n")
+
+
+INDEXER: Indexer = GraphifyIndexer()

@@ -12,8 +12,8 @@ from datetime import datetime, timezone
 from typing import Any
 
 from gitnexus_kit import text
-from gitnexus_kit.engines.base import Index
-from gitnexus_kit.engines.graphify.engine import GRAPH, MANIFEST, output_folder
+from gitnexus_kit.engines.base import IndexInfo
+from gitnexus_kit.engines.graphify.location import GRAPH, MANIFEST, output_folder
 from gitnexus_kit.git.repo import Repo
 from gitnexus_kit.model import KitError
 from gitnexus_kit.state import files
@@ -37,9 +37,9 @@ def paths(repo: Repo) -> list[str]:
     return [_path(repo, name) for name in (GRAPH, MANIFEST, BUILD_STATE, _SCAN_ROOT, _STAT_CACHE)]
 
 
-def read_index(repo: Repo) -> tuple[Index, dict[str, str] | None]:
+def read_index(repo: Repo) -> tuple[IndexInfo, dict[str, str] | None]:
     if not os.path.lexists(_path(repo, GRAPH)):
-        return Index(state="missing", cause="there is no index"), None
+        return IndexInfo(state="missing", cause="there is no index"), None
     _require_whole_checkout(repo)
     written = [files.modified_at(_path(repo, name)) for name in (GRAPH, MANIFEST, BUILD_STATE)]
     try:
@@ -47,11 +47,11 @@ def read_index(repo: Repo) -> tuple[Index, dict[str, str] | None]:
         rows = _rows(repo)
         _require_same_run(repo)
     except Damaged as error:
-        return Index(state="incomplete", cause=str(error)), None
+        return IndexInfo(state="incomplete", cause=str(error)), None
     # A blank digest marks a file whose extraction failed.
     digests = {path: row["ast_hash"] for path, row in rows.items() if row["ast_hash"]}
     digests.update(dict.fromkeys(_stamped_unread(repo, rows), _OUTDATED))
-    index = Index(
+    index = IndexInfo(
         state="ready",
         commit=commit,
         indexed_at=datetime.fromtimestamp(max(written), timezone.utc).isoformat(timespec="seconds"),

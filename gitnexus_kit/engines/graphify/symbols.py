@@ -7,7 +7,7 @@ import os
 from typing import Any
 
 from gitnexus_kit.engines.graphify import manifest
-from gitnexus_kit.engines.graphify.engine import GRAPH, output_folder
+from gitnexus_kit.engines.graphify.location import GRAPH, output_folder
 from gitnexus_kit.engines.indexer import Definition, Link, Symbols
 from gitnexus_kit.git.repo import Repo
 from gitnexus_kit.model import KitError

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from gitnexus_kit.guard.visit import Visit
+    from gitnexus_kit.guard.context import HookContext
     from gitnexus_kit.model import Verdict
     from gitnexus_kit.policy.gates import Objection
 
@@ -17,21 +17,21 @@ _GATES = {
 }
 
 
-def handle(visit: Visit) -> list[Verdict]:
-    call = visit.call
+def handle(context: HookContext) -> list[Verdict]:
+    call = context.call
     if call.event == "after_tool":
         from gitnexus_kit.guard.gates import answered
 
-        answered.remember(visit)
+        answered.remember(context)
         return []
     objections: list[Objection] = []
     for gate, (module, kind, marks) in _GATES.items():
         concerned = call.kind == kind or any(mark in call.command for mark in marks)
-        if concerned and visit.settings.gates[gate] != "off":
-            objections += __import__(f"{__name__}.{module}", fromlist=["*"]).objections(visit)
+        if concerned and context.settings.gates[gate] != "off":
+            objections += __import__(f"{__name__}.{module}", fromlist=["*"]).objections(context)
     if not objections:
         return []
 
     from gitnexus_kit.guard.gates import repeats
 
-    return repeats.verdicts(visit, objections)
+    return repeats.verdicts(context, objections)

@@ -6,39 +6,41 @@ from gitnexus_kit.guard import recognise
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from gitnexus_kit.guard.visit import Visit
+    from gitnexus_kit.guard.context import HookContext
     from gitnexus_kit.model import GraphCall
 
 _MOST_WORDS = 20
 
 
-def remember(visit: Visit) -> None:
-    calls = recognise.graph_calls(visit) or _without_server(visit)
+def remember(context: HookContext) -> None:
+    calls = recognise.graph_calls(context) or _without_server(context)
     if not calls:
         return
 
     from gitnexus_kit.guard.gates import commit, edit
     from gitnexus_kit.policy import gates as policy
 
-    gates, conversation = visit.settings.gates, visit.conversation
+    gates, conversation = context.settings.gates, context.conversation
     for call in calls:
-        entry = visit.settings.catalog[call.engine]
+        entry = context.settings.catalog[call.engine]
         if gates["search"] != "off":  # answered or not, a search for the name is the next step
             for name in call.symbols:
                 conversation.first_time("asked", name)
-        if visit.call.failed or not policy.is_answer(visit.call.result, entry.get("noAnswer", [])):
+        if context.call.failed or not policy.is_answer(
+            context.call.result, entry.get("noAnswer", [])
+        ):
             continue
         tools = {key: policy.tool_of(words) for key, words in entry.get("suggest", {}).items()}
         if gates[edit.GATE] != "off" and call.tool == tools.get("impact"):
-            for path in _files_asked_about(visit, call):
+            for path in _files_asked_about(context, call):
                 conversation.first_time("settled", edit.GATE, path)
         if gates[commit.GATE] != "off" and call.tool == tools.get("changes"):
-            commit.mark_checked(visit, call.engine)
+            commit.mark_checked(context, call.engine)
 
 
-def _without_server(visit: Visit) -> list[GraphCall]:
+def _without_server(context: HookContext) -> list[GraphCall]:
     """After a call, Cursor names no server. A tool that a gate asks for is known by its name."""
-    call = visit.call
+    call = context.call
     if call.kind != "mcp" or call.server:
         return []
 
@@ -47,18 +49,20 @@ def _without_server(visit: Visit) -> list[GraphCall]:
     from gitnexus_kit.policy.questions import graph_call
 
     return [
-        graph_call(engine, call.tool, call.arguments, visit.settings)
-        for engine in with_wording(visit)
-        if call.tool in map(tool_of, visit.settings.catalog[engine].get("suggest", {}).values())
+        graph_call(engine, call.tool, call.arguments, context.settings)
+        for engine in with_wording(context)
+        if call.tool in map(tool_of, context.settings.catalog[engine].get("suggest", {}).values())
     ]
 
 
-def _files_asked_about(visit: Visit, call: GraphCall) -> set[str]:
+def _files_asked_about(context: HookContext, call: GraphCall) -> set[str]:
     from gitnexus_kit.freshness import symbol_table
     from gitnexus_kit.guard.gates.graphs import relative
 
-    named = {relative(visit, visit.repo.path(name.replace("\\", "/"))) or "" for name in call.files}
-    table = symbol_table.open_latest(visit.repo, call.engine)
+    named = {
+        relative(context, context.repo.path(name.replace("\\", "/"))) or "" for name in call.files
+    }
+    table = symbol_table.open_latest(context.repo, call.engine)
     homes = {found.path for name in call.symbols if table for found in table.defined(name)}
     # A file argument may be the tail of a path, and picks one of several definitions.
     picked = {home for home in homes for name in named if f"/{home}".endswith(f"/{name}")}

@@ -9,8 +9,8 @@ from gitnexus_kit.shell.searches import Search, searches
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from gitnexus_kit.guard.context import HookContext
     from gitnexus_kit.guard.gates.graphs import Graph
-    from gitnexus_kit.guard.visit import Visit
     from gitnexus_kit.model import ToolCall
     from gitnexus_kit.policy.gates import Objection
     from gitnexus_kit.policy.search_patterns import Hit, Wanted
@@ -20,12 +20,12 @@ _IGNORE_CASE = ("-i", "case_insensitive", "ignore_case")
 _OTHER_QUESTIONS = ("no_ignore", "invert_match", "exclude_pattern")
 
 
-def objections(visit: Visit) -> list[Objection]:
-    call = visit.call
+def objections(context: HookContext) -> list[Objection]:
+    call = context.call
     found = []
     for search in searches(call.command, call.cwd) if call.kind == "shell" else _of_tool(call):
         wanted = search_patterns.wanted_by(search.patterns)
-        if wanted and (objection := _objection(visit, search, wanted)):
+        if wanted and (objection := _objection(context, search, wanted)):
             found.append(objection)
     return found
 
@@ -46,23 +46,23 @@ def _of_tool(call: ToolCall) -> list[Search]:
     return [search]
 
 
-def _objection(visit: Visit, search: Search, wanted: list[Wanted]) -> Objection | None:
+def _objection(context: HookContext, search: Search, wanted: list[Wanted]) -> Objection | None:
     from gitnexus_kit.guard.gates import graphs
 
     bounded = search.whole_words or all("\\b" in p or "\\<" in p for p in search.patterns)
     attempt = tuple(search.as_dict().values())
-    for graph in graphs.graphs(visit, "definition", "usages"):
+    for graph in graphs.graphs(context, "definition", "usages"):
         hits = search_patterns.hits(wanted, graph.table, not search.ignores_case, bounded)
         # After the graph has answered about a symbol, a search is a check on that answer.
-        hits = [hit for hit in hits if not visit.conversation.has("asked", hit.name)]
-        if not hits or graphs.is_settled(visit, _GATE, attempt):
+        hits = [hit for hit in hits if not context.conversation.has("asked", hit.name)]
+        if not hits or graphs.is_settled(context, _GATE, attempt):
             continue
-        if not _is_across_source(visit, search, graph, hits):
+        if not _is_across_source(context, search, graph, hits):
             continue
         names = tuple(hit.name for hit in hits)
         homes = tuple({definition.path for hit in hits for definition in hit.definitions})
         hearing = graphs.hear(
-            visit, graph.engine, graph.suggest["definition"], symbols=names, files=homes
+            context, graph.engine, graph.suggest["definition"], symbols=names, files=homes
         )
         if graphs.would_be_right(hearing, graph):
             from gitnexus_kit.policy import gates as policy
@@ -72,7 +72,7 @@ def _objection(visit: Visit, search: Search, wanted: list[Wanted]) -> Objection 
     return None
 
 
-def _is_across_source(visit: Visit, search: Search, graph: Graph, hits: list[Hit]) -> bool:
+def _is_across_source(context: HookContext, search: Search, graph: Graph, hits: list[Hit]) -> bool:
     """Whether it covers only source, and in it a file that the graph ties to one of the symbols."""
     from gitnexus_kit.guard.gates.graphs import relative
     from gitnexus_kit.policy import search_scope
@@ -80,7 +80,7 @@ def _is_across_source(visit: Visit, search: Search, graph: Graph, hits: list[Hit
 
     places = []
     for path in search.paths:
-        place = relative(visit, path)
+        place = relative(context, path)
         is_folder = place is not None and ("*" in place or os.path.isdir(path))
         if place is None or not (is_folder or kind_of(place) in graph.kinds):
             return False

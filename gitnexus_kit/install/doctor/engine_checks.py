@@ -40,7 +40,7 @@ def engines_in_use(
             yield failed(engine.name, f"{engine.title} is not installed", install)
             continue
         yield _version(repo, engine, command, install)
-        for warning in engine.indexer().warnings(command):
+        for warning in engines.indexer_of(engine.name).warnings(command):
             yield Check(f"{engine.name} runtime", "warn", warning)
         if not engine.has_index(repo):
             yield warned(f"{engine.name} index", "there is none", "run `gitnexus-kit refresh`")
@@ -74,7 +74,7 @@ def _version(repo: Repo, engine: Engine, command: list[str], install: str) -> Ch
     if status or not version:
         detail = f"{engine.title} does not start: {processes.last_line(output)}"
         return failed(engine.name, detail, f"repair or remove that install, then {install}")
-    tested = engine.indexer().version
+    tested = engines.indexer_of(engine.name).version
     if version[0] != tested:
         detail = f"{engine.title} {version[0]}, and the kit is tested with {tested}"
         return warned(engine.name, detail, f"if refreshes misbehave, install {tested}")

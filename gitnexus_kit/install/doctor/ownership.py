@@ -43,7 +43,7 @@ def state_and_indexes(repo: Repo, settings: Settings) -> Check:
 def _folders(repo: Repo, settings: Settings) -> list[str]:
     found = [layout.folder_of(repo), layout.folder_of(repo, clone=True)]
     for engine in engines.in_use(repo, settings):
-        index = engine.index_path(repo.root)
+        index = engines.calls_of(engine.name).index_path(repo.root, os.environ)
         folder = index if os.path.isdir(index) else os.path.dirname(index)
         # No `chown` is advised for a place that a link or a variable chose.
         is_direct = os.path.realpath(folder) == folder

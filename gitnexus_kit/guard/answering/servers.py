@@ -15,7 +15,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    from gitnexus_kit.guard.visit import Visit
+    from gitnexus_kit.guard.context import HookContext
 
 _PROXY = "gitnexus-kit"
 
@@ -44,7 +44,7 @@ def engine_run_by(words: list[str]) -> str | None:
                 continue
             # Further on, a path that merely ends in the name is more likely a project's folder.
             is_program = word is words[0] or "/" not in path or "bin/" in path
-            if is_program and program in engines.get(name).programs:
+            if is_program and program in engines.calls_of(name).programs:
                 return name
             if f"/{name}/dist/" in path or path.endswith(f".{name}/run.cjs"):
                 return name
@@ -81,7 +81,7 @@ def described(name: str, entry: dict[str, Any]) -> Server | None:
     return Server(
         engine=engine_name,
         folder=os.path.join(folder, moved_to),
-        arguments=engine.server_arguments(own_words, given),
+        arguments=engines.calls_of(engine_name).server_arguments(own_words, given),
         variables={key: given[key] for key in ("HOME", *engine.variables) if key in given},
         passed_on=texts_at(entry, "env_vars"),
         machine=_other_machine(text_at(entry, "url", "httpUrl", "serverUrl")),
@@ -89,14 +89,14 @@ def described(name: str, entry: dict[str, Any]) -> Server | None:
     )
 
 
-def registered(visit: Visit) -> dict[str, Server]:
+def registered(context: HookContext) -> dict[str, Server]:
     """By squashed name. An entry for this project alone outranks the others of its name."""
-    project = visit.call.project_dir
-    around = git_repo.find(project) if project not in ("", visit.repo.root) else None
-    roots = dict.fromkeys(filter(None, [project, around.root if around else "", visit.repo.root]))
-    host = hosts.get(visit.call.host)
+    project = context.call.project_dir
+    around = git_repo.find(project) if project not in ("", context.repo.root) else None
+    roots = dict.fromkeys(filter(None, [project, around.root if around else "", context.repo.root]))
+    host = hosts.get(context.call.host)
     paths = dict.fromkeys(path for root in roots for path in host.server_files(root))
-    listed = [each for path in paths for each in _listed_in(visit, path)]
+    listed = [each for path in paths for each in _listed_in(context, path)]
     found: dict[str, Server] = {}
     for wanted in (*roots, ""):
         for scope, name, fields in listed:
@@ -105,11 +105,11 @@ def registered(visit: Visit) -> dict[str, Server]:
     return found
 
 
-def _listed_in(visit: Visit, path: str) -> list[tuple[str, str, dict[str, Any]]]:
+def _listed_in(context: HookContext, path: str) -> list[tuple[str, str, dict[str, Any]]]:
     """Every graph call asks, so a file is parsed only when its stat data has moved."""
 
     def parse() -> list[tuple[str, str, dict[str, Any]]]:
-        from gitnexus_kit.guard.server_files import entries_in
+        from gitnexus_kit.guard.answering.server_files import entries_in
 
         return [
             (project, squash(name), server.as_dict())
@@ -119,7 +119,7 @@ def _listed_in(visit: Visit, path: str) -> list[tuple[str, str, dict[str, Any]]]
 
     if not os.path.exists(path):
         return []
-    entry = layout.SERVERS.of(visit.repo, files.short_key(path, *Server.__annotations__))
+    entry = layout.SERVERS.of(context.repo, files.short_key(path, *Server.__annotations__))
     return cache.get(entry, stats.settled(path), parse)
 
 

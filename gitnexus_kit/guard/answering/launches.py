@@ -4,17 +4,17 @@ from __future__ import annotations
 
 import os
 
-from gitnexus_kit import hosts
+from gitnexus_kit import engines, hosts
 from gitnexus_kit.git import repo as git_repo
-from gitnexus_kit.guard import servers
+from gitnexus_kit.guard.answering import servers
 from gitnexus_kit.model import Record
 from gitnexus_kit.text import squash
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from gitnexus_kit.engines.base import Engine
-    from gitnexus_kit.guard.servers import Server
-    from gitnexus_kit.guard.visit import Visit
+    from gitnexus_kit.guard.answering.servers import Server
+    from gitnexus_kit.guard.context import HookContext
     from gitnexus_kit.model import GraphCall
 
 
@@ -25,15 +25,16 @@ class Launch(Record):
     machine: str = ""
 
 
-def launch_of(visit: Visit, call: GraphCall, engine: Engine, folder: str) -> Launch | None:
+def launch_of(context: HookContext, call: GraphCall, folder: str) -> Launch | None:
     """None if it runs in `folder`, with the hook's variables and no graph of its own."""
-    plain = Launch(folder=folder, arguments={}, variables={})
+    plain, engine = Launch(folder=folder, arguments={}, variables={}), engines.get(call.engine)
     if call.shell_dir:
-        launch = plain.replace(variables=_assigned_in(visit.call.command, engine, folder))
+        launch = plain.replace(variables=_assigned_in(context.call.command, engine, folder))
     else:
-        launch = plain.replace(arguments=engine.server_arguments([], os.environ))
-        if server := _server_of(visit, call):
-            launch = _started(visit, server, engine, launch)
+        inherited = engines.calls_of(call.engine).server_arguments([], os.environ)
+        launch = plain.replace(arguments=inherited)
+        if server := _server_of(context, call):
+            launch = _started(context, server, engine, launch)
     own = os.environ
     differing = {key: value for key, value in launch.variables.items() if value != own.get(key, "")}
     launch = launch.replace(variables=differing)
@@ -67,21 +68,21 @@ def _assigned_in(line: str, engine: Engine, folder: str) -> dict[str, str]:
     }
 
 
-def _server_of(visit: Visit, call: GraphCall) -> Server | None:
-    if visit.call.host not in hosts.MODULES:
+def _server_of(context: HookContext, call: GraphCall) -> Server | None:
+    if context.call.host not in hosts.MODULES:
         return None  # the proxy starts its server as the kit would check it
-    if visit.call.server_entry:
-        return servers.described(call.engine, visit.call.server_entry)
-    listed = {n: s for n, s in servers.registered(visit).items() if s.engine == call.engine}
+    if context.call.server_entry:
+        return servers.described(call.engine, context.call.server_entry)
+    listed = {n: s for n, s in servers.registered(context).items() if s.engine == call.engine}
     name = squash(call.server)
     if server := listed.get(name) or listed.get(name.removeprefix("mcp")):
         return server
-    if command := visit.call.server_command:
+    if command := context.call.server_command:
         return servers.described(call.engine, {"command": command.split(), "url": command})
     return None if name else listed.get(squash(call.engine)) or next(iter(listed.values()), None)
 
 
-def _started(visit: Visit, server: Server, engine: Engine, plain: Launch) -> Launch:
+def _started(context: HookContext, server: Server, engine: Engine, plain: Launch) -> Launch:
     def filled(values: dict[str, str]) -> dict[str, str]:
         return {key: expanded(value, plain.folder) for key, value in values.items()}
 
@@ -90,7 +91,7 @@ def _started(visit: Visit, server: Server, engine: Engine, plain: Launch) -> Lau
         folder = os.path.realpath(os.path.join(folder, expanded(server.folder, folder)))
     if server.is_proxy and (repo := git_repo.find(folder)):
         folder = repo.root
-    inherits = hosts.get(visit.call.host).servers_inherit
+    inherits = hosts.get(context.call.host).servers_inherit
     withheld = [] if inherits else [n for n in engine.variables if n not in server.passed_on]
     return Launch(
         folder=folder,

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from gitnexus_kit.settings import Settings
 
 
-class Visit(Record):
+class HookContext(Record):
     call: ToolCall
     repo: Repo  # where the agent works
     settings: Settings

@@ -1,0 +1,103 @@
+"""What a call to GitNexus asks, and which index answers it."""
+
+from __future__ import annotations
+
+from gitnexus_kit.engines.base import Calls
+from gitnexus_kit.engines.gitnexus import registry
+from gitnexus_kit.git.repo import branch_of
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from gitnexus_kit.engines.base import Target, Variables
+
+# Each query command, and the tool arguments that its positional words stand for.
+_SHELL_QUERIES = {
+    "query": ("search_query",),
+    "context": ("name",),
+    "impact": ("target",),
+    "cypher": ("statement",),
+    "trace": ("from", "to"),
+    "detect_changes": (),
+    "check": (),
+}
+_OPTION_ARGUMENTS = {"r": "repo", "f": "file_path", "file": "file_path", "u": "uid", "q": "query"}
+_SWITCHES = ("--content", "--include-tests", "--summary-only", "--json", "--cycles", "--pdg")
+
+
+class GitNexusCalls(Calls):
+    programs: tuple[str, ...] = ("gitnexus",)
+    checkout_argument = "repo"
+    resource_scheme = "gitnexus"
+    reload_seconds = 5.3
+
+    def index_path(self, root: str, variables: Variables) -> str:
+        return registry.index_folder(root, variables)
+
+    def target(self, arguments: dict[str, Any], server_dir: str, variables: Variables) -> Target:
+        wanted = arguments.get("repo")
+        target = registry.target(wanted if isinstance(wanted, str) else "", server_dir, variables)
+        if target.root and any(map(variables.get, registry.STORAGE_VARIABLES)):
+            # They steer `analyze` only. Answers come from where the registry says.
+            stored = registry.entries(variables).get(target.root, {}).get("storagePath")
+            target = target.replace(index=stored if isinstance(stored, str) else "")
+        branch = arguments.get("branch")
+        if str(wanted).startswith("@"):
+            target = target.replace(unchecked="the call asks a group of repositories")
+        elif branch and target.root and branch != branch_of(target.root):
+            target = target.replace(unchecked="the call asks the index of another branch")
+        # `detect_changes` has an argument of its own for asking about another worktree.
+        return target.replace(named="by path") if arguments.get("worktree") else target
+
+    def server_arguments(self, words: list[str], variables: Variables) -> dict[str, str]:
+        allowed = variables.get("GITNEXUS_MCP_ALLOWED_REPOS", "")
+        default = variables.get("GITNEXUS_MCP_DEFAULT_REPO") or ("" if "," in allowed else allowed)
+        return {"repo": default.strip()} if default else {}
+
+    def resource_query(self, uri: str) -> dict[str, Any] | None:
+        scope, _, rest = uri.partition("://")[2].partition("/")
+        name, _, topic = rest.partition("/")
+        if scope not in ("repo", "group") or topic == "schema":
+            return None
+        if "%" in name:
+            from urllib.parse import unquote
+
+            name = unquote(name)
+        return {"repo": name if scope == "repo" else f"@{name}"}
+
+    def shell_query(self, words: list[str]) -> tuple[str, dict[str, Any]] | None:
+        if words[:1] == ["group"] and words[1:2] in (["impact"], ["query"]):
+            return self._group_query(words[1:])
+        tool = words[0].replace("-", "_") if words else ""
+        tool = "context" if tool == "augment" else tool  # it prints a name's callers and callees
+        if tool not in _SHELL_QUERIES or "--help" in words or "-h" in words:
+            return None
+        arguments: dict[str, Any] = {}
+        positional = []
+        rest = iter(words[1:])
+        for word in rest:
+            if not word.startswith("-"):
+                positional.append(word)
+            elif word not in _SWITCHES:
+                option, joined, value = word.lstrip("-").replace("-", "_").partition("=")
+                value = word.partition("=")[2] if joined else next(rest, "")
+                arguments[_OPTION_ARGUMENTS.get(option, option)] = value
+        if tool == "impact" and "uid" in arguments:
+            arguments["target_uid"] = arguments.pop("uid")
+        return tool, {**arguments, **dict(zip(_SHELL_QUERIES[tool], positional, strict=False))}
+
+    def _group_query(self, words: list[str]) -> tuple[str, dict[str, Any]] | None:
+        """`group impact NAME --repo MEMBER` is the tool `impact` with `repo="@NAME/MEMBER"`."""
+        from gitnexus_kit.engines import conventions
+
+        positional, options = conventions.split_options(words[1:], _SWITCHES)
+        if not positional or "--help" in words or "-h" in words:
+            return None
+        arguments = {name: "".join(values[-1:]) for name, values in options.items()}
+        arguments.update(zip(_SHELL_QUERIES[words[0]], positional[1:], strict=False))
+        group = "/".join([f"@{positional[0]}", *options.get("repo", [])[-1:]])
+        return words[0], {**arguments, "repo": group}
+
+
+CALLS = GitNexusCalls()

@@ -1,0 +1,1 @@
+"""Which graph serves a call. `checkout.answering_checkout` is the one place that says."""
