@@ -7,12 +7,13 @@ import time
 from typing import Any
 
 from gitnexus_kit import engines, settings
-from gitnexus_kit.freshness import check
+from gitnexus_kit.freshness.index import GuardedIndex
 from gitnexus_kit.git import repo as git_repo
 from gitnexus_kit.guard.context import HookContext
-from gitnexus_kit.guard.judge import Hearing
+from gitnexus_kit.guard.gather import gather, with_way_out
 from gitnexus_kit.model import Freshness, KitError, ToolCall, Verdict
 from gitnexus_kit.policy.questions import graph_call
+from gitnexus_kit.refresh import requests
 
 __all__ = ["Freshness", "KitError", "Verdict", "check_freshness", "decide_call"]
 
@@ -20,7 +21,7 @@ __all__ = ["Freshness", "KitError", "Verdict", "check_freshness", "decide_call"]
 def check_freshness(path: str | os.PathLike[str] = ".", *, engine: str | None = None) -> Freshness:
     """How the index of the checkout that holds `path` compares with its files."""
     repo, current, name = _open(path, engine)
-    return check.inspect(repo, engines.get(name), current).freshness
+    return GuardedIndex(repo, engines.get(name), current).inspect().freshness
 
 
 def decide_call(
@@ -36,7 +37,11 @@ def decide_call(
     context = HookContext(
         call=call, repo=repo, settings=current, route="api", started=time.monotonic()
     )
-    return Hearing(context, graph_call(name, tool, call.arguments, current)).verdict()
+    found = gather(context, graph_call(name, tool, call.arguments, current))
+    if found.verdict().action == "block":
+        is_running = requests.is_running(found.index.repo, name)
+        found = with_way_out(context, found).adding(refresh="running" if is_running else "idle")
+    return found.verdict()
 
 
 def _open(

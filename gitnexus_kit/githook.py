@@ -11,12 +11,9 @@ import sys
 from gitnexus_kit import __version__, engines
 from gitnexus_kit import settings as settings_module
 from gitnexus_kit.git import repo as git_repo
+from gitnexus_kit.git.repo import Repo
+from gitnexus_kit.settings import Settings
 from gitnexus_kit.state import events, files, hidden_files, layout
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from gitnexus_kit.git.repo import Repo
-    from gitnexus_kit.settings import Settings
 
 # Not 1 or 2: a kit that cannot start exits with those, and must not fail a commit.
 STALE_EXIT_CODE = 3

@@ -10,6 +10,7 @@ from gitnexus_kit.model import KitError
 # Unicode calls these printable, but they show as a space or as nothing.
 _BLANK_LETTERS = "\u034f\u115f\u1160\u17b4\u17b5\u2800\u3164\uffa0"
 _MOST_LISTED_CHARACTERS = 160
+_MOST_SOURCE_BYTES = 256 * 1024 * 1024
 _OPEN_FLAGS = os.O_RDONLY | getattr(os, "O_NONBLOCK", 0) | getattr(os, "O_BINARY", 0)
 
 
@@ -29,6 +30,11 @@ def read_bytes(path: str, limit: int) -> bytes | None:
             return file.readall() if status.st_size else b""  # in /proc, size 0 can be endless
     finally:
         os.close(descriptor)
+
+
+def read_source(path: str) -> bytes | None:
+    """A file of the user's; None if there is no such regular file. Any other failure raises."""
+    return read_bytes(path, _MOST_SOURCE_BYTES) if os.path.isfile(path) else None
 
 
 def decode(data: bytes, errors: str = "strict") -> str:
@@ -90,3 +96,19 @@ def duration(seconds: float) -> str:
 def squash(name: str) -> str:
     """A name without its case and punctuation, so that its spellings compare equal."""
     return "".join(char for char in name.lower() if char.isalnum())
+
+
+def has_word(text: str, word: str) -> bool:
+    at = text.find(word)
+    while at >= 0:
+        end = at + len(word)
+        joined_before = _is_name_part(word[0]) and _is_name_part(text[at - 1 : at])
+        joined_after = _is_name_part(word[-1]) and _is_name_part(text[end : end + 1])
+        if not joined_before and not joined_after:
+            return True
+        at = text.find(word, at + 1)
+    return False
+
+
+def _is_name_part(char: str) -> bool:
+    return char.isalnum() or char == "_"

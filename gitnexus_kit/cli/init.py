@@ -12,6 +12,7 @@ import click
 from gitnexus_kit import __version__, engines, executables, install
 from gitnexus_kit.cli import dialog
 from gitnexus_kit.cli.common import current_repo, example, load_settings
+from gitnexus_kit.cli.refresh import run_in_foreground
 from gitnexus_kit.engines import commands, pins
 from gitnexus_kit.git.repo import Repo
 from gitnexus_kit.install import (
@@ -79,8 +80,6 @@ def command(
         dialog.tell(f"{warning}.")
     if no_index:
         return
-    from gitnexus_kit.cli.refresh import run_in_foreground
-
     used = [engines.get(name) for name in found]
     if not run_in_foreground(repo, load_settings(repo), used, embeddings=not no_embeddings):
         raise KitError(
@@ -113,7 +112,7 @@ def _wire(
     found = _engines(repo, settings, [*kept, *named_engines], no_index, agree)
     choices = replace(
         installed,
-        programs=environment.lasting_folder(),
+        programs=environment.permanent_folder(),
         kit_version=__version__,
         hosts=_hosts(repo, installed, hosts, shared),
         engines=list(found),

@@ -12,10 +12,11 @@ from gitnexus_kit.cli import common
 from gitnexus_kit.engines import outputs
 from gitnexus_kit.engines.base import Engine
 from gitnexus_kit.engines.indexer import Report, RunOptions
+from gitnexus_kit.freshness.index import GuardedIndex
 from gitnexus_kit.git.repo import Repo
 from gitnexus_kit.model import KitError
 from gitnexus_kit.refresh import requests, session
-from gitnexus_kit.refresh.attempt import Job
+from gitnexus_kit.refresh.log import RefreshLog
 from gitnexus_kit.settings import Settings
 from gitnexus_kit.text import duration, name_some, printable
 
@@ -55,19 +56,19 @@ def run_in_foreground(
 ) -> bool:
     """Whether every index checked out afterwards. One engine's failure stops no other."""
     options = RunOptions(full=full, pdg=pdg, embeddings=embeddings and settings.embeddings)
-    results = [_refresh(repo, settings, engine, options) for engine in engines]
+    results = [_refresh(GuardedIndex(repo, engine, settings), options) for engine in engines]
     return all(results)
 
 
-def _refresh(repo: Repo, settings: Settings, engine: Engine, options: RunOptions) -> bool:
-    started = time.monotonic()
+def _refresh(index: GuardedIndex, options: RunOptions) -> bool:
+    engine, started = index.engine, time.monotonic()
     try:
         with _progress(f"Refreshing the {engine.title} index") as (say, progress):
-            job = Job(repo, engine, settings, say, progress)
-            freshness = session.run(job, options, "asked for", even_if_fresh=True)
+            log = RefreshLog(index, say, progress)
+            freshness = session.run(index, log, options, "asked for", even_if_fresh=True)
     except (KitError, OSError) as error:
         click.echo(f"Error: the {engine.title} refresh failed: {printable(str(error))}", err=True)
-        click.echo(f"Log: {requests.log_path(repo, engine.name)}", err=True)
+        click.echo(f"Log: {RefreshLog(index).path}", err=True)
         return False
     if freshness.state != "fresh":
         names = name_some(freshness.drifting)

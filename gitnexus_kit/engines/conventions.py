@@ -27,24 +27,3 @@ def interpreter(content: bytes) -> str:
     words = content[2:256].partition(b"\n")[0].decode(errors="replace").split()
     names = (word.rpartition("/")[2] for word in words if word[0] != "-" and "=" not in word)
     return next((name for name in names if name != "env"), "").rstrip("0123456789.")
-
-
-def split_options(
-    words: list[str], switches: tuple[str, ...], lists: tuple[str, ...] = ()
-) -> tuple[list[str], dict[str, list[str]]]:
-    """A command's positional words, and the values of each option by its name in snake_case."""
-    positional: list[str] = []
-    options: dict[str, list[str]] = {}
-    open_option = ""
-    for word in words:
-        if word.startswith("--"):
-            flag, joined, value = word.partition("=")
-            values = options.setdefault(flag[2:].replace("-", "_"), [])
-            values += [value] if joined else []
-            open_option = "" if joined or flag in switches else flag
-        elif open_option:
-            values.append(word)
-            open_option = open_option if open_option in lists else ""
-        else:
-            positional.append(word)
-    return positional, options

@@ -2,11 +2,8 @@
 
 from __future__ import annotations
 
+from gitnexus_kit.git.repo import Repo
 from gitnexus_kit.state import files, layout
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from gitnexus_kit.git.repo import Repo
 
 
 def pinned(repo: Repo, engine: str) -> list[str] | None:

@@ -9,11 +9,8 @@ from __future__ import annotations
 import os
 
 from gitnexus_kit.git import commands
+from gitnexus_kit.git.repo import Repo
 from gitnexus_kit.state import cache, layout, stats
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from gitnexus_kit.git.repo import Repo
 
 
 def despite_ignore_rules(repo: Repo) -> list[str]:

@@ -5,13 +5,12 @@ from __future__ import annotations
 import os
 import zlib
 
+from gitnexus_kit import text
+from gitnexus_kit.freshness.ledger import Ledger
 from gitnexus_kit.git import commands
 from gitnexus_kit.git.repo import by_checkout, is_commit_id
+from gitnexus_kit.model import KitError
 from gitnexus_kit.state import files, layout
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from gitnexus_kit.freshness.ledger import Ledger
 
 _MOST_KEPT_FILES = 2000
 _NOT_IN_GIT = b"-"
@@ -33,8 +32,6 @@ def fetch(ledger: Ledger, digests: dict[str, str]) -> dict[str, bytes | None]:
 
 def keep_uncommitted(ledger: Ledger, digests: dict[str, str]) -> None:
     """Copies the indexed files that git has no copy of, and drops copies no longer indexed."""
-    from gitnexus_kit.freshness.survey import digest_of
-
     marker = _path(ledger, "stamp")
     if files.read(marker) == ledger.info.stamp.encode():
         return
@@ -44,11 +41,17 @@ def keep_uncommitted(ledger: Ledger, digests: dict[str, str]) -> None:
             files.remove(os.path.join(os.path.dirname(marker), name))
     dirty = [path for path in commands.status(ledger.repo.root) if ledger.indexed_digest(path)]
     for path in dirty[:_MOST_KEPT_FILES]:
-        full = ledger.repo.path(path)
-        content = files.read(full) if os.path.isfile(full) else b""
-        if digest_of(ledger, content) == digests[path]:
+        content = _content(ledger.repo.path(path))
+        if content is not None and ledger.digest_of(content) == digests[path]:
             files.try_write(_path(ledger, digests[path]), zlib.compress(content, 1))
     files.try_write(marker, ledger.info.stamp.encode())
+
+
+def _content(path: str) -> bytes | None:
+    try:
+        return text.read_source(path)
+    except (OSError, KitError):
+        return None  # the check names such a file
 
 
 def _name(digest: str) -> str:
@@ -68,13 +71,11 @@ def _expand(data: bytes) -> bytes | None:
 
 
 def _from_git(ledger: Ledger, digests: dict[str, str]) -> dict[str, bytes]:
-    from gitnexus_kit.freshness.survey import digest_of
-
     return {
         path: content
         for path, blob in versions_in_git(ledger, list(digests))
         for content in (blob, blob.replace(b"\n", b"\r\n"))  # as autocrlf checks it out
-        if digest_of(ledger, content) == digests[path]
+        if ledger.digest_of(content) == digests[path]
     }
 
 

@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 
     from gitnexus_kit.engines.base import Engine
     from gitnexus_kit.git.repo import Repo
-    from gitnexus_kit.state.stats import Folders, Signature
+    from gitnexus_kit.state.stats import Folder, Folders, Signature
 
     # The indexed digest and the one on disk; None where that side has no such file.
     Difference = tuple[str | None, str | None]
@@ -59,7 +59,7 @@ class Ledger:
         self.has_digests = False
         self.steering: dict[str, str] = {}  # indexed digests of the files that steer imports
         self.folders: Folders = {}
-        self.differences: dict[str, dict[str, Difference]] = {}  # by folder, then by path
+        self._differences: dict[str, dict[str, Difference]] = {}  # by folder, then by path
 
     def load(self) -> bool:
         """Reads the head, and says whether it still describes this index and these rules."""
@@ -73,7 +73,7 @@ class Ledger:
         if not head or head[0][0] != _LAYOUT:
             return False
         key, self.inputs, index, self.has_digests, self.steering, *tree = head
-        self.folders, self.differences = tree
+        self.folders, self._differences = tree
         self._details = None
         if key != self._key:
             return False
@@ -82,11 +82,69 @@ class Ledger:
 
     def save(self) -> None:
         about_index = (self.inputs, self.info.as_dict(), self.has_digests, self.steering)
-        head = files.pack((self._key, *about_index, self.folders, self.differences))
-        files.try_write(self._path, len(head).to_bytes(4, "big") + head + files.pack(self.details))
+        head = files.pack((self._key, *about_index, self.folders, self._differences))
+        files.try_write(self._path, len(head).to_bytes(4, "big") + head + files.pack(self._tables))
+
+    def discard(self) -> None:
+        files.remove(self._path)
+
+    def take_index(self, inputs: dict[str, Signature], info: IndexInfo, has_digests: bool) -> None:
+        self.inputs, self.info = inputs, info
+        self.has_digests = has_digests and info.state == "ready"
+
+    def take_digests(self, digests: dict[str, str]) -> None:
+        """Until a folder's listing is put, its indexed files count as deleted."""
+        by_folder: dict[str, dict[str, str]] = {}
+        self.steering = {}
+        for path, digest in digests.items():
+            folder, _, name = path.rpartition("/")
+            if self.engine.steers_resolution(name):
+                self.steering[path] = digest
+            by_folder.setdefault(folder, {})[name] = digest
+            while folder and (folder := folder.rpartition("/")[0]) not in by_folder:
+                by_folder[folder] = {}
+        packed = {folder: marshal.dumps(names) for folder, names in by_folder.items()}
+        self._details, self._differences = (self._tables[0], packed), {}
+        for folder in by_folder:
+            self._compare(folder, {})
+
+    def add_input(self, path: str, signature: Signature) -> None:
+        self.inputs.setdefault(path, signature)
+
+    def put_listing(self, folder: str, listing: Listing, summary: Folder) -> None:
+        self.folders[folder] = summary
+        self._tables[0][folder] = marshal.dumps(listing.as_dict())
+        self._compare(folder, {name: digest for name, (_, digest) in listing.files.items()})
+
+    def drop_listings(self, top: str) -> None:
+        waiting = [top]
+        while waiting:
+            if listing := self.listing(folder := waiting.pop()):
+                waiting += [join(folder, name) for name in listing.folders]
+                del self.folders[folder], self._tables[0][folder]
+                self._compare(folder, {})
+
+    def _compare(self, folder: str, on_disk: dict[str, str | None]) -> None:
+        indexed = self.indexed_in(folder)
+        differences = {
+            join(folder, name): (indexed.get(name), on_disk.get(name))
+            for name in indexed.keys() | on_disk.keys()
+            if indexed.get(name) != (on_disk.get(name) or None)
+        }
+        self._differences.pop(folder, None)
+        if differences:
+            self._differences[folder] = differences
+
+    def digest_of(self, content: bytes) -> str:
+        import hashlib
+
+        return hashlib.new(self.engine.hash_name, content, usedforsecurity=False).hexdigest()
+
+    def has_indexed(self, folder: str) -> bool:
+        return folder in self._tables[1]
 
     @property
-    def details(self) -> tuple[dict[str, bytes], dict[str, bytes]]:
+    def _tables(self) -> tuple[dict[str, bytes], dict[str, bytes]]:
         """By folder: the packed listings, and the packed digests that the index holds."""
         if self._details is None and self._file:
             self._details = files.unpack(self._file.read())
@@ -96,22 +154,22 @@ class Ledger:
         return self._details
 
     def listing(self, folder: str) -> Listing | None:
-        packed = self.details[0].get(folder)
+        packed = self._tables[0].get(folder)
         return Listing(**marshal.loads(packed)) if packed else None
 
     def indexed_in(self, folder: str) -> dict[str, str]:
-        packed = self.details[1].get(folder)
+        packed = self._tables[1].get(folder)
         return marshal.loads(packed) if packed else {}
 
     def indexed_digest(self, path: str) -> str | None:
         folder, _, name = path.rpartition("/")
-        packed = self.details[1].get(folder, b"")
+        packed = self._tables[1].get(folder, b"")
         if packed not in self._unpacked:  # or a large folder would be unpacked for each file
             self._unpacked[packed] = self.indexed_in(folder)
         return self._unpacked[packed].get(name)
 
     def all_differences(self) -> dict[str, Difference]:
-        return {path: pair for some in self.differences.values() for path, pair in some.items()}
+        return {path: pair for some in self._differences.values() for path, pair in some.items()}
 
     def unseen(self) -> set[str]:
         """The files that the index lacks only because git does not track them."""
@@ -123,7 +181,7 @@ class Ledger:
         return set(lacking) - tracked.among(self.repo, lacking) if lacking else set()
 
     def signatures(self) -> Iterator[tuple[str, Signature]]:
-        for folder, packed in self.details[0].items():
+        for folder, packed in self._tables[0].items():
             entries: dict[str, Any] = marshal.loads(packed)["files"]
             for name, (signature, _) in entries.items():
                 yield join(folder, name), signature
@@ -138,36 +196,3 @@ class Ledger:
 
 def join(folder: str, name: str) -> str:
     return f"{folder}/{name}" if folder else name
-
-
-def current(
-    repo: Repo,
-    engine: Engine,
-    kinds: frozenset[str],
-    deadline: float | None = None,
-    always_survey: bool = False,
-) -> Ledger:
-    """The ledger, brought up to date. The tree is skipped if there is nothing to compare it to."""
-    ledger = Ledger(repo, engine, kinds)
-    valid = ledger.load()
-    if valid and not (ledger.has_digests or always_survey):
-        return ledger
-    moved = stats.moved_folders(repo.root, ledger.folders) if valid else []
-    if valid and not moved:
-        return ledger
-
-    from gitnexus_kit.freshness.survey import Survey
-
-    try:
-        if valid:
-            Survey(ledger, deadline).revisit(moved)
-        else:
-            Survey(ledger, deadline).rebuild(always_survey)
-    except DamagedLedger:
-        ledger = Ledger(repo, engine, kinds)
-        Survey(ledger, deadline).rebuild(always_survey)
-    return ledger
-
-
-def discard(repo: Repo, engine: Engine) -> None:
-    files.remove(layout.LEDGER.of(repo, engine.name))

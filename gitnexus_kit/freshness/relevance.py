@@ -4,14 +4,11 @@ from __future__ import annotations
 
 import os
 
-from gitnexus_kit.freshness import indexed_text
+from gitnexus_kit.freshness import indexed_text, symbol_table
+from gitnexus_kit.freshness.ledger import Ledger
 from gitnexus_kit.git import commands
-from gitnexus_kit.state import files
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from gitnexus_kit.freshness.ledger import Ledger
-    from gitnexus_kit.model import Freshness, GraphCall
+from gitnexus_kit.model import Freshness, GraphCall, KitError
+from gitnexus_kit.text import has_word, read_bytes
 
 _MOST_DIFFED_LINES = 3000  # past this, all lines between the first and last change count
 _MOST_FILE_BYTES = 32 * 1024 * 1024
@@ -32,7 +29,8 @@ def touched(call: GraphCall, freshness: Freshness, ledger: Ledger) -> tuple[str,
             found.update(set(freshness.drifting) - ledger.all_differences().keys())
         texts = _indexed_texts(freshness, ledger)
         for path, old in texts.items():
-            if _change_holds(old or "", current_text(freshness.root, path), needles):
+            new = current_text(freshness.root, path)
+            if new is None or _change_holds(old or "", new, needles):
                 found.add(path)
         found.update(path for path in freshness.deleted if texts[path] is None)
         if not found and (lost := [path for path in freshness.changed if texts[path] is None]):
@@ -42,8 +40,6 @@ def touched(call: GraphCall, freshness: Freshness, ledger: Ledger) -> tuple[str,
 
 def _may_have_held(call: GraphCall, paths: list[str], ledger: Ledger) -> list[str]:
     """Of files whose indexed text is lost, those from which a name in the call may be gone."""
-    from gitnexus_kit.freshness import symbol_table
-
     names = {*call.symbols, *call.words}
     if table := symbol_table.open_table(ledger.repo, ledger.engine.name, ledger.info.stamp):
         return [
@@ -67,26 +63,14 @@ def _is_defined(root: str, name: str) -> bool:
     return bool(commands.run(root, *search, accept=(0, 1)))
 
 
-def current_text(root: str, path: str) -> str:
+def current_text(root: str, path: str) -> str | None:
+    """Empty for a file that is gone; None for one that is too large or cannot be read."""
     full = os.path.join(root, path)
-    readable = os.path.isfile(full) and os.path.getsize(full) <= _MOST_FILE_BYTES
-    return files.read(full).decode(errors="replace") if readable else ""
-
-
-def has_word(text: str, word: str) -> bool:
-    at = text.find(word)
-    while at >= 0:
-        end = at + len(word)
-        joined_before = _is_name_part(word[0]) and _is_name_part(text[at - 1 : at])
-        joined_after = _is_name_part(word[-1]) and _is_name_part(text[end : end + 1])
-        if not joined_before and not joined_after:
-            return True
-        at = text.find(word, at + 1)
-    return False
-
-
-def _is_name_part(char: str) -> bool:
-    return char.isalnum() or char == "_"
+    try:
+        content = read_bytes(full, _MOST_FILE_BYTES) if os.path.isfile(full) else None
+    except (OSError, KitError):
+        return None
+    return (content or b"").decode(errors="replace")
 
 
 def _relative(given: str, root: str) -> str:

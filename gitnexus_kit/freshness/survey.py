@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import errno
-import marshal
 import os
 import stat
 import time
 
 from gitnexus_kit import text
 from gitnexus_kit.deadline import OutOfTime
+from gitnexus_kit.freshness import indexed_text
 from gitnexus_kit.freshness.ledger import Listing, join
 from gitnexus_kit.settings.values import kind_of
 from gitnexus_kit.state import stats
@@ -47,31 +47,31 @@ class Survey:
         """For a new index or new rules. Digests whose stat data still holds are kept."""
         ledger, repo = self._ledger, self._ledger.repo
         # Stat data first: an input that changes while it is read must not look unchanged.
-        ledger.inputs = {
+        inputs = {
             path: stats.trusted(stats.of_input(path), self._started_ns)
             for path in ledger.engine.inputs(repo)
         }
-        ledger.info, digests = ledger.engine.read_index(repo)
-        ledger.has_digests = digests is not None and ledger.info.state == "ready"
+        info, digests = ledger.engine.read_index(repo)
+        ledger.take_index(inputs, info, digests is not None)
         if not (ledger.has_digests or even_without_digests):
             return
-        self._take_digests(digests or {})
+        watched = {
+            path: digest
+            for path, digest in (digests or {}).items()
+            if self._is_watched(path.rpartition("/")[2]) and not path.startswith(_OWN_FILES)
+        }
+        ledger.take_digests(watched)
         self._relist = True
-        ledger.differences = {}
         self._walk("", covered=True)
-        for folder in ledger.details[1].keys() - ledger.folders.keys():
-            self._compare(folder, {})
         self._save()
         if ledger.has_digests:
-            from gitnexus_kit.freshness import indexed_text
-
-            indexed_text.keep_uncommitted(ledger, digests or {})
+            indexed_text.keep_uncommitted(ledger, watched)
 
     def _save(self) -> None:
         for path in self._coverage.files_read() if self._coverage else ():
             # New rules may reach folders that were not visited, so the next check starts over.
             seen = stats.trusted(stats.of_input(path), self._started_ns) if self._relist else None
-            self._ledger.inputs.setdefault(path, seen)
+            self._ledger.add_input(path, seen)
         self._ledger.save()
 
     def _is_watched(self, name: str) -> bool:
@@ -79,23 +79,6 @@ class Survey:
         if kind_of(name) in kinds or (_SCRIPTS in kinds and "." not in name[1:]):
             return True
         return self._ledger.engine.steers_resolution(name)
-
-    def _take_digests(self, digests: dict[str, str]) -> None:
-        ledger = self._ledger
-        by_folder: dict[str, dict[str, str]] = {}
-        ledger.steering = {}
-        for path, digest in digests.items():
-            folder, _, name = path.rpartition("/")
-            if not self._is_watched(name) or path.startswith(_OWN_FILES):
-                continue
-            if ledger.engine.steers_resolution(name):
-                ledger.steering[path] = digest
-            by_folder.setdefault(folder, {})[name] = digest
-            while folder and (folder := folder.rpartition("/")[0]) not in by_folder:
-                by_folder[folder] = {}
-        indexed = ledger.details[1]
-        indexed.clear()
-        indexed.update((folder, marshal.dumps(names)) for folder, names in by_folder.items())
 
     def _walk(self, top: str, covered: bool) -> None:
         waiting = [(top, covered)]
@@ -105,7 +88,7 @@ class Survey:
             listing = self._visit(folder, covered, before)
             known = before.folders if before else {}
             for name in known.keys() - listing.folders.keys():
-                self._drop(join(folder, name))
+                self._ledger.drop_listings(join(folder, name))
             for name, is_covered in listing.folders.items():
                 if self._relist or known.get(name) != is_covered:
                     waiting.append((join(folder, name), is_covered))
@@ -127,7 +110,7 @@ class Survey:
                     reusable if reusable and same else self._select(folder, covered, candidates)
                 )
         except OSError as error:
-            _forgive(error, is_indexed=folder in ledger.details[1] or not folder)
+            _forgive(error, is_indexed=ledger.has_indexed(folder) or not folder)
             own, listing = None, Listing(covered=covered, candidates=[], files={}, folders={})
         known = before.files if before else {}
         entries = {
@@ -141,9 +124,7 @@ class Survey:
             stats.combine([signature for signature, _ in entries.values()]),
         )
         self._changed |= listing != before or summary != ledger.folders.get(folder)
-        ledger.folders[folder] = summary
-        ledger.details[0][folder] = marshal.dumps(listing.as_dict())
-        self._compare(folder, {name: digest for name, (_, digest) in entries.items()})
+        ledger.put_listing(folder, listing, summary)
         return listing
 
     def _candidates(self, folder: str) -> list[str]:
@@ -172,7 +153,7 @@ class Survey:
             if name == candidate:
                 if name in indexed or (covered and coverage.takes(path)):
                     listing.files[name] = (None, None)
-            elif (entered := covered and coverage.enters(path)) or path in ledger.details[1]:
+            elif (entered := covered and coverage.enters(path)) or ledger.has_indexed(path):
                 listing.folders[name] = entered
         return listing
 
@@ -200,37 +181,11 @@ class Survey:
             return (), None
         if content is None or not (is_indexed or ledger.engine.accepts(path, content)):
             return signature, None
-        return signature, digest_of(ledger, content)
-
-    def _compare(self, folder: str, on_disk: dict[str, str | None]) -> None:
-        indexed = self._ledger.indexed_in(folder)
-        differences = {
-            join(folder, name): (indexed.get(name), on_disk.get(name))
-            for name in indexed.keys() | on_disk.keys()
-            if indexed.get(name) != (on_disk.get(name) or None)
-        }
-        self._ledger.differences.pop(folder, None)
-        if differences:
-            self._ledger.differences[folder] = differences
-
-    def _drop(self, top: str) -> None:
-        ledger, waiting = self._ledger, [top]
-        while waiting:
-            folder = waiting.pop()
-            if listing := ledger.listing(folder):
-                waiting += [join(folder, name) for name in listing.folders]
-                del ledger.folders[folder], ledger.details[0][folder]
-                self._compare(folder, {})
+        return signature, ledger.digest_of(content)
 
     def _check_time(self) -> None:
         if self._deadline is not None and time.monotonic() > self._deadline:
             raise OutOfTime
-
-
-def digest_of(ledger: Ledger, content: bytes) -> str:
-    import hashlib
-
-    return hashlib.new(ledger.engine.hash_name, content, usedforsecurity=False).hexdigest()
 
 
 def _forgive(error: OSError, is_indexed: bool) -> None:

@@ -3,14 +3,12 @@
 from __future__ import annotations
 
 from gitnexus_kit import engines
-from gitnexus_kit.freshness import check
+from gitnexus_kit.freshness.index import LONGEST_SECONDS, GuardedIndex
 from gitnexus_kit.guard.answering.checkout import answering_checkout
-from gitnexus_kit.model import Verdict
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from gitnexus_kit.guard.context import HookContext
-    from gitnexus_kit.model import GraphCall
+from gitnexus_kit.guard.context import HookContext
+from gitnexus_kit.model import GraphCall, Verdict
+from gitnexus_kit.policy import messages
+from gitnexus_kit.text import has_word
 
 _NOT_FOUND = ("not found", "not_found", "no node", "no match")
 _MOST_FILES_SEARCHED = 500
@@ -20,17 +18,15 @@ def mark(context: HookContext, call: GraphCall) -> Verdict | None:
     answer = context.call.result
     if call.tool_class == "housekeeping" or not answer:
         return None
-    engine = engines.get(call.engine)
-    subject = answering_checkout(context, call)
-    if subject.unrelated:
+    checkout = answering_checkout(context, call)
+    if checkout.unrelated:
         return None
-    inspection = check.inspect(subject.repo, engine, subject.settings, check.LONGEST_SECONDS)
-    freshness = inspection.freshness
+    index = GuardedIndex(checkout.repo, engines.get(call.engine), checkout.settings)
+    freshness = index.inspect(LONGEST_SECONDS).freshness
     if not (freshness.drifting or freshness.unseen):
         return None
 
-    from gitnexus_kit.freshness.relevance import current_text, has_word
-    from gitnexus_kit.policy import messages
+    from gitnexus_kit.freshness.relevance import current_text
 
     relative = answer.replace(f"{freshness.root}/", "")
     changed = [path for path in freshness.changed if _mentions(relative, path)]
@@ -41,7 +37,7 @@ def mark(context: HookContext, call: GraphCall) -> Verdict | None:
         for path in lacking[:_MOST_FILES_SEARCHED]:
             content = current_text(freshness.root, path)
             for name in call.symbols:
-                if has_word(content, name):
+                if content and has_word(content, name):
                     holders.setdefault(name, []).append(path)
     if not (changed or gone or holders):
         return None

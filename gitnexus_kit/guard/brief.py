@@ -2,16 +2,15 @@
 
 from __future__ import annotations
 
-from gitnexus_kit import engines, resources
-from gitnexus_kit.freshness import check
+from gitnexus_kit import resources
+from gitnexus_kit.freshness.index import indexes_in_use
+from gitnexus_kit.guard import gates
+from gitnexus_kit.guard.context import HookContext
 from gitnexus_kit.model import Facts, Verdict
 from gitnexus_kit.policy.brief import brief
 from gitnexus_kit.refresh import requests
-from gitnexus_kit.state import files, history, seen_calls
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from gitnexus_kit.guard.context import HookContext
+from gitnexus_kit.settings.gates import GATES
+from gitnexus_kit.state import files, seen_calls
 
 
 def give(context: HookContext) -> list[Verdict]:
@@ -19,14 +18,16 @@ def give(context: HookContext) -> list[Verdict]:
     start = files.short_key("brief", call.session, call.agent)
     if not seen_calls.is_first(repo, start, call.host, context.route, passed=False):
         return []
-    indexes, limit = {}, settings.aside_timeout_seconds
-    for engine in engines.in_use(repo, settings):
+    indexes = {}
+    for index in indexes_in_use(repo, settings):
         # Asked first: a refresh that ends between the two looks must not read as none at all.
-        running = requests.is_running(repo, engine.name)
-        indexes[engine.title] = Facts(
-            freshness=check.inspect(repo, engine, settings, within=limit).freshness,
+        running = requests.is_running(repo, index.name)
+        indexes[index.engine.title] = Facts(
+            freshness=index.inspect(settings.aside_timeout_seconds).freshness,
             refresh="running" if running else "idle",
-            last_refresh_seconds=history.load(repo, engine.name).seconds,
+            last_refresh_seconds=index.history().seconds,
             program=resources.program_for_shell(),
         )
-    return [Verdict(action="warn", rule="brief", message=brief(indexes, settings))]
+    firm = [gates.get(key) for key in GATES if settings.gates[key] == "block"]
+    message = brief(indexes, settings, {gate.needs[0]: gate.about for gate in firm})
+    return [Verdict(action="warn", rule="brief", message=message)]

@@ -6,16 +6,12 @@ import time
 
 from gitnexus_kit import engines
 from gitnexus_kit.git import repo as git_repo
-from gitnexus_kit.model import Record
+from gitnexus_kit.git.repo import Repo
+from gitnexus_kit.model import Record, ToolCall, Verdict
+from gitnexus_kit.settings import Settings
 from gitnexus_kit.state import events, seen_calls
 from gitnexus_kit.state.conversation import Conversation
 from gitnexus_kit.state.files import short_key
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from gitnexus_kit.git.repo import Repo
-    from gitnexus_kit.model import ToolCall, Verdict
-    from gitnexus_kit.settings import Settings
 
 
 class HookContext(Record):
@@ -51,7 +47,7 @@ class HookContext(Record):
 
 
 def home_of(call: ToolCall) -> Repo | None:
-    """The agent's checkout. A visit to a repository without an index leaves it with the project."""
+    """The agent's checkout. In another repository that has no index, it is the project's."""
     here = git_repo.find(call.cwd)
     project = git_repo.find(call.project_dir) if call.project_dir else None
     if here is None or project is None:

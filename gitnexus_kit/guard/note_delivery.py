@@ -14,8 +14,8 @@ if TYPE_CHECKING:
     from gitnexus_kit.guard.context import HookContext
     from gitnexus_kit.notes.anchored_code import AnchoredCode
     from gitnexus_kit.notes.catalog import Catalog
+    from gitnexus_kit.notes.neighbours import Match
     from gitnexus_kit.notes.note import Checked
-    from gitnexus_kit.notes.radius import Match
 
 MOST_NOTES = 5
 MOST_CHARACTERS = 2000
@@ -48,9 +48,9 @@ def deliver(context: HookContext) -> list[Verdict]:
     matches = [(entry, place, "") for place in places for entry in catalog.entries(place)]
     skipped = ""
     if call.kind == "edit" and catalog.by_path.keys() - places.keys():
-        from gitnexus_kit.notes import radius
+        from gitnexus_kit.notes import neighbours
 
-        near, skipped = radius.around(repo, context.settings, catalog, touched)
+        near, skipped = neighbours.around(repo, context.settings, catalog, touched)
         matches += near
     return _tell(context, catalog, matches, skipped) if matches or skipped else []
 
@@ -98,10 +98,10 @@ def _due(matches: list[Match], known: set[str], code: AnchoredCode) -> dict[int,
     due: dict[int, str] = {}
     # The sort is stable, so within a kind the file's own notes lead its folders' and neighbours'.
     for entry, path, reason in sorted(matches, key=lambda match: match[0][0]):
-        _, number, fingerprint, symbol, stamp, folder = entry
+        _, number, fingerprint, symbol, digest, folder = entry
         if fingerprint in known:
             # A folder changes with every edit in it, and is costly to measure.
-            state = "current" if folder or not stamp else code.state(path, symbol, stamp)
+            state = "current" if folder or not digest else code.state(path, symbol, digest)
             if state == "current" or _flag(fingerprint, path, symbol, state) in known:
                 continue
         due.setdefault(number, reason)

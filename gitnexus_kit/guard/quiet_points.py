@@ -4,14 +4,10 @@ from __future__ import annotations
 
 import os
 
-from gitnexus_kit import engines
-from gitnexus_kit.freshness import check
+from gitnexus_kit.freshness.index import Inspection, indexes_in_use
 from gitnexus_kit.git.repo import is_rebasing
+from gitnexus_kit.guard.context import HookContext
 from gitnexus_kit.refresh import requests
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from gitnexus_kit.guard.context import HookContext
 
 
 def refresh_if_drifting(context: HookContext) -> None:
@@ -20,18 +16,18 @@ def refresh_if_drifting(context: HookContext) -> None:
         return
     settings = context.settings
     limit = settings.aside_timeout_seconds / 2  # a longer check is left to the worker
-    for engine in engines.in_use(repo, settings):
-        inspection = check.inspect(repo, engine, settings, within=limit)
+    for index in indexes_in_use(repo, settings):
+        inspection = index.inspect(limit)
         stale = inspection.freshness.state in ("drifting", "behind", "incomplete")
         if stale or inspection.out_of_time:
             request = requests.Request(reason=context.call.event.replace("_", " "))
-            requests.offer(repo, engine.name, settings, request)
+            requests.offer(repo, index.name, settings, request)
         elif inspection.freshness.state == "fresh" and _lacks_symbol_table(context, inspection):
             request = requests.Request(reason="symbol table", symbols=True)
-            requests.offer(repo, engine.name, settings, request)
+            requests.offer(repo, index.name, settings, request)
 
 
-def _lacks_symbol_table(context: HookContext, inspection: check.Inspection) -> bool:
+def _lacks_symbol_table(context: HookContext, inspection: Inspection) -> bool:
     """An index that was built without the kit has none. Only gates and notes need one."""
     gated = any(level != "off" for level in context.settings.gates.values())
     ledger = inspection.ledger

@@ -5,10 +5,7 @@ from __future__ import annotations
 import os
 
 from gitnexus_kit.hosts.base import absolute, native_path, text_at, texts_at
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from gitnexus_kit.model import ToolCall
+from gitnexus_kit.model import ToolCall
 
 _PATHS = ("file_path", "filePath", "absolute_path", "notebook_path", "path", "paths", "dir_path")
 _WORKING_FOLDERS = ("workdir", "working_directory", "dir_path", "cwd")

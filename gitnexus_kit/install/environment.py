@@ -1,4 +1,4 @@
-"""Keeps a lasting copy of the kit when it runs from a cache, as under uvx and `pipx run`."""
+"""Installs the kit for good when it runs from a cache, as under uvx and `pipx run`."""
 
 from __future__ import annotations
 
@@ -35,7 +35,7 @@ def running_folder() -> str:
     return os.path.dirname(resources.program())
 
 
-def lasting_folder() -> str:
+def permanent_folder() -> str:
     """The folder of scripts to wire. If it is not the running one, `keep_copy` makes it."""
     if not is_throwaway(running_folder()):
         return running_folder()
@@ -49,7 +49,7 @@ def lasting_folder() -> str:
 
 def keep_copy() -> None:
     """Copies the running packages into the user's data folder. It downloads nothing."""
-    home = Path(lasting_folder()).parent
+    home = Path(permanent_folder()).parent
     kit = metadata.distribution("gitnexus-kit")
     shipped = [line for line in (kit.read_text("RECORD") or "").splitlines() if ".." not in line]
     stamp = digest(repr((sys.version, sys.base_prefix, shipped)).encode()).encode()
@@ -61,7 +61,7 @@ def keep_copy() -> None:
         # Before 3.11, an environment made from inside another links to that one's Python.
         base = Path(sys.base_prefix, "bin", f"python{sysconfig.get_python_version()}")
         if subprocess.call([base, "-Im", "venv", "--without-pip", fresh]):
-            raise KitError(f"{base} could not make an environment for a lasting copy of the kit")
+            raise KitError(f"{base} could not make an environment to keep the kit in")
         packages = sysconfig.get_path("purelib", "posix_prefix", {"base": str(fresh)})
         # Earlier entries of sys.path win, so they are copied last.
         for folder in map(Path, reversed(sys.path)):

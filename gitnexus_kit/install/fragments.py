@@ -15,6 +15,7 @@ from gitnexus_kit.install.hook_entries import Hooks
 from gitnexus_kit.install.programs import Programs
 from gitnexus_kit.model import KitError
 from gitnexus_kit.settings import Settings
+from gitnexus_kit.settings.gates import GATES
 
 HOSTS = ("claude", "cursor", "codex", "gemini", "copilot", "opencode", "zed", "windsurf")
 USUAL_HOSTS = ("claude", "cursor")
@@ -59,14 +60,9 @@ def server_file(repo: Repo, host: str) -> str:
 
 def needs(repo: Repo, settings: Settings) -> list[str]:
     """The kinds of tool to hook. Each hooked call starts a process, so only what a rule needs."""
-    gates, notes = settings.gates, _has_notes(repo)
-    wanted = {
-        "always": True,
-        "search": gates["search"] != "off",
-        "read": gates["read"] != "off" or notes,
-        "edit": gates["impactBeforeEdit"] != "off" or notes,
-    }
-    return [kind for kind, needed in wanted.items() if needed]
+    gated = {kind for key, (_, kind, _) in GATES.items() if settings.gates[key] != "off"}
+    noted = ("read", "edit") if _has_notes(repo) else ()
+    return ["always", *(kind for kind in ("search", "read", "edit") if kind in (*gated, *noted))]
 
 
 def hooks(host: str, kinds: list[str], programs: Programs, plain: bool = False) -> Hooks:

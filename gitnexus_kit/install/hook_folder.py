@@ -6,7 +6,7 @@ import os
 import re
 from dataclasses import dataclass
 
-from gitnexus_kit.git import commands, tracked_links
+from gitnexus_kit.git import history, tracked_links
 from gitnexus_kit.git.repo import Repo
 from gitnexus_kit.install.record import in_nested_repository, inside
 
@@ -41,8 +41,7 @@ class HookFolder:
 
 
 def find(repo: Repo) -> HookFolder:
-    query = ("config", "-z", "--show-scope", "--type=path", "--get", "core.hooksPath")
-    setting = commands.fields(commands.run(repo.root, *query, accept=(0, 1)))
+    setting = history.path_setting(repo, "core.hooksPath")
     if len(setting) == 1:  # set, but empty
         setting.append(os.devnull)
     scope, named = setting if len(setting) == 2 else ("local", f"{repo.common_dir}/hooks")

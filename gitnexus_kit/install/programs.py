@@ -77,5 +77,5 @@ def on_path() -> bool:
     """Whether a name alone will still reach the kit after this command has ended."""
     from gitnexus_kit.install.environment import is_throwaway
 
-    lasting = [folder for folder in os.get_exec_path() if not is_throwaway(folder)]
-    return executables.which(GUARD, path=os.pathsep.join(lasting)) is not None
+    permanent = [folder for folder in os.get_exec_path() if not is_throwaway(folder)]
+    return executables.which(GUARD, path=os.pathsep.join(permanent)) is not None

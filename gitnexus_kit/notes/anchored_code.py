@@ -9,10 +9,7 @@ from gitnexus_kit.state import cache, files, layout, stats
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from gitnexus_kit.git.repo import Repo
-    from gitnexus_kit.notes.note import Note
-
-    # By qualified symbol, or "" for the whole. Empty if the path is gone. None: it is unknowable.
-    Digests = dict[str, str] | None
+    from gitnexus_kit.notes.note import Digests, Note
 
 
 class AnchoredCode:
@@ -27,7 +24,7 @@ class AnchoredCode:
         states = [self.state(anchor.path, anchor.symbol, anchor.digest) for anchor in note.anchors]
         return Checked(note=note, states=tuple(states), reason=reason)
 
-    def state(self, path: str, symbol: str, stamp: str) -> str:
+    def state(self, path: str, symbol: str, digest: str) -> str:
         try:
             if not self.real_path(path):
                 return "outside"
@@ -37,11 +34,11 @@ class AnchoredCode:
         if digests is None:
             return "unchecked"
         names = matching(digests, symbol)
-        if not stamp:
+        if not digest:
             return "unchecked" if names else "gone"
-        if any(digests[name] == stamp for name in names):
+        if any(digests[name] == digest for name in names):
             return "current"
-        # A stamp is for one qualified name: `Session.login` is no trace of a deleted `login`.
+        # A digest is for one qualified name: `Session.login` is no trace of a deleted `login`.
         return "changed" if symbol in digests else "gone"
 
     def real_path(self, path: str) -> str | None:

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from collections.abc import Callable
 
     from gitnexus_kit.git.repo import Repo
-    from gitnexus_kit.notes.anchored_code import Digests
+    from gitnexus_kit.notes.note import Digests
 
 MOST_SOURCE_BYTES = 2 * 1024 * 1024
 MOST_BYTES = 64 * 1024 * 1024

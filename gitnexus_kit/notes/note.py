@@ -11,6 +11,9 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
+    # By qualified symbol, or "" for the whole. Empty if the path is gone. None: it is unknowable.
+    Digests = dict[str, str] | None
+
 FOLDER = ".gitnexus-kit/notes"
 FORMAT_VERSION = 1
 CACHE_KEY = (1, __version__, sys.version_info[:2])

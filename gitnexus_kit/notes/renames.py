@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from gitnexus_kit.git import commands
+from gitnexus_kit.git import history
 from gitnexus_kit.git.repo import Repo, head_commit
 from gitnexus_kit.model import KitError
 from gitnexus_kit.notes import rewrite
@@ -64,19 +64,12 @@ class Renames:
         return os.path.lexists(self._repo.path(path)) and self._code.digests(path, False) != {}
 
     def _last_move(self, path: str) -> str | None:
-        found = commands.run(self._repo.root, "rev-list", "-1", "HEAD", "--", path).decode().strip()
+        found = history.last_commit_of(self._repo, path)
         return _moved_to(path, self._removed(found)) if found else None
 
     def _removed(self, commit: str) -> dict[str, str | None]:
-        """Where the paths went that a commit removed, or the staged changes for no commit."""
         if commit not in self._changes:
-            options = ("-M", "-z", "--name-status", "--diff-filter=DR")
-            tree = ("diff-tree", "-r", "-m", "--no-commit-id", *options, commit)
-            command = tree if commit else ("diff-index", "--cached", *options, "HEAD", "--")
-            fields = iter(commands.fields(commands.run(self._repo.root, *command)))
-            changes = self._changes[commit] = {}
-            for status, old in zip(fields, fields, strict=True):
-                changes[old] = next(fields) if status.startswith("R") else None
+            self._changes[commit] = history.removed_paths(self._repo, commit)
         return self._changes[commit]
 
 

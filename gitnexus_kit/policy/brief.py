@@ -2,38 +2,26 @@
 
 from __future__ import annotations
 
+from gitnexus_kit.model import Facts
 from gitnexus_kit.policy import messages
+from gitnexus_kit.settings import Settings
 from gitnexus_kit.text import duration
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from gitnexus_kit.model import Facts
-    from gitnexus_kit.settings import Settings
 
 MOST_LINES = 10
 _MOST_TOOL_LINES = 5
-# By gate: the catalog's wording that it needs, and what it is about.
-_GATES = {
-    "search": ("definition", "a search for a symbol"),
-    "read": ("outline", "reading a long file whole"),
-    "impactBeforeEdit": ("impact", "the first edit to a file that others use"),
-    "detectChangesBeforeCommit": ("changes", "a commit of source"),
-}
 
 
-def brief(indexes: dict[str, Facts], settings: Settings) -> str:
-    """`indexes` is by the engine's title. The state comes first, so that it is never cut."""
+def brief(indexes: dict[str, Facts], settings: Settings, gates: dict[str, str]) -> str:
+    """`indexes` is by title; `gates` has what each is about, by the wording that it needs."""
+    # The state comes first, so that it is never cut.
     lines = [f"{title}: {_state(facts, settings)}" for title, facts in indexes.items()]
     usable = [
         (title, settings.catalog[facts.freshness.engine])
         for title, facts in indexes.items()
         if facts.freshness.state != "missing"
     ]
-    gated = [
-        what
-        for gate, (key, what) in _GATES.items()
-        if settings.gates[gate] == "block" and any(key in e.get("suggest", ()) for _, e in usable)
-    ]
+    worded = {key for _, entry in usable for key in entry.get("suggest", ())}
+    gated = [about for key, about in gates.items() if key in worded]
     if gated:
         lines.append(
             f"While the graph can answer, it is asked first for: {'; '.join(gated)}. "

@@ -2,13 +2,9 @@
 
 from __future__ import annotations
 
-from gitnexus_kit.model import Verdict
+from gitnexus_kit.model import Facts, GraphCall, Verdict
 from gitnexus_kit.policy import messages
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from gitnexus_kit.model import Facts, GraphCall
-    from gitnexus_kit.settings import Settings
+from gitnexus_kit.settings import Settings
 
 PASSED = Verdict(action="pass", rule="fresh", counters=("graphCalls",))
 HOUSEKEEPING = PASSED.replace(rule="housekeeping")

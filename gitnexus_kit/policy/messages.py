@@ -2,11 +2,8 @@
 
 from __future__ import annotations
 
+from gitnexus_kit.model import Facts, Freshness, GraphCall
 from gitnexus_kit.text import count, duration, name_some, quote, shortened
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from gitnexus_kit.model import Facts, Freshness, GraphCall
 
 _MOST_LINE_CHARACTERS = 2000
 _MOST_NAMES_SOUGHT = 3

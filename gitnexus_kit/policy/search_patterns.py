@@ -4,11 +4,8 @@ from __future__ import annotations
 
 import sys
 
+from gitnexus_kit.freshness.symbol_table import Defined, SymbolTable
 from gitnexus_kit.model import Record
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from gitnexus_kit.freshness.symbol_table import Defined, SymbolTable
 
 _MOST_CHARACTERS = 300
 _MOST_ALTERNATIVES = 12

@@ -10,7 +10,7 @@ from gitnexus_kit import engines
 from gitnexus_kit import settings as settings_module
 from gitnexus_kit.engines import outputs
 from gitnexus_kit.engines.base import Engine
-from gitnexus_kit.freshness import check
+from gitnexus_kit.freshness.index import LONGEST_SECONDS, GuardedIndex
 from gitnexus_kit.git.repo import Repo
 from gitnexus_kit.git.tracked_links import TrackedLink
 from gitnexus_kit.guard import answers, judge
@@ -133,7 +133,7 @@ class Guard:
         try:
             if not is_free and question.tool_class != "housekeeping":
                 with self._turnstile:
-                    check.inspect(self.repo, self._engine, context.settings, check.LONGEST_SECONDS)
+                    GuardedIndex(self.repo, self._engine, context.settings).inspect(LONGEST_SECONDS)
             return judge.judge_all(context, [question])
         finally:
             if is_free:

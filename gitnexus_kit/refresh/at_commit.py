@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import os
 
-from gitnexus_kit import engines, resources
+from gitnexus_kit import resources
 from gitnexus_kit.engines import commands, outputs
 from gitnexus_kit.engines.base import Engine
 from gitnexus_kit.engines.indexer import Report, RunOptions
-from gitnexus_kit.freshness import check
+from gitnexus_kit.freshness.index import indexes_in_use
 from gitnexus_kit.git.repo import Repo
 from gitnexus_kit.model import Freshness, KitError
 from gitnexus_kit.policy import messages
@@ -19,13 +19,13 @@ from gitnexus_kit.settings import Settings
 def require_fresh(repo: Repo, settings: Settings, say: Report) -> bool:
     """False only for staleness that a refresh can clear."""
     all_fresh = True
-    for engine in engines.in_use(repo, settings):
-        freshness = check.inspect(repo, engine, settings).freshness
+    for index in indexes_in_use(repo, settings):
+        freshness = index.inspect().freshness
         if freshness.state == "fresh" or freshness.phase == "classical_fallback":
             continue
         if freshness.drifting and not (freshness := _without_hidden_edits(freshness)).drifting:
             continue
-        if commands.find(repo, engine, settings) is not None:
+        if commands.find(repo, index.engine, settings) is not None:
             program = resources.program_for_shell()
             say(messages.describe(freshness))
             say(f'Run `{program} refresh` and commit again, or: {program} fallback "<why>"')
@@ -36,21 +36,19 @@ def require_fresh(repo: Repo, settings: Settings, say: Report) -> bool:
 def refresh_now(repo: Repo, settings: Settings, say: Report) -> None:
     """Never fails the commit. What it cannot do here, the post-commit hook starts afterwards."""
     from gitnexus_kit.refresh import session
-    from gitnexus_kit.refresh.attempt import Job
+    from gitnexus_kit.refresh.log import RefreshLog
 
-    for engine in engines.in_use(repo, settings):
-        freshness = check.inspect(repo, engine, settings).freshness
+    for index in indexes_in_use(repo, settings):
+        freshness = index.inspect().freshness
         stale = freshness.state in ("drifting", "behind", "incomplete")
         if not stale or _without_hidden_edits(freshness) != freshness:
             continue
-        if not _may_run(repo, engine, say):
+        if not _may_run(repo, index.engine, say):
             continue
-        say(f"Refreshing the {engine.title} index before the commit.")
+        say(f"Refreshing the {index.engine.title} index before the commit.")
         options = RunOptions(embeddings=settings.embeddings, unattended=True)
         try:
-            session.run(
-                Job(repo, engine, settings, say), options, "pre-commit", even_if_fresh=False
-            )
+            session.run(index, RefreshLog(index, say), options, "pre-commit", even_if_fresh=False)
         except (KitError, OSError) as error:
             say(f"The refresh failed, and the commit goes on: {error}")
 

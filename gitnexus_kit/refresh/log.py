@@ -4,22 +4,42 @@ from __future__ import annotations
 
 import re
 import time
+from dataclasses import dataclass
 
-from gitnexus_kit.state import files
+from gitnexus_kit.engines.indexer import Report
+from gitnexus_kit.freshness.index import GuardedIndex
+from gitnexus_kit.state import files, layout
 
 MOST_BYTES = 512 * 1024
 _TERMINAL_CODES = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
 
 
-def write(path: str, line: str) -> None:
-    entry = f"{time.strftime('%Y-%m-%d %H:%M:%S')} {line}\n"
-    if files.try_append(path, entry.encode(errors="replace")) > MOST_BYTES:
-        files.try_write(path, files.read(path)[-MOST_BYTES // 2 :].partition(b"\n")[2])
+@dataclass(frozen=True)
+class RefreshLog:
+    index: GuardedIndex
+    say: Report = lambda line: None  # for lines that stay on the screen
+    progress: Report = lambda line: None  # for the latest one
 
+    @property
+    def path(self) -> str:
+        return layout.REFRESH_LOG.of(self.index.repo, self.index.name)
 
-def last_line(path: str) -> str:
-    lines = files.read(path)[-2000:].decode(errors="replace").splitlines()
-    return lines[-1].split(" ", 2)[-1] if lines else ""
+    def write(self, line: str) -> None:
+        path, entry = self.path, f"{time.strftime('%Y-%m-%d %H:%M:%S')} {line}\n"
+        if files.try_append(path, entry.encode(errors="replace")) > MOST_BYTES:
+            files.try_write(path, files.read(path)[-MOST_BYTES // 2 :].partition(b"\n")[2])
+
+    def tell(self, line: str) -> None:
+        self.write(line)
+        self.say(line)
+
+    def relay(self, line: str) -> None:
+        self.write(line)
+        self.progress(line)
+
+    def last_line(self) -> str:
+        lines = files.read(self.path)[-2000:].decode(errors="replace").splitlines()
+        return lines[-1].split(" ", 2)[-1] if lines else ""
 
 
 def plain_lines(output: bytes) -> list[str]:

@@ -11,13 +11,11 @@ import os
 import sys
 import time
 
+from gitnexus_kit import engines
+from gitnexus_kit.git.repo import Repo
 from gitnexus_kit.model import Record
+from gitnexus_kit.settings import Settings
 from gitnexus_kit.state import files, history, layout
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from gitnexus_kit.git.repo import Repo
-    from gitnexus_kit.settings import Settings
 
 _WORKER_START_SECONDS = 15  # a request this young counts as running although no lock is held yet
 
@@ -34,22 +32,10 @@ class Request(Record):
     git_process: int = 0  # wait until it has ended
 
 
-def worker_lock(repo: Repo, engine: str) -> str:
-    return layout.WORKER_LOCK.of(repo, engine)
-
-
-def run_lock(repo: Repo, engine: str) -> str:
-    return layout.RUN_LOCK.of(repo, engine)
-
-
-def log_path(repo: Repo, engine: str) -> str:
-    return layout.REFRESH_LOG.of(repo, engine)
-
-
 def submit(repo: Repo, engine: str, request: Request) -> None:
     path = layout.REQUESTS.of(repo, engine, f"{time.time_ns()}-{os.urandom(4).hex()}")
     files.write_json(path, request.as_dict())
-    if not files.is_locked(worker_lock(repo, engine)):
+    if not files.is_locked(layout.WORKER_LOCK.of(repo, engine)):
         from gitnexus_kit.refresh import processes
 
         worker = [sys.executable, "-m", "gitnexus_kit.refresh.worker", repo.root, engine]
@@ -60,7 +46,6 @@ def offer(repo: Repo, engine: str, settings: Settings, request: Request) -> bool
     """Submits a hook's request if a refresh will follow. Raises OSError if it cannot be stored."""
     if not hooks_may_refresh(repo, engine, settings):
         return False
-    from gitnexus_kit import engines
     from gitnexus_kit.engines import outputs
 
     if not request.symbols and outputs.committed(repo, engines.get(engine)):
@@ -108,7 +93,8 @@ def is_running(repo: Repo, engine: str) -> bool:
         is_young = abs(time.time() - files.modified_at(path)) < _WORKER_START_SECONDS
         if is_young or files.is_locked(path):  # by its worker, however long that takes to start
             return True
-    return files.is_locked(worker_lock(repo, engine)) or files.is_locked(run_lock(repo, engine))
+    locks = (layout.WORKER_LOCK, layout.RUN_LOCK)
+    return any(files.is_locked(lock.of(repo, engine)) for lock in locks)
 
 
 def wait(repo: Repo, engine: str, deadline: float) -> None:

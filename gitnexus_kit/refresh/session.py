@@ -11,59 +11,61 @@ from filelock import FileLock, Timeout
 
 from gitnexus_kit import engines
 from gitnexus_kit.engines.indexer import RunOptions
-from gitnexus_kit.freshness import check
+from gitnexus_kit.freshness.index import GuardedIndex
 from gitnexus_kit.model import Freshness, KitError
-from gitnexus_kit.refresh import log, proof, requests, symbols
-from gitnexus_kit.refresh.attempt import Job
-from gitnexus_kit.state import files, history
+from gitnexus_kit.refresh import proof, symbols
+from gitnexus_kit.refresh.log import RefreshLog
+from gitnexus_kit.state import files, layout, user
 
 _POLL_SECONDS = 0.2
 _LOOK_SECONDS = 0.02
 
 
-def run(job: Job, options: RunOptions, reason: str, even_if_fresh: bool) -> Freshness:
-    if job.repo.distrust:
-        raise KitError(job.repo.distrust)
-    with _run_lock(job) as joined:
-        joined |= _outwait_engine(job)
-        inspection = check.inspect(job.repo, job.engine, job.settings)
+def run(
+    index: GuardedIndex, log: RefreshLog, options: RunOptions, reason: str, even_if_fresh: bool
+) -> Freshness:
+    if index.repo.distrust:
+        raise KitError(index.repo.distrust)
+    with _run_lock(index, log) as joined:
+        joined |= _outwait_engine(index, log)
+        inspection = index.inspect()
         done = inspection.freshness.state == "fresh" and not (options.full or options.pdg)
         if done and joined and even_if_fresh and options.embeddings and inspection.ledger:
-            past = history.load(job.repo, job.engine.name)
+            past = index.history()
             done = proof.embeddings_state(inspection.ledger.info, past) not in proof.LACKING_VECTORS
         freshness = inspection.freshness
         if not done or (even_if_fresh and not joined):
-            freshness = proof.refresh(job, options, reason)
-        symbols.take(job)
+            freshness = proof.refresh(index, log, options, reason)
+        symbols.take(index, log)
         return freshness
 
 
-def _outwait_engine(job: Job) -> bool:
+def _outwait_engine(index: GuardedIndex, log: RefreshLog) -> bool:
     """Lets a run of the engine's own hook end, and says whether there was one."""
-    indexer = engines.indexer_of(job.engine.name)
-    if not indexer.is_busy(job.repo):
+    indexer = engines.indexer_of(index.name)
+    if not indexer.is_busy(index.repo):
         return False
-    job.tell(f"{job.engine.title} is already indexing; waiting for it.")
-    give_up = time.monotonic() + job.settings.refresh_timeout_seconds
-    while time.monotonic() < give_up and indexer.is_busy(job.repo):
+    log.tell(f"{index.engine.title} is already indexing; waiting for it.")
+    give_up = time.monotonic() + index.settings.refresh_timeout_seconds
+    while time.monotonic() < give_up and indexer.is_busy(index.repo):
         time.sleep(_POLL_SECONDS)
     return True
 
 
 @contextmanager
-def _run_lock(job: Job) -> Iterator[bool]:
+def _run_lock(index: GuardedIndex, log: RefreshLog) -> Iterator[bool]:
     """Holds the lock, and says whether another refresh had to end first."""
-    path = requests.run_lock(job.repo, job.engine.name)
+    path = layout.RUN_LOCK.of(index.repo, index.name)
     lock, joined, shown = FileLock(path), False, ""
     while not take(lock):
         if not files.is_locked(path):
             time.sleep(_LOOK_SECONDS)
             continue  # it was only a guard's look at the lock
         if not joined:
-            job.say("A refresh is already running; following it.")
-        joined, line = True, log.last_line(requests.log_path(job.repo, job.engine.name))
+            log.say("A refresh is already running; following it.")
+        joined, line = True, log.last_line()
         if line != shown:
-            job.progress(shown := line)
+            log.progress(shown := line)
         time.sleep(_POLL_SECONDS)
     try:
         yield joined
@@ -74,8 +76,6 @@ def _run_lock(job: Job) -> Iterator[bool]:
 @contextmanager
 def user_slot(most: int) -> Iterator[None]:
     """One of the user's few places for a background run, across all repositories."""
-    from gitnexus_kit.state import user
-
     held = None
     try:
         slots = [FileLock(user.state_path("slots", f"{number}.lock")) for number in range(most)]

@@ -10,14 +10,14 @@ from filelock import FileLock
 from gitnexus_kit import engines, settings
 from gitnexus_kit.engines.base import Engine
 from gitnexus_kit.engines.indexer import RunOptions
-from gitnexus_kit.freshness import check
+from gitnexus_kit.freshness.index import GuardedIndex
 from gitnexus_kit.git import repo as git_repo
 from gitnexus_kit.git.repo import Repo
 from gitnexus_kit.model import KitError
 from gitnexus_kit.refresh import processes, requests, session
-from gitnexus_kit.refresh.attempt import Job
+from gitnexus_kit.refresh.log import RefreshLog
 from gitnexus_kit.refresh.requests import Request
-from gitnexus_kit.state import conversation, events, files, history
+from gitnexus_kit.state import conversation, events, files, layout
 
 _LONGEST_WAIT_FOR_GIT_SECONDS = 600
 
@@ -27,7 +27,7 @@ def main(root: str, engine_name: str) -> None:
     if repo is None or repo.root != root:
         return
     engine = engines.get(engine_name)
-    lock = FileLock(requests.worker_lock(repo, engine_name))
+    lock = FileLock(layout.WORKER_LOCK.of(repo, engine_name))
     try:
         while requests.pending(repo, engine_name):
             if session.take(lock):
@@ -72,8 +72,8 @@ def _take(repo: Repo, engine_name: str) -> list[Request]:
 
 def _serve(repo: Repo, engine: Engine, batch: list[Request]) -> None:
     current = settings.load(repo)
-    state = check.inspect(repo, engine, current).freshness.state
-    past = history.load(repo, engine.name)
+    index = GuardedIndex(repo, engine, current)
+    state, past = index.inspect().freshness.state, index.history()
     if git_repo.is_rebasing(repo):
         batch = [request for request in batch if not request.git_process]
     batch = [request for request in batch if not request.check_only]
@@ -83,7 +83,6 @@ def _serve(repo: Repo, engine: Engine, batch: list[Request]) -> None:
         no_work = state == "fresh" and not any(request.symbols for request in batch)
         if not batch or no_work or state == "unknown" or unasked_build or past.is_backing_off():
             return
-    job = Job(repo, engine, current)
     embeddings = current.embeddings and all(request.embeddings for request in batch)
     options = RunOptions(
         full=any(request.full for request in batch),
@@ -95,7 +94,7 @@ def _serve(repo: Repo, engine: Engine, batch: list[Request]) -> None:
     reason = ", ".join(dict.fromkeys(request.reason for request in batch))
     with session.user_slot(current.max_background_refreshes):
         try:
-            session.run(job, options, reason, even_if_fresh=explicit)
+            session.run(index, RefreshLog(index), options, reason, even_if_fresh=explicit)
         except (KitError, OSError):
             pass  # it is in the log and the history, where `status` shows it
 

@@ -11,15 +11,15 @@ from typing import Any
 from rich.text import Text
 
 from gitnexus_kit import engines
-from gitnexus_kit.engines.base import Engine, IndexInfo
-from gitnexus_kit.freshness import check
-from gitnexus_kit.git import commands
+from gitnexus_kit.engines.base import IndexInfo
+from gitnexus_kit.freshness.index import GuardedIndex, indexes_in_use
+from gitnexus_kit.git import history
 from gitnexus_kit.git.repo import Repo, is_commit_id
 from gitnexus_kit.model import Facts, Freshness, GraphCall
 from gitnexus_kit.policy.decide import decide
 from gitnexus_kit.refresh import proof, requests
 from gitnexus_kit.settings import Settings
-from gitnexus_kit.state import fallback, files, history
+from gitnexus_kit.state import fallback, files, layout
 from gitnexus_kit.text import count, duration, name_some, printable, quote
 
 SCHEMA_VERSION = 1
@@ -34,7 +34,7 @@ _QUERIES = {
 
 def document(repo: Repo, settings: Settings, warnings: list[str]) -> dict[str, Any]:
     """The first engine's fields, and all engines under `engines`."""
-    described = [_describe(repo, engine, settings) for engine in engines.in_use(repo, settings)]
+    described = [_describe(index) for index in indexes_in_use(repo, settings)]
     return {
         "schemaVersion": SCHEMA_VERSION,
         **described[0],
@@ -53,12 +53,13 @@ def ignore_file_problems(repo: Repo) -> list[str]:
     ]
 
 
-def _describe(repo: Repo, engine: Engine, settings: Settings) -> dict[str, Any]:
+def _describe(index: GuardedIndex) -> dict[str, Any]:
+    repo, engine, settings = index.repo, index.engine, index.settings
     running = requests.is_running(repo, engine.name)  # first: once it is over, the check sees it
-    inspection = check.inspect(repo, engine, settings)
-    freshness, past = inspection.freshness, history.load(repo, engine.name)
-    index = inspection.ledger.info if inspection.ledger else IndexInfo(state="missing", vectors=0)
-    vectors = proof.embeddings_state(index, past) if settings.embeddings else "off"
+    inspection = index.inspect()
+    freshness, past = inspection.freshness, index.history()
+    info = inspection.ledger.info if inspection.ledger else IndexInfo(state="missing", vectors=0)
+    vectors = proof.embeddings_state(info, past) if settings.embeddings else "off"
     any_query = GraphCall(engine=engine.name, tool="query", tool_class="query", arguments={})
     grant = fallback.current(repo)
     return {
@@ -69,7 +70,7 @@ def _describe(repo: Repo, engine: Engine, settings: Settings) -> dict[str, Any]:
         "evidence": freshness.evidence,
         "indexedCommit": freshness.indexed_commit,
         "headCommit": freshness.head_commit,
-        "commitsBehind": _commits_behind(freshness),
+        "commitsBehind": _commits_behind(repo, freshness),
         "indexedAt": freshness.indexed_at,
         "driftingFiles": len(freshness.drifting),
         "drift": {
@@ -82,28 +83,23 @@ def _describe(repo: Repo, engine: Engine, settings: Settings) -> dict[str, Any]:
         "queries": decide(any_query, settings, Facts(freshness=freshness)).action,
         "embeddings": {
             "state": vectors,
-            "count": index.vectors or 0,
+            "count": info.vectors or 0,
             "lastError": past.embeddings_error or None,
         },
         "refresh": {
             "running": running,
             "lastDurationSeconds": past.seconds or None,
             "lastError": past.error or None,
-            "log": requests.log_path(repo, engine.name),
+            "log": layout.REFRESH_LOG.of(repo, engine.name),
         },
         "fallback": grant and {"reason": grant.reason, "until": _iso(grant.until)},
         "next": _next_step(freshness, running, vectors),
     }
 
 
-def _commits_behind(freshness: Freshness) -> int | None:
+def _commits_behind(repo: Repo, freshness: Freshness) -> int | None:
     indexed, head = freshness.indexed_commit or "", freshness.head_commit
-    if not head or not is_commit_id(indexed):
-        return None
-    try:
-        return int(commands.run(freshness.root, "rev-list", "--count", f"{indexed}..{head}"))
-    except commands.GitError:
-        return None  # a shallow clone, or a commit that was rewritten and collected
+    return history.commits_between(repo, indexed, head) if head and is_commit_id(indexed) else None
 
 
 def _next_step(freshness: Freshness, running: bool, vectors: str) -> str | None:

@@ -9,6 +9,7 @@ import shlex
 from collections.abc import Callable
 from typing import Any
 
+from gitnexus_kit.settings.gates import GATES
 from gitnexus_kit.settings.ranges import RANGES
 from gitnexus_kit.text import quote
 
@@ -101,8 +102,6 @@ def _commands(value: Any) -> dict[str, list[str]]:
     return {engine.lower(): _command(command) for engine, command in by_engine.items()}
 
 
-_gate = _choice("off", "advise", "block")
-
 READERS: dict[str, Reader] = {
     "version": _version,
     "mode": _choice("block", "wait", "warn"),
@@ -122,8 +121,5 @@ READERS: dict[str, Reader] = {
     "engineCommand": _commands,
     "tools.block": _names,
     "tools.pass": _names,
-    "gates.search": _gate,
-    "gates.read": _gate,
-    "gates.impactBeforeEdit": _gate,
-    "gates.detectChangesBeforeCommit": _gate,
+    **{f"gates.{key}": _choice("off", "advise", "block") for key in GATES},
 }

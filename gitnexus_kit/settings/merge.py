@@ -9,6 +9,7 @@ import yaml
 
 from gitnexus_kit.model import KitError
 from gitnexus_kit.settings import parse, ranges
+from gitnexus_kit.settings.gates import GATES
 from gitnexus_kit.settings.values import Settings, Sources
 from gitnexus_kit.state import files
 
@@ -18,6 +19,7 @@ def merge(
 ) -> Settings:
     values: dict[str, Any] = yaml.load(defaults, getattr(yaml, "CSafeLoader", yaml.SafeLoader))
     catalog = values["catalog"]
+    values["gates"] = {**dict.fromkeys(GATES, "off"), **values["gates"]}
     good: dict[str, dict[str, Any]] = files.unpack(files.read(last_good)) or {}
     problems = []
     notices: list[str] = []

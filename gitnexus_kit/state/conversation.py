@@ -4,12 +4,9 @@ from __future__ import annotations
 
 import time
 
+from gitnexus_kit.git.repo import Repo
+from gitnexus_kit.model import ToolCall
 from gitnexus_kit.state import files, layout
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from gitnexus_kit.git.repo import Repo
-    from gitnexus_kit.model import ToolCall
 
 _KEEP_SECONDS = 7 * 24 * 3600
 

@@ -6,11 +6,8 @@ import os
 import time
 
 from gitnexus_kit import quickjson
+from gitnexus_kit.git.repo import Repo
 from gitnexus_kit.state import files, layout
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from gitnexus_kit.git.repo import Repo
 
 FORMAT_VERSION = layout.EVENTS.version
 SEGMENT_BYTES = 2 * 1024 * 1024

@@ -4,12 +4,9 @@ from __future__ import annotations
 
 import time
 
+from gitnexus_kit.git.repo import Repo
 from gitnexus_kit.model import Record
 from gitnexus_kit.state import files, layout
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from gitnexus_kit.git.repo import Repo
 
 _FIRST_BACKOFF_SECONDS = 30
 _LONGEST_BACKOFF_SECONDS = 1800

@@ -8,9 +8,7 @@ from __future__ import annotations
 
 import os
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from gitnexus_kit.git.repo import Repo
+from gitnexus_kit.git.repo import Repo
 
 FOLDER = "gitnexus-kit"
 PLACES: list[Place] = []
@@ -59,7 +57,7 @@ NOT_HIDDEN = Place("not-hidden", "The files that you were told are hidden no lon
 EVENTS = Place("events.jsonl", "The event log; full parts are events-*.jsonl", version=1)
 FALLBACK = Place("fallback.json", "The grant that lifts all blocks", version=1)
 FIRED = Place("fired", "When each hook last ran")
-SEEN_CALLS = Place("sightings", "Recent calls, so that one which comes by two routes counts once")
+SEEN_CALLS = Place("seen-calls", "Recent calls, so that one which comes by two routes counts once")
 CONVERSATIONS = Place("conversations", "What each agent has been told")
 SERVERS = Place("servers", "The graph servers in each host's settings")
 TRACKED = Place("tracked", "Which of the files that an index lacks git tracks")

@@ -9,11 +9,8 @@ from __future__ import annotations
 import os
 import time
 
+from gitnexus_kit.git.repo import Repo
 from gitnexus_kit.state import events, files, layout
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from gitnexus_kit.git.repo import Repo
 
 PROXY = "proxy"
 _WINDOW_SECONDS = 120

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from gitnexus_kit import engines, settings
 from gitnexus_kit.engines import commands
-from gitnexus_kit.freshness import check
+from gitnexus_kit.freshness.index import GuardedIndex
 from gitnexus_kit.git import repo as git_repo
 from tests.support.mcp_client import McpClient
 from tests.support.sandbox import wait_until
@@ -52,7 +52,7 @@ class Rig:
 
     def check(self, box):
         repo = git_repo.find(str(box.root))
-        return check.inspect(repo, engines.get(self.name), settings.load(repo)).freshness
+        return GuardedIndex(repo, engines.get(self.name), settings.load(repo)).inspect().freshness
 
     def runs(self, box):
         """The arguments of each run that the kit started."""

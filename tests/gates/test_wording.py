@@ -9,8 +9,10 @@ from gitnexus_kit.engines.indexer import Definition, Link
 from gitnexus_kit.git import repo as git_repo
 from gitnexus_kit.guard import gates
 from gitnexus_kit.guard.context import HookContext
+from gitnexus_kit.guard.gates.edit import symbol_to_ask_about
+from gitnexus_kit.guard.gates.read import outline_of
 from gitnexus_kit.model import ToolCall
-from gitnexus_kit.policy.gates import outline_of, suggestion, symbol_to_ask_about
+from gitnexus_kit.policy.suggestions import suggestion
 
 
 @pytest.mark.parametrize(

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from gitnexus_kit import hosts
-from gitnexus_kit.freshness import check
+from gitnexus_kit.freshness.index import GuardedIndex
 from gitnexus_kit.guard import dispatch, entry
 from tests.support.sandbox import BIN, THREE_FILES
 
@@ -55,7 +55,7 @@ def test_other_tools_pass_without_a_check_whatever_the_index(box):
 
 
 def test_a_crash_warns_and_is_counted(indexed, monkeypatch):
-    monkeypatch.setattr(check, "inspect", lambda *arguments, **options: 1 / 0)
+    monkeypatch.setattr(GuardedIndex, "inspect", lambda *arguments, **options: 1 / 0)
     host = hosts.get("claude")
     call = host.parse(indexed.claude_payload("mcp__gitnexus__impact", {}))
     verdict = dispatch.handle(call, host, "claude", time.monotonic())

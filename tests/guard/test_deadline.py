@@ -10,7 +10,7 @@ import threading
 import pytest
 
 from gitnexus_kit import api, deadline, engines, settings
-from gitnexus_kit.freshness import doubts, ledger
+from gitnexus_kit.freshness.index import GuardedIndex
 from gitnexus_kit.git import repo as git_repo
 from tests.engines.rigs import GITNEXUS, GRAPHIFY, name_of
 from tests.support.sandbox import BIN, Sandbox
@@ -103,11 +103,9 @@ def touch_during_a_run(box, size):
         box.write(path, f"# {path}\n")
     GITNEXUS.pretend(box, paths)
     repo = git_repo.find(str(box.root))
-    before = ledger.current(
-        repo, engines.get("gitnexus"), settings.load(repo).source_kinds("gitnexus")
-    )
-    record = doubts.before_run(doubts.load(repo, "gitnexus"), before)
-    doubts.save(repo, "gitnexus", record.replace(stamp_before_run="earlier"))
+    index = GuardedIndex(repo, engines.get("gitnexus"), settings.load(repo))
+    record = index.last_run().begun(index.ledger())
+    record.replace(stamp_before_run="earlier").save(repo, "gitnexus")
     for path in paths:
         os.utime(box.root / path, (1, 1))
 

@@ -6,7 +6,8 @@ import pytest
 
 from gitnexus_kit import engines, settings
 from gitnexus_kit.engines.indexer import Definition, Link, Symbols
-from gitnexus_kit.freshness import check, symbol_table
+from gitnexus_kit.freshness import symbol_table
+from gitnexus_kit.freshness.index import GuardedIndex
 from gitnexus_kit.notes.note import FOLDER
 from tests.notes.helpers import add, approve, repo_of, told, write
 from tests.support.sandbox import wait_until
@@ -134,7 +135,7 @@ def linked(indexed):
     for name in ("src/auth.py::login", "src/auth.py::logout", "src/db.py", "src/app.py::main"):
         add(indexed, name, name)
     repo = repo_of(indexed)
-    stamp = check.inspect(repo, engines.get("gitnexus"), settings.load(repo)).ledger.info.stamp
+    stamp = GuardedIndex(repo, engines.get("gitnexus"), settings.load(repo)).ledger().info.stamp
     links = [
         Link("src/app.py", "src/auth.py", "imports"),
         Link("src/app.py", "src/auth.py", "calls", "login", "main"),

@@ -3,7 +3,7 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 
 from gitnexus_kit import engines
-from gitnexus_kit.freshness import check
+from gitnexus_kit.freshness.index import GuardedIndex
 from gitnexus_kit.git import repo as git_repo
 from gitnexus_kit.proxy import guarding
 from tests.support.sandbox import wait_until
@@ -20,14 +20,14 @@ def admit(guard):
 
 
 def test_a_fresh_call_costs_one_check_and_a_burst_is_paced(indexed, monkeypatch):
-    checks, go_on, inspect = [], threading.Event(), check.inspect
+    checks, go_on, inspect = [], threading.Event(), GuardedIndex.inspect
 
     def held_inspect(*arguments, **options):
         checks.append(arguments)
         go_on.wait()
         return inspect(*arguments, **options)
 
-    monkeypatch.setattr(check, "inspect", held_inspect)
+    monkeypatch.setattr(GuardedIndex, "inspect", held_inspect)
     guard = guard_of(indexed)
     with ThreadPoolExecutor(30) as pool:
         try:

@@ -10,13 +10,13 @@ from filelock import FileLock, Timeout
 
 from gitnexus_kit import engines, hosts, settings
 from gitnexus_kit.engines.indexer import RunOptions
-from gitnexus_kit.freshness import check
+from gitnexus_kit.freshness.index import GuardedIndex
 from gitnexus_kit.git import repo as git_repo
 from gitnexus_kit.guard import dispatch
 from gitnexus_kit.model import KitError
 from gitnexus_kit.refresh import processes, requests, session, worker
-from gitnexus_kit.refresh.attempt import Job
-from gitnexus_kit.state import files, history
+from gitnexus_kit.refresh.log import RefreshLog
+from gitnexus_kit.state import files, history, layout
 from tests.support.sandbox import THREE_FILES, wait_until
 
 
@@ -26,8 +26,10 @@ def repo(auto):
 
 
 def refresh(repo, say=lambda line: None):
-    job = Job(repo, engines.get("gitnexus"), settings.load(repo), say)
-    session.run(job, RunOptions(embeddings=False), "test", even_if_fresh=True)
+    index = GuardedIndex(repo, engines.get("gitnexus"), settings.load(repo))
+    session.run(
+        index, RefreshLog(index, say), RunOptions(embeddings=False), "test", even_if_fresh=True
+    )
 
 
 def outlast_one_try(monkeypatch, path):
@@ -65,14 +67,14 @@ def test_a_slow_look_at_its_lock_does_not_send_the_worker_away(auto, repo, monke
     monkeypatch.setattr(processes, "start_detached", lambda *arguments: None)
     auto.edit("src/db.py")
     requests.submit(repo, "gitnexus", requests.Request(reason="test"))
-    look = outlast_one_try(monkeypatch, requests.worker_lock(repo, "gitnexus"))
+    look = outlast_one_try(monkeypatch, layout.WORKER_LOCK.of(repo, "gitnexus"))
     worker.main(repo.root, "gitnexus")
     assert look.closed
     assert auto.status()["state"] == "fresh"
 
 
 def test_a_slow_look_at_its_lock_is_no_refresh_to_follow(auto, repo, monkeypatch):
-    look, said = outlast_one_try(monkeypatch, requests.run_lock(repo, "gitnexus")), []
+    look, said = outlast_one_try(monkeypatch, layout.RUN_LOCK.of(repo, "gitnexus")), []
     refresh(repo, said.append)
     assert look.closed
     assert (said, len(auto.standin_runs())) == ([], 1)
@@ -99,7 +101,7 @@ def test_a_refresh_that_ends_right_after_the_check_lets_the_call_pass(auto, gate
     auto.kit("refresh", "--background")
     auto.wait_for_runs(1)
     auto.configure(refreshWaitSeconds=90)
-    inspect = check.inspect
+    inspect = GuardedIndex.inspect
 
     def inspect_and_let_it_end(*arguments, **options):
         inspection = inspect(*arguments, **options)
@@ -107,7 +109,7 @@ def test_a_refresh_that_ends_right_after_the_check_lets_the_call_pass(auto, gate
         auto.settle()
         return inspection
 
-    monkeypatch.setattr(check, "inspect", inspect_and_let_it_end)
+    monkeypatch.setattr(GuardedIndex, "inspect", inspect_and_let_it_end)
     assert ask_in_process(auto) is None
 
 

@@ -1,8 +1,12 @@
 import json
+import os
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from gitnexus_kit import engines, settings
+from gitnexus_kit.freshness.index import GuardedIndex
+from gitnexus_kit.git import repo as git_repo
 from gitnexus_kit.refresh import log
 from tests.support.sandbox import THREE_FILES, Sandbox, wait_until
 
@@ -122,9 +126,10 @@ def test_failures_back_off_and_are_tried_again_later(auto):
     assert auto.status()["state"] == "fresh"
 
 
-def test_the_log_is_bounded_and_keeps_its_end(tmp_path):
-    path = tmp_path / "refresh.log"
+def test_the_log_is_bounded_and_keeps_its_end(indexed):
+    repo = git_repo.find(str(indexed.root))
+    written = log.RefreshLog(GuardedIndex(repo, engines.get("gitnexus"), settings.load(repo)))
     for number in range(2000):
-        log.write(str(path), f"{'x' * 1000} {number}")
-    assert path.stat().st_size <= log.MOST_BYTES
-    assert log.last_line(str(path)).endswith(" 1999")
+        written.write(f"{'x' * 1000} {number}")
+    assert os.path.getsize(written.path) <= log.MOST_BYTES
+    assert written.last_line().endswith(" 1999")

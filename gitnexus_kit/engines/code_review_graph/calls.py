@@ -8,6 +8,7 @@ from gitnexus_kit.engines import conventions
 from gitnexus_kit.engines.base import Calls, with_home
 from gitnexus_kit.engines.code_review_graph import location
 from gitnexus_kit.git import repo as git_repo
+from gitnexus_kit.shell.options import by_name, split_options, values
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -30,7 +31,7 @@ _SHELL_QUERIES = {
     "architecture": ("get_architecture_overview_tool", ()),
     "large-functions": ("find_large_functions_tool", ()),
 }
-_SWITCHES = ("--brief", "--json", "--verify", "--source", "--members", "--churn")
+_SWITCHES = "--brief --json --verify --source --members --churn"
 _DATA_OPTION = "--data-dir"  # kept among a call's arguments, under a name that no tool has
 _OPTION_ARGUMENTS = {"repo": "repo_root", "path": "file_pattern", "data_dir": _DATA_OPTION}
 
@@ -54,19 +55,18 @@ class ReviewGraphCalls(Calls):
         return target if wanted else target.replace(named="no")
 
     def server_arguments(self, words: list[str], variables: Variables) -> dict[str, str]:
-        roots = conventions.split_options(words, ())[1].get("repo")
+        roots = values(split_options(words, "*")[0], "--repo")
         return {"repo_root": roots[-1]} if roots else {}
 
     def shell_query(self, words: list[str]) -> tuple[str, dict[str, Any]] | None:
         if not words or words[0] not in _SHELL_QUERIES or "--help" in words or "-h" in words:
             return None
         tool, names = _SHELL_QUERIES[words[0]]
-        positional, options = conventions.split_options(words[1:], _SWITCHES, ("--files",))
+        options, positional = split_options(words[1:], "* --files...", _SWITCHES)
         arguments: dict[str, Any] = dict(zip(names, positional, strict=False))
-        if changed := options.pop("files", None):
-            arguments["changed_files"] = changed
-        for option, values in options.items():
-            arguments[_OPTION_ARGUMENTS.get(option, option)] = "".join(values[-1:])
+        arguments.update((_OPTION_ARGUMENTS.get(n, n), v) for n, v in by_name(options).items())
+        if arguments.pop("files", None):
+            arguments["changed_files"] = values(options, "--files")
         return tool, arguments
 
 

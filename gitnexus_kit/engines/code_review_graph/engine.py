@@ -5,13 +5,9 @@ from __future__ import annotations
 import os
 
 from gitnexus_kit.engines import conventions
-from gitnexus_kit.engines.base import Engine
+from gitnexus_kit.engines.base import Coverage, Engine, IndexInfo
 from gitnexus_kit.engines.code_review_graph import location
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from gitnexus_kit.engines.base import Coverage, IndexInfo
-    from gitnexus_kit.git.repo import Repo
+from gitnexus_kit.git.repo import Repo
 
 _INTERPRETERS = (
     *("python", "pypy", "ruby", "node", "nodejs", "lua", "perl", "php", "Rscript"),

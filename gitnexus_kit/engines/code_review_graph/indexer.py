@@ -22,6 +22,7 @@ from gitnexus_kit.engines.indexer import (
 from gitnexus_kit.git.repo import Repo
 from gitnexus_kit.model import KitError
 from gitnexus_kit.state import files
+from gitnexus_kit.text import read_source
 
 PACKAGE = pypi.Package(
     title="code-review-graph",
@@ -79,9 +80,9 @@ class ReviewGraphIndexer(pypi.PackageIndexer):
             while (path := path[: path.rfind("/", 0, -1) + 1]) not in folders:
                 folders.add(path)
         return {
-            path: hashlib.sha256(files.read(repo.path(path))).hexdigest()
+            path: hashlib.sha256(content).hexdigest()
             for path in (folder + name for folder in folders for name in _ALIAS_FILES)
-            if os.path.isfile(repo.path(path))
+            if (content := read_source(repo.path(path))) is not None
         }
 
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 from gitnexus_kit.engines.base import Calls
 from gitnexus_kit.engines.gitnexus import registry
 from gitnexus_kit.git.repo import branch_of
+from gitnexus_kit.shell.options import by_name, split_options
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -23,7 +24,7 @@ _SHELL_QUERIES = {
     "check": (),
 }
 _OPTION_ARGUMENTS = {"r": "repo", "f": "file_path", "file": "file_path", "u": "uid", "q": "query"}
-_SWITCHES = ("--content", "--include-tests", "--summary-only", "--json", "--cycles", "--pdg")
+_SWITCHES = "--content --include-tests --summary-only --json --cycles --pdg"
 
 
 class GitNexusCalls(Calls):
@@ -73,30 +74,20 @@ class GitNexusCalls(Calls):
         tool = "context" if tool == "augment" else tool  # it prints a name's callers and callees
         if tool not in _SHELL_QUERIES or "--help" in words or "-h" in words:
             return None
-        arguments: dict[str, Any] = {}
-        positional = []
-        rest = iter(words[1:])
-        for word in rest:
-            if not word.startswith("-"):
-                positional.append(word)
-            elif word not in _SWITCHES:
-                option, joined, value = word.lstrip("-").replace("-", "_").partition("=")
-                value = word.partition("=")[2] if joined else next(rest, "")
-                arguments[_OPTION_ARGUMENTS.get(option, option)] = value
+        options, positional = split_options(words[1:], "*", _SWITCHES)
+        arguments = {_OPTION_ARGUMENTS.get(n, n): value for n, value in by_name(options).items()}
         if tool == "impact" and "uid" in arguments:
             arguments["target_uid"] = arguments.pop("uid")
         return tool, {**arguments, **dict(zip(_SHELL_QUERIES[tool], positional, strict=False))}
 
     def _group_query(self, words: list[str]) -> tuple[str, dict[str, Any]] | None:
         """`group impact NAME --repo MEMBER` is the tool `impact` with `repo="@NAME/MEMBER"`."""
-        from gitnexus_kit.engines import conventions
-
-        positional, options = conventions.split_options(words[1:], _SWITCHES)
+        options, positional = split_options(words[1:], "*", _SWITCHES)
         if not positional or "--help" in words or "-h" in words:
             return None
-        arguments = {name: "".join(values[-1:]) for name, values in options.items()}
+        arguments = by_name(options)
         arguments.update(zip(_SHELL_QUERIES[words[0]], positional[1:], strict=False))
-        group = "/".join([f"@{positional[0]}", *options.get("repo", [])[-1:]])
+        group = "/".join([f"@{positional[0]}", *filter(None, [arguments.get("repo")])])
         return words[0], {**arguments, "repo": group}
 
 

@@ -4,14 +4,10 @@ from __future__ import annotations
 
 import os
 
-from gitnexus_kit.engines.base import Engine
+from gitnexus_kit.engines.base import Coverage, Engine, IndexInfo
 from gitnexus_kit.engines.gitnexus import registry
+from gitnexus_kit.git.repo import Repo
 from gitnexus_kit.state import files
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from gitnexus_kit.engines.base import Coverage, IndexInfo
-    from gitnexus_kit.git.repo import Repo
 
 
 class GitNexus(Engine):

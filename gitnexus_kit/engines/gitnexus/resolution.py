@@ -10,7 +10,7 @@ import re
 
 from gitnexus_kit.engines.gitnexus.engine import ENGINE
 from gitnexus_kit.git.repo import Repo
-from gitnexus_kit.state import files
+from gitnexus_kit.text import read_source
 
 _MANIFEST_KEYS = {
     "package.json": ("name", "main", "module", "types", "exports", "imports", "workspaces"),
@@ -26,7 +26,7 @@ def digests(repo: Repo, indexed: list[str]) -> dict[str, str]:
     while waiting:
         path = waiting.pop()
         if path not in found and os.path.isfile(repo.path(path)):
-            content = _what_resolves(posixpath.basename(path), files.read(repo.path(path)))
+            content = _what_resolves(posixpath.basename(path), read_source(repo.path(path)) or b"")
             found[path] = hashlib.sha256(content).hexdigest()
             waiting += _extended_by(path, content)
     return found

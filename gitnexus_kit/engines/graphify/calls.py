@@ -7,6 +7,7 @@ import os
 from gitnexus_kit.engines import conventions
 from gitnexus_kit.engines.base import Calls
 from gitnexus_kit.engines.graphify.location import GRAPH, output_folder
+from gitnexus_kit.shell.options import split_options, values
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -25,8 +26,8 @@ _SHELL_QUERIES = {
     "section": ("get_section", ("label",)),
     "god-nodes": ("god_nodes", ()),
 }
-_SWITCHES = ("--dfs", "--directed", "--undirected", "--all", "--json")
-_SERVER_SWITCHES = ("--json-response", "--stateless")
+_SWITCHES = "--dfs --directed --undirected --all --json"
+_SERVER_SWITCHES = "--json-response --stateless"
 
 
 class GraphifyCalls(Calls):
@@ -47,19 +48,19 @@ class GraphifyCalls(Calls):
         return target.replace(index=self.index_path(server_dir, variables))
 
     def server_arguments(self, words: list[str], variables: Variables) -> dict[str, str]:
-        positional, options = conventions.split_options(words, _SERVER_SWITCHES)
-        graphs = options.get("graph") or positional
+        options, positional = split_options(words, "*", _SERVER_SWITCHES)
+        graphs = values(options, _GRAPH_OPTION) or positional
         return {_GRAPH_OPTION: graphs[-1]} if graphs else {}
 
     def shell_query(self, words: list[str]) -> tuple[str, dict[str, Any]] | None:
         if not words or words[0] not in _SHELL_QUERIES or "--help" in words or "-h" in words:
             return None
         tool, names = _SHELL_QUERIES[words[0]]
-        positional, options = conventions.split_options(words[1:], _SWITCHES)
+        options, positional = split_options(words[1:], "*", _SWITCHES)
         arguments: dict[str, Any] = dict(zip(names, positional, strict=False))
-        if seeds := options.get("seed"):
+        if seeds := values(options, "--seed"):
             arguments["seed"] = seeds
-        for graph in options.get("graph", ()):
+        for graph in values(options, _GRAPH_OPTION):
             arguments[_GRAPH_OPTION] = graph
         return tool, arguments
 

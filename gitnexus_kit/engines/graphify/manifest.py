@@ -68,7 +68,7 @@ def hidden_edits(repo: Repo) -> list[str]:
     for path, row in rows.items():
         status = _stat(repo.path(path))
         if status and row["ast_hash"] and status.st_mtime == row.get("mtime"):
-            digest = hashlib.md5(files.read(repo.path(path)), usedforsecurity=False)
+            digest = hashlib.md5(text.read_source(repo.path(path)) or b"", usedforsecurity=False)
             hidden += [path] if digest.hexdigest() != row["ast_hash"] else []
     return sorted(set(hidden))
 

@@ -8,6 +8,7 @@ from gitnexus_kit import engines, hosts
 from gitnexus_kit.git import repo as git_repo
 from gitnexus_kit.hosts.base import mapping_at, text_at, texts_at
 from gitnexus_kit.model import Record
+from gitnexus_kit.shell.options import by_name, split_options
 from gitnexus_kit.state import cache, files, layout, stats
 from gitnexus_kit.text import squash
 
@@ -63,7 +64,10 @@ def described(name: str, entry: dict[str, Any]) -> Server | None:
             words, folder = command.words, command.cwd
     programs = [os.path.basename(word).removesuffix(".exe") for word in words]
     is_proxy = _PROXY in programs and "mcp" in words
-    proxied = (_value_of("--engine", words) or engines.DEFAULT) if is_proxy else None
+    options = by_name(
+        split_options([w for w in words if w != "--"], "--engine --repo --directory")[0]
+    )
+    proxied = options.get("engine", engines.DEFAULT) if is_proxy else None
     engine_name = engines.named_in(name) or engine_run_by(words) or proxied
     if engine_name not in engines.MODULES:
         return None
@@ -77,7 +81,7 @@ def described(name: str, entry: dict[str, Any]) -> Server | None:
     # The last such word: a launcher names the package first.
     starts = [at for at, word in enumerate(words) if engine_run_by(["", word]) or at == 0]
     own_words = words[starts[-1] + 1 :] if engine_run_by(words) and not is_proxy else []
-    moved_to = _value_of("--repo" if is_proxy else "--directory", words)
+    moved_to = options.get("repo" if is_proxy else "directory", "")
     return Server(
         engine=engine_name,
         folder=os.path.join(folder, moved_to),
@@ -121,13 +125,6 @@ def _listed_in(context: HookContext, path: str) -> list[tuple[str, str, dict[str
         return []
     entry = layout.SERVERS.of(context.repo, files.short_key(path, *Server.__annotations__))
     return cache.get(entry, stats.settled(path), parse)
-
-
-def _value_of(option: str, words: list[str]) -> str:
-    for word, following in zip(words, [*words[1:], ""], strict=False):
-        if word.partition("=")[0] == option:
-            return word.partition("=")[2] or following
-    return ""
 
 
 def _other_machine(url: str) -> str:

@@ -1,34 +1,37 @@
-"""The graph-first gates. Each rules a call out cheaply before it looks at the working tree."""
+"""The graph-first gates. A gate's module is loaded only for a call that may concern it."""
 
 from __future__ import annotations
+
+from gitnexus_kit.settings.gates import GATES as GATES
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from gitnexus_kit.guard.context import HookContext
+    from gitnexus_kit.guard.gates.base import Gate
     from gitnexus_kit.model import Verdict
-    from gitnexus_kit.policy.gates import Objection
 
-# By the key in the settings: the module, the kind of tool, and what a shell line must hold.
-_GATES = {
-    "search": ("search", "search", ("grep", "rg")),
-    "read": ("read", "read", ("cat", "less", "more", "nl", "bat", "tac", "sed")),
-    "impactBeforeEdit": ("edit", "edit", ()),
-    "detectChangesBeforeCommit": ("commit", "", ("commit",)),
-}
+
+def get(key: str) -> Gate:
+    gate: Gate = __import__(f"{__name__}.{GATES[key][0]}", fromlist=["*"]).GATE
+    return gate
 
 
 def handle(context: HookContext) -> list[Verdict]:
     call = context.call
+    switched_on = [key for key in GATES if context.settings.gates[key] != "off"]
     if call.event == "after_tool":
         from gitnexus_kit.guard.gates import answered
 
-        answered.remember(context)
+        for graph_call, is_answered in answered.calls(context):
+            for key in switched_on:
+                get(key).remember(context, graph_call, is_answered)
         return []
-    objections: list[Objection] = []
-    for gate, (module, kind, marks) in _GATES.items():
-        concerned = call.kind == kind or any(mark in call.command for mark in marks)
-        if concerned and context.settings.gates[gate] != "off":
-            objections += __import__(f"{__name__}.{module}", fromlist=["*"]).objections(context)
+    objections = [
+        objection
+        for key in switched_on
+        if call.kind == GATES[key][1] or any(mark in call.command for mark in GATES[key][2])
+        for objection in get(key).objections(context)
+    ]
     if not objections:
         return []
 

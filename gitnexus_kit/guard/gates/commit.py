@@ -4,15 +4,21 @@ from __future__ import annotations
 
 import os
 
+from gitnexus_kit import engines
+from gitnexus_kit.freshness.relevance import current_text
+from gitnexus_kit.git import commands
+from gitnexus_kit.git import repo as git_repo
+from gitnexus_kit.guard import recognise
+from gitnexus_kit.guard.context import HookContext
+from gitnexus_kit.guard.gates.base import Gate, Objection, relative, would_pass
+from gitnexus_kit.model import GraphCall
+from gitnexus_kit.policy.suggestions import suggestion
+from gitnexus_kit.settings.values import kind_of
 from gitnexus_kit.shell import parser
 from gitnexus_kit.shell.options import split_options, values
+from gitnexus_kit.state.files import short_key
+from gitnexus_kit.text import count, name_some
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from gitnexus_kit.guard.context import HookContext
-    from gitnexus_kit.policy.gates import Objection
-
-GATE = "detectChangesBeforeCommit"
 _VALUED = (
     "-m -F -C -c -t --message --file --author --date --template --reuse-message --reedit-message "
     "--fixup --squash --trailer --cleanup --pathspec-from-file"
@@ -23,67 +29,60 @@ _ALL = "all"
 _OTHERS_WORK = ("MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD", "rebase-merge", "rebase-apply")
 
 
-def objections(context: HookContext) -> list[Objection]:
-    commands = parser.parse(context.call.command, context.call.cwd)
-    gits = [git for command in commands if (git := parser.git_command(command)) and not git.lost]
-    if not any(git.words[0] == "commit" for git in gits):
+class CommitGate(Gate):
+    key, rule, needs = "detectChangesBeforeCommit", "gate-commit", ("changes",)
+    counter, counted = "commitGate", "Commits asked for detect_changes first"
+    about = "a commit of source"
+
+    def objections(self, context: HookContext) -> list[Objection]:
+        repo, line = context.repo, parser.parse(context.call.command, context.call.cwd)
+        gits = [git for command in line if (git := parser.git_command(command)) and not git.lost]
+        if not any(git.words[0] == "commit" for git in gits):
+            return []
+        gits = [git for git in gits if git_repo.find(git.cwd) == repo]
+        if not gits or any(os.path.exists(os.path.join(repo.git_dir, n)) for n in _OTHERS_WORK):
+            return []
+        asks_itself = any(self.is_asked_for(context, c) for c in recognise.graph_calls(context))
+        if asks_itself or context.conversation.has("checked", _ALL):
+            return []
+        for engine in self.engines(context):
+            if not engines.get(engine).has_index(repo):
+                continue
+            versions = _versions(context, engine, _committed(context, gits)) or []
+            unseen = [each for each in versions if not context.conversation.has("checked", each)]
+            if not unseen or self.is_settled(context, unseen):
+                continue
+            if would_pass(self.try_call(context, engine)):
+                template = context.settings.catalog[engine]["suggest"]["changes"]
+                lines = _wording([path for path, _ in unseen], template)
+                return [Objection(gate=self, subject=unseen, attempt=unseen, lines=lines)]
         return []
 
-    from gitnexus_kit import engines
-    from gitnexus_kit.git import repo as git_repo
-    from gitnexus_kit.guard import recognise
-    from gitnexus_kit.guard.gates import graphs
-    from gitnexus_kit.policy import gates as policy
-
-    repo = context.repo
-    gits = [git for git in gits if git_repo.find(git.cwd) == repo]
-    if context.conversation.has("checked", _ALL):
-        return []
-    if not gits or any(os.path.exists(os.path.join(repo.git_dir, n)) for n in _OTHERS_WORK):
-        return []
-    for engine in graphs.with_wording(context, "changes"):
-        template = context.settings.catalog[engine]["suggest"]["changes"]
-        if any(call.tool == policy.tool_of(template) for call in recognise.graph_calls(context)):
-            return []  # the line asks by itself
-        if not engines.get(engine).has_index(repo):
-            continue
-        paths = _source(context, engine, _committed(context, gits))
-        if len(paths) > _MOST_FILES:
-            continue
-        versions = [_version(context, path) for path in paths]
-        unseen = [each for each in versions if not context.conversation.has("checked", each)]
-        if not unseen or graphs.is_settled(context, GATE, unseen):
-            continue
-        if graphs.would_pass(graphs.hear(context, engine, template)):
-            lines = policy.about_commit([path for path, _ in unseen], template)
-            return [policy.Objection(gate=GATE, subject=unseen, attempt=unseen, lines=lines)]
-    return []
+    def remember(self, context: HookContext, call: GraphCall, is_answered: bool) -> None:
+        if is_answered and self.is_asked_for(context, call):
+            versions = _versions(context, call.engine, set(commands.status(context.repo.root)))
+            for version in [_ALL] if versions is None else versions:
+                context.conversation.first_time("checked", version)
 
 
-def mark_checked(context: HookContext, engine: str) -> None:
-    """Remembers the changed source files as they are now, or that there are too many to tell."""
-    from gitnexus_kit.git import commands
-
-    paths = _source(context, engine, set(commands.status(context.repo.root)))
-    if len(paths) > _MOST_FILES:
-        context.conversation.first_time("checked", _ALL)
-        return
-    for path in paths:
-        context.conversation.first_time("checked", _version(context, path))
+GATE = CommitGate()
 
 
-def _source(context: HookContext, engine: str, paths: set[str]) -> list[str]:
-    from gitnexus_kit.settings.values import kind_of
+def _wording(paths: list[str], template: str) -> tuple[str, ...]:
+    return (
+        f"This commit has unchecked changes in {count(len(paths), 'source file')}: "
+        f"{name_some(paths)}.",
+        f"{suggestion(template)} shows what they affect; after it the commit passes.",
+    )
 
+
+def _versions(context: HookContext, engine: str, paths: set[str]) -> list[tuple[str, str]] | None:
+    """The source files among them as they are now; None if there are too many to tell."""
     kinds = context.settings.source_kinds(engine)
-    return sorted(path for path in paths if kind_of(path) in kinds)
-
-
-def _version(context: HookContext, path: str) -> tuple[str, str]:
-    from gitnexus_kit.freshness.relevance import current_text
-    from gitnexus_kit.state.files import short_key
-
-    return path, short_key(current_text(context.repo.root, path))
+    source = sorted(path for path in paths if kind_of(path) in kinds)
+    if len(source) > _MOST_FILES:
+        return None
+    return [(path, short_key(current_text(context.repo.root, path))) for path in source]
 
 
 def _committed(context: HookContext, gits: list[parser.Command]) -> set[str]:
@@ -91,8 +90,6 @@ def _committed(context: HookContext, gits: list[parser.Command]) -> set[str]:
 
     Git looks at the working tree only as far as the line takes files from it.
     """
-    from gitnexus_kit.git import commands
-
     root = context.repo.root
     listing = commands.run(root, "diff", "--cached", "--name-only", "--no-renames", "-z")
     staged = set(commands.fields(listing))
@@ -117,8 +114,6 @@ def _committed(context: HookContext, gits: list[parser.Command]) -> set[str]:
 
 
 def _changed(context: HookContext, pathspecs: list[str], untracked: bool) -> set[str]:
-    from gitnexus_kit.git import commands
-
     places = _places(context, pathspecs)
     if not places:
         return set()
@@ -128,8 +123,6 @@ def _changed(context: HookContext, pathspecs: list[str], untracked: bool) -> set
 
 
 def _places(context: HookContext, pathspecs: list[str]) -> list[str]:
-    from gitnexus_kit.guard.gates.graphs import relative
-
     return [place for each in pathspecs if (place := relative(context, each)) is not None]
 
 

@@ -4,55 +4,112 @@ from __future__ import annotations
 
 import os
 
-from gitnexus_kit.guard.gates import graphs
+from gitnexus_kit.freshness import symbol_table
+from gitnexus_kit.freshness.symbol_table import Defined, Linked
+from gitnexus_kit.guard.context import HookContext
+from gitnexus_kit.guard.gates.base import DATA_KINDS, Gate, Objection, relative, would_be_right
+from gitnexus_kit.model import GraphCall
+from gitnexus_kit.policy.suggestions import suggestion
 from gitnexus_kit.settings.values import kind_of
+from gitnexus_kit.text import count, has_word, name_some, quote
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from gitnexus_kit.guard.context import HookContext
-    from gitnexus_kit.policy.gates import Objection
-
-GATE = "impactBeforeEdit"
 _MOST_FILES = 20  # of one patch; each costs a check
+_MOST_WORDS = 20
 _REMARKS = ("description", "instruction", "explanation")  # a model rewords these when it retries
+_TEST_FOLDERS = {"test", "tests", "__tests__", "spec", "specs", "testdata", "e2e"}
 
 
-def objections(context: HookContext) -> list[Objection]:
-    paths = [graphs.relative(context, path) for path in context.call.paths if os.path.isfile(path)]
-    open_paths = [path for path in paths if path and not _is_settled(context, path)]
-    return [
-        objection for path in open_paths[:_MOST_FILES] if (objection := _objection(context, path))
-    ]
+class EditGate(Gate):
+    key, rule, needs = "impactBeforeEdit", "gate-impact", ("impact",)
+    counter, counted = "impactGate", "Edits asked for impact first"
+    about = "the first edit to a file that others use"
+
+    def objections(self, context: HookContext) -> list[Objection]:
+        paths = [relative(context, path) for path in context.call.paths if os.path.isfile(path)]
+        unsettled = [path for path in paths if path and not self._is_past(context, path)]
+        return [each for p in unsettled[:_MOST_FILES] if (each := self._objection(context, p))]
+
+    def remember(self, context: HookContext, call: GraphCall, is_answered: bool) -> None:
+        if is_answered and self.is_asked_for(context, call):
+            for path in _files_asked_about(context, call):
+                self.settle(context, path)
+
+    def _is_past(self, context: HookContext, path: str) -> bool:
+        words = "".join(char if char.isalnum() else " " for char in path.rpartition(".")[0].lower())
+        return self.is_settled(context, path) or self.is_settled(context, "_".join(words.split()))
+
+    def _objection(self, context: HookContext, path: str) -> Objection | None:
+        for graph in self.graphs(context):
+            links = graph.table.links_to(path) if kind_of(path) in graph.kinds else []
+            users = {link.source_path for link in links} - {path}
+            users = {user for user in users if kind_of(user) in graph.kinds}
+            if not users or is_test(path) or not (definitions := graph.table.outline(path)):
+                continue
+            arguments = context.call.arguments
+            edit = ascii(sorted(item for item in arguments.items() if item[0] not in _REMARKS))
+            uses = [link for link in links if link.source_path in users]
+            name = symbol_to_ask_about(definitions, uses, edit)
+            found = self.try_call(context, graph.engine, symbols=(name,), files=(path,))
+            if would_be_right(found, graph):
+                lines = _wording(path, sorted(users), name, graph.suggest["impact"])
+                # Another edit to the file, such as the next of a batch, is no repeat.
+                return Objection(gate=self, subject=path, attempt=edit, lines=lines)
+            if path in found.facts.freshness.drifting:
+                # Its first edit is past, and the later ones should not each pay for a check.
+                self.settle(context, path)
+        return None
 
 
-def _is_settled(context: HookContext, path: str) -> bool:
-    as_id = "".join(char if char.isalnum() else " " for char in path.rpartition(".")[0].lower())
-    return any(graphs.is_settled(context, GATE, each) for each in (path, "_".join(as_id.split())))
+GATE = EditGate()
 
 
-def _objection(context: HookContext, path: str) -> Objection | None:
-    for graph in graphs.graphs(context, "impact"):
-        links = graph.table.links_to(path) if kind_of(path) in graph.kinds else []
-        users = {link.source_path for link in links} - {path}
-        users = {user for user in users if kind_of(user) in graph.kinds}
-        if not users:
-            continue
+def _files_asked_about(context: HookContext, call: GraphCall) -> set[str]:
+    full = [context.repo.path(name.replace("\\", "/")) for name in call.files]
+    named = {relative(context, path) or "" for path in full}
+    table = symbol_table.open_latest(context.repo, call.engine)
+    homes = {found.path for name in call.symbols if table for found in table.defined(name)}
+    # A file argument may be the tail of a path, and picks one of several definitions.
+    picked = {home for home in homes for name in named if f"/{home}".endswith(f"/{name}")}
+    return picked or {*homes, *filter(None, named)} or _id_starts(call.symbols)
 
-        from gitnexus_kit.policy import gates as policy
 
-        if policy.is_test(path) or not (definitions := graph.table.outline(path)):
-            continue
-        arguments = context.call.arguments
-        edit = ascii(sorted(item for item in arguments.items() if item[0] not in _REMARKS))
-        uses = [link for link in links if link.source_path in users]
-        name = policy.symbol_to_ask_about(definitions, uses, edit)
-        template = graph.suggest["impact"]
-        hearing = graphs.hear(context, graph.engine, template, symbols=(name,), files=(path,))
-        if graphs.would_be_right(hearing, graph):
-            lines = policy.about_edit(path, sorted(users), name, template)
-            # Another edit to the file, such as the next of a batch, is no repeat.
-            return policy.Objection(gate=GATE, subject=path, attempt=edit, lines=lines)
-        if path in hearing.facts.freshness.drifting:
-            # Its first edit is past, and the later ones should not each pay for a check.
-            context.conversation.add("settled", GATE, path)
-    return None
+def _id_starts(names: tuple[str, ...]) -> set[str]:
+    """A node id such as src_auth_login starts with its file's path, but does not show its end."""
+    split = [name.split("_") for name in names[:1]]
+    return {"_".join(words[:end]) for words in split for end in range(1, len(words[:_MOST_WORDS]))}
+
+
+def is_test(path: str) -> bool:
+    *folders, name = path.split("/")
+    stem = name.rpartition(".")[0]
+    return (
+        any(folder.lower() in _TEST_FOLDERS for folder in folders)
+        or stem in ("conftest", "test", "tests")
+        or stem.startswith("test_")
+        or stem.endswith(("_test", "_spec", ".test", ".spec", "Test", "Tests"))
+    )
+
+
+def symbol_to_ask_about(definitions: list[Defined], uses: list[Linked], edit: str) -> str:
+    """A name that is not ambiguous in its file; one that the edit mentions; the most used."""
+    defined: dict[str, int] = {}
+    for definition in definitions:
+        defined[definition.name] = defined.get(definition.name, 0) + 1
+    used: dict[str, int] = {}
+    for link in uses:
+        used[link.target_name] = used.get(link.target_name, 0) + 1
+
+    def weight(each: Defined) -> tuple[bool, bool, bool, int]:
+        times = used.get(each.name, 0)
+        mentioned = times > 0 and has_word(edit.replace("\\n", " "), each.name)
+        return defined[each.name] == 1, mentioned, each.kind not in DATA_KINDS, times
+
+    return max(definitions, key=weight).name
+
+
+def _wording(path: str, users: list[str], name: str, template: str) -> tuple[str, ...]:
+    return (
+        f"{quote(path)} is used by {count(len(users), 'other file')}: {name_some(users, 3)}.",
+        f"{suggestion(template, name, path)} shows what a change would reach. "
+        "One such call, on any symbol of the file, covers all edits to it.",
+    )

@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
-from gitnexus_kit.policy import gates as policy
+from gitnexus_kit.model import Verdict
+from gitnexus_kit.policy.messages import signed
+from gitnexus_kit.shell import parser
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from gitnexus_kit.guard.context import HookContext
-    from gitnexus_kit.model import Verdict
-    from gitnexus_kit.policy.gates import Objection
+    from gitnexus_kit.guard.gates.base import Objection
+    from gitnexus_kit.model import Action
 
 _MOST_SHOWN = 4
 
@@ -16,36 +18,41 @@ _MOST_SHOWN = 4
 def verdicts(context: HookContext, objections: list[Objection]) -> list[Verdict]:
     """All objections to a call come in one block, so that one repeat gets it through."""
     conversation = context.conversation
-    objections = list({ascii((each.gate, each.subject)): each for each in objections}.values())
-    firm = [each for each in objections if context.settings.gates[each.gate] == "block"]
+    objections = list({ascii((each.gate.key, each.subject)): each for each in objections}.values())
+    firm = [each for each in objections if context.settings.gates[each.gate.key] == "block"]
     # By route: the second set of hooks that a host runs for one call is no repeat.
-    attempts = [("blocked", each.gate, each.attempt, context.route) for each in firm]
+    attempts = [("blocked", each.gate.key, each.attempt, context.route) for each in firm]
     new = [each for each, key in zip(firm, attempts, strict=True) if not conversation.has(*key)]
     if new:
         # A block that cannot be remembered could not be lifted by repeating the call.
         return [_block(context, new)] if all(conversation.add(*key) for key in attempts) else []
     for each in objections:
-        conversation.add("settled", each.gate, each.subject)
+        each.gate.settle(context, each.subject)
     advised = [each for each in objections if each not in firm]
-    _log(context, [(each, policy.override(each)) for each in firm])
-    _log(context, [(each, policy.advice(each)) for each in advised])
-    return [policy.advice(each) for each in advised[:_MOST_SHOWN]]
+    _log(context, firm, "pass")
+    _log(context, advised, "warn")
+    return [_verdict(each, "warn") for each in advised[:_MOST_SHOWN]]
+
+
+def _verdict(objection: Objection, action: Action, closing: str = "") -> Verdict:
+    gate = objection.gate
+    counter = "overrides" if action == "pass" else gate.counter
+    message = signed(gate.rule, *objection.lines, closing)
+    return Verdict(action=action, rule=gate.rule, message=message, counters=(counter,))
 
 
 def _block(context: HookContext, objections: list[Objection]) -> Verdict:
-    from gitnexus_kit.shell import parser
-
-    blocks = [policy.block(each, "") for each in objections]
-    _log(context, list(zip(objections, blocks, strict=True)))
+    _log(context, objections, "block")
     *others, last = objections[:_MOST_SHOWN]
     compound = len(parser.parse(context.call.command, context.call.cwd)) > 1
-    closing = policy.block(last, policy.way_out(compound))
-    shown = [*blocks[: len(others)], closing]
-    return blocks[0].replace(message="\n".join(verdict.message for verdict in shown))
+    none_ran = "No part of this command line ran. " if compound else ""
+    way_out = f"{none_ran}To go ahead as it is, repeat the same call."
+    shown = [*(_verdict(each, "block") for each in others), _verdict(last, "block", way_out)]
+    return shown[0].replace(message="\n".join(verdict.message for verdict in shown))
 
 
-def _log(context: HookContext, outcomes: list[tuple[Objection, Verdict]]) -> None:
+def _log(context: HookContext, objections: list[Objection], action: Action) -> None:
     """One event for each gate, however many files or symbols the call names."""
     call = context.call
-    for each, verdict in {each.gate: (each, verdict) for each, verdict in outcomes}.values():
-        context.record(verdict, (call.session, call.agent, each.attempt, verdict.action))
+    for each in {each.gate.key: each for each in objections}.values():
+        context.record(_verdict(each, action), (call.session, call.agent, each.attempt, action))

@@ -4,30 +4,56 @@ from __future__ import annotations
 
 import os
 
-from gitnexus_kit.policy import search_patterns
+from gitnexus_kit.guard.context import HookContext
+from gitnexus_kit.guard.gates.base import Gate, Graph, Objection, relative, would_be_right
+from gitnexus_kit.model import GraphCall, ToolCall
+from gitnexus_kit.policy import search_patterns, search_scope
+from gitnexus_kit.policy.search_patterns import Hit
+from gitnexus_kit.policy.suggestions import suggestion
+from gitnexus_kit.settings.values import kind_of
 from gitnexus_kit.shell.searches import Search, searches
+from gitnexus_kit.text import count, quote
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from gitnexus_kit.guard.context import HookContext
-    from gitnexus_kit.guard.gates.graphs import Graph
-    from gitnexus_kit.model import ToolCall
-    from gitnexus_kit.policy.gates import Objection
-    from gitnexus_kit.policy.search_patterns import Hit, Wanted
-
-_GATE = "search"
 _IGNORE_CASE = ("-i", "case_insensitive", "ignore_case")
 _OTHER_QUESTIONS = ("no_ignore", "invert_match", "exclude_pattern")
 
 
-def objections(context: HookContext) -> list[Objection]:
-    call = context.call
-    found = []
-    for search in searches(call.command, call.cwd) if call.kind == "shell" else _of_tool(call):
+class SearchGate(Gate):
+    key, rule, needs = "search", "gate-search", ("definition", "usages")
+    counter, counted = "grepRedirects", "Searches pointed to the graph"
+    about = "a search for a symbol"
+
+    def objections(self, context: HookContext) -> list[Objection]:
+        call = context.call
+        asked = searches(call.command, call.cwd) if call.kind == "shell" else _of_tool(call)
+        return [found for search in asked if (found := self._objection(context, search))]
+
+    def remember(self, context: HookContext, call: GraphCall, is_answered: bool) -> None:
+        for name in call.symbols:  # answered or not, a search for the name is the next step
+            context.conversation.first_time("asked", name)
+
+    def _objection(self, context: HookContext, search: Search) -> Objection | None:
         wanted = search_patterns.wanted_by(search.patterns)
-        if wanted and (objection := _objection(context, search, wanted)):
-            found.append(objection)
-    return found
+        bounded = search.whole_words or all("\\b" in p or "\\<" in p for p in search.patterns)
+        attempt = tuple(search.as_dict().values())
+        for graph in self.graphs(context) if wanted else ():
+            hits = search_patterns.hits(wanted, graph.table, not search.ignores_case, bounded)
+            # After the graph has answered about a symbol, a search is a check on that answer.
+            hits = [hit for hit in hits if not context.conversation.has("asked", hit.name)]
+            if not hits or self.is_settled(context, attempt):
+                continue
+            if not _is_across_source(context, search, graph, hits):
+                continue
+            names = tuple(hit.name for hit in hits)
+            homes = tuple({definition.path for hit in hits for definition in hit.definitions})
+            found = self.try_call(context, graph.engine, symbols=names, files=homes)
+            if would_be_right(found, graph):
+                lines = _wording(hits, graph.suggest)
+                return Objection(gate=self, subject=attempt, attempt=attempt, lines=lines)
+        return None
+
+
+GATE = SearchGate()
 
 
 def _of_tool(call: ToolCall) -> list[Search]:
@@ -46,38 +72,21 @@ def _of_tool(call: ToolCall) -> list[Search]:
     return [search]
 
 
-def _objection(context: HookContext, search: Search, wanted: list[Wanted]) -> Objection | None:
-    from gitnexus_kit.guard.gates import graphs
-
-    bounded = search.whole_words or all("\\b" in p or "\\<" in p for p in search.patterns)
-    attempt = tuple(search.as_dict().values())
-    for graph in graphs.graphs(context, "definition", "usages"):
-        hits = search_patterns.hits(wanted, graph.table, not search.ignores_case, bounded)
-        # After the graph has answered about a symbol, a search is a check on that answer.
-        hits = [hit for hit in hits if not context.conversation.has("asked", hit.name)]
-        if not hits or graphs.is_settled(context, _GATE, attempt):
-            continue
-        if not _is_across_source(context, search, graph, hits):
-            continue
-        names = tuple(hit.name for hit in hits)
-        homes = tuple({definition.path for hit in hits for definition in hit.definitions})
-        hearing = graphs.hear(
-            context, graph.engine, graph.suggest["definition"], symbols=names, files=homes
-        )
-        if graphs.would_be_right(hearing, graph):
-            from gitnexus_kit.policy import gates as policy
-
-            lines = policy.about_search(hits, graph.suggest)
-            return policy.Objection(gate=_GATE, subject=attempt, attempt=attempt, lines=lines)
-    return None
+def _wording(hits: list[Hit], suggest: dict[str, str]) -> tuple[str, ...]:
+    lines = []
+    for hit in hits:
+        first, others = hit.definitions[0], len(hit.definitions) - 1
+        more = f" and {count(others, 'other place')}" if others else ""
+        place = quote(first.path) + (f":{first.start_line}" if first.start_line else "")
+        keys = ("definition",) if hit.wants_definition else ("definition", "usages")
+        calls = dict.fromkeys(suggestion(suggest[key], hit.name, first.path) for key in keys)
+        lines.append(f"The code graph has {quote(hit.name)}, defined at {place}{more}.")
+        lines.append(f"It answers this search with {' or '.join(calls)}.")
+    return tuple(lines)
 
 
 def _is_across_source(context: HookContext, search: Search, graph: Graph, hits: list[Hit]) -> bool:
     """Whether it covers only source, and in it a file that the graph ties to one of the symbols."""
-    from gitnexus_kit.guard.gates.graphs import relative
-    from gitnexus_kit.policy import search_scope
-    from gitnexus_kit.settings.values import kind_of
-
     places = []
     for path in search.paths:
         place = relative(context, path)

@@ -3,11 +3,7 @@
 from __future__ import annotations
 
 from gitnexus_kit.model import KitError
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    # A qualified name, its first line and the line after its last, counted from 0.
-    Extent = tuple[str, int, int]
+from gitnexus_kit.notes.extents import python, scanner
 
 _EXTENSIONS = {
     "python": "py pyi pyw",
@@ -36,12 +32,8 @@ def texts(path: str, source: str) -> dict[str, str]:
     source = source.replace("\r\n", "\n").replace("\r", "\n")
     found = None
     if language == "python":
-        from gitnexus_kit.notes.extents import python
-
         found = python.extents(source)
     if found is None:
-        from gitnexus_kit.notes.extents import scanner
-
         found = scanner.extents(language, source)
     lines = source.split("\n")
     parts: dict[str, list[str]] = {}

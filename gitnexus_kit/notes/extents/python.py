@@ -4,13 +4,10 @@ from __future__ import annotations
 
 import ast
 import warnings
+from collections.abc import Iterator
+from typing import Any
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator
-    from typing import Any
-
-    from gitnexus_kit.notes.extents import Extent
+from gitnexus_kit.notes.extents.scanner import Extent
 
 _BLOCKS = ("body", "handlers", "orelse", "finalbody", "cases")
 

@@ -12,10 +12,8 @@ from itertools import accumulate
 from gitnexus_kit.model import KitError
 from gitnexus_kit.notes.extents.languages import LANGUAGES
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from gitnexus_kit.notes.extents import Extent
-
+# A qualified name, its first line and the line after its last, counted from 0.
+Extent = tuple[str, int, int]
 _HEAD_CHARACTERS = 300
 _MOST_NESTING = 40
 # After a string that never closes, each escaped quote would start the same vain search again.

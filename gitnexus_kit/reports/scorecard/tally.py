@@ -6,9 +6,10 @@ import time
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 
-from gitnexus_kit.policy.gates import RULES
+from gitnexus_kit.guard import gates
 from gitnexus_kit.reports.scorecard.log import Event
 
+_GATES = [gates.get(key) for key in gates.GATES]
 # Every counter, with what it counts.
 COUNTERS = {
     "graphCalls": "Graph calls that went through",
@@ -16,17 +17,14 @@ COUNTERS = {
     "mustRefreshBlocks": "Blocks for a behind or missing index",
     "staleAnswersWarned": "Calls that went through with a warning",
     "classicalFallbackGranted": "Fallbacks granted",
-    "grepRedirects": "Searches pointed to the graph",
-    "readRedirects": "Reads pointed to an outline",
-    "impactGate": "Edits asked for impact first",
-    "commitGate": "Commits asked for detect_changes first",
+    **{gate.counter: gate.counted for gate in _GATES},
     "overrides": "Gate blocks overridden",
     "refreshes": "Refreshes",
     "refreshFailures": "Refreshes that failed",
     "guardErrors": "Guard errors",
 }
 # Each gate's rule id, with its key under `gates` in the settings.
-GATES = {rule: gate for gate, (rule, _) in RULES.items()}
+GATES = {gate.rule: gate.key for gate in _GATES}
 _STALE_BLOCKS = {"driftRefreshBlocks", "mustRefreshBlocks"}
 
 

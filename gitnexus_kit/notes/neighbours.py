@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import os
 
-from gitnexus_kit import engines
-from gitnexus_kit.freshness import check, symbol_table
-from gitnexus_kit.freshness.relevance import current_text, has_word
+from gitnexus_kit.freshness import symbol_table
+from gitnexus_kit.freshness.index import indexes_in_use
+from gitnexus_kit.freshness.relevance import current_text
 from gitnexus_kit.notes import paths
 from gitnexus_kit.settings.values import kind_of
-from gitnexus_kit.text import name_some, quote
+from gitnexus_kit.text import has_word, name_some, quote
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -26,14 +26,14 @@ if TYPE_CHECKING:
 def around(
     repo: Repo, settings: Settings, catalog: Catalog, edited: list[str]
 ) -> tuple[list[Match], str]:
-    """The matches, and why some or all of the radius was skipped."""
+    """The matches, and why some or all neighbours were skipped."""
     skipped = ""
-    for engine in engines.in_use(repo, settings):
-        kinds = settings.source_kinds(engine.name)
+    for index in indexes_in_use(repo, settings):
+        kinds = settings.source_kinds(index.name)
         sources = [p for p in edited if kind_of(p) in kinds and os.path.isfile(repo.path(p))]
         if not sources:
             continue
-        inspection = check.inspect(repo, engine, settings, within=settings.aside_timeout_seconds)
+        inspection = index.inspect(settings.aside_timeout_seconds)
         state, drifting = inspection.freshness.state, set(inspection.freshness.drifting)
         fresh = [path for path in sources if path not in drifting]
         if inspection.ledger is None:
@@ -42,7 +42,7 @@ def around(
             cause = f"the code graph is {state}"
         elif not fresh:
             cause = f"the code graph is behind {name_some(sources, 2)}"
-        elif table := symbol_table.open_table(repo, engine.name, inspection.ledger.info.stamp):
+        elif table := symbol_table.open_table(repo, index.name, inspection.ledger.info.stamp):
             near = [m for path in fresh for m in _near(repo, table, catalog, path, drifting)]
             # A drifting file may have gained a link that the graph does not know.
             noted = [path for path in drifting if path in catalog.by_path and path not in edited]
@@ -83,13 +83,13 @@ def _names_within(table: SymbolTable, path: str, symbol: str) -> set[str]:
     return {name, *members}
 
 
-def _reaches(link: Linked, other: str, names: set[str], symbol: str, content: str) -> bool:
+def _reaches(link: Linked, other: str, names: set[str], symbol: str, content: str | None) -> bool:
     if link.source_path == other:
         return link.source_name in names
     if link.target_name:
         return link.target_name in names
     # An import of a whole file does not say which of its names are used.
-    return all(has_word(content, part) for part in symbol.split(".")[-2:])
+    return content is None or all(has_word(content, part) for part in symbol.split(".")[-2:])
 
 
 def _reason(link: Linked) -> str:

@@ -1,0 +1,128 @@
+"""One engine's index of one checkout: its freshness, its last run, its history and its symbols."""
+
+from __future__ import annotations
+
+import time
+
+from gitnexus_kit import deadline, engines
+from gitnexus_kit.engines.base import Engine
+from gitnexus_kit.freshness import drift, run_record
+from gitnexus_kit.freshness.ledger import DamagedLedger, Ledger
+from gitnexus_kit.git.repo import Repo
+from gitnexus_kit.model import Freshness, KitError, Record
+from gitnexus_kit.settings import Settings
+from gitnexus_kit.state import fallback, history, stats
+from gitnexus_kit.text import quote, shortened
+
+LONGEST_SECONDS = 20  # a hook that runs into its host's timeout lets the call through
+# Hashing stops by itself at the limit. Anything else is cut off this much later.
+_GRACE_SECONDS = 3
+_TOO_SLOW = "checking this tree takes longer than a call may wait; it goes on in the background"
+
+
+class Inspection(Record):
+    freshness: Freshness
+    ledger: Ledger | None = None  # None if the check failed
+    out_of_time: bool = False
+
+
+class GuardedIndex:
+    def __init__(self, repo: Repo, engine: Engine, settings: Settings) -> None:
+        self.repo, self.engine, self.settings, self.name = repo, engine, settings, engine.name
+
+    def inspect(
+        self, within: float | None = None, unchecked: str = "", asked_from: Repo | None = None
+    ) -> Inspection:
+        """Never raises for a git or file error: that is the state `unknown`.
+
+        A hook says `within` how many seconds it needs the answer; the settings may allow fewer.
+        `unchecked` is why a match would prove nothing. A fallback in `asked_from` counts too.
+        """
+        if self.repo.distrust:
+            return self.unknown(self.repo.distrust)
+        try:
+            if within is None:
+                ledger, found = self._compare(None)
+            else:
+                limit = time_limit(self.settings, within)
+                until = time.monotonic() + limit - _GRACE_SECONDS
+                ledger, found = deadline.within(limit, lambda: self._compare(until))
+        except deadline.OutOfTime:
+            return self.unknown(_TOO_SLOW).replace(out_of_time=True)
+        except (OSError, KitError, DamagedLedger) as error:
+            return self.unknown(shortened(str(error) or repr(error), 500))
+        lifted = _grant(asked_from) or _grant(self.repo) or self._failure(found, ledger)
+        if unchecked and found.state == "fresh":
+            found = found.replace(state="unknown", cause=unchecked)
+        return Inspection(freshness=_with_phase(found, lifted), ledger=ledger)
+
+    def unknown(self, cause: str) -> Inspection:
+        found = drift.blank(self.repo, self.name).replace(state="unknown", cause=cause)
+        return Inspection(freshness=_with_phase(found, ""))
+
+    def ledger(self, until: float | None = None, always_survey: bool = False) -> Ledger:
+        """Brought up to date. The tree is skipped if there is nothing to compare it to."""
+        ledger = self._empty_ledger()
+        valid = ledger.load()
+        if valid and not (ledger.has_digests or always_survey):
+            return ledger
+        moved = stats.moved_folders(self.repo.root, ledger.folders) if valid else []
+        if valid and not moved:
+            return ledger
+
+        from gitnexus_kit.freshness.survey import Survey
+
+        try:
+            if valid:
+                Survey(ledger, until).revisit(moved)
+            else:
+                Survey(ledger, until).rebuild(always_survey)
+        except DamagedLedger:
+            ledger = self._empty_ledger()
+            Survey(ledger, until).rebuild(always_survey)
+        return ledger
+
+    def last_run(self) -> run_record.RunRecord:
+        return run_record.load(self.repo, self.name)
+
+    def history(self) -> history.History:
+        return history.load(self.repo, self.name)
+
+    def _empty_ledger(self) -> Ledger:
+        return Ledger(self.repo, self.engine, self.settings.source_kinds(self.name))
+
+    def _compare(self, until: float | None) -> tuple[Ledger, Freshness]:
+        try:
+            return (ledger := self.ledger(until)), drift.of(ledger)
+        except DamagedLedger:
+            self._empty_ledger().discard()
+            return (ledger := self.ledger(until)), drift.of(ledger)
+
+    def _failure(self, found: Freshness, ledger: Ledger) -> str:
+        if found.state == "fresh":
+            return ""
+        past = self.history()
+        good_index_since = ledger.info.state == "ready" and ledger.info.stamp != past.failed_stamp
+        if not past.error or good_index_since:
+            return ""
+        return f"the last refresh failed ({quote(past.error)})"
+
+
+def indexes_in_use(repo: Repo, settings: Settings) -> list[GuardedIndex]:
+    return [GuardedIndex(repo, engine, settings) for engine in engines.in_use(repo, settings)]
+
+
+def time_limit(settings: Settings, within: float = LONGEST_SECONDS) -> float:
+    """The seconds after which one part of a hook's work is cut off."""
+    return min(within, settings.check_timeout_seconds, LONGEST_SECONDS) + _GRACE_SECONDS
+
+
+def _grant(repo: Repo | None) -> str:
+    grant = fallback.current(repo) if repo else None
+    return f"a fallback was granted ({quote(grant.reason)})" if grant else ""
+
+
+def _with_phase(found: Freshness, why_lifted: str) -> Freshness:
+    if why_lifted or found.state == "unknown":
+        return found.replace(phase="classical_fallback", fallback=why_lifted)
+    return found if found.state in ("fresh", "drifting") else found.replace(phase="must_refresh")

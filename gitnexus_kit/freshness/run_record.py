@@ -1,0 +1,125 @@
+"""What the kit knows about an index that the index's own digests cannot show.
+
+An engine may read a file's symbols and its digest at different moments, so a file that moves
+during a run can end up with the new digest and the old symbols.
+"""
+
+from __future__ import annotations
+
+import marshal
+import os
+
+from gitnexus_kit import engines
+from gitnexus_kit.freshness.ledger import Ledger
+from gitnexus_kit.git.repo import Repo
+from gitnexus_kit.model import Record
+from gitnexus_kit.state import cache, files, layout, stats
+
+_DAMAGED = "the record of the last refresh is damaged"
+_FEW_FILES = 10
+
+
+class RunRecord(Record):
+    suspects: dict[str, str]  # moved during a run; in doubt while the index holds this digest
+    declined: dict[str, str]  # left out by a full rebuild; no drift while it has this digest
+    # As of the last run known to have resolved every import:
+    steering: dict[str, str] | None = None
+    resolution: dict[str, str] | None = None
+    # A run that has begun and was not checked yet, be it alive or killed:
+    stamp_before_run: str = ""
+    signatures_before_run: bytes = b""
+    damage: str = ""  # why nothing is known; a rebuild ends that
+
+    def begun(self, ledger: Ledger) -> RunRecord:
+        return self.replace(
+            suspects=self.suspects_in(ledger),
+            stamp_before_run=ledger.info.stamp,
+            signatures_before_run=marshal.dumps(dict(ledger.signatures())),
+        )
+
+    def rebuilt(self) -> RunRecord:
+        return self.replace(suspects={}, damage="")
+
+    def resolved(self, ledger: Ledger, before: dict[str, str], now: dict[str, str]) -> RunRecord:
+        # The earlier digests win: a file that changed during the run was not resolved by it.
+        resolution = {path: before.get(path, digest) for path, digest in now.items()}
+        return self.replace(steering=ledger.steering, resolution=resolution)
+
+    def offered_all(self, ledger: Ledger, apart_from: set[str]) -> RunRecord:
+        """What is absent was declined, unless it is so much that the engine must have failed."""
+        absent = {
+            path: on_disk
+            for path, (indexed, on_disk) in ledger.all_differences().items()
+            if indexed is None and on_disk and path not in apart_from
+        }
+        taken = sum(len(ledger.indexed_in(folder)) for folder in ledger.folders)
+        is_credible = taken and len(absent) <= max(taken, _FEW_FILES)
+        return self.replace(declined=absent if is_credible else {})
+
+    def ended(self, ledger: Ledger) -> RunRecord:
+        if not ledger.has_digests:  # a half-written index: the next run makes the comparison
+            return self
+        return self.replace(suspects=self.suspects_in(ledger), signatures_before_run=b"")
+
+    def moved_during_run(self, ledger: Ledger) -> set[str]:
+        """The files that changed, came or went since the unchecked run began."""
+        if not self.signatures_before_run:
+            return set()
+        before: dict[str, object] = marshal.loads(self.signatures_before_run)
+        now = dict(ledger.signatures())
+        moved = {path for path, seen in now.items() if seen is None or before.get(path) != seen}
+        return moved | (before.keys() - now.keys())
+
+    def suspects_in(self, ledger: Ledger) -> dict[str, str]:
+        """The files that the index may hold wrongly, with their indexed digests."""
+        if not ledger.has_digests:
+            return self.suspects
+        found = {p: held for p, held in self.suspects.items() if ledger.indexed_digest(p) == held}
+        if ledger.info.stamp != self.stamp_before_run:
+            for path in self.moved_during_run(ledger):
+                if digest := ledger.indexed_digest(path):
+                    found[path] = digest
+        return found
+
+    def unresolved(self, ledger: Ledger) -> set[str]:
+        """Files that steer imports, and have changed since the last run that resolved them all."""
+        if self.steering is None:
+            return set()
+        found = {path for path, _ in self.steering.items() ^ ledger.steering.items()}
+        return found | _changed_manifests(ledger, self.resolution or {})
+
+    def in_doubt(self, ledger: Ledger) -> set[str]:
+        return {*self.suspects_in(ledger), *self.unresolved(ledger)}
+
+    def save(self, repo: Repo, engine: str) -> None:
+        stored = {"version": layout.RUN_RECORD.version, **self.as_dict()}
+        files.write(layout.RUN_RECORD.of(repo, engine), files.pack(stored))
+        files.remove(layout.RUN_RECORD_1.of(repo, engine))
+
+
+def load(repo: Repo, engine: str) -> RunRecord:
+    """Fields that a later release has added are passed over."""
+    empty = RunRecord(suspects={}, declined={})
+    # The older file first: where both exist, the older kit has run since this one.
+    paths = (place.of(repo, engine) for place in (layout.RUN_RECORD_1, layout.RUN_RECORD))
+    if not (path := next(filter(os.path.exists, paths), None)):
+        return empty
+    stored = files.unpack(files.read(path))
+    if not stored or stored.get("damaged"):
+        return empty.replace(damage=_DAMAGED)
+    if (version := stored.get("version", 1)) > layout.RUN_RECORD.version:
+        return empty.replace(damage=f"a newer kit recorded the last refresh, in format {version}")
+    return empty.replace(**{key: stored[key] for key in stored.keys() & empty.as_dict().keys()})
+
+
+def _changed_manifests(ledger: Ledger, resolved: dict[str, str]) -> set[str]:
+    """Such as package.json, which drifts only when the part that resolves imports changes."""
+    repo, name = ledger.repo, ledger.engine.name
+    seen = {p: stats.settled(repo.path(p)) for p in resolved.keys() - ledger.steering.keys()}
+
+    def compare() -> set[str]:
+        now = engines.indexer_of(name).resolution_digests(repo, resolved)
+        return {path for path in seen if now.get(path, resolved[path]) != resolved[path]}
+
+    key = None if None in seen.values() else (resolved, seen)
+    return cache.get(layout.MANIFESTS.of(repo, name), key, compare) if seen else set()

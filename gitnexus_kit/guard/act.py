@@ -1,0 +1,65 @@
+"""The last step of judging a stale call: waits for a refresh, or starts one."""
+
+from __future__ import annotations
+
+import time
+
+from gitnexus_kit.guard.context import HookContext
+from gitnexus_kit.guard.gather import Findings, gather, with_way_out
+from gitnexus_kit.hosts.base import HOOK_TIMEOUT_SECONDS
+from gitnexus_kit.policy.decide import calls_for_refresh
+from gitnexus_kit.refresh import requests
+from gitnexus_kit.state import events
+
+# A hook that runs into the host's timeout lets the call through, so waiting ends well before.
+_LONGEST_WAIT_SECONDS = HOOK_TIMEOUT_SECONDS - 30
+_STARTS_WHILE_WAITING = 2  # the second is for files that changed during the first
+
+
+def wait_for_refresh(context: HookContext, found: Findings) -> tuple[Findings, float]:
+    """The findings after the last wait, and the seconds waited."""
+    settings, waited = found.index.settings, 0.0
+    until = context.started + min(settings.refresh_wait_seconds, _LONGEST_WAIT_SECONDS)
+    starts_left = _STARTS_WHILE_WAITING if settings.mode == "wait" else 0
+    while (verdict := found.verdict()).action == "block" and calls_for_refresh(verdict):
+        index = found.index
+        if time.monotonic() >= until:
+            break
+        if not requests.is_running(index.repo, index.name) and not _refreshed_since(found):
+            if not starts_left or not _request(context, found):
+                break
+            starts_left -= 1
+        began = time.monotonic()
+        requests.wait(index.repo, index.name, until)
+        waited += time.monotonic() - began
+        found = gather(context, found.call)
+    return found, waited
+
+
+def start_refresh(context: HookContext, found: Findings) -> Findings:
+    """Starts one if it is called for and none runs. The findings then say which it is."""
+    index, verdict = found.index, found.verdict()
+    retry_failed = found.facts.freshness.fallback and index.history().error
+    if requests.is_running(index.repo, index.name):
+        found = found.adding(refresh="running")
+    elif calls_for_refresh(verdict) or retry_failed or found.inspection.out_of_time:
+        found = found.adding(refresh="started" if _request(context, found) else "idle")
+    return with_way_out(context, found) if verdict.action == "block" else found
+
+
+def _refreshed_since(found: Findings) -> bool:
+    return found.checked_at < found.index.history().finished_at <= time.time()
+
+
+def _request(context: HookContext, found: Findings) -> bool:
+    index = found.index
+    try:
+        if found.inspection.out_of_time:
+            request = requests.Request(reason="long check", check_only=True)
+            requests.submit(index.repo, index.name, request)
+            return False
+        request = requests.Request(reason="stale query", may_build=True)
+        return requests.offer(index.repo, index.name, index.settings, request)
+    except OSError as error:
+        events.record_error(index.repo, context.call.host, error)
+        return False

@@ -1,0 +1,105 @@
+"""What a gate is, the graphs that it can point to, and whether one could answer now."""
+
+from __future__ import annotations
+
+import os
+
+from gitnexus_kit import engines
+from gitnexus_kit.freshness import symbol_table
+from gitnexus_kit.model import Record
+from gitnexus_kit.policy.questions import graph_call
+from gitnexus_kit.policy.suggestions import tool_of
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from gitnexus_kit.guard.context import HookContext
+    from gitnexus_kit.guard.gather import Findings
+    from gitnexus_kit.model import GraphCall
+
+DATA_KINDS = ("variable", "const", "static", "property")
+_MOST_DRIFTING = 20  # where the settings let any drift through, a gate still stops at this
+
+
+class Objection(Record):
+    gate: Gate
+    subject: object  # what is settled once the agent has insisted, or has been advised
+    attempt: object  # the same for a repeated call
+    lines: tuple[str, ...]
+
+
+class Graph(Record):
+    engine: str
+    suggest: dict[str, str]
+    kinds: frozenset[str]
+    table: symbol_table.SymbolTable  # maybe of an older index, until `would_be_right` has looked
+
+
+class Gate:
+    key: str  # under `gates` in the settings
+    rule: str
+    counter: str
+    counted: str  # the counter's label in the scorecard
+    about: str  # for the brief
+    needs: tuple[str, ...]  # the suggestions that an engine's entry in the catalog must have
+
+    def objections(self, context: HookContext) -> list[Objection]:
+        """Rules a call out cheaply before it looks at the working tree."""
+        raise NotImplementedError
+
+    def remember(self, context: HookContext, call: GraphCall, is_answered: bool) -> None:
+        """Notes what a completed graph call settles for this agent."""
+
+    def is_asked_for(self, context: HookContext, call: GraphCall) -> bool:
+        suggest = context.settings.catalog[call.engine].get("suggest", {})
+        return any(call.tool == tool_of(suggest[key]) for key in self.needs if key in suggest)
+
+    def is_settled(self, context: HookContext, subject: object) -> bool:
+        return context.conversation.has("settled", self.key, subject)
+
+    def settle(self, context: HookContext, subject: object) -> None:
+        context.conversation.first_time("settled", self.key, subject)
+
+    def engines(self, context: HookContext) -> list[str]:
+        catalog, named = context.settings.catalog, context.settings.engines or engines.MODULES
+        return [name for name in named if set(self.needs) <= {*catalog[name].get("suggest", ())}]
+
+    def graphs(self, context: HookContext) -> list[Graph]:
+        catalog, kinds = context.settings.catalog, context.settings.source_kinds
+        return [
+            Graph(engine=name, suggest=catalog[name]["suggest"], kinds=kinds(name), table=table)
+            for name in self.engines(context)
+            if (table := symbol_table.open_latest(context.repo, name))
+        ]
+
+    def try_call(self, context: HookContext, engine: str, **about: tuple[str, ...]) -> Findings:
+        """What the guard would find for the call that this gate suggests. This sweeps the tree."""
+        from gitnexus_kit.guard.gather import gather
+
+        tool = tool_of(context.settings.catalog[engine]["suggest"][self.needs[0]])
+        call = graph_call(engine, tool, {}, context.settings).replace(**about)
+        return gather(context, call, within=context.settings.aside_timeout_seconds)
+
+
+def relative(context: HookContext, path: str) -> str | None:
+    """The path within the checkout, empty for its root; None if it lies outside."""
+    if "\0" in path:
+        return None
+    root, real = os.path.join(context.repo.root, ""), os.path.join(os.path.realpath(path), "")
+    return real[len(root) : -1].replace(os.sep, "/") if real.startswith(root) else None
+
+
+def would_pass(found: Findings) -> bool:
+    return found.verdict().rule in ("fresh", "drift-warning")
+
+
+def would_be_right(found: Findings, graph: Graph) -> bool:
+    """Whether the call would pass, no drift bears on it, and the table is of this index."""
+    ledger, freshness = found.inspection.ledger, found.facts.freshness
+    if not ledger or ledger.info.stamp != graph.table.stamp or not would_pass(found):
+        return False
+    if not freshness.drifting:
+        return True
+
+    from gitnexus_kit.freshness.relevance import touched
+
+    return len(freshness.drifting) <= _MOST_DRIFTING and not touched(found.call, freshness, ledger)
