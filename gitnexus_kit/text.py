@@ -10,6 +10,7 @@ from gitnexus_kit.model import KitError
 # Unicode calls these printable, but they show as a space or as nothing.
 _BLANK_LETTERS = "\u034f\u115f\u1160\u17b4\u17b5\u2800\u3164\uffa0"
 _MOST_LISTED_CHARACTERS = 160
+MOST_SEARCHED_BYTES = 32 * 1024 * 1024
 _MOST_SOURCE_BYTES = 256 * 1024 * 1024
 _OPEN_FLAGS = os.O_RDONLY | getattr(os, "O_NONBLOCK", 0) | getattr(os, "O_BINARY", 0)
 
@@ -35,6 +36,16 @@ def read_bytes(path: str, limit: int) -> bytes | None:
 def read_source(path: str) -> bytes | None:
     """A file of the user's; None if there is no such regular file. Any other failure raises."""
     return read_bytes(path, _MOST_SOURCE_BYTES) if os.path.isfile(path) else None
+
+
+def current_text(root: str, path: str) -> str | None:
+    """Empty for a file that is gone; None for one that is too large or cannot be read."""
+    full = os.path.join(root, path)
+    try:
+        content = read_bytes(full, MOST_SEARCHED_BYTES) if os.path.isfile(full) else None
+    except (OSError, KitError):
+        return None
+    return (content or b"").decode(errors="replace")
 
 
 def decode(data: bytes, errors: str = "strict") -> str:

@@ -40,13 +40,14 @@ def test_the_manual_lists_every_state_file():
     assert {place.name.removeprefix("ENGINE/") for place in layout.PLACES} <= listed
 
 
-def test_a_working_day_leaves_only_files_that_the_layout_names(auto):
-    auto.kit("init", "--yes", "--host", "claude", "--no-index")
-    auto.edit("src/auth.py", "src/db.py", "src/api.py")
-    auto.ask()
-    auto.settle()
-    auto.kit("fallback", "a test")
-    folder = auto.root / ".git" / layout.FOLDER
+def test_a_working_day_leaves_only_files_that_the_layout_names(box):
+    box.use_standin()
+    box.kit("init", "--yes", "--host", "claude", "--no-index")
+    box.edit("src/auth.py", "src/db.py", "src/api.py")
+    box.ask()
+    box.settle()
+    box.kit("fallback", "a test")
+    folder = box.root / ".git" / layout.FOLDER
     named = {place.name.replace("ENGINE", "gitnexus") for place in layout.PLACES}
     present = [*folder.iterdir(), *(folder / "gitnexus").iterdir()]
     assert {path.relative_to(folder).as_posix() for path in present} - named == {"gitnexus"}

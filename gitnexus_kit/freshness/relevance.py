@@ -7,11 +7,10 @@ import os
 from gitnexus_kit.freshness import indexed_text, symbol_table
 from gitnexus_kit.freshness.ledger import Ledger
 from gitnexus_kit.git import commands
-from gitnexus_kit.model import Freshness, GraphCall, KitError
-from gitnexus_kit.text import has_word, read_bytes
+from gitnexus_kit.model import Freshness, GraphCall
+from gitnexus_kit.text import current_text, has_word
 
 _MOST_DIFFED_LINES = 3000  # past this, all lines between the first and last change count
-_MOST_FILE_BYTES = 32 * 1024 * 1024
 
 
 def touched(call: GraphCall, freshness: Freshness, ledger: Ledger) -> tuple[str, ...]:
@@ -61,16 +60,6 @@ def _is_defined(root: str, name: str) -> bool:
     pattern = f"(def|class|function|func|fn|fun|struct|interface|type) +{name}"
     search = ("grep", "-lIwE", "--recurse-submodules", "-e", pattern)
     return bool(commands.run(root, *search, accept=(0, 1)))
-
-
-def current_text(root: str, path: str) -> str | None:
-    """Empty for a file that is gone; None for one that is too large or cannot be read."""
-    full = os.path.join(root, path)
-    try:
-        content = read_bytes(full, _MOST_FILE_BYTES) if os.path.isfile(full) else None
-    except (OSError, KitError):
-        return None
-    return (content or b"").decode(errors="replace")
 
 
 def _relative(given: str, root: str) -> str:

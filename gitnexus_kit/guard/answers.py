@@ -8,7 +8,7 @@ from gitnexus_kit.guard.answering.checkout import answering_checkout
 from gitnexus_kit.guard.context import HookContext
 from gitnexus_kit.model import GraphCall, Verdict
 from gitnexus_kit.policy import messages
-from gitnexus_kit.text import has_word
+from gitnexus_kit.text import current_text, has_word
 
 _NOT_FOUND = ("not found", "not_found", "no node", "no match")
 _MOST_FILES_SEARCHED = 500
@@ -25,9 +25,6 @@ def mark(context: HookContext, call: GraphCall) -> Verdict | None:
     freshness = index.inspect(LONGEST_SECONDS).freshness
     if not (freshness.drifting or freshness.unseen):
         return None
-
-    from gitnexus_kit.freshness.relevance import current_text
-
     relative = answer.replace(f"{freshness.root}/", "")
     changed = [path for path in freshness.changed if _mentions(relative, path)]
     gone = [path for path in freshness.deleted if _mentions(relative, path)]

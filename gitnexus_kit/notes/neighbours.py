@@ -6,10 +6,9 @@ import os
 
 from gitnexus_kit.freshness import symbol_table
 from gitnexus_kit.freshness.index import indexes_in_use
-from gitnexus_kit.freshness.relevance import current_text
 from gitnexus_kit.notes import paths
 from gitnexus_kit.settings.values import kind_of
-from gitnexus_kit.text import has_word, name_some, quote
+from gitnexus_kit.text import current_text, has_word, name_some, quote
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

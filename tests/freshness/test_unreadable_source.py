@@ -2,16 +2,18 @@
 
 import errno
 
+from gitnexus_kit import text
 from gitnexus_kit.api import decide_call
-from gitnexus_kit.freshness import relevance
 
 
 def test_a_drifting_file_that_cannot_be_read_may_hold_any_name(indexed, monkeypatch):
     indexed.write("src/new.py", "x = 1\n")
     assert decide_call("impact", {"target": "login"}, indexed.root).rule == "drift-warning"
 
-    def fail(*_):
-        raise OSError(errno.EIO, "Input/output error")
+    def fail_after_hashing(path, limit, read=text.read_bytes):
+        if limit == text.MOST_SEARCHED_BYTES:
+            raise OSError(errno.EIO, "Input/output error")
+        return read(path, limit)
 
-    monkeypatch.setattr(relevance, "read_bytes", fail)
+    monkeypatch.setattr(text, "read_bytes", fail_after_hashing)
     assert decide_call("impact", {"target": "login"}, indexed.root).rule == "drift-target"

@@ -288,6 +288,7 @@ def test_a_call_that_is_no_symbol_search_sweeps_nothing_and_loads_little(gated):
     ):
         assert not costly & modules_loaded(gated, *call)
     gated.configure(gates={})
+    modules_loaded(gated, *SEARCH)  # it compiles the new settings
     assert not [name for name in modules_loaded(gated, *SEARCH) if "gates" in name]
 
 

@@ -87,7 +87,7 @@ def test_json_settings_survive_merging_and_withdrawing(saved, encoding):
     assert merging.merge("s.json", merged, wish(), touched) == (merged, touched)
     assert merging.withdraw("s.json", merged, touched) == original
 
-    edited = encoding.encode(json_file.assign(decode(merged), ("later",), 1))
+    edited = (mark + json_file.assign(decode(merged), ("later",), 1)).encode(codec)
     rest = decode(merging.withdraw("s.json", edited, touched))
     assert json_file.load(rest) == {**value, "later": 1}
     assert rest.count("note") == text.count("note")

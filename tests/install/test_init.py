@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import sys
 from pathlib import Path
 
@@ -138,6 +139,7 @@ def test_shared_files_hold_no_machine_path_and_block_no_teammate(indexed, tmp_pa
         assert not any(str(path) in text for path in (tmp_path, BIN.parent, STANDIN)), name
     assert settings.load(repo.find(str(clone.root))).problems == ()
 
+    (tmp_path / "git").symlink_to(shutil.which("git"))  # all that a teammate without the kit has
     for host, name in {**HOOK_FILES, "claude": ".claude/settings.json"}.items():
         for command in set(guard_commands(clone, host, name)):
             done = clone.run("/bin/sh", "-c", command, env={"PATH": str(tmp_path)}, input="{}")

@@ -5,7 +5,6 @@ from __future__ import annotations
 import os
 
 from gitnexus_kit import engines
-from gitnexus_kit.freshness.relevance import current_text
 from gitnexus_kit.git import commands
 from gitnexus_kit.git import repo as git_repo
 from gitnexus_kit.guard import recognise
@@ -17,7 +16,7 @@ from gitnexus_kit.settings.values import kind_of
 from gitnexus_kit.shell import parser
 from gitnexus_kit.shell.options import split_options, values
 from gitnexus_kit.state.files import short_key
-from gitnexus_kit.text import count, name_some
+from gitnexus_kit.text import count, current_text, name_some
 
 _VALUED = (
     "-m -F -C -c -t --message --file --author --date --template --reuse-message --reedit-message "
