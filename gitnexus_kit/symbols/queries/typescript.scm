@@ -1,0 +1,33 @@
+(abstract_class_declaration name: (_) @name) @definition.class
+(interface_declaration name: (_) @name) @definition.interface
+(enum_declaration name: (_) @name) @definition.enum
+(type_alias_declaration name: (_) @name value: (_) @body) @definition.type
+(internal_module name: (_) @name) @definition.module
+(module name: (_) @name) @definition.module
+(function_signature name: (_) @name) @definition.function
+(method_signature name: (_) @name) @definition.method
+(abstract_method_signature name: (_) @name) @definition.method
+(public_field_definition name: (_) @name value: [(arrow_function body: (_) @body) (function_expression body: (_) @body)]) @definition.function
+(public_field_definition name: (_) @name value: (_)? @body) @definition.variable
+(interface_body (property_signature name: (_) @name) @definition.variable)
+(ambient_declaration) @wrapper
+(class_body (decorator) @attribute)
+(extends_clause value: (_) @base)
+(implements_clause (_) @base)
+(extends_type_clause type: (_) @base)
+
+(import_require_clause (identifier) @alias source: (_) @module)
+
+(type_identifier) @use
+(nested_type_identifier module: (_) @receiver name: (_) @member)
+
+(required_parameter pattern: [(identifier) @local (rest_pattern (identifier) @local) (object_pattern (shorthand_property_identifier_pattern) @local)]) @declaration
+(optional_parameter pattern: (identifier) @local) @declaration
+; A parameter's name means nothing outside its signature.
+[(function_signature) (method_signature) (abstract_method_signature) (function_type) (constructor_type) (call_signature) (construct_signature)] @scope
+(internal_module body: (_) @members)
+(module body: (_) @members)
+(ambient_declaration (statement_block) @members)
+
+[(required_parameter) (parenthesized_type)] @grouping
+(union_type . "|" @ignore) @grouping
