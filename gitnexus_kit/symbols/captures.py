@@ -27,19 +27,20 @@ class Captures:
         for pattern, found in sorted(QueryCursor(query).matches(self.root), key=lambda m: m[0]):
             for capture, nodes in found.items():
                 self.nodes[capture] += nodes
-            if len(found) > 1 or "module" in found or "imported" in found or "local" in found:
+            if "use" not in found:
                 self._relate({name: nodes[0] for name, nodes in found.items()}, settings[pattern])
 
     def _relate(self, match: Match, settings: dict[str, str | None]) -> None:
-        if "name" in match:
-            capture = next(name for name in match if name.startswith("definition."))
-            self.definitions.append((capture.partition(".")[2], match[capture], match))
-        elif "module" in match or "imported" in match:
-            self.imports.append((match, settings))
+        if "receiver" in match:
+            self.receivers[match["member"].id] = match["receiver"]
         elif "local" in match:
             self.bindings.append((match["local"], match.get("declaration", match["local"])))
-        elif "receiver" in match:
-            self.receivers[match["member"].id] = match["receiver"]
+        elif "module" in match or "imported" in match or "wildcard" in match:
+            self.imports.append((match, settings))
+        else:
+            for capture, node in match.items():
+                if capture.startswith("definition."):
+                    self.definitions.append((capture.partition(".")[2], node, match))
 
     def ids(self, *captures: str) -> set[int]:
         return {node.id for capture in captures for node in self.nodes[capture]}

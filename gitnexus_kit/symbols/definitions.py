@@ -4,27 +4,27 @@ from __future__ import annotations
 
 import re
 from collections import Counter
+from collections.abc import Iterator
 
 from tree_sitter import Node
 
-from gitnexus_kit.symbols.captures import Captures, Match
+from gitnexus_kit.symbols.captures import Captures
 from gitnexus_kit.symbols.outline import MOST_DEFINITION_DEPTH
 from gitnexus_kit.symbols.ranges import Ranges
 from gitnexus_kit.symbols.tokens import TooDeep
 
 _TYPES = ("class", "interface", "enum", "type", "extension")
+_NOT_OWNERS = ("this", "prototype", "module", "exports")
+_BODIES = ("body", "value", "right")  # the fields that hold one
 
 
 class DefinitionNodes:
     """One definition in the tree. It runs from the node `first` to the node `last`."""
 
-    def __init__(self, captures: Captures, kind: str, node: Node, match: Match) -> None:
-        self.kind, self.node, self.name_node = kind, node, match["name"]
+    def __init__(self, kind: str, node: Node, name: Node, body: Node | None, parts: list[str]):
+        self.kind, self.node, self.name_node, self.body = kind, node, name, body
         self.first = self.last = node
-        self.body = match.get("body") or node.child_by_field_name("body")
-        *self.owners, self.name = _name_parts(captures.text(self.name_node))
-        if "owner" in match:
-            self.owners[:0] = _name_parts(captures.text(match["owner"]))
+        *self.owners, self.name = parts
         self.qualified = ""
         self.holder: DefinitionNodes | None = None
 
@@ -39,20 +39,16 @@ class DefinitionNodes:
 
 def find(captures: Captures, scopes: Ranges[Node]) -> list[DefinitionNodes]:
     """In the order of the source. A variable within a scope is added to the locals instead."""
-    by_name: dict[int, DefinitionNodes] = {}
-    imported = captures.ids("imported", "alias")
-    for kind, node, match in captures.definitions:
-        name = match["name"]
-        if name.id not in by_name and name.id not in imported and not name.is_missing:
-            by_name[name.id] = DefinitionNodes(captures, kind, node, match)
     found: list[DefinitionNodes] = []
     around: list[DefinitionNodes] = []
-    for one in sorted(by_name.values(), key=_source_order):
+    for one in sorted(_candidates(captures), key=_source_order):
         # Several names that one statement defines are siblings.
         while around and (
             around[-1].node.end_byte <= one.node.start_byte or around[-1].node == one.node
         ):
             around.pop()
+        if around and around[-1].body == one.node and one.kind == around[-1].kind == "variable":
+            one.node = one.first = one.last = around.pop().node  # `a = b = 1`
         holder = around[-1] if around else None
         scope = scopes.innermost(one.node.start_byte) if one.kind == "variable" else None
         if scope and (not holder or scope.start_byte >= holder.node.start_byte):
@@ -74,13 +70,39 @@ def without_type_arguments(text: str) -> str:
     return "".join(text.split())
 
 
+def _candidates(captures: Captures) -> Iterator[DefinitionNodes]:
+    taken = captures.ids("imported", "alias")
+    values = {n.id: kind for kind in ("function", "class") for n in captures.nodes[f"value.{kind}"]}
+    declarators, callables = captures.ids("declarator"), captures.ids("declarator.function")
+    for kind, node, match in captures.definitions:
+        name, is_callable = match.get("name") or node.child_by_field_name("name"), False
+        while name and name.id in declarators and name.named_children:
+            is_callable = name.id in callables
+            name = name.child_by_field_name("declarator") or name.named_children[-1]
+        body = match.get("body") or next(filter(None, map(node.child_by_field_name, _BODIES)), None)
+        if kind in ("variable", "property") and body and body.id in values:
+            kind, body = values[body.id], body.child_by_field_name("body") or body
+        elif kind == "variable" and is_callable:
+            kind = "function"
+        if not name or name.is_missing or name.id in taken or kind == "property":
+            continue
+        taken.add(name.id)
+        written = [captures.text(part) for part in (match.get("owner"), name) if part]
+        *owners, last = (part for text in written for part in _name_parts(text))
+        owners = [owner for owner in owners if owner not in _NOT_OWNERS]
+        yield DefinitionNodes(kind, node, name, body, [*owners, last])
+
+
 def _name_parts(text: str) -> list[str]:
     if text.isidentifier():
         return [text]
     if text[:1] in "'\"`":
         return [text[1:-1]]
-    if text.startswith(("operator", "[")):
+    if text.startswith("["):
         return ["".join(text.split())]
+    if operator := re.search(r"\boperator\b[^(]*(?:\(\s*\)$)?", text):
+        owners = text[: operator.start()].rstrip(": ")
+        return [*(_name_parts(owners) if owners else ()), "".join(operator[0].split())]
     return [part for part in re.split(r"::|[.\\]", without_type_arguments(text)) if part] or [text]
 
 

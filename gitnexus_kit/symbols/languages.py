@@ -14,6 +14,15 @@ LANGUAGES = {
     "tsx": ("typescript.language_tsx", "ecmascript typescript jsx", "tsx"),
     "go": ("go.language", "go", "go"),
     "java": ("java.language", "java", "java"),
+    "rust": ("rust.language", "rust", "rs"),
+    "c": ("c.language", "c", "c"),
+    # A header may be in either language, and the grammar of C++ reads nearly all of C.
+    "cpp": ("cpp.language", "c cpp", "h cc cpp cxx hh hpp hxx cu"),
+    "csharp": ("c_sharp.language", "csharp", "cs"),
+    "ruby": ("ruby.language", "ruby", "rb rake gemspec"),
+    "php": ("php.language_php", "php", "php phtml"),
+    "kotlin": ("kotlin.language", "kotlin", "kt kts"),
+    "swift": ("swift.language", "swift", "swift"),
 }  # fmt: skip
 
 _BY_EXTENSION = {ending: name for name, row in LANGUAGES.items() for ending in row[2].split()}

@@ -66,10 +66,18 @@ def _outline(language: str, captures: Captures) -> Outline:
         language=language,
         definitions=tuple(map(described, spans)),
         imports=references.imports(captures, holders),
-        uses=references.uses(captures, holders, scopes, {one.name_node.id for one in found}),
+        uses=references.uses(captures, holders, scopes, {_own_name(one) for one in found}),
         top_level=tokens.digest(tokens.whole, nested[None]),
         errors=tuple(_errors(captures, holders)),
     )
+
+
+def _own_name(one: DefinitionNodes) -> int:
+    """Where its name starts. In `Store::load`, only the last word is its own."""
+    node = one.name_node
+    while node.named_children:
+        node = node.child_by_field_name("name") or node.named_children[-1]
+    return node.start_byte if one.kind != "extension" else -1
 
 
 def _bases(

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import defaultdict
 
 from tree_sitter import Node
@@ -11,12 +12,14 @@ from gitnexus_kit.symbols.outline import CALLED, LOCAL, MEMBER, Import, Use
 from gitnexus_kit.symbols.ranges import Ranges
 
 _IMPORT_PARTS = ("module", "imported", "alias")
+_NAME_FIELDS = ("name", "property", "attribute", "field", "suffix")
 
 
 def imports(captures: Captures, holders: Ranges[str]) -> tuple[Import, ...]:
     def spelled(node: Node | None) -> str:
         written = captures.text(node) if node else ""
-        return written[1:-1] if written[:1] in "'\"`<" else "".join(written.split())
+        is_quoted = written[:1] + written[-1:] in ("''", '""', "``", "<>")
+        return written[1:-1] if is_quoted else "".join(written.split())
 
     reexports = Ranges((*node.byte_range, True) for node in captures.nodes["reexport"])
     # Several patterns may match one import. The first one for the name or module holds.
@@ -37,10 +40,13 @@ def imports(captures: Captures, holders: Ranges[str]) -> tuple[Import, ...]:
         for group, prefix, separator in sorted(groups, key=lambda item: -item[0].start_byte):
             if group.start_byte <= node.start_byte < group.end_byte:
                 module = f"{prefix}{separator}{module}" if module else prefix
+        name = settings.get("imported") or spelled(match.get("imported"))
+        if separator := settings.get("separator"):
+            module, _, name = module.rpartition(separator)
         detailed.update(match[part].id for part in _IMPORT_PARTS if part in match)
         found[node.start_byte] = Import(
             module=module,
-            name=settings.get("imported") or spelled(match.get("imported")),
+            name=name,
             alias=spelled(match.get("alias")),
             reexported=bool(reexports.innermost(node.start_byte)),
             wildcard="wildcard" in match,
@@ -53,20 +59,21 @@ def imports(captures: Captures, holders: Ranges[str]) -> tuple[Import, ...]:
 def uses(
     captures: Captures, holders: Ranges[str], scopes: Ranges[Node], defining: set[int]
 ) -> tuple[Use, ...]:
-    """`defining` has the ids of the names that definitions give themselves."""
+    """`defining` has the starts of the names that definitions give themselves."""
     imported = Ranges((*n.byte_range, True) for part in _IMPORT_PARTS for n in captures.nodes[part])
-    calls, members = captures.ids("call"), captures.ids("member")
+    generic = captures.ids("generic")
+    calls = {_last_name(node, generic).id for node in captures.nodes["call"]}
+    members = {_last_name(node, generic).id: node.id for node in captures.nodes["member"]}
     locals_by_name = _locals(captures, scopes)
     source, found = captures.source, dict[tuple[str, str, int, str], int]()
     for start, node in sorted({node.start_byte: node for node in captures.nodes["use"]}.items()):
-        identity = node.id
-        if identity in defining or imported.innermost(start):
+        if start in defining or imported.innermost(start):
             continue
         name = source[start : node.end_byte].decode()
-        flags, receiver = CALLED if identity in calls else 0, ""
-        if identity in members:
+        flags, receiver = CALLED if node.id in calls else 0, ""
+        if node.id in members:
             flags |= MEMBER
-            if before := captures.receivers.get(identity):
+            if before := captures.receivers.get(members[node.id]):
                 word = captures.text(before) if before.child_count <= 2 else ""
                 receiver = word if word.lstrip("$@").isidentifier() else ""
         elif name in locals_by_name and locals_by_name[name].innermost(start):
@@ -74,11 +81,27 @@ def uses(
         key = (name, holders.innermost(start) or "", flags, receiver)
         if name and key not in found:
             found[key] = node.start_point[0] + 1
+    for node in captures.nodes["words"]:
+        holder = holders.innermost(node.start_byte) or ""
+        for word, bracket in re.findall(r"\b([^\W\d]\w*)(\s*\()?", captures.text(node)):
+            found.setdefault((word, holder, CALLED if bracket else 0, ""), node.start_point[0] + 1)
     shared: dict[str, str] = {}  # `marshal` keeps one copy of one object
     return tuple(
         (shared.setdefault(name, name), holder, line, flags, shared.setdefault(receiver, receiver))
-        for (name, holder, flags, receiver), line in found.items()
+        for (name, holder, flags, receiver), line in sorted(found.items(), key=lambda item: item[1])
     )
+
+
+def _last_name(node: Node, generic: set[int]) -> Node:
+    """`c` in `a.b::c<T>`. Any other kind of expression stays as it is."""
+    while node.named_child_count:
+        if node.id in generic:
+            return node.named_children[0]
+        inner = next(filter(None, map(node.child_by_field_name, _NAME_FIELDS)), None)
+        if inner is None:
+            break
+        node = inner
+    return node
 
 
 def _locals(captures: Captures, scopes: Ranges[Node]) -> dict[str, Ranges[bool]]:

@@ -1,38 +1,21 @@
 ; What JavaScript and TypeScript share.
-(class_declaration name: (_) @name) @definition.class
-(function_declaration name: (_) @name) @definition.function
-(generator_function_declaration name: (_) @name) @definition.function
-(method_definition name: (_) @name) @definition.method
-(variable_declarator name: (identifier) @name value: (class body: (_) @body)) @definition.class
-(variable_declarator
-  name: (identifier) @name
-  value: [(arrow_function body: (_) @body) (function_expression body: (_) @body) (generator_function body: (_) @body)]) @definition.function
-(pair
-  key: [(property_identifier) (string)] @name
-  value: [(arrow_function body: (_) @body) (function_expression body: (_) @body)]) @definition.function
-(assignment_expression
-  left: (member_expression object: (member_expression object: (identifier) @owner property: (_) @_prototype) property: (_) @name)
-  right: [(arrow_function body: (_) @body) (function_expression body: (_) @body)]
-  (#eq? @_prototype "prototype")) @definition.method
-(assignment_expression
-  left: (member_expression object: (identifier) @owner property: (_) @name)
-  right: [(arrow_function body: (_) @body) (function_expression body: (_) @body)]
-  (#not-any-of? @owner "exports" "module")) @definition.function
-(assignment_expression
-  left: (member_expression property: (_) @name)
-  right: [(arrow_function body: (_) @body) (function_expression body: (_) @body)]) @definition.function
+(class_declaration) @definition.class
+[(function_declaration) (generator_function_declaration)] @definition.function
+(method_definition) @definition.method
+[(arrow_function) (function_expression) (generator_function)] @value.function
+(class) @value.class
+(pair key: [(property_identifier) (string)] @name) @definition.property
 (assignment_expression
   left: (member_expression object: (_) @_exports property: (_) @name)
-  right: (_) @body
   (#any-of? @_exports "exports" "module.exports")) @definition.variable
-(export_statement "default" @name value: [(arrow_function body: (_) @body) (function_expression body: (_) @body)]) @definition.function
-(export_statement "default" @name value: (class body: (_) @body)) @definition.class
-(variable_declarator name: (identifier) @name value: (_)? @body) @definition.variable
-(variable_declarator
-  name: [
-    (object_pattern [(shorthand_property_identifier_pattern) @name (pair_pattern value: (identifier) @name)])
-    (array_pattern (identifier) @name)]
-  value: (_) @body) @definition.variable
+(assignment_expression
+  left: (member_expression object: (_) @owner property: (_) @name)
+  (#match? @owner "^[A-Za-z_$][A-Za-z0-9_$.]*$")) @definition.property
+(export_statement "default" @name) @definition.property
+(variable_declarator name: [
+  (identifier) @name
+  (object_pattern [(shorthand_property_identifier_pattern) @name (pair_pattern value: (identifier) @name)])
+  (array_pattern (identifier) @name)]) @definition.variable
 [(export_statement) (lexical_declaration) (variable_declaration) (expression_statement)] @wrapper
 
 (import_statement (import_clause (identifier) @alias) source: (_) @module (#set! imported "default"))
@@ -55,8 +38,8 @@
   (#any-of? @_function "require" "import"))
 
 [(identifier) (property_identifier) (private_property_identifier) (shorthand_property_identifier) (shorthand_property_identifier_pattern)] @use
-(call_expression function: [(identifier) @call (member_expression property: (_) @call)])
-(new_expression constructor: [(identifier) @call (member_expression property: (_) @call)])
+(call_expression function: (_) @call)
+(new_expression constructor: (_) @call)
 (decorator (identifier) @call)
 (member_expression object: (_) @receiver property: (_) @member)
 

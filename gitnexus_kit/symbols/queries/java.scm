@@ -1,16 +1,11 @@
-(class_declaration name: (_) @name) @definition.class
-(record_declaration name: (_) @name) @definition.class
-(interface_declaration name: (_) @name) @definition.interface
-(annotation_type_declaration name: (_) @name) @definition.interface
-(enum_declaration name: (_) @name) @definition.enum
-(method_declaration name: (_) @name) @definition.method
-(constructor_declaration name: (_) @name) @definition.method
-(compact_constructor_declaration name: (_) @name) @definition.method
-(annotation_type_element_declaration name: (_) @name) @definition.method
-(field_declaration declarator: (variable_declarator name: (_) @name value: (lambda_expression body: (_) @body))) @definition.function
+[(class_declaration) (record_declaration)] @definition.class
+[(interface_declaration) (annotation_type_declaration)] @definition.interface
+(enum_declaration) @definition.enum
+[(method_declaration) (constructor_declaration) (compact_constructor_declaration) (annotation_type_element_declaration)] @definition.method
+(lambda_expression) @value.function
 (field_declaration declarator: (variable_declarator name: (_) @name value: (_)? @body)) @definition.variable
 (constant_declaration declarator: (variable_declarator name: (_) @name value: (_)? @body)) @definition.variable
-(enum_constant name: (_) @name) @definition.variable
+(enum_constant) @definition.variable
 (superclass (_) @base)
 (super_interfaces (type_list (_) @base))
 (extends_interfaces (type_list (_) @base))

@@ -1,5 +1,4 @@
-(field_definition property: (_) @name value: [(arrow_function body: (_) @body) (function_expression body: (_) @body)]) @definition.function
-(field_definition property: (_) @name value: (_)? @body) @definition.variable
+(field_definition property: (_) @name) @definition.variable
 (class_heritage (_) @base)
 
 (formal_parameters [

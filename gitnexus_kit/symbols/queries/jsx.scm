@@ -1,3 +1,3 @@
-(jsx_opening_element name: [(identifier) @call (member_expression property: (_) @call)])
-(jsx_self_closing_element name: [(identifier) @call (member_expression property: (_) @call)])
+(jsx_opening_element name: (_) @call)
+(jsx_self_closing_element name: (_) @call)
 (jsx_text) @prose

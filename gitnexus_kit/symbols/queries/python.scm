@@ -1,9 +1,13 @@
-(class_definition name: (_) @name) @definition.class
+(class_definition) @definition.class
 (class_definition superclasses: (argument_list [(identifier) (attribute) (subscript) (call)] @base))
-(function_definition name: (_) @name) @definition.function
-(assignment left: (identifier) @name right: (lambda body: (_) @body)) @definition.function
-(assignment left: (identifier) @name right: (_)? @body) @definition.variable
-(assignment left: [(pattern_list (identifier) @name) (tuple_pattern (identifier) @name) (list_pattern (identifier) @name)] right: (_) @body) @definition.variable
+(function_definition) @definition.function
+(lambda) @value.function
+(assignment left: [
+  (identifier) @name
+  (pattern_list (identifier) @name)
+  (tuple_pattern (identifier) @name)
+  (list_pattern (identifier) @name)]) @definition.variable
+(augmented_assignment left: (identifier) @name) @definition.variable
 (type_alias_statement left: (type [(identifier) @name (generic_type (identifier) @name)])) @definition.type
 [(decorated_definition) (expression_statement)] @wrapper
 
@@ -18,8 +22,8 @@
   (#any-of? @_function "import_module" "__import__"))
 
 (identifier) @use
-(call function: [(identifier) @call (attribute attribute: (_) @call)])
-(decorator [(identifier) @call (attribute attribute: (_) @call)])
+(call function: (_) @call)
+(decorator (_) @call)
 (attribute object: (_) @receiver attribute: (_) @member)
 
 [(function_definition) (lambda) (list_comprehension) (set_comprehension) (dictionary_comprehension) (generator_expression)] @scope

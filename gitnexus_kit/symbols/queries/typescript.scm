@@ -1,14 +1,11 @@
-(abstract_class_declaration name: (_) @name) @definition.class
-(interface_declaration name: (_) @name) @definition.interface
-(enum_declaration name: (_) @name) @definition.enum
-(type_alias_declaration name: (_) @name value: (_) @body) @definition.type
-(internal_module name: (_) @name) @definition.module
-(module name: (_) @name) @definition.module
-(function_signature name: (_) @name) @definition.function
-(method_signature name: (_) @name) @definition.method
-(abstract_method_signature name: (_) @name) @definition.method
-(public_field_definition name: (_) @name value: [(arrow_function body: (_) @body) (function_expression body: (_) @body)]) @definition.function
-(public_field_definition name: (_) @name value: (_)? @body) @definition.variable
+(abstract_class_declaration) @definition.class
+(interface_declaration) @definition.interface
+(enum_declaration) @definition.enum
+(type_alias_declaration) @definition.type
+[(internal_module) (module)] @definition.module
+(function_signature) @definition.function
+[(method_signature) (abstract_method_signature)] @definition.method
+(public_field_definition) @definition.variable
 (interface_body (property_signature name: (_) @name) @definition.variable)
 (ambient_declaration) @wrapper
 (class_body (decorator) @attribute)

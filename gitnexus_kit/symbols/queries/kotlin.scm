@@ -1,0 +1,32 @@
+(class_declaration "interface") @definition.interface
+(class_declaration (enum_class_body) @body) @definition.enum
+(class_declaration (class_body)? @body) @definition.class
+(object_declaration (class_body)? @body) @definition.class
+(type_alias type: (_) @name) @definition.type
+(function_declaration (user_type) @owner . name: (_) @name (function_body)? @body) @definition.function
+(function_declaration (function_body)? @body) @definition.function
+(secondary_constructor "constructor" @name (block)? @body) @definition.method
+(property_declaration (variable_declaration . (identifier) @name) ("=" . (_) @body)?) @definition.variable
+(enum_entry . (identifier) @name) @definition.variable
+[(lambda_literal) (anonymous_function)] @value.function
+(delegation_specifier [(user_type) @base (constructor_invocation (user_type) @base) (explicit_delegation (user_type) @base)])
+
+(import (qualified_identifier) @module "*" @wildcard)
+(import (qualified_identifier) @module . (identifier)? @alias (#set! separator "."))
+
+(identifier) @use
+(call_expression . [(identifier) @call @global (navigation_expression (identifier) @call .)])
+(constructor_invocation (user_type (identifier) @call))
+(infix_expression . (_) . (identifier) @call @global)
+(navigation_expression . (_) @receiver (identifier) @member .)
+; The grammar reads `$name` in a string as text.
+(string_literal (string_content) @_sign . (string_content) @words (#eq? @_sign "$"))
+
+[(function_declaration) (secondary_constructor) (lambda_literal) (anonymous_function) (block) (for_statement)] @scope
+(parameter . (identifier) @local) @declaration
+(lambda_parameters (variable_declaration . (identifier) @local))
+(for_statement (variable_declaration . (identifier) @local))
+
+[(line_comment) (block_comment)] @ignore
+(string_content) @text
+(parenthesized_expression) @grouping
