@@ -55,9 +55,12 @@ class Definition:
 class Link:
     source_path: str
     target_path: str
-    kind: str  # "calls" or "imports"; inheriting from another file's class counts as an import
+    kind: str  # "calls", "imports" or "inherits"
     target_name: str = ""  # empty for an import of a whole file
     source_name: str = ""  # empty for a file's top level
+    # Where each end is defined, to tell apart one file's definitions of a name. 0 if unknown.
+    target_line: int = 0
+    source_line: int = 0
 
 
 @dataclass(frozen=True)

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from gitnexus_kit.engines.indexer import Symbols
     from gitnexus_kit.git.repo import Repo
 
-_LAYOUT = 1
+_LAYOUT = 2
 _OFFSET_BYTES = 8
 _KEYS_PER_BUCKET = 4
 _MOST_HEAD_BYTES = 4096
@@ -42,10 +42,12 @@ class Linked(Record):
     kind: str
     target_name: str
     source_name: str
+    target_line: int
+    source_line: int
 
 
 class SymbolTable:
-    """Paths are relative, with forward slashes. Links include calls within one file."""
+    """Paths are relative, with forward slashes. Links include those within one file."""
 
     def __init__(self, file: BinaryIO, stamp: str, buckets: int) -> None:
         self.stamp = stamp
@@ -64,6 +66,12 @@ class SymbolTable:
 
     def links_from(self, path: str) -> list[Linked]:
         return _records(Linked, self._rows(f"from {path}"))
+
+    def links_to_name(self, path: str, name: str) -> list[Linked]:
+        return _records(Linked, self._rows(f"into {path}\0{name}"))
+
+    def links_from_name(self, path: str, name: str) -> list[Linked]:
+        return _records(Linked, self._rows(f"out of {path}\0{name}"))
 
     def _rows(self, key: str) -> list[tuple[Any, ...]]:
         file = self._file
@@ -118,7 +126,12 @@ def write_table(repo: Repo, engine_name: str, stamp: str, symbols: Symbols) -> N
             entries.setdefault(key, []).append(row)
     for link in symbols.links:
         row = tuple(getattr(link, field) for field in Linked.__annotations__)
-        for key in (f"to {link.target_path}", f"from {link.source_path}"):
+        for key in (
+            f"to {link.target_path}",
+            f"from {link.source_path}",
+            f"into {link.target_path}\0{link.target_name}",
+            f"out of {link.source_path}\0{link.source_name}",
+        ):
             entries.setdefault(key, []).append(row)
     buckets: list[dict[str, Any]] = [{} for _ in range(len(entries) // _KEYS_PER_BUCKET + 1)]
     for key, rows in entries.items():

@@ -19,14 +19,17 @@ FROM nodes WHERE kind <> 'File'
 # An edge to a library, or one that the engine could not resolve, has no node at its end.
 _LINKS = """
 SELECT DISTINCT e.file_path, b.file_path,
-       CASE e.kind WHEN 'CALLS' THEN 'calls' ELSE 'imports' END,
+       CASE e.kind WHEN 'CALLS' THEN 'calls'
+                   WHEN 'IMPORTS_FROM' THEN 'imports' ELSE 'inherits' END,
        CASE b.kind WHEN 'File' THEN '' ELSE b.name END,
-       CASE WHEN a.kind <> 'File' THEN a.name ELSE '' END
+       CASE WHEN a.kind <> 'File' THEN a.name ELSE '' END,
+       CASE WHEN b.kind <> 'File' THEN coalesce(b.line_start, 0) ELSE 0 END,
+       CASE WHEN a.kind <> 'File' THEN coalesce(a.line_start, 0) ELSE 0 END
 FROM edges e
 JOIN nodes b ON b.qualified_name = e.target_qualified
 LEFT JOIN nodes a ON a.qualified_name = e.source_qualified
-WHERE e.kind = 'CALLS'
-   OR (e.kind IN ('IMPORTS_FROM', 'INHERITS', 'IMPLEMENTS') AND e.file_path <> b.file_path)
+WHERE e.kind IN ('CALLS', 'INHERITS', 'IMPLEMENTS')
+   OR (e.kind = 'IMPORTS_FROM' AND e.file_path <> b.file_path)
 """
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from gitnexus_kit.engines import capture, outputs
 from gitnexus_kit.engines.gitnexus import install, metadata, registry
@@ -28,31 +28,38 @@ RETURN [label(n), n.name, n.filePath, CAST(n.startLine AS STRING), CAST(n.endLin
 UNION ALL
 MATCH (a)-[e:CodeRelation]->(b) WHERE e.type IN ['CALLS', 'IMPORTS', 'EXTENDS', 'IMPLEMENTS']
   AND offset(id(a)) % {pages} = {page}
-RETURN [e.type, a.filePath, label(a), a.name, b.filePath, label(b), b.name] AS r
+RETURN [e.type, a.filePath, label(a), a.name, CAST(a.startLine AS STRING),
+  b.filePath, label(b), b.name, CAST(b.startLine AS STRING)] AS r
 """
+_KINDS = {"CALLS": "calls", "IMPORTS": "imports", "EXTENDS": "inherits", "IMPLEMENTS": "inherits"}
 
 
 def take(repo: Repo, command: list[str]) -> Symbols:
     if repo.root not in registry.entries():  # a path that it does not know may match as a name
         raise KitError("this checkout is not in the GitNexus registry")
     outputs.refuse_links(repo, ENGINE)
+    return from_rows(_rows(repo, command))
+
+
+def from_rows(rows: Iterable[list[str]]) -> Symbols:
     definitions, links = [], []
-    for row in _rows(repo, command):
+    for row in rows:
         if len(row) == 5:
             kind, name, path, start, end = row
             definitions.append(Definition(name, kind.lower(), path, _line(start), _line(end)))
             continue
-        relation, source, source_kind, source_name, target, target_kind, target_name = row
-        if source and target and (relation == "CALLS" or source != target):
-            link = Link(
-                source_path=source,
-                target_path=target,
-                kind="calls" if relation == "CALLS" else "imports",
-                target_name="" if target_kind == "File" else target_name,
-                source_name="" if source_kind == "File" else source_name,
+        kind = _KINDS[row[0]]
+        source, source_name, source_line = _end(*row[1:5])
+        target, target_name, target_line = _end(*row[5:])
+        if source and target and (kind != "imports" or source != target):
+            links.append(
+                Link(source, target, kind, target_name, source_name, target_line, source_line)
             )
-            links.append(link)
     return Symbols(definitions, list(dict.fromkeys(links)))
+
+
+def _end(path: str, label: str, name: str, start: str) -> tuple[str, str, int]:
+    return (path, "", 0) if label == "File" else (path, name, _line(start))
 
 
 def _line(from_zero: str) -> int:
@@ -85,7 +92,7 @@ def parse_answer(output: bytes) -> list[list[str]]:
         if "error" in answer:
             raise KitError(f"GitNexus refused the query: {answer['error']}")
         rows = [json.loads(line[2:-2]) for line in answer["markdown"].split("\n")[2:]]
-        if len(rows) != answer["row_count"] or any(len(row) not in (5, 7) for row in rows):
+        if len(rows) != answer["row_count"] or any(len(row) not in (5, 9) for row in rows):
             raise ValueError("rows are missing or cut off")
     except (ValueError, KeyError, TypeError) as error:
         raise KitError(f"the answer of GitNexus was not understood: {error}") from None

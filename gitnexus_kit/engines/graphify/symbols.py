@@ -13,8 +13,11 @@ from gitnexus_kit.git.repo import Repo
 from gitnexus_kit.model import KitError
 from gitnexus_kit.state import files
 
-_IMPORTS = ("imports", "imports_from", "re_exports", "inherits", "implements", "extends")
-_KINDS = {"calls": "calls", **dict.fromkeys(_IMPORTS, "imports")}
+_KINDS = {
+    "calls": "calls",
+    **dict.fromkeys(("imports", "imports_from", "re_exports"), "imports"),
+    **dict.fromkeys(("inherits", "implements", "extends"), "inherits"),
+}
 _DATA_FILES = (".json", ".yaml", ".yml", ".toml", ".xml")  # their keys are nodes too
 
 
@@ -37,8 +40,9 @@ def _symbols(repo: Repo, graph: dict[str, Any]) -> Symbols:
     for edge in graph.get("links") or graph.get("edges") or ():
         source, target = nodes.get(edge["source"]), nodes.get(edge["target"])
         kind = _KINDS.get(edge.get("relation"))
-        if kind and source and target and (kind == "calls" or source.path != target.path):
-            links.append(Link(source.path, target.path, kind, target.name, source.name))
+        if kind and source and target and (kind != "imports" or source.path != target.path):
+            lines = (end.start_line if end.name else 0 for end in (target, source))
+            links.append(Link(source.path, target.path, kind, target.name, source.name, *lines))
     return Symbols([found for found in nodes.values() if found.name], list(dict.fromkeys(links)))
 
 

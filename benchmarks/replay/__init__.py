@@ -1,0 +1,1 @@
+"""Plays real commits as uncommitted work, and holds the verdicts against indexes from scratch."""
