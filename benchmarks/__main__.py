@@ -1,4 +1,4 @@
-"""python -m benchmarks [--rounds N] [GROUP ...]. Exits 1 if a limit is missed."""
+"""python -m benchmarks [--rounds N] [GROUP ...], or replay REPO RANGE. Exits 1 on a miss."""
 
 import argparse
 import os
@@ -9,6 +9,7 @@ from pathlib import Path
 
 from benchmarks import cases
 from benchmarks.cases import Row
+from benchmarks.replay import run as replay
 from benchmarks.trees import Tree
 from tests.support import sandbox, wheel
 from tests.support.environment import clean_variables
@@ -90,6 +91,8 @@ def show(row):
 
 
 def main():
+    if sys.argv[1:2] == ["replay"]:
+        return replay.main(sys.argv[2:])
     parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
     parser.add_argument("groups", nargs="*", metavar="GROUP", help=", ".join(GROUPS))
     parser.add_argument("--rounds", type=int, default=41)

@@ -1,31 +1,37 @@
-"""What GitNexus, indexing from scratch, says about one commit."""
+"""What GitNexus, indexing from scratch, answers about one commit."""
 
-import gzip
 import json
 import shutil
+from collections import defaultdict
 
 from gitnexus_kit.engines import capture
 from gitnexus_kit.engines.indexer import Invocation
 from tests.support.tools import tool
 
-_STATEMENT = """
-MATCH (n) WHERE n.filePath IS NOT NULL
-RETURN [n.id, label(n), n.name, n.filePath, CAST(n.startLine AS STRING), CAST(n.endLine AS STRING)]
-  AS r
-UNION ALL
-MATCH (a)-[e:CodeRelation]->(b) RETURN [e.type, a.id, b.id, e.reason] AS r
-"""
+_STATEMENT = (
+    "MATCH (n) WHERE n.filePath IS NOT NULL RETURN [n.id, label(n), n.name, n.filePath] AS r "
+    "UNION ALL MATCH (a)-[e:CodeRelation]->(b) RETURN [e.type, a.id, b.id] AS r"
+)
 _MOST_SECONDS = 3600
+_ASKED_ABOUT = {"Function", "Method", "Constructor", "Class", "Interface", "Struct", "Trait"}
+_IN_CONTEXT = {"CALLS", "IMPORTS", "EXTENDS", "IMPLEMENTS"}
+_IN_IMPACT = {*_IN_CONTEXT, "USES", "METHOD_OVERRIDES", "METHOD_IMPLEMENTS"}
+_DEPTH = 3
 
 
-def of_commit(clone, commit, cache):
-    """`nodes`, `edges` and `metadata`. A commit that is in the cache is not indexed again."""
-    file = cache / f"{commit}.json.gz"
-    if not file.exists():
-        packed = gzip.compress(json.dumps(_index(clone, commit)).encode())
-        file.with_suffix(".part").write_bytes(packed)
-        file.with_suffix(".part").replace(file)
-    return json.loads(gzip.decompress(file.read_bytes()))
+def folder_of(clone, commit, kept):
+    """Holds `index` and `graph.json`. A commit that was kept is not indexed again."""
+    folder = kept / commit
+    if not folder.exists():
+        part = folder.with_suffix(".part")
+        shutil.rmtree(part, ignore_errors=True)
+        part.mkdir()
+        (part / "graph.json").write_text(json.dumps(_index(clone, commit)))
+        for cache in (clone.root / ".gitnexus").glob("*-cache"):
+            shutil.rmtree(cache)
+        shutil.move(clone.root / ".gitnexus", part / "index")
+        part.rename(folder)
+    return folder
 
 
 def _index(clone, commit):
@@ -33,15 +39,56 @@ def _index(clone, commit):
         invocation = Invocation([str(tool("gitnexus")), *arguments])
         return capture.output_of(invocation, str(clone.root), _MOST_SECONDS)
 
-    folder = clone.root / ".gitnexus"
     clone.check_out(commit)
-    shutil.rmtree(folder, ignore_errors=True)
+    shutil.rmtree(clone.root / ".gitnexus", ignore_errors=True)
     gitnexus("analyze", "--index-only")
-    answer = json.loads(gitnexus("cypher", "--repo", str(clone.root), " ".join(_STATEMENT.split())))
+    answer = json.loads(gitnexus("cypher", "--repo", str(clone.root), _STATEMENT))
     rows = [json.loads(line[2:-2]) for line in answer["markdown"].split("\n")[2:]]
     assert len(rows) == answer["row_count"], "the answer of GitNexus was cut off"
-    return {
-        "nodes": [row for row in rows if len(row) == 6],
-        "edges": [row for row in rows if len(row) == 4],
-        "metadata": json.loads((folder / "gitnexus.json").read_text()),
-    }
+    return rows
+
+
+class Answers:
+    """A symbol is a path and a name; a file has no name. Line numbers are no part of an answer."""
+
+    def __init__(self, folder):
+        rows = json.loads((folder / "graph.json").read_text())
+        nodes = [row for row in rows if len(row) == 4]
+        self._symbol = {key: (path, name * (label != "File")) for key, label, name, path in nodes}
+        self._labels = {key: label for key, label, _, _ in nodes}
+        self.symbols = defaultdict(list)
+        for key, label, name, path in nodes:
+            if label in _ASKED_ABOUT:
+                self.symbols[path, name].append(key)
+        self._into, self._out_of = defaultdict(list), defaultdict(list)
+        for kind, source, target in (row for row in rows if len(row) == 3):
+            if source in self._symbol and target in self._symbol:
+                self._into[target].append((kind, source))
+                self._out_of[source].append((kind, target))
+
+    def callers(self, symbol):
+        edges = (edge for key in self.symbols.get(symbol, ()) for edge in self._into[key])
+        return {self._symbol[source] for kind, source in edges if kind == "CALLS"}
+
+    def context(self, symbol):
+        return symbol in self.symbols and {
+            (edges is self._into, kind, self._symbol[other])
+            for key in self.symbols[symbol]
+            for edges in (self._into, self._out_of)
+            for kind, other in edges[key]
+            if kind in _IN_CONTEXT
+        }
+
+    def impact(self, symbol):
+        """Upstream. As in GitNexus, that of a class starts from its file too."""
+        if symbol not in self.symbols:
+            return False
+        level = set(self.symbols[symbol])
+        if any(self._labels[key] in ("Class", "Interface") for key in level):
+            level.add(f"File:{symbol[0]}")
+        seen, found = set(level), set()
+        for depth in range(1, _DEPTH + 1):
+            level = {s for key in level for kind, s in self._into[key] if kind in _IN_IMPACT} - seen
+            seen |= level
+            found |= {(depth, self._symbol[key]) for key in level}
+        return found

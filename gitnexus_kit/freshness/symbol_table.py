@@ -12,6 +12,7 @@ import zlib
 
 from gitnexus_kit.model import Record
 from gitnexus_kit.state import files, layout
+from gitnexus_kit.symbols.modules import module_words
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -73,6 +74,10 @@ class SymbolTable:
     def links_from_name(self, path: str, name: str) -> list[Linked]:
         return _records(Linked, self._rows(f"out of {path}\0{name}"))
 
+    def files_named(self, word: str) -> list[str]:
+        """The files that have this name without the extension, or whose folder has it."""
+        return [row[0] for row in self._rows(f"module {word}")]
+
     def _rows(self, key: str) -> list[tuple[Any, ...]]:
         file = self._file
         if file.closed:
@@ -133,6 +138,10 @@ def write_table(repo: Repo, engine_name: str, stamp: str, symbols: Symbols) -> N
             f"out of {link.source_path}\0{link.source_name}",
         ):
             entries.setdefault(key, []).append(row)
+    linked = (path for link in symbols.links for path in (link.source_path, link.target_path))
+    for path in sorted({*(found.path for found in symbols.definitions), *linked}):
+        for word in module_words(path):
+            entries.setdefault(f"module {word}", []).append((path,))
     buckets: list[dict[str, Any]] = [{} for _ in range(len(entries) // _KEYS_PER_BUCKET + 1)]
     for key, rows in entries.items():
         buckets[_bucket_of(key, len(buckets))][key] = rows
