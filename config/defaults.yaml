@@ -45,6 +45,8 @@ catalog:
       changes: "detect_changes(scope=\"all\")"  # commit gate
     # An answer that has one of these near its start satisfies no gate.
     noAnswer: ['"error":', '"status": "ambiguous"', '"partial": true']
+    # An answer that has one of these found no caller.
+    noCallers: ['"impactedCount": 0']
     # The brief's lines on which tool answers which question; the first five are shown.
     brief:
       - "Where a symbol is defined, and what it calls: `context`."
@@ -54,21 +56,33 @@ catalog:
     # A tool is a query unless `class` says otherwise, and so is a tool that is not listed.
     # The lists name the arguments that hold a symbol, a symbol id, a file, free text or a statement.
     # A tool with `dryRunDefault` rewrites source files unless its argument `dry_run` is true.
+    # `shape` says what an answer is made of, and so which changes bear on it:
+    #   neighbours  one symbol and its links; with an argument in `code`, its source too
+    #   reach       all that leads to or from it, by `direction` (`usually`), `depth` and `tests`
+    #   paths       walks that the kit cannot follow, so a change near the symbols is not corrected
+    #   search      definitions that match some words
+    #   changes     the definitions that changed
+    # Without one, an answer is about the whole graph.
     tools:
-      query: {text: [search_query, query]}
-      search: {text: [search_query, query]}
-      cypher: {statements: [statement, query], symbols: [params]}
-      context: {symbols: [name, target], ids: [uid], files: [file_path, file]}
-      explore: {symbols: [name, target], ids: [uid], files: [file_path, file]}
-      impact: {symbols: [target, name, symbol], ids: [target_uid], files: [file_path, target]}
-      trace: {symbols: [from, to], ids: [from_uid, to_uid], files: [from_file, file, to_file]}
-      explain: {symbols: [target], files: [target]}
-      pdg_query: {symbols: [target], files: [target]}
+      query: {shape: search, text: [search_query, query]}
+      search: {shape: search, text: [search_query, query]}
+      cypher: {shape: paths, statements: [statement, query], symbols: [params]}
+      context: {shape: neighbours, symbols: [name, target], ids: [uid], files: [file_path, file],
+                code: [include_content, content]}
+      explore: {shape: neighbours, symbols: [name, target], ids: [uid], files: [file_path, file],
+                code: [include_content]}
+      impact: {shape: reach, symbols: [target, name, symbol], ids: [target_uid],
+               files: [file_path, target], direction: [direction, d], usually: upstream,
+               depth: [maxDepth, depth], tests: [includeTests, include_tests]}
+      trace: {shape: paths, symbols: [from, to], ids: [from_uid, to_uid],
+              files: [from_file, file, to_file]}
+      explain: {shape: paths, symbols: [target], files: [target]}
+      pdg_query: {shape: paths, symbols: [target], files: [target]}
       api_impact: {files: [file], text: [route]}
       route_map: {text: [route]}
       shape_check: {text: [route]}
       overview: {}
-      detect_changes: {class: other}
+      detect_changes: {shape: changes, class: other}
       rename: {class: other, symbols: [symbol_name], ids: [symbol_uid], dryRunDefault: true}
       check: {class: other}
       tool_map: {class: other}
@@ -91,6 +105,7 @@ catalog:
       usages: "get_neighbors(label={name})"
       outline: "get_node(label={path}::{name})"
       impact: "get_neighbors(label={path}::{name})"
+    guessesNames: true  # it answers about a symbol whose name is only alike
     noAnswer: ["No node matching", "Ambiguous:"]
     brief:
       - "Where a symbol is defined: `get_node`."
@@ -98,11 +113,11 @@ catalog:
       - "How a feature works, when no name is known: `query_graph`."
       - "How two symbols are connected: `shortest_path`."
     tools:
-      query_graph: {text: [question], symbols: [seed]}
-      get_node: {symbols: [label], ids: [node_id]}
-      get_neighbors: {symbols: [label], ids: [node_id]}
+      query_graph: {shape: search, text: [question], symbols: [seed]}
+      get_node: {shape: neighbours, symbols: [label], ids: [node_id]}
+      get_neighbors: {shape: neighbours, symbols: [label], ids: [node_id]}
       get_section: {text: [label], ids: [node_id]}
-      shortest_path: {symbols: [source, target]}
+      shortest_path: {shape: paths, symbols: [source, target]}
       get_community: {}
       god_nodes: {}
       get_pr_impact: {}
@@ -122,6 +137,8 @@ catalog:
       outline: "query_graph_tool(pattern=\"file_summary\", target={path})"
       impact: "get_impact_radius_tool(changed_files=[{path}])"
       changes: "detect_changes_tool(base=\"HEAD\")"
+    guessesNames: true
+    noCallers: ['Found 0 result(s) for callers_of']
     noAnswer: ['"status": "error"', '"status": "not_found"', '"status": "not_ready"',
                '"status": "ambiguous"']
     brief:
@@ -130,12 +147,13 @@ catalog:
       - "What a change to a file would break: `get_impact_radius_tool`."
       - "What the uncommitted changes affect: `detect_changes_tool`."
     tools:
-      query_graph_tool: {symbols: [target]}
-      semantic_search_nodes_tool: {text: [query]}
+      query_graph_tool: {shape: neighbours, symbols: [target]}
+      semantic_search_nodes_tool: {shape: search, text: [query]}
       traverse_graph_tool: {text: [query]}
       cross_repo_search_tool: {text: [query]}
       get_minimal_context_tool: {files: [changed_files], text: [task]}
-      get_impact_radius_tool: {files: [changed_files]}
+      get_impact_radius_tool: {shape: reach, files: [changed_files], depth: [max_depth, depth],
+                               usualDepth: 2}
       get_review_context_tool: {files: [changed_files]}
       get_affected_flows_tool: {files: [changed_files]}
       refactor_tool: {symbols: [old_name], files: [file_pattern]}
@@ -153,7 +171,7 @@ catalog:
       get_suggested_questions_tool: {}
       apply_refactor_tool: {dryRunDefault: false}
       generate_wiki_tool: {}
-      detect_changes_tool: {class: other, files: [changed_files]}
+      detect_changes_tool: {shape: changes, class: other, files: [changed_files]}
       build_or_update_graph_tool: {class: housekeeping}
       run_postprocess_tool: {class: housekeeping}
       embed_graph_tool: {class: housekeeping}

@@ -26,9 +26,14 @@ class KitError(Exception):
 
 @dataclass_transform(kw_only_default=True, frozen_default=True)
 class Record:
-    """A keyword-only value type. Importing `dataclasses` costs more than a whole check."""
+    """A value type. Importing `dataclasses` costs more than a whole check."""
 
-    def __init__(self, **fields: Any) -> None:
+    def __init_subclass__(cls, kw_only: bool = True) -> None:
+        """`kw_only` is for type checkers."""
+
+    def __init__(self, *values: Any, **fields: Any) -> None:
+        if values:
+            fields.update(zip(type(self).__annotations__, values, strict=False))
         unknown = fields.keys() - type(self).__annotations__.keys()
         if unknown:
             raise TypeError(f"{type(self).__name__} has no field {min(unknown)!r}")
@@ -42,6 +47,9 @@ class Record:
 
     def __eq__(self, other: object) -> bool:
         return type(other) is type(self) and self.as_dict() == other.as_dict()
+
+    def __hash__(self) -> int:
+        return hash(tuple(self.as_dict().values()))
 
     def __repr__(self) -> str:
         return f"{type(self).__name__}({self.__dict__})"
@@ -86,6 +94,11 @@ class GraphCall(Record):
     shell_dir: str = ""  # set when the engine runs as a shell command, in this folder
     shell_lost: bool = False  # that folder is a guess: the line does not tell where a `cd` went
     server: str = ""  # the name under which the host knows the server, if it says
+    shape: str = ""  # what its answer is made of; the catalog explains each
+    directions: tuple[bool, ...] = (True,)  # of a reach: True is against the links
+    depth: int = 3
+    with_tests: bool = True
+    with_code: bool = False  # the answer quotes source
 
 
 class Freshness(Record):
@@ -111,11 +124,26 @@ class Freshness(Record):
         return tuple(sorted((*self.changed, *self.added, *self.deleted)))
 
 
+class Correction(Record):
+    """What the drift means for one question."""
+
+    # unknown: nothing can be said. touched: the answer is wrong in a way that cannot be told.
+    outcome: Literal["unaffected", "moved", "corrected", "touched", "unknown"]
+    definitions: tuple[Any, ...] = ()  # see symbols/effects.py
+    links: tuple[Any, ...] = ()
+    asked: frozenset[Any] = frozenset()  # the nodes that the question names
+    edited: tuple[str, ...] = ()  # the files that make it `touched`
+    compared: int = 0  # files
+    rest: Freshness | None = None  # with only the drifting files that could not be compared
+    why_unread: str = ""  # of the first of those
+
+
 class Facts(Record):
     """Everything that the policy needs to know, gathered beforehand."""
 
     freshness: Freshness
     touched: tuple[str, ...] = ()  # drifting files that bear on the question
+    correction: Correction | None = None
     redirect: str = ""  # the argument to pass, when another checkout would answer
     elsewhere: bool = False  # the index is that of another checkout than the agent's
     refresh: Literal["idle", "started", "running"] = "idle"

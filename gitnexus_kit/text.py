@@ -12,6 +12,7 @@ _BLANK_LETTERS = "\u034f\u115f\u1160\u17b4\u17b5\u2800\u3164\uffa0"
 _MOST_LISTED_CHARACTERS = 160
 MOST_SEARCHED_BYTES = 32 * 1024 * 1024
 _MOST_SOURCE_BYTES = 256 * 1024 * 1024
+_TEST_FOLDERS = {"test", "tests", "__tests__", "spec", "specs", "testdata", "e2e"}
 _OPEN_FLAGS = os.O_RDONLY | getattr(os, "O_NONBLOCK", 0) | getattr(os, "O_BINARY", 0)
 
 
@@ -107,6 +108,17 @@ def duration(seconds: float) -> str:
 def squash(name: str) -> str:
     """A name without its case and punctuation, so that its spellings compare equal."""
     return "".join(char for char in name.lower() if char.isalnum())
+
+
+def is_test(path: str) -> bool:
+    *folders, name = path.split("/")
+    stem = name.rpartition(".")[0]
+    return (
+        any(folder.lower() in _TEST_FOLDERS for folder in folders)
+        or stem in ("conftest", "test", "tests")
+        or stem.startswith("test_")
+        or stem.endswith(("_test", "_spec", ".test", ".spec", "Test", "Tests"))
+    )
 
 
 def has_word(text: str, word: str) -> bool:

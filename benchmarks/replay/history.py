@@ -30,4 +30,6 @@ def stops(repository, revisions, commits_per_step):
         return []
     parent = box.git("rev-list", "--first-parent", "--skip=1", "-1", commits[0]).split()
     start, *rest = parent + commits
-    return list(dict.fromkeys([start, *rest[commits_per_step - 1 :: commits_per_step], commits[-1]]))
+    return list(
+        dict.fromkeys([start, *rest[commits_per_step - 1 :: commits_per_step], commits[-1]])
+    )

@@ -10,6 +10,7 @@ from typing import Protocol
 from gitnexus_kit.engines.base import IndexInfo
 from gitnexus_kit.git.repo import Repo
 from gitnexus_kit.state import files
+from gitnexus_kit.symbols.table import Symbols
 
 Report = Callable[[str], None]
 
@@ -40,33 +41,6 @@ class Run:
     preparation: Invocation | None = None  # to be run first; if it fails, the run says why
     # Files that the engine obeys, with their stat data as vetted. If one moves, the run is stopped.
     vetted: dict[str, tuple[int, ...]] = field(default_factory=dict)
-
-
-@dataclass(frozen=True)
-class Definition:
-    name: str
-    kind: str  # in lower case: function, class, method, ...
-    path: str  # relative, with forward slashes
-    start_line: int  # from 1 and inclusive; 0 where the engine does not say
-    end_line: int
-
-
-@dataclass(frozen=True)
-class Link:
-    source_path: str
-    target_path: str
-    kind: str  # "calls", "imports" or "inherits"
-    target_name: str = ""  # empty for an import of a whole file
-    source_name: str = ""  # empty for a file's top level
-    # Where each end is defined, to tell apart one file's definitions of a name. 0 if unknown.
-    target_line: int = 0
-    source_line: int = 0
-
-
-@dataclass(frozen=True)
-class Symbols:
-    definitions: list[Definition]
-    links: list[Link]
 
 
 def variables_set(names: tuple[str, ...]) -> dict[str, str | None]:

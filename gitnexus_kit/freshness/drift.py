@@ -10,15 +10,19 @@ from gitnexus_kit.git import commands
 from gitnexus_kit.git.repo import Repo, by_checkout, head_commit
 from gitnexus_kit.model import Freshness
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
 
 def blank(repo: Repo, engine: str) -> Freshness:
     return Freshness(engine=engine, root=repo.root, state="fresh", phase="fresh")
 
 
-def of(ledger: Ledger) -> Freshness:
+def of(ledger: Ledger, ignore_lock: bool = False) -> Freshness:
     """All but the phase, which `GuardedIndex` decides."""
     repo, info = ledger.repo, ledger.info
-    lock = ledger.engine.locked(repo) if info.state == "ready" else ""
+    lock = ledger.engine.locked(repo) if info.state == "ready" and not ignore_lock else ""
     found = blank(repo, ledger.engine.name).replace(
         indexed_commit=info.commit, indexed_at=info.indexed_at, head_commit=head_commit(repo)
     )
@@ -34,6 +38,17 @@ def of(ledger: Ledger) -> Freshness:
     if found.state == "fresh" and found.drifting:
         return found.replace(state="behind" if _is_behind(found) else "drifting")
     return found
+
+
+def narrowed(found: Freshness, paths: set[str]) -> Freshness:
+    """As it would be if only these files drifted."""
+    lists = ("changed", "added", "deleted", "unseen")
+    kept: dict[str, Any] = {n: tuple(p for p in getattr(found, n) if p in paths) for n in lists}
+    rest = found.replace(**kept)
+    if found.state == "behind" and rest.drifting and _is_behind(rest):
+        return rest
+    phase = "fresh" if found.phase == "must_refresh" else found.phase
+    return rest.replace(state="drifting" if rest.drifting else "fresh", phase=phase)
 
 
 def _by_content(found: Freshness, ledger: Ledger) -> Freshness:

@@ -7,12 +7,16 @@ import time
 from gitnexus_kit import deadline, engines
 from gitnexus_kit.engines.base import Engine
 from gitnexus_kit.freshness import drift, run_record
-from gitnexus_kit.freshness.ledger import DamagedLedger, Ledger
+from gitnexus_kit.freshness.ledger import DamagedLedger, Difference, Ledger
 from gitnexus_kit.git.repo import Repo
 from gitnexus_kit.model import Freshness, KitError, Record
 from gitnexus_kit.settings import Settings
 from gitnexus_kit.state import fallback, history, stats
 from gitnexus_kit.text import quote, shortened
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from gitnexus_kit.symbols.table import SymbolTable
 
 LONGEST_SECONDS = 20  # a hook that runs into its host's timeout lets the call through
 # Hashing stops by itself at the limit. Anything else is cut off this much later.
@@ -24,6 +28,9 @@ class Inspection(Record):
     freshness: Freshness
     ledger: Ledger | None = None  # None if the check failed
     out_of_time: bool = False
+    # Only for the index as it was before the latest refresh:
+    table: SymbolTable | None = None
+    being_indexed: dict[str, Difference] | None = None  # how it differed when that began
 
 
 class GuardedIndex:

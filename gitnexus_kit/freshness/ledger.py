@@ -24,9 +24,8 @@ if TYPE_CHECKING:
     from gitnexus_kit.git.repo import Repo
     from gitnexus_kit.state.stats import Folder, Folders, Signature
 
-    # The indexed digest and the one on disk; None where that side has no such file.
-    Difference = tuple[str | None, str | None]
-
+# The indexed digest and the one on disk; None where that side has no such file.
+Difference = tuple[str | None, str | None]
 _LAYOUT = 1
 
 
@@ -42,9 +41,10 @@ class Listing(Record):
 
 
 class Ledger:
-    def __init__(self, repo: Repo, engine: Engine, kinds: frozenset[str]) -> None:
+    def __init__(self, repo: Repo, engine: Engine, kinds: frozenset[str], kept: str = "") -> None:
+        """`kept` is the path of an earlier ledger, which is never written to."""
         self.repo, self.engine, self.kinds = repo, engine, kinds
-        self._path = layout.LEDGER.of(repo, engine.name)
+        self._path, self._is_kept = kept or layout.LEDGER.of(repo, engine.name), bool(kept)
         variables = [os.environ.get(name) for name in ("HOME", *engine.variables)]
         if engine.asks_git:
             from gitnexus_kit.engines import tracked
@@ -81,6 +81,8 @@ class Ledger:
         return all(stats.of_input(path) == seen for path, seen in self.inputs.items())
 
     def save(self) -> None:
+        if self._is_kept:
+            return
         about_index = (self.inputs, self.info.as_dict(), self.has_digests, self.steering)
         head = files.pack((self._key, *about_index, self.folders, self._differences))
         files.try_write(self._path, len(head).to_bytes(4, "big") + head + files.pack(self._tables))

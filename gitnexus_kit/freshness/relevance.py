@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import os
 
-from gitnexus_kit.freshness import indexed_text, symbol_table
+from gitnexus_kit.freshness import indexed_text
 from gitnexus_kit.freshness.ledger import Ledger
 from gitnexus_kit.git import commands
 from gitnexus_kit.model import Freshness, GraphCall
+from gitnexus_kit.symbols import table as symbol_table
 from gitnexus_kit.text import current_text, has_word
 
 _MOST_DIFFED_LINES = 3000  # past this, all lines between the first and last change count
@@ -17,7 +18,7 @@ def touched(call: GraphCall, freshness: Freshness, ledger: Ledger) -> tuple[str,
     """Files that the call names, and files whose added or removed lines hold a name it asks for."""
     if call.writes and not call.symbols:  # a change that was worked out earlier
         return freshness.drifting
-    named = {_relative(given, freshness.root) for given in call.files}
+    named = {relative(given, freshness.root) for given in call.files}
     tails = tuple(f"/{given}" for given in named if "." in given)
     found = {path for path in freshness.drifting if path in named or path.endswith(tails)}
     # A plain word of free text counts only where the code calls or defines it.
@@ -62,7 +63,7 @@ def _is_defined(root: str, name: str) -> bool:
     return bool(commands.run(root, *search, accept=(0, 1)))
 
 
-def _relative(given: str, root: str) -> str:
+def relative(given: str, root: str) -> str:
     """Engines take a path, its tail or an absolute path, with either kind of slash."""
     given = given.replace("\\", "/").removeprefix("./")
     if os.path.isabs(given):

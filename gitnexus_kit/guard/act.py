@@ -7,7 +7,7 @@ import time
 from gitnexus_kit.guard.context import HookContext
 from gitnexus_kit.guard.gather import Findings, gather, with_way_out
 from gitnexus_kit.hosts.base import HOOK_TIMEOUT_SECONDS
-from gitnexus_kit.policy.decide import calls_for_refresh
+from gitnexus_kit.policy.decide import calls_for_refresh, refreshes_behind
 from gitnexus_kit.refresh import requests
 from gitnexus_kit.state import events
 
@@ -40,9 +40,10 @@ def start_refresh(context: HookContext, found: Findings) -> Findings:
     """Starts one if it is called for and none runs. The findings then say which it is."""
     index, verdict = found.index, found.verdict()
     retry_failed = found.facts.freshness.fallback and index.history().error
+    is_due = calls_for_refresh(verdict) or refreshes_behind(index.settings, found.facts)
     if requests.is_running(index.repo, index.name):
         found = found.adding(refresh="running")
-    elif calls_for_refresh(verdict) or retry_failed or found.inspection.out_of_time:
+    elif is_due or retry_failed or found.inspection.out_of_time:
         found = found.adding(refresh="started" if _request(context, found) else "idle")
     return with_way_out(context, found) if verdict.action == "block" else found
 

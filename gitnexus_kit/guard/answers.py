@@ -1,4 +1,4 @@
-"""After a call has gone through with drift: says what in its answer is out of date."""
+"""After a call has gone through: says what in its answer is out of date, or missing."""
 
 from __future__ import annotations
 
@@ -6,23 +6,49 @@ from gitnexus_kit import engines
 from gitnexus_kit.freshness.index import LONGEST_SECONDS, GuardedIndex
 from gitnexus_kit.guard.answering.checkout import answering_checkout
 from gitnexus_kit.guard.context import HookContext
-from gitnexus_kit.model import GraphCall, Verdict
+from gitnexus_kit.model import Freshness, GraphCall, Verdict
 from gitnexus_kit.policy import messages
-from gitnexus_kit.text import current_text, has_word
+from gitnexus_kit.settings import Settings
+from gitnexus_kit.text import current_text, has_word, squash
 
 _NOT_FOUND = ("not found", "not_found", "no node", "no match")
 _MOST_FILES_SEARCHED = 500
+_START_CHARACTERS = 2000
 
 
-def mark(context: HookContext, call: GraphCall) -> Verdict | None:
+def mark(context: HookContext, call: GraphCall) -> list[Verdict]:
     answer = context.call.result
     if call.tool_class == "housekeeping" or not answer:
-        return None
+        return []
     checkout = answering_checkout(context, call)
     if checkout.unrelated:
-        return None
+        return []
     index = GuardedIndex(checkout.repo, engines.get(call.engine), checkout.settings)
-    freshness = index.inspect(LONGEST_SECONDS).freshness
+    inspection = index.inspect(LONGEST_SECONDS)
+    freshness, told = inspection.freshness, None
+    if index.settings.mode == "live" and (freshness.drifting or freshness.unseen):
+        from gitnexus_kit.guard.correct import correction
+
+        told = correction(call, index, inspection, index.settings.aside_timeout_seconds)
+        if told.rest and told.outcome not in ("unknown", "touched"):  # the rest was said before
+            gone = freshness.deleted if call.shape == "search" else told.rest.deleted
+            freshness = told.rest.replace(deleted=gone)
+    verdicts = [_stale_parts(call, answer, freshness)]
+    if found_no_caller(context.settings, call, answer):
+        from gitnexus_kit.guard import unlinked_callers
+
+        verdicts.append(unlinked_callers.hint(context, call, index, told))
+    return [verdict for verdict in verdicts if verdict]
+
+
+def found_no_caller(settings: Settings, call: GraphCall, answer: str) -> bool:
+    marks = settings.catalog[call.engine].get("noCallers", ())
+    start = squash(answer[:_START_CHARACTERS])
+    is_upstream = True in call.directions and call.shape in ("reach", "neighbours")
+    return is_upstream and bool(call.symbols) and any(squash(mark) in start for mark in marks)
+
+
+def _stale_parts(call: GraphCall, answer: str, freshness: Freshness) -> Verdict | None:
     if not (freshness.drifting or freshness.unseen):
         return None
     relative = answer.replace(f"{freshness.root}/", "")

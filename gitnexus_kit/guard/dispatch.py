@@ -95,7 +95,7 @@ def _mark_stale_answers(context: HookContext) -> list[Verdict]:
         return []
     from gitnexus_kit.guard import answers
 
-    return [verdict for call in calls if (verdict := answers.mark(context, call))]
+    return [verdict for call in calls for verdict in answers.mark(context, call)]
 
 
 def _refresh_at_quiet_point(context: HookContext) -> list[Verdict]:

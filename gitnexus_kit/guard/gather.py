@@ -43,18 +43,25 @@ def gather(context: HookContext, call: GraphCall, within: float = LONGEST_SECOND
     else:
         inspection = index.inspect(within, checkout.unchecked, asked_from)
     facts = Facts(
-        freshness=inspection.freshness,
-        touched=_touched(call, index, inspection, limit),
-        redirect=checkout.redirect,
-        elsewhere=bool(asked_from),
+        freshness=inspection.freshness, redirect=checkout.redirect, elsewhere=bool(asked_from)
     )
-    return Findings(
+    found = Findings(
         call=call, index=index, inspection=inspection, facts=facts, checked_at=checked_at
     )
+    is_live = index.settings.mode == "live" and not call.writes and not checkout.unchecked
+    if is_live and inspection.freshness.state != "fresh":
+        found = _live(found, limit, may_take_table=within == LONGEST_SECONDS)
+    elif (inspection.freshness.drifting and call.shape == "changes") or (
+        is_live and inspection.freshness.unseen
+    ):
+        found = _corrected(found, limit)
+    return found.adding(touched=_touched(found, limit))
 
 
 def with_way_out(context: HookContext, found: Findings) -> Findings:
     """What only the message of a block needs."""
+    if found.facts.freshness.drifting and not found.facts.correction and not found.call.writes:
+        found = _corrected(found, found.index.settings.aside_timeout_seconds)
     return found.adding(
         last_refresh_seconds=found.index.history().seconds,
         way_out=files.try_write(layout.WRITABLE.of(context.repo), b"yes"),
@@ -62,11 +69,31 @@ def with_way_out(context: HookContext, found: Findings) -> Findings:
     )
 
 
-def _touched(
-    call: GraphCall, index: GuardedIndex, inspection: Inspection, limit: float
-) -> tuple[str, ...]:
-    freshness, ledger = inspection.freshness, inspection.ledger
-    matters = policy.target_matters(call, index.settings, len(freshness.drifting))
+def _live(found: Findings, limit: float, may_take_table: bool) -> Findings:
+    from gitnexus_kit.guard import correct, during_refresh
+
+    if earlier := during_refresh.earlier_index(found.index, found.inspection, limit):
+        tried = found.replace(inspection=earlier).adding(freshness=earlier.freshness)
+        tried = _corrected(tried, limit)
+        if tried.facts.correction and tried.facts.correction.outcome != "unknown":
+            return tried
+    if not found.facts.freshness.drifting:
+        return found
+    if may_take_table:
+        correct.take_table(found.index, found.inspection, limit)
+    return _corrected(found, limit)
+
+
+def _corrected(found: Findings, seconds: float) -> Findings:
+    from gitnexus_kit.guard.correct import correction
+
+    return found.adding(correction=correction(found.call, found.index, found.inspection, seconds))
+
+
+def _touched(found: Findings, limit: float) -> tuple[str, ...]:
+    call, settings, ledger = found.call, found.index.settings, found.inspection.ledger
+    freshness = policy.judged_by_file(call, settings, found.facts)
+    matters = policy.target_matters(call, settings, len(freshness.drifting))
     if not (ledger and freshness.phase == "fresh" and matters):
         return ()
 

@@ -6,14 +6,13 @@ import time
 
 from gitnexus_kit import engines, hosts
 from gitnexus_kit.freshness.index import GuardedIndex
+from gitnexus_kit.guard import during_refresh
 from gitnexus_kit.guard.context import HookContext
 from gitnexus_kit.guard.gather import Findings, gather
 from gitnexus_kit.model import Facts, GraphCall, Verdict
 from gitnexus_kit.policy import decide as policy
 from gitnexus_kit.policy import messages
 from gitnexus_kit.state import events, files, layout
-
-_CALL_LATENCY_SECONDS = 5  # between a hook's pass and the server's look at the index
 
 
 def judge_all(context: HookContext, calls: list[GraphCall]) -> list[Verdict]:
@@ -41,17 +40,23 @@ def _judge(context: HookContext, call: GraphCall) -> Verdict:
         return policy.HOUSEKEEPING
     try:
         found, waited = _act(context, gather(context, call))
-        verdict, freshness = found.verdict(), found.facts.freshness
+        verdict, facts = found.verdict(), found.facts
+        spared = policy.live_would_spare(verdict, call, found.index.settings, facts)
     except Exception as error:
         events.record_error(context.repo, context.call.host, error)
         own = GuardedIndex(context.repo, engines.get(call.engine), context.settings)
-        freshness = own.unknown("the guard failed; `gitnexus-kit doctor` has the error").freshness
-        verdict, waited = policy.decide(call, context.settings, Facts(freshness=freshness)), 0
-    context.record(verdict, identity, waited, engine=call.engine, tool=tool, state=freshness.state)
+        failed = own.unknown("the guard failed; `gitnexus-kit doctor` has the error")
+        facts, waited, spared = Facts(freshness=failed.freshness), 0, False
+        verdict = policy.decide(call, context.settings, facts)
+    freshness = facts.freshness
+    about = {"engine": call.engine, "tool": tool, "state": freshness.state}
+    context.record(verdict, identity, waited, **about, **({"spared": True} if spared else {}))
     lacking = (*freshness.drifting, *freshness.unseen)
     index = (freshness.root, freshness.state, freshness.cause, freshness.indexed_at)
     situation = (verdict.rule, index, lacking, _channel(context))
-    said_once = verdict.action == "warn" and not call.writes  # each write can do new harm
+    # Each write can do new harm, and a correction belongs to one answer.
+    is_correction = facts.correction and facts.correction.outcome in ("corrected", "moved")
+    said_once = verdict.action == "warn" and not (call.writes or is_correction)
     if said_once and not context.conversation.first_time(*situation):
         return verdict.replace(message="")
     return verdict
@@ -67,7 +72,7 @@ def _channel(context: HookContext) -> str:
 def _act(context: HookContext, found: Findings) -> tuple[Findings, float]:
     """The findings that the verdict rests on in the end, and the seconds waited for them."""
     verdict, waited = found.verdict(), 0.0
-    if verdict.action != "pass" and verdict.rule != "drift-warning":
+    if policy.may_need_refresh(verdict, found.index.settings, found.facts):
         from gitnexus_kit.guard import act
 
         found, waited = act.wait_for_refresh(context, found)
@@ -78,16 +83,13 @@ def _act(context: HookContext, found: Findings) -> tuple[Findings, float]:
 
 
 def _outwait_old_graph(found: Findings) -> float:
-    """A server that looked at the index just before a refresh ended is slow to look again."""
     index, ledger = found.index, found.inspection.ledger
-    window = engines.calls_of(index.name).reload_seconds
-    if not ledger or not window or found.call.shell_dir:
+    if not ledger or not engines.calls_of(index.name).reload_seconds or found.call.shell_dir:
         return 0
-    marker, written_at = layout.LAST_QUERY.of(index.repo, index.name), ledger.info.written_at
-    left, lead = written_at + window - time.time(), written_at - files.modified_at(marker)
-    must_wait = 0 < left <= window and 0 <= lead < window + _CALL_LATENCY_SECONDS
-    if must_wait:
-        time.sleep(left)
+    is_of_old_graph = found.inspection.being_indexed is not None
+    if is_of_old_graph and during_refresh.old_graph_seconds(index, index.ledger()):
+        return 0  # it is corrected for that graph, and the server looks no sooner for this call
+    time.sleep(left := 0 if is_of_old_graph else during_refresh.old_graph_seconds(index, ledger))
     # The time of the check, not of now: a refresh that ended in between was not seen by it.
-    files.touch(marker, found.checked_at)
-    return left if must_wait else 0
+    files.touch(layout.LAST_QUERY.of(index.repo, index.name), found.checked_at)
+    return left

@@ -28,12 +28,14 @@ def refresh_if_drifting(context: HookContext) -> None:
 
 
 def _lacks_symbol_table(context: HookContext, inspection: Inspection) -> bool:
-    """An index that was built without the kit has none. Only gates and notes need one."""
-    gated = any(level != "off" for level in context.settings.gates.values())
+    """An index that was built without the kit has none. Gates, notes and `live` need one."""
+    gated = context.settings.mode == "live" or any(
+        level != "off" for level in context.settings.gates.values()
+    )
     ledger = inspection.ledger
     if not ledger or not (gated or os.path.isdir(context.repo.path(".gitnexus-kit/notes"))):
         return False
 
-    from gitnexus_kit.freshness import symbol_table
+    from gitnexus_kit.symbols import table as symbol_table
 
     return symbol_table.is_due(context.repo, ledger.engine.name, ledger.info.stamp)

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from gitnexus_kit.model import GraphCall, ToolCall
 
 _SEPARATORS = "_-.:/"
+_NAMING_ROLES = ("symbols", "ids", "files", "text", "statements")
 _LONGEST_NAME = 64  # a host that joins server and tool cuts the name here
 # Programs that run a package's command, and their words that come before its name.
 _LAUNCHERS = (
@@ -97,7 +98,7 @@ def _mcp_tool(context: HookContext) -> tuple[str, str, str] | None:
     # No server is named. The call counts if it has the arguments of a registered engine's tool.
     for engine in offering:
         roles = catalog[engine]["tools"][tool]
-        telling = {name for role in roles if role != "class" for name in roles[role]} - {"query"}
+        telling = {name for role in _NAMING_ROLES for name in roles.get(role, ())} - {"query"}
         if engine in registered.values() and telling & call.arguments.keys():
             return engine, tool, server
     return None

@@ -8,8 +8,13 @@ from gitnexus_kit.state import cache, files, layout, stats
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable
+
     from gitnexus_kit.git.repo import Repo
     from gitnexus_kit.notes.note import Digests, Note
+    from gitnexus_kit.notes.symbol_code import SymbolCode
+
+    OfSymbols = Callable[[SymbolCode], dict[str, str]] | None
 
 
 class AnchoredCode:
@@ -17,7 +22,7 @@ class AnchoredCode:
 
     def __init__(self, repo: Repo) -> None:
         self._repo = repo
-        self._digests: dict[tuple[str, bool], Digests] = {}
+        self._digests: dict[tuple[str, object], Digests] = {}
         self._real: dict[str, str | None] = {}
 
     def check(self, note: Note, reason: str = "") -> Checked:
@@ -34,12 +39,16 @@ class AnchoredCode:
         if digests is None:
             return "unchecked"
         names = matching(digests, symbol)
-        if not digest:
-            return "unchecked" if names else "gone"
+        if names and not digest:
+            return "unchecked"
         if any(digests[name] == digest for name in names):
             return "current"
-        # A digest is for one qualified name: `Session.login` is no trace of a deleted `login`.
-        return "changed" if symbol in digests else "gone"
+        if not symbol:
+            return "changed" if names else "gone"
+        found = self._measured(
+            path, (symbol, digest), lambda code: {"": code.state(symbol, digest)}
+        )
+        return "unchecked" if found is None else found.get("", "gone")
 
     def real_path(self, path: str) -> str | None:
         if path not in self._real:
@@ -47,14 +56,22 @@ class AnchoredCode:
         return self._real[path]
 
     def digests(self, path: str, of_symbols: bool) -> Digests:
-        if (path, of_symbols) not in self._digests:
-            real = self.real_path(path)
-            self._digests[path, of_symbols] = self._load(real, of_symbols) if real else {}
-        return self._digests[path, of_symbols]
+        return self._measured(path, of_symbols, (lambda c: c.digests()) if of_symbols else None)
 
-    def _load(self, path: str, of_symbols: bool) -> Digests:
-        repo, key = self._repo, (CACHE_KEY, self._repo.root, path, of_symbols)
-        entry = layout.NOTES.of(repo, "code", files.short_key(path, of_symbols))
+    def digest_by_indentation(self, path: str, symbol: str) -> str:
+        found = self._measured(path, symbol, lambda code: {"": code.digest_by_indentation(symbol)})
+        return (found or {}).get("", "")
+
+    def _measured(self, path: str, what: object, of_symbols: OfSymbols) -> Digests:
+        """`what` tells one question about a path from another."""
+        if (path, what) not in self._digests:
+            real = self.real_path(path)
+            self._digests[path, what] = self._load(real, what, of_symbols) if real else {}
+        return self._digests[path, what]
+
+    def _load(self, path: str, what: object, of_symbols: OfSymbols) -> Digests:
+        repo, key = self._repo, (CACHE_KEY, self._repo.root, path, what)
+        entry = layout.NOTES.of(repo, "code", files.short_key(path, what))
         cached = cache.load(entry, key)
         try:
             if cached and _unmoved(cached[0]):

@@ -7,7 +7,7 @@ import os
 
 from gitnexus_kit.git.repo import Repo
 from gitnexus_kit.model import KitError
-from gitnexus_kit.notes import extents, measure, paths, spelling
+from gitnexus_kit.notes import measure, paths, spelling, symbol_code
 from gitnexus_kit.notes.anchored_code import AnchoredCode, matching
 from gitnexus_kit.notes.note import Anchor
 from gitnexus_kit.text import name_some, quote
@@ -32,7 +32,7 @@ def typed_anchor(repo: Repo, cwd: str, typed: str) -> Anchor:
 
 def stamped(repo: Repo, code: AnchoredCode, anchor: Anchor) -> Anchor:
     """The anchor with its qualified name and today's digest; without one past the limits."""
-    path, symbol = anchor.path, anchor.symbol
+    path, symbol, earlier = anchor.path, anchor.symbol, anchor.digest
     if not os.path.exists(repo.path(path)):
         raise KitError(f"{quote(path)} does not exist{nearest_path(repo, path)}")
     anchor = anchor.replace(folder=not symbol and os.path.isdir(repo.path(path)), digest="")
@@ -40,7 +40,7 @@ def stamped(repo: Repo, code: AnchoredCode, anchor: Anchor) -> Anchor:
         raise KitError(f"{quote(path)} is not a regular file")
     digests = code.digests(path, bool(symbol))
     if digests is None and symbol:
-        cause = "so large or deep a" if extents.language_of(path) else "this kind of"
+        cause = "so large or deep a" if symbol_code.has_symbols(path) else "this kind of"
         raise KitError(f"symbols cannot be found in {cause} file; anchor {quote(path)} itself")
     if digests is None:
         return anchor
@@ -48,6 +48,9 @@ def stamped(repo: Repo, code: AnchoredCode, anchor: Anchor) -> Anchor:
     if len(names) > 1:
         raise KitError(f"{quote(symbol)} is ambiguous in {quote(path)}: {name_some(names)}")
     if not names and symbol:
+        is_kept = earlier and code.state(path, symbol, earlier) == "current"
+        if digest := earlier if is_kept else code.digest_by_indentation(path, symbol):
+            return anchor.replace(digest=digest)
         hint = _hint(symbol, list(digests), ".") or "; anchor the file instead"
         raise KitError(f"{quote(path)} does not define {quote(symbol)}{hint}")
     if not names:

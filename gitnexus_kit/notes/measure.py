@@ -8,8 +8,9 @@ import time
 from gitnexus_kit import text
 from gitnexus_kit.git import commands
 from gitnexus_kit.model import KitError
-from gitnexus_kit.notes import extents, paths
+from gitnexus_kit.notes import paths
 from gitnexus_kit.notes.note import digest_of
+from gitnexus_kit.notes.symbol_code import ParserFailed, SymbolCode
 from gitnexus_kit.state import stats
 
 TYPE_CHECKING = False
@@ -24,8 +25,10 @@ MOST_BYTES = 64 * 1024 * 1024
 MOST_FILES = 5000
 
 
-def measure(repo: Repo, path: str, of_symbols: bool) -> tuple[dict[str, stats.Signature], Digests]:
-    """The digests, after the stat data under which they hold."""
+def measure(
+    repo: Repo, path: str, of_symbols: Callable[[SymbolCode], dict[str, str]] | None
+) -> tuple[dict[str, stats.Signature], Digests]:
+    """The digest of the whole, or what `of_symbols` gives; after the stat data that it needs."""
     began, full = time.time_ns(), repo.path(path)
     watched: dict[str, stats.Signature] = {}
 
@@ -39,8 +42,10 @@ def measure(repo: Repo, path: str, of_symbols: bool) -> tuple[dict[str, stats.Si
         content = text.read_bytes(full, MOST_SOURCE_BYTES if of_symbols else MOST_BYTES)
         if content is None:
             return watched, {}
-        return watched, _of_symbols(path, content) if of_symbols else {"": _of_file(content)}
-    except commands.GitError:
+        if of_symbols:
+            return watched, of_symbols(SymbolCode(repo, path, content))
+        return watched, {"": _of_file(content)}
+    except (commands.GitError, ParserFailed):
         return {full: None}, None
     except KitError:
         return watched, None
@@ -54,15 +59,6 @@ def visible_files(repo: Repo, folder: str = ".") -> list[str]:
 
 def _of_file(content: bytes) -> str:
     return digest_of(content.removeprefix(b"\xef\xbb\xbf"))
-
-
-def _of_symbols(path: str, content: bytes) -> dict[str, str]:
-    try:
-        source = text.decode(content)
-    except UnicodeDecodeError:
-        source = content.decode("latin-1")
-    texts = extents.texts(path, source)
-    return {name: digest_of(code.encode()) for name, code in texts.items()}
 
 
 def _of_folder(repo: Repo, folder: str, watch: Callable[[str], None]) -> Digests:

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 FOLDER = ".gitnexus-kit/notes"
 FORMAT_VERSION = 1
-CACHE_KEY = (1, __version__, sys.version_info[:2])
+CACHE_KEY = (2, __version__, sys.version_info[:2])
 KINDS = ("gotcha", "invariant", "decision")  # in the order of delivery
 STATES = ("outside", "gone", "changed", "unchecked", "current")  # the worst first
 

@@ -46,6 +46,8 @@ def _state(facts: Facts, settings: Settings) -> str:
         parts.append(f"No refresh is running; `{facts.program} refresh` starts one{took}.")
     if freshness.fallback:
         parts.append(f"Nothing is blocked, because {freshness.fallback}.")
+    elif settings.mode == "live" and freshness.drifting:
+        parts.append("Graph calls work now, and come with a correction where they need one.")
     elif settings.mode != "warn" and freshness.phase == "must_refresh":
         parts.append("Graph calls need that refresh; reading and searching work now.")
     return " ".join(parts)

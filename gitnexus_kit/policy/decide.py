@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from gitnexus_kit.model import Facts, GraphCall, Verdict
+from gitnexus_kit.model import Facts, Freshness, GraphCall, Verdict
 from gitnexus_kit.policy import messages
 from gitnexus_kit.settings import Settings
 
@@ -20,18 +20,52 @@ _BLOCK_COUNTERS = {
 def decide(call: GraphCall, settings: Settings, facts: Facts) -> Verdict:
     if call.tool_class == "housekeeping":
         return HOUSEKEEPING
+    facts = _with_touched(call, settings, facts)
     rule = _rule(call, settings, facts)
-    if rule == PASSED.rule:
-        return PASSED
+    if rule in (PASSED.rule, "live-unaffected"):
+        return PASSED.replace(rule=rule)
     if rule in _BLOCK_COUNTERS and settings.mode != "warn" and facts.way_out:
         message = messages.block(rule, call, facts)
         return Verdict(
             action="block", rule=rule, message=message, counters=(_BLOCK_COUNTERS[rule],)
         )
-    message = messages.warning(rule, call, facts)
+    if rule.startswith("live-"):
+        counters = ("graphCalls", "liveCorrections")[: 1 + (rule == "live-corrected")]
+        message = messages.live(rule, call, facts)
+        return Verdict(action="warn", rule=rule, message=message, counters=counters)
+    shown = facts.replace(freshness=judged_by_file(call, settings, facts))
+    message = messages.warning(rule, call, shown if rule == "drift-warning" else facts)
     return Verdict(
         action="warn", rule=rule, message=message, counters=("graphCalls", "staleAnswersWarned")
     )
+
+
+def judged_by_file(call: GraphCall, settings: Settings, facts: Facts) -> Freshness:
+    """The drift that the rules for whole files apply to: in `live`, what could not be compared."""
+    told = facts.correction if settings.mode == "live" and not call.writes else None
+    is_told = told and told.outcome not in ("unknown", "touched")
+    return (told.rest if told and is_told else None) or facts.freshness
+
+
+def refreshes_behind(settings: Settings, facts: Facts) -> bool:
+    """Whether `live` starts a refresh that no call waits for."""
+    freshness, threshold = facts.freshness, settings.drift_refresh_threshold
+    is_much = freshness.state == "behind" or 0 < threshold <= len(freshness.drifting)
+    return settings.mode == "live" and is_much and not freshness.fallback
+
+
+def may_need_refresh(verdict: Verdict, settings: Settings, facts: Facts) -> bool:
+    is_mild = verdict.rule in ("fresh", "drift-warning") or verdict.rule.startswith("live-")
+    return not is_mild or refreshes_behind(settings, facts)
+
+
+def live_would_spare(verdict: Verdict, call: GraphCall, settings: Settings, facts: Facts) -> bool:
+    if verdict.action != "block" or settings.mode == "live" or not facts.correction:
+        return False
+    rest = facts.correction.rest
+    left = tuple(path for path in facts.touched if rest is None or path in rest.drifting)
+    in_live = decide(call, settings.replace(mode="live"), facts.replace(touched=left))
+    return in_live.action != "block"
 
 
 def calls_for_refresh(verdict: Verdict) -> bool:
@@ -47,8 +81,24 @@ def target_matters(call: GraphCall, settings: Settings, drifting: int) -> bool:
     return call.tool_class == "query" and settings.block_when_target_changed and below_threshold
 
 
+def _with_touched(call: GraphCall, settings: Settings, facts: Facts) -> Facts:
+    told = facts.correction
+    if settings.mode == "live" and told and told.outcome == "touched":
+        return facts.replace(touched=tuple(sorted({*facts.touched, *told.edited})))
+    return facts
+
+
 def _rule(call: GraphCall, settings: Settings, facts: Facts) -> str:
-    freshness = facts.freshness
+    by_file = judged_by_file(call, settings, facts)
+    rule = _rule_by_file(call, settings, facts, by_file)
+    if by_file is facts.freshness or not facts.correction or rule not in ("fresh", "drift-warning"):
+        return rule
+    outcome = facts.correction.outcome
+    # What could not be compared is never called unaffected.
+    return f"live-{outcome}" if outcome == "corrected" or rule == "fresh" else rule
+
+
+def _rule_by_file(call: GraphCall, settings: Settings, facts: Facts, freshness: Freshness) -> str:
     drifting = len(freshness.drifting)
     if freshness.phase == "classical_fallback":
         return "classical-fallback"

@@ -7,6 +7,8 @@ from gitnexus_kit.text import count, duration, name_some, quote, shortened
 
 _MOST_LINE_CHARACTERS = 2000
 _MOST_NAMES_SOUGHT = 3
+_MOVED = "Only lines have moved since indexing:"
+_LACKS = "Since indexing, which this answer lacks:"
 
 
 def signed(rule: str, *lines: str) -> str:
@@ -41,7 +43,19 @@ def block(rule: str, call: GraphCall, facts: Facts) -> str:
     if rule == "wrong-checkout":
         return signed(rule, _redirect(call, facts), way_out)
     harm = (_harm(call, facts), _whose(facts))
-    return signed(rule, *harm, _refresh(facts), _redirect(call, facts), way_out)
+    steps = (_refresh(facts), _redirect(call, facts), way_out)
+    return signed(rule, *harm, *_correction(call, facts, "Meanwhile, since indexing:"), *steps)
+
+
+def live(rule: str, call: GraphCall, facts: Facts) -> str:
+    assert facts.correction and facts.correction.rest
+    rest, moved = facts.correction.rest, rule == "live-moved"
+    title = _MOVED if moved else _LACKS
+    lines = _correction(call, facts, title)
+    if unread := (*rest.drifting, *rest.unseen):
+        cause = f" ({quote(unread[0])} {facts.correction.why_unread})" * bool(rest.drifting)
+        lines.append(f"Not compared, so read where it matters: {name_some(unread)}{cause}.")
+    return signed(rule, *lines, _whose(facts))
 
 
 def warning(rule: str, call: GraphCall, facts: Facts) -> str:
@@ -55,7 +69,7 @@ def warning(rule: str, call: GraphCall, facts: Facts) -> str:
         lines[0] += " Answers do not include those changes; read the files where it matters."
     elif freshness.state != "fresh":
         lines[0] += " Confirm its answers against the files."
-    lines.append(_whose(facts))
+    lines += [*_correction(call, facts, _LACKS), _whose(facts)]
     if freshness.unseen:
         lines.append(
             f"This engine skips untracked files, so answers lack {name_some(freshness.unseen)}. "
@@ -100,6 +114,31 @@ def _harm(call: GraphCall, facts: Facts) -> str:
     if facts.freshness.drifting:
         return f"{summary} `{quote(call.tool)}` would ignore those changes."
     return summary
+
+
+def _correction(call: GraphCall, facts: Facts, title: str) -> list[str]:
+    told = facts.correction
+    if not told or told.outcome in ("unknown", "unaffected") or not told.compared:
+        return []
+    if told.outcome == "moved" and title != _MOVED:
+        return []
+
+    from gitnexus_kit.policy import corrections
+
+    return corrections.lines(call, told, title)
+
+
+def unlinked_callers(name: str, places: list[tuple[str, str, int]]) -> str:
+    """For an `impact` that found no caller. A place is a holder, a path and a line."""
+    shown = (
+        f"{quote(holder)} ({quote(path)}:{line})" if holder else f"{quote(path)}:{line}"
+        for holder, path, line in places
+    )
+    return signed(
+        "unlinked-callers",
+        f"The graph has no caller of {quote(name)}, but that name is called in {', '.join(shown)}. "
+        "Matched by name, so read them before you take it for unused.",
+    )
 
 
 def _whose(facts: Facts) -> str:

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
 
 _MOST_TEXT = 20_000
 _MOST_NAMES = 200
+_MOST_DEPTH = 32
 
 
 def graph_call(engine: str, tool: str, arguments: dict[str, Any], settings: Settings) -> GraphCall:
@@ -47,7 +48,29 @@ def graph_call(engine: str, tool: str, arguments: dict[str, Any], settings: Sett
         files=_unique(files),
         words=_unique(words),
         writes=_writes(entry, arguments),
+        **_scope(entry, arguments),
     )
+
+
+def _scope(entry: dict[str, Any], arguments: dict[str, Any]) -> dict[str, Any]:
+    """How far the answer reaches. A value that is not understood counts as the widest."""
+
+    def given(role: str) -> Any:
+        return next((arguments[name] for name in entry.get(role, ()) if name in arguments), None)
+
+    depth = str(given("depth") or entry.get("usualDepth", 3))
+    directions = {"upstream": (True,), "downstream": (False,)}
+    return {
+        "shape": entry.get("shape", ""),
+        "directions": directions.get(
+            str(given("direction") or entry.get("usually")), (True, False)
+        ),
+        "depth": min(int(depth), _MOST_DEPTH)
+        if depth.isdecimal() and depth[2:] == ""
+        else _MOST_DEPTH,
+        "with_tests": "tests" not in entry or given("tests") not in (None, False, "false"),
+        "with_code": given("code") not in (None, False, "false"),
+    }
 
 
 def _writes(entry: dict[str, Any], arguments: dict[str, Any]) -> bool:

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import sys
 
-from gitnexus_kit.freshness.symbol_table import Defined, SymbolTable
 from gitnexus_kit.model import Record
+from gitnexus_kit.symbols.table import Defined, SymbolTable
 
 _MOST_CHARACTERS = 300
 _MOST_ALTERNATIVES = 12

@@ -40,6 +40,7 @@ class Caveat:
     messages: list[str]
     context: HookContext | None = None
     question: GraphCall | None = None
+    is_fresh: bool = False
 
 
 class Guard:
@@ -68,10 +69,10 @@ class Guard:
         """The warning, if it is news, and what is out of date in this answer."""
         messages = list(caveat.messages)
         try:
-            if caveat.context and caveat.question:
+            if caveat.context and caveat.question and _needs_a_look(caveat, answer):
                 call = caveat.context.call.replace(event="after_tool", result=answer)
                 marked = answers.mark(caveat.context.replace(call=call), caveat.question)
-                messages += [marked.message] if marked else []
+                messages += [verdict.message for verdict in marked]
         except Exception as error:
             self.log(error)
         return "\n".join(messages)
@@ -116,9 +117,13 @@ class Guard:
             raise Blocked(verdict.message)
         messages = [each.message for each in verdicts if each.message]
         if verdict.action == "pass":
+            may_lack_callers = question.shape in ("reach", "neighbours") and question.symbols
+            is_hooked = seen_calls.hook_saw(repo, self.client_name, tool)
+            if may_lack_callers and not is_hooked:
+                return Caveat(messages, context, question, is_fresh=True)
             return Caveat(messages, context) if messages else None
         caveat = Caveat(messages, context, question)
-        if seen_calls.hook_has_warned(repo, self.client_name, tool, verdict.rule):
+        if seen_calls.hook_saw(repo, self.client_name, tool) == ("warn", verdict.rule):
             self.not_delivered(caveat)
             return None
         return caveat
@@ -138,3 +143,9 @@ class Guard:
         finally:
             if is_free:
                 self._free_entries.release()
+
+
+def _needs_a_look(caveat: Caveat, answer: str) -> bool:
+    assert caveat.context and caveat.question
+    settings = caveat.context.settings
+    return not caveat.is_fresh or answers.found_no_caller(settings, caveat.question, answer)

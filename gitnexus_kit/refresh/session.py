@@ -11,7 +11,9 @@ from filelock import FileLock, Timeout
 
 from gitnexus_kit import engines
 from gitnexus_kit.engines.indexer import RunOptions
-from gitnexus_kit.freshness.index import GuardedIndex
+from gitnexus_kit.freshness import before_run, effects
+from gitnexus_kit.freshness.comparison import Comparison
+from gitnexus_kit.freshness.index import GuardedIndex, Inspection
 from gitnexus_kit.model import Freshness, KitError
 from gitnexus_kit.refresh import proof, symbols
 from gitnexus_kit.refresh.log import RefreshLog
@@ -35,9 +37,21 @@ def run(
             done = proof.embeddings_state(inspection.ledger.info, past) not in proof.LACKING_VECTORS
         freshness = inspection.freshness
         if not done or (even_if_fresh and not joined):
+            _keep_for_corrections(index, inspection)
             freshness = proof.refresh(index, log, options, reason)
         symbols.take(index, log)
         return freshness
+
+
+def _keep_for_corrections(index: GuardedIndex, inspection: Inspection) -> None:
+    """The run drops the indexed texts, so both versions are outlined while they can be."""
+    ledger = inspection.ledger
+    is_wanted = index.settings.mode == "live" and inspection.freshness.state != "incomplete"
+    before_run.keep(index, bool(is_wanted and ledger and ledger.has_digests))
+    if is_wanted and ledger and len(differences := ledger.all_differences()) <= effects.MOST_FILES:
+        versions = [(path, digest) for path, pair in differences.items() for digest in pair]
+        until = time.monotonic() + index.settings.check_timeout_seconds
+        Comparison(ledger, until).outlines(versions)
 
 
 def _outwait_engine(index: GuardedIndex, log: RefreshLog) -> bool:

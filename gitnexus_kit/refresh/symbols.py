@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from gitnexus_kit import engines
 from gitnexus_kit.engines import commands
-from gitnexus_kit.freshness import symbol_table
 from gitnexus_kit.freshness.index import GuardedIndex
 from gitnexus_kit.refresh.log import RefreshLog
+from gitnexus_kit.symbols import table as symbol_table
 from gitnexus_kit.text import count
 
 

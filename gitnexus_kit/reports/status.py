@@ -61,6 +61,9 @@ def _describe(index: GuardedIndex) -> dict[str, Any]:
     info = inspection.ledger.info if inspection.ledger else IndexInfo(state="missing", vectors=0)
     vectors = proof.embeddings_state(info, past) if settings.embeddings else "off"
     any_query = GraphCall(engine=engine.name, tool="query", tool_class="query", arguments={})
+    is_corrected = (
+        settings.mode == "live" and freshness.drifting and freshness.evidence == "content"
+    )
     grant = fallback.current(repo)
     return {
         "engine": engine.name,
@@ -80,7 +83,10 @@ def _describe(index: GuardedIndex) -> dict[str, Any]:
         },
         "unseen": freshness.unseen,
         "driftRefreshThreshold": settings.drift_refresh_threshold,
-        "queries": decide(any_query, settings, Facts(freshness=freshness)).action,
+        "queries": "warn"
+        if is_corrected
+        else decide(any_query, settings, Facts(freshness=freshness)).action,
+        "mode": settings.mode,
         "embeddings": {
             "state": vectors,
             "count": info.vectors or 0,
@@ -147,7 +153,12 @@ def _local_time(stamp: str) -> str:
 
 
 def _details(status: dict[str, Any]) -> list[tuple[str, str]]:
-    rows = [("Queries", _QUERIES[status["queries"]])]
+    is_corrected = (
+        status["mode"] == "live" and status["driftingFiles"] and status["queries"] == "warn"
+    )
+    rows = [
+        ("Queries", "pass, corrected where needed" if is_corrected else _QUERIES[status["queries"]])
+    ]
     if status["unseen"]:
         rows.append(("Untracked", f"not in the graph until git add: {name_some(status['unseen'])}"))
     if status["indexedAt"]:

@@ -104,7 +104,7 @@ def _commands(value: Any) -> dict[str, list[str]]:
 
 READERS: dict[str, Reader] = {
     "version": _version,
-    "mode": _choice("block", "wait", "warn"),
+    "mode": _choice("block", "wait", "warn", "live"),
     "driftRefreshThreshold": _number(RANGES["driftRefreshThreshold"][0], whole=True),
     "blockWhenTargetChanged": _switch,
     "sourceExts": _extensions,

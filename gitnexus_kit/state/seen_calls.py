@@ -37,8 +37,8 @@ def is_first(repo: Repo, call_key: str, host: str, route: str, passed: bool) -> 
     return all(routes.count(other) <= routes.count(route) for other in routes)
 
 
-def hook_has_warned(repo: Repo, client: str, tool: str, rule: str) -> bool:
-    """Whether a hook of this MCP client has just given the verdict that the proxy has reached.
+def hook_saw(repo: Repo, client: str, tool: str) -> tuple[object, object] | None:
+    """The action and the rule that a hook of this MCP client has just given for this tool.
 
     The client must name the hook's host: another agent's hook has told this one nothing.
     """
@@ -47,8 +47,8 @@ def hook_has_warned(repo: Repo, client: str, tool: str, rule: str) -> bool:
         is_own_hook = isinstance(host, str) and host not in ("", PROXY) and host in client.lower()
         if is_own_hook and event.get("tool") == tool:
             is_recent = isinstance(at, float) and 0 <= time.time() - at <= _WINDOW_SECONDS
-            return is_recent and (event.get("action"), event.get("rule")) == ("warn", rule)
-    return False
+            return (event.get("action"), event.get("rule")) if is_recent else None
+    return None
 
 
 def _awaited_by_proxy(earlier: list[list[str]]) -> int:

@@ -46,7 +46,7 @@ class Captures:
         return {node.id for capture in captures for node in self.nodes[capture]}
 
     def text(self, node: Node) -> str:
-        return self.source[node.start_byte : node.end_byte].decode()
+        return self.source[node.start_byte : node.end_byte].decode(errors="replace")
 
 
 @cache

@@ -2,45 +2,16 @@
 
 from __future__ import annotations
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Sequence
-    from typing import Protocol
-
-    class Defined(Protocol):
-        name: str
-        kind: str
-        path: str
-        start_line: int
-        end_line: int
-
-    class Linked(Protocol):
-        kind: str
-        source_path: str
-        source_name: str
-        source_line: int
-        target_path: str
-        target_name: str
-        target_line: int
-
-    class Table(Protocol):
-        def defined(self, name: str) -> Sequence[Defined]: ...
-        def outline(self, path: str) -> Sequence[Defined]: ...
-        def links_to(self, path: str) -> Sequence[Linked]: ...
-        def links_from(self, path: str) -> Sequence[Linked]: ...
-        def links_to_name(self, path: str, name: str) -> Sequence[Linked]: ...
-        def links_from_name(self, path: str, name: str) -> Sequence[Linked]: ...
-        def files_named(self, word: str) -> Sequence[str]: ...
-
+from gitnexus_kit.symbols.table import Defined, SymbolTable
 
 # Path, name, and the line in the table. A definition that the table lacks has its present line,
-# negated. A file has no name and line 0.
+# negated. A file has no name, and a name that could not be placed has no path; their line is 0.
 Node = tuple[str, str, int]
-# Kind (calls, uses, inherits or imports), source and target.
-Link = tuple[str, Node, Node]
+Link = tuple[str, Node, Node]  # its kind, its source and its target
 
 TYPE_KINDS = ("class", "interface", "struct", "enum", "trait", "record", "type", "typealias")
 VALUE_KINDS = ("variable", "const", "property", "static")
+MOST_STEPS = 200_000
 
 
 class TooLarge(Exception):
@@ -51,57 +22,65 @@ def file_node(path: str) -> Node:
     return path, "", 0
 
 
-class IndexedGraph:
-    """Raises TooLarge once it has taken more than `most_steps`: a row read is a step."""
+def node_of(defined: Defined) -> Node:
+    return defined.path, defined.name, defined.start_line
 
-    def __init__(self, table: Table, most_steps: int) -> None:
-        self._table, self._steps_left = table, most_steps
-        self._named: dict[str, Sequence[Defined]] = {}
-        self._outlines: dict[str, Sequence[Defined]] = {}
-        self._files: dict[str, Sequence[str]] = {}
-        self._links: dict[tuple[str, str | None, bool], dict[Node, list[Link]]] = {}
+
+class IndexedGraph:
+    """Empty without a table. Raises TooLarge after `MOST_STEPS`: a row read is a step."""
+
+    def __init__(self, table: SymbolTable | None) -> None:
+        self.table, self._steps_left = table, MOST_STEPS
+        self._named: dict[str, list[Defined]] = {}
+        self._outlines: dict[str, list[Defined]] = {}
+        self._files: dict[str, list[str]] = {}
+        self._links: dict[tuple[str, str, bool], dict[Node, list[Link]]] = {}
 
     def spend(self, steps: int) -> None:
         self._steps_left -= steps + 1
         if self._steps_left < 0:
             raise TooLarge
 
-    def defined(self, name: str) -> Sequence[Defined]:
+    def defined(self, name: str) -> list[Defined]:
         if name not in self._named:
-            self._named[name] = self._table.defined(name)
+            self._named[name] = self.table.defined(name) if self.table else []
             self.spend(len(self._named[name]))
         return self._named[name]
 
-    def outline(self, path: str) -> Sequence[Defined]:
+    def outline(self, path: str) -> list[Defined]:
         if path not in self._outlines:
-            self._outlines[path] = self._table.outline(path)
+            self._outlines[path] = self.table.outline(path) if self.table else []
             self.spend(len(self._outlines[path]))
         return self._outlines[path]
 
-    def files_named(self, word: str) -> Sequence[str]:
+    def files_named(self, word: str) -> list[str]:
         if word not in self._files:
-            self._files[word] = self._table.files_named(word)
+            self._files[word] = self.table.files_named(word) if self.table else []
             self.spend(len(self._files[word]))
         return self._files[word]
 
+    def files_named_by(self, paths: tuple[str, ...]) -> list[str]:
+        """At least those that end in one of these paths."""
+        stems = (path.rpartition("/")[2].rpartition(".")[0] for path in paths)
+        return [found for stem in stems if stem for found in self.files_named(stem)]
+
     def links(self, node: Node, inward: bool) -> list[Link]:
-        return self._by_node(node[0], node[1], inward).get(node, []) if node[2] >= 0 else []
-
-    def file_links(self, path: str, inward: bool) -> list[Link]:
-        """Those of the file and of all that it defines."""
-        return [link for some in self._by_node(path, None, inward).values() for link in some]
-
-    def _by_node(self, path: str, name: str | None, inward: bool) -> dict[Node, list[Link]]:
-        if (path, name, inward) not in self._links:
-            table = self._table
-            if name is None:
-                rows = (table.links_to if inward else table.links_from)(path)
-            else:
-                rows = (table.links_to_name if inward else table.links_from_name)(path, name)
+        if not self.table or node[2] < 0:
+            return []
+        key = (node[0], node[1], inward)
+        if key not in self._links:
+            rows, found = self.table.link_rows(*key), self._links.setdefault(key, {})
             self.spend(len(rows))
-            found = self._links[path, name, inward] = {}
-            for row in rows:
-                source = (row.source_path, row.source_name, row.source_line)
-                target = (row.target_path, row.target_name, row.target_line)
-                found.setdefault(target if inward else source, []).append((row.kind, source, target))
-        return self._links[path, name, inward]
+            for from_path, to_path, kind, to_name, from_name, to_line, from_line in rows:
+                source, target = (from_path, from_name, from_line), (to_path, to_name, to_line)
+                found.setdefault(target if inward else source, []).append((kind, source, target))
+        return self._links[key].get(node, [])
+
+    def nodes_in(self, path: str) -> list[Node]:
+        return [file_node(path), *dict.fromkeys(map(node_of, self.outline(path)))]
+
+    def users_of(self, path: str) -> set[str]:
+        """The other files with any link into this one."""
+        links = self.table.links_to(path) if self.table else []
+        self.spend(len(links))
+        return {link.source_path for link in links} - {path}

@@ -25,6 +25,29 @@ def folder_of(path: str) -> str:
     return path.rpartition("/")[0]
 
 
+def shares_names_with_folder(path: str) -> bool:
+    return family_of(path) in _FOLDER_IS_MODULE
+
+
+def same_package(one: str, other: str) -> bool:
+    """Maven keeps one package's tests and code in two trees."""
+    folders = [folder_of(path).replace("src/test/", "src/main/") for path in (one, other)]
+    return folders[0] == folders[1]
+
+
+def joined(importer: str, module: str, name: str) -> str:
+    """The module that `name` would be, where an import can name one that way."""
+    separator = {"python": ".", "java": ".", "rust": "::", "php": "\\"}.get(family_of(importer))
+    if not name or not separator:
+        return module
+    return module + separator * (not module.endswith(separator)) + name
+
+
+def is_library(importer: str, module: str) -> bool:
+    """Ask only about a module for which no file was found. An alias may hide a file's path."""
+    return family_of(importer) != "javascript" or not module.startswith((".", "@/", "~", "#"))
+
+
 def module_words(path: str) -> set[str]:
     """What an import of this file can end in. It is empty for the repository's own folder."""
     *folders, stem = _parts(path)

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     Source = tuple[str, str, Callable[[], bytes | None]]
 
 MOST_SECONDS_PER_FILE = 5.0
-MOST_CACHED_FILES = 2000
+MOST_CACHED_FILES = 5000
 MOST_CACHED_BYTES = 64 * 1024 * 1024
 # A busy machine can be the cause of a parser's failure, so that is not remembered for long.
 _RETRY_SECONDS = 600

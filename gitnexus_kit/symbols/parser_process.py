@@ -16,9 +16,10 @@ if TYPE_CHECKING:
     from collections.abc import Callable
     from typing import IO, Any
 
-    # Where requests go, where replies come from, and how to wait for its end.
+    # Where requests go, where replies come from, and how to end it.
     Child = tuple[IO[bytes], IO[bytes], Callable[[], object]]
 
+_SIGKILL = 9
 _SERVE = (
     "import sys; sys.path[:] = sys.argv[1:]; from gitnexus_kit.symbols.parser_process import serve;"
     "serve(sys.stdin.buffer, sys.stdout.buffer)"
@@ -52,8 +53,8 @@ class ParserProcess:
     def _end(self) -> None:
         if self._child is None:
             return
-        (requests, replies, wait), self._child = self._child, None
-        for step in (requests.close, replies.close, wait):
+        (requests, replies, end), self._child = self._child, None
+        for step in (end, requests.close, replies.close):
             try:
                 step()
             except OSError:
@@ -97,7 +98,12 @@ def _forked() -> Child:
                 serve(*ends)
             finally:
                 os._exit(1)
-    return requests, replies, lambda: os.waitpid(pid, 0)
+
+    def end() -> None:
+        os.kill(pid, _SIGKILL)
+        os.waitpid(pid, 0)
+
+    return requests, replies, end
 
 
 def _spawned() -> Child:
@@ -112,8 +118,13 @@ def _spawned() -> Child:
         stdout=subprocess.PIPE,
         stderr=subprocess.DEVNULL,
     )
+
+    def end() -> None:
+        child.kill()
+        child.wait()
+
     assert child.stdin and child.stdout
-    return child.stdin, child.stdout, child.wait
+    return child.stdin, child.stdout, end
 
 
 def _die_after(seconds: float) -> None:

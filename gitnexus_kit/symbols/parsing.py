@@ -18,12 +18,14 @@ from gitnexus_kit.symbols.tokens import Span, Tokens, TooDeep, digest_of
 
 def outline_of(language: str, content: bytes) -> Outline | NoOutline:
     try:
-        source = text.decode(content).replace("\r\n", "\n").replace("\r", "\n")
+        # Bytes of an 8-bit encoding go through as they are.
+        decoded = text.decode(content, "surrogateescape")
     except UnicodeDecodeError:
         return NoOutline(reason="encoding")
+    source = decoded.replace("\r\n", "\n").replace("\r", "\n").encode(errors="surrogateescape")
     try:
         # Some grammars need the last line to be ended.
-        outline = _outline(language, Captures(language, source.encode() + b"\n"))
+        outline = _outline(language, Captures(language, source + b"\n"))
     except TooDeep:
         return NoOutline(reason="too-deep")
     except ImportError:

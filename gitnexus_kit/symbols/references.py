@@ -69,7 +69,7 @@ def uses(
     for start, node in sorted({node.start_byte: node for node in captures.nodes["use"]}.items()):
         if start in defining or imported.innermost(start):
             continue
-        name = source[start : node.end_byte].decode()
+        name = source[start : node.end_byte].decode(errors="replace")
         flags, receiver = CALLED if node.id in calls else 0, ""
         if node.id in members:
             flags |= MEMBER

@@ -3,8 +3,8 @@
 import pytest
 
 from gitnexus_kit import engines, settings
-from gitnexus_kit.freshness import symbol_table
 from gitnexus_kit.git import repo as git_repo
+from gitnexus_kit.symbols import table as symbol_table
 from tests.engines.rigs import COLD_MODULES, GITNEXUS, PYTHON_ENGINES, name_of
 from tests.support.sandbox import SOURCES
 

@@ -1,28 +1,28 @@
 import pytest
 
 from gitnexus_kit import engines
-from gitnexus_kit.engines.indexer import Definition, Link, Symbols
-from gitnexus_kit.freshness import symbol_table
 from gitnexus_kit.git import repo as git_repo
+from gitnexus_kit.symbols import table as symbol_table
+from gitnexus_kit.symbols.table import Defined, Linked, Symbols
 
 GATES = ("search", "read", "impactBeforeEdit", "detectChangesBeforeCommit")
 SYMBOLS = Symbols(
     definitions=[
-        Definition("login", "function", "src/auth.py", 1, 2),
-        Definition("connect", "function", "src/db.py", 1, 2),
-        Definition("max_users", "property", "src/db.py", 2, 2),
-        Definition("main", "function", "src/app.py", 4, 5),
-        Definition("first_half", "function", "src/long.py", 1, 200),
-        Definition("second_half", "function", "src/long.py", 201, 400),
-        Definition("make_user", "function", "tests/helpers.py", 1, 2),
+        Defined("login", "function", "src/auth.py", 1, 2),
+        Defined("connect", "function", "src/db.py", 1, 2),
+        Defined("max_users", "property", "src/db.py", 2, 2),
+        Defined("main", "function", "src/app.py", 4, 5),
+        Defined("first_half", "function", "src/long.py", 1, 200),
+        Defined("second_half", "function", "src/long.py", 201, 400),
+        Defined("make_user", "function", "tests/helpers.py", 1, 2),
     ],
     links=[
-        Link("src/app.py", "src/auth.py", "imports"),
-        Link("src/app.py", "src/auth.py", "calls", "login", "main"),
-        Link("src/app.py", "src/long.py", "calls", "first_half", "main"),
-        Link("src/app.py", "tests/helpers.py", "calls", "make_user", "main"),
-        Link("src/db.py", "src/db.py", "calls", "connect", "connect"),
-        Link("README.md", "src/db.py", "imports"),
+        Linked("src/app.py", "src/auth.py", "imports"),
+        Linked("src/app.py", "src/auth.py", "calls", "login", "main"),
+        Linked("src/app.py", "src/long.py", "calls", "first_half", "main"),
+        Linked("src/app.py", "tests/helpers.py", "calls", "make_user", "main"),
+        Linked("src/db.py", "src/db.py", "calls", "connect", "connect"),
+        Linked("README.md", "src/db.py", "imports"),
     ],
 )
 

@@ -10,8 +10,8 @@ import pytest
 
 from gitnexus_kit import engines
 from gitnexus_kit.engines.gitnexus import symbols
-from gitnexus_kit.freshness import symbol_table
 from gitnexus_kit.git import repo as git_repo
+from gitnexus_kit.symbols import table as symbol_table
 from tests.support.clients import Edit, Mcp, Read, Shell, run_client
 from tests.support.environment import clean_variables, end_workers
 from tests.support.sandbox import Sandbox

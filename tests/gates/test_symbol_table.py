@@ -7,11 +7,10 @@ import sys
 import pytest
 
 from gitnexus_kit.engines.gitnexus.symbols import parse_answer
-from gitnexus_kit.engines.indexer import Definition, Link, Symbols
-from gitnexus_kit.freshness.symbol_table import open_table, table_path, write_table
 from gitnexus_kit.git import repo as git_repo
 from gitnexus_kit.model import KitError
 from gitnexus_kit.refresh.processes import is_alive
+from gitnexus_kit.symbols.table import Defined, Linked, Symbols, open_table, table_path, write_table
 from tests.support.sandbox import BIN, STANDIN, wait_until
 
 # The stand-in, with a `cypher` command that notes its process id and waits while ~/hold exists.
@@ -46,8 +45,8 @@ def end_turn(box):
 
 def test_every_entry_of_a_large_table_is_found(box):
     repo, names = git_repo.find(str(box.root)), [f"näme\n{n}\udcff" for n in range(3000)]
-    definitions = [Definition(name, "function", f"{name}.py", 1, 2) for name in names]
-    links = [Link("a.py", f"{name}.py", "calls", name, "main") for name in names]
+    definitions = [Defined(name, "function", f"{name}.py", 1, 2) for name in names]
+    links = [Linked("a.py", f"{name}.py", "calls", name, "main") for name in names]
     write_table(repo, "gitnexus", "one", Symbols(definitions, links))
     table = open_table(repo, "gitnexus", "one")
     write_table(repo, "gitnexus", "two", Symbols([], []))
@@ -61,7 +60,7 @@ def test_every_entry_of_a_large_table_is_found(box):
 
 def test_damage_never_gives_a_wrong_entry(box):
     repo = git_repo.find(str(box.root))
-    write_table(repo, "gitnexus", "one", Symbols([Definition("f", "function", "a.py", 1, 2)], []))
+    write_table(repo, "gitnexus", "one", Symbols([Defined("f", "function", "a.py", 1, 2)], []))
     file = box.state / "gitnexus/symbols"
     whole = file.read_bytes()
     assert open_table(repo, "gitnexus", "one").defined("f")

@@ -5,7 +5,6 @@ import time
 import pytest
 
 from gitnexus_kit import settings
-from gitnexus_kit.engines.indexer import Definition, Link
 from gitnexus_kit.git import repo as git_repo
 from gitnexus_kit.guard import gates
 from gitnexus_kit.guard.context import HookContext
@@ -13,6 +12,7 @@ from gitnexus_kit.guard.gates.edit import symbol_to_ask_about
 from gitnexus_kit.guard.gates.read import outline_of
 from gitnexus_kit.model import ToolCall
 from gitnexus_kit.policy.suggestions import suggestion
+from gitnexus_kit.symbols.table import Defined, Linked
 
 
 @pytest.mark.parametrize(
@@ -47,14 +47,14 @@ def test_names_in_a_suggestion_stay_inside_their_quotes():
 
 
 def test_an_outline_without_last_lines_keeps_the_long_parts_of_the_whole_file():
-    definitions = [Definition(f"f{line}", "function", "a.py", line, 0) for line in range(1, 61)]
+    definitions = [Defined(f"f{line}", "function", "a.py", line, 0) for line in range(1, 61)]
     outline = outline_of(definitions, length=500)
     assert (len(outline), outline[-1].name) == (40, "f60")
 
 
 def test_the_suggested_symbol_is_one_that_the_graph_can_tell_apart():
-    definitions = [Definition(name, "method", "a.py", 1, 2) for name in ("run", "run", "go", "end")]
-    uses = [Link("b.py", "a.py", "calls", name) for name in ("run",) * 3 + ("go", "go", "end")]
+    definitions = [Defined(name, "method", "a.py", 1, 2) for name in ("run", "run", "go", "end")]
+    uses = [Linked("b.py", "a.py", "calls", name) for name in ("run",) * 3 + ("go", "go", "end")]
     assert symbol_to_ask_about(definitions, uses, edit="run()") == "go"
     assert symbol_to_ask_about(definitions, uses, edit="def end():") == "end"
     assert symbol_to_ask_about(definitions, uses, edit="x.append(1)") == "go"

@@ -5,10 +5,10 @@ import re
 import pytest
 
 from gitnexus_kit import engines, settings
-from gitnexus_kit.engines.indexer import Definition, Link, Symbols
-from gitnexus_kit.freshness import symbol_table
 from gitnexus_kit.freshness.index import GuardedIndex
 from gitnexus_kit.notes.note import FOLDER
+from gitnexus_kit.symbols import table as symbol_table
+from gitnexus_kit.symbols.table import Defined, Linked, Symbols
 from tests.notes.helpers import add, approve, repo_of, told, write
 from tests.support.sandbox import wait_until
 
@@ -137,11 +137,11 @@ def linked(indexed):
     repo = repo_of(indexed)
     stamp = GuardedIndex(repo, engines.get("gitnexus"), settings.load(repo)).ledger().info.stamp
     links = [
-        Link("src/app.py", "src/auth.py", "imports"),
-        Link("src/app.py", "src/auth.py", "calls", "login", "main"),
-        Link("src/auth.py", "src/db.py", "calls", "connect", "login"),
+        Linked("src/app.py", "src/auth.py", "imports"),
+        Linked("src/app.py", "src/auth.py", "calls", "login", "main"),
+        Linked("src/auth.py", "src/db.py", "calls", "connect", "login"),
     ]
-    definitions = [Definition("login", "function", "src/auth.py", 1, 2)]
+    definitions = [Defined("login", "function", "src/auth.py", 1, 2)]
     symbol_table.write_table(repo, "gitnexus", stamp, Symbols(definitions, links))
     return indexed
 

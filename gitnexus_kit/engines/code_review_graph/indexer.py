@@ -11,17 +11,11 @@ from gitnexus_kit.engines.base import IndexInfo
 from gitnexus_kit.engines.code_review_graph import database, location, symbols
 from gitnexus_kit.engines.code_review_graph.engine import ENGINE
 from gitnexus_kit.engines.commands import SAFE_IMPORTS
-from gitnexus_kit.engines.indexer import (
-    Indexer,
-    Invocation,
-    Run,
-    RunOptions,
-    Symbols,
-    variables_set,
-)
+from gitnexus_kit.engines.indexer import Indexer, Invocation, Run, RunOptions, variables_set
 from gitnexus_kit.git.repo import Repo
 from gitnexus_kit.model import KitError
 from gitnexus_kit.state import files
+from gitnexus_kit.symbols.table import Symbols
 from gitnexus_kit.text import read_source
 
 PACKAGE = pypi.Package(

@@ -5,9 +5,9 @@ from __future__ import annotations
 import sqlite3
 
 from gitnexus_kit.engines.code_review_graph import database
-from gitnexus_kit.engines.indexer import Definition, Link, Symbols
 from gitnexus_kit.git.repo import Repo
 from gitnexus_kit.model import KitError
+from gitnexus_kit.symbols.table import Defined, Linked, Symbols
 
 _DEFINITIONS = """
 SELECT name,
@@ -38,11 +38,11 @@ def take(repo: Repo) -> Symbols:
 
     def query(connection: sqlite3.Connection) -> Symbols:
         definitions = [
-            Definition(name, kind, path.removeprefix(prefix), start, end)
+            Defined(name, kind, path.removeprefix(prefix), start, end)
             for name, kind, path, start, end in connection.execute(_DEFINITIONS)
         ]
         links = [
-            Link(source.removeprefix(prefix), target.removeprefix(prefix), *rest)
+            Linked(source.removeprefix(prefix), target.removeprefix(prefix), *rest)
             for source, target, *rest in connection.execute(_LINKS)
         ]
         return Symbols(definitions, links)

@@ -23,13 +23,13 @@ from gitnexus_kit.engines.indexer import (
     Report,
     Run,
     RunOptions,
-    Symbols,
     stat_data,
     variables_set,
 )
 from gitnexus_kit.git import commands
 from gitnexus_kit.git.repo import Repo, head_commit
 from gitnexus_kit.state import layout
+from gitnexus_kit.symbols.table import Symbols
 
 _DEFAULT_WIDTH = 384
 _MOST_WIDTH = 65_536

@@ -8,9 +8,10 @@ from collections.abc import Iterable, Iterator
 from gitnexus_kit.engines import capture, outputs
 from gitnexus_kit.engines.gitnexus import install, metadata, registry
 from gitnexus_kit.engines.gitnexus.engine import ENGINE
-from gitnexus_kit.engines.indexer import Definition, Invocation, Link, Symbols
+from gitnexus_kit.engines.indexer import Invocation
 from gitnexus_kit.git.repo import Repo
 from gitnexus_kit.model import KitError
+from gitnexus_kit.symbols.table import Defined, Linked, Symbols
 
 # GitNexus gives a statement 30 s and builds the answer as one string, so a large graph is
 # taken in pages. This counts nodes and edges of all kinds, of which about a third are rows.
@@ -26,12 +27,19 @@ MATCH (n) WHERE n.startLine IS NOT NULL AND n.name IS NOT NULL
   AND offset(id(n)) % {pages} = {page}
 RETURN [label(n), n.name, n.filePath, CAST(n.startLine AS STRING), CAST(n.endLine AS STRING)] AS r
 UNION ALL
-MATCH (a)-[e:CodeRelation]->(b) WHERE e.type IN ['CALLS', 'IMPORTS', 'EXTENDS', 'IMPLEMENTS']
+MATCH (a)-[e:CodeRelation]->(b) WHERE e.type IN {relations}
   AND offset(id(a)) % {pages} = {page}
 RETURN [e.type, a.filePath, label(a), a.name, CAST(a.startLine AS STRING),
   b.filePath, label(b), b.name, CAST(b.startLine AS STRING)] AS r
 """
-_KINDS = {"CALLS": "calls", "IMPORTS": "imports", "EXTENDS": "inherits", "IMPLEMENTS": "inherits"}
+# All that `impact` follows by default.
+_KINDS = {
+    "CALLS": "calls",
+    "IMPORTS": "imports",
+    "USES": "uses",
+    **dict.fromkeys(("EXTENDS", "IMPLEMENTS"), "inherits"),
+    **dict.fromkeys(("METHOD_OVERRIDES", "METHOD_IMPLEMENTS"), "overrides"),
+}
 
 
 def take(repo: Repo, command: list[str]) -> Symbols:
@@ -46,14 +54,14 @@ def from_rows(rows: Iterable[list[str]]) -> Symbols:
     for row in rows:
         if len(row) == 5:
             kind, name, path, start, end = row
-            definitions.append(Definition(name, kind.lower(), path, _line(start), _line(end)))
+            definitions.append(Defined(name, kind.lower(), path, _line(start), _line(end)))
             continue
         kind = _KINDS[row[0]]
         source, source_name, source_line = _end(*row[1:5])
         target, target_name, target_line = _end(*row[5:])
         if source and target and (kind != "imports" or source != target):
             links.append(
-                Link(source, target, kind, target_name, source_name, target_line, source_line)
+                Linked(source, target, kind, target_name, source_name, target_line, source_line)
             )
     return Symbols(definitions, list(dict.fromkeys(links)))
 
@@ -79,7 +87,9 @@ def _rows(repo: Repo, command: list[str]) -> Iterator[list[str]]:
         "npm_config_offline": "true",
     }
     for page in range(pages):
-        statement = " ".join(_STATEMENT.format(pages=pages, page=page).split())
+        statement = " ".join(
+            _STATEMENT.format(relations=list(_KINDS), pages=pages, page=page).split()
+        )
         invocation = Invocation([*command, "cypher", "--repo", repo.root, statement], env)
         yield from parse_answer(capture.output_of(invocation, repo.root, _SECONDS_PER_PAGE))
 

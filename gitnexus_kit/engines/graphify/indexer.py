@@ -10,17 +10,11 @@ from gitnexus_kit.engines.base import IndexInfo
 from gitnexus_kit.engines.graphify import manifest, symbols
 from gitnexus_kit.engines.graphify.engine import ENGINE
 from gitnexus_kit.engines.graphify.location import output_folder
-from gitnexus_kit.engines.indexer import (
-    Indexer,
-    Invocation,
-    Run,
-    RunOptions,
-    Symbols,
-    variables_set,
-)
+from gitnexus_kit.engines.indexer import Indexer, Invocation, Run, RunOptions, variables_set
 from gitnexus_kit.git import commands
 from gitnexus_kit.git.repo import Repo
 from gitnexus_kit.state import files
+from gitnexus_kit.symbols.table import Symbols
 from gitnexus_kit.text import name_some
 
 PACKAGE = pypi.Package(

@@ -8,10 +8,10 @@ from typing import Any
 
 from gitnexus_kit.engines.graphify import manifest
 from gitnexus_kit.engines.graphify.location import GRAPH, output_folder
-from gitnexus_kit.engines.indexer import Definition, Link, Symbols
 from gitnexus_kit.git.repo import Repo
 from gitnexus_kit.model import KitError
 from gitnexus_kit.state import files
+from gitnexus_kit.symbols.table import Defined, Linked, Symbols
 
 _KINDS = {
     "calls": "calls",
@@ -42,11 +42,11 @@ def _symbols(repo: Repo, graph: dict[str, Any]) -> Symbols:
         kind = _KINDS.get(edge.get("relation"))
         if kind and source and target and (kind != "imports" or source.path != target.path):
             lines = (end.start_line if end.name else 0 for end in (target, source))
-            links.append(Link(source.path, target.path, kind, target.name, source.name, *lines))
+            links.append(Linked(source.path, target.path, kind, target.name, source.name, *lines))
     return Symbols([found for found in nodes.values() if found.name], list(dict.fromkeys(links)))
 
 
-def _definition(node: dict[str, Any], path: str) -> Definition:
+def _definition(node: dict[str, Any], path: str) -> Defined:
     """A file's own node gets no name. Graphify records no last line."""
     label = node["label"]
     line = str(node.get("source_location") or "").removeprefix("L").partition("-")[0]
@@ -56,4 +56,4 @@ def _definition(node: dict[str, Any], path: str) -> Definition:
     else:
         kind = "class" if node.get("_callable_class") else "symbol"
     name = "" if is_file else label.removesuffix("()").rpartition(".")[2]
-    return Definition(name, kind, path, int(line) if line.isdigit() else 0, 0)
+    return Defined(name, kind, path, int(line) if line.isdigit() else 0, 0)

@@ -5,10 +5,10 @@ from __future__ import annotations
 import os
 
 from gitnexus_kit import engines
-from gitnexus_kit.freshness import symbol_table
 from gitnexus_kit.model import Record
 from gitnexus_kit.policy.questions import graph_call
 from gitnexus_kit.policy.suggestions import tool_of
+from gitnexus_kit.symbols import table as symbol_table
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from gitnexus_kit.model import GraphCall
 
 DATA_KINDS = ("variable", "const", "static", "property")
+_PASSING = ("fresh", "drift-warning", "live-unaffected", "live-moved", "live-corrected")
 _MOST_DRIFTING = 20  # where the settings let any drift through, a gate still stops at this
 
 
@@ -89,7 +90,7 @@ def relative(context: HookContext, path: str) -> str | None:
 
 
 def would_pass(found: Findings) -> bool:
-    return found.verdict().rule in ("fresh", "drift-warning")
+    return found.verdict().rule in _PASSING
 
 
 def would_be_right(found: Findings, graph: Graph) -> bool:

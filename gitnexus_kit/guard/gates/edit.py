@@ -4,19 +4,18 @@ from __future__ import annotations
 
 import os
 
-from gitnexus_kit.freshness import symbol_table
-from gitnexus_kit.freshness.symbol_table import Defined, Linked
 from gitnexus_kit.guard.context import HookContext
 from gitnexus_kit.guard.gates.base import DATA_KINDS, Gate, Objection, relative, would_be_right
 from gitnexus_kit.model import GraphCall
 from gitnexus_kit.policy.suggestions import suggestion
 from gitnexus_kit.settings.values import kind_of
-from gitnexus_kit.text import count, has_word, name_some, quote
+from gitnexus_kit.symbols import table as symbol_table
+from gitnexus_kit.symbols.table import Defined, Linked
+from gitnexus_kit.text import count, has_word, is_test, name_some, quote
 
 _MOST_FILES = 20  # of one patch; each costs a check
 _MOST_WORDS = 20
 _REMARKS = ("description", "instruction", "explanation")  # a model rewords these when it retries
-_TEST_FOLDERS = {"test", "tests", "__tests__", "spec", "specs", "testdata", "e2e"}
 
 
 class EditGate(Gate):
@@ -77,17 +76,6 @@ def _id_starts(names: tuple[str, ...]) -> set[str]:
     """A node id such as src_auth_login starts with its file's path, but does not show its end."""
     split = [name.split("_") for name in names[:1]]
     return {"_".join(words[:end]) for words in split for end in range(1, len(words[:_MOST_WORDS]))}
-
-
-def is_test(path: str) -> bool:
-    *folders, name = path.split("/")
-    stem = name.rpartition(".")[0]
-    return (
-        any(folder.lower() in _TEST_FOLDERS for folder in folders)
-        or stem in ("conftest", "test", "tests")
-        or stem.startswith("test_")
-        or stem.endswith(("_test", "_spec", ".test", ".spec", "Test", "Tests"))
-    )
 
 
 def symbol_to_ask_about(definitions: list[Defined], uses: list[Linked], edit: str) -> str:

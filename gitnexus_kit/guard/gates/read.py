@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from gitnexus_kit.freshness.symbol_table import Defined
 from gitnexus_kit.guard.context import HookContext
 from gitnexus_kit.guard.gates.base import DATA_KINDS, Gate, Objection, relative, would_be_right
 from gitnexus_kit.model import KitError
 from gitnexus_kit.policy.suggestions import suggestion
 from gitnexus_kit.settings.values import kind_of
 from gitnexus_kit.shell.reads import files_read
+from gitnexus_kit.symbols.table import Defined
 from gitnexus_kit.text import count, quote, read_bytes
 
 _MOST_BYTES = 8 * 1024 * 1024

@@ -16,6 +16,7 @@ COUNTERS = {
     "driftRefreshBlocks": "Blocks for drifting files",
     "mustRefreshBlocks": "Blocks for a behind or missing index",
     "staleAnswersWarned": "Calls that went through with a warning",
+    "liveCorrections": "Calls that went through with a correction",
     "classicalFallbackGranted": "Fallbacks granted",
     **{gate.counter: gate.counted for gate in _GATES},
     "overrides": "Gate blocks overridden",

@@ -12,7 +12,7 @@
 (keyed_element . (literal_element (identifier) @name) (literal_element (func_literal body: (_) @body))) @definition.function
 (var_spec (identifier) @name value: (_)? @body) @definition.variable
 (const_spec (identifier) @name value: (_)? @body) @definition.variable
-[(type_declaration) (var_declaration) (var_spec_list) (const_declaration)] @wrapper
+([(type_declaration) (var_declaration) (const_declaration)] @wrapper (#not-match? @wrapper "^[a-z]+ *[(]"))
 (field_declaration !name type: (_) @base)
 (interface_type (type_elem . [(type_identifier) (qualified_type) (generic_type)] @base .))
 

@@ -18,7 +18,6 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any, BinaryIO
 
-    from gitnexus_kit.engines.indexer import Symbols
     from gitnexus_kit.git.repo import Repo
 
 _LAYOUT = 2
@@ -28,23 +27,28 @@ _MOST_HEAD_BYTES = 4096
 _RETRY_SECONDS = 1800
 
 
-# The fields of `Definition` and `Link` in engines/indexer.py, without the cost of dataclasses.
-class Defined(Record):
+class Defined(Record, kw_only=False):
     name: str
-    kind: str
-    path: str
-    start_line: int
+    kind: str  # in lower case: function, class, method, ...
+    path: str  # relative, with forward slashes
+    start_line: int  # from 1 and inclusive; 0 where the engine does not say
     end_line: int
 
 
-class Linked(Record):
+class Linked(Record, kw_only=False):
     source_path: str
     target_path: str
-    kind: str
-    target_name: str
-    source_name: str
-    target_line: int
-    source_line: int
+    kind: str  # calls, imports, inherits, overrides or uses
+    target_name: str = ""  # empty for an import of a whole file
+    source_name: str = ""  # empty for a file's top level
+    # Where each end is defined, to tell apart one file's definitions of a name. 0 if unknown.
+    target_line: int = 0
+    source_line: int = 0
+
+
+class Symbols(Record, kw_only=False):
+    definitions: list[Defined]
+    links: list[Linked]
 
 
 class SymbolTable:
@@ -55,24 +59,27 @@ class SymbolTable:
         # Kept open: every look-up must be of this table, even if a refresh replaces it.
         self._file, self._buckets, self._offsets_at = file, buckets, file.tell()
 
+    @property
+    def is_damaged(self) -> bool:
+        """If so, look-ups may have come back empty for that reason."""
+        return self._file.closed
+
     def defined(self, name: str) -> list[Defined]:
-        return _records(Defined, self._rows(f"name {name}"))
+        return [Defined(*row) for row in self._rows(f"name {name}")]
 
     def outline(self, path: str) -> list[Defined]:
         """In the order of the file, with a class before its members."""
-        return _records(Defined, self._rows(f"file {path}"))
+        return [Defined(*row) for row in self._rows(f"file {path}")]
 
     def links_to(self, path: str) -> list[Linked]:
-        return _records(Linked, self._rows(f"to {path}"))
+        return [Linked(*row) for row in self._rows(f"to {path}")]
 
     def links_from(self, path: str) -> list[Linked]:
-        return _records(Linked, self._rows(f"from {path}"))
+        return [Linked(*row) for row in self._rows(f"from {path}")]
 
-    def links_to_name(self, path: str, name: str) -> list[Linked]:
-        return _records(Linked, self._rows(f"into {path}\0{name}"))
-
-    def links_from_name(self, path: str, name: str) -> list[Linked]:
-        return _records(Linked, self._rows(f"out of {path}\0{name}"))
+    def link_rows(self, path: str, name: str, inward: bool) -> list[tuple[Any, ...]]:
+        """Those of one name, as the fields of `Linked`: a walk reads thousands."""
+        return self._rows(f"{'into' if inward else 'out of'} {path}\0{name}")
 
     def files_named(self, word: str) -> list[str]:
         """The files that have this name without the extension, or whose folder has it."""
@@ -111,8 +118,12 @@ def open_table(repo: Repo, engine_name: str, stamp: str) -> SymbolTable | None:
 
 def open_latest(repo: Repo, engine_name: str) -> SymbolTable | None:
     """For ruling a call out before the ledger is read. Compare its `stamp` before acting on it."""
+    return open_file(table_path(repo, engine_name))
+
+
+def open_file(path: str) -> SymbolTable | None:
     try:
-        file = open(table_path(repo, engine_name), "rb")  # noqa: SIM115
+        file = open(path, "rb")  # noqa: SIM115
     except OSError:
         return None
     head = files.unpack(file.read(min(int.from_bytes(file.read(4), "big"), _MOST_HEAD_BYTES)))
@@ -174,7 +185,3 @@ def _failure_path(repo: Repo, engine_name: str) -> str:
 
 def _bucket_of(key: str, buckets: int) -> int:
     return zlib.crc32(key.encode(errors="surrogatepass")) % buckets
-
-
-def _records(kind: Any, rows: list[tuple[Any, ...]]) -> list[Any]:
-    return [kind(**dict(zip(kind.__annotations__, row, strict=True))) for row in rows]
