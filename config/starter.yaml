@@ -1,7 +1,7 @@
 # Settings for gitnexus-kit. Every key is optional, and the comments show the defaults.
 version: 1
 
-# On a stale query: block it, wait for a refresh, or only warn.
+# On a stale query: block it, wait for a refresh, only warn, or correct the answer (live).
 # mode: block
 
 # Drifting source files at which queries block. 0 turns the drift gate off.

@@ -94,6 +94,7 @@ class GraphCall(Record):
     shell_dir: str = ""  # set when the engine runs as a shell command, in this folder
     shell_lost: bool = False  # that folder is a guess: the line does not tell where a `cd` went
     server: str = ""  # the name under which the host knows the server, if it says
+    targets: tuple[str, ...] = ()  # the symbols as source spells them, without their owners
     shape: str = ""  # what its answer is made of; the catalog explains each
     directions: tuple[bool, ...] = (True,)  # of a reach: True is against the links
     depth: int = 3
@@ -131,6 +132,7 @@ class Correction(Record):
     outcome: Literal["unaffected", "moved", "corrected", "touched", "unknown"]
     definitions: tuple[Any, ...] = ()  # see symbols/effects.py
     links: tuple[Any, ...] = ()
+    labels: dict[Any, str] | None = None  # for the nodes whose bare name is ambiguous
     asked: frozenset[Any] = frozenset()  # the nodes that the question names
     edited: tuple[str, ...] = ()  # the files that make it `touched`
     compared: int = 0  # files

@@ -27,10 +27,12 @@ from gitnexus_kit.install import (
     servers,
     starter,
 )
+from gitnexus_kit.install.mode import is_stated
 from gitnexus_kit.install.record import InstallRecord
 from gitnexus_kit.install.workspace import Workspace
 from gitnexus_kit.model import KitError
 from gitnexus_kit.settings import Settings
+from gitnexus_kit.settings.keys import MODES
 
 _NEEDS_NO_NODE = "graphify"
 
@@ -54,6 +56,11 @@ Agree = Callable[[str, bool], bool]
     metavar="ENGINE",
     help=f"Use this engine, and install it if need be: {', '.join(engines.MODULES)}.",
 )
+@click.option(
+    "--mode",
+    type=click.Choice(MODES, case_sensitive=False),
+    help="What a stale query meets. `live` corrects the answer, and is recommended.",
+)
 @click.option("--shared", is_flag=True, help="Write portable files for the team to commit.")
 @click.option("--npm-scripts", "scripts", is_flag=True, help="Add gitnexus:* to package.json.")
 @click.option("--no-index", is_flag=True, help="Only wire: download nothing, index nothing.")
@@ -63,6 +70,7 @@ Agree = Callable[[str, bool], bool]
 def command(
     hosts: tuple[str, ...],
     named_engines: tuple[str, ...],
+    mode: str | None,
     shared: bool,
     scripts: bool,
     no_index: bool,
@@ -73,7 +81,7 @@ def command(
     """Guard this repository: wire the agents and git, and build the index."""
     repo = current_repo()
     with nullcontext() if dry_run else lock.for_command(repo, dialog.tell):
-        found = _wire(repo, hosts, named_engines, shared, scripts, no_index, dry_run, yes)
+        found = _wire(repo, hosts, named_engines, mode, shared, scripts, no_index, dry_run, yes)
     if dry_run:
         return
     for warning in install.content_warnings(repo):
@@ -91,6 +99,7 @@ def _wire(
     repo: Repo,
     hosts: tuple[str, ...],
     named_engines: tuple[str, ...],
+    mode: str | None,
     shared: bool,
     scripts: bool,
     no_index: bool,
@@ -120,6 +129,8 @@ def _wire(
         npm_scripts=scripts or installed.npm_scripts,
     )
     earlier = None if installed.hosts else _takeover(repo, choices.shared, agree)
+    if asking and not (mode or is_stated(repo) or (earlier and "mode" in earlier.values)):
+        mode = _ask_for_mode()
     # Asking for files to commit is consent to change tracked ones.
     manifest = os.path.realpath(repo.path(npm_scripts.FILE_NAME))
     answers = {manifest: True} if scripts else {}
@@ -130,7 +141,7 @@ def _wire(
             answers[path] = choices.shared or agree(question, False)
         return answers[path]
 
-    space = plan.install(repo, settings, choices, found, consent, earlier)
+    space = plan.install(repo, settings, choices, found, consent, earlier, mode)
     to_install = [] if no_index else [name for name in found if found[name] is None]
     _show_plan(space, found, to_install)
     if dry_run:
@@ -144,9 +155,22 @@ def _wire(
             found[name] = argv = indexer.install(dialog.tell)
             for warning in indexer.warnings(argv):
                 dialog.tell(warning)
-        space = plan.install(repo, settings, choices, found, consent, earlier)
+        space = plan.install(repo, settings, choices, found, consent, earlier, mode)
     _apply(space, found)
     return found
+
+
+def _ask_for_mode() -> str:
+    dialog.tell(
+        "When the graph is behind your edits, `live` lets a query through with its correction. "
+        "`block` stops it until a refresh, `wait` holds it, and `warn` only says so."
+    )
+    meanings = {"y": "live", "yes": "live", "n": "block", "no": "block"}
+    answers = click.Choice([*MODES, *meanings], case_sensitive=False)
+    answer: str = click.prompt(
+        "Mode (live is recommended)", "live", type=answers, show_choices=False
+    )
+    return meanings.get(answer, answer)
 
 
 def _installed(repo: Repo) -> InstallRecord:

@@ -30,6 +30,7 @@ class RunOptions:
     pdg: bool = False
     embeddings: bool = True
     unattended: bool = False  # no download, no install, no endpoint that is new to the user
+    while_serving: bool = False  # queries go on meanwhile
     work_expected: bool = False  # the kit knows that the index lacks something
 
 

@@ -45,7 +45,7 @@ def found_no_caller(settings: Settings, call: GraphCall, answer: str) -> bool:
     marks = settings.catalog[call.engine].get("noCallers", ())
     start = squash(answer[:_START_CHARACTERS])
     is_upstream = True in call.directions and call.shape in ("reach", "neighbours")
-    return is_upstream and bool(call.symbols) and any(squash(mark) in start for mark in marks)
+    return is_upstream and bool(call.targets) and any(squash(mark) in start for mark in marks)
 
 
 def _stale_parts(call: GraphCall, answer: str, freshness: Freshness) -> Verdict | None:

@@ -97,6 +97,7 @@ def _for_question(
         outcome="unaffected",
         definitions=tuple(definitions),
         links=tuple(links),
+        labels=bearing.labels(links),
         asked=frozenset(bearing.asked),
     )
     if links or any(one[0] != "moved" for one in definitions):

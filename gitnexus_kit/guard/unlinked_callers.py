@@ -22,7 +22,7 @@ def hint(
     context: HookContext, call: GraphCall, index: GuardedIndex, told: Correction | None
 ) -> Verdict | None:
     """Once for each name and agent. The files that a correction has named are left out."""
-    name, seconds = call.symbols[-1], index.settings.aside_timeout_seconds
+    name, seconds = call.targets[-1], index.settings.aside_timeout_seconds
     fact = ("unlinked", index.repo.root, name)
     if context.conversation.has(*fact):
         return None

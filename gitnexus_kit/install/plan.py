@@ -18,6 +18,7 @@ from gitnexus_kit.install import (
     git_hooks,
     hook_entries,
     host_files,
+    mode,
     npm_scripts,
     record,
     servers,
@@ -38,6 +39,7 @@ def install(
     engine_commands: servers.Commands,
     consent: Callable[[str], bool],
     earlier: starter.Earlier | None = None,
+    chosen_mode: str | None = None,
 ) -> Workspace:
     _refuse_tracked_links(repo, choices)
     space = Workspace(repo, choices, consent)
@@ -49,6 +51,8 @@ def install(
         if not starter.is_settings_file(repo, path):
             space.release(path)
     starter.write(space, earlier)
+    if chosen_mode:
+        mode.store(space, chosen_mode)
     exclude.update(space)
     _name_exposed_paths(space)
     _name_ignored_files(space)

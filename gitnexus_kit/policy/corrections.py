@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from gitnexus_kit.model import Correction, GraphCall
 from gitnexus_kit.symbols.effects import DefinitionChange, LinkChange
+from gitnexus_kit.symbols.graph import Node
 from gitnexus_kit.text import count, name_some, quote
 
 _Named = tuple[str, str]  # overloads count as one
@@ -67,13 +68,19 @@ def _of_definitions(told: Correction) -> list[tuple[str, list[str]]]:
 
 def _of_links(told: Correction) -> list[tuple[str, list[str]]]:
     """Links that share an end share a line: the callees of what was asked, else the callers."""
+
+    def named(node: Node) -> _Named:
+        return node[0], (told.labels or {}).get(node, node[1])
+
     groups: dict[tuple[str, str, _Named, bool], dict[_Named, LinkChange]] = {}
     for link in told.links:
         sign, kind, source, target, _ = link
         is_outward = source in told.asked and target not in told.asked
         shared, other = (source, target) if is_outward else (target, source)
-        groups.setdefault((sign, kind, shared[:2], is_outward), {}).setdefault(other[:2], link)
-    asked = {node[:2] for node in told.asked}
+        groups.setdefault((sign, kind, named(shared), is_outward), {}).setdefault(
+            named(other), link
+        )
+    asked = set(map(named, told.asked))
     is_clear = len({node for node in asked if node[0]}) <= 1
     entries = []
     for (sign, kind, shared, is_outward), others in groups.items():
@@ -93,7 +100,12 @@ def _of_links(told: Correction) -> list[tuple[str, list[str]]]:
 
 def _name(name: str) -> str:
     shown = quote(name, _LONGEST_NAME)
-    return f"`{shown}`" if shown == name else shown
+    return f"`{name}`" if shown == name or _is_code(name) else shown
+
+
+def _is_code(name: str) -> bool:
+    plain = name.isascii() and all(char.isalnum() or char in "_.$#" for char in name.rstrip("?!"))
+    return plain and len(name) <= _LONGEST_NAME
 
 
 def _symbol(name: str, path: str, line: int = 0) -> str:

@@ -24,6 +24,7 @@ def graph_call(engine: str, tool: str, arguments: dict[str, Any], settings: Sett
 
     symbols: list[str] = []
     words: list[str] = []
+    targets: list[str] = []
     files = values("files")
     literals = [literal for statement in values("statements") for literal in _literals(statement)]
     for value in (*values("symbols"), *values("ids"), *literals):
@@ -32,6 +33,7 @@ def graph_call(engine: str, tool: str, arguments: dict[str, Any], settings: Sett
         if _is_file(name, engine, settings):
             files.append(name)
         else:
+            targets.append(_own_name(name))
             symbols += _identifiers(value if "::" in value and "/" not in value else name)
     for text in values("text"):
         tokens = [token.strip("\"'`,;:?!()[].") for token in text.split()]
@@ -45,6 +47,7 @@ def graph_call(engine: str, tool: str, arguments: dict[str, Any], settings: Sett
         tool_class=_tool_class(tool, entry, settings),
         arguments=arguments,
         symbols=_unique(symbols),
+        targets=_unique(targets),
         files=_unique(files),
         words=_unique(words),
         writes=_writes(entry, arguments),
@@ -104,6 +107,15 @@ def _literals(statement: str) -> list[str]:
 def _identifiers(text: str) -> list[str]:
     spaced = "".join(char if char.isalnum() or char == "_" else " " for char in text)
     return [name for name in spaced.split() if not name.isdigit()]
+
+
+def _own_name(written: str) -> str:
+    """`$ref` in `Schema.$ref()`, and `add` in the id `List.add#2`."""
+    name = written.partition("(")[0].replace("::", ".").strip().rpartition(".")[2]
+    start, _, rest = name[1:].partition("#")
+    return (name[:1] + start if rest[:1].isdigit() else name.rpartition("#")[2] if rest else name)[
+        :300
+    ]
 
 
 def _is_file(text: str, engine: str, settings: Settings) -> bool:

@@ -6,6 +6,7 @@ import os
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 
 from filelock import FileLock, Timeout
 
@@ -38,6 +39,7 @@ def run(
         freshness = inspection.freshness
         if not done or (even_if_fresh and not joined):
             _keep_for_corrections(index, inspection)
+            options = replace(options, while_serving=index.settings.mode == "live")
             freshness = proof.refresh(index, log, options, reason)
         symbols.take(index, log)
         return freshness

@@ -21,8 +21,8 @@ MOST_BYTES = 256 * 1024
 
 def load(repo: Repo) -> Settings:
     """Never fails on a user's mistake: that is told in `Settings.problems`."""
-    committed = {} if repo.distrust else _read_layer(repo.root, COMMITTED_FILE)
-    clone = _read_layer(*os.path.split(layout.CLONE_SETTINGS.of(repo)))
+    committed = {} if repo.distrust else read_layer(repo.root, COMMITTED_FILE)
+    clone = read_layer(*os.path.split(layout.CLONE_SETTINGS.of(repo)))
     variables = {key: os.environ[key] for key in os.environ if key.startswith(VARIABLE_PREFIX)}
     defaults = files.read(resources.data_file("config", "defaults.yaml"))
     sources = (defaults, committed, clone, variables)
@@ -39,7 +39,7 @@ def load(repo: Repo) -> Settings:
     return Settings(**cache.get(path, sources, compile_them))
 
 
-def _read_layer(folder: str, file_name: str) -> Sources:
+def read_layer(folder: str, file_name: str) -> Sources:
     spellings = (file_name, file_name.replace(".yaml", ".yml"))
     sources: Sources = {}
     for name in files.names_in(folder):

@@ -14,6 +14,7 @@ from gitnexus_kit.settings.ranges import RANGES
 from gitnexus_kit.text import quote
 
 FORMAT_VERSION = 1
+MODES = ("block", "wait", "warn", "live")
 # A hook runs after checking out anyone's branch, so a committed file may not set these.
 PRIVATE_KEYS = ("engineCommand",)
 
@@ -104,7 +105,7 @@ def _commands(value: Any) -> dict[str, list[str]]:
 
 READERS: dict[str, Reader] = {
     "version": _version,
-    "mode": _choice("block", "wait", "warn", "live"),
+    "mode": _choice(*MODES),
     "driftRefreshThreshold": _number(RANGES["driftRefreshThreshold"][0], whole=True),
     "blockWhenTargetChanged": _switch,
     "sourceExts": _extensions,

@@ -9,6 +9,7 @@ from gitnexus_kit.text import is_test, squash
 
 Found = tuple[list[DefinitionChange], list[LinkChange]]
 _WHOLE_PATH = 10  # links that a path or a statement is taken to follow
+_MOST_LABELLED = 100
 _FILLERS = {"a", "an", "and", "for", "how", "i", "in", "of", "on", "or", "th", "to", "with"}
 
 
@@ -20,7 +21,7 @@ class Bearing:
         for link in effects.links:
             self._at.setdefault((link[3], True), []).append(link)
             self._at.setdefault((link[2], False), []).append(link)
-        self._types: set[Node] = set()
+        self._types: dict[Node, str] = {}
         self.asked = self._asked_about()
 
     def neighbours(self) -> Found:
@@ -65,16 +66,24 @@ class Bearing:
         ]
         return [one for score, one in sorted(scored, key=lambda pair: -pair[0]) if score], []
 
+    def labels(self, links: list[LinkChange]) -> dict[Node, str]:
+        """With its class, each end whose file defines the name more than once."""
+        found = {}
+        for node in {end for link in links[:_MOST_LABELLED] for end in link[2:4] if end[1]}:
+            is_shared = sum(one.path == node[0] for one in self._graph.defined(node[1])) > 1
+            if is_shared and (owner := self._graph.owner_of(node)):
+                found[node] = f"{owner.name}.{node[1]}"
+        return found
+
     def _own(self) -> list[DefinitionChange]:
         return [one for one in self._effects.definitions if one[1] in self.asked]
 
     def _asked_about(self) -> set[Node]:
         call, changed = self._call, self._effects.definitions
         tails = tuple(f"/{given}" for given in call.files)
-        # In `Session.login`, the last name is the symbol.
-        names = call.symbols if call.shape == "paths" else call.symbols[-1:]
+        names = (*call.targets, *call.symbols) if call.shape == "paths" else call.targets
         kinds = {node_of(d): d.kind for name in names for d in self._graph.defined(name)}
-        kinds.update((one[1], one[3]) for one in changed if one[1][1] in names)
+        kinds = {**{one[1]: one[3] for one in changed if one[1][1] in names}, **kinds}
         if not names or (call.shape == "paths" and tails):
             known = (*self._graph.files_named_by(call.files), *self._effects.edited)
             for path in {path for path in known if f"/{path}".endswith(tails)}:
@@ -89,12 +98,12 @@ class Bearing:
                 stem = node[0].rpartition("/")[2].rpartition(".")[0]
                 if node[1] and any(each.endswith(squash(stem + node[1])) for each in ids):
                     kinds[node] = ""
-        self._types = {node for node, kind in kinds.items() if kind in TYPE_KINDS}
+        self._types = {node: kind for node, kind in kinds.items() if kind in TYPE_KINDS}
         unplaced = () if self._effects.has_table else (("", name, 0) for name in names)
         return {*kinds, *unplaced}
 
     def _starts(self) -> set[Node]:
-        """A class is answered with its constructors, and with the files that import its own."""
+        """A class is answered with its constructors."""
         made = {
             node
             for path, name, _ in self._types
@@ -105,8 +114,9 @@ class Bearing:
 
     def _reach(self, inward: bool) -> list[LinkChange]:
         starts, depth = self._starts(), self._call.depth
-        if inward:
-            starts |= {file_node(node[0]) for node in self._types}
+        if inward:  # and its impact with the files that import its own
+            classes = (node for node, kind in self._types.items() if kind in ("class", "interface"))
+            starts |= {file_node(node[0]) for node in classes}
         if not self._effects.links:
             return []
         old, new = (self._depths(starts, inward, depth, now) for now in (False, True))

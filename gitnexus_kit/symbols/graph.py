@@ -33,6 +33,7 @@ class IndexedGraph:
         self.table, self._steps_left = table, MOST_STEPS
         self._named: dict[str, list[Defined]] = {}
         self._outlines: dict[str, list[Defined]] = {}
+        self._targets: dict[str, set[Node]] = {}
         self._files: dict[str, list[str]] = {}
         self._links: dict[tuple[str, str, bool], dict[Node, list[Link]]] = {}
 
@@ -78,6 +79,17 @@ class IndexedGraph:
 
     def nodes_in(self, path: str) -> list[Node]:
         return [file_node(path), *dict.fromkeys(map(node_of, self.outline(path)))]
+
+    def owner_of(self, node: Node) -> Defined | None:
+        """The innermost definition around it, where the engine records extents."""
+        around = [one for one in self.outline(node[0]) if one.start_line < node[2] <= one.end_line]
+        return around[-1] if around else None
+
+    def targets_of(self, path: str) -> set[Node]:
+        if path not in self._targets:
+            links = (link for node in self.nodes_in(path) for link in self.links(node, False))
+            self._targets[path] = {target for _, _, target in links}
+        return self._targets[path]
 
     def users_of(self, path: str) -> set[str]:
         """The other files with any link into this one."""

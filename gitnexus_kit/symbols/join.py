@@ -159,7 +159,8 @@ class Join:
         doubtful += [
             (use, True)
             for use in file.new.uses
-            if use[0] in self._rebound or (use[4] or use[0]) in rebound or "*" in rebound
+            if not use[3] & LOCAL
+            and (use[0] in self._rebound or (use[4] or use[0]) in rebound or "*" in rebound)
         ]
         old_bound = bindings(file.old.imports)
         for use, is_new in doubtful:

@@ -25,7 +25,7 @@ MOST_CACHED_FILES = 5000
 MOST_CACHED_BYTES = 64 * 1024 * 1024
 # A busy machine can be the cause of a parser's failure, so that is not remembered for long.
 _RETRY_SECONDS = 600
-_FORMAT = 1
+_FORMAT = 2
 
 
 def outlines_of(

@@ -75,6 +75,7 @@ def uses(
             flags |= MEMBER
             if before := captures.receivers.get(members[node.id]):
                 word = captures.text(before) if before.child_count <= 2 else ""
+                word = "super" if word.startswith("super(") else word
                 receiver = word if word.lstrip("$@").isidentifier() else ""
         elif name in locals_by_name and locals_by_name[name].innermost(start):
             flags |= LOCAL

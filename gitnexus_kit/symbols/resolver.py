@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from gitnexus_kit.symbols import modules
 from gitnexus_kit.symbols.graph import TYPE_KINDS, VALUE_KINDS, IndexedGraph, Node, node_of
-from gitnexus_kit.symbols.outline import LOCAL, MEMBER, Import, Use
+from gitnexus_kit.symbols.outline import CALLED, LOCAL, MEMBER, Import, Use
 from gitnexus_kit.symbols.source_file import SourceFile
+from gitnexus_kit.text import is_test, squash
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -14,13 +15,21 @@ if TYPE_CHECKING:
 _OWN_OBJECT = ("self", "this", "cls", "$this", "Self", "static")
 _MUST_IMPORT = ("python", "javascript")  # elsewhere a name can come from a file that is not named
 _OWN_METHODS_ARE_BARE = ("java", "csharp", "swift", "ruby", "c")
+# A call of one of these is mostly a library's.
+_EVERYDAY_NAMES = (
+    " add append clear close contains copy decode encode equals error extend filter find format get "
+    "has index insert isempty items join keys length lower map name next pop push put read remove "
+    "replace set size sort split string strip tostring update values write "
+)
+_CALLABLE = ("function", "method", "constructor")
 _MOST_HOPS = 4
 _MOST_GUESSES = 3
 
 
 class Candidate:
-    def __init__(self, node: Node, kind: str, owner: str | None) -> None:
+    def __init__(self, node: Node, kind: str, owner: str | None, is_local: bool) -> None:
         self.node, self.path, self.kind = node, node[0], kind
+        self.is_local = is_local  # to a function, so that no other file can name it
         self.owner = owner  # the type that holds it: empty for none, None if that is not known
 
 
@@ -35,6 +44,7 @@ class Resolver:
         self._candidates: dict[tuple[str, str], list[Candidate]] = {}
         self._imported: dict[tuple[str, str], list[str]] = {}
         self._ancestors: dict[tuple[str, str], list[str]] = {}
+        self._around: dict[tuple[str, str], tuple[set[str], set[str]]] = {}
         self._defining: dict[str, list[SourceFile]] = {}
         self._named: dict[str, list[str]] = {}
         for file in changed.values():
@@ -55,7 +65,7 @@ class Resolver:
         members = [one for one in self.candidates(file, name) if one.owner != ""]
         if receiver in _OWN_OBJECT or receiver == "super":
             own = self._of_types(file, members, owners, skip_own=receiver == "super")
-            return (own, True) if own else self._guess(file, members)
+            return (own, True) if own or receiver == "super" else self._guess(file, use, members)
         is_type = any(one.kind in TYPE_KINDS for one in self.candidates(file, receiver))
         if is_type and (found := self._of_types(file, members, [receiver])):
             return found, True
@@ -64,28 +74,35 @@ class Resolver:
             for module in dict.fromkeys((inner, imported.module)):
                 if homes := self.imported_files(file.path, module):
                     found = self._exported(file, name, homes, _MOST_HOPS)
-                    return (found, True) if found else self._guess(file, members)
+                    return (found, True) if found else self._guess(file, use, members)
             if self._graph.table and modules.is_library(file.path, imported.module):
                 return [], True
-        return self._guess(file, members)
+        return self._guess(file, use, members)
 
     def candidates(self, file: SourceFile, name: str) -> list[Candidate]:
         family = modules.family_of(file.path)
         if (family, name) not in self._candidates:
             found = [
-                Candidate(node_of(one), one.kind, self.owner_of(node_of(one), one.kind))
+                Candidate(node, one.kind, self.owner_of(node, one.kind), self._is_local(node))
                 for one in self._graph.defined(name)
-                if one.path not in self._changed
+                if (node := node_of(one))[0] not in self._changed
             ]
             for other in self._defining.get(name, ()):
                 for one in other.named[name]:
-                    if one.kind != "extension" and (node := other.nodes.get(id(one))):
+                    if one.kind != "extension" and (own := other.nodes.get(id(one))):
                         holder = other.holders(one.holder, one.name_line)[:1]
                         is_member = one.kind == "method" or any(
                             each.kind in (*TYPE_KINDS, "variable") for each in holder
                         )
                         owner = one.qualified.split(".")[-2:-1] if is_member else []
-                        found.append(Candidate(node, one.kind, "".join(owner)))
+                        found.append(
+                            Candidate(
+                                own,
+                                one.kind,
+                                "".join(owner),
+                                any(each.kind in _CALLABLE for each in holder),
+                            )
+                        )
             self._candidates[family, name] = [
                 one for one in found if modules.family_of(one.path) == family
             ]
@@ -98,6 +115,10 @@ class Resolver:
             if one.kind in TYPE_KINDS and one.start_line < node[2] <= one.end_line
         ]
         return around[-1] if around else None if kind in ("method", "property") else ""
+
+    def _is_local(self, node: Node) -> bool:
+        owner = self._graph.owner_of(node)
+        return owner is not None and owner.kind in _CALLABLE
 
     def imported_files(self, importer: str, module: str) -> list[str]:
         def named(word: str) -> set[str]:
@@ -160,7 +181,7 @@ class Resolver:
             is_library = all(modules.is_library(file.path, one.module) for one in imports)
             named = [c for one in imports for c in self.candidates(file, one.name or name)]
             return ([], True) if is_library else (named[:_MOST_GUESSES], False)
-        others = [one for one in free if one.path != file.path]
+        others = [one for one in free if one.path != file.path and not one.is_local]
         starred = [p for one in file.bound.get("*", ()) for p in self.files_of(file.path, one)]
         if family in _MUST_IMPORT:
             return self._exported(file, name, starred, _MOST_HOPS), False
@@ -173,7 +194,7 @@ class Resolver:
         self, file: SourceFile, name: str, homes: list[str], hops: int
     ) -> list[Candidate]:
         """What these files give under that name. Re-exports are read only if it matters."""
-        every = self.candidates(file, name)
+        every = [one for one in self.candidates(file, name) if not one.is_local]
         free = [one for one in every if not _is_member(one)] or every
         found = [one for one in free if one.path in homes]
         if found or not homes or not hops:
@@ -205,22 +226,58 @@ class Resolver:
                     return [one for one in found if one.path == file.path] or found
         return []
 
-    def _guess(self, file: SourceFile, members: list[Candidate]) -> tuple[list[Candidate], bool]:
-        """For a receiver of unknown type: members of the types that the file has to do with."""
+    def _guess(
+        self, file: SourceFile, use: Use, members: list[Candidate]
+    ) -> tuple[list[Candidate], bool]:
+        """For a receiver of unknown type: members of the types that the code has to do with."""
         members = [one for one in members if one.kind != "constructor"]
-        if len({(one.path, one.owner) for one in members}) <= 1:
-            return members, False
-        types = [word for word in file.words if word[:1].isupper()]
-        related = {ancestor for name in types for ancestor in self.ancestors(file, name)}
-        homes = {one.path for name in related for one in self.candidates(file, name)}
+        if not is_test(file.path):
+            members = [one for one in members if not is_test(one.path)]
+        if not members:
+            return [], False
+        variable, (types, homes) = squash(use[4]), self._surroundings(file, use[1])
+        linked = self._graph.targets_of(file.path)
         near = [
             one
             for one in members
-            if one.owner in related
-            or (one.owner is None and (one.path in homes or one.path == file.path))
+            if one.owner in types
+            or (one.owner is None and one.path in homes)
+            or (len(variable) > 2 and squash(one.owner or "").endswith(variable))
         ]
-        few = len({(one.path, one.owner) for one in members}) <= _MOST_GUESSES
-        return near or (members if few else []), False
+        known = [one for one in members if one.node in linked or one.node[2] < 0]
+        if near:
+            return list(dict.fromkeys(near + known)), False
+        if known or use[0].startswith("__") or f" {use[0].lower()} " in _EVERYDAY_NAMES:
+            return known, False
+        if len({(one.path, one.owner) for one in members}) <= _MOST_GUESSES:
+            return members, False
+        types, homes = self._surroundings(file, "")
+        return [c for c in members if c.owner in types or (not c.owner and c.path in homes)], False
+
+    def _surroundings(self, file: SourceFile, holder: str) -> tuple[set[str], set[str]]:
+        """The types that a definition names, or gets from what it calls; and their files."""
+        key = (file.path, holder)
+        if key not in self._around:
+            uses = [u for u in file.new.uses if f"{holder}.".startswith(f"{u[1]}.") or not holder]
+            names, homes = {*holder.split(".")}, {file.path}
+            for name, _, _, flags, receiver in uses:
+                names.add(name)
+                is_plain = not flags & MEMBER or receiver in file.bound or receiver[:1].isupper()
+                level = self.candidates(file, name) if flags & CALLED and is_plain else []
+                nodes = [one.node for one in level if len(level) <= _MOST_GUESSES]
+                for _ in range(2):
+                    links = (link for node in nodes for link in self._graph.links(node, False))
+                    nodes = [target for kind, _, target in links if kind == "calls"]
+                    names.update(node[1] for node in nodes)
+            types = {
+                ancestor
+                for name in names
+                if any(one.kind in TYPE_KINDS for one in self.candidates(file, name))
+                for ancestor in self.ancestors(file, name)
+            }
+            homes.update(one.path for name in types for one in self.candidates(file, name))
+            self._around[key] = types, homes
+        return self._around[key]
 
 
 def last_word(written: str) -> str:

@@ -57,7 +57,7 @@ def told(box, path, tool="Read", session=None, **fields):
     return message
 
 
-def in_terminal(box, *arguments, answers="y\n", before_answer=lambda: None):
+def in_terminal(box, *arguments, answers="y\n", before_answer=lambda: None, prompt=b"[y/N]"):
     """The exit code and the screen of a command that asks questions."""
     ours, theirs = pty.openpty()
     streams = {"stdin": theirs, "stdout": theirs, "stderr": theirs}
@@ -67,7 +67,7 @@ def in_terminal(box, *arguments, answers="y\n", before_answer=lambda: None):
     try:
         while piece := os.read(ours, 4096):
             screen += piece
-            if answers and b"[y/N]" in screen:
+            if answers and prompt in screen:
                 before_answer()
                 os.write(ours, answers.encode())
                 answers = ""

@@ -2,18 +2,15 @@
 
 # ruff: noqa: E501
 
+import json
 import re
-from pathlib import Path
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
-import gitnexus_kit
 from gitnexus_kit.model import KitError
-from gitnexus_kit.notes import extents
-from gitnexus_kit.notes.extents import python, scanner
-from gitnexus_kit.notes.extents.languages import LANGUAGES
+from gitnexus_kit.notes import anchoring
+from gitnexus_kit.notes.anchored_code import AnchoredCode
+from tests.notes.helpers import SAMPLES, repo_of
 
 CASES = [
     ("a.py", "A.run", 'OUT = 1\nclass A:\n    x = OUT\n    @cached(\n        HIT)\n    async def run(\n        self, HIT\n    ):\n        s = """\ndef HIT\n"""\n# HIT\n        return HIT\n    # OUT\n    def b(self): OUT\ndef run(): OUT\n'),
@@ -44,13 +41,25 @@ CASES = [
     ("a.ex", "App.A.run", "defmodule App.A do\n  def run(0), do: HIT\n  def run(a) do\n    Enum.map(a, fn x -> HIT end)\n  end\n  defp b, do: OUT\nend\n"),
     ("a.lua", "M.run", "local M = OUT\nfunction M:run()\nfor i = 1, 2 do\nHIT\nend\nHIT\nend\nreturn OUT\n"),
 ]  # fmt: skip
+# What release 0.1.0, which had no parser, stored for each case.
+RELEASED = json.loads((SAMPLES / "released-digests.json").read_text())
+
+
+def state(box, path, source, symbol, digest):
+    box.write(path, source)
+    return AnchoredCode(repo_of(box)).state(path, symbol, digest)
 
 
 @pytest.mark.parametrize(("path", "symbol", "source"), CASES, ids=[f"{c[0]}-{c[1]}" for c in CASES])
-def test_an_extent_holds_all_of_the_symbol_and_nothing_else(path, symbol, source):
-    code = extents.texts(path, source)[symbol]
-    assert (code.count("HIT"), code.count("OUT")) == (source.count("HIT"), 0)
-    assert extents.texts(path, source.replace("\n", "\r\n"))[symbol] == code
+def test_an_extent_holds_all_of_the_symbol_and_nothing_else(box, path, symbol, source):
+    box.write(path, source)
+    new = anchoring.typed_anchor(repo_of(box), str(box.root), f"{path}::{symbol}")
+    for name, digest in ((new.symbol, new.digest), (symbol, RELEASED[f"{path} {symbol}"])):
+        for same in (source, source.replace("OUT", "OTHER"), source.replace("\n", "\r\n")):
+            assert state(box, path, same, name, digest) == "current"
+        for hit in re.finditer("HIT", source):
+            edited = f"{source[: hit.start()]}NEW{source[hit.end() :]}"
+            assert state(box, path, edited, name, digest) == "changed"
 
 
 @pytest.mark.parametrize(
@@ -63,35 +72,21 @@ def test_an_extent_holds_all_of_the_symbol_and_nothing_else(path, symbol, source
         ("a.rb", "login do\n  a\nend\n# def login\n"),
     ],
 )
-def test_a_use_is_not_a_definition(path, source):
-    assert not [name for name in extents.texts(path, source) if name.endswith("login")]
+def test_a_use_is_not_a_definition(box, path, source):
+    assert state(box, path, source, "login", "0" * 16) == "gone"
 
 
-def test_python_that_does_not_parse_keeps_the_extents_that_it_had():
-    """Or a half-finished edit would flag the notes on all other symbols in the file."""
-    files = sorted(Path(gitnexus_kit.__file__).with_name("notes").rglob("*.py"))
-    assert files
-    for file in files:
-        source = file.read_text(encoding="utf-8")
-        assert scanner.extents("python", source + "\n)(\n") == python.extents(source), file
+def test_a_half_finished_edit_flags_no_note_on_another_symbol(box):
+    source = "class A:\n    def one(self):\n        return 1\n\n\ndef two():\n    return 2\n"
+    box.write("a.py", source)
+    for name in ("A", "A.one", "two"):
+        box.write("a.py", source)
+        anchor = anchoring.typed_anchor(repo_of(box), str(box.root), f"a.py::{name}")
+        for broken in (source + "\nx = (\n", "def new(a:\n    pass\n" + source):
+            assert state(box, "a.py", broken, name, anchor.digest) == "current"
 
 
-def test_text_that_invites_backtracking_is_scanned_to_its_end():
-    source = "a<b>::" * 48 + "\n" + '"\\' * 100_000 + "x\nfunction f() {}\n"
-    assert list(extents.texts("a.js", source)) == ["f"]
-
-
-def test_nesting_has_a_limit():
-    source = "function a() {\n" * 2000 + "}\n" * 2000
-    with pytest.raises(KitError, match="nested over 40"):
-        extents.texts("a.js", source)
-
-
-PIECES = re.split("(\n| )", "".join(case[2] for case in CASES))
-
-
-@given(st.sampled_from(sorted(LANGUAGES)), st.lists(st.sampled_from(sorted(set(PIECES)))))
-def test_any_text_gives_extents_within_it(language, pieces):
-    source = " ".join(pieces).replace("HIT", "\n")
-    for name, start, end in scanner.extents(language, source):
-        assert name and 0 <= start < end <= source.count("\n") + 1
+def test_nesting_has_a_limit(box):
+    box.write("a.js", "function a() {\n" * 2000 + "}\n" * 2000)
+    with pytest.raises(KitError, match="so large or deep"):
+        anchoring.typed_anchor(repo_of(box), str(box.root), "a.js::a")

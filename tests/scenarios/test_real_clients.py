@@ -167,3 +167,25 @@ def test_copilot_is_guarded_by_claude_codes_hooks_and_counted_once(stale, hosts)
     assert BLOCK in seen["query"]
     assert (box.count("graphCalls"), box.count("driftRefreshBlocks")) == (1, 1)
     assert {event["host"] for event in box.events() if event.get("counters")} == {"copilot"}
+
+
+def test_in_live_mode_a_new_caller_among_five_edited_files_comes_with_the_answer(box):
+    box.write("src/extra.py", "def extra():\n    return 3\n")
+    box.commit()
+    install(box, "claude", options=["--mode", "live"])
+    caller = "from src.util import helper\n\n\ndef connect():\n    return helper()"
+    steps = {
+        "read": Read("src/db.py"),
+        "edit": Edit("src/db.py", "def connect():\n    return 1", caller),
+        "four more": lambda: box.edit("src/app.py", "src/auth.py", "src/util.py", "src/extra.py"),
+        "impact": Mcp("impact", {"target": "helper", "direction": "upstream"}),
+        "again": Mcp("impact", {"target": "helper", "direction": "upstream"}),
+        "refreshed": box.settle,
+    }
+    seen = drive(box, "claude", steps)
+    assert OLD_ANSWER in seen["impact"]
+    assert "`connect` (src/db.py:5) now calls `helper`" in seen["impact"]
+    assert "connect" in seen["again"]
+    first = next(event for event in box.events() if event.get("tool") == "impact")
+    assert (first["rule"], first["waited"]) == ("live-corrected", 0)
+    assert (box.count("driftRefreshBlocks"), box.status()["state"]) == (0, "fresh")

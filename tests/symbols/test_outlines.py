@@ -1,4 +1,91 @@
+"""Each language's sample, and what the parser does with bad input."""
+
+import os
+import re
+import signal
+import threading
+import time
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from gitnexus_kit.symbols import languages, outline, parsing
+from gitnexus_kit.symbols.outline import CALLED, NoOutline
 from tests.symbols.helpers import SAMPLES, outlined, source
+
+# A method with its first and last line, its type's bases, one of its calls, and an import.
+EXPECTED = {
+    "py": ("Store.load", 18, 27, "Base abc.Sized Generic", "renamed", ("..pkg.mod", "other")),
+    "js": ("Store.load", 16, 20, "lib.Base", "Cache", ("./a", "a")),
+    "ts": ("Store.load", 20, 24, "Base Reader", "Cache", ("./options", "Options")),
+    "tsx": ("View", 3, 7, "", "Button", ("./panel", "Panel")),
+    "go": ("Store.Load", 26, 32, "Base", "Item", ("strings", "")),
+    "rs": ("Store.load", 15, 22, "Reader", "renamed", ("crate::util::deep", "other")),
+    "java": ("Store.load", 14, 19, "Base Reader io.Closer", "save", ("app.Util", "helper")),
+    "c": ("load", 12, 18, "", "save", ("store.h", "")),
+    "cpp": ("app.data.Store.load", 21, 26, "Base io::Closer", "run", ("util", "helper")),
+    "cs": ("App.Data.Store.Load", 16, 22, "Base IReader", "Save", ("App.Util", "")),
+    "rb": ("App.Store.load", 11, 18, "Data::Base Reader", "save", ("lib/helper", "")),
+    "php": ("Store.load", 17, 22, r"Base Reader \IO\Closer Saves", "run", (r"App\Util", "Helper")),
+    "kt": ("Store.load", 13, 18, "Base io.Closer", "save", ("app.util", "other")),
+    "swift": ("Store.load", 14, 19, "Base Reader Closer", "save", ("Shapes", "")),
+}
+
+
+def parsed(extension, text):
+    return parsing.outline_of(languages.language_of(f"a.{extension}"), text.encode())
+
+
+def structure(found):
+    definitions = [(d.qualified, d.signature, d.tokens) for d in found.definitions]
+    return definitions, {(use[:2], use[3:]) for use in found.uses}, found.top_level
+
+
+def test_every_language_has_a_sample():
+    assert {languages.language_of(f"a.{each}") for each in EXPECTED} == set(languages.LANGUAGES)
+
+
+@pytest.mark.parametrize("extension", EXPECTED)
+def test_a_sample_gives_its_definitions_bases_calls_and_imports(extension):
+    name, first, last, bases, called, imported = EXPECTED[extension]
+    found = parsed(extension, SAMPLES[extension])
+    assert (name, first, last) in [
+        (d.qualified, d.first_line, d.last_line) for d in found.definitions
+    ]
+    assert [b for d in found.definitions if d.name == "Store" for b in d.bases] == bases.split()
+    assert (called, name) in [use[:2] for use in found.uses if use[3] & CALLED]
+    assert imported in [(one.module, one.name) for one in found.imports]
+
+
+@pytest.mark.parametrize("extension", EXPECTED)
+def test_comments_and_blank_lines_are_no_difference_and_another_name_is(extension):
+    text, mark = SAMPLES[extension], "#" if extension in ("py", "rb") else "//"
+    name, first, *_, called, _ = EXPECTED[extension]
+    lines = text.split("\n")
+    lines.insert(first - 1, f"\n{mark} call(this)\n")
+    before = structure(parsed(extension, text))
+    assert structure(parsed(extension, "\n".join(lines))) == before
+    after = structure(parsed(extension, re.sub(rf"\b{called}\b", "Changed", text)))
+    assert name in {definition[0] for definition in set(after[0]) - set(before[0])}
+
+
+def test_a_formatter_makes_no_difference_and_an_indent_does():
+    plain = structure(parsed("py", "def f(a):\n    if a:\n        g('x', 1)\n    h()\n"))
+    styled = (
+        'def f(\n  a,\n):\n  """Words."""\n  if (a):\n    g(\n      "x",\n      1,\n    )\n  h()\n'
+    )
+    assert structure(parsed("py", styled)) == plain
+    assert (
+        structure(parsed("py", "def f(a):\n    if a:\n        g('x', 1)\n        h()\n")) != plain
+    )
+
+
+@pytest.mark.parametrize("codec", ["utf-8", "utf-8-sig", "utf-16", "latin-1"])
+def test_a_file_as_people_save_it(codec):
+    text = SAMPLES["py"] + "# café\n"
+    saved = text.replace("\n", "\r\n").encode(codec)
+    assert parsing.outline_of("python", saved) == parsed("py", text)
 
 
 def test_a_cached_outline_is_the_same_and_needs_no_text(tmp_path):
@@ -6,3 +93,52 @@ def test_a_cached_outline_is_the_same_and_needs_no_text(tmp_path):
     first = outlined(tmp_path, *sources)
     assert all(result.definitions and result.imports and result.uses for result in first)
     assert outlined(tmp_path, *[(path, digest, None) for path, digest, _ in sources]) == first
+
+
+@pytest.mark.parametrize(
+    ("path", "text", "reason"),
+    [
+        ("a.py", "def broken(:\n", "syntax"),
+        ("a.lua", "x = 1\n", "no-grammar"),
+        ("a.py", "x = 1\n" * (outline.MOST_BYTES // 6 + 1), "too-large"),
+        ("a.js", "x = " + "[" * 3000 + "]" * 3000, "too-deep"),
+        ("a.js", "function a() {\n" * 50 + "}\n" * 50, "too-deep"),
+    ],
+    ids=lambda value: value[:10],
+)
+def test_what_cannot_be_outlined_says_why(tmp_path, path, text, reason):
+    assert outlined(tmp_path, source(path, text))[0].reason == reason
+
+
+@pytest.mark.parametrize(
+    ("fault", "reason"),
+    [(lambda: os.kill(os.getpid(), signal.SIGKILL), "crashed"), (lambda: time.sleep(600), "slow")],
+)
+def test_a_parser_that_dies_or_hangs_costs_one_file(tmp_path, monkeypatch, fault, reason):
+    real = parsing.outline_of
+    monkeypatch.setattr(parsing, "outline_of", lambda *a: fault() if b"bad" in a[1] else real(*a))
+    monkeypatch.setattr("gitnexus_kit.symbols.parser_process._can_fork", lambda: True)
+    bad, good = outlined(tmp_path, source("a.py", "bad = 1"), source("b.py", "ok = 1"), seconds=8)
+    assert (bad.reason, good.definitions[0].name) == (reason, "ok")
+
+
+def test_a_process_with_threads_gets_the_same_outline(tmp_path):
+    results = []
+    work = threading.Thread(
+        target=lambda: results.extend(outlined(tmp_path, source("a.go", SAMPLES["go"])))
+    )
+    work.start()
+    work.join()
+    assert results == [parsed("go", SAMPLES["go"])]
+
+
+@settings(max_examples=300)
+@given(st.sampled_from(sorted(SAMPLES)), st.data())
+def test_any_cut_of_a_sample_gives_extents_within_it(extension, data):
+    whole = SAMPLES[extension]
+    start, end = sorted(data.draw(st.integers(0, len(whole))) for _ in range(2))
+    text = whole[:start] + data.draw(st.text("{}()\n '\"aé", max_size=3)) + whole[end:]
+    found = parsed(extension, text)
+    found = found.partial if isinstance(found, NoOutline) else found
+    for one in found.definitions:
+        assert 1 <= one.first_line <= one.name_line <= one.last_line <= text.count("\n") + 2

@@ -80,6 +80,8 @@ class GitNexusIndexer:
         env: dict[str, str | None] = {
             "PATH": install.path_with(command[0]),
             "NO_UPDATE_NOTIFIER": "1",
+            # Or a running server would answer from a half-written graph.
+            **({"GITNEXUS_ATOMIC_INCREMENTAL": "1"} if options.while_serving else {}),
             **choice.env,
             **{k: v for k, v in _kept_options(fields, index).items() if not choice.env.get(k)},
             **({} if choice.embeds else _NO_MODEL),

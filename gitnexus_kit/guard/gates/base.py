@@ -77,7 +77,9 @@ class Gate:
         from gitnexus_kit.guard.gather import gather
 
         tool = tool_of(context.settings.catalog[engine]["suggest"][self.needs[0]])
-        call = graph_call(engine, tool, {}, context.settings).replace(**about)
+        call = graph_call(engine, tool, {}, context.settings).replace(
+            **about, targets=about.get("symbols", ())
+        )
         return gather(context, call, within=context.settings.aside_timeout_seconds)
 
 

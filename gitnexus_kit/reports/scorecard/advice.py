@@ -43,6 +43,8 @@ def _on_blocks(card: dict[str, Any], settings: Settings) -> Iterator[Advice]:
     calls, fallbacks = blocks + counts["graphCalls"], counts["classicalFallbackGranted"]
     if not settings.auto_refresh:
         setting, cure = "autoRefresh", "Set `autoRefresh` to `true`, so that a block ends itself."
+    elif card["blocksLiveWouldSpare"] * 2 > blocks:
+        setting, cure = "mode", "Set `mode` to `live`, which would have spared most of them."
     else:
         setting, cure = "mode", "Set `mode` to `wait`, so that a call waits for the refresh."
     can_be_eased = settings.mode == "block" or (settings.mode == "wait" and setting != "mode")

@@ -30,6 +30,7 @@ def document(repo: Repo | None, settings: Settings | None, since: float | None) 
         "firstEventAt": _iso(tally.first_at),
         **_figures(tally.total),
         "staleAnswersUnchecked": tally.unchecked,
+        "blocksLiveWouldSpare": tally.spared,
         "waits": {"calls": tally.waits, "endedInBlock": tally.waits_in_vain},
         "guardMilliseconds": _spread(tally.latencies),
         "refreshSeconds": _spread(tally.refresh_seconds),

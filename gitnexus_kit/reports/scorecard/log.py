@@ -39,6 +39,7 @@ class Event:
     waited: float = 0.0
     seconds: float = 0.0
     minutes: float = 0.0
+    spared: bool = False  # a block that `mode: live` would not have made
 
 
 @dataclass
@@ -74,7 +75,9 @@ def _parse(line: bytes, skipped: Skipped) -> Event | None:
     for name in _TEXTS:
         if not fields.get(name, "").isprintable():
             fields[name] = text.printable(fields[name])
-    return Event(counters=tuple(entry.get("counters", ())), **fields)
+    return Event(
+        counters=tuple(entry.get("counters", ())), spared=entry.get("spared") is True, **fields
+    )
 
 
 def _json_object(line: bytes) -> dict[str, Any]:

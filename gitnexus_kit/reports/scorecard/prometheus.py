@@ -15,7 +15,7 @@ from gitnexus_kit.text import printable
 Samples = list[tuple[dict[str, str], float | None]]
 
 _FIGURES = {
-    "staleAnswersPrevented": "Stale answers that a block or a wait prevented",
+    "staleAnswersPrevented": "Stale answers that a block, a wait or a correction prevented",
     "staleAnswersServed": "Answers that came from a stale or unchecked graph",
     "waitedSeconds": "Time that calls waited for a refresh",
 }
@@ -50,10 +50,12 @@ def _metrics(card: dict[str, Any]) -> dict[str, tuple[str, Samples]]:
         for gate, seen in card["gates"].items()
         for outcome, number in seen.items()
     ]
+    spared: Samples = [({}, card["blocksLiveWouldSpare"])]
     newer = sum(entry["lines"] for entry in card["log"]["newerFormats"])
     skipped: Samples = [({"cause": "torn"}, card["log"]["tornLines"]), ({"cause": "newer"}, newer)]
     return {
         **metrics,
+        "blocksLiveWouldSpare": ("Blocks that live mode would not have made", spared),
         "gateCalls": ("Calls that a gate acted on", gates),
         "guardSeconds": ("Time that the guard took", _spread(card["guardMilliseconds"], 1000)),
         "refreshSeconds": ("Time that refreshes took", _spread(card["refreshSeconds"], 1)),

@@ -50,7 +50,7 @@ class Tally:
         self.fallbacks: dict[str, list[Event]] = defaultdict(list)  # by reason
         self.errors: dict[tuple[str, str], list[Event]] = defaultdict(list)  # by text and place
         self.first_at: float | None = None
-        self.events = self.waits = self.waits_in_vain = self.unchecked = 0
+        self.events = self.waits = self.waits_in_vain = self.unchecked = self.spared = 0
         self._just_blocked: set[tuple[str, str]] = set()
 
     def add(self, event: Event) -> None:
@@ -82,6 +82,7 @@ class Tally:
         return groups
 
     def _add_verdict(self, event: Event) -> None:
+        self.spared += event.spared
         if event.ms is not None:
             self.latencies.append(event.ms)
         if event.waited:
@@ -91,7 +92,7 @@ class Tally:
             self.gates[gate]["override" if "overrides" in event.counters else event.action] += 1
 
     def _prevented(self, event: Event) -> bool:
-        """A block, or a wait that ended in a fresh answer. A block and its retry are one."""
+        """A block, a correction, or a wait for a fresh answer. A block and its retry are one."""
         asker = (event.host, event.conversation)
         is_retry = asker in self._just_blocked
         if _STALE_BLOCKS.intersection(event.counters):
@@ -100,7 +101,8 @@ class Tally:
         if "graphCalls" not in event.counters or event.rule == "housekeeping":
             return False
         self._just_blocked.discard(asker)
-        return event.waited > 0 and event.action == "pass" and not is_retry
+        is_corrected = "liveCorrections" in event.counters
+        return (is_corrected or (event.waited > 0 and event.action == "pass")) and not is_retry
 
 
 def _served_stale(event: Event) -> bool:

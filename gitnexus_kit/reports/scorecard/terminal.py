@@ -56,6 +56,11 @@ def _headline(card: dict[str, Any]) -> Text:
         ("Stale answers served", served, "bold yellow" if card["staleAnswersServed"] else "bold"),
         ("Time spent waiting", waited if card["waits"]["calls"] else "none", ""),
     ]
+    if counts["liveCorrections"]:
+        rows.insert(1, ("Answers corrected", f"{counts['liveCorrections']:,}", ""))
+    if spared := card["blocksLiveWouldSpare"]:
+        blocks = counts["driftRefreshBlocks"] + counts["mustRefreshBlocks"]
+        rows.append(("`mode: live` would spare", f"{spared:,} of {count(blocks, 'block')}", ""))
     if guard["samples"]:
         took = f"median {guard['median']:,.0f} ms, 95th percentile {guard['p95']:,.0f} ms"
         rows.append(("Time in the guard", took, ""))
@@ -109,7 +114,8 @@ def _chart(title: str, groups: list[tuple[str, Any]], most: int, width: int, mar
 
 def _parts(group: dict[str, Any]) -> tuple[int, int, int]:
     served = group["staleAnswersServed"]
-    return max(0, group["counts"]["graphCalls"] - served), group["staleAnswersPrevented"], served
+    fresh = group["counts"]["graphCalls"] - group["counts"]["liveCorrections"] - served
+    return max(0, fresh), group["staleAnswersPrevented"], served
 
 
 def _repeated(rows: list[dict[str, Any]], key: str) -> list[str]:

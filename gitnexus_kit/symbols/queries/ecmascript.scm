@@ -12,6 +12,13 @@
   left: (member_expression object: (_) @owner property: (_) @name)
   (#match? @owner "^[A-Za-z_$][A-Za-z0-9_$.]*$")) @definition.property
 (export_statement "default" @name) @definition.property
+; A wrapped function, such as `memo(() => ...)`.
+(variable_declarator
+  name: (identifier) @name
+  value: (call_expression
+    function: [(identifier) @_wrapper (member_expression property: (_) @_wrapper)]
+    arguments: (arguments [(arrow_function) (function_expression)]))
+  (#not-match? @_wrapper "^(map|flatMap|filter|find.*|reduce.*|some|every|sort|then|catch|replace.*|from)$")) @definition.function
 (variable_declarator name: [
   (identifier) @name
   (object_pattern [(shorthand_property_identifier_pattern) @name (pair_pattern value: (identifier) @name)])

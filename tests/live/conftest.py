@@ -1,0 +1,23 @@
+import pytest
+
+from gitnexus_kit import engines
+from gitnexus_kit.git import repo as git_repo
+from gitnexus_kit.symbols import table
+from tests.live.project import FILES, SYMBOLS
+from tests.support.sandbox import Sandbox
+
+
+@pytest.fixture
+def box(tmp_path):
+    return Sandbox.create(tmp_path / "repo", FILES)
+
+
+@pytest.fixture
+def live(indexed):
+    """A stand-in index with the project's table, in `live` mode."""
+    indexed.configure(mode="live")
+    repo = git_repo.find(str(indexed.root))
+    stamp = engines.get("gitnexus").read_index(repo)[0].stamp
+    table.write_table(repo, "gitnexus", stamp, SYMBOLS)
+    yield indexed
+    assert [event for event in indexed.events() if event["event"] == "error"] == []

@@ -1,0 +1,59 @@
+"""Live answers on the real engines, through the hook, a shell query and the proxy."""
+
+import os
+
+import pytest
+
+from gitnexus_kit.git import repo as git_repo
+from gitnexus_kit.symbols import table
+from tests.engines.rigs import GITNEXUS, GRAPHIFY, REVIEW_GRAPH, name_of
+from tests.live.project import FILES, FOUR_FILES, NEW_CALLER, SYMBOLS, replace
+from tests.support.mcp_client import McpClient
+from tests.support.sandbox import BIN
+
+pytestmark = pytest.mark.real
+CALLERS = {
+    GITNEXUS: ("impact", "target", {"direction": "upstream"}, "gitnexus impact {}"),
+    GRAPHIFY: ("get_neighbors", "label", {}, "graphify affected {}"),
+    REVIEW_GRAPH: ("query_graph_tool", "target", {"pattern": "callers_of"}, "code-review-graph query callers_of {}"),
+}  # fmt: skip
+
+
+@pytest.mark.parametrize("rig", CALLERS, ids=name_of)
+def test_a_new_and_a_lost_caller_by_every_route(box, monkeypatch, rig):
+    rig.build(box, monkeypatch)
+    box.configure(mode="live")
+    # As if the index had been built without the kit.
+    os.unlink(table.table_path(git_repo.find(str(box.root)), rig.name))
+    box.write("feature.py", NEW_CALLER)
+    replace(box, "lib/content.py", "return peek(data)", "return data")
+    box.edit(*FOUR_FILES)
+    tool, argument, more, command = CALLERS[rig]
+    with McpClient([BIN / "gitnexus-kit", "mcp"], box.root, dict(os.environ)) as proxy:
+        for ask in (
+            lambda name: box.claude(f"mcp__{rig.name}__{tool}", {argument: name, **more})[1],
+            lambda name: box.claude("Bash", {"command": command.format(name)})[1],
+            lambda name: proxy.call(tool, **{argument: name, **more}),
+        ):
+            said = ask("peek")
+            assert "`size` (feature.py:5) now calls `peek`" in said
+            assert "`encode` (lib/content.py) no longer calls `peek`" in said
+            assert "gitnexus-kit" not in ask("main")
+
+
+def test_the_hand_written_table_is_what_gitnexus_gives(box, monkeypatch):
+    GITNEXUS.build(box, monkeypatch)
+    taken = table.open_latest(git_repo.find(str(box.root)), "gitnexus")
+    assert {one for path in FILES for one in taken.outline(path)} == set(SYMBOLS.definitions)
+    assert {one for path in FILES for one in taken.links_from(path)} >= set(SYMBOLS.links)
+
+
+@pytest.mark.parametrize("rig", [GITNEXUS, REVIEW_GRAPH], ids=name_of)
+def test_a_call_that_the_engine_cannot_link_is_named_through_the_proxy(box, monkeypatch, rig):
+    box.write("web.js", "export function click(page) { return page.x.alone(); }\n")
+    box.commit()
+    rig.build(box, monkeypatch)
+    tool, argument, more, _ = CALLERS[rig]
+    with McpClient([BIN / "gitnexus-kit", "mcp"], box.root, dict(os.environ)) as proxy:
+        first, second = (proxy.call(tool, **{argument: "alone", **more}) for _ in range(2))
+    assert "called in click (web.js:1)" in first and "gitnexus-kit" not in second
