@@ -8,7 +8,7 @@ from gitnexus_kit import executables
 from gitnexus_kit.model import KitError
 
 # These describe the git command that ran a hook, and go stale when it ends.
-_HOOK_VARIABLES = (
+HOOK_VARIABLES = (
     "GIT_ALTERNATE_OBJECT_DIRECTORIES",
     "GIT_COMMON_DIR",
     "GIT_CONFIG",
@@ -37,7 +37,7 @@ class GitError(KitError):
 
 def clean_environment() -> dict[str, str]:
     """The environment for git, and for any program that runs git."""
-    environment = {key: value for key, value in os.environ.items() if key not in _HOOK_VARIABLES}
+    environment = {key: value for key, value in os.environ.items() if key not in HOOK_VARIABLES}
     if "PATH" in environment:  # an empty or relative entry would lead into the checkout
         environment["PATH"] = os.pathsep.join(
             executables.folders() or executables.folders(os.defpath)

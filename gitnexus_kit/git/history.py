@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from gitnexus_kit import executables
-from gitnexus_kit.git.commands import GitError, clean_environment, fields
+from gitnexus_kit.git.commands import HOOK_VARIABLES, GitError, clean_environment, fields
 from gitnexus_kit.git.repo import Repo
 
 
@@ -40,17 +40,12 @@ def _ask(repo: Repo, command: str, *arguments: str) -> bytes:
         raise GitError(repo.distrust or "git is not on PATH")
     # The import runs git, and would take one from the checkout if PATH led there.
     os.environ["GIT_PYTHON_GIT_EXECUTABLE"] = program
+    # GitPython can only add variables, and no part of the kit wants these.
+    for name in HOOK_VARIABLES:
+        os.environ.pop(name, None)
     import git
 
-    # GitPython can only add variables, so those that a hook inherits are overruled.
-    places = {
-        "GIT_DIR": repo.git_dir,
-        "GIT_COMMON_DIR": repo.common_dir,
-        "GIT_WORK_TREE": repo.root,
-        "GIT_INDEX_FILE": os.path.join(repo.git_dir, "index"),
-        "GIT_LITERAL_PATHSPECS": "0",
-    }
     run = getattr(git.Git(repo.root), command)
-    variables = {**clean_environment(), **places}
+    variables = clean_environment()
     output: bytes = run(*arguments, env=variables, with_exceptions=False, stdout_as_string=False)
     return output

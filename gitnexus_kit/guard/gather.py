@@ -93,6 +93,8 @@ def _corrected(found: Findings, seconds: float) -> Findings:
 def _touched(found: Findings, limit: float) -> tuple[str, ...]:
     call, settings, ledger = found.call, found.index.settings, found.inspection.ledger
     freshness = policy.judged_by_file(call, settings, found.facts)
+    if call.writes:  # a file that the engine does not see is left out of its rewriting
+        freshness = freshness.replace(added=(*freshness.added, *freshness.unseen))
     matters = policy.target_matters(call, settings, len(freshness.drifting))
     if not (ledger and freshness.phase == "fresh" and matters):
         return ()

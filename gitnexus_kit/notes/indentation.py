@@ -14,6 +14,7 @@ _ATTRIBUTE = re.compile(r"@[\w.:]+(?:\(.*)?$|@(?:spec|impl)\b|#\[")
 _MAY_LEAD = re.compile(r"@|#?\[|template\b|[\w\s:<>,*&]+$")
 _COMMENT = re.compile(r"//|/\*|\*(?: |/|$)|#(?![\[\w])|--")
 _GOES_ON = re.compile(r"[{)\]}.?:=|&+>]|(?:end|rescue|ensure|else|catch)\b")
+_OPENING_WORD = re.compile(r"\b(?:function|do|if)\b")  # of Lua
 _STATEMENT = re.compile(r"(?:return|await|throw|new|if|else|while|case|yield|import|alias)\b")
 _BEFORE_NAME = re.compile(r"(?:#\s*define\s|(?!@spec)[\w@$(~])[\w\s$@:.,<>\[\]?*&~!(]*|")
 
@@ -80,9 +81,12 @@ class Indentation:
     def block(self, head: int) -> Run:
         """With its attributes, and on to where the brackets that it opens are closed."""
         depth, done = 0, head
+        ends_in_a_word = "end" in self._text[head:] and "function" in self._text[head].split()[:2]
         for end in self.ends(head):
-            code = "".join(self.lines[done:end])
+            code = "\n".join(self.lines[done:end])
             depth += sum(map(code.count, "([{")) - sum(map(code.count, ")]}"))
+            if ends_in_a_word:
+                depth += len(_OPENING_WORD.findall(code)) - len(re.findall(r"\bend\b", code))
             done = end
             if depth <= 0:
                 break
@@ -93,7 +97,9 @@ class Indentation:
         heads = [
             at
             for at, before in self.heads(symbol).items()
-            if " " in before or re.search(r"\{$|=", self._text[at])
+            if " " in before
+            or re.search(r"\{$|=", self._text[at])
+            or self._text[at + 1 : at + 2] == ["{"]
         ]
         outermost = min((self._indents[at] for at in heads), default=0)
         return [self.block(at) for at in heads if self._indents[at] == outermost]

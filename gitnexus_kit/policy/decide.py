@@ -106,7 +106,7 @@ def _rule_by_file(call: GraphCall, settings: Settings, facts: Facts, freshness: 
         return "must-refresh"
     if call.tool_class == "query" and 0 < settings.drift_refresh_threshold <= drifting:
         return "drift-threshold"
-    if facts.touched and target_matters(call, settings, drifting):
+    if facts.touched and (call.writes or target_matters(call, settings, drifting)):
         return "stale-write" if call.writes else "drift-target"
     if facts.redirect:
         return "wrong-checkout"

@@ -103,9 +103,11 @@ def bad_settings(problems: tuple[str, ...]) -> str:
 def _harm(call: GraphCall, facts: Facts) -> str:
     summary = describe(facts.freshness)
     if facts.touched and call.writes:
+        unseen = [path for path in facts.touched if path in facts.freshness.unseen]
+        how = " A refresh takes in untracked files only after `git add -N`." * bool(unseen)
         return (
             f"{summary} `{quote(call.tool)}` would rewrite files without knowing of the changes in "
-            f"{name_some(facts.touched)}. Preview it again on a fresh graph."
+            f"{name_some(facts.touched)}. Preview it again on a fresh graph.{how}"
         )
     if facts.touched:
         return (

@@ -89,6 +89,7 @@ NO_GIT_INDEX = Place("ENGINE/no-git-index", "Never there; it makes the tree look
 def readme() -> str:
     rows = [f"{'*' if p.version else ' '} {p.name:<24}{p.holds}\n" for p in PLACES]
     return (
-        "This folder belongs to gitnexus-kit. What has a * cannot be made again; the rest can be\n"
-        "deleted while no refresh runs.\n\n" + "".join(rows)
+        "This folder belongs to gitnexus-kit. What has a * cannot be made again, so keep it and\n"
+        "the folder that holds it. The rest can be deleted while no refresh runs.\n\n"
+        + "".join(rows)
     )

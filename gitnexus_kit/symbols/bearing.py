@@ -99,8 +99,8 @@ class Bearing:
                 if node[1] and any(each.endswith(squash(stem + node[1])) for each in ids):
                     kinds[node] = ""
         self._types = {node: kind for node, kind in kinds.items() if kind in TYPE_KINDS}
-        unplaced = () if self._effects.has_table else (("", name, 0) for name in names)
-        return {*kinds, *unplaced}
+        links = () if self._effects.has_table else self._effects.links
+        return {*kinds, *(node for link in links for node in link[2:4] if node[1] in names)}
 
     def _starts(self) -> set[Node]:
         """A class is answered with its constructors."""

@@ -177,15 +177,23 @@ class Join:
             names = {use[0], *(one.name for one in file.bound.get(use[0], ()) if one.name)}
             self._links.update({("+", kind, source, ("", name, 0)): use[2] for name in names})
         held = {
-            link[2][:2]
+            self._member(link[2])
             for node in file.sources_of(use, is_new=True)[: 1 if source[2] < 0 else None]
             if node == source or node[1] == use[1].rpartition(".")[2]
             for link in self._graph.links(node, False)
         }
         for target in targets:
             is_news = anywhere or target.node in self._new or self._was_linked(source, use)
-            if is_news and target.node[:2] not in held and self._is_link(use, target, is_sure):
+            if (
+                is_news
+                and self._member(target.node) not in held
+                and self._is_link(use, target, is_sure)
+            ):
                 self._links.setdefault(("+", kind, source, target.node), use[2])
+
+    def _member(self, node: Node) -> object:
+        """The same for overloads, between which a name cannot choose."""
+        return node[:2], node[2] < 0 or self._resolver.owner_of(node)
 
     def _was_linked(self, source: Node, use: Use) -> bool:
         return any(link[2][1] == use[0] for link in self._graph.links(source, False))
@@ -229,7 +237,7 @@ class Join:
         if not target[0]:
             return True
         targets, is_sure = self._resolver.targets(file, use)
-        if any(one.node[:2] == target[:2] for one in targets):
+        if any(self._member(one.node) == self._member(target) for one in targets):
             return True
         return not is_sure and not (targets and self._resolver.owner_of(target) in self._lost_bases)
 

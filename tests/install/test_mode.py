@@ -37,6 +37,6 @@ def test_it_is_the_clones_unless_it_is_shared_and_the_default_stays(box):
 
 
 def test_a_terminal_is_asked_once_and_live_is_recommended(box):
-    code, screen = in_terminal(box, *INIT, answers="\n\n", prompt=b"recommended")
+    code, _ = in_terminal(box, *INIT, answers="\n\n", prompt=b"recommended")
     assert (code, box.status()["mode"]) == (0, "live")
     assert "recommended" not in in_terminal(box, *INIT, answers="\n", prompt=b"?")[1]

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from gitnexus_kit.policy.search_patterns import wanted_by
+from gitnexus_kit.guard.gates.search_patterns import wanted_by
 from gitnexus_kit.shell import parser
 from gitnexus_kit.shell.reads import files_read
 from gitnexus_kit.shell.searches import searches

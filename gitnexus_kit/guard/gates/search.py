@@ -5,10 +5,10 @@ from __future__ import annotations
 import os
 
 from gitnexus_kit.guard.context import HookContext
+from gitnexus_kit.guard.gates import search_patterns, search_scope
 from gitnexus_kit.guard.gates.base import Gate, Graph, Objection, relative, would_be_right
+from gitnexus_kit.guard.gates.search_patterns import Hit
 from gitnexus_kit.model import GraphCall, ToolCall
-from gitnexus_kit.policy import search_patterns, search_scope
-from gitnexus_kit.policy.search_patterns import Hit
 from gitnexus_kit.policy.suggestions import suggestion
 from gitnexus_kit.settings.values import kind_of
 from gitnexus_kit.shell.searches import Search, searches
