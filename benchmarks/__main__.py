@@ -5,10 +5,12 @@ import os
 import platform
 import sys
 import tempfile
+from functools import partial
 from pathlib import Path
 
-from benchmarks import cases
+from benchmarks import cases, live
 from benchmarks.cases import Row
+from benchmarks.project import THIS_REPOSITORY, Project
 from benchmarks.replay import run as replay
 from benchmarks.trees import Tree
 from tests.support import sandbox, wheel
@@ -52,9 +54,15 @@ def real(folder, rounds):
     for size in (200, 5_000):
         tree = Tree.of_size(folder / f"real{size}", size)
         yield from beside_gitnexus(tree, rounds, f"{size:,} files", QUERY_LIMITS[size])
+    yield from live.corrected_queries(tree, rounds)
     for engine in OTHER_ENGINES:
         tree = Tree.of_size(folder / f"real-{engine}", 5_000, engine).index_for_real()
         yield cases.fresh_query(tree, rounds, f"real index, 5,000 files, {engine}", 1.7)
+
+
+def project(folder, rounds, repository=THIS_REPOSITORY):
+    clone, rounds = Project.of(repository, folder / "project"), max(3, rounds // 6)
+    yield live.save_to_answer(clone, rounds)
 
 
 def largest(folder, rounds):
@@ -73,7 +81,7 @@ def beside_gitnexus(tree, rounds, label, limit):
     yield cases.engine_status(tree, label)
 
 
-GROUPS = {group.__name__: group for group in (sizes, features, engines, real, largest)}
+GROUPS = {group.__name__: group for group in (sizes, features, engines, real, project, largest)}
 USUAL_GROUPS = [name for name in GROUPS if name != "largest"]  # its indexes take long to build
 
 
@@ -96,7 +104,11 @@ def main():
     parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
     parser.add_argument("groups", nargs="*", metavar="GROUP", help=", ".join(GROUPS))
     parser.add_argument("--rounds", type=int, default=41)
+    parser.add_argument(
+        "--repository", type=Path, default=THIS_REPOSITORY, help="what the group `project` clones"
+    )
     options = parser.parse_args()
+    chosen = {**GROUPS, "project": partial(project, repository=options.repository.resolve())}
     if unknown := set(options.groups) - GROUPS.keys():
         parser.error(f"unknown group {min(unknown)}")
     with tempfile.TemporaryDirectory() as scratch:
@@ -107,7 +119,7 @@ def main():
         os.environ.update(variables)
         print(f"Python {platform.python_version()}, {platform.machine()}, {os.cpu_count()} cores\n")
         print("| Case | Result | ms | Limit |\n|---|---|---|---|")
-        groups = [GROUPS[name] for name in options.groups or USUAL_GROUPS]
+        groups = [chosen[name] for name in options.groups or USUAL_GROUPS]
         results = [show(row) for group in groups for row in group(folder, options.rounds)]
     return 0 if all(results) else 1
 

@@ -129,7 +129,8 @@ def _wire(
         npm_scripts=scripts or installed.npm_scripts,
     )
     earlier = None if installed.hosts else _takeover(repo, choices.shared, agree)
-    if asking and not (mode or is_stated(repo) or (earlier and "mode" in earlier.values)):
+    has_mode = mode or is_stated(repo) or (earlier and "mode" in earlier.values)
+    if asking and not (has_mode or installed.hosts):
         mode = _ask_for_mode()
     # Asking for files to commit is consent to change tracked ones.
     manifest = os.path.realpath(repo.path(npm_scripts.FILE_NAME))

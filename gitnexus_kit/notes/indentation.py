@@ -4,9 +4,11 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from itertools import islice
 
 Run = tuple[int, int]  # a first line and the line after the last, counted from 0
 
+_MOST_ENDS = 200
 _MOST_HEADS = 200
 _MOST_LINES_ABOVE = 40
 _HEAD_CHARACTERS = 300
@@ -14,6 +16,7 @@ _ATTRIBUTE = re.compile(r"@[\w.:]+(?:\(.*)?$|@(?:spec|impl)\b|#\[")
 _MAY_LEAD = re.compile(r"@|#?\[|template\b|[\w\s:<>,*&]+$")
 _COMMENT = re.compile(r"//|/\*|\*(?: |/|$)|#(?![\[\w])|--")
 _GOES_ON = re.compile(r"[{)\]}.?:=|&+>]|(?:end|rescue|ensure|else|catch)\b")
+_OTHER_BRANCH = re.compile(r"(?ms)^\s*#\s*el(?:se|if)\b.*?(?:^\s*#\s*endif|\Z)")  # of C
 _OPENING_WORD = re.compile(r"\b(?:function|do|if)\b")  # of Lua
 _STATEMENT = re.compile(r"(?:return|await|throw|new|if|else|while|case|yield|import|alias)\b")
 _BEFORE_NAME = re.compile(r"(?:#\s*define\s|(?!@spec)[\w@$(~])[\w\s$@:.,<>\[\]?*&~!(]*|")
@@ -80,17 +83,19 @@ class Indentation:
 
     def block(self, head: int) -> Run:
         """With its attributes, and on to where the brackets that it opens are closed."""
-        depth, done = 0, head
+        end = head
         ends_in_a_word = "end" in self._text[head:] and "function" in self._text[head].split()[:2]
-        for end in self.ends(head):
-            code = "\n".join(self.lines[done:end])
-            depth += sum(map(code.count, "([{")) - sum(map(code.count, ")]}"))
+        for end in islice(self.ends(head), _MOST_ENDS):
+            code = _OTHER_BRANCH.sub("", "\n".join(self.lines[head:end]))
+            depth = sum(map(code.count, "([{")) - sum(map(code.count, ")]}"))
             if ends_in_a_word:
                 depth += len(_OPENING_WORD.findall(code)) - len(re.findall(r"\bend\b", code))
-            done = end
             if depth <= 0:
                 break
-        return self.starts(head)[0], done
+        type_is_above = self._text[head + 1 : head + 2] == ["{"] and re.match(
+            r"\w+\(", self._text[head]
+        )
+        return self.starts(head)[: 2 if type_is_above else 1][-1], end
 
     def blocks(self, symbol: str) -> list[Run]:
         """Of the outermost heads that do not look like a call."""

@@ -237,9 +237,10 @@ class Join:
         if not target[0]:
             return True
         targets, is_sure = self._resolver.targets(file, use)
-        if any(self._member(one.node) == self._member(target) for one in targets):
-            return True
-        return not is_sure and not (targets and self._resolver.owner_of(target) in self._lost_bases)
+        if is_sure:
+            return any(self._member(one.node) == self._member(target) for one in targets)
+        has_rival = any(self._member(one.node) != self._member(target) for one in targets)
+        return not (has_rival and self._resolver.owner_of(target) in self._lost_bases)
 
     def _drop_unnamed(self, file: SourceFile) -> None:
         named: dict[Node, set[str]] = {}

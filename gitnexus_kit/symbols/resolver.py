@@ -17,9 +17,9 @@ _MUST_IMPORT = ("python", "javascript")  # elsewhere a name can come from a file
 _OWN_METHODS_ARE_BARE = ("java", "csharp", "swift", "ruby", "c")
 # A call of one of these is mostly a library's.
 _EVERYDAY_NAMES = (
-    " add append clear close contains copy decode encode equals error extend filter find format get "
-    "has index insert isempty items join keys length lower map name next pop push put read remove "
-    "replace set size sort split string strip tostring update values write "
+    " add append clear close contains copy decode encode equals error extend filter find format "
+    "get has index insert isempty items join keys length lower map name next pop push put read "
+    "remove replace set size sort split string strip tostring update values write "
 )
 _CALLABLE = ("function", "method", "constructor")
 _MOST_HOPS = 4

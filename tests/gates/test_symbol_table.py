@@ -52,7 +52,7 @@ def test_every_entry_of_a_large_table_is_found(box):
     write_table(repo, "gitnexus", "two", Symbols([], []))
     for definition, link in zip(definitions, links, strict=True):
         assert [found.as_dict() for found in table.defined(definition.name)] == [vars(definition)]
-        assert [found.as_dict() for found in table.links_to(definition.path)] == [vars(link)]
+        assert table.links_to(definition.path) == [link]
     assert len(table.links_from("a.py")) == 3000 and table.defined("a.py") == []
     assert open_table(repo, "gitnexus", "one") is None
     assert open_table(repo, "gitnexus", "two").defined(names[0]) == []
@@ -69,8 +69,9 @@ def test_damage_never_gives_a_wrong_entry(box):
         assert open_table(repo, "gitnexus", "one") is None
         file.write_bytes(whole[:at] + bytes([whole[at] ^ 0x41]) + whole[at + 1 :])
         if table := open_table(repo, "gitnexus", "one"):
-            assert table.defined("f") == []
-            assert not os.path.exists(table_path(repo, "gitnexus"))
+            is_noticed = table.defined("f") == [] and table.is_damaged
+            assert is_noticed or table.defined("f") == [Defined("f", "function", "a.py", 1, 2)]
+            assert os.path.exists(table_path(repo, "gitnexus")) != is_noticed
 
 
 @pytest.mark.parametrize(

@@ -4,12 +4,14 @@ from gitnexus_kit.api import decide_call
 from gitnexus_kit.symbols.table import Defined, Linked, Symbols
 
 FILES = {
-    "lib/content.py": "def peek(data):\n    return len(data)\n\n\ndef encode(data):\n    return peek(data)\n",
+    "lib/content.py": "def peek(data):\n    return len(data)\n\n\n"
+                      "def encode(data):\n    return peek(data)\n",
     "lib/other.py": "def encode(data):\n    return data\n",
     "lib/__init__.py": "from lib.content import encode\n",
     "api.py": "from lib import encode\n\n\ndef upload(data):\n    return encode(data)\n",
     "cli.py": "from api import upload\n\n\ndef main():\n    return upload(1)\n",
-    "bases.py": "class Disk:\n    def save(self):\n        pass\n\n\nclass Cloud:\n    def save(self):\n        pass\n",
+    "bases.py": "class Disk:\n    def save(self):\n        pass\n\n\n"
+                "class Cloud:\n    def save(self):\n        pass\n",
     "store.py": "from bases import Cloud, Disk\n\n\nclass Store(Disk):\n    pass\n",
     "job.py": "from store import Store\n\n\ndef run():\n    store = Store()\n    store.save()\n",
     "alone.py": "def alone():\n    return 1\n",

@@ -15,7 +15,8 @@ pytestmark = pytest.mark.real
 CALLERS = {
     GITNEXUS: ("impact", "target", {"direction": "upstream"}, "gitnexus impact {}"),
     GRAPHIFY: ("get_neighbors", "label", {}, "graphify affected {}"),
-    REVIEW_GRAPH: ("query_graph_tool", "target", {"pattern": "callers_of"}, "code-review-graph query callers_of {}"),
+    REVIEW_GRAPH: ("query_graph_tool", "target", {"pattern": "callers_of"},
+                   "code-review-graph query callers_of {}"),
 }  # fmt: skip
 
 

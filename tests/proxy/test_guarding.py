@@ -37,9 +37,9 @@ def test_a_fresh_call_costs_one_check_and_a_burst_is_paced(indexed, monkeypatch)
             assert len(checks) == 5
         finally:
             go_on.set()
-    assert [call.result() for call in calls] == [None] * 30
+    assert [guard.remarks(call.result(), "answer") for call in calls] == [""] * 30
     checks.clear()
-    assert admit(guard) is None
+    assert guard.remarks(admit(guard), "answer") == ""
     assert len(checks) == 1
 
 

@@ -79,7 +79,7 @@ def test_the_sample_log_still_gives_the_sample_document(box, sample_log):
     # Two blocks and a wait; the wait of the retry after a block is not a second case.
     assert (card["staleAnswersPrevented"], card["staleAnswersServed"]) == (3, 3)
     assert card["guardMilliseconds"] == {"samples": 15, "total": 584.5, "median": 31, "p95": 120}
-    assert all(card["counts"].values())
+    assert all(card["counts"][name] for name in sample["counts"])
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "ascii"])

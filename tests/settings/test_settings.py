@@ -103,7 +103,7 @@ BOMB = "a0: &a0 [x, x]\n" + "".join(f"a{n + 1}: &a{n + 1} [*a{n}, *a{n}]\n" for 
     [
         ("mode: warn\nautorefesh: no", ":2: unknown key autorefesh; the nearest is autoRefresh"),
         ("gates:\n  serch: block", ":2: unknown key gates.serch; the nearest is gates.search"),
-        ("mode: sometimes", ":1: mode must be block, wait or warn"),
+        ("mode: sometimes", ":1: mode must be block, wait, warn or live"),
         ("driftRefreshThreshold: -1", "whole number"),
         ("driftRefreshThreshold: 1,000", "whole number"),
         ("refreshWaitSeconds: .inf", "a number"),

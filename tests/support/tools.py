@@ -20,6 +20,7 @@ _LOCATIONS = {
     "gemini": ("gemini", _NPM),
     "copilot": ("copilot", _NPM),
     "opencode": ("opencode", _NPM),
+    "codegraph": ("codegraph", _NPM),
     "husky": ("husky", _NPM),
     "lefthook": ("lefthook", _NPM),
     "graphify": ("graphify", _VENV),

@@ -1,0 +1,47 @@
+"""A clone of a real repository with a real index, and edits that fit its language."""
+
+import os
+from pathlib import Path
+
+from benchmarks.trees import Tree
+from gitnexus_kit.git import repo as git_repo
+from gitnexus_kit.symbols import table
+from gitnexus_kit.text import is_test
+from tests.support.sandbox import Sandbox
+from tests.support.tools import tool
+
+THIS_REPOSITORY = Path(__file__).parent.parent
+_FUNCTIONS = {
+    ".py": "\n\ndef {name}():\n    return {value}\n",
+    ".ts": "\nexport function {name}() {{\n  return {value};\n}}\n",
+    ".js": "\nfunction {name}() {{\n  return {value};\n}}\n",
+    ".go": "\nfunc {name}() any {{\n\treturn {value}\n}}\n",
+}
+
+
+class Project(Tree):
+    @classmethod
+    def of(cls, repository, root, **settings):
+        Sandbox(root.parent).git("clone", "-q", "--shared", repository, root)
+        project = cls(root)
+        project.configure(
+            autoRefresh=False, embeddings=False, engineCommand=[str(tool("gitnexus"))], **settings
+        )
+        project.kit("init", "--host", "claude", "--yes")
+        project.functions = project._functions()
+        return project
+
+    def _functions(self):
+        """By file, a function whose name no other definition has."""
+        symbols = table.open_latest(git_repo.find(str(self.root)), "gitnexus")
+        found = {}
+        for path in self.git("ls-files").splitlines():
+            if os.path.splitext(path)[1] in _FUNCTIONS and not is_test(path):
+                for one in symbols.outline(path)[:1]:
+                    if one.kind == "function" and len(symbols.defined(one.name)) == 1:
+                        found[path] = one.name
+        assert found, "the repository needs functions in Python, TypeScript, JavaScript or Go"
+        return found
+
+    def add_function(self, path, name, value):
+        self.edit(path, text=_FUNCTIONS[os.path.splitext(path)[1]].format(name=name, value=value))
