@@ -32,7 +32,8 @@ catalog:
   gitnexus:
     parses: [js, jsx, mjs, cjs, ts, tsx, mts, cts, vue, py, java, kt, kts, c, h, cc, cpp, cxx, hh,
              hpp, hxx, cu, cuh, m, mm, cs, go, rs, rb, rake, gemspec, php, phtml, php3, php4, php5,
-             php8, swift, dart, zig, cbl, cob, cpy, cobol,
+             php8, swift, dart, zig, cbl, cob, cpy, cobol, copybook, jcl, job, proc,
+             html, htm, ejs, hbs, cshtml,
              rakefile, gemfile, guardfile, vagrantfile, brewfile]
     # How gates and the brief word a call. A gate passes for an engine that lacks its key.
     # {name} stands for a symbol and {path} for a file, each as a quoted string. The word before
@@ -47,6 +48,8 @@ catalog:
     noAnswer: ['"error":', '"status": "ambiguous"', '"partial": true']
     # An answer that has one of these found no caller.
     noCallers: ['"impactedCount": 0']
+    # An answer that has one of these says that the index is behind HEAD.
+    staleMarks: ['behind HEAD', 'Index is not at HEAD']
     # The brief's lines on which tool answers which question; the first five are shown.
     brief:
       - "Where a symbol is defined, and what it calls: `context`."
@@ -56,6 +59,7 @@ catalog:
     # A tool is a query unless `class` says otherwise, and so is a tool that is not listed.
     # The lists name the arguments that hold a symbol, a symbol id, a file, free text or a statement.
     # A tool with `dryRunDefault` rewrites source files unless its argument `dry_run` is true.
+    # One with `needsHead` refuses an index of another commit, whatever its content.
     # `shape` says what an answer is made of, and so which changes bear on it:
     #   neighbours  one symbol and its links; with an argument in `code`, its source too
     #   reach       all that leads to or from it, by `direction` (`usually`), `depth` and `tests`
@@ -138,6 +142,7 @@ catalog:
       impact: "get_impact_radius_tool(changed_files=[{path}])"
       changes: "detect_changes_tool(base=\"HEAD\")"
     guessesNames: true
+    staleMarks: [stale_graph, '"head_matches_build": false', '"head_matches_build":false']
     noCallers: ['Found 0 result(s) for callers_of']
     noAnswer: ['"status": "error"', '"status": "not_found"', '"status": "not_ready"',
                '"status": "ambiguous"']
@@ -151,7 +156,7 @@ catalog:
       semantic_search_nodes_tool: {shape: search, text: [query]}
       traverse_graph_tool: {text: [query]}
       cross_repo_search_tool: {text: [query]}
-      get_minimal_context_tool: {files: [changed_files], text: [task]}
+      get_minimal_context_tool: {files: [changed_files], text: [task], needsHead: true}
       get_impact_radius_tool: {shape: reach, files: [changed_files], depth: [max_depth, depth],
                                usualDepth: 2}
       get_review_context_tool: {files: [changed_files]}

@@ -9,11 +9,11 @@ from typing import Any
 from gitnexus_kit import engines, settings
 from gitnexus_kit.freshness.index import GuardedIndex
 from gitnexus_kit.git import repo as git_repo
+from gitnexus_kit.guard.act import with_activity
 from gitnexus_kit.guard.context import HookContext
 from gitnexus_kit.guard.gather import gather, with_way_out
 from gitnexus_kit.model import Freshness, KitError, ToolCall, Verdict
 from gitnexus_kit.policy.questions import graph_call
-from gitnexus_kit.refresh import requests
 
 __all__ = ["Freshness", "KitError", "Verdict", "check_freshness", "decide_call"]
 
@@ -39,8 +39,7 @@ def decide_call(
     )
     found = gather(context, graph_call(name, tool, call.arguments, current))
     if found.verdict().action == "block":
-        is_running = requests.is_running(found.index.repo, name)
-        found = with_way_out(context, found).adding(refresh="running" if is_running else "idle")
+        found = with_activity(with_way_out(context, found))
     return found.verdict()
 
 

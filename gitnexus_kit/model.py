@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     ToolClass = Literal["query", "other", "housekeeping"]
     State = Literal["fresh", "drifting", "behind", "missing", "incomplete", "unknown"]
     Phase = Literal["fresh", "must_refresh", "classical_fallback"]
+    Activity = Literal["idle", "started", "queued", "git", "running"]  # git: waiting for it
     Action = Literal["pass", "warn", "block"]
 else:
 
@@ -114,6 +115,7 @@ class Freshness(Record):
     added: tuple[str, ...] = ()
     deleted: tuple[str, ...] = ()
     unseen: tuple[str, ...] = ()  # source that the engine leaves out until git tracks it; no drift
+    doubts: tuple[tuple[str, str], ...] = ()  # drifting files that may be indexed wrongly, and why
     indexed_commit: str | None = None
     head_commit: str | None = None
     indexed_at: str | None = None
@@ -148,7 +150,10 @@ class Facts(Record):
     correction: Correction | None = None
     redirect: str = ""  # the argument to pass, when another checkout would answer
     elsewhere: bool = False  # the index is that of another checkout than the agent's
-    refresh: Literal["idle", "started", "running"] = "idle"
+    refresh: Activity = "idle"
+    running_seconds: float = 0.0
+    search_gap: str = ""  # why keyword search finds nothing, with the fix
+    unregistered: bool = False  # no server knows this checkout until it is refreshed
     last_refresh_seconds: float | None = None
     way_out: bool = True  # whether a refresh or a fallback could be recorded
     program: str = "gitnexus-kit"  # how the agent's shell reaches the kit

@@ -19,8 +19,11 @@ if sys.platform == "win32":
     class ProcessTree(subprocess.Popen[bytes]):
         """In a job object, which Windows ends when its last handle is closed."""
 
-        def __init__(self, argv: list[str], grace: bool = False, **options: Any) -> None:
-            super().__init__(argv, creationflags=subprocess.CREATE_NO_WINDOW, **options)
+        def __init__(
+            self, argv: list[str], grace: bool = False, low: bool = False, **options: Any
+        ) -> None:
+            flags = subprocess.CREATE_NO_WINDOW | subprocess.BELOW_NORMAL_PRIORITY_CLASS * low
+            super().__init__(argv, creationflags=flags, **options)
             self._kernel = ctypes.WinDLL("kernel32")
             self._kernel.CreateJobObjectW.restype = ctypes.c_void_p
             self._kernel.OpenProcess.restype = ctypes.c_void_p
@@ -44,15 +47,19 @@ if sys.platform == "win32":
 else:
     # The second `read` returns when our end of the pipe closes, whatever closed it.
     _WATCH = 'read -r group || exit; read -r line; %s kill -s KILL -- "-$group"'
+    _LOW_PRIORITY = 10
     _GRACE = 'kill -s TERM -- "-$group" || exit; sleep 1;'
 
     class ProcessTree(subprocess.Popen[bytes]):
         """In a session of its own, beside a small watcher. Call `end` afterwards.
 
         With `grace`, the watcher asks the tree to end a second before it kills it.
+        `low` lowers its priority.
         """
 
-        def __init__(self, argv: list[str], grace: bool = False, **options: Any) -> None:
+        def __init__(
+            self, argv: list[str], grace: bool = False, low: bool = False, **options: Any
+        ) -> None:
             self._signalling = threading.Lock()
             self._watcher = subprocess.Popen(
                 ["/bin/sh", "-c", _WATCH % (_GRACE if grace else "")],
@@ -71,6 +78,9 @@ else:
                 self._watcher.communicate()
                 raise
             self._watcher.stdin.write(b"%d\n" % self.pid)
+            if low:
+                with contextlib.suppress(OSError):  # it has ended, or is lower already
+                    os.setpriority(os.PRIO_PGRP, self.pid, _LOW_PRIORITY)
 
         def ask_to_end(self) -> None:
             with self._signalling:

@@ -14,6 +14,7 @@ from gitnexus_kit.cli import dialog
 from gitnexus_kit.cli.common import current_repo, example, load_settings
 from gitnexus_kit.cli.refresh import run_in_foreground
 from gitnexus_kit.engines import commands, pins
+from gitnexus_kit.engines.indexer import RunOptions
 from gitnexus_kit.git.repo import Repo
 from gitnexus_kit.install import (
     environment,
@@ -33,6 +34,7 @@ from gitnexus_kit.install.workspace import Workspace
 from gitnexus_kit.model import KitError
 from gitnexus_kit.settings import Settings
 from gitnexus_kit.settings.keys import MODES
+from gitnexus_kit.state import history
 
 _NEEDS_NO_NODE = "graphify"
 
@@ -64,7 +66,7 @@ Agree = Callable[[str, bool], bool]
 @click.option("--shared", is_flag=True, help="Write portable files for the team to commit.")
 @click.option("--npm-scripts", "scripts", is_flag=True, help="Add gitnexus:* to package.json.")
 @click.option("--no-index", is_flag=True, help="Only wire: download nothing, index nothing.")
-@click.option("--no-embeddings", is_flag=True, help="Build the first index without embeddings.")
+@click.option("--no-embeddings", is_flag=True, help="Index without embeddings, now and later.")
 @click.option("--dry-run", is_flag=True, help="Print the diff and change nothing.")
 @click.option("--yes", "-y", is_flag=True, help="Answer yes to every question.")
 def command(
@@ -86,10 +88,12 @@ def command(
         return
     for warning in install.content_warnings(repo):
         dialog.tell(f"{warning}.")
+    for name in found if no_embeddings else ():
+        history.save(repo, name, history.load(repo, name).replace(embeddings_declined=True))
     if no_index:
         return
     used = [engines.get(name) for name in found]
-    if not run_in_foreground(repo, load_settings(repo), used, embeddings=not no_embeddings):
+    if not run_in_foreground(repo, load_settings(repo), used, RunOptions()):
         raise KitError(
             "the hooks are wired, but the index is not ready; run `gitnexus-kit refresh`"
         )

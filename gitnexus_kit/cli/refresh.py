@@ -3,6 +3,7 @@ from __future__ import annotations
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 
 import click
 from rich.progress import Progress, SpinnerColumn, TextColumn, TimeElapsedColumn
@@ -27,14 +28,18 @@ _PIPED_PROGRESS_SECONDS = 10
 @click.option("--full", is_flag=True, help="Rebuild the whole index.")
 @click.option("--pdg", is_flag=True, help="Add the program-dependence layer, and keep it.")
 @click.option("--no-embeddings", is_flag=True, help="Build the graph only.")
+@click.option("--embeddings", is_flag=True, help="Build them again after `init --no-embeddings`.")
 @click.option("--background", is_flag=True, help="Start it and return; it downloads nothing.")
-def command(full: bool, pdg: bool, no_embeddings: bool, background: bool) -> None:
+def command(full: bool, pdg: bool, no_embeddings: bool, embeddings: bool, background: bool) -> None:
     """Bring the index up to date, and check the result."""
+    if embeddings and (no_embeddings or background):
+        raise click.UsageError("--embeddings goes with neither --no-embeddings nor --background")
     repo = common.current_repo()
     settings = common.load_settings(repo)
     engines = engine_registry.in_use(repo, settings)
     if not background:
-        if not run_in_foreground(repo, settings, engines, not no_embeddings, full, pdg):
+        options = RunOptions(full, pdg, not no_embeddings, embeddings_asked=embeddings)
+        if not run_in_foreground(repo, settings, engines, options):
             raise SystemExit(1)
         return
     request = requests.Request(
@@ -50,12 +55,10 @@ def run_in_foreground(
     repo: Repo,
     settings: Settings,
     engines: list[Engine],
-    embeddings: bool = True,
-    full: bool = False,
-    pdg: bool = False,
+    options: RunOptions,
 ) -> bool:
     """Whether every index checked out afterwards. One engine's failure stops no other."""
-    options = RunOptions(full=full, pdg=pdg, embeddings=embeddings and settings.embeddings)
+    options = replace(options, embeddings=options.embeddings and settings.embeddings)
     results = [_refresh(GuardedIndex(repo, engine, settings), options) for engine in engines]
     return all(results)
 

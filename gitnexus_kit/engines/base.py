@@ -21,6 +21,9 @@ else:
     Protocol = object
 
 
+ANY_LINEAGE = "incremental"  # the last run was, and nothing tells of those before it
+
+
 class IndexInfo(Record):
     """An index's metadata, apart from its digests."""
 
@@ -34,6 +37,9 @@ class IndexInfo(Record):
     vectors: int | None = None  # None where the engine has no embeddings
     vectors_pending: bool = False
     pdg: bool = False
+    # The same for as long as runs are incremental. Empty for an index that is known to be whole.
+    lineage: str = ""
+    search_gap: str = ""  # why keyword search finds nothing, with the fix
 
 
 class Target(Record):
@@ -63,6 +69,10 @@ class Engine(Protocol):
     hash_name: str = "sha256"  # of the per-file digests, as hashlib knows it
     asks_git: bool = False  # whether a file that git tracks is covered despite .gitignore
     sees_untracked: bool = True  # if not, `coverage` takes such files, and they are named as a gap
+    resolves_all: bool = False  # even an incremental run resolves the names of every file
+    loses_links: bool = False  # as it may after any edit; its `symbols` must start no program
+    counts_commits: bool = False  # some tool refuses while HEAD is not the indexed commit
+    option_files: tuple[str, ...] = ()  # in the root, with options that shape the whole graph
 
     def has_index(self, repo: Repo) -> bool: ...
 
@@ -87,6 +97,18 @@ class Engine(Protocol):
     def accepts(self, path: str, content: bytes) -> bool:
         """Whether a covered file with this content would leave a digest in the index."""
         return True
+
+    def makes_edges(self, file_name: str) -> bool:
+        """Whether such a file is source by its name, whatever its kind."""
+        return False
+
+    def is_manifest(self, file_name: str) -> bool:
+        """Whether adding or deleting such a file is drift, although editing it need not be."""
+        return False
+
+    def needs_person(self, repo: Repo) -> str:
+        """What an unattended run would drop from this index, since the kit cannot repeat it."""
+        return ""
 
     def steers_resolution(self, file_name: str) -> bool:
         """Whether such a file decides where imports lead, so that its change is drift too."""
@@ -113,6 +135,14 @@ class Calls(Protocol):
 
     def shell_query(self, words: list[str]) -> tuple[str, dict[str, Any]] | None:
         """The tool and arguments that a command amounts to. `words` follow the program's name."""
+
+    def is_indexing(self, words: list[str]) -> bool:
+        """Whether the command indexes. `words` follow the program's name."""
+        return False
+
+    def is_known(self, root: str, variables: Variables) -> bool:
+        """Whether a server can be asked about this checkout."""
+        return True
 
     def resource_query(self, uri: str) -> dict[str, Any] | None:
         """The arguments that a resource read amounts to, or None if it reads no graph."""

@@ -18,7 +18,15 @@ def start(invocation: Invocation, cwd: str, stdout: int, stderr: int) -> Process
     if not shutil.which(argv[0]):
         raise KitError(f"the engine's program {quote(invocation.argv[0])} was not found")
     folder, null = invocation.folder or cwd, subprocess.DEVNULL
-    return ProcessTree(argv, cwd=folder, env=variables, stdin=null, stdout=stdout, stderr=stderr)
+    return ProcessTree(
+        argv,
+        cwd=folder,
+        env=variables,
+        stdin=null,
+        stdout=stdout,
+        stderr=stderr,
+        low=invocation.is_background,
+    )
 
 
 def output_of(invocation: Invocation, cwd: str, time_limit: float) -> bytes:

@@ -22,6 +22,7 @@ class Invocation:
     argv: list[str]
     env: dict[str, str | None] = field(default_factory=dict)
     folder: str | None = None  # to run it there instead
+    is_background: bool = False  # at low priority
 
 
 @dataclass(frozen=True)
@@ -29,7 +30,9 @@ class RunOptions:
     full: bool = False
     pdg: bool = False
     embeddings: bool = True
+    embeddings_asked: bool = False  # although they were declined before
     unattended: bool = False  # no download, no install, no endpoint that is new to the user
+    is_background: bool = False  # no one waits for it
     while_serving: bool = False  # queries go on meanwhile
     work_expected: bool = False  # the kit knows that the index lacks something
 
@@ -40,6 +43,7 @@ class Run:
     embeds: bool = False
     notices: tuple[str, ...] = ()  # to be said before it starts
     preparation: Invocation | None = None  # to be run first; if it fails, the run says why
+    explanations: dict[str, str] = field(default_factory=dict)  # by a sign in its last words
     # Files that the engine obeys, with their stat data as vetted. If one moves, the run is stopped.
     vetted: dict[str, tuple[int, ...]] = field(default_factory=dict)
 

@@ -50,11 +50,17 @@ def vet(repo: Repo, engine: Engine, unattended: bool) -> None:
     devices = [path for path in engine.inputs(repo) if _is_device(path)]
     if link := tracked_links.find(repo.root, *devices):
         raise KitError(f"{quote(link)} is a link that git tracks, and it leads to a device")
-    if unattended and (tracked := committed(repo, engine)):
-        raise NeedsPerson(
+    if unattended and (why := needs_person(repo, engine)):
+        raise NeedsPerson(why)
+
+
+def needs_person(repo: Repo, engine: Engine) -> str:
+    if tracked := committed(repo, engine):
+        return (
             f"git tracks {name_some(tracked, 3)}, and an unattended run changes no tracked "
             "file; run `gitnexus-kit refresh`"
         )
+    return engine.needs_person(repo)
 
 
 def refuse_links(repo: Repo, engine: Engine) -> None:

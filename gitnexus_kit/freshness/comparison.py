@@ -18,6 +18,10 @@ from gitnexus_kit.symbols.outline import NoOutline, Outline
 from gitnexus_kit.symbols.outlines import outlines_of
 from gitnexus_kit.symbols.source_file import SourceFile
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from gitnexus_kit.freshness.structure import Versions
+
 _MOST_DEPENDENTS = 300  # unchanged files that are outlined
 _MOST_SEARCHED = 5000
 
@@ -27,6 +31,7 @@ class Comparison:
         self._ledger, self._until = ledger, until
         self._texts: dict[tuple[str, str], bytes | None] = {}
         self._wanted: dict[str, str] = {}
+        self._commit: str | None = None
         self.is_final = True  # false if another try may get further
 
     def effects(
@@ -77,17 +82,9 @@ class Comparison:
 
     def outlines(self, versions: list[tuple[str, str | None]]) -> list[Outline | NoOutline]:
         """By path and digest. A version without a digest is a file that is not there."""
-        ledger = self._ledger
-        self._wanted = {p: d for p, d in versions if d and d == ledger.indexed_digest(p)}
-        sources = [
-            (path, digest, lambda path=path, digest=digest: self._text(path, digest))
-            for path, digest in versions
-            if digest is not None
-        ]
-        found = outlines_of(layout.OUTLINES.of(ledger.repo), self._until, sources)
-        reasons = {each.reason for each in found if isinstance(each, NoOutline)}
-        self.is_final &= not reasons & {"slow", "crashed", "no-text"}
-        results = iter(found)
+        differing = self._ledger.all_differences()
+        self._wanted = {p: d for p, d in versions if d and d == differing.get(p, (None,))[0]}
+        results = iter(self._outlined([(path, d) for path, d in versions if d is not None]))
         absent = difference.EMPTY
         return [
             next(results)
@@ -97,6 +94,25 @@ class Comparison:
             else NoOutline(reason="no-grammar")
             for path, digest in versions
         ]
+
+    def versions(self, changes: dict[str, Difference], commit: str | None = None) -> Versions:
+        """Both sides of each change. The earlier texts may be in git at `commit`."""
+        sides = []
+        for side in (0, 1):
+            digests = {path: digest for path, pair in changes.items() if (digest := pair[side])}
+            self._wanted, self._commit = dict(digests), commit
+            sides.append(dict(zip(digests, self._outlined(list(digests.items())), strict=True)))
+        return {path: (sides[0].get(path), sides[1].get(path)) for path in changes}
+
+    def _outlined(self, versions: list[tuple[str, str]]) -> list[Outline | NoOutline]:
+        sources = [
+            (path, digest, lambda path=path, digest=digest: self._text(path, digest))
+            for path, digest in versions
+        ]
+        found = outlines_of(layout.OUTLINES.of(self._ledger.repo), self._until, sources)
+        reasons = {each.reason for each in found if isinstance(each, NoOutline)}
+        self.is_final &= not reasons & {"slow", "crashed", "no-text"}
+        return found
 
     def present(self, paths: list[str]) -> dict[str, Outline]:
         """As far as each can be outlined."""
@@ -110,8 +126,7 @@ class Comparison:
         if content is not None and self._ledger.digest_of(content) == digest:
             return content
         if self._wanted:  # git is asked once, for all
-            lacking = self._ledger.all_differences().keys() & self._wanted.keys()
-            texts = indexed_text.fetch(self._ledger, {p: self._wanted[p] for p in lacking})
+            texts = indexed_text.fetch(self._ledger, self._wanted, self._commit)
             self._texts.update(((p, self._wanted[p]), found) for p, found in texts.items())
             self._wanted = {}
         return self._texts.pop((path, digest), None)

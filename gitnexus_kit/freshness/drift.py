@@ -44,7 +44,7 @@ def narrowed(found: Freshness, paths: set[str]) -> Freshness:
     """As it would be if only these files drifted."""
     lists = ("changed", "added", "deleted", "unseen")
     kept: dict[str, Any] = {n: tuple(p for p in getattr(found, n) if p in paths) for n in lists}
-    rest = found.replace(**kept)
+    rest = found.replace(**kept, doubts=tuple(pair for pair in found.doubts if pair[0] in paths))
     if found.state == "behind" and rest.drifting and _is_behind(rest):
         return rest
     phase = "fresh" if found.phase == "must_refresh" else found.phase
@@ -57,7 +57,10 @@ def _by_content(found: Freshness, ledger: Ledger) -> Freshness:
     if run.damage:
         return found.replace(state="incomplete", cause=run.damage)
     differences, unseen = ledger.all_differences(), ledger.unseen()
-    changed, added, deleted = list(run.in_doubt(ledger) - differences.keys()), [], []
+    doubts = run.in_doubt(ledger)
+    changed, added, deleted = list[str](), list[str](), list[str]()
+    for path in doubts.keys() - differences.keys():
+        (changed if os.path.lexists(ledger.repo.path(path)) else deleted).append(path)
     for path, (indexed, on_disk) in differences.items():
         if on_disk is None:
             deleted.append(path)
@@ -66,6 +69,7 @@ def _by_content(found: Freshness, ledger: Ledger) -> Freshness:
         elif run.declined.get(path) != on_disk and path not in unseen:
             added.append(path)
     lists = {"changed": changed, "added": added, "deleted": deleted, "unseen": list(unseen)}
+    found = found.replace(doubts=tuple(sorted(doubts.items())))
     return found.replace(**{name: tuple(sorted(paths)) for name, paths in lists.items()})
 
 

@@ -23,6 +23,9 @@ def of(
     differences = ledger.all_differences()
     suspects = run_record.load(ledger.repo, ledger.engine.name).suspects_in(ledger)
     versions = {path: differences.get(path) for path in (*freshness.drifting, *freshness.unseen)}
+    for path in (path for path, why in freshness.doubts if why != run_record.MOVED):
+        versions[path] = None  # no outline shows what is wrong in other files
+        suspects = {other: held for other, held in suspects.items() if other != path}
     # Where the refresh has taken a third version, the graph may soon hold that one.
     third = {
         path: (taken, differences.get(path, (indexed, indexed))[1])

@@ -89,6 +89,12 @@ class GuardedIndex:
             Survey(ledger, until).rebuild(always_survey)
         return ledger
 
+    def lags_head(self, freshness: Freshness) -> bool:
+        """Whether the engine refuses some calls, although its index has the right content."""
+        commits = {freshness.indexed_commit, freshness.head_commit}
+        is_other = len(commits) == 2 and None not in commits
+        return self.engine.counts_commits and freshness.state == "fresh" and is_other
+
     def last_run(self) -> run_record.RunRecord:
         return run_record.load(self.repo, self.name)
 

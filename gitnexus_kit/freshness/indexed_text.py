@@ -16,13 +16,15 @@ _MOST_KEPT_FILES = 2000
 _NOT_IN_GIT = b"-"
 
 
-def fetch(ledger: Ledger, digests: dict[str, str]) -> dict[str, bytes | None]:
+def fetch(
+    ledger: Ledger, digests: dict[str, str], commit: str | None = None
+) -> dict[str, bytes | None]:
     """By path, the content with that digest; None where it cannot be had."""
     stored = {path: files.read(_path(ledger, digest)) for path, digest in digests.items()}
     texts = {path: _expand(data) for path, data in stored.items()}
     unsought = [path for path in digests if texts[path] is None and stored[path] != _NOT_IN_GIT]
     if unsought:
-        texts.update(_from_git(ledger, {path: digests[path] for path in unsought}))
+        texts.update(_from_git(ledger, {path: digests[path] for path in unsought}, commit))
         for path in unsought:
             content = texts[path]
             packed = _NOT_IN_GIT if content is None else zlib.compress(content, 1)
@@ -70,19 +72,21 @@ def _expand(data: bytes) -> bytes | None:
         return None
 
 
-def _from_git(ledger: Ledger, digests: dict[str, str]) -> dict[str, bytes]:
+def _from_git(ledger: Ledger, digests: dict[str, str], commit: str | None) -> dict[str, bytes]:
     return {
         path: content
-        for path, blob in versions_in_git(ledger, list(digests))
+        for path, blob in versions_in_git(ledger, list(digests), commit)
         for content in (blob, blob.replace(b"\n", b"\r\n"))  # as autocrlf checks it out
         if ledger.digest_of(content) == digests[path]
     }
 
 
-def versions_in_git(ledger: Ledger, paths: list[str]) -> list[tuple[str, bytes]]:
+def versions_in_git(
+    ledger: Ledger, paths: list[str], commit: str | None = None
+) -> list[tuple[str, bytes]]:
     """Each file as it was committed and staged. No filter is run: one may use the network."""
-    commit = ledger.info.commit or ""
-    revisions = [commit, "HEAD", ":0"] if is_commit_id(commit) else ["HEAD", ":0"]
+    commits = dict.fromkeys(one or "" for one in (commit, ledger.info.commit))
+    revisions = [*filter(is_commit_id, commits), "HEAD", ":0"]
     found = []
     for folder, inner in by_checkout(ledger.repo.root, paths).items():
         asked = [(path, at) for path in inner if "\n" not in path for at in revisions]

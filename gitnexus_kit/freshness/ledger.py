@@ -26,7 +26,7 @@ if TYPE_CHECKING:
 
 # The indexed digest and the one on disk; None where that side has no such file.
 Difference = tuple[str | None, str | None]
-_LAYOUT = 1
+_LAYOUT = 2
 
 
 class DamagedLedger(Exception):
@@ -58,6 +58,7 @@ class Ledger:
         self.info = IndexInfo(state="missing")
         self.has_digests = False
         self.steering: dict[str, str] = {}  # indexed digests of the files that steer imports
+        self.doubts: dict[str, str] = {}  # see baseline.py
         self.folders: Folders = {}
         self._differences: dict[str, dict[str, Difference]] = {}  # by folder, then by path
 
@@ -72,7 +73,7 @@ class Ledger:
             return False
         if not head or head[0][0] != _LAYOUT:
             return False
-        key, self.inputs, index, self.has_digests, self.steering, *tree = head
+        key, self.inputs, index, self.has_digests, self.steering, self.doubts, *tree = head
         self.folders, self._differences = tree
         self._details = None
         if key != self._key:
@@ -84,7 +85,7 @@ class Ledger:
         if self._is_kept:
             return
         about_index = (self.inputs, self.info.as_dict(), self.has_digests, self.steering)
-        head = files.pack((self._key, *about_index, self.folders, self._differences))
+        head = files.pack((self._key, *about_index, self.doubts, self.folders, self._differences))
         files.try_write(self._path, len(head).to_bytes(4, "big") + head + files.pack(self._tables))
 
     def discard(self) -> None:
@@ -169,6 +170,10 @@ class Ledger:
         if packed not in self._unpacked:  # or a large folder would be unpacked for each file
             self._unpacked[packed] = self.indexed_in(folder)
         return self._unpacked[packed].get(name)
+
+    def digest_on_disk(self, path: str) -> str | None:
+        differing = self._differences.get(path.rpartition("/")[0], {})
+        return differing[path][1] if path in differing else self.indexed_digest(path)
 
     def all_differences(self) -> dict[str, Difference]:
         return {path: pair for some in self._differences.values() for path, pair in some.items()}

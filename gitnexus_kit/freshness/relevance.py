@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from gitnexus_kit.freshness import indexed_text
+from gitnexus_kit.freshness import indexed_text, run_record
 from gitnexus_kit.freshness.ledger import Ledger
 from gitnexus_kit.git import commands
 from gitnexus_kit.model import Freshness, GraphCall
@@ -24,16 +24,17 @@ def touched(call: GraphCall, freshness: Freshness, ledger: Ledger) -> tuple[str,
     # A plain word of free text counts only where the code calls or defines it.
     needles = [*call.symbols, *(f"{w}(" for w in call.words), *(f"class {w}" for w in call.words)]
     if needles and not found:
-        # A file that drifts although its digest matches may have left any name wrong in the graph.
-        if ledger.has_digests:
-            found.update(set(freshness.drifting) - ledger.all_differences().keys())
-        texts = _indexed_texts(freshness, ledger)
+        found.update(path for path, why in freshness.doubts if why != run_record.MOVED)
+        # Of a file that changed during a run, the graph may hold any version.
+        moved = {path for path, why in freshness.doubts if why == run_record.MOVED}
+        texts = {**_indexed_texts(freshness, ledger), **dict.fromkeys(moved)}
         for path, old in texts.items():
             new = current_text(freshness.root, path)
             if new is None or _change_holds(old or "", new, needles):
                 found.add(path)
-        found.update(path for path in freshness.deleted if texts[path] is None)
-        if not found and (lost := [path for path in freshness.changed if texts[path] is None]):
+        found.update(path for path in {*freshness.deleted} - moved if texts[path] is None)
+        lost = sorted(path for path in {*freshness.changed, *moved} if texts[path] is None)
+        if lost and not found:
             found.update(_may_have_held(call, lost, ledger))
     return tuple(sorted(found))
 

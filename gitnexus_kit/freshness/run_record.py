@@ -15,6 +15,8 @@ from gitnexus_kit.git.repo import Repo
 from gitnexus_kit.model import Record
 from gitnexus_kit.state import cache, files, layout, stats
 
+MOVED = "changed while it was being indexed"
+
 _DAMAGED = "the record of the last refresh is damaged"
 _FEW_FILES = 10
 
@@ -25,6 +27,8 @@ class RunRecord(Record):
     # As of the last run known to have resolved every import:
     steering: dict[str, str] | None = None
     resolution: dict[str, str] | None = None
+    rebuilt_stamp: str = ""  # of the index that the kit's last full rebuild left
+    rewritten: dict[str, str] | None = None  # saved again with this digest during the last run
     # A run that has begun and was not checked yet, be it alive or killed:
     stamp_before_run: str = ""
     signatures_before_run: bytes = b""
@@ -37,8 +41,14 @@ class RunRecord(Record):
             signatures_before_run=marshal.dumps(dict(ledger.signatures())),
         )
 
-    def rebuilt(self) -> RunRecord:
-        return self.replace(suspects={}, damage="")
+    def rebuilt(self, ledger: Ledger) -> RunRecord:
+        return self.replace(suspects={}, damage="", rebuilt_stamp=ledger.info.stamp)
+
+    def settled(self, rewritten: dict[str, str], damaged: set[str]) -> RunRecord:
+        """A file that is saved with the same bytes during each run is a generator's."""
+        regular = {path for path, _ in rewritten.items() & (self.rewritten or {}).items()} - damaged
+        suspects = {path: held for path, held in self.suspects.items() if path not in regular}
+        return self.replace(suspects=suspects, rewritten={**(self.rewritten or {}), **rewritten})
 
     def resolved(self, ledger: Ledger, before: dict[str, str], now: dict[str, str]) -> RunRecord:
         # The earlier digests win: a file that changed during the run was not resolved by it.
@@ -74,11 +84,13 @@ class RunRecord(Record):
         """The files that the index may hold wrongly, with their indexed digests."""
         if not ledger.has_digests:
             return self.suspects
-        found = {p: held for p, held in self.suspects.items() if ledger.indexed_digest(p) == held}
+        found = {p: d for p, d in self.suspects.items() if (ledger.indexed_digest(p) or "") == d}
         if ledger.info.stamp != self.stamp_before_run:
             for path in self.moved_during_run(ledger):
-                if digest := ledger.indexed_digest(path):
-                    found[path] = digest
+                # A file that was parsed and then deleted leaves symbols, and no digest.
+                digest = ledger.indexed_digest(path)
+                if digest or not os.path.lexists(ledger.repo.path(path)):
+                    found[path] = digest or ""
         return found
 
     def unresolved(self, ledger: Ledger) -> set[str]:
@@ -88,8 +100,18 @@ class RunRecord(Record):
         found = {path for path, _ in self.steering.items() ^ ledger.steering.items()}
         return found | _changed_manifests(ledger, self.resolution or {})
 
-    def in_doubt(self, ledger: Ledger) -> set[str]:
-        return {*self.suspects_in(ledger), *self.unresolved(ledger)}
+    def unsound(self, ledger: Ledger) -> dict[str, str]:
+        """What an incremental run took in although it cannot get that right, with reasons."""
+        return {} if ledger.info.stamp == self.rebuilt_stamp else ledger.doubts
+
+    def in_doubt(self, ledger: Ledger) -> dict[str, str]:
+        """By path, words that follow the file's name in a sentence."""
+        late = "and an incremental run took that in, so edges elsewhere may be wrong"
+        return {
+            **dict.fromkeys(self.suspects_in(ledger), MOVED),
+            **dict.fromkeys(self.unresolved(ledger), "now shapes the graph otherwise"),
+            **{path: f"{why}, {late}" for path, why in self.unsound(ledger).items()},
+        }
 
     def save(self, repo: Repo, engine: str) -> None:
         stored = {"version": layout.RUN_RECORD.version, **self.as_dict()}
@@ -115,11 +137,14 @@ def load(repo: Repo, engine: str) -> RunRecord:
 def _changed_manifests(ledger: Ledger, resolved: dict[str, str]) -> set[str]:
     """Such as package.json, which drifts only when the part that resolves imports changes."""
     repo, name = ledger.repo, ledger.engine.name
+    resolved = {**dict.fromkeys(ledger.engine.option_files, ""), **resolved}
     seen = {p: stats.settled(repo.path(p)) for p in resolved.keys() - ledger.steering.keys()}
 
     def compare() -> set[str]:
         now = engines.indexer_of(name).resolution_digests(repo, resolved)
         return {path for path in seen if now.get(path, resolved[path]) != resolved[path]}
 
+    if not any(resolved[path] or signature != () for path, signature in seen.items()):
+        return set()
     key = None if None in seen.values() else (resolved, seen)
-    return cache.get(layout.MANIFESTS.of(repo, name), key, compare) if seen else set()
+    return cache.get(layout.MANIFESTS.of(repo, name), key, compare)

@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from gitnexus_kit.state.stats import Signature
 
 TOO_LARGE = ""  # in place of a digest
+_PRESENT = "present"  # a manifest's digest; the run record knows which of its edits matter
 _SCRIPTS = "#!"  # as a kind of source: files without an extension
 _OWN_FILES = ".gitnexus-kit"  # notes and settings, which an engine may index but are not code
 _MOST_FILE_BYTES = 256 * 1024 * 1024  # for an engine that states no limit
@@ -55,14 +56,14 @@ class Survey:
         ledger.take_index(inputs, info, digests is not None)
         if not (ledger.has_digests or even_without_digests):
             return
-        watched = {
-            path: digest
-            for path, digest in (digests or {}).items()
-            if self._is_watched(path.rpartition("/")[2]) and not path.startswith(_OWN_FILES)
-        }
+        watched = self._watched(digests or {})
         ledger.take_digests(watched)
         self._relist = True
         self._walk("", covered=True)
+        if ledger.has_digests:
+            from gitnexus_kit.freshness import baseline
+
+            ledger.doubts = baseline.doubts(ledger, digests or {}, self._watched, self._deadline)
         self._save()
         if ledger.has_digests:
             indexed_text.keep_uncommitted(ledger, watched)
@@ -74,11 +75,24 @@ class Survey:
             self._ledger.add_input(path, seen)
         self._ledger.save()
 
+    def _watched(self, digests: dict[str, str]) -> dict[str, str]:
+        return {
+            path: _PRESENT if self._is_manifest(path) else digest
+            for path, digest in digests.items()
+            if self._is_watched(path.rpartition("/")[2]) and not path.startswith(_OWN_FILES)
+        }
+
+    def _is_manifest(self, path: str) -> bool:
+        name = path.rpartition("/")[2]
+        return self._ledger.engine.is_manifest(name) and kind_of(name) not in self._ledger.kinds
+
     def _is_watched(self, name: str) -> bool:
-        kinds = self._ledger.kinds
+        kinds, engine = self._ledger.kinds, self._ledger.engine
         if kind_of(name) in kinds or (_SCRIPTS in kinds and "." not in name[1:]):
             return True
-        return self._ledger.engine.steers_resolution(name)
+        return (
+            engine.steers_resolution(name) or engine.makes_edges(name) or engine.is_manifest(name)
+        )
 
     def _walk(self, top: str, covered: bool) -> None:
         waiting = [(top, covered)]
@@ -181,7 +195,7 @@ class Survey:
             return (), None
         if content is None or not (is_indexed or ledger.engine.accepts(path, content)):
             return signature, None
-        return signature, ledger.digest_of(content)
+        return signature, _PRESENT if self._is_manifest(path) else ledger.digest_of(content)
 
     def _check_time(self) -> None:
         if self._deadline is not None and time.monotonic() > self._deadline:

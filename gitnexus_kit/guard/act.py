@@ -29,6 +29,8 @@ def wait_for_refresh(context: HookContext, found: Findings) -> tuple[Findings, f
             if not starts_left or not _request(context, found):
                 break
             starts_left -= 1
+        else:
+            _hurry(context, found)
         began = time.monotonic()
         requests.wait(index.repo, index.name, until)
         waited += time.monotonic() - began
@@ -41,25 +43,56 @@ def start_refresh(context: HookContext, found: Findings) -> Findings:
     index, verdict = found.index, found.verdict()
     retry_failed = found.facts.freshness.fallback and index.history().error
     is_due = calls_for_refresh(verdict) or refreshes_behind(index.settings, found.facts)
+    is_due |= found.facts.unregistered
     if requests.is_running(index.repo, index.name):
-        found = found.adding(refresh="running")
+        if verdict.action == "block":
+            _hurry(context, found)
+        found = with_activity(found)
     elif is_due or retry_failed or found.inspection.out_of_time:
         found = found.adding(refresh="started" if _request(context, found) else "idle")
     return with_way_out(context, found) if verdict.action == "block" else found
+
+
+def with_activity(found: Findings) -> Findings:
+    stage, seconds = requests.activity(found.index.repo, found.index.name)
+    return found.adding(refresh=stage, running_seconds=seconds)
+
+
+def catch_up_with_head(context: HookContext, found: Findings) -> float:
+    """For a tool that refuses an index of another commit. Gives the seconds waited."""
+    began, index = time.monotonic(), found.index
+    if _request(context, found, awaited=True):
+        until = context.started + min(index.settings.refresh_wait_seconds, _LONGEST_WAIT_SECONDS)
+        requests.wait(index.repo, index.name, until)
+    return time.monotonic() - began
+
+
+def _hurry(context: HookContext, found: Findings) -> None:
+    """Takes a refresh out of its wait for git, or for another repository's."""
+    repo, name = found.index.repo, found.index.name
+    if requests.activity(repo, name)[0] in ("queued", "git") and not requests.is_awaited(
+        repo, name
+    ):
+        _request(context, found, awaited=True)
 
 
 def _refreshed_since(found: Findings) -> bool:
     return found.checked_at < found.index.history().finished_at <= time.time()
 
 
-def _request(context: HookContext, found: Findings) -> bool:
+def _request(context: HookContext, found: Findings, awaited: bool = False) -> bool:
     index = found.index
     try:
         if found.inspection.out_of_time:
             request = requests.Request(reason="long check", check_only=True)
             requests.submit(index.repo, index.name, request)
             return False
-        request = requests.Request(reason="stale query", may_build=True)
+        request = requests.Request(
+            reason="stale query",
+            may_build=True,
+            awaited=awaited or found.verdict().action == "block",
+            explicit=found.facts.unregistered,
+        )
         return requests.offer(index.repo, index.name, index.settings, request)
     except OSError as error:
         events.record_error(index.repo, context.call.host, error)

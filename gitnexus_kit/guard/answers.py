@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import os
+
 from gitnexus_kit import engines
 from gitnexus_kit.freshness.index import LONGEST_SECONDS, GuardedIndex
 from gitnexus_kit.guard.answering.checkout import answering_checkout
@@ -9,6 +11,7 @@ from gitnexus_kit.guard.context import HookContext
 from gitnexus_kit.model import Freshness, GraphCall, Verdict
 from gitnexus_kit.policy import messages
 from gitnexus_kit.settings import Settings
+from gitnexus_kit.state import files
 from gitnexus_kit.text import current_text, has_word, squash
 
 _NOT_FOUND = ("not found", "not_found", "no node", "no match")
@@ -34,11 +37,42 @@ def mark(context: HookContext, call: GraphCall) -> list[Verdict]:
             gone = freshness.deleted if call.shape == "search" else told.rest.deleted
             freshness = told.rest.replace(deleted=gone)
     verdicts = [_stale_parts(call, answer, freshness)]
+    if freshness.state == "fresh" and calls_itself_stale(context.settings, call, answer):
+        verdicts.append(_same_content(context, index, freshness))
     if found_no_caller(context.settings, call, answer):
         from gitnexus_kit.guard import unlinked_callers
 
         verdicts.append(unlinked_callers.hint(context, call, index, told))
     return [verdict for verdict in verdicts if verdict]
+
+
+def after_commit(context: HookContext) -> list[Verdict]:
+    """An engine's own hook now tells the agent to index again."""
+    name = engines.DEFAULT
+    if not (engines.get(name).has_index(context.repo) and _has_own_hook(name)):
+        return []
+    index = GuardedIndex(context.repo, engines.get(name), context.settings)
+    freshness = index.inspect(context.settings.aside_timeout_seconds).freshness
+    is_misjudged = freshness.state == "fresh" and freshness.head_commit != freshness.indexed_commit
+    return (
+        [verdict] if is_misjudged and (verdict := _same_content(context, index, freshness)) else []
+    )
+
+
+def _has_own_hook(engine: str) -> bool:
+    settings = files.read(os.path.expanduser("~/.claude/settings.json")).decode(errors="replace")
+    return f"{engine}-hook" in settings or f'"{engine}@' in settings
+
+
+def _same_content(context: HookContext, index: GuardedIndex, found: Freshness) -> Verdict | None:
+    if not context.conversation.first_time("same-content", found.root, found.head_commit):
+        return None
+    message = messages.same_content(index.engine.title)
+    return Verdict(action="warn", rule="same-content", message=message)
+
+
+def calls_itself_stale(settings: Settings, call: GraphCall, answer: str) -> bool:
+    return any(mark in answer for mark in settings.catalog[call.engine].get("staleMarks", ()))
 
 
 def found_no_caller(settings: Settings, call: GraphCall, answer: str) -> bool:

@@ -21,10 +21,13 @@ def give(context: HookContext) -> list[Verdict]:
     indexes = {}
     for index in indexes_in_use(repo, settings):
         # Asked first: a refresh that ends between the two looks must not read as none at all.
-        running = requests.is_running(repo, index.name)
+        stage, seconds = requests.activity(repo, index.name)
+        inspection = index.inspect(settings.aside_timeout_seconds)
         indexes[index.engine.title] = Facts(
-            freshness=index.inspect(settings.aside_timeout_seconds).freshness,
-            refresh="running" if running else "idle",
+            freshness=inspection.freshness,
+            refresh=stage,
+            running_seconds=seconds,
+            search_gap=inspection.ledger.info.search_gap if inspection.ledger else "",
             last_refresh_seconds=index.history().seconds,
             program=resources.program_for_shell(),
         )

@@ -91,11 +91,24 @@ def _judge_graph_calls(context: HookContext) -> list[Verdict]:
 
 def _mark_stale_answers(context: HookContext) -> list[Verdict]:
     calls = recognise.graph_calls(context)
-    if not calls:
+    words = context.call.command.split()
+    if not calls and not ("git" in words and "commit" in words):
         return []
     from gitnexus_kit.guard import answers
 
+    if not calls:
+        return answers.after_commit(context)
     return [verdict for call in calls for verdict in answers.mark(context, call)]
+
+
+def _point_to_refresh(context: HookContext) -> list[Verdict]:
+    if not recognise.runs_indexer(context):
+        return []
+    from gitnexus_kit import resources
+    from gitnexus_kit.policy import messages
+
+    message = messages.own_indexing(resources.program_for_shell())
+    return [Verdict(action="warn", rule="use-refresh", message=message)]
 
 
 def _refresh_at_quiet_point(context: HookContext) -> list[Verdict]:
@@ -146,7 +159,13 @@ def _deliver_notes(context: HookContext) -> list[Verdict]:
 
 
 _STEPS: dict[str, tuple[Step, ...]] = {
-    "before_tool": (_judge_graph_calls, _apply_gates, _watch_hidden_files, _deliver_notes),
+    "before_tool": (
+        _judge_graph_calls,
+        _point_to_refresh,
+        _apply_gates,
+        _watch_hidden_files,
+        _deliver_notes,
+    ),
     "after_tool": (_mark_stale_answers, _apply_gates),
     "agent_start": (_refresh_at_quiet_point, _give_brief, _watch_hidden_files, _deliver_notes),
     "turn_start": (_watch_hidden_files, _refresh_at_quiet_point),

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import time
 
 from gitnexus_kit import deadline, engines, resources
@@ -45,6 +46,9 @@ def gather(context: HookContext, call: GraphCall, within: float = LONGEST_SECOND
     facts = Facts(
         freshness=inspection.freshness, redirect=checkout.redirect, elsewhere=bool(asked_from)
     )
+    if checkout.redirect and inspection.freshness.state != "missing":
+        is_known = engines.calls_of(call.engine).is_known(checkout.repo.root, os.environ)
+        facts = facts.replace(unregistered=not is_known)
     found = Findings(
         call=call, index=index, inspection=inspection, facts=facts, checked_at=checked_at
     )

@@ -77,6 +77,11 @@ def _act(context: HookContext, found: Findings) -> tuple[Findings, float]:
 
         found, waited = act.wait_for_refresh(context, found)
         found = act.start_refresh(context, found)
+    tool = found.index.settings.catalog[found.index.name]["tools"].get(found.call.tool, {})
+    if tool.get("needsHead") and found.index.lags_head(found.facts.freshness):
+        from gitnexus_kit.guard import act
+
+        waited += act.catch_up_with_head(context, found)
     if found.verdict().action != "block":
         waited += _outwait_old_graph(found)
     return found, waited

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from gitnexus_kit.git.repo import Repo
     from gitnexus_kit.guard.context import HookContext
     from gitnexus_kit.model import GraphCall, ToolCall
+    from gitnexus_kit.shell.parser import Command
 
 _SEPARATORS = "_-.:/"
 _NAMING_ROLES = ("symbols", "ids", "files", "text", "statements")
@@ -132,40 +133,50 @@ def _resource_read(context: HookContext) -> list[GraphCall]:
     return [_graph_call(context, name, "resource", arguments).replace(server=context.call.server)]
 
 
+def runs_indexer(context: HookContext) -> bool:
+    commands = _engine_commands(context) if context.call.kind == "shell" else []
+    return any(engines.calls_of(engine).is_indexing(words) for engine, words, _ in commands)
+
+
 def _shell_queries(context: HookContext) -> list[GraphCall]:
+    return [
+        _graph_call(context, engine, *query).replace(shell_dir=command.cwd, shell_lost=command.lost)
+        for engine, words, command in _engine_commands(context)
+        if (query := engines.calls_of(engine).shell_query(words))
+    ]
+
+
+def _engine_commands(context: HookContext) -> list[tuple[str, list[str], Command]]:
+    """Each with its engine, and the words that follow the program."""
     line = context.call.command
     spelled = line.lower().replace("_", "-")  # as in `python -m` and a package's name
     named = [name for name in engines.MODULES if name in spelled]
     if not named:
         return []
-
     from gitnexus_kit.shell.spellings import with_forward_slashes
 
     # No payload says which shell will read the line, so this system's reading comes first.
     readings = [line, with_forward_slashes(line)]
     for reading in dict.fromkeys(reversed(readings) if os.name == "nt" else readings):
-        if found := _queries_in(context, reading, named):
+        if found := _commands_in(reading, context.call.cwd, named):
             return found
     return []
 
 
-def _queries_in(context: HookContext, line: str, named: list[str]) -> list[GraphCall]:
+def _commands_in(line: str, cwd: str, named: list[str]) -> list[tuple[str, list[str], Command]]:
     from gitnexus_kit.guard.answering import launches, servers
     from gitnexus_kit.shell import parser
 
     found = []
-    for command in parser.parse(line, context.call.cwd):
+    for command in parser.parse(line, cwd):
         words = command.words
         if command.program == "gitnexus-kit" and _lifts_blocks(words[1:]):
             break  # what follows is not asked of the index as it is now
         if command.program.rstrip("0123456789.") in _LAUNCHERS:  # as in python3.12
             words = _launched(words[1:])
         words = [launches.expanded(w, command.cwd) if w[:1] in "~$" else w for w in words]
-        for engine in named:
-            runs_engine = words and servers.engine_run_by(words[:1]) == engine
-            if runs_engine and (query := engines.calls_of(engine).shell_query(words[1:])):
-                asked = _graph_call(context, engine, *query)
-                found.append(asked.replace(shell_dir=command.cwd, shell_lost=command.lost))
+        if words and (engine := servers.engine_run_by(words[:1])) in named:
+            found.append((engine, words[1:], command))
     return found
 
 

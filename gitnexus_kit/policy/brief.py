@@ -15,6 +15,9 @@ def brief(indexes: dict[str, Facts], settings: Settings, gates: dict[str, str]) 
     """`indexes` is by title; `gates` has what each is about, by the wording that it needs."""
     # The state comes first, so that it is never cut.
     lines = [f"{title}: {_state(facts, settings)}" for title, facts in indexes.items()]
+    lines += [
+        f"{title}: {facts.search_gap}." for title, facts in indexes.items() if facts.search_gap
+    ]
     usable = [
         (title, settings.catalog[facts.freshness.engine])
         for title, facts in indexes.items()
@@ -28,7 +31,10 @@ def brief(indexes: dict[str, Facts], settings: Settings, gates: dict[str, str]) 
             "Repeating such a call lets it through."
         )
     for title, entry in usable[:1]:
-        if tools := entry.get("brief", [])[:_MOST_TOOL_LINES]:
+        searching = [name for name, tool in entry["tools"].items() if tool.get("shape") == "search"]
+        useless = tuple(f"`{name}`." for name in searching) if indexes[title].search_gap else ()
+        advised = [line for line in entry.get("brief", []) if not line.endswith(useless)]
+        if tools := advised[:_MOST_TOOL_LINES]:
             lines += [f"Which {title} tool answers what:", *tools]
     return messages.signed("brief", *lines[:MOST_LINES])
 
@@ -41,7 +47,7 @@ def _state(facts: Facts, settings: Settings) -> str:
     if freshness.state == "fresh":
         return parts[0]
     if facts.refresh != "idle":
-        parts.append(f"A refresh is running{took}.")
+        parts.append(messages.activity(facts))
     else:
         parts.append(f"No refresh is running; `{facts.program} refresh` starts one{took}.")
     if freshness.fallback:

@@ -48,10 +48,11 @@ def judged_by_file(call: GraphCall, settings: Settings, facts: Facts) -> Freshne
 
 
 def refreshes_behind(settings: Settings, facts: Facts) -> bool:
-    """Whether `live` starts a refresh that no call waits for."""
+    """Whether to start a refresh that no call waits for."""
     freshness, threshold = facts.freshness, settings.drift_refresh_threshold
     is_much = freshness.state == "behind" or 0 < threshold <= len(freshness.drifting)
-    return settings.mode == "live" and is_much and not freshness.fallback
+    is_due = freshness.doubts or (settings.mode == "live" and is_much)
+    return bool(is_due) and not freshness.fallback
 
 
 def may_need_refresh(verdict: Verdict, settings: Settings, facts: Facts) -> bool:

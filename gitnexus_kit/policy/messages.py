@@ -35,7 +35,18 @@ def describe(freshness: Freshness) -> str:
         scope = "the files that git tracks" if freshness.unseen else "the working tree"
         return f"The code graph matches {scope}."
     drifting = freshness.drifting
-    return f"The code graph is behind {count(len(drifting), 'file')}: {name_some(drifting)}."
+    behind = f"The code graph is behind {count(len(drifting), 'file')}: {name_some(drifting)}."
+    return " ".join([behind, *(f"{quote(path)} {why}." for path, why in freshness.doubts[:1])])
+
+
+def activity(facts: Facts) -> str:
+    """Of a refresh that is not idle."""
+    usual = duration(facts.last_refresh_seconds) if facts.last_refresh_seconds else ""
+    if facts.refresh == "running":
+        about = f" of about {usual}" if usual else ""
+        return f"A refresh is still running, for {duration(facts.running_seconds)}{about}."
+    doing = {"started": "has started", "queued": "is queued", "git": "is waiting for git to end"}
+    return f"A refresh {doing[facts.refresh]}{f' ({usual} last time)' if usual else ''}."
 
 
 def block(rule: str, call: GraphCall, facts: Facts) -> str:
@@ -95,6 +106,22 @@ def stale_answer(changed: list[str], gone: list[str], holders: dict[str, list[st
     )
 
 
+def same_content(title: str) -> str:
+    return signed(
+        "same-content",
+        f"{title} may call its index stale, because it counts commits. The files match the index, "
+        "so its answers are right and no indexing is needed.",
+    )
+
+
+def own_indexing(program: str) -> str:
+    return signed(
+        "use-refresh",
+        f"`{program} refresh` does this with the options that the index was built with, and checks "
+        "the result. `status` says whether it is needed: a new commit alone makes nothing stale.",
+    )
+
+
 def bad_settings(problems: tuple[str, ...]) -> str:
     listed = "; ".join(quote(problem) for problem in problems)
     return signed("bad-settings", f"The last good settings apply, because of a mistake: {listed}.")
@@ -109,6 +136,10 @@ def _harm(call: GraphCall, facts: Facts) -> str:
             f"{summary} `{quote(call.tool)}` would rewrite files without knowing of the changes in "
             f"{name_some(facts.touched)}. Preview it again on a fresh graph.{how}"
         )
+    if facts.touched and set(facts.touched) <= dict(facts.freshness.doubts).keys():
+        return f"{summary} So `{quote(call.tool)}` may be answered wrongly."
+    if facts.freshness.state in ("missing", "incomplete") and facts.refresh == "running":
+        return "The code graph of this checkout is being written."
     if facts.touched:
         return (
             f"{summary} What `{quote(call.tool)}` asks about changed in {name_some(facts.touched)}."
@@ -154,18 +185,17 @@ def _refresh(facts: Facts) -> str:
     if facts.refresh == "idle":
         command = f"`{facts.program} refresh`{' in that folder' if facts.elsewhere else ''}"
         return f"Run {command}{took} and retry; reading and searching work now."
-    state = "has started" if facts.refresh == "started" else "is still running"
     return (
-        f"A refresh {state}{took}. Retry the call and it will wait for it; "
-        "reading and searching work now."
+        f"{activity(facts)} Retry the call and it will wait for it; reading and searching work now."
     )
 
 
 def _redirect(call: GraphCall, facts: Facts) -> str:
     if not facts.redirect:
         return ""
+    first = f"run `{facts.program} refresh`, which registers it, and " * facts.unregistered
     how = "use a graph tool and pass" if call.tool == "resource" else "pass"
     return (
         f"`{quote(call.tool)}` would be answered from another checkout. "
-        f"To ask about this one, {how} {facts.redirect}."
+        f"To ask about this one, {first}{how} {facts.redirect}."
     )

@@ -117,9 +117,8 @@ class Guard:
             raise Blocked(verdict.message)
         messages = [each.message for each in verdicts if each.message]
         if verdict.action == "pass":
-            may_lack_callers = question.shape in ("reach", "neighbours") and question.symbols
             is_hooked = seen_calls.hook_saw(repo, self.client_name, tool)
-            if may_lack_callers and not is_hooked:
+            if question.tool_class != "housekeeping" and not is_hooked:
                 return Caveat(messages, context, question, is_fresh=True)
             return Caveat(messages, context) if messages else None
         caveat = Caveat(messages, context, question)
@@ -148,4 +147,5 @@ class Guard:
 def _needs_a_look(caveat: Caveat, answer: str) -> bool:
     assert caveat.context and caveat.question
     settings = caveat.context.settings
-    return not caveat.is_fresh or answers.found_no_caller(settings, caveat.question, answer)
+    looks = (answers.found_no_caller, answers.calls_itself_stale)
+    return not caveat.is_fresh or any(look(settings, caveat.question, answer) for look in looks)

@@ -5,16 +5,20 @@ from __future__ import annotations
 import shlex
 import time
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from gitnexus_kit import engines, text
+from gitnexus_kit import engines
 from gitnexus_kit.engines import outputs
 from gitnexus_kit.engines.indexer import RunOptions
+from gitnexus_kit.freshness.comparison import Comparison
 from gitnexus_kit.freshness.index import GuardedIndex
 from gitnexus_kit.freshness.ledger import Ledger
-from gitnexus_kit.refresh import runner
+from gitnexus_kit.refresh import runner, scope, symbols
 from gitnexus_kit.refresh.log import RefreshLog
 from gitnexus_kit.state import stats
+from gitnexus_kit.symbols import table as symbol_table
+
+_OUTLINE_SECONDS = 10
 
 
 @dataclass(frozen=True)
@@ -23,28 +27,6 @@ class Result:
     wrote: bool = False
     had_the_chance: frozenset[str] = frozenset()  # files whose drift is this run's fault
     failure: runner.RunFailed | None = None
-
-
-def needs_full_rebuild(index: GuardedIndex) -> str:
-    """Why an incremental run would leave the index wrong; empty if it would not."""
-    ledger, last_run = index.ledger(always_survey=True), index.last_run()
-    if last_run.damage or not ledger.has_digests:
-        return last_run.damage
-    differences = ledger.all_differences()
-    if last_run.suspects_in(ledger).keys() - differences.keys():
-        return "files changed while they were being indexed"
-    steered = any(index.engine.steers_resolution(path.rpartition("/")[2]) for path in differences)
-    if last_run.resolution is None:  # an index built without the kit has only whole-file digests
-        indexed = index.engine.read_index(index.repo)[1] or {}
-        resolved_otherwise = any(
-            ledger.digest_of(text.read_source(index.repo.path(path)) or b"") != indexed[path]
-            for path in _resolution(index).keys() & indexed.keys()
-        )
-    else:
-        resolved_otherwise = last_run.resolution != _resolution(index)
-    if steered or resolved_otherwise or last_run.unresolved(ledger):
-        return "module-resolution settings changed"
-    return ""
 
 
 def attempt(
@@ -57,7 +39,7 @@ def attempt(
     for notice in run.notices:
         log.tell(notice)
     record = index.last_run().begun(before)
-    resolution_before, unseen_before = _resolution(index), before.unseen()
+    resolution_before, unseen_before = scope.resolution(index), before.unseen()
     record.save(repo, index.name)
     log.write(f"$ {shlex.join(run.invocation.argv)}")
 
@@ -67,24 +49,33 @@ def attempt(
         with suppress(runner.RunFailed):
             runner.run(run.preparation, repo.root, time_limit, log.relay, vet=vet)
     try:
-        runner.run(run.invocation, repo.root, time_limit, log.relay, run.vetted, vet)
+        invocation = replace(run.invocation, is_background=options.is_background)
+        runner.run(invocation, repo.root, time_limit, log.relay, run.vetted, vet)
     except runner.RunFailed as error:
-        failure = error
+        meaning = [said for sign, said in run.explanations.items() if sign in str(error)]
+        failure = runner.RunFailed(meaning[0]) if meaning else error
         log.write(str(error))
 
     after = index.ledger(always_survey=True)
     moved = record.moved_during_run(after)
     wrote = after.info.state == "ready" and after.info.stamp != before.info.stamp
-    rebuilt = wrote and not failure and (options.full or before.info.state == "missing")
+    # Some engines write nothing when a rebuild changes nothing.
+    rebuilt = not failure and (options.full or before.info.state == "missing")
+    rebuilt = rebuilt and (wrote or (after.has_digests and not index.engine.resolves_all))
     if rebuilt:
-        record = record.rebuilt()
+        record = record.rebuilt(after)
     if rebuilt or (wrote and record.resolution is None):
-        record = record.resolved(after, resolution_before, _resolution(index))
-    if rebuilt and options.full:
+        record = record.resolved(after, resolution_before, scope.resolution(index))
+    if rebuilt and wrote and options.full:
         record = record.offered_all(after, apart_from=moved | unseen_before | after.unseen())
     record = record.ended(after)
     record.save(repo, index.name)
-    differing = {*after.all_differences(), *record.in_doubt(after)}
+    rewritten = {
+        path for path in moved if before.digest_on_disk(path) == after.indexed_digest(path)
+    }
+    if wrote and (rewritten := rewritten - after.all_differences().keys()):
+        _settle_rewritten(index, log, rewritten, after)
+    differing = {*after.all_differences(), *index.last_run().in_doubt(after)}
     # A file that came and went during the run is in neither picture, and no fault of the engine.
     known = {path for path, _ in before.signatures()} | before.all_differences().keys()
     at_fault = known & differing if after.has_digests else known
@@ -93,9 +84,20 @@ def attempt(
     return Result(run.embeds, wrote, frozenset(at_fault - moved), failure)
 
 
-def _resolution(index: GuardedIndex) -> dict[str, str]:
-    digests = index.engine.read_index(index.repo)[1] or {}
-    return engines.indexer_of(index.name).resolution_digests(index.repo, digests)
+def _settle_rewritten(index: GuardedIndex, log: RefreshLog, paths: set[str], after: Ledger) -> None:
+    """The engine may have read such a file half written, which shows in its definitions."""
+    symbols.take(index, log)
+    table = symbol_table.open_table(index.repo, index.name, after.info.stamp)
+    outlines = Comparison(after, time.monotonic() + _OUTLINE_SECONDS).present(sorted(paths))
+    damaged = {
+        path
+        for path, outline in outlines.items()
+        if table
+        and any(one.kind in ("function", "class") for one in outline.definitions)
+        and not table.outline(path)
+    }
+    digests = {path: digest for path in paths if (digest := after.indexed_digest(path))}
+    index.last_run().settled(digests, damaged).save(index.repo, index.name)
 
 
 def _steady_ledger(index: GuardedIndex) -> Ledger:

@@ -11,7 +11,9 @@ from gitnexus_kit.freshness.index import GuardedIndex
 from gitnexus_kit.state import files, layout
 
 MOST_BYTES = 512 * 1024
-_TERMINAL_CODES = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
+STAGE = "Stage: "
+_TERMINAL_CODES = re.compile(r"\x1b(?:\[[0-9;?]*[A-Za-z]|[78])")
+_PROGRESS_BAR = re.compile(r"[\u2588\u2591]{8,} +\d+% \| ([^(\n]*).*")
 
 
 @dataclass(frozen=True)
@@ -43,6 +45,7 @@ class RefreshLog:
 
 
 def plain_lines(output: bytes) -> list[str]:
-    """An engine's output without its colours and redrawn progress lines."""
+    """An engine's output without its colours. Of a progress bar, only the stage is left."""
     text = _TERMINAL_CODES.sub("", output.decode(errors="replace"))
+    text = _PROGRESS_BAR.sub(rf"{STAGE}\1", text)
     return [line.strip() for line in text.splitlines() if line.strip()]

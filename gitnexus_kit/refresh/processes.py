@@ -34,7 +34,7 @@ def start_detached(argv: list[str], lock: str) -> None:
         null = subprocess.DEVNULL
         subprocess.Popen(
             argv, cwd=folder, env=environment, stdin=null, stdout=null, stderr=null,
-            creationflags=flags | subprocess.BELOW_NORMAL_PRIORITY_CLASS,
+            creationflags=flags,
         )  # fmt: skip
     else:
         import fcntl
@@ -55,7 +55,6 @@ def start_detached(argv: list[str], lock: str) -> None:
             except OSError:
                 pass  # the file has gone, or its file system has no locks
             if os.fork() == 0:
-                os.nice(10)
                 os.chdir(folder)
                 os.execve(argv[0], argv, environment)
         finally:

@@ -3,17 +3,22 @@
 from __future__ import annotations
 
 import time
+from collections.abc import Callable
 from dataclasses import replace
 
 from gitnexus_kit.engines import commands, outputs, pins
 from gitnexus_kit.engines.base import IndexInfo
 from gitnexus_kit.engines.indexer import RunOptions
+from gitnexus_kit.freshness import link_check
 from gitnexus_kit.freshness.index import GuardedIndex
 from gitnexus_kit.model import Freshness, KitError
-from gitnexus_kit.refresh.attempt import Result, attempt, needs_full_rebuild
+from gitnexus_kit.refresh import scope, symbols
+from gitnexus_kit.refresh.attempt import Result, attempt
 from gitnexus_kit.refresh.log import RefreshLog
+from gitnexus_kit.refresh.scope import needs_full_rebuild
 from gitnexus_kit.state import events, history
 from gitnexus_kit.state.history import History
+from gitnexus_kit.symbols import table as symbol_table
 from gitnexus_kit.text import name_some
 
 # Files that keep changing get this many more runs while a person waits.
@@ -79,9 +84,10 @@ class _Refresh:
         full, escalated = self.options.full or self._announce(needs_full_rebuild(index)), False
         runs_left = 0 if self.options.unattended else _EXTRA_FOREGROUND_RUNS
         while True:
+            check_links = None if full else self._link_check()
             result = self._run(command, full)
             freshness = self._check()
-            wrong = self._what_is_wrong(freshness, result)
+            wrong = self._what_is_wrong(freshness, result) or (check_links() if check_links else "")
             if wrong and (full or escalated):
                 raise KitError(f"the indexer reported success, but {wrong}")
             if wrong:
@@ -94,6 +100,23 @@ class _Refresh:
                 full = escalated = self._announce(why)
             else:
                 return freshness
+
+    def _link_check(self) -> Callable[[], str]:
+        """Call this before an incremental run, and what it gives after it."""
+        index, ledger = self.index, self.index.ledger(always_survey=True)
+        if not (ledger.has_digests and (versions := scope.versions_of_drift(index, ledger))):
+            return lambda: ""
+        if symbol_table.is_due(index.repo, index.name, ledger.info.stamp):
+            symbols.take(index, self.log)
+        before = symbol_table.open_table(index.repo, index.name, ledger.info.stamp)
+        links = link_check.Earlier.of(before, versions) if before else None
+
+        def check() -> str:
+            now = symbols.take(index, self.log) if links else None
+            resolves_all = index.engine.resolves_all
+            return scope.first_of(links.wrong_in(now, resolves_all)) if links and now else ""
+
+        return check
 
     def _announce(self, why_full: str) -> bool:
         if why_full:
@@ -110,6 +133,8 @@ class _Refresh:
         if freshness.state in ("missing", "incomplete"):
             return freshness.cause
         stuck = [path for path in freshness.drifting if path in result.had_the_chance]
+        if doubts := {path: why for path, why in freshness.doubts if path in stuck}:
+            return scope.first_of(doubts)
         return f"the index still differs in {name_some(stuck)}" if stuck else ""
 
     def _unfinished(self, freshness: Freshness, result: Result) -> str:

@@ -17,6 +17,10 @@ from gitnexus_kit.model import Record
 from gitnexus_kit.settings import Settings
 from gitnexus_kit.state import files, history, layout
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from gitnexus_kit.model import Activity
+
 _WORKER_START_SECONDS = 15  # a request this young counts as running although no lock is held yet
 
 
@@ -29,6 +33,7 @@ class Request(Record):
     may_build: bool = False  # may build a first index
     check_only: bool = False  # only finish the ledger
     symbols: bool = False  # take the symbol table, even if the index is fresh
+    awaited: bool = False  # a query waits for it
     git_process: int = 0  # wait until it has ended
 
 
@@ -48,7 +53,7 @@ def offer(repo: Repo, engine: str, settings: Settings, request: Request) -> bool
         return False
     from gitnexus_kit.engines import outputs
 
-    if not request.symbols and outputs.committed(repo, engines.get(engine)):
+    if not request.symbols and outputs.needs_person(repo, engines.get(engine)):
         return False
     submit(repo, engine, request)
     return True
@@ -95,6 +100,27 @@ def is_running(repo: Repo, engine: str) -> bool:
             return True
     locks = (layout.WORKER_LOCK, layout.RUN_LOCK)
     return any(files.is_locked(lock.of(repo, engine)) for lock in locks)
+
+
+def activity(repo: Repo, engine: str) -> tuple[Activity, float]:
+    """What a refresh is doing, and for how many seconds it has been running."""
+    if not is_running(repo, engine):
+        return "idle", 0
+    if files.is_locked(layout.RUN_LOCK.of(repo, engine)):
+        began = files.modified_at(layout.RUN_STARTED.of(repo, engine))
+        return "running", max(0.0, time.time() - began) if began else 0
+    from gitnexus_kit.refresh import processes
+
+    gits = [request.git_process for request in pending(repo, engine).values()]
+    return "git" if gits and all(map(processes.is_alive, gits)) else "queued", 0
+
+
+def is_awaited(repo: Repo, engine: str) -> bool:
+    waiting = (
+        *pending(repo, engine).values(),
+        *_read(layout.REQUESTS_IN_HAND.of(repo, engine)).values(),
+    )
+    return any(request.awaited for request in waiting)
 
 
 def wait(repo: Repo, engine: str, deadline: float) -> None:

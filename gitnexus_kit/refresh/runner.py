@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 import subprocess
 import threading
 import time
@@ -17,6 +18,8 @@ from gitnexus_kit.refresh import log
 from gitnexus_kit.text import duration, quote
 
 _POLL_SECONDS = 0.02
+_MOST_LINE_BYTES = 4096
+_LINE_END = re.compile(rb"[\r\n]|\x1b\[0K")  # the last ends a progress bar
 
 
 class RunFailed(KitError):
@@ -72,14 +75,19 @@ def _watch(
 
 def _relay(output: IO[bytes], tail: deque[str], on_line: Report) -> None:
     with output:
-        while chunk := output.readline(4096):
-            for line in log.plain_lines(chunk):
-                tail.append(line)
-                on_line(line)
+        rest = b""
+        while chunk := os.read(output.fileno(), _MOST_LINE_BYTES) or (rest and b"\n"):
+            *whole, rest = _LINE_END.split(rest + chunk)
+            if len(rest) > _MOST_LINE_BYTES:
+                whole, rest = [*whole, rest], b""
+            for line in log.plain_lines(b"\n".join(whole)):
+                if not tail or line != tail[-1]:
+                    tail.append(line)
+                    on_line(line)
 
 
 def _cause(lines: list[str]) -> str:
     """The line that is most likely to say why: not a stack frame and not a JSON log record."""
-    plain = [line for line in lines if not line.startswith(("at ", "{", "File "))]
+    plain = [line for line in lines if not line.startswith(("at ", "{", "File ", log.STAGE))]
     telling = [line for line in plain if "error" in line.lower() or "fail" in line.lower()]
     return (telling or plain or ["it printed nothing"])[-1][:300]

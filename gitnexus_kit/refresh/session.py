@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import os
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 
 from filelock import FileLock, Timeout
 
 from gitnexus_kit import engines
+from gitnexus_kit.engines.gitnexus.embedding import URL as _ENDPOINT
 from gitnexus_kit.engines.indexer import RunOptions
 from gitnexus_kit.freshness import before_run, effects
 from gitnexus_kit.freshness.comparison import Comparison
@@ -18,7 +19,7 @@ from gitnexus_kit.freshness.index import GuardedIndex, Inspection
 from gitnexus_kit.model import Freshness, KitError
 from gitnexus_kit.refresh import proof, symbols
 from gitnexus_kit.refresh.log import RefreshLog
-from gitnexus_kit.state import files, layout, user
+from gitnexus_kit.state import files, history, layout, user
 
 _POLL_SECONDS = 0.2
 _LOOK_SECONDS = 0.02
@@ -31,18 +32,29 @@ def run(
         raise KitError(index.repo.distrust)
     with _run_lock(index, log) as joined:
         joined |= _outwait_engine(index, log)
+        options = _with_chosen_embeddings(index, options)
         inspection = index.inspect()
         done = inspection.freshness.state == "fresh" and not (options.full or options.pdg)
         if done and joined and even_if_fresh and options.embeddings and inspection.ledger:
             past = index.history()
             done = proof.embeddings_state(inspection.ledger.info, past) not in proof.LACKING_VECTORS
         freshness = inspection.freshness
-        if not done or (even_if_fresh and not joined):
+        if not done or (even_if_fresh and not joined) or index.lags_head(freshness):
             _keep_for_corrections(index, inspection)
             options = replace(options, while_serving=index.settings.mode == "live")
             freshness = proof.refresh(index, log, options, reason)
         symbols.take(index, log)
         return freshness
+
+
+def _with_chosen_embeddings(index: GuardedIndex, options: RunOptions) -> RunOptions:
+    """`init --no-embeddings` holds until they are asked for, as by naming an endpoint."""
+    past = index.history()
+    is_asked = options.embeddings_asked or (not options.unattended and os.environ.get(_ENDPOINT))
+    if past.embeddings_declined and options.embeddings and is_asked:
+        history.save(index.repo, index.name, past.replace(embeddings_declined=False))
+        return options
+    return replace(options, embeddings=False) if past.embeddings_declined else options
 
 
 def _keep_for_corrections(index: GuardedIndex, inspection: Inspection) -> None:
@@ -84,18 +96,19 @@ def _run_lock(index: GuardedIndex, log: RefreshLog) -> Iterator[bool]:
             log.progress(shown := line)
         time.sleep(_POLL_SECONDS)
     try:
+        files.touch(layout.RUN_STARTED.of(index.repo, index.name))
         yield joined
     finally:
         lock.release()
 
 
 @contextmanager
-def user_slot(most: int) -> Iterator[None]:
-    """One of the user's few places for a background run, across all repositories."""
+def user_slot(most: int, is_urgent: Callable[[], bool]) -> Iterator[None]:
+    """One of the user's few places for a background run. An urgent run does without."""
     held = None
     try:
         slots = [FileLock(user.state_path("slots", f"{number}.lock")) for number in range(most)]
-        while not (held := next(filter(take, slots), None)):
+        while not (held := next(filter(take, slots), None)) and not is_urgent():
             time.sleep(_POLL_SECONDS)
     except OSError:
         pass  # without a writable home, an uncapped refresh is better than none

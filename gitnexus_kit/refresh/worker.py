@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import sys
 import time
+from dataclasses import replace
+from functools import partial
 
 from filelock import FileLock
 
@@ -73,14 +75,16 @@ def _take(repo: Repo, engine_name: str) -> list[Request]:
 def _serve(repo: Repo, engine: Engine, batch: list[Request]) -> None:
     current = settings.load(repo)
     index = GuardedIndex(repo, engine, current)
-    state, past = index.inspect().freshness.state, index.history()
+    freshness, past = index.inspect().freshness, index.history()
+    state = freshness.state
     if git_repo.is_rebasing(repo):
         batch = [request for request in batch if not request.git_process]
     batch = [request for request in batch if not request.check_only]
     explicit = any(request.explicit for request in batch)
     if not explicit:
         unasked_build = state == "missing" and not any(request.may_build for request in batch)
-        no_work = state == "fresh" and not any(request.symbols for request in batch)
+        has_chores = index.lags_head(freshness) or any(request.symbols for request in batch)
+        no_work = state == "fresh" and not has_chores
         if not batch or no_work or state == "unknown" or unasked_build or past.is_backing_off():
             return
     embeddings = current.embeddings and all(request.embeddings for request in batch)
@@ -92,7 +96,9 @@ def _serve(repo: Repo, engine: Engine, batch: list[Request]) -> None:
         unattended=True,
     )
     reason = ", ".join(dict.fromkeys(request.reason for request in batch))
-    with session.user_slot(current.max_background_refreshes):
+    is_awaited = partial(requests.is_awaited, repo, engine.name)
+    with session.user_slot(current.max_background_refreshes, is_awaited):
+        options = replace(options, is_background=not is_awaited())
         try:
             session.run(index, RefreshLog(index), options, reason, even_if_fresh=explicit)
         except (KitError, OSError):

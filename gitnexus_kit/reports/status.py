@@ -25,6 +25,7 @@ from gitnexus_kit.text import count, duration, name_some, printable, quote
 SCHEMA_VERSION = 1
 _MOST_FILES_SHOWN = 15
 _COLOURS = {"fresh": "green", "drifting": "yellow", "unknown": "yellow"}
+_STAGES = {"queued": "queued", "git": "waiting for git to end"}
 _QUERIES = {
     "pass": "pass",
     "warn": "pass with a warning",
@@ -55,11 +56,17 @@ def ignore_file_problems(repo: Repo) -> list[str]:
 
 def _describe(index: GuardedIndex) -> dict[str, Any]:
     repo, engine, settings = index.repo, index.engine, index.settings
-    running = requests.is_running(repo, engine.name)  # first: once it is over, the check sees it
+    stage, seconds = requests.activity(
+        repo, engine.name
+    )  # first: once it is over, the check sees it
+    running = stage != "idle"
     inspection = index.inspect()
     freshness, past = inspection.freshness, index.history()
     info = inspection.ledger.info if inspection.ledger else IndexInfo(state="missing", vectors=0)
     vectors = proof.embeddings_state(info, past) if settings.embeddings else "off"
+    if past.embeddings_declined and vectors in proof.LACKING_VECTORS:
+        vectors = "off"
+    is_written = stage == "running" and freshness.state in ("missing", "incomplete")
     any_query = GraphCall(engine=engine.name, tool="query", tool_class="query", arguments={})
     is_corrected = (
         settings.mode == "live" and freshness.drifting and freshness.evidence == "content"
@@ -69,7 +76,7 @@ def _describe(index: GuardedIndex) -> dict[str, Any]:
         "engine": engine.name,
         "state": freshness.state,
         "phase": freshness.phase,
-        "cause": freshness.cause or None,
+        "cause": "a refresh is writing it" if is_written else freshness.cause or None,
         "evidence": freshness.evidence,
         "indexedCommit": freshness.indexed_commit,
         "headCommit": freshness.head_commit,
@@ -82,6 +89,9 @@ def _describe(index: GuardedIndex) -> dict[str, Any]:
             "deleted": freshness.deleted,
         },
         "unseen": freshness.unseen,
+        "doubts": [{"path": path, "reason": why} for path, why in freshness.doubts],
+        "keywordSearchGap": info.search_gap or None,
+        "needsPerson": engine.needs_person(repo) or None,
         "driftRefreshThreshold": settings.drift_refresh_threshold,
         "queries": "warn"
         if is_corrected
@@ -94,6 +104,8 @@ def _describe(index: GuardedIndex) -> dict[str, Any]:
         },
         "refresh": {
             "running": running,
+            "stage": stage,
+            "runningSeconds": round(seconds, 1),
             "lastDurationSeconds": past.seconds or None,
             "lastError": past.error or None,
             "log": layout.REFRESH_LOG.of(repo, engine.name),
@@ -161,6 +173,9 @@ def _details(status: dict[str, Any]) -> list[tuple[str, str]]:
     ]
     if status["unseen"]:
         rows.append(("Untracked", f"not in the graph until git add: {name_some(status['unseen'])}"))
+    rows += [("In doubt", f"{quote(d['path'])} {d['reason']}") for d in status["doubts"][:3]]
+    notes = (("Search", status["keywordSearchGap"]), ("Options", status["needsPerson"]))
+    rows += [(label, note) for label, note in notes if note]
     if status["indexedAt"]:
         commit, behind = status["indexedCommit"], status["commitsBehind"]
         place = f", at {printable(commit[:8])}" if commit else ""
@@ -173,7 +188,10 @@ def _details(status: dict[str, Any]) -> list[tuple[str, str]]:
         rows.append(("Embeddings", f"{state}; only semantic search needs them"))
     refresh = status["refresh"]
     if refresh["running"]:
-        rows.append(("Refresh", "running"))
+        usual = refresh["lastDurationSeconds"]
+        about = f" of about {duration(usual)}" if usual else ""
+        running = f"running for {duration(refresh['runningSeconds'])}{about}"
+        rows.append(("Refresh", _STAGES.get(refresh["stage"], running)))
     elif refresh["lastError"]:
         rows.append(("Refresh", f"failed: {printable(refresh['lastError'])}"))
     elif refresh["lastDurationSeconds"]:

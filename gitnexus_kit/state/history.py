@@ -19,6 +19,7 @@ class History(Record):
     failures: int = 0  # in a row
     failed_stamp: str = ""  # the index as the failure left it; any other is a new index
     graph_only: bool = False  # no field of an index tells that some symbols lack vectors
+    embeddings_declined: bool = False  # by `init --no-embeddings`
     embeddings_error: str = ""
 
     def is_backing_off(self) -> bool:

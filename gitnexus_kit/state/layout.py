@@ -69,6 +69,8 @@ ENGINE_COMMAND = Place("ENGINE/command.json", "The install in use", clone=True, 
 EMBEDDING = Place("ENGINE/embedding.json", "The endpoint that you used", clone=True, version=1)
 LEDGER = Place("ENGINE/ledger", "The working tree and the index, as last seen")
 INDEXED_TEXT = Place("ENGINE/indexed-text", "Drifting files as they were indexed")
+BASELINE = Place("ENGINE/baseline", "The index before, and what is in doubt since", version=1)
+OPTIONS = Place("ENGINE/options.json", "Which options were a branch's", version=1, lock="run.lock")
 MANIFESTS = Place("ENGINE/manifests", "Which manifests resolve imports otherwise now")
 EFFECTS = Place("ENGINE/effects", "What the drift changes in the graph")
 BEFORE_RUN = Place("ENGINE/before-run", "The ledger and symbols until a refresh", lock="run.lock")
@@ -83,6 +85,7 @@ REQUESTS = Place("ENGINE/requests", "Refreshes that were asked for")
 REQUESTS_IN_HAND = Place("ENGINE/in-hand", "Those being served", lock="worker.lock")
 WORKER_LOCK = Place("ENGINE/worker.lock", "Held by the background worker")
 RUN_LOCK = Place("ENGINE/run.lock", "Held during a refresh")
+RUN_STARTED = Place("ENGINE/run-started", "When the latest refresh began", lock="run.lock")
 NO_GIT_INDEX = Place("ENGINE/no-git-index", "Never there; it makes the tree look dirty")
 
 

@@ -10,7 +10,7 @@ from datetime import datetime
 from pathlib import Path
 from typing import TypeVar
 
-from gitnexus_kit.engines.base import IndexInfo
+from gitnexus_kit.engines.base import ANY_LINEAGE, IndexInfo
 from gitnexus_kit.engines.code_review_graph import location
 from gitnexus_kit.git import tracked_links
 from gitnexus_kit.git.repo import Repo
@@ -19,6 +19,7 @@ from gitnexus_kit.text import quote
 
 SCHEMA_VERSION = 13  # the columns that the kit reads are the same in all earlier ones
 UNFINISHED = "a write to the index has not finished"
+FOREIGN = "the graph was built in another folder"
 _LOCK_WAIT_SECONDS = 1
 _TRIES = 3
 _MOST_BYTES_VERIFIED = 32 * 1024 * 1024  # verifying reads every page
@@ -100,7 +101,7 @@ def _index(
     ).fetchall()
     prefix = path_prefix(repo)
     if foreign := next((row[0] for row in rows if not str(row[0]).startswith(prefix)), None):
-        cause = f"the graph was built in another folder, and holds {quote(str(foreign))}"
+        cause = f"{FOREIGN}, and holds {quote(str(foreign))}"
         return IndexInfo(state="incomplete", cause=cause), None
     index = IndexInfo(
         state="ready",
@@ -108,6 +109,7 @@ def _index(
         indexed_at=_with_zone(metadata["last_updated"]),
         # `last_updated` moves in whole seconds, and also when a run changes nothing.
         stamp=f"{len(rows)} {max((str(row[2]) for row in rows), default=metadata['last_updated'])}",
+        lineage=ANY_LINEAGE if metadata.get("last_build_type") == "incremental" else "",
     )
     return index, {path.removeprefix(prefix): str(digest) or "none" for path, digest, _ in rows}
 

@@ -23,6 +23,7 @@ class CodeReviewGraph(Engine):
     variables: tuple[str, ...] = ("CRG_DATA_DIR", "CRG_HOME", "CRG_REPO_ROOT")
     asks_git = True
     sees_untracked = False
+    counts_commits = True
 
     def has_index(self, repo: Repo) -> bool:
         return os.path.exists(location.database(repo.root))

@@ -47,6 +47,10 @@ class ReviewGraphIndexer(pypi.PackageIndexer):
             return False
 
     def plan(self, repo: Repo, command: list[str], index: IndexInfo, options: RunOptions) -> Run:
+        if index.cause.startswith(database.FOREIGN):  # the engine refuses to build over it
+            path = location.database(repo.root)
+            for suffix in filter(lambda end: os.path.exists(path + end), ("", "-wal", "-shm")):
+                os.replace(path + suffix, f"{path}.copied{suffix}")
         action = "build" if options.full or index.state != "ready" else "update"
         # Its `git diff` would otherwise rewrite git's index, and hold the lock against the user.
         given = os.environ.get("GIT_CONFIG_COUNT", "")

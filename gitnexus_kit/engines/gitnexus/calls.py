@@ -56,6 +56,12 @@ class GitNexusCalls(Calls):
         default = variables.get("GITNEXUS_MCP_DEFAULT_REPO") or ("" if "," in allowed else allowed)
         return {"repo": default.strip()} if default else {}
 
+    def is_indexing(self, words: list[str]) -> bool:
+        return words[:1] == ["analyze"] and not {"--help", "-h"} & set(words)
+
+    def is_known(self, root: str, variables: Variables) -> bool:
+        return root in registry.entries(variables)
+
     def resource_query(self, uri: str) -> dict[str, Any] | None:
         scope, _, rest = uri.partition("://")[2].partition("/")
         name, _, topic = rest.partition("/")

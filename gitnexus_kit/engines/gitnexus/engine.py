@@ -9,6 +9,13 @@ from gitnexus_kit.engines.gitnexus import registry
 from gitnexus_kit.git.repo import Repo
 from gitnexus_kit.state import files
 
+_SPRING_KINDS = ("properties", "yml", "yaml")
+_EDGE_MAKERS = (
+    *("spring.factories", "org.springframework.boot.autoconfigure.AutoConfiguration.imports"),
+    *("lerna.json", "pnpm-workspace.yml", "module.modulemap"),
+)
+_MANIFESTS = ("package.json", "composer.json", "go.mod", "pnpm-workspace.yaml", "build.zig.zon")
+
 
 class GitNexus(Engine):
     name = "gitnexus"
@@ -20,6 +27,9 @@ class GitNexus(Engine):
         "GITNEXUS_NO_GLOBAL_IGNORE",
     )
 
+    resolves_all = True
+    option_files: tuple[str, ...] = (".gitnexusrc",)
+
     def has_index(self, repo: Repo) -> bool:
         return os.path.isdir(registry.index_folder(repo.root))
 
@@ -30,7 +40,8 @@ class GitNexus(Engine):
         folder = registry.index_folder(repo.root)
         return [
             registry.path(),
-            *(os.path.join(folder, name) for name in (*metadata.FILE_NAMES, metadata.DATABASE)),
+            *(os.path.join(folder, name) for name in metadata.FILE_NAMES),
+            metadata.database(folder, metadata.load_or_nothing(folder)),
             *coverage.ignore_files(repo),
             *git_ignores.git_config_files(repo),
         ]
@@ -51,6 +62,19 @@ class GitNexus(Engine):
         from gitnexus_kit.engines.gitnexus.coverage import GitNexusCoverage
 
         return GitNexusCoverage(repo)
+
+    def makes_edges(self, file_name: str) -> bool:
+        stem, _, kind = file_name.lower().rpartition(".")
+        is_spring = stem.partition("-")[0] == "application" and kind in _SPRING_KINDS
+        return is_spring or kind == "xcconfig" or file_name in _EDGE_MAKERS
+
+    def is_manifest(self, file_name: str) -> bool:
+        return file_name in _MANIFESTS or file_name.endswith(".csproj")
+
+    def needs_person(self, repo: Repo) -> str:
+        from gitnexus_kit.engines.gitnexus import kept_options
+
+        return kept_options.unrepeatable(repo)
 
     def steers_resolution(self, file_name: str) -> bool:
         return file_name.startswith(("tsconfig", "jsconfig")) and file_name.endswith(".json")

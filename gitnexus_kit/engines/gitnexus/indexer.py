@@ -4,16 +4,17 @@ from __future__ import annotations
 
 import os
 from dataclasses import replace
-from typing import Any
 
 from gitnexus_kit.engines.base import IndexInfo
 from gitnexus_kit.engines.gitnexus import (
     embedding,
     install,
+    kept_options,
     metadata,
     rc_file,
     registry,
     resolution,
+    speed,
     symbols,
 )
 from gitnexus_kit.engines.gitnexus.engine import ENGINE
@@ -31,8 +32,10 @@ from gitnexus_kit.git.repo import Repo, head_commit
 from gitnexus_kit.state import layout
 from gitnexus_kit.symbols.table import Symbols
 
-_DEFAULT_WIDTH = 384
-_MOST_WIDTH = 65_536
+_TOO_OLD = (
+    f"this GitNexus lacks an option that the kit needs; install GitNexus {install.VERSION}: "
+    f"npm install -g gitnexus@{install.VERSION}"
+)
 _NO_MODEL = {"HF_ENDPOINT": "offline:", "HF_MAX_ATTEMPTS": "1", "npm_config_offline": "true"}
 # Keyword search needs a database extension, which a foreground run may fetch.
 _NO_DOWNLOADS = {**_NO_MODEL, "GITNEXUS_LBUG_EXTENSION_INSTALL": "load-only"}
@@ -68,22 +71,24 @@ class GitNexusIndexer:
             index, options = metadata.read_index(folder)[0], replace(options, full=True)
         fields = metadata.load_or_nothing(folder)
         # GitNexus refuses to touch a database without metadata unless it is forced.
-        ownerless = not fields and os.path.exists(os.path.join(folder, metadata.DATABASE))
+        ownerless = not fields and os.path.exists(metadata.database(folder, fields))
         rc = repo.path(rc_file.NAME)
         vetted = {rc: stat_data(rc)} if options.unattended else {}
         choice = embedding.choose(repo, command, index, options)
         argv = [*command, "analyze", "--index-only", *choice.flags, *rc_file.capping_flags(repo)]
         if options.full or ownerless:
             argv.append("--force")
-        if options.pdg or index.pdg:  # leaving the flag out once would remove the layer
-            argv.append("--pdg")
+        flags, kept = kept_options.repeat(repo, fields, index)
+        argv += dict.fromkeys([*["--pdg"] * options.pdg, *flags])
+        size = metadata.number(fields, metadata.MOST_ELEMENTS, "stats", "files")
         env: dict[str, str | None] = {
             "PATH": install.path_with(command[0]),
             "NO_UPDATE_NOTIFIER": "1",
             # Or a running server would answer from a half-written graph.
             **({"GITNEXUS_ATOMIC_INCREMENTAL": "1"} if options.while_serving else {}),
             **choice.env,
-            **{k: v for k, v in _kept_options(fields, index).items() if not choice.env.get(k)},
+            **{name: value for name, value in kept.items() if not choice.env.get(name)},
+            **speed.variables(command, size),
             **({} if choice.embeds else _NO_MODEL),
             **(_NO_DOWNLOADS if options.unattended else {}),
         }
@@ -92,8 +97,17 @@ class GitNexusIndexer:
             env["GIT_INDEX_FILE"] = layout.NO_GIT_INDEX.of(repo, "gitnexus")
         # It also refuses an index that was moved here, as from a CI cache, until it is adopted.
         moved = os.path.realpath(metadata.field(fields, str, "repoPath") or repo.root) != repo.root
-        adoption = Invocation([*command, "index", "--force", repo.root], env) if moved else None
-        return Run(Invocation(argv, env), choice.embeds, choice.notices, adoption, vetted)
+        is_unknown = moved or (index.state == "ready" and repo.root not in registry.entries())
+        adoption = Invocation([*command, "index", "--force", repo.root], env)
+        dropped = kept_options.unrepeatable(repo)
+        return Run(
+            Invocation(argv, env),
+            embeds=choice.embeds,
+            notices=(*choice.notices, *[f"Note that {dropped}."] * bool(dropped)),
+            preparation=adoption if is_unknown else None,
+            explanations={"unknown option": _TOO_OLD},
+            vetted=vetted,
+        )
 
     def symbols(self, repo: Repo, command: list[str]) -> Symbols:
         return symbols.take(repo, command)
@@ -113,21 +127,6 @@ def _set_aside_unreadable_metadata(repo: Repo, folder: str) -> bool:
                 os.replace(path, f"{path}.damaged")
                 found = True
     return found
-
-
-def _kept_options(fields: dict[str, Any], index: IndexInfo) -> dict[str, str]:
-    """What the index was built with, for a hook whose environment does not say."""
-    # Under load, the default of 5 s for a parse worker to start fails whole runs.
-    options = {"GITNEXUS_WORKER_READY_TIMEOUT_MS": "120000"}
-    if index.max_file_bytes not in (None, metadata.DEFAULT_MAX_FILE_BYTES):
-        options["GITNEXUS_MAX_FILE_SIZE"] = str((index.max_file_bytes or 0) // 1024)
-    if fields.get("contentRetention") in ("symbol", "none"):
-        options["GITNEXUS_CONTENT_RETENTION"] = fields["contentRetention"]
-    options = {name: value for name, value in options.items() if name not in os.environ}
-    width = metadata.number(fields, _MOST_WIDTH, "embeddingDims")
-    if index.vectors and width not in (0, _DEFAULT_WIDTH):
-        options[embedding.DIMS] = str(width)  # another width would drop the vectors
-    return options
 
 
 def _would_stop_early(repo: Repo, index: IndexInfo) -> bool:

@@ -6,6 +6,7 @@ import glob
 import os
 import re
 import subprocess
+from pathlib import Path
 
 from filelock import FileLock
 
@@ -75,6 +76,13 @@ def install(report: Report) -> list[str]:
                 raise KitError(f"npm could not install GitNexus {VERSION}:\n{tail}")
             files.write(_own_folder(_FINISHED), b"")
     return [node, _own_folder(_ENTRY)]
+
+
+def version_of(command: list[str]) -> str:
+    """Empty for a launcher or a wrapper script."""
+    package = Path(os.path.realpath(command[-1])).parent.parent.parent
+    manifest = files.read_json(str(package / "package.json"))
+    return str(manifest.get("version")) if manifest.get("name") == "gitnexus" else ""
 
 
 def node_warnings(command: list[str]) -> list[str]:

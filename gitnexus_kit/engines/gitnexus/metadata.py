@@ -19,6 +19,14 @@ MOST_ELEMENTS = 100_000_000  # nodes, edges or vectors
 MOST_BYTES = 128 * 1024 * 1024
 
 
+_ID_BYTES = slice(28, 44)
+_SEARCH_STATUS = ("capabilities", "fts", "status")
+_NO_SEARCH = (
+    "keyword search is unavailable, so `query` finds little or nothing. To fetch the extension, "
+    "run `gitnexus-kit refresh --full` online with GITNEXUS_LBUG_EXTENSION_INSTALL=auto"
+)
+
+
 class Unreadable(KitError):
     pass
 
@@ -71,8 +79,25 @@ def read_index(folder: str) -> tuple[IndexInfo, dict[str, str] | None]:
         vectors=number(fields, MOST_ELEMENTS, "stats", "embeddings"),
         vectors_pending="embeddingCheckpoint" in fields,
         pdg=fields.get("pdg") not in (None, False),
+        lineage="" if cause else _identity(database(folder, fields)),
+        search_gap=_NO_SEARCH if field(fields, str, *_SEARCH_STATUS) == "unavailable" else "",
     )
     return index, None if cause else digests
+
+
+def database(folder: str, fields: dict[str, Any]) -> str:
+    """In the shared store of later releases, the metadata names it."""
+    named = field(fields, str, "graphPath") or DATABASE
+    return os.path.join(folder, named.replace("\0", ""))
+
+
+def _identity(path: str) -> str:
+    """The id in the database's header. A full rebuild makes a new database, with a new id."""
+    if not os.path.isfile(path):
+        return ""
+    with open(path, "rb") as file:
+        header = file.read(_ID_BYTES.stop)
+    return header[_ID_BYTES].hex() if header.startswith(b"LBUG") else ""
 
 
 def field(fields: Any, kind: type, *keys: str) -> Any:
@@ -104,9 +129,10 @@ def _damage(folder: str, fields: dict[str, Any]) -> str:
         return "the last write lost most of the graph"
     if digests and field(fields, int, "stats", "nodes") == 0:
         return "the graph is empty although files were indexed"
-    database = os.path.join(folder, DATABASE)
-    if not os.path.exists(database):
+    if not os.path.exists(database(folder, fields)):
         return "the graph database is missing"
-    if field(fields, dict, "capabilities", "graph") and not os.path.getsize(database):
+    if field(fields, dict, "capabilities", "graph") and not os.path.getsize(
+        database(folder, fields)
+    ):
         return "the graph database is empty"
     return ""

@@ -11,11 +11,25 @@ from gitnexus_kit.git.repo import Repo
 from gitnexus_kit.model import KitError
 
 NAME = ".gitnexusrc"
+_SHAPING = ("maxFileSize", "pdg", "fetchWrappers", "springActuator")
 _MOST_BATCH = 1024
 
 
 def read(repo: Repo) -> dict[str, Any]:
-    data = text.read_bytes(repo.path(NAME), 1024 * 1024)
+    return parse(text.read_bytes(repo.path(NAME), 1024 * 1024))
+
+
+def shaping_options(repo: Repo) -> str:
+    """Those that decide what the graph holds, as a text to compare. Empty for none."""
+    try:
+        rc = read(repo)
+    except KitError:
+        return ""  # the run names the mistake
+    chosen = {key: rc[key] for key in _SHAPING if rc.get(key)}
+    return json.dumps(chosen) if chosen else ""
+
+
+def parse(data: bytes | None) -> dict[str, Any]:
     try:
         rc = json.loads(data) if data and data.strip() else {}
         return {**rc, **rc.get("analyze", {})}

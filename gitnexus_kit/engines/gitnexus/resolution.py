@@ -8,6 +8,7 @@ import os
 import posixpath
 import re
 
+from gitnexus_kit.engines.gitnexus import rc_file
 from gitnexus_kit.engines.gitnexus.engine import ENGINE
 from gitnexus_kit.git.repo import Repo
 from gitnexus_kit.text import read_source
@@ -16,7 +17,7 @@ _MANIFEST_KEYS = {
     "package.json": ("name", "main", "module", "types", "exports", "imports", "workspaces"),
     "composer.json": ("autoload", "autoload-dev"),
 }
-_MODULE_MAPS = ("go.mod", "pnpm-workspace.yaml", "Package.swift", "build.zig", "build.zig.zon")
+_BUILD_SCRIPTS = ("Package.swift", "build.zig")
 _EXTENDS = re.compile(r'"extends"\s*:\s*(\[[^\]]*\]|"[^"]*")')
 
 
@@ -29,12 +30,11 @@ def digests(repo: Repo, indexed: list[str]) -> dict[str, str]:
             content = _what_resolves(posixpath.basename(path), read_source(repo.path(path)) or b"")
             found[path] = hashlib.sha256(content).hexdigest()
             waiting += _extended_by(path, content)
-    return found
+    return {**found, rc_file.NAME: rc_file.shaping_options(repo)}
 
 
 def _resolves(name: str) -> bool:
-    is_manifest = name in _MANIFEST_KEYS or name in _MODULE_MAPS or name.endswith(".csproj")
-    return is_manifest or ENGINE.steers_resolution(name)
+    return ENGINE.is_manifest(name) or ENGINE.steers_resolution(name) or name in _BUILD_SCRIPTS
 
 
 def _extended_by(path: str, content: bytes) -> list[str]:

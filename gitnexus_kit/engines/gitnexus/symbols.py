@@ -6,7 +6,7 @@ import json
 from collections.abc import Iterable, Iterator
 
 from gitnexus_kit.engines import capture, outputs
-from gitnexus_kit.engines.gitnexus import install, metadata, registry
+from gitnexus_kit.engines.gitnexus import install, metadata, registry, speed
 from gitnexus_kit.engines.gitnexus.engine import ENGINE
 from gitnexus_kit.engines.indexer import Invocation
 from gitnexus_kit.git.repo import Repo
@@ -85,6 +85,7 @@ def _rows(repo: Repo, command: list[str]) -> Iterator[list[str]]:
         "NO_UPDATE_NOTIFIER": "1",
         "GITNEXUS_LBUG_EXTENSION_INSTALL": "load-only",
         "npm_config_offline": "true",
+        **speed.variables(command, 0),
     }
     for page in range(pages):
         statement = " ".join(

@@ -119,6 +119,10 @@ class GraphifyCoverage:
         inside = os.path.join(self._repo.root, "")
         return not os.path.islink(full) or os.path.realpath(full).startswith(inside)
 
+    def is_excluded(self, path: str) -> bool:
+        """By Graphify's own rules, which alone make it drop what it has indexed."""
+        return self._own.ignores(path)
+
     def files_read(self) -> list[str]:
         return [*self._all.files_read, *self._own.files_read]
 

@@ -21,6 +21,7 @@ class Graphify(Engine):
     hash_name = "md5"
     variables: tuple[str, ...] = ("GRAPHIFY_OUT",)
     asks_git = True
+    loses_links = True
     # It sees for itself when a file that steers imports has changed, and then rebuilds in full.
 
     def has_index(self, repo: Repo) -> bool:

@@ -8,6 +8,7 @@ import sys
 from gitnexus_kit.engines import pypi
 from gitnexus_kit.engines.base import IndexInfo
 from gitnexus_kit.engines.graphify import manifest, symbols
+from gitnexus_kit.engines.graphify.coverage import GraphifyCoverage
 from gitnexus_kit.engines.graphify.engine import ENGINE
 from gitnexus_kit.engines.graphify.location import output_folder
 from gitnexus_kit.engines.indexer import Indexer, Invocation, Run, RunOptions, variables_set
@@ -74,6 +75,9 @@ class GraphifyIndexer(pypi.PackageIndexer):
             notices.append(
                 f"Rebuilding in full: no new mtime shows the edit of {name_some(hidden)}."
             )
+        if not force and (ignored := _newly_ignored(repo)):
+            force = True
+            notices.append(f"Rebuilding in full: the graph still has {name_some(ignored)}.")
         argv = [*command, "update", ".", *(["--force"] if force else [])]
         state = files.read_json(os.path.join(output_folder(repo.root), manifest.BUILD_STATE))
         if state.get("no_cluster") is True:
@@ -85,6 +89,12 @@ class GraphifyIndexer(pypi.PackageIndexer):
 
     def resolution_digests(self, repo: Repo, digests: dict[str, str]) -> dict[str, str]:
         return {}
+
+
+def _newly_ignored(repo: Repo) -> list[str]:
+    """`update` leaves the nodes of a file that is ignored now."""
+    coverage = GraphifyCoverage(repo)
+    return [path for path in manifest.read_index(repo)[1] or () if coverage.is_excluded(path)]
 
 
 def _keep_out_of_git(repo: Repo) -> None:

@@ -12,7 +12,7 @@ from datetime import datetime, timezone
 from typing import Any
 
 from gitnexus_kit import text
-from gitnexus_kit.engines.base import IndexInfo
+from gitnexus_kit.engines.base import ANY_LINEAGE, IndexInfo
 from gitnexus_kit.engines.graphify.location import GRAPH, MANIFEST, output_folder
 from gitnexus_kit.git.repo import Repo
 from gitnexus_kit.model import KitError
@@ -51,12 +51,14 @@ def read_index(repo: Repo) -> tuple[IndexInfo, dict[str, str] | None]:
     # A blank digest marks a file whose extraction failed.
     digests = {path: row["ast_hash"] for path, row in rows.items() if row["ast_hash"]}
     digests.update(dict.fromkeys(_stamped_unread(repo, rows), _OUTDATED))
+    is_patched = files.read_json(_path(repo, BUILD_STATE)).get("full_clean") is False
     index = IndexInfo(
         state="ready",
         commit=commit,
         indexed_at=datetime.fromtimestamp(max(written), timezone.utc).isoformat(timespec="seconds"),
         stamp=" ".join(map(repr, written)),
         written_at=written[0],
+        lineage=ANY_LINEAGE if is_patched else "",
     )
     return index, digests
 

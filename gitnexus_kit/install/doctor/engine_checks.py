@@ -44,6 +44,19 @@ def engines_in_use(
             yield Check(f"{engine.name} runtime", "warn", warning)
         if not engine.has_index(repo):
             yield warned(f"{engine.name} index", "there is none", "run `gitnexus-kit refresh`")
+        else:
+            yield from _gaps(repo, engine)
+
+
+def _gaps(repo: Repo, engine: Engine) -> Iterator[Check]:
+    try:
+        gaps = {"search": engine.read_index(repo)[0].search_gap, "index": engine.needs_person(repo)}
+    except (KitError, OSError) as error:
+        gaps = {"index": str(error)}
+    for topic, gap in gaps.items():
+        if gap:
+            detail, _, fix = gap.partition(". ")
+            yield warned(f"{engine.name} {topic}", detail, fix)
 
 
 def mcp_servers(repo: Repo, installed: InstallRecord) -> Iterator[Check]:

@@ -1,0 +1,132 @@
+"""The options that shaped an index. Yours are passed again, and a branch's leave with it."""
+
+from __future__ import annotations
+
+import json
+import os
+from typing import Any
+
+from gitnexus_kit.engines.base import IndexInfo
+from gitnexus_kit.engines.gitnexus import embedding, metadata, rc_file, registry
+from gitnexus_kit.engines.ignore_rules import IgnoreRules
+from gitnexus_kit.git import commands
+from gitnexus_kit.git.repo import Repo, is_commit_id
+from gitnexus_kit.model import KitError
+from gitnexus_kit.state import files, layout
+
+NO_GITIGNORE = "GITNEXUS_NO_GITIGNORE"
+
+_DEFAULT_WIDTH = 384
+_MOST_WIDTH = 65_536
+_FROM_RC = ("maxFileSize", "pdg")
+
+
+def repeat(
+    repo: Repo, fields: dict[str, Any], index: IndexInfo
+) -> tuple[list[str], dict[str, str]]:
+    """The flags and variables for the next run."""
+    path = layout.OPTIONS.of(repo, "gitnexus")
+    stored, rc = files.read_json(path), rc_file.read(repo)
+    own = _own_values(repo, index, stored, rc)
+    own[NO_GITIGNORE] = bool(os.environ.get(NO_GITIGNORE)) or _ignored_none(repo, index, stored)
+    branch = {f"rc.{key}": str(rc.get(key)) for key in _FROM_RC}
+    files.write_json(path, {**own, **branch})
+    flags = ["--pdg"] * bool(own["pdg"])  # leaving the flag out once would remove the layer
+    if actuator := _actuator_input(repo, fields):
+        flags.append(f"--spring-actuator={actuator}")
+    variables = {
+        "GITNEXUS_MAX_FILE_SIZE": own["maxFileSize"],
+        NO_GITIGNORE: "1" * own[NO_GITIGNORE],
+        "GITNEXUS_CONTENT_RETENTION": _other_than(fields, "contentRetention", "full"),
+        "GITNEXUS_FTS_CJK_SEGMENTATION": _other_than(fields, "cjkSegmentation", "none"),
+        "GITNEXUS_SPRING_VENDOR_PREFIXES": _vendor_prefixes(fields),
+    }
+    kept = {
+        name: str(value) for name, value in variables.items() if value and name not in os.environ
+    }
+    width = metadata.number(fields, _MOST_WIDTH, "embeddingDims")
+    if index.vectors and width not in (0, _DEFAULT_WIDTH):
+        kept[embedding.DIMS] = str(width)  # another width would drop the vectors
+    return flags, kept
+
+
+def unrepeatable(repo: Repo) -> str:
+    """GitNexus records that these were used, and not always with which path."""
+    fields = metadata.load_or_nothing(registry.index_folder(repo.root))
+    if metadata.field(fields, bool, "asyncApiSpec", "enabled"):
+        flag = "--asyncapi-spec"
+    elif metadata.field(fields, bool, "springActuator", "enabled") and not (
+        _actuator_input(repo, fields) or "springActuator" in rc_file.shaping_options(repo)
+    ):
+        flag = "--spring-actuator"
+    else:
+        return ""
+    return (
+        f"the index was built with {flag}, and the kit cannot know its path. To keep that part, "
+        f"run `gitnexus analyze --index-only {flag} PATH`; `gitnexus-kit refresh` drops it"
+    )
+
+
+def _own_values(
+    repo: Repo, index: IndexInfo, stored: dict[str, Any], rc: dict[str, Any]
+) -> dict[str, Any]:
+    """As in the index, unless a branch's file set that. Then as they were before."""
+    size = index.max_file_bytes
+    is_usual = size in (None, metadata.DEFAULT_MAX_FILE_BYTES)
+    held = {"maxFileSize": 0 if is_usual else (size or 0) // 1024, "pdg": index.pdg}
+    files_seen = [rc, _rc_at(repo, index.commit)] if any(held.values()) else []
+    own = {}
+    for key, value in held.items():
+        branches = {stored.get(f"rc.{key}"), *(str(each.get(key)) for each in files_seen)}
+        own[key] = stored.get(key, 0) if value and str(value) in branches else value
+    return own
+
+
+def _rc_at(repo: Repo, commit: str | None) -> dict[str, Any]:
+    try:
+        return rc_file.parse(_blob(repo, commit, rc_file.NAME))
+    except KitError:
+        return {}
+
+
+def _blob(repo: Repo, commit: str | None, path: str) -> bytes | None:
+    is_known = is_commit_id(commit or "")
+    return commands.read_blobs(repo.root, [f"{commit}:{path}"])[0] if is_known else None
+
+
+def _ignored_none(repo: Repo, index: IndexInfo, stored: dict[str, Any]) -> bool:
+    """Whether the index holds files that .gitignore named already when it was built."""
+    rules_file = repo.path(".gitignore")
+    if index.state != "ready" or not os.path.isfile(rules_file):
+        return False
+    if not stored.get(NO_GITIGNORE):
+        is_older = os.stat(rules_file).st_ctime < index.written_at
+        committed = _blob(repo, index.commit, ".gitignore") if is_older else None
+        if committed is None or committed.split() != files.read(rules_file).split():
+            return False
+    rules = IgnoreRules([rules_file, repo.path(".gitnexusignore")], ignore_case=True)
+    own_rules = IgnoreRules([repo.path(".gitnexusignore")], ignore_case=True)
+    indexed = metadata.read_index(registry.index_folder(repo.root))[1] or {}
+    return any(rules.ignores(path) and not own_rules.ignores(path) for path in indexed)
+
+
+def _actuator_input(repo: Repo, fields: dict[str, Any]) -> str:
+    """Known only if one path inside the checkout was ever used."""
+    inputs = metadata.field(fields, list, "springActuator", "repoRelativeInputs") or []
+    if not metadata.field(fields, bool, "springActuator", "enabled") or len(inputs) != 1:
+        return ""
+    path = os.path.realpath(repo.path(str(inputs[0]).replace("\0", "")))
+    return path if path.startswith(os.path.join(repo.root, "")) and os.path.exists(path) else ""
+
+
+def _other_than(fields: dict[str, Any], key: str, usual: str) -> str:
+    value = metadata.field(fields, str, key) or usual
+    return value if value != usual and value.isalpha() else ""
+
+
+def _vendor_prefixes(fields: dict[str, Any]) -> str:
+    try:
+        prefixes = ",".join(json.loads(fields["springVendorPrefixes"]))
+    except (KeyError, TypeError, ValueError):
+        return ""
+    return prefixes if prefixes != "Win" and prefixes.isprintable() else ""

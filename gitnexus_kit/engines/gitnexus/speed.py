@@ -1,0 +1,26 @@
+"""Variables that shorten GitNexus's start. Some are undocumented, so they go by its version."""
+
+from __future__ import annotations
+
+import os
+
+from gitnexus_kit.engines.gitnexus import install
+from gitnexus_kit.state import user
+
+_VERSIONS_RUN = (install.VERSION,)
+_MOST_FILES_ON_USUAL_HEAP = 2000
+
+
+def variables(command: list[str], indexed_files: int) -> dict[str, str]:
+    """None that the user has set. `indexed_files` is 0 if that is not known."""
+    chosen = {
+        # Under load, the default of 5 s for a parse worker to start fails whole runs.
+        "GITNEXUS_WORKER_READY_TIMEOUT_MS": "120000",
+        "NODE_COMPILE_CACHE": user.cache_path("node"),  # from Node 22 on
+    }
+    if install.version_of(command) in _VERSIONS_RUN:
+        chosen["GITNEXUS_ANALYZER_IDENTITY_IN_PROCESS_GUARDS"] = "1"
+        chosen["GITNEXUS_RESPAWN_PROGRESS_TTY"] = "1"  # its stages, although no terminal reads them
+        if 0 < indexed_files <= _MOST_FILES_ON_USUAL_HEAP:
+            chosen["GITNEXUS_MEMORY"] = "off"  # no second Node process with a larger heap
+    return {name: value for name, value in chosen.items() if name not in os.environ}

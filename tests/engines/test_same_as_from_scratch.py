@@ -1,0 +1,101 @@
+"""After `refresh`, each real engine's edges are those of a build from scratch."""
+
+import json
+import os
+import random
+from pathlib import Path
+
+import pytest
+
+from tests.engines.random_project import LANGUAGES, Package
+from tests.engines.rigs import GITNEXUS, GRAPHIFY, REVIEW_GRAPH, name_of
+from tests.support.edges import FULL_BUILD, INCREMENTAL, apply, edges, from_scratch
+from tests.support.sandbox import Sandbox
+
+pytestmark = pytest.mark.real
+every_engine = pytest.mark.parametrize("rig", [GITNEXUS, GRAPHIFY, REVIEW_GRAPH], ids=name_of)
+
+STEPS = int(os.environ.get("DIFFERENTIAL_STEPS", 4))
+SEED = int(os.environ.get("DIFFERENTIAL_SEED", 1))
+CHANGES = json.loads((Path(__file__).parent.parent / "samples/changes.json").read_text())
+
+
+@every_engine
+def test_random_changes(tmp_path, monkeypatch, rig):
+    chance = random.Random(SEED)
+    packages = [Package(language, chance) for language in LANGUAGES]
+    box = Sandbox.create(tmp_path / "repo", {k: v for p in packages for k, v in p.files().items()})
+    rig.build(box, monkeypatch)
+    wrong, rebuilds = [], 0
+    for step in range(STEPS):
+        package = packages[step % len(packages)]
+        before = package.files()
+        while package.files() == before:
+            change = package.change()
+        apply(box, _changed(before, package.files()))
+        if step % 7 == 6:
+            box.commit()
+        rebuilds += "in full" in box.kit("refresh").stdout
+        if difference := edges(box, rig.name) ^ from_scratch(box, rig.name):
+            wrong.append((step, package.language, change, sorted(difference)[:4]))
+            box.kit("refresh", "--full")
+    print(f"{rig.name}: {STEPS} steps, {rebuilds} rebuilds", *wrong, sep="\n")
+    assert not wrong
+
+
+def _changed(before, after):
+    return {path: after.get(path) for path, _ in before.items() ^ after.items()}
+
+
+@pytest.mark.parametrize(
+    ("rig", "case"),
+    [
+        (rig, case)
+        for case in CHANGES
+        for rig in (GITNEXUS, GRAPHIFY, REVIEW_GRAPH)
+        if rig.name in CHANGES[case]["wrongIn"]
+    ],
+    ids=name_of,
+)
+def test_a_change_that_an_incremental_run_gets_wrong(tmp_path, monkeypatch, rig, case):
+    box = Sandbox.create(tmp_path / "repo", CHANGES[case]["before"])
+    rig.build(box, monkeypatch)
+    apply(box, CHANGES[case]["change"])
+    assert "in full" in box.kit("refresh").stdout
+    assert edges(box, rig.name) == from_scratch(box, rig.name)
+
+
+@every_engine
+def test_a_body_edit_and_an_unused_function_stay_incremental(box, monkeypatch, rig):
+    rig.build(box, monkeypatch)
+    box.write("src/auth.py", "def login(user):\n    return user or 1\n\n\ndef spare():\n    pass\n")
+    assert "in full" not in box.kit("refresh").stdout
+    assert edges(box, rig.name) == from_scratch(box, rig.name)
+
+
+@pytest.mark.parametrize(
+    ("rig", "case"),
+    [(GITNEXUS, "javabase"), (GRAPHIFY, "viabarrel"), (REVIEW_GRAPH, "barrel")],
+    ids=name_of,
+)
+def test_a_foreign_incremental_run_is_doubted_and_repaired(tmp_path, monkeypatch, rig, case):
+    box = Sandbox.create(tmp_path / "repo", CHANGES[case]["before"])
+    rig.build(box, monkeypatch)
+    apply(box, CHANGES[case]["change"])
+    box.run(*INCREMENTAL[rig.name])
+    right = from_scratch(box, rig.name)
+    assert edges(box, rig.name) != right
+    assert "edges elsewhere may be wrong" in box.kit("status", "--check", check=False).stdout
+    box.configure(autoRefresh=True, refreshWaitSeconds=0)
+    assert "edges elsewhere may be wrong" in rig.ask(box, "rate")[1]
+    box.settle()
+    box.kit("status", "--check")
+    assert edges(box, rig.name) == right
+
+
+@every_engine
+def test_a_foreign_full_build_is_trusted(box, monkeypatch, rig):
+    rig.build(box, monkeypatch)
+    apply(box, {"src/more.py": "from src.db import connect\n\nconnect()\n"})
+    box.run(*FULL_BUILD[rig.name])
+    box.kit("status", "--check")
