@@ -19,6 +19,7 @@ class Earlier:
 
     sides: dict[str, tuple[Outline, Outline]]
     links: dict[str, set[_Ends]]
+    fixed_edges: str
 
     @classmethod
     def of(cls, table: SymbolTable, versions: Versions) -> Earlier:
@@ -28,7 +29,7 @@ class Earlier:
             if old and new and (pair := difference.comparable(old, new))
         }
         links = {p: {*map(_ends, (*table.links_from(p), *table.links_to(p)))} for p in sides}
-        return cls(sides, links)
+        return cls(sides, links, table.fixed_edges)
 
     def wrong_in(self, now: Symbols, resolves_all: bool) -> dict[str, str]:
         """By path, words that follow the file's name in a sentence.
@@ -36,6 +37,8 @@ class Earlier:
         Unless the engine `resolves_all` files anew, a new call without a link counts too.
         """
         sides, reasons = self.sides, {}
+        if self.fixed_edges and self.fixed_edges != now.fixed_edges:
+            reasons = dict.fromkeys(sides, "has other edges than calls changed")
         held: dict[str, set[_Ends]] = {path: set() for path in sides}
         for link in now.links:
             for path in {link.source_path, link.target_path} & sides.keys():

@@ -49,6 +49,7 @@ class Linked(Record, kw_only=False):
 class Symbols(Record, kw_only=False):
     definitions: list[Defined]
     links: list[Linked]
+    fixed_edges: str = ""  # a digest of the edges that no edit to a body should move
 
 
 class SymbolTable:
@@ -84,6 +85,10 @@ class SymbolTable:
     def files_named(self, word: str) -> list[str]:
         """The files that have this name without the extension, or whose folder has it."""
         return [row[0] for row in self._rows(f"module {word}")]
+
+    @property
+    def fixed_edges(self) -> str:
+        return "".join(row[0] for row in self._rows("fixed edges"))
 
     def _rows(self, key: str) -> list[tuple[Any, ...]]:
         file = self._file
@@ -135,7 +140,7 @@ def open_file(path: str) -> SymbolTable | None:
 
 
 def write_table(repo: Repo, engine_name: str, stamp: str, symbols: Symbols) -> None:
-    entries: dict[str, list[tuple[Any, ...]]] = {}
+    entries: dict[str, list[tuple[Any, ...]]] = {"fixed edges": [(symbols.fixed_edges,)]}
     for found in sorted(symbols.definitions, key=lambda d: (d.path, d.start_line, -d.end_line)):
         row = tuple(getattr(found, field) for field in Defined.__annotations__)
         for key in (f"name {found.name}", f"file {found.path}"):

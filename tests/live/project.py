@@ -41,7 +41,6 @@ SYMBOLS = Symbols(
         Linked("api.py", "lib/content.py", "calls", "encode", "upload", 5, 4),
         Linked("cli.py", "api.py", "calls", "upload", "main", 4, 4),
         Linked("store.py", "bases.py", "inherits", "Disk", "Store", 1, 4),
-        Linked("job.py", "store.py", "calls", "Store", "run", 4, 4),
         Linked("job.py", "bases.py", "calls", "save", "run", 2, 4),
     ],
 )

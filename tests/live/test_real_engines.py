@@ -51,10 +51,10 @@ def test_the_hand_written_table_is_what_gitnexus_gives(box, monkeypatch):
 
 @pytest.mark.parametrize("rig", [GITNEXUS, REVIEW_GRAPH], ids=name_of)
 def test_a_call_that_the_engine_cannot_link_is_named_through_the_proxy(box, monkeypatch, rig):
-    box.write("web.js", "export function click(page) { return page.x.alone(); }\n")
+    box.write("web.js", "export function click(page) { return page.x.main(); }\n")
     box.commit()
     rig.build(box, monkeypatch)
     tool, argument, more, _ = CALLERS[rig]
     with McpClient([BIN / "gitnexus-kit", "mcp"], box.root, dict(os.environ)) as proxy:
-        first, second = (proxy.call(tool, **{argument: "alone", **more}) for _ in range(2))
+        first, second = (proxy.call(tool, **{argument: "main", **more}) for _ in range(2))
     assert "called in click (web.js:1)" in first and "gitnexus-kit" not in second

@@ -17,7 +17,7 @@ def test_a_block_starts_a_refresh_and_the_retry_waits_for_it(auto, gate):
     action, message = auto.ask()
     assert action == "block"
     assert "A refresh has started" in message
-    assert auto.wait_for_runs(1)["nice"] >= 10
+    assert auto.wait_for_runs(1)["nice"] == os.nice(0)
     (auto.state / "fired/claude").unlink()
     with ThreadPoolExecutor() as pool:
         retry = pool.submit(auto.ask)

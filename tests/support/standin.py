@@ -3,6 +3,7 @@
 It writes metadata in GitNexus's shape and no graph. `~/standin.json` asks for faults:
 
     hold      wait, after reading the files, for as long as this path exists
+    pause     wait this many seconds instead
     fail      exit 1 with this message; `fail_embeddings` only when asked to embed
     idle      exit 0 and do nothing: "always", or "unless-forced"
     rehash    take the hashes again after the hold
@@ -62,6 +63,7 @@ def analyze(arguments, faults):
         with open(Path.home() / "standin.log", "a") as log:
             log.write(json.dumps({**run, "nice": os.nice(0), "hashes": hashes}) + "\n")
     print("stand-in: indexing", flush=True)
+    time.sleep(faults.get("pause", 0))
     while os.path.exists(faults.get("hold", "")):
         time.sleep(0.02)
     if failure := faults.get("fail") or (embeds and faults.get("fail_embeddings")):

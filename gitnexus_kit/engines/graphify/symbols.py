@@ -18,6 +18,7 @@ _KINDS = {
     **dict.fromkeys(("imports", "imports_from", "re_exports"), "imports"),
     **dict.fromkeys(("inherits", "implements", "extends"), "inherits"),
 }
+_FOLLOW_BODIES = ("calls", "contains", "method", "rationale_for")
 _DATA_FILES = (".json", ".yaml", ".yml", ".toml", ".xml")  # their keys are nodes too
 
 
@@ -36,14 +37,17 @@ def _symbols(repo: Repo, graph: dict[str, Any]) -> Symbols:
         for node in code
         if (path := paths[node["source_file"]]) and not path.endswith(_DATA_FILES)
     }
-    links = []
+    links, fixed = [], set()
     for edge in graph.get("links") or graph.get("edges") or ():
         source, target = nodes.get(edge["source"]), nodes.get(edge["target"])
+        if edge.get("relation") not in _FOLLOW_BODIES:
+            fixed.add((str(edge.get("relation")), edge["source"], edge["target"]))
         kind = _KINDS.get(edge.get("relation"))
         if kind and source and target and (kind != "imports" or source.path != target.path):
             lines = (end.start_line if end.name else 0 for end in (target, source))
             links.append(Linked(source.path, target.path, kind, target.name, source.name, *lines))
-    return Symbols([found for found in nodes.values() if found.name], list(dict.fromkeys(links)))
+    definitions = [found for found in nodes.values() if found.name]
+    return Symbols(definitions, list(dict.fromkeys(links)), files.short_key(sorted(fixed)))
 
 
 def _definition(node: dict[str, Any], path: str) -> Defined:
