@@ -1,4 +1,4 @@
-"""python -m benchmarks [--rounds N] [GROUP ...], or replay REPO RANGE. Exits 1 on a miss."""
+"""python -m benchmarks [--rounds N] [GROUP ...], or replay|rebuilds REPO RANGE. Exits 1 on a miss."""
 
 import argparse
 import os
@@ -8,7 +8,7 @@ import tempfile
 from functools import partial
 from pathlib import Path
 
-from benchmarks import cases, live
+from benchmarks import cases, live, rebuilds, refreshing
 from benchmarks.cases import Row
 from benchmarks.project import THIS_REPOSITORY, Project
 from benchmarks.replay import run as replay
@@ -61,8 +61,10 @@ def real(folder, rounds):
 
 
 def project(folder, rounds, repository=THIS_REPOSITORY):
+    refreshing.as_users_have_it()
     clone, rounds = Project.of(repository, folder / "project"), max(3, rounds // 6)
     yield live.save_to_answer(clone, rounds)
+    yield from refreshing.refresh_and_restore(clone, rounds)
 
 
 def largest(folder, rounds):
@@ -99,8 +101,8 @@ def show(row):
 
 
 def main():
-    if sys.argv[1:2] == ["replay"]:
-        return replay.main(sys.argv[2:])
+    if on_history := {"replay": replay, "rebuilds": rebuilds}.get("".join(sys.argv[1:2])):
+        return on_history.main(sys.argv[2:])
     parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
     parser.add_argument("groups", nargs="*", metavar="GROUP", help=", ".join(GROUPS))
     parser.add_argument("--rounds", type=int, default=41)

@@ -15,6 +15,10 @@ preCommit: background
 longFileLines: 400
 engines: []
 engineCommand: {}
+fallbackMaxMinutes: 10080  # a week, as long as any grant can be
+cache:  # about the whole machine too
+  maxGigabytes: 5
+  remote: ""
 tools:
   block: []
   pass: []

@@ -13,7 +13,7 @@ from gitnexus_kit import settings as settings_module
 from gitnexus_kit.git import repo as git_repo
 from gitnexus_kit.git.repo import Repo
 from gitnexus_kit.settings import Settings
-from gitnexus_kit.state import events, files, hidden_files, layout
+from gitnexus_kit.state import events, files, hidden_files, layout, own_process
 
 # Not 1 or 2: a kit that cannot start exits with those, and must not fail a commit.
 STALE_EXIT_CODE = 3
@@ -37,10 +37,12 @@ def main() -> None:
 def _run(repo: Repo, hook: str) -> int:
     files.touch(layout.FIRED.of(repo, os.path.basename(hook) or "unnamed"))
     _watch_hidden_files(repo, hook)
+    if _is_new_worktree(repo, hook):
+        _wire_worktree(repo)
     settings = settings_module.load(repo)
     if hook in ("pre-commit", "framework-check"):
-        for problem in settings.problems:
-            _say(f"{problem}. The last good settings apply.")
+        for mistake in settings.mistakes:
+            _say(mistake)
     if hook == "framework-check" or (hook, settings.pre_commit) == ("pre-commit", "require"):
         from gitnexus_kit.refresh import at_commit
 
@@ -52,6 +54,21 @@ def _run(repo: Repo, hook: str) -> int:
     elif hook != "pre-commit" and (hook, settings.pre_commit) != ("post-commit", "off"):
         _request_refresh(repo, settings, hook)
     return 0
+
+
+def _is_new_worktree(repo: Repo, hook: str) -> bool:
+    """Git gives the null commit as the one that was checked out before."""
+    came_from = os.environ.get("PRE_COMMIT_FROM_REF") or "".join(sys.argv[2:3])
+    is_first = hook != "pre-commit" and came_from and not came_from.strip("0")
+    return bool(is_first) and repo.git_dir != repo.common_dir
+
+
+def _wire_worktree(repo: Repo) -> None:
+    """Before git returns, since an agent may start there at once."""
+    try:
+        own_process.run("gitnexus_kit.install.worktree", repo.root, seconds=60)
+    except Exception as error:
+        events.record_error(repo, "post-checkout", error)
 
 
 def _watch_hidden_files(repo: Repo, hook: str) -> None:
@@ -70,7 +87,10 @@ def _request_refresh(repo: Repo, settings: Settings, hook: str) -> None:
     git = processes.calling_git()
     request = requests.Request(reason=hook, git_process=git.pid if git else 0)
     for engine in engines.in_use(repo, settings):
-        if engine.has_index(repo) and requests.hooks_may_refresh(repo, engine.name, settings):
+        may_seed = _is_new_worktree(repo, hook) and settings.cache["maxGigabytes"]
+        if (may_seed or engine.has_index(repo)) and requests.hooks_may_refresh(
+            repo, engine.name, settings
+        ):
             requests.submit(repo, engine.name, request)
 
 

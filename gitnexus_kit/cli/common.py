@@ -23,11 +23,11 @@ def current_repo() -> Repo:
     return repo
 
 
-def load_settings(repo: Repo) -> Settings:
+def load_settings(repo: Repo | None) -> Settings:
     """Bad settings are named, but stop no command: `refresh` and `fallback` are the way out."""
     settings = settings_module.load(repo)
-    for problem in settings.problems:
-        click.echo(f"Warning: {problem}. The last good settings apply.", err=True)
+    for mistake in settings.mistakes:
+        click.echo(f"Warning: {mistake}", err=True)
     return settings
 
 

@@ -10,11 +10,13 @@ from dataclasses import replace
 import click
 
 from gitnexus_kit import __version__, engines, executables, install
-from gitnexus_kit.cli import dialog
+from gitnexus_kit.cli import cache, dialog
 from gitnexus_kit.cli.common import current_repo, example, load_settings
 from gitnexus_kit.cli.refresh import run_in_foreground
 from gitnexus_kit.engines import commands, pins
+from gitnexus_kit.engines.base import Engine
 from gitnexus_kit.engines.indexer import RunOptions
+from gitnexus_kit.freshness.index import GuardedIndex
 from gitnexus_kit.git.repo import Repo
 from gitnexus_kit.install import (
     environment,
@@ -32,6 +34,7 @@ from gitnexus_kit.install.mode import is_stated
 from gitnexus_kit.install.record import InstallRecord
 from gitnexus_kit.install.workspace import Workspace
 from gitnexus_kit.model import KitError
+from gitnexus_kit.refresh import sharing
 from gitnexus_kit.settings import Settings
 from gitnexus_kit.settings.keys import MODES
 from gitnexus_kit.state import history
@@ -93,6 +96,7 @@ def command(
     if no_index:
         return
     used = [engines.get(name) for name in found]
+    _pull_first(repo, used)
     if not run_in_foreground(repo, load_settings(repo), used, RunOptions()):
         raise KitError(
             "the hooks are wired, but the index is not ready; run `gitnexus-kit refresh`"
@@ -163,6 +167,17 @@ def _wire(
         space = plan.install(repo, settings, choices, found, consent, earlier, mode)
     _apply(space, found)
     return found
+
+
+def _pull_first(repo: Repo, used: list[Engine]) -> None:
+    settings = load_settings(repo)
+    for engine in used if settings.cache["remote"] else ():
+        index = GuardedIndex(repo, engine, settings)
+        try:
+            if index.inspect().freshness.state != "fresh":
+                cache.transfer(index, sharing.pull)
+        except (KitError, OSError) as error:
+            dialog.tell(f"Nothing was pulled, so the index is built here: {error}.")
 
 
 def _ask_for_mode() -> str:

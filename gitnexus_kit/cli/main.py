@@ -16,6 +16,7 @@ COMMANDS = (
     "init",
     "status",
     "refresh",
+    "cache",
     "fallback",
     "scorecard",
     "doctor",

@@ -4,6 +4,7 @@ import click
 
 from gitnexus_kit import install
 from gitnexus_kit.cli import common
+from gitnexus_kit.refresh import worktrees
 from gitnexus_kit.reports import status
 
 
@@ -14,6 +15,7 @@ def command(as_json: bool, check: bool) -> None:
     """Show whether the index matches your files."""
     repo = common.current_repo()
     settings = common.load_settings(repo)
+    worktrees.forget_removed(repo, settings)
     problems = [
         *install.wiring_problems(repo, settings),
         *install.content_warnings(repo),

@@ -11,6 +11,7 @@ if TYPE_CHECKING:
 
     from gitnexus_kit.engines.base import Calls, Engine
     from gitnexus_kit.engines.indexer import Indexer
+    from gitnexus_kit.engines.snapshot import Snapshot
     from gitnexus_kit.git.repo import Repo
     from gitnexus_kit.settings import Settings
 
@@ -35,6 +36,11 @@ def calls_of(name: str) -> Calls:
 def indexer_of(name: str) -> Indexer:
     runner: Indexer = _part(name, "indexer")
     return runner
+
+
+def snapshot_of(name: str) -> Snapshot:
+    copier: Snapshot = _part(name, "snapshot")
+    return copier
 
 
 def _part(name: str, module: str) -> Any:

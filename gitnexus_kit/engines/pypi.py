@@ -68,9 +68,13 @@ class Package:
         names = (folder.stem.lower().partition("-") for folder in folders)
         return {name: version for name, _, version in names}
 
-    def version_warnings(self, command: list[str]) -> list[str]:
+    def version_of(self, command: list[str]) -> str:
+        """Empty where the command is from no virtual environment."""
         name = self.requirement.partition("[")[0].replace("-", "_")
-        found = (self.packages_beside(command) or {}).get(name)
+        return (self.packages_beside(command) or {}).get(name, "")
+
+    def version_warnings(self, command: list[str]) -> list[str]:
+        found = self.version_of(command)
         if not found or _numbers(found) >= _numbers(self.version):
             return []
         return [

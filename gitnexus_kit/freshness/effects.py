@@ -2,14 +2,17 @@
 
 from __future__ import annotations
 
+import time
+
 from gitnexus_kit.freshness import run_record
 from gitnexus_kit.freshness.ledger import Difference, Ledger
 from gitnexus_kit.model import Freshness
 from gitnexus_kit.state import cache, layout
 from gitnexus_kit.symbols.effects import Effects
-from gitnexus_kit.symbols.graph import IndexedGraph
+from gitnexus_kit.symbols.graph import IndexedGraph, TooLarge
 
 MOST_FILES = 1000
+_TOO_LARGE = "too large"
 
 
 def of(
@@ -35,12 +38,19 @@ def of(
     key = (ledger.info.stamp, bool(graph.table), versions, third, suspects)
     path = layout.EFFECTS.of(ledger.repo, ledger.engine.name)
     if stored := cache.load(path, key):
+        if stored == _TOO_LARGE:
+            raise TooLarge
         return Effects(**stored)
 
     from gitnexus_kit.freshness.comparison import Comparison
 
     comparison = Comparison(ledger, until)
-    effects = comparison.effects(graph, versions, third, suspects)
+    try:
+        effects = comparison.effects(graph, versions, third, suspects)
+    except TooLarge:
+        if time.monotonic() < until:  # or else it was only slow
+            cache.store(path, key, _TOO_LARGE)
+        raise
     if comparison.is_final and not (graph.table and graph.table.is_damaged):
         cache.store(path, key, effects.as_dict())
     return effects

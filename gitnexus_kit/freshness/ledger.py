@@ -187,6 +187,20 @@ class Ledger:
         lacking = [path for path, (indexed, _) in self.all_differences().items() if indexed is None]
         return set(lacking) - tracked.among(self.repo, lacking) if lacking else set()
 
+    def on_disk(self) -> Iterator[tuple[str, str]]:
+        """The digests of the covered files."""
+        for folder, packed in self._tables[0].items():
+            for name, (_, digest) in marshal.loads(packed)["files"].items():
+                if digest:
+                    yield join(folder, name), digest
+
+    def differing(self, digests: dict[str, str]) -> list[str]:
+        """Those of any files that have other content now. It reads them."""
+        from gitnexus_kit.text import read_source
+
+        contents = ((path, read_source(self.repo.path(path))) for path in digests)
+        return [p for p, data in contents if data is None or self.digest_of(data) != digests[p]]
+
     def signatures(self) -> Iterator[tuple[str, Signature]]:
         for folder, packed in self._tables[0].items():
             entries: dict[str, Any] = marshal.loads(packed)["files"]

@@ -27,7 +27,8 @@ class RunRecord(Record):
     # As of the last run known to have resolved every import:
     steering: dict[str, str] | None = None
     resolution: dict[str, str] | None = None
-    rebuilt_stamp: str = ""  # of the index that the kit's last full rebuild left
+    rebuilt_stamp: str = ""  # of the index that the kit's last full rebuild or restore left
+    whole_stamp: str = ""  # the same, but a restored index counts only if it was one
     rewritten: dict[str, str] | None = None  # saved again with this digest during the last run
     # A run that has begun and was not checked yet, be it alive or killed:
     stamp_before_run: str = ""
@@ -42,7 +43,8 @@ class RunRecord(Record):
         )
 
     def rebuilt(self, ledger: Ledger) -> RunRecord:
-        return self.replace(suspects={}, damage="", rebuilt_stamp=ledger.info.stamp)
+        stamp = ledger.info.stamp
+        return self.replace(suspects={}, damage="", rebuilt_stamp=stamp, whole_stamp=stamp)
 
     def settled(self, rewritten: dict[str, str], damaged: set[str]) -> RunRecord:
         """A file that is saved with the same bytes during each run is a generator's."""

@@ -15,6 +15,11 @@ def commits_between(repo: Repo, older: str, newer: str) -> int | None:
     return int(found) if found else None
 
 
+def ancestors(repo: Repo, most: int) -> list[str]:
+    """HEAD and the commits before it, the newest first."""
+    return _ask(repo, "rev_list", f"--max-count={most}", "--date-order", "HEAD").decode().split()
+
+
 def last_commit_of(repo: Repo, path: str) -> str:
     return _ask(repo, "rev_list", "-1", "HEAD", "--", f":(literal){path}").decode()
 

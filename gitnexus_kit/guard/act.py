@@ -13,6 +13,7 @@ from gitnexus_kit.state import events
 
 # A hook that runs into the host's timeout lets the call through, so waiting ends well before.
 _LONGEST_WAIT_SECONDS = HOOK_TIMEOUT_SECONDS - 30
+_RESTORE_SECONDS = 5  # in which the cache may give an index that `live` can correct
 _STARTS_WHILE_WAITING = 2  # the second is for files that changed during the first
 
 
@@ -21,6 +22,8 @@ def wait_for_refresh(context: HookContext, found: Findings) -> tuple[Findings, f
     settings, waited = found.index.settings, 0.0
     until = context.started + min(settings.refresh_wait_seconds, _LONGEST_WAIT_SECONDS)
     starts_left = _STARTS_WHILE_WAITING if settings.mode == "wait" else 0
+    if settings.mode == "live" and found.facts.freshness.state == "missing":
+        until, starts_left = min(until, time.monotonic() + _RESTORE_SECONDS), 1
     while (verdict := found.verdict()).action == "block" and calls_for_refresh(verdict):
         index = found.index
         if time.monotonic() >= until:

@@ -22,12 +22,12 @@ def judge_all(context: HookContext, calls: list[GraphCall]) -> list[Verdict]:
         verdicts.append(_judge(context, call))
         if verdicts[-1].action == "block":
             break
-    problems = context.settings.problems
-    if problems and verdicts[-1].action == "block":
-        message = f"{verdicts[-1].message}\n{messages.bad_settings(problems)}"
+    problems, unknown = context.settings.problems, context.settings.unknown[:5]
+    if (problems or unknown) and verdicts[-1].action == "block":
+        message = f"{verdicts[-1].message}\n{messages.bad_settings(problems, unknown)}"
         verdicts[-1] = verdicts[-1].replace(message=message)
-    elif problems and context.conversation.first_time(problems):
-        message = messages.bad_settings(problems)
+    elif (problems or unknown) and context.conversation.first_time(problems + unknown):
+        message = messages.bad_settings(problems, unknown)
         verdicts.append(Verdict(action="warn", rule="bad-settings", message=message))
     return verdicts
 

@@ -122,9 +122,13 @@ def own_indexing(program: str) -> str:
     )
 
 
-def bad_settings(problems: tuple[str, ...]) -> str:
-    listed = "; ".join(quote(problem) for problem in problems)
-    return signed("bad-settings", f"The last good settings apply, because of a mistake: {listed}.")
+def bad_settings(problems: tuple[str, ...], unknown: tuple[str, ...]) -> str:
+    voided, skipped = ("; ".join(map(quote, each)) for each in (problems, unknown))
+    return signed(
+        "bad-settings",
+        voided and f"The last good settings apply, because of a mistake: {voided}.",
+        skipped and f"The settings apply, apart from: {skipped}.",
+    )
 
 
 def _harm(call: GraphCall, facts: Facts) -> str:

@@ -16,8 +16,9 @@ from gitnexus_kit.engines.indexer import RunOptions
 from gitnexus_kit.freshness import before_run, effects
 from gitnexus_kit.freshness.comparison import Comparison
 from gitnexus_kit.freshness.index import GuardedIndex, Inspection
+from gitnexus_kit.index_cache import restoring, saving
 from gitnexus_kit.model import Freshness, KitError
-from gitnexus_kit.refresh import proof, symbols
+from gitnexus_kit.refresh import proof, symbols, worktrees
 from gitnexus_kit.refresh.log import RefreshLog
 from gitnexus_kit.state import files, history, layout, user
 
@@ -30,21 +31,65 @@ def run(
 ) -> Freshness:
     if index.repo.distrust:
         raise KitError(index.repo.distrust)
-    with _run_lock(index, log) as joined:
+    with run_lock(index, log) as joined:
         joined |= _outwait_engine(index, log)
         options = _with_chosen_embeddings(index, options)
         inspection = index.inspect()
-        done = inspection.freshness.state == "fresh" and not (options.full or options.pdg)
-        if done and joined and even_if_fresh and options.embeddings and inspection.ledger:
-            past = index.history()
-            done = proof.embeddings_state(inspection.ledger.info, past) not in proof.LACKING_VECTORS
+        is_forced = options.full or options.pdg
+        is_restored = not options.full and _restore(index, log, inspection)
+        inspection = index.inspect() if is_restored else inspection
         freshness = inspection.freshness
-        if not done or (even_if_fresh and not joined) or index.lags_head(freshness):
+        done = freshness.state == "fresh" and not is_forced and not index.lags_head(freshness)
+        if done and even_if_fresh:
+            has_docs = not is_restored or freshness.indexed_commit == freshness.head_commit
+            done = (joined or is_restored) and has_docs and _has_vectors(index, inspection, options)
+        worktrees.remember(index.repo)
+        if not done:
             _keep_for_corrections(index, inspection)
             options = replace(options, while_serving=index.settings.mode == "live")
             freshness = proof.refresh(index, log, options, reason)
         symbols.take(index, log)
+        if not done and freshness.state == "fresh":
+            _save(index, log)
+        worktrees.forget_removed(index.repo, index.settings)
         return freshness
+
+
+def restore(index: GuardedIndex, log: RefreshLog) -> bool:
+    """Only the look into the cache, which need not wait for a turn to index."""
+    with run_lock(index, log):
+        worktrees.remember(index.repo)
+        return _restore(index, log, index.inspect())
+
+
+def _restore(index: GuardedIndex, log: RefreshLog, inspection: Inspection) -> bool:
+    state = inspection.freshness.state
+    if state in ("fresh", "unknown") or not saving.limit_of(index):
+        return False
+    before_run.keep(index, is_ready=False)
+    try:
+        return restoring.restore_best(index, log.tell) or (
+            state == "missing"
+            and worktrees.save_a_sibling(index)
+            and restoring.restore_best(index, log.tell)
+        )
+    except (KitError, OSError) as error:
+        log.tell(f"Nothing was restored from the cache: {error}.")
+        return False
+
+
+def _save(index: GuardedIndex, log: RefreshLog) -> None:
+    try:
+        saving.save(index)
+    except (KitError, OSError) as error:
+        log.tell(f"The index was not cached: {error}.")
+
+
+def _has_vectors(index: GuardedIndex, inspection: Inspection, options: RunOptions) -> bool:
+    if not (options.embeddings and inspection.ledger):
+        return True
+    state = proof.embeddings_state(inspection.ledger.info, index.history())
+    return state not in proof.LACKING_VECTORS
 
 
 def _with_chosen_embeddings(index: GuardedIndex, options: RunOptions) -> RunOptions:
@@ -81,7 +126,7 @@ def _outwait_engine(index: GuardedIndex, log: RefreshLog) -> bool:
 
 
 @contextmanager
-def _run_lock(index: GuardedIndex, log: RefreshLog) -> Iterator[bool]:
+def run_lock(index: GuardedIndex, log: RefreshLog) -> Iterator[bool]:
     """Holds the lock, and says whether another refresh had to end first."""
     path = layout.RUN_LOCK.of(index.repo, index.name)
     lock, joined, shown = FileLock(path), False, ""

@@ -16,7 +16,7 @@ from gitnexus_kit.freshness.index import GuardedIndex
 from gitnexus_kit.git import repo as git_repo
 from gitnexus_kit.git.repo import Repo
 from gitnexus_kit.model import KitError
-from gitnexus_kit.refresh import processes, requests, session
+from gitnexus_kit.refresh import processes, requests, session, worktrees
 from gitnexus_kit.refresh.log import RefreshLog
 from gitnexus_kit.refresh.requests import Request
 from gitnexus_kit.state import conversation, events, files, layout
@@ -81,6 +81,10 @@ def _serve(repo: Repo, engine: Engine, batch: list[Request]) -> None:
         batch = [request for request in batch if not request.git_process]
     batch = [request for request in batch if not request.check_only]
     explicit = any(request.explicit for request in batch)
+    worktrees.forget_removed(repo, current)
+    if batch and not explicit and state != "fresh" and session.restore(index, RefreshLog(index)):
+        freshness, past = index.inspect().freshness, index.history()
+        state = freshness.state
     if not explicit:
         unasked_build = state == "missing" and not any(request.may_build for request in batch)
         has_chores = index.lags_head(freshness) or any(request.symbols for request in batch)

@@ -39,7 +39,7 @@ def document(repo: Repo, settings: Settings, warnings: list[str]) -> dict[str, A
     return {
         "schemaVersion": SCHEMA_VERSION,
         **described[0],
-        "warnings": [*settings.problems, *settings.notices, *warnings],
+        "warnings": [*settings.problems, *settings.unknown, *settings.notices, *warnings],
         "engines": described,
     }
 

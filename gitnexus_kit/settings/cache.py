@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import sys
 
 from gitnexus_kit import resources, text
 from gitnexus_kit.model import KitError
@@ -19,24 +20,38 @@ COMMITTED_FILE = ".gitnexus-kit.yaml"
 MOST_BYTES = 256 * 1024
 
 
-def load(repo: Repo) -> Settings:
+def load(repo: Repo | None) -> Settings:
     """Never fails on a user's mistake: that is told in `Settings.problems`."""
-    committed = {} if repo.distrust else read_layer(repo.root, COMMITTED_FILE)
-    clone = read_layer(*os.path.split(layout.CLONE_SETTINGS.of(repo)))
+    layers = {"user": read_layer(*os.path.split(user_file()))}
+    if repo:
+        layers["committed"] = {} if repo.distrust else read_layer(repo.root, COMMITTED_FILE)
+        layers["clone"] = read_layer(*os.path.split(layout.CLONE_SETTINGS.of(repo)))
     variables = {key: os.environ[key] for key in os.environ if key.startswith(VARIABLE_PREFIX)}
-    defaults = files.read(resources.data_file("config", "defaults.yaml"))
-    sources = (defaults, committed, clone, variables)
+    sources = (files.read(resources.data_file("config", "defaults.yaml")), layers, variables)
 
     def compile_them() -> dict[str, Any]:
         from gitnexus_kit.settings.merge import merge
 
-        # This happens at the first use, and after each upgrade.
-        files.try_write(layout.README.of(repo), layout.readme().encode())
-        return merge(*sources, layout.LAST_GOOD_SETTINGS.of(repo)).as_dict()
+        if repo:  # this happens at the first use, and after each upgrade
+            files.try_write(layout.README.of(repo), layout.readme().encode())
+        return merge(*sources, layout.LAST_GOOD_SETTINGS.of(repo) if repo else "").as_dict()
 
+    if repo is None:
+        return Settings(**compile_them())
     # Hosts and shells may differ in their variables, and must not evict each other's entry.
     path = layout.COMPILED_SETTINGS.of(repo, files.short_key(sorted(variables.items())))
     return Settings(**cache.get(path, sources, compile_them))
+
+
+def user_file() -> str:
+    """Where platformdirs puts it. A hook cannot afford that import."""
+    if sys.platform == "win32":
+        top = os.environ.get("LOCALAPPDATA") or os.path.expanduser("~/AppData/Local")
+    else:
+        usual = "~/Library/Application Support" if sys.platform == "darwin" else "~/.config"
+        chosen = os.environ.get("XDG_CONFIG_HOME", "").strip()
+        top = chosen if os.path.isabs(chosen) else os.path.expanduser(usual)
+    return os.path.join(top, "gitnexus-kit", "config.yaml")
 
 
 def read_layer(folder: str, file_name: str) -> Sources:

@@ -98,6 +98,11 @@ def _command(value: Any) -> list[str]:
     return [os.path.expanduser(word) for word in value]
 
 
+def _address(value: Any) -> str:
+    _word(value, "a folder or a URL")
+    return str(value).strip()
+
+
 def _commands(value: Any) -> dict[str, list[str]]:
     by_engine = value if isinstance(value, dict) else {"": value}
     return {engine.lower(): _command(command) for engine, command in by_engine.items()}
@@ -120,6 +125,9 @@ READERS: dict[str, Reader] = {
     "longFileLines": _number(RANGES["longFileLines"][0], whole=True),
     "engines": _names,
     "engineCommand": _commands,
+    "fallbackMaxMinutes": _number(RANGES["fallbackMaxMinutes"][0]),
+    "cache.maxGigabytes": _number(0),
+    "cache.remote": _address,
     "tools.block": _names,
     "tools.pass": _names,
     **{f"gates.{key}": _choice("off", "advise", "block") for key in GATES},

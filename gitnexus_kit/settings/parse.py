@@ -18,7 +18,10 @@ _KEYS = {squash(key): key for key in READERS}
 _GROUPS = {key.partition(".")[0] for key in READERS if "." in key}
 
 
-def document(path: str, content: bytes, catalog: dict[str, Any], trusted: bool) -> dict[str, Any]:
+def document(
+    path: str, content: bytes, catalog: dict[str, Any], trusted: bool, unknown: list[str]
+) -> dict[str, Any]:
+    """Keys that a newer kit may know are added to `unknown`, and void no other."""
     root = yaml_nodes.compose(path, yaml_nodes.decode(path, content))
     if root is None:
         return {}
@@ -30,7 +33,8 @@ def document(path: str, content: bytes, catalog: dict[str, Any], trusted: bool) 
         key = _KEYS.get(squash(written))
         if key is None:
             nearest = _nearest(written, cutoff=0)
-            raise KitError(f"{place}: unknown key {quote(written)}; the nearest is {nearest}")
+            unknown.append(f"{place}: unknown key {quote(written)}; the nearest is {nearest}")
+            continue
         if key in PRIVATE_KEYS and not trusted:
             raise KitError(
                 f"{place}: {key} names a program to run, so a committed file cannot set it; "

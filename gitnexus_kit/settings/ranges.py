@@ -12,17 +12,18 @@ RANGES = {
     "checkTimeoutSeconds": (0, 20),
     "asideTimeoutSeconds": (0, 20),
     "maxBackgroundRefreshes": (1, 64),
+    "fallbackMaxMinutes": (0, 7 * 24 * 60),
     "longFileLines": (1, 999_999_999),
 }
 # The host's own time limit sets these, so a larger value is a way to say "as long as it may".
 _CAPPED_IN_SILENCE = ("refreshWaitSeconds", "checkTimeoutSeconds", "asideTimeoutSeconds")
-MACHINE_KEYS = ("maxBackgroundRefreshes",)
+MACHINE_KEYS = ("maxBackgroundRefreshes", "cache.maxGigabytes", "cache.remote")
 
 
 def without_machine_keys(committed: dict[str, Any], notices: list[str]) -> dict[str, Any]:
     notices += [
         f"{key} is about the whole machine, so it does not count from the committed file; "
-        "set it in .git/gitnexus-kit/config.yaml or as a variable"
+        "set it in your own settings, in .git/gitnexus-kit/config.yaml or as a variable"
         for key in MACHINE_KEYS
         if key in committed
     ]

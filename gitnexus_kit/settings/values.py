@@ -32,11 +32,20 @@ class Settings(Record):
     long_file_lines: int
     engines: list[str]
     engine_command: dict[str, list[str]]  # by engine; "" stands for the first one
+    fallback_max_minutes: float
+    cache: dict[str, Any]  # keys as in the file
     tools: dict[str, list[str]]
     gates: dict[str, Any]  # keys as in the file: search, impactBeforeEdit, ...
     catalog: dict[str, Any]  # what defaults.yaml says of each engine; users cannot set it
     problems: tuple[str, ...] = ()  # why a source was replaced by its last good version
+    unknown: tuple[str, ...] = ()  # keys that were passed over
     notices: tuple[str, ...] = ()  # values that were read, but do not apply as written
+
+    @property
+    def mistakes(self) -> tuple[str, ...]:
+        """Each as a sentence that says what applies now."""
+        voided = (f"{problem}. The last good settings apply." for problem in self.problems)
+        return (*voided, *(f"{key}. The other keys apply." for key in self.unknown[:5]))
 
     def source_kinds(self, engine: str) -> frozenset[str]:
         """Lower-case extensions without the dot, and whole names such as `rakefile`."""

@@ -24,6 +24,8 @@ def record(repo: Repo | None, event: str, **fields: object) -> None:
     path = os.path.join(folder, _CURRENT)
     if files.try_append(path, line if _ends_whole(path) else b"\n" + line) > SEGMENT_BYTES:
         _rotate(folder)
+    elif repo and repo.git_dir != repo.common_dir:
+        _outlive_worktree(repo, path)
 
 
 def record_error(repo: Repo | None, source: str, error: BaseException) -> None:
@@ -37,8 +39,34 @@ def record_error(repo: Repo | None, source: str, error: BaseException) -> None:
 
 
 def segments(repo: Repo | None) -> list[str]:
-    """The log's files, oldest first."""
-    return _segments_in(_folder(repo))
+    """The log's files, oldest first. The main checkout has those of removed worktrees too."""
+    orphans = []
+    if repo and repo.git_dir == repo.common_dir:
+        orphans = [path for path in _twins(repo) if os.stat(path).st_nlink == 1]
+    return [*orphans, *_segments_in(_folder(repo))]
+
+
+def _twins(repo: Repo) -> list[str]:
+    return _segments_in(layout.WORKTREE_EVENTS.of(repo))
+
+
+def _outlive_worktree(repo: Repo, path: str) -> None:
+    """Git deletes a worktree's folder with it, so each file has a second name in the clone's."""
+    try:
+        if os.stat(path).st_nlink == 1:
+            files.make_folder(layout.WORKTREE_EVENTS.of(repo))
+            os.link(path, layout.WORKTREE_EVENTS.of(repo, f"events-{time.time_ns()}.jsonl"))
+            _trim(_twins(repo))
+    except OSError:
+        pass  # a file system without hard links
+
+
+def _trim(paths: list[str]) -> None:
+    total = 0
+    for path in reversed(paths):
+        total += os.path.getsize(path)
+        if total > TOTAL_BYTES:
+            os.unlink(path)
 
 
 def latest(repo: Repo) -> list[dict[str, object]]:
@@ -88,10 +116,6 @@ def _rotate(folder: str) -> None:
     closed = f"events-{time.time_ns()}-{os.getpid()}.jsonl"
     try:
         os.rename(os.path.join(folder, _CURRENT), os.path.join(folder, closed))
-        total = 0
-        for path in reversed(_segments_in(folder)):
-            total += os.path.getsize(path)
-            if total > TOTAL_BYTES:
-                os.unlink(path)
+        _trim(_segments_in(folder))
     except OSError:
         pass  # another process rotated first

@@ -7,10 +7,9 @@ Here that costs a stat for each file. `install/exclude.py` judges the ones that 
 from __future__ import annotations
 
 import os
-import sys
 
 from gitnexus_kit.git import commands as git
-from gitnexus_kit.state import files, layout
+from gitnexus_kit.state import files, layout, own_process
 from gitnexus_kit.text import quote
 
 TYPE_CHECKING = False
@@ -77,20 +76,8 @@ def remember(repo: Repo, found: Found, tracked: list[tuple[str, str]]) -> None:
 
 def watch(repo: Repo) -> None:
     """Waits for the review, because the next thing to happen may be a checkout."""
-    if not review_is_due(repo):
-        return
-    import subprocess
-
-    # Away from the checkout, where `python -m` would import the project's own modules.
-    subprocess.run(
-        [sys.executable, "-m", "gitnexus_kit.install.exclude", repo.root],
-        cwd=os.path.abspath(os.sep),
-        env={key: value for key, value in git.clean_environment().items() if key != "PYTHONPATH"},
-        input=b"",
-        capture_output=True,
-        timeout=_REVIEW_SECONDS,
-        check=True,
-    )
+    if review_is_due(repo):
+        own_process.run("gitnexus_kit.install.exclude", repo.root, _REVIEW_SECONDS)
 
 
 def exposed(repo: Repo) -> list[str]:

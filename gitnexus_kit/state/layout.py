@@ -55,6 +55,8 @@ HIDDEN_FILES = Place("hidden-files", "The files hidden from git, as last seen", 
 NOT_HIDDEN = Place("not-hidden", "The files that you were told are hidden no longer")
 
 EVENTS = Place("events.jsonl", "The event log; full parts are events-*.jsonl", version=1)
+WORKTREE_EVENTS = Place("worktree-events", "Logs that outlive worktrees", clone=True, version=1)
+WORKTREES = Place("worktrees", "The linked worktrees that were indexed", clone=True)
 FALLBACK = Place("fallback.json", "The grant that lifts all blocks", version=1)
 FIRED = Place("fired", "When each hook last ran")
 SEEN_CALLS = Place("seen-calls", "Recent calls, so that one which comes by two routes counts once")
@@ -74,6 +76,8 @@ OPTIONS = Place("ENGINE/options.json", "Which options were a branch's", version=
 MANIFESTS = Place("ENGINE/manifests", "Which manifests resolve imports otherwise now")
 EFFECTS = Place("ENGINE/effects", "What the drift changes in the graph")
 BEFORE_RUN = Place("ENGINE/before-run", "The ledger and symbols until a refresh", lock="run.lock")
+ENGINE_VERSION = Place("ENGINE/version", "What the engine says its version is")
+RESTORING = Place("ENGINE/restoring", "A cached index on its way in", lock="run.lock")
 LAST_QUERY = Place("ENGINE/last-query", "When a server last looked at the index")
 SYMBOLS = Place("ENGINE/symbols", "The symbol table", lock="run.lock")
 SYMBOLS_FAILED = Place("ENGINE/symbols-failed", "When taking it failed", lock="run.lock")

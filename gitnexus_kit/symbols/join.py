@@ -4,7 +4,14 @@ from __future__ import annotations
 
 from gitnexus_kit.symbols import difference, modules
 from gitnexus_kit.symbols.effects import DefinitionChange, LinkChange
-from gitnexus_kit.symbols.graph import TYPE_KINDS, IndexedGraph, Node, file_node, node_of
+from gitnexus_kit.symbols.graph import (
+    TYPE_KINDS,
+    VALUE_KINDS,
+    IndexedGraph,
+    Node,
+    file_node,
+    node_of,
+)
 from gitnexus_kit.symbols.outline import CALLED, LOCAL, MEMBER, Definition, Outline, Use
 from gitnexus_kit.symbols.resolver import Candidate, Resolver, is_value, last_word
 from gitnexus_kit.symbols.source_file import SourceFile, bindings
@@ -32,6 +39,7 @@ class Join:
         # Names that may lead elsewhere now, wherever they are used.
         self._rebound = {node[1] for node in (*self._new, *self._gone)}
         self._lost_bases: set[str] = set()
+        self._exported: set[str] = set()  # those of them that other files can use
         self._exporting: set[str] = set()  # the files through which they are reached
 
     def links(self) -> list[LinkChange]:
@@ -85,8 +93,14 @@ class Join:
                 self._lost_bases |= before - now
                 names |= {name for base in before ^ now for name in self._members(file, base)}
         self._rebound |= names
-        if names or any(node[0] == file.path for node in (*self._new, *self._gone)):
+        names |= {
+            one.name
+            for old, new in file.pairs
+            if (one := old or new) and not (old and new) and not _is_local(file, one, bool(new))
+        }
+        if names or not (file.old.language and file.new.language):
             self._exporting.add(file.path)
+            self._exported |= names
 
     def _members(self, file: SourceFile, type_name: str) -> set[str]:
         return {
@@ -94,7 +108,7 @@ class Join:
             for ancestor in self._resolver.ancestors(file, type_name)
             for type_ in self._resolver.candidates(file, ancestor)
             for one in self._graph.outline(type_.path)
-            if one.kind not in TYPE_KINDS
+            if one.kind not in (*TYPE_KINDS, *VALUE_KINDS)
             and self._resolver.owner_of(node_of(one), one.kind) in (ancestor, None)
         }
 
@@ -109,7 +123,8 @@ class Join:
                 paths |= {other for other in beside if modules.same_package(other, path)}
             if not self._changed[path].old.language:  # an import may have been waiting for it
                 paths |= set(self._graph.files_named(modules.folder_of(path).rpartition("/")[2]))
-        found = self._outlines(sorted(paths - self._changed.keys()), self._rebound) if paths else {}
+        others = sorted(paths - self._changed.keys())
+        found = self._outlines(others, self._exported or self._rebound) if others else {}
         return [SourceFile(self._graph, path, outline, outline) for path, outline in found.items()]
 
     def _unchanged(self, path: str) -> SourceFile | None:
@@ -288,3 +303,8 @@ class Join:
         for one in self._resolver.candidates(file, method.name):
             if one.owner in bases:
                 self._links["+", "overrides", node, one.node] = method.name_line
+
+
+def _is_local(file: SourceFile, one: Definition, is_new: bool) -> bool:
+    holders = file.holders(one.holder, one.name_line, is_new)
+    return one.kind != "method" and any(each.kind in ("function", "method") for each in holders)

@@ -90,22 +90,31 @@ class SymbolTable:
     def fixed_edges(self) -> str:
         return "".join(row[0] for row in self._rows("fixed edges"))
 
+    def whole(self) -> Symbols:
+        definitions, links = [], []
+        for bucket in map(self._bucket, range(self._buckets)):
+            for key, rows in bucket.items():
+                definitions += [Defined(*row) for row in rows if key.startswith("file ")]
+                links += [Linked(*row) for row in rows if key.startswith("from ")]
+        return Symbols(definitions, links, self.fixed_edges)
+
     def _rows(self, key: str) -> list[tuple[Any, ...]]:
+        return self._bucket(_bucket_of(key, self._buckets)).get(key, [])
+
+    def _bucket(self, number: int) -> dict[str, list[tuple[Any, ...]]]:
         file = self._file
         if file.closed:
-            return []
-        file.seek(self._offsets_at + _bucket_of(key, self._buckets) * _OFFSET_BYTES)
+            return {}
+        file.seek(self._offsets_at + number * _OFFSET_BYTES)
         start, end = (int.from_bytes(file.read(_OFFSET_BYTES), "big") for _ in range(2))
-        bucket = None
+        bucket: dict[str, list[tuple[Any, ...]]] | None = None
         if start < end <= os.fstat(file.fileno()).st_size:
             file.seek(self._offsets_at + start)
             bucket = files.unpack(file.read(end - start))
         if bucket is None:  # damage that the head did not show; the table is taken again
             file.close()
             files.remove(file.name)
-            return []
-        rows: list[tuple[Any, ...]] = bucket.get(key, [])
-        return rows
+        return bucket or {}
 
     def __del__(self) -> None:
         self._file.close()
@@ -140,6 +149,21 @@ def open_file(path: str) -> SymbolTable | None:
 
 
 def write_table(repo: Repo, engine_name: str, stamp: str, symbols: Symbols) -> None:
+    files.write(table_path(repo, engine_name), packed_table(stamp, symbols))
+    files.remove(_failure_path(repo, engine_name))
+
+
+def restamped(table: bytes, stamp: str) -> bytes:
+    """The same table, for a copy of its index. Empty if it is in another layout."""
+    end = 4 + int.from_bytes(table[:4], "big")
+    head = files.unpack(table[4:end])
+    if not head or head[0] != _LAYOUT:
+        return b""
+    new_head = files.pack((_LAYOUT, stamp, *head[2:]))
+    return len(new_head).to_bytes(4, "big") + new_head + table[end:]
+
+
+def packed_table(stamp: str, symbols: Symbols) -> bytes:
     entries: dict[str, list[tuple[Any, ...]]] = {"fixed edges": [(symbols.fixed_edges,)]}
     for found in sorted(symbols.definitions, key=lambda d: (d.path, d.start_line, -d.end_line)):
         row = tuple(getattr(found, field) for field in Defined.__annotations__)
@@ -168,8 +192,7 @@ def write_table(repo: Repo, engine_name: str, stamp: str, symbols: Symbols) -> N
     head = files.pack((_LAYOUT, stamp, offsets[-1], len(buckets)))
     pieces = [len(head).to_bytes(4, "big"), head]
     pieces += [offset.to_bytes(_OFFSET_BYTES, "big") for offset in offsets]
-    files.write(table_path(repo, engine_name), b"".join([*pieces, *packed]))
-    files.remove(_failure_path(repo, engine_name))
+    return b"".join([*pieces, *packed])
 
 
 def note_failure(repo: Repo, engine_name: str, stamp: str) -> None:

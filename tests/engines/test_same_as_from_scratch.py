@@ -25,6 +25,7 @@ def test_random_changes(tmp_path, monkeypatch, rig):
     chance = random.Random(SEED)
     packages = [Package(language, chance) for language in LANGUAGES]
     box = Sandbox.create(tmp_path / "repo", {k: v for p in packages for k, v in p.files().items()})
+    box.configure(cache={"maxGigabytes": 0})  # or a change that undoes another would be restored
     rig.build(box, monkeypatch)
     wrong, rebuilds = [], 0
     for step in range(STEPS):

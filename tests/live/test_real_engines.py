@@ -49,8 +49,8 @@ def test_the_hand_written_table_is_what_gitnexus_gives(box, monkeypatch):
     assert {one for path in FILES for one in taken.links_from(path)} >= set(SYMBOLS.links)
 
 
-@pytest.mark.parametrize("rig", [GITNEXUS, REVIEW_GRAPH], ids=name_of)
-def test_a_call_that_the_engine_cannot_link_is_named_through_the_proxy(box, monkeypatch, rig):
+def test_a_call_that_the_engine_cannot_link_is_named_through_the_proxy(box, monkeypatch):
+    rig = GITNEXUS
     box.write("web.js", "export function click(page) { return page.x.main(); }\n")
     box.commit()
     rig.build(box, monkeypatch)

@@ -43,7 +43,7 @@ def test_drift_after_exit_0_escalates_once(auto):
     ],
 )
 def test_exit_0_with_a_wrong_index_is_a_failure(auto, fault):
-    auto.write("src/new.py", "x = 1\n")
+    auto.edit("src/db.py")
     auto.instruct_standin(**fault)
     done = auto.kit("refresh", check=False)
     assert done.returncode == 1
@@ -61,7 +61,7 @@ def test_what_the_engine_declines_is_remembered_by_content(auto):
     auto.kit("refresh")
     auto.edit("src/db.py")
     auto.kit("refresh")
-    assert forced(auto) == [False, True, False]
+    assert forced(auto) == [True, False]
     auto.edit("src/odd.py")
     assert auto.status()["drift"]["added"] == ["src/odd.py"]
 
@@ -101,7 +101,7 @@ def test_only_a_change_to_module_resolution_costs_a_full_rebuild(auto):
     auto.write("package.json", json.dumps({"name": "app", "imports": {"#db": "./db.js"}}))
     assert auto.status()["drift"]["changed"] == ["package.json"]
     auto.kit("refresh")
-    assert forced(auto) == [False, False, True]
+    assert forced(auto) == [True, False, True]
 
 
 def test_a_manifest_changed_before_the_kits_first_refresh_and_an_extended_tsconfig(auto):

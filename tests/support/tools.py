@@ -29,6 +29,8 @@ _LOCATIONS = {
     "zsh": ("zsh", "bin/{}"),
     "fish": ("fish", "bin/{}"),
     "pwsh": ("pwsh", "bin/{}"),
+    "minio": ("minio", "bin/{}"),
+    "actionlint": ("actionlint", "bin/{}"),
     "embedding-model": ("embedding-model", "model"),
 }
 

@@ -91,6 +91,11 @@ def choose(repo: Repo, command: list[str], index: IndexInfo, options: RunOptions
     return Choice([*(_KEEP_VECTORS if keep else []), *overrides], env)
 
 
+def model_of(repo: Repo) -> str:
+    approved = files.read_json(_approval_path(repo))
+    return str(os.environ.get(MODEL) or approved.get(MODEL) or (_LOCAL_MODEL if approved else ""))
+
+
 def _approval_path(repo: Repo) -> str:
     return layout.EMBEDDING.of(repo, "gitnexus")
 

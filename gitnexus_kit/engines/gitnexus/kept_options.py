@@ -24,13 +24,33 @@ _FROM_RC = ("maxFileSize", "pdg")
 def repeat(
     repo: Repo, fields: dict[str, Any], index: IndexInfo
 ) -> tuple[list[str], dict[str, str]]:
-    """The flags and variables for the next run."""
-    path = layout.OPTIONS.of(repo, "gitnexus")
-    stored, rc = files.read_json(path), rc_file.read(repo)
-    own = _own_values(repo, index, stored, rc)
-    own[NO_GITIGNORE] = bool(os.environ.get(NO_GITIGNORE)) or _ignored_none(repo, index, stored)
+    """The flags and variables for a run that is about to start."""
+    own, rc = _own(repo, index), rc_file.read(repo)
     branch = {f"rc.{key}": str(rc.get(key)) for key in _FROM_RC}
-    files.write_json(path, {**own, **branch})
+    files.write_json(layout.OPTIONS.of(repo, "gitnexus"), {**own, **branch})
+    flags, variables = _passed(repo, fields, own)
+    kept = {name: value for name, value in variables.items() if name not in os.environ}
+    width = metadata.number(fields, _MOST_WIDTH, "embeddingDims")
+    if index.vectors and width not in (0, _DEFAULT_WIDTH):
+        kept[embedding.DIMS] = str(width)  # another width would drop the vectors
+    return flags, kept
+
+
+def shaping(repo: Repo, fields: dict[str, Any], index: IndexInfo) -> dict[str, str]:
+    """The same, to tell one index from another of the same files."""
+    flags, variables = _passed(repo, fields, _own(repo, index))
+    return {**{flag.partition("=")[0]: "on" for flag in flags}, **variables}
+
+
+def _own(repo: Repo, index: IndexInfo) -> dict[str, Any]:
+    stored = files.read_json(layout.OPTIONS.of(repo, "gitnexus"))
+    ignores_none = bool(os.environ.get(NO_GITIGNORE)) or _ignored_none(repo, index, stored)
+    return {**_own_values(repo, index, stored, rc_file.read(repo)), NO_GITIGNORE: ignores_none}
+
+
+def _passed(
+    repo: Repo, fields: dict[str, Any], own: dict[str, Any]
+) -> tuple[list[str], dict[str, str]]:
     flags = ["--pdg"] * bool(own["pdg"])  # leaving the flag out once would remove the layer
     if actuator := _actuator_input(repo, fields):
         flags.append(f"--spring-actuator={actuator}")
@@ -41,13 +61,8 @@ def repeat(
         "GITNEXUS_FTS_CJK_SEGMENTATION": _other_than(fields, "cjkSegmentation", "none"),
         "GITNEXUS_SPRING_VENDOR_PREFIXES": _vendor_prefixes(fields),
     }
-    kept = {
-        name: str(value) for name, value in variables.items() if value and name not in os.environ
-    }
-    width = metadata.number(fields, _MOST_WIDTH, "embeddingDims")
-    if index.vectors and width not in (0, _DEFAULT_WIDTH):
-        kept[embedding.DIMS] = str(width)  # another width would drop the vectors
-    return flags, kept
+    chosen = {name: os.environ.get(name, value) for name, value in variables.items()}
+    return flags, {name: str(value) for name, value in chosen.items() if value}
 
 
 def unrepeatable(repo: Repo) -> str:

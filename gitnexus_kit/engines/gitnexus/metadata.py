@@ -19,6 +19,7 @@ MOST_ELEMENTS = 100_000_000  # nodes, edges or vectors
 MOST_BYTES = 128 * 1024 * 1024
 
 
+_NONE = IndexInfo(state="missing", max_file_bytes=DEFAULT_MAX_FILE_BYTES)
 _ID_BYTES = slice(28, 44)
 _SEARCH_STATUS = ("capabilities", "fts", "status")
 _NO_SEARCH = (
@@ -61,11 +62,11 @@ def read_index(folder: str) -> tuple[IndexInfo, dict[str, str] | None]:
     except KitError as error:
         return IndexInfo(state="incomplete", cause=str(error)), None
     if not path:
-        return IndexInfo(state="missing", cause="there is no index"), None
+        return _NONE.replace(cause="there is no index"), None
     digests = fields.get("fileHashes")
     commit, indexed_at = field(fields, str, "lastCommit"), field(fields, str, "indexedAt")
     if not commit and digests is None:
-        return IndexInfo(state="missing", cause="the first indexing run has not finished"), None
+        return _NONE.replace(cause="the first indexing run has not finished"), None
     cause = _damage(folder, fields)
     index = IndexInfo(
         state="incomplete" if cause else "ready",

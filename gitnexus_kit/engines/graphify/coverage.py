@@ -17,6 +17,7 @@ from gitnexus_kit.state import files
 
 _OWN_RULES = ".graphifyignore"
 _SETTINGS = ".graphifyrc"
+OWN_FILES = (_OWN_RULES, _SETTINGS)
 _BUILD_OPTIONS = ".graphify_build.json"
 
 _SKIPPED_FOLDERS = re.compile(

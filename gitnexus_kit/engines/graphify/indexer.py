@@ -67,7 +67,7 @@ class GraphifyIndexer(pypi.PackageIndexer):
         return files.is_locked(os.path.join(output_folder(repo.root), ".rebuild.lock"))
 
     def plan(self, repo: Repo, command: list[str], index: IndexInfo, options: RunOptions) -> Run:
-        _keep_out_of_git(repo)
+        keep_out_of_git(repo)
         notices = []
         force = options.full or index.state != "ready"
         if not force and (hidden := manifest.hidden_edits(repo)):
@@ -97,7 +97,7 @@ def _newly_ignored(repo: Repo) -> list[str]:
     return [path for path in manifest.read_index(repo)[1] or () if coverage.is_excluded(path)]
 
 
-def _keep_out_of_git(repo: Repo) -> None:
+def keep_out_of_git(repo: Repo) -> None:
     """Makes the output folder ignore itself, unless a team commits it or it holds other things."""
     folder = output_folder(repo.root)
     rules = os.path.join(folder, ".gitignore")

@@ -26,7 +26,9 @@ from gitnexus_kit.text import quote
 def examine(repo: Repo, settings: Settings) -> Iterator[Check]:
     for problem in settings.problems:
         yield failed("settings", problem, "correct it; until then the last good settings apply")
-    if not settings.problems:
+    for key in settings.unknown:
+        yield failed("settings", key, "correct it, or upgrade the kit; the other keys apply")
+    if not settings.mistakes:
         yield passed("settings", "no problems")
     yield from _notes(repo)
     try:

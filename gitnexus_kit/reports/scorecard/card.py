@@ -31,6 +31,7 @@ def document(repo: Repo | None, settings: Settings | None, since: float | None) 
         **_figures(tally.total),
         "staleAnswersUnchecked": tally.unchecked,
         "blocksLiveWouldSpare": tally.spared,
+        "secondsSavedByRestores": round(tally.seconds_saved, 2),
         "waits": {"calls": tally.waits, "endedInBlock": tally.waits_in_vain},
         "guardMilliseconds": _spread(tally.latencies),
         "refreshSeconds": _spread(tally.refresh_seconds),

@@ -17,7 +17,7 @@ _LARGEST_NUMBER = 1e10  # as a time, it is still a date on every platform
 _TEXTS = (
     "event", "host", "conversation", "action", "rule", "state", "reason", "error", "place",
 )  # fmt: skip
-_NUMBERS = ("at", "ms", "waited", "seconds", "minutes")
+_NUMBERS = ("at", "ms", "waited", "seconds", "minutes", "saved")
 
 
 @dataclass(frozen=True)
@@ -39,6 +39,7 @@ class Event:
     waited: float = 0.0
     seconds: float = 0.0
     minutes: float = 0.0
+    saved: float = 0.0  # seconds, by a restore
     spared: bool = False  # a block that `mode: live` would not have made
 
 

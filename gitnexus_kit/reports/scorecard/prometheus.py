@@ -19,7 +19,13 @@ _FIGURES = {
     "staleAnswersServed": "Answers that came from a stale or unchecked graph",
     "waitedSeconds": "Time that calls waited for a refresh",
 }
-_WITHOUT_HOST = ("classicalFallbackGranted", "refreshes", "refreshFailures", "guardErrors")
+_WITHOUT_HOST = (
+    "classicalFallbackGranted",
+    "refreshes",
+    "restores",
+    "refreshFailures",
+    "guardErrors",
+)
 
 
 def render(card: dict[str, Any]) -> str:
@@ -56,6 +62,7 @@ def _metrics(card: dict[str, Any]) -> dict[str, tuple[str, Samples]]:
     return {
         **metrics,
         "blocksLiveWouldSpare": ("Blocks that live mode would not have made", spared),
+        "secondsSavedByRestores": ("Indexing saved", [({}, card["secondsSavedByRestores"])]),
         "gateCalls": ("Calls that a gate acted on", gates),
         "guardSeconds": ("Time that the guard took", _spread(card["guardMilliseconds"], 1000)),
         "refreshSeconds": ("Time that refreshes took", _spread(card["refreshSeconds"], 1)),

@@ -21,6 +21,7 @@ COUNTERS = {
     **{gate.counter: gate.counted for gate in _GATES},
     "overrides": "Gate blocks overridden",
     "refreshes": "Refreshes",
+    "restores": "Indexes restored from the cache",
     "refreshFailures": "Refreshes that failed",
     "guardErrors": "Guard errors",
 }
@@ -49,12 +50,14 @@ class Tally:
         self.refresh_seconds: list[float] = []
         self.fallbacks: dict[str, list[Event]] = defaultdict(list)  # by reason
         self.errors: dict[tuple[str, str], list[Event]] = defaultdict(list)  # by text and place
+        self.seconds_saved = 0.0
         self.first_at: float | None = None
         self.events = self.waits = self.waits_in_vain = self.unchecked = self.spared = 0
         self._just_blocked: set[tuple[str, str]] = set()
 
     def add(self, event: Event) -> None:
         self.events += 1
+        self.seconds_saved += event.saved
         self.first_at = min(event.at, self.first_at or event.at)
         prevented, served = self._prevented(event), _served_stale(event)
         for group in self._groups_of(event):

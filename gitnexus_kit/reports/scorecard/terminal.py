@@ -61,6 +61,9 @@ def _headline(card: dict[str, Any]) -> Text:
     if spared := card["blocksLiveWouldSpare"]:
         blocks = counts["driftRefreshBlocks"] + counts["mustRefreshBlocks"]
         rows.append(("`mode: live` would spare", f"{spared:,} of {count(blocks, 'block')}", ""))
+    if restores := counts["restores"]:
+        saved = f"{duration(card['secondsSavedByRestores'])} in {count(restores, 'restore')}"
+        rows.append(("Time saved by the cache", saved, ""))
     if guard["samples"]:
         took = f"median {guard['median']:,.0f} ms, 95th percentile {guard['p95']:,.0f} ms"
         rows.append(("Time in the guard", took, ""))

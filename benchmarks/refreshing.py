@@ -1,0 +1,95 @@
+"""What a refresh and a restore cost, beside the engine by itself."""
+
+import itertools
+import os
+import shutil
+import statistics
+import time
+
+from benchmarks import measure
+from benchmarks.cases import Row
+from tests.support import sandbox
+from tests.support.tools import tool
+
+_OPEN = (
+    "import time; from gitnexus_kit import settings; from gitnexus_kit.git import repo\n"
+    "from gitnexus_kit.freshness import index; from gitnexus_kit.index_cache import saving\n"
+    "from gitnexus_kit.refresh import log, symbols\n"
+    "here = repo.find('.'); (one,) = index.indexes_in_use(here, settings.load(here))\n"
+)
+
+
+def as_users_have_it():
+    """The tests' own shortcuts would hide what the kit saves."""
+    for name in [n for n in os.environ if n.startswith(("GITNEXUS_MEMORY", "GITNEXUS_ANALYZER"))]:
+        del os.environ[name]
+
+
+def refresh_and_restore(project, rounds):
+    path, numbers = next(iter(project.functions)), itertools.count(1000)
+    project.add_function(path, "timed_body", 987654321)
+    project.commit()
+    project.kit("refresh")
+    template, start = (project.root / path).read_text(), project.git("rev-parse", "HEAD")
+
+    def edit():
+        project.write(path, template.replace("987654321", str(next(numbers))))
+        project.status()  # as a hook would have seen the last index
+
+    def refresh():
+        assert "in full" not in project.kit("refresh").stdout
+
+    def after_own_refresh():
+        """The kit takes the symbol table of the engine's own run, as at the start of a turn."""
+        project.run(sandbox.BIN / "python", "-Ic", _OPEN + "symbols.take(one, log.RefreshLog(one))")
+        edit()
+
+    edit()
+    ms = measure.medians(
+        rounds,
+        after_own_refresh,
+        bare=lambda: project.run(tool("gitnexus"), "analyze", "--index-only"),
+        kit=refresh,
+    )
+    yield Row("`refresh` after an edit to a body", ms["kit"], ms["bare"], "`gitnexus analyze`", 0.9)
+    project.commit()
+    project.kit("refresh")
+    saving = _saving_ms(project, rounds)
+    yield Row("Of that, saving it in the cache", saving, ms["kit"], "a refresh", 0.05)
+    commits = itertools.cycle((start, project.git("rev-parse", "HEAD")))
+
+    def switch():
+        project.git("checkout", "-q", "--detach", next(commits))
+
+    def restore():
+        assert "Restored" in project.kit("refresh").stdout
+
+    switch()
+    back = measure.medians(rounds, switch, back=restore)["back"]
+    yield Row("Going back to an indexed branch", back, ms["kit"], "a refresh", 0.2)
+    seeded = statistics.median(_worktree_ms(project) for _ in range(rounds))
+    yield Row("A new worktree, from git's checkout to fresh", seeded, ms["kit"], "a refresh", 0.2)
+
+
+def _saving_ms(project, rounds):
+    """In a process of its own, without its start, which a refresh has paid for already."""
+    script = _OPEN + "began = time.time(); saving.save(one); print(time.time() - began)"
+    runs = (project.run(sandbox.BIN / "python", "-Ic", script) for _ in range(rounds))
+    return statistics.median(float(run.stdout) for run in runs) * 1000
+
+
+def _worktree_ms(project):
+    linked = sandbox.Sandbox(project.root.with_name("linked"))
+    project.configure(autoRefresh=True)
+    started = time.time()
+    project.git("worktree", "add", "-q", "--detach", linked.root)
+    state = linked.state
+    sandbox.wait_until((state / "gitnexus/history.json").exists, "the restore")
+    ended, hook_began = time.time(), (state / "fired/post-checkout").stat().st_mtime
+    linked.settle()
+    linked.kit("status", "--check")
+    assert linked.count("restores") == 1 and not linked.count("refreshes")
+    shutil.rmtree(linked.root)
+    project.git("worktree", "prune")
+    project.configure(autoRefresh=False)
+    return (ended - max(started, hook_began)) * 1000

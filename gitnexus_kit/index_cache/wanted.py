@@ -1,0 +1,105 @@
+"""What an entry must be like to serve a checkout, and the search for the best one."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from gitnexus_kit import engines
+from gitnexus_kit.engines import capture, commands
+from gitnexus_kit.engines.base import IndexInfo
+from gitnexus_kit.engines.indexer import Invocation, Report, stat_data
+from gitnexus_kit.freshness.index import GuardedIndex
+from gitnexus_kit.index_cache import entry as entries
+from gitnexus_kit.index_cache import shelf
+from gitnexus_kit.index_cache.entry import BadEntry, Entry, NewerEntry
+from gitnexus_kit.model import KitError
+from gitnexus_kit.state import cache, layout
+
+_MOST_COMPARED = 50
+_VERSION_SECONDS = 60
+
+
+@dataclass(frozen=True)
+class Wanted:
+    index: GuardedIndex
+    info: IndexInfo
+    command: list[str]
+    engine_version: str
+    options: dict[str, str]
+    embedding_model: str
+    tree: dict[str, str]
+
+    @classmethod
+    def of(cls, index: GuardedIndex) -> Wanted:
+        repo, snapshot = index.repo, engines.snapshot_of(index.name)
+        ledger = index.ledger(always_survey=True)
+        command, unseen = commands.require(repo, index.engine, index.settings), ledger.unseen()
+        digests = {path: digest for path, digest in ledger.on_disk() if path not in unseen}
+        return cls(
+            index,
+            ledger.info,
+            command,
+            snapshot.version(command) or _asked_version(index, command),
+            snapshot.options(repo, ledger.info),
+            snapshot.embedding_model(repo),
+            digests,
+        )
+
+    def exact(self, tell: Report) -> tuple[str, Entry] | None:
+        found = self._fitting(shelf.paths(entries.tree_key(self.index.name, self.tree)), tell)
+        return next(((path, entry) for path, entry in found if self.resolves_like(entry)), None)
+
+    def nearest(self, tell: Report) -> tuple[str, Entry] | None:
+        """Most of its paths must be this checkout's, or it is another project's."""
+        shared = [
+            (len(entry.tree.items() & self.tree.items()), path, entry)
+            for path, entry in self._fitting(shelf.paths(self.index.name)[:_MOST_COMPARED], tell)
+            if 2 * len(entry.tree.keys() & self.tree.keys()) > len(entry.tree)
+        ]
+        best = max(shared, key=lambda found: found[0], default=None)
+        return best[1:] if best and best[0] else None
+
+    def resolves_like(self, entry: Entry) -> bool:
+        indexer = engines.indexer_of(self.index.name)
+        now = indexer.resolution_digests(self.index.repo, {**self.tree, **entry.resolution})
+        return not any(digest for _, digest in now.items() ^ entry.resolution.items())
+
+    def misfit(self, entry: Entry) -> str:
+        """A checkout without an index takes on the options of the entry."""
+        if (entry.engine, entry.engine_version) != (self.index.name, self.engine_version):
+            return "another engine, or another version of it, built it"
+        is_open = self.info.state == "missing" and self.options.items() <= entry.options.items()
+        if not (is_open or self.options == entry.options):
+            return "it was built with other options"
+        if self.info.vectors and not entry.vectors:
+            return "it lacks the embeddings that this index has"
+        models = {entry.embedding_model, self.embedding_model} - {""}
+        return "its embeddings are another model's" if entry.vectors and len(models) > 1 else ""
+
+    def _fitting(self, paths: list[str], tell: Report) -> Iterator[tuple[str, Entry]]:
+        for path in paths:
+            try:
+                if not self.misfit(entry := entries.read(path)):
+                    yield path, entry
+            except BadEntry as error:
+                tell(f"The cached index {os.path.basename(path)} was passed over: {error}.")
+                if not isinstance(error, NewerEntry):
+                    shelf.remove(path)
+
+
+def _asked_version(index: GuardedIndex, command: list[str]) -> str:
+    def ask() -> str:
+        said = capture.output_of(
+            Invocation([*command, "--version"]), index.repo.root, _VERSION_SECONDS
+        )
+        if not (found := re.search(rb"\d+\.\d+[\w.+-]*", said)):
+            raise KitError("the engine does not tell its version")
+        return found[0].decode()
+
+    # A launcher such as npx may start another version each time.
+    seen = [stat_data(word) for word in command if os.path.isabs(word)]
+    key = (command, seen) if os.path.isabs(command[-1]) else None
+    return cache.get(layout.ENGINE_VERSION.of(index.repo, index.name), key, ask)

@@ -1,0 +1,38 @@
+"""Wires a new worktree as its clone is wired. The post-checkout hook runs this module."""
+
+from __future__ import annotations
+
+import os
+import sys
+
+from gitnexus_kit import engines, settings
+from gitnexus_kit.engines import commands
+from gitnexus_kit.git import repo as git_repo
+from gitnexus_kit.git.repo import Repo
+from gitnexus_kit.install import fragments, lock, plan, record
+from gitnexus_kit.install.record import InstallRecord
+from gitnexus_kit.state import hidden_files
+
+_WAIT_SECONDS = 30
+
+
+def wire(repo: Repo) -> None:
+    """It changes no tracked file, and none that all of the user's projects share."""
+    with lock.held(repo, _WAIT_SECONDS):
+        others = filter(None, map(git_repo.find, hidden_files.checkouts(repo)))
+        model = next(filter(None, map(record.load, others)), None)
+        if model is None or os.path.exists(record.path_of(repo)):
+            return
+        choices = InstallRecord(
+            programs=model.programs,
+            hosts=[h for h in model.hosts if not fragments.load(h)["server"].get("perUser")],
+            engines=model.engines,
+        )
+        current = settings.load(repo)
+        found = {name: commands.find(repo, engines.get(name), current) for name in model.engines}
+        plan.install(repo, current, choices, found, consent=lambda path: False).apply()
+
+
+if __name__ == "__main__":
+    if checkout := git_repo.find(sys.argv[1]):
+        wire(checkout)

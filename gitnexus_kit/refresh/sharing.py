@@ -1,0 +1,120 @@
+"""`cache push` and `cache pull`. Nothing else uses the team's store, or the network."""
+
+from __future__ import annotations
+
+import os
+import time
+from dataclasses import replace
+
+from gitnexus_kit import engines
+from gitnexus_kit.engines.indexer import RunOptions
+from gitnexus_kit.freshness.index import GuardedIndex
+from gitnexus_kit.git import commands, history
+from gitnexus_kit.git.repo import head_commit
+from gitnexus_kit.index_cache import archive, restoring, saving, shelf
+from gitnexus_kit.index_cache.entry import BadEntry, Entry
+from gitnexus_kit.index_cache.remote import Progress, Store
+from gitnexus_kit.index_cache.wanted import Wanted
+from gitnexus_kit.model import KitError
+from gitnexus_kit.refresh import session
+from gitnexus_kit.refresh.log import RefreshLog
+from gitnexus_kit.text import count, name_some
+
+MOST_ANCESTORS = 200
+
+
+def push(index: GuardedIndex, log: RefreshLog, progress: Progress) -> str:
+    store, commit = _store(index), head_commit(index.repo)
+    _require_committed(index)
+    is_whole = index.last_run().whole_stamp == index.ledger().info.stamp
+    if engines.snapshot_of(index.name).keeps_residue and not is_whole:
+        log.tell("Rebuilding in full: an index keeps traces of the text that it held before.")
+        options = RunOptions(full=True, embeddings=bool(index.ledger().info.vectors))
+        session.run(index, log, options, "push", even_if_fresh=True)
+    with session.run_lock(index, log), shelf.draft() as folder, shelf.draft() as packed:
+        entry = replace(saving.copy(index, folder), commit=commit or "")
+        _require_committed(index)
+        if not commit or commit != head_commit(index.repo):
+            raise KitError("HEAD has moved, or there is no commit")
+        archive.pack(folder, entry, path := os.path.join(packed, "entry"))
+        store.put(path, _name(index.name, entry.engine_version, commit), progress)
+    return f"Pushed the {index.engine.title} index of {commit[:8]} to {store.shown}."
+
+
+def pull(index: GuardedIndex, log: RefreshLog, progress: Progress) -> str:
+    store, started, title = _store(index), time.monotonic(), index.engine.title
+    with session.run_lock(index, log), shelf.draft() as folder:
+        if why := restoring.obstacle(index):
+            raise KitError(f"the {title} index is not replaced, because {why}")
+        wanted = Wanted.of(index)
+        commit, entry = _nearest(store, wanted, folder, progress)
+        if not _is_nearer(index, wanted, entry):
+            return f"The {title} index here is as near as that of {commit[:8]}, and stays."
+        restoring.restore(wanted, folder, entry, started)
+        if limit := saving.limit_of(index):
+            shelf.add(folder, entry.name)
+            shelf.prune(limit)
+    behind = len(index.inspect().freshness.drifting)
+    rest = f"`gitnexus-kit refresh` takes in {count(behind, 'file')}" if behind else "It is fresh"
+    return f"Pulled the {title} index of {commit[:8]}. {rest}."
+
+
+def _store(index: GuardedIndex) -> Store:
+    return Store(index.settings.cache["remote"], index.repo.root)
+
+
+def _name(engine: str, version: str, commit: str) -> str:
+    return f"{engine}-{version}/{commit}.tar.gz"
+
+
+def _nearest(store: Store, wanted: Wanted, folder: str, progress: Progress) -> tuple[str, Entry]:
+    name, commits = wanted.index.name, history.ancestors(wanted.index.repo, MOST_ANCESTORS)
+    with shelf.draft() as download:
+        path = os.path.join(download, "entry")
+        for commit in commits:
+            try:
+                if store.get(_name(name, wanted.engine_version, commit), path, progress):
+                    entry = archive.unpack(path, name, folder)
+                    if why := wanted.misfit(entry):
+                        raise BadEntry(why)
+                    return commit, entry
+            except BadEntry as error:
+                raise KitError(f"the stored index of {commit[:8]} is refused: {error}") from None
+    raise KitError(
+        f"{store.shown} has no index by {wanted.index.engine.title} {wanted.engine_version} "
+        f"of the last {count(len(commits), 'commit')}"
+    )
+
+
+def _is_nearer(index: GuardedIndex, wanted: Wanted, entry: Entry) -> bool:
+    freshness = index.inspect().freshness
+    differing = {path for path, _ in entry.tree.items() ^ wanted.tree.items()}
+    return freshness.state in ("missing", "incomplete") or len(differing) < len(freshness.drifting)
+
+
+def _require_committed(index: GuardedIndex) -> None:
+    repo = index.repo
+    if index.inspect().freshness.state != "fresh":
+        raise KitError("only a fresh index is pushed; run `gitnexus-kit refresh`")
+    digests = index.engine.read_index(repo)[1] or {}
+    tracked = set(
+        commands.fields(commands.run(repo.root, "ls-files", "-z", "--recurse-submodules"))
+    )
+    dirty = tuple(f"{path}/" for path in commands.status(repo.root))
+    private = [
+        p for p in digests if p not in tracked or f"{p}/".startswith(dirty) or _leads_out(index, p)
+    ]
+    if private:
+        raise KitError(
+            "an index holds source text, so only one of committed content is pushed; "
+            f"this one has {name_some(sorted(private))}"
+        )
+    if outdated := index.ledger().differing(digests):
+        raise KitError(
+            f"the index has other text of {name_some(outdated)}; run `gitnexus-kit refresh`"
+        )
+
+
+def _leads_out(index: GuardedIndex, path: str) -> bool:
+    """Git holds a link's target by name, and the index holds its text."""
+    return not os.path.realpath(index.repo.path(path)).startswith(os.path.join(index.repo.root, ""))

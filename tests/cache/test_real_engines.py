@@ -1,0 +1,118 @@
+"""Restored indexes of the real engines answer as a build from scratch would."""
+
+import os
+import socket
+import subprocess
+
+import pytest
+import s3fs
+
+from tests.cache.helpers import branch, second_clone
+from tests.engines.rigs import GITNEXUS, GRAPHIFY, REVIEW_GRAPH, name_of
+from tests.support.edges import edges, from_scratch
+from tests.support.embedding_endpoint import EmbeddingEndpoint
+from tests.support.sandbox import Sandbox, wait_until
+from tests.support.tools import tool
+
+pytestmark = pytest.mark.real
+every_engine = pytest.mark.parametrize("rig", [GITNEXUS, GRAPHIFY, REVIEW_GRAPH], ids=name_of)
+FEATURE = {
+    "src/extra.py": "from src.db import connect\n\n\ndef only_here():\n    return connect()\n"
+}
+
+
+def has_indexed(box, rig):
+    return (box.state / rig.name / "refresh.log").exists() and rig.runs(box)
+
+
+@every_engine
+def test_a_branch_is_restored_under_a_running_server(box, monkeypatch, rig):
+    rig.build(box, monkeypatch)
+    branch(box, "feature", FEATURE)
+    box.kit("refresh")
+    runs = len(rig.runs(box))
+    with rig.server(box) as server:
+        assert "extra.py" in rig.answer(server, "only_here")
+        box.git("checkout", "-q", "main")
+        box.kit("refresh")
+        wait_until(lambda: "extra.py" not in rig.answer(server, "only_here"), "the old graph", 30)
+    assert len(rig.runs(box)) == runs
+    assert edges(box, rig.name) == from_scratch(box, rig.name)
+
+
+@every_engine
+def test_another_clone_pulls_answers_and_goes_on_from_there(box, monkeypatch, tmp_path, rig):
+    monkeypatch.setenv("GITNEXUS_KIT_CACHE_REMOTE", str(tmp_path / "store"))
+    rig.build(box, monkeypatch)
+    box.kit("cache", "push")
+    clone = second_clone(box, tmp_path, monkeypatch)
+    assert "It is fresh" in clone.kit("cache", "pull").stdout
+    with rig.server(clone) as server:
+        answer = rig.answer(server, "login")
+    assert "src/auth.py" in answer and str(box.root) not in answer
+    assert not has_indexed(clone, rig) and clone.git("status", "--porcelain") == ""
+    assert edges(clone, rig.name) == edges(box, rig.name, env={"HOME": str(tmp_path / "home")})
+    clone.write("src/auth.py", "def login(user):\n    return None\n")
+    clone.kit("refresh")
+    assert edges(clone, rig.name) == from_scratch(clone, rig.name)
+
+
+def test_a_worktree_gets_the_vectors_and_leaves_no_registry_entry(box, real_gitnexus, tmp_path):
+    with EmbeddingEndpoint() as endpoint:
+        box.kit("init", "--host", "claude", "--yes", env=endpoint.env)
+        endpoint.requests.clear()
+        box.git("worktree", "add", "-q", tmp_path / "linked")
+        linked = Sandbox(tmp_path / "linked")
+        linked.settle()
+        assert linked.status()["embeddings"] == box.status()["embeddings"]
+        assert linked.ask(target="login", repo=str(linked.root)) == ("pass", "")
+        assert "Function:" in linked.run("gitnexus", "context", "login", "-r", linked.root).stdout
+    assert not endpoint.requests and not has_indexed(linked, GITNEXUS)
+    box.git("worktree", "remove", linked.root)
+    box.status()
+    assert str(linked.root) not in (tmp_path / "home/.gitnexus/registry.json").read_text()
+    box.kit("status", "--check")
+
+
+@pytest.fixture
+def bucket(tmp_path, monkeypatch):
+    with socket.socket() as spare:
+        spare.bind(("127.0.0.1", 0))
+        port = spare.getsockname()[1]
+    address, quiet = f"127.0.0.1:{port}", {"MINIO_UPDATE": "off", "MINIO_BROWSER": "off"}
+    keys = {"MINIO_ROOT_USER": "dummy-key", "MINIO_ROOT_PASSWORD": "dummy-secret"}
+    for name, value in {
+        "AWS_ENDPOINT_URL": f"http://{address}",
+        "AWS_ACCESS_KEY_ID": "dummy-key",
+        "AWS_SECRET_ACCESS_KEY": "dummy-secret",
+        "AWS_EC2_METADATA_DISABLED": "true",
+        "GITNEXUS_KIT_CACHE_REMOTE": "s3://team/indexes",
+    }.items():
+        monkeypatch.setenv(name, value)
+    argv = [tool("minio"), "server", "--quiet", "--address", address, tmp_path / "minio"]
+    with subprocess.Popen(argv, env={**os.environ, **quiet, **keys}) as server:
+
+        def made():
+            try:
+                return s3fs.S3FileSystem(skip_instance_cache=True).mkdir("team") or True
+            except Exception:
+                return False
+
+        try:
+            wait_until(made, "the S3 server")
+            yield
+        finally:
+            server.kill()
+
+
+@pytest.mark.optin
+def test_a_real_s3_server(box, bucket, monkeypatch, tmp_path):
+    GITNEXUS.build(box, monkeypatch)
+    box.kit("cache", "push")
+    clone = second_clone(box, tmp_path, monkeypatch)
+    clone.commit()
+    for wrong in ({"AWS_SECRET_ACCESS_KEY": "wrong"}, {"GITNEXUS_KIT_CACHE_REMOTE": "s3://other"}):
+        assert "could not be used" in clone.kit("cache", "pull", env=wrong, check=False).stderr
+    assert "It is fresh" in clone.kit("cache", "pull").stdout
+    assert "Function:" in clone.run("gitnexus", "context", "login").stdout
+    assert not has_indexed(clone, GITNEXUS)
