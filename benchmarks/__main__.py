@@ -1,4 +1,4 @@
-"""python -m benchmarks [--rounds N] [GROUP ...], or replay|rebuilds REPO RANGE. Exits 1 on a miss."""
+"""python -m benchmarks [--rounds N] [GROUP ...], or replay|rebuilds REPO RANGE."""
 
 import argparse
 import os

@@ -94,9 +94,9 @@ class Join:
                 names |= {name for base in before ^ now for name in self._members(file, base)}
         self._rebound |= names
         names |= {
-            one.name
+            only.name
             for old, new in file.pairs
-            if (one := old or new) and not (old and new) and not _is_local(file, one, bool(new))
+            if (only := old or new) and not (old and new) and not _is_local(file, only, bool(new))
         }
         if names or not (file.old.language and file.new.language):
             self._exporting.add(file.path)
