@@ -27,3 +27,14 @@
   pass_filenames: false
   stages: [pre-commit]
   minimum_pre_commit_version: "3.2.0"
+
+- id: gitnexus-impact
+  name: check what the branch breaks
+  description: Fails while code still names a definition that the branch has removed.
+  entry: gitnexus-kit impact
+  args: [--fail-on, broken]
+  language: python
+  always_run: true
+  pass_filenames: false
+  stages: [pre-commit, pre-push]
+  minimum_pre_commit_version: "3.2.0"

@@ -33,8 +33,8 @@ def refresh_and_restore(project, rounds):
     template, start = (project.root / path).read_text(), project.git("rev-parse", "HEAD")
 
     def edit():
-        project.write(path, template.replace("987654321", str(next(numbers))))
         project.status()  # as a hook would have seen the last index
+        project.write(path, template.replace("987654321", str(next(numbers))))
 
     def refresh():
         assert "in full" not in project.kit("refresh").stdout

@@ -31,7 +31,7 @@ gates:
 # What the kit knows about each engine. This part is not a setting.
 catalog:
   extraSourceExts: [pyi, scala, lua, ex, exs, clj]
-  kitTools: [note_list, note_add]  # the proxy's own, which ask no graph
+  kitTools: [note_list, note_add, branch_impact]  # the proxy's own, which are never stale
 
   gitnexus:
     parses: [js, jsx, mjs, cjs, ts, tsx, mts, cts, vue, py, java, kt, kts, c, h, cc, cpp, cxx, hh,

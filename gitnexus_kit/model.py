@@ -79,6 +79,7 @@ class ToolCall(Record):
     globs: tuple[str, ...] = ()  # search: file filters
     result: str = ""  # after_tool
     failed: bool = False  # after_tool
+    is_repeat: bool = False  # the host may report this call by another event too
 
 
 class GraphCall(Record):
@@ -150,6 +151,7 @@ class Facts(Record):
     correction: Correction | None = None
     redirect: str = ""  # the argument to pass, when another checkout would answer
     elsewhere: bool = False  # the index is that of another checkout than the agent's
+    is_visit: bool = False  # the agent has no checkout with an index
     refresh: Activity = "idle"
     running_seconds: float = 0.0
     search_gap: str = ""  # why keyword search finds nothing, with the fix

@@ -25,10 +25,17 @@ def program(name: str = "gitnexus-kit") -> str:
     return beside_script if is_script and os.path.exists(beside_script) else beside_python
 
 
-def program_for_shell() -> str:
-    """What to type to run the kit. A way out that is not on PATH would be no way out."""
-    if any(os.path.exists(os.path.join(folder, "gitnexus-kit")) for folder in os.get_exec_path()):
-        return "gitnexus-kit"
-    import shlex
+def program_for_shell(folder: str = "") -> str:
+    """What to type to run the kit, for the checkout in `folder` if the shell is elsewhere."""
+    name = os.path.basename(program())
+    is_on_path = any(os.path.exists(os.path.join(each, name)) for each in os.get_exec_path())
+    command = "gitnexus-kit" if is_on_path else shell_word(program())
+    return f"{command} -C {shell_word(folder)}" if folder else command
 
-    return shlex.quote(program())
+
+def shell_word(path: str) -> str:
+    """Only odd characters are quoted: PowerShell takes a wholly quoted path for a string."""
+    import re
+
+    pieces = path.replace(os.sep, "/").split("'")
+    return '"\'"'.join(re.sub(r"[^\w/:.-]+", r"'\g<0>'", piece) for piece in pieces)

@@ -36,6 +36,12 @@ def console(stderr: bool = False) -> Console:
     return Console(stderr=stderr, markup=False, highlight=False, emoji=False, soft_wrap=True)
 
 
+def chosen_format(as_json: bool, form: str | None) -> str:
+    if as_json and form not in (None, "json"):
+        raise click.UsageError(f"give either --json or --format {form}")
+    return "json" if as_json else form or "text"
+
+
 def print_json(document: object) -> None:
     click.echo(json.dumps(document, indent=2))
 

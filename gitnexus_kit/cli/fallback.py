@@ -34,5 +34,8 @@ def command(reason: tuple[str, ...], minutes: float, off: bool) -> None:
         fallback.revoke(repo)
         click.echo("The fallback is off: stale graph queries are blocked again.")
     else:
+        if minutes > (most := common.load_settings(repo).fallback_max_minutes):
+            click.echo(f"fallbackMaxMinutes allows no more than {most:g} min.", err=True)
+            minutes = most
         fallback.grant(repo, why, minutes)
         click.echo(f"Blocks are lifted for {minutes:g} min. Stale answers still carry a warning.")

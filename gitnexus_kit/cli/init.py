@@ -10,7 +10,7 @@ from dataclasses import replace
 import click
 
 from gitnexus_kit import __version__, engines, executables, install
-from gitnexus_kit.cli import cache, dialog
+from gitnexus_kit.cli import cache, dialog, user_wide
 from gitnexus_kit.cli.common import current_repo, example, load_settings
 from gitnexus_kit.cli.refresh import run_in_foreground
 from gitnexus_kit.engines import commands, pins
@@ -37,7 +37,7 @@ from gitnexus_kit.model import KitError
 from gitnexus_kit.refresh import sharing
 from gitnexus_kit.settings import Settings
 from gitnexus_kit.settings.keys import MODES
-from gitnexus_kit.state import history
+from gitnexus_kit.state import history, known_checkouts
 
 _NEEDS_NO_NODE = "graphify"
 
@@ -66,6 +66,7 @@ Agree = Callable[[str, bool], bool]
     type=click.Choice(MODES, case_sensitive=False),
     help="What a stale query meets. `live` corrects the answer, and is recommended.",
 )
+@click.option("--user", is_flag=True, help="Wire the agents once, for all your repositories.")
 @click.option("--shared", is_flag=True, help="Write portable files for the team to commit.")
 @click.option("--npm-scripts", "scripts", is_flag=True, help="Add gitnexus:* to package.json.")
 @click.option("--no-index", is_flag=True, help="Only wire: download nothing, index nothing.")
@@ -76,6 +77,7 @@ def command(
     hosts: tuple[str, ...],
     named_engines: tuple[str, ...],
     mode: str | None,
+    user: bool,
     shared: bool,
     scripts: bool,
     no_index: bool,
@@ -84,6 +86,15 @@ def command(
     yes: bool,
 ) -> None:
     """Guard this repository: wire the agents and git, and build the index."""
+    if user:
+        if shared or scripts:
+            raise click.UsageError(
+                "--shared and --npm-scripts are about one repository, unlike --user"
+            )
+        if dialog.can_ask() and not (mode or yes or dry_run or is_stated(None)):
+            mode = _ask_for_mode()
+        user_wide.init(hosts, named_engines, mode, not no_index, dry_run, yes)
+        return
     repo = current_repo()
     with nullcontext() if dry_run else lock.for_command(repo, dialog.tell):
         found = _wire(repo, hosts, named_engines, mode, shared, scripts, no_index, dry_run, yes)
@@ -207,7 +218,7 @@ def _hosts(repo: Repo, installed: InstallRecord, named: tuple[str, ...], shared:
     hosts = hosts or fragments.detect(repo)
     if not hosts:
         dialog.tell("No agent was detected, so the usual two are wired. Name others with --host.")
-    return list(dict.fromkeys(hosts or fragments.USUAL_HOSTS))
+    return fragments.with_successors(repo, list(hosts or fragments.USUAL_HOSTS))
 
 
 def _engines(
@@ -271,6 +282,7 @@ def _apply(space: Workspace, found: servers.Commands) -> None:
         if space.record.programs != environment.running_folder():
             environment.keep_copy()
         space.apply()
+        known_checkouts.add(repo.root)
         for name, argv in found.items():
             if argv:
                 pins.pin(repo, name, argv)

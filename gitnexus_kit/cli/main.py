@@ -3,6 +3,9 @@
 from __future__ import annotations
 
 import importlib
+import io
+import os
+import sys
 from typing import Any
 
 import click
@@ -16,6 +19,7 @@ COMMANDS = (
     "init",
     "status",
     "refresh",
+    "impact",
     "cache",
     "fallback",
     "scorecard",
@@ -23,6 +27,7 @@ COMMANDS = (
     "note",
     "uninstall",
     "mcp",
+    "ci",
     "completion",
 )
 
@@ -53,5 +58,17 @@ class _Commands(click.Group):
     epilog=example("gitnexus-kit init", "gitnexus-kit status"),
 )
 @click.version_option(__version__, prog_name="gitnexus-kit", message="%(prog)s %(version)s")
-def main() -> None:
+@click.option(
+    "-C",
+    "folder",
+    type=click.Path(exists=True, file_okay=False),
+    metavar="PATH",
+    help="Run as if started there.",
+)
+def main(folder: str | None) -> None:
     """Keep coding agents from trusting a stale code graph."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):  # a pipe's encoding may lack a name's letters
+            stream.reconfigure(errors="backslashreplace")
+    if folder:
+        os.chdir(folder)

@@ -52,7 +52,7 @@ def command(engine_name: str | None, folder: str | None) -> None:
     argv, variables = commands.launch(invocation, repo.root)
     server = Server(engine.title, argv, repo.root, variables)
     try:
-        relay = Relay(server, Guard(repo, engine), OwnTools(repo, _rewire))
+        relay = Relay(server, Guard(repo, engine), OwnTools(repo, engine, _rewire))
         for number in (signal.SIGTERM, signal.SIGINT):
             signal.signal(number, lambda *_: relay.end())
         code = relay.run()

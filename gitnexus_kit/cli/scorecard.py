@@ -9,8 +9,9 @@ import click
 
 from gitnexus_kit.cli import common
 from gitnexus_kit.git import repo as git_repo
+from gitnexus_kit.reports import checkouts
 from gitnexus_kit.reports.scorecard import prometheus, terminal
-from gitnexus_kit.reports.scorecard.card import document
+from gitnexus_kit.reports.scorecard.card import document, of_all
 from gitnexus_kit.text import quote
 
 _UNIT_SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 24 * 3600, "w": 7 * 24 * 3600}
@@ -48,13 +49,16 @@ def _moment(ctx: click.Context, param: click.Parameter, value: str | None) -> fl
     type=click.Choice(["text", "json", "prometheus"], case_sensitive=False),
     help="How to print it.  [default: text]",
 )
-def command(as_json: bool, since: float | None, form: str | None) -> None:
+@click.option("--all", "everywhere", is_flag=True, help="Every checkout that is known here.")
+def command(as_json: bool, since: float | None, form: str | None, everywhere: bool) -> None:
     """Show what the kit prevented, and what that cost."""
-    if as_json and form not in (None, "json"):
-        raise click.UsageError(f"give either --json or --format {form}")
+    form = common.chosen_format(as_json, form)
     repo = git_repo.find(os.getcwd())
-    card = document(repo, common.load_settings(repo) if repo else None, since)
-    if as_json or form == "json":
+    if everywhere:
+        card = of_all(checkouts.known(), since)
+    else:
+        card = document(repo, common.load_settings(repo) if repo else None, since)
+    if form == "json":
         common.print_json(card)
     elif form == "prometheus":
         # As bytes: the format is UTF-8 with bare line feeds on every platform.

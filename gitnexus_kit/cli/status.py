@@ -1,18 +1,40 @@
 from __future__ import annotations
 
+from typing import Any
+
 import click
 
 from gitnexus_kit import install
+from gitnexus_kit import settings as settings_module
 from gitnexus_kit.cli import common
 from gitnexus_kit.refresh import worktrees
-from gitnexus_kit.reports import status
+from gitnexus_kit.reports import checkouts, status
 
 
 @click.command("status", epilog=common.example("gitnexus-kit status --check"))
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON document.")
 @click.option("--check", is_flag=True, help="Exit 1 unless every index is fresh.")
-def command(as_json: bool, check: bool) -> None:
+@click.option("--all", "everywhere", is_flag=True, help="Every checkout that is known here.")
+def command(as_json: bool, check: bool, everywhere: bool) -> None:
     """Show whether the index matches your files."""
+    documents = _show_all(as_json) if everywhere else [_show_this(as_json)]
+    if check and any(one["state"] != "fresh" for each in documents for one in each["engines"]):
+        raise SystemExit(1)
+
+
+def _show_all(as_json: bool) -> list[dict[str, Any]]:
+    documents = [
+        {"repository": repo.root, **status.document(repo, settings_module.load(repo), [])}
+        for repo in checkouts.known()
+    ]
+    if as_json:
+        common.print_json({"schemaVersion": status.SCHEMA_VERSION, "checkouts": documents})
+    else:
+        common.console().print(status.render_all(documents))
+    return documents
+
+
+def _show_this(as_json: bool) -> dict[str, Any]:
     repo = common.current_repo()
     settings = common.load_settings(repo)
     worktrees.forget_removed(repo, settings)
@@ -28,5 +50,4 @@ def command(as_json: bool, check: bool) -> None:
         common.console().print(status.render(document))
         for problem in problems:
             click.echo(f"Warning: {problem}", err=True)
-    if check and any(engine["state"] != "fresh" for engine in document["engines"]):
-        raise SystemExit(1)
+    return document

@@ -7,18 +7,22 @@ from contextlib import nullcontext
 
 import click
 
-from gitnexus_kit.cli import dialog
+from gitnexus_kit.cli import dialog, user_wide
 from gitnexus_kit.cli.common import current_repo, example
 from gitnexus_kit.git.repo import Repo
 from gitnexus_kit.install import interrupts, lock, plan, preview, record
-from gitnexus_kit.state import layout
+from gitnexus_kit.state import known_checkouts, layout
 
 
 @click.command("uninstall", epilog=example("gitnexus-kit uninstall --yes"))
+@click.option("--user", is_flag=True, help="Take out what `init --user` put in.")
 @click.option("--dry-run", is_flag=True, help="Print the diff and change nothing.")
 @click.option("--yes", "-y", is_flag=True, help="Do not ask first.")
-def command(dry_run: bool, yes: bool) -> None:
+def command(user: bool, dry_run: bool, yes: bool) -> None:
     """Take out what `init` put in. The index stays."""
+    if user:
+        user_wide.uninstall(dry_run, yes)
+        return
     repo = current_repo()
     with nullcontext() if dry_run else lock.for_command(repo, dialog.tell):
         done = _take_out(repo, dry_run, yes)
@@ -50,4 +54,5 @@ def _take_out(repo: Repo, dry_run: bool, yes: bool) -> bool:
     with interrupts.deferred():
         space.apply(keep_record=False)
         plan.remove_leftovers(space)
+        known_checkouts.remove(repo.root)
     return True

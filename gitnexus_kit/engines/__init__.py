@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import os
+
 from gitnexus_kit.engines import pins
 from gitnexus_kit.text import squash
 
@@ -58,4 +60,7 @@ def in_use(repo: Repo, settings: Settings) -> list[Engine]:
     names = settings.engines or [
         name for name in MODULES if pins.pinned(repo, name) or get(name).has_index(repo)
     ]
+    if not names and repo.git_dir != repo.common_dir:
+        main = repo.replace(root=os.path.dirname(repo.common_dir))
+        names = [name for name in MODULES if get(name).has_index(main)]
     return [get(name) for name in names or [DEFAULT]]

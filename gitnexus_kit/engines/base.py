@@ -90,6 +90,10 @@ class Engine(Protocol):
 
     def coverage(self, repo: Repo) -> Coverage: ...
 
+    def registered(self) -> list[str]:
+        """The roots in the engine's own registry."""
+        return []
+
     def locked(self, repo: Repo) -> str:
         """Why the index is closed just now, which no stat data shows. Every check asks it."""
         return ""

@@ -81,7 +81,7 @@ def move_members(source: str, target: str, names: list[str]) -> None:
         if os.stat(new).st_dev != os.stat(os.path.dirname(place)).st_dev:
             files.remove(f"{place}.tmp")
             new = shutil.move(new, f"{place}.tmp")
-        os.replace(new, place)
+        files.replace(new, place)
 
 
 def _copy(source: str, target: str) -> None:

@@ -11,7 +11,7 @@ from gitnexus_kit.freshness import link_check, run_record, structure
 from gitnexus_kit.freshness.comparison import Comparison
 from gitnexus_kit.freshness.ledger import Difference, Ledger
 from gitnexus_kit.model import KitError
-from gitnexus_kit.state import files, layout
+from gitnexus_kit.state import files, known_checkouts, layout
 from gitnexus_kit.symbols import table as symbol_table
 
 Digests = dict[str, str]
@@ -29,6 +29,8 @@ def doubts(
     found: dict[str, str] = last["doubts"] if last and last["stamp"] != rebuilt else {}
     if last and last["stamp"] == info.stamp:
         return found
+    if not last:
+        known_checkouts.add(repo.root)
     if not last or not info.lineage or info.lineage not in (last["lineage"], ANY_LINEAGE):
         found = {}
     else:

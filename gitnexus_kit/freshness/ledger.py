@@ -72,10 +72,14 @@ class Ledger:
         except OSError:
             return False
         if not head or head[0][0] != _LAYOUT:
+            self._close()
             return False
         key, self.inputs, index, self.has_digests, self.steering, self.doubts, *tree = head
         self.folders, self._differences = tree
         self._details = None
+        if sys.platform == "win32":  # while it is open, no one could replace it
+            self._details = files.unpack(file.read())
+            self._close()
         if key != self._key:
             return False
         self.info = IndexInfo(**index)

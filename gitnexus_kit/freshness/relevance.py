@@ -68,8 +68,10 @@ def relative(given: str, root: str) -> str:
     """Engines take a path, its tail or an absolute path, with either kind of slash."""
     given = given.replace("\\", "/").removeprefix("./")
     if os.path.isabs(given):
-        given = os.path.realpath(given).replace(os.sep, "/").removeprefix(f"{root}/")
-    return given
+        given = os.path.realpath(given).replace(os.sep, "/")
+    top = root.replace("\\", "/") + "/"
+    # A drive's letter comes in either case.
+    return given[len(top) :] if given.lower().startswith(top.lower()) else given
 
 
 def _indexed_texts(freshness: Freshness, ledger: Ledger) -> dict[str, str | None]:

@@ -50,7 +50,10 @@ def branch_of(root: str) -> str:
     """The branch that is checked out there, or the commit if there is none."""
     git_dir = _git_dir_of(root)
     head = _first_line(os.path.join(git_dir, "HEAD")) if git_dir else ""
-    return head.removeprefix("ref: refs/heads/")
+    if head == "ref: refs/heads/.invalid":  # with reftable, only git can read HEAD
+        named = commands.run(root, "symbolic-ref", "--quiet", "HEAD", accept=(0, 1))
+        head = os.fsdecode(named or commands.run(root, "rev-parse", "HEAD")).strip()
+    return head.removeprefix("ref: ").removeprefix("refs/heads/")
 
 
 def by_checkout(root: str, paths: list[str]) -> dict[str, list[str]]:

@@ -61,7 +61,7 @@ def after_commit(context: HookContext) -> list[Verdict]:
 
 def _has_own_hook(engine: str) -> bool:
     settings = files.read(os.path.expanduser("~/.claude/settings.json")).decode(errors="replace")
-    return f"{engine}-hook" in settings or f'"{engine}@' in settings
+    return f"{engine}-hook" in settings or f'"{engine}@' in settings.replace("@gitnexus-kit", "")
 
 
 def _same_content(context: HookContext, index: GuardedIndex, found: Freshness) -> Verdict | None:

@@ -16,10 +16,11 @@ from gitnexus_kit.state.files import short_key
 
 class HookContext(Record):
     call: ToolCall
-    repo: Repo  # where the agent works
+    repo: Repo  # as a rule, where the agent works
     settings: Settings
     route: str  # the host whose wiring ran the hook, or the proxy
     started: float  # on the monotonic clock
+    is_visit: bool = False  # the agent works outside `repo`, whose graph will answer
 
     @property
     def conversation(self) -> Conversation:
@@ -30,7 +31,8 @@ class HookContext(Record):
     ) -> None:
         """Logs a verdict, once per call. `identity` tells the call from others and is not kept."""
         call, passed = self.call, verdict.action != "block"
-        if not seen_calls.is_first(self.repo, short_key(identity), call.host, self.route, passed):
+        route = self.route + "-again" * call.is_repeat
+        if not seen_calls.is_first(self.repo, short_key(identity), call.host, route, passed):
             return
         events.record(
             self.repo,

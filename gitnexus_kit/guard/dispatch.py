@@ -5,13 +5,13 @@ from __future__ import annotations
 import os
 import time
 
-from gitnexus_kit import deadline
+from gitnexus_kit import deadline, engines
 from gitnexus_kit import settings as settings_module
-from gitnexus_kit.guard import recognise
+from gitnexus_kit.guard import recognise, scopes
 from gitnexus_kit.guard.context import HookContext, home_of
 from gitnexus_kit.hosts.base import HOOK_TIMEOUT_SECONDS
 from gitnexus_kit.model import KitError, Verdict
-from gitnexus_kit.state import events, files, layout
+from gitnexus_kit.state import events, files, layout, seen_calls
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -26,11 +26,16 @@ _LONGEST_SECONDS = HOOK_TIMEOUT_SECONDS - 5
 _MOST_CHARACTERS = 8000  # hosts cut a longer message, or move it to a file
 
 
-def handle(call: ToolCall, host: Host, route: str, started: float) -> Verdict | None:
-    """What to tell the host; None to stay silent. Each check has its own, shorter limit."""
+def handle(
+    call: ToolCall, host: Host, route: str, started: float, scope: str = "", key: str = ""
+) -> Verdict | None:
+    """What to tell the host; None to stay silent. Each check has its own, shorter limit.
+
+    `key` tells this payload from others, for hooks of several scopes that all get it.
+    """
     try:
         left = started + _LONGEST_SECONDS - time.monotonic()
-        return deadline.within(left, lambda: _handle(call, host, route, started))
+        return deadline.within(left, lambda: _handle(call, host, route, started, scope, key))
     except deadline.OutOfTime:
         from gitnexus_kit.policy import messages
 
@@ -39,15 +44,25 @@ def handle(call: ToolCall, host: Host, route: str, started: float) -> Verdict | 
         return Verdict(action="warn", rule="context", message=messages.not_checked(cause))
 
 
-def _handle(call: ToolCall, host: Host, route: str, started: float) -> Verdict | None:
-    repo = home_of(call) or recognise.checkout_outside_git(call)
+def _handle(
+    call: ToolCall, host: Host, route: str, started: float, scope: str, key: str
+) -> Verdict | None:
+    home = home_of(call)
+    home = None if home and scope and not scopes.has_graph(home) else home
+    repo = home or scopes.answering_from_outside(call)
     if repo is None:
+        if not scope and call.event == "before_tool" and engines.named_in(call.server):
+            events.record_error(None, call.host, KitError("a graph call came from outside git"))
         return None
     files.touch(layout.FIRED.of(repo, route))
+    if key and not seen_calls.is_first(repo, key, call.host, scope or "own", passed=False):
+        return None
     settings = settings_module.load(repo)
-    context = HookContext(call=call, repo=repo, settings=settings, route=route, started=started)
+    context = HookContext(
+        call=call, repo=repo, settings=settings, route=route, started=started, is_visit=not home
+    )
     verdicts: list[Verdict] = []
-    for step in _STEPS[call.event]:
+    for step in _STEPS[call.event][: None if home else 1]:  # a visitor only asks the graph
         try:
             verdicts += step(context)
         except Exception as error:  # one broken part must not silence the others

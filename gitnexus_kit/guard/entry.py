@@ -1,4 +1,4 @@
-"""`gitnexus-kit-guard HOST [EVENT]`: a payload on stdin, at most one JSON document on stdout.
+"""`gitnexus-kit-guard HOST [EVENT] [--user]`: a payload on stdin, at most one reply on stdout.
 
 It always exits 0. Hosts differ in what other exit codes mean, and some take them for a block.
 """
@@ -9,6 +9,7 @@ import gc
 import os
 import sys
 import time
+import zlib
 
 from gitnexus_kit import deadline, hosts, quickjson
 from gitnexus_kit.model import KitError
@@ -39,7 +40,8 @@ def main() -> None:
 def _answer(arguments: list[str], started: float) -> Payload | None:
     if not arguments or arguments[0] not in hosts.MODULES:
         raise KitError(f"the first argument must be one of {', '.join(hosts.MODULES)}")
-    wired_for, payload = arguments[0], _read_payload()
+    scope = arguments.pop() if arguments[-1].startswith("--") else ""
+    wired_for, (payload, checksum) = arguments[0], _read_payload()
     if len(arguments) > 1:
         payload.setdefault("hook_event_name", arguments[1])
     host = hosts.sender(wired_for, payload)
@@ -53,11 +55,13 @@ def _answer(arguments: list[str], started: float) -> Payload | None:
     else:
         from gitnexus_kit.guard import dispatch
 
-        verdict = dispatch.handle(call, host, wired_for, started)
+        verdict = dispatch.handle(
+            call, host, wired_for, started, scope, "-".join([*arguments, checksum])
+        )
     return host.reply(payload, call, verdict) if verdict else None
 
 
-def _read_payload() -> Payload:
+def _read_payload() -> tuple[Payload, str]:
     pieces, size = [], 0
     while piece := os.read(0, 1024 * 1024):  # to the end, or the host's write would fail
         size += len(piece)
@@ -65,10 +69,10 @@ def _read_payload() -> Payload:
             pieces.append(piece)
     if size > MOST_PAYLOAD_BYTES:
         raise KitError(f"the payload is larger than the limit of {MOST_PAYLOAD_BYTES:,} bytes")
-    payload = quickjson.loads(b"".join(pieces))
+    payload = quickjson.loads(data := b"".join(pieces))
     if not isinstance(payload, dict):
         raise KitError("the payload is not a JSON object")
-    return payload
+    return payload, f"{zlib.crc32(data):08x}-{size}"
 
 
 def _log(error: Exception) -> None:

@@ -44,7 +44,10 @@ def gather(context: HookContext, call: GraphCall, within: float = LONGEST_SECOND
     else:
         inspection = index.inspect(within, checkout.unchecked, asked_from)
     facts = Facts(
-        freshness=inspection.freshness, redirect=checkout.redirect, elsewhere=bool(asked_from)
+        freshness=inspection.freshness,
+        redirect=checkout.redirect,
+        elsewhere=bool(asked_from),
+        is_visit=context.is_visit,
     )
     if checkout.redirect and inspection.freshness.state != "missing":
         is_known = engines.calls_of(call.engine).is_known(checkout.repo.root, os.environ)
@@ -69,7 +72,7 @@ def with_way_out(context: HookContext, found: Findings) -> Findings:
     return found.adding(
         last_refresh_seconds=found.index.history().seconds,
         way_out=files.try_write(layout.WRITABLE.of(context.repo), b"yes"),
-        program=resources.program_for_shell(),
+        program=resources.program_for_shell(context.repo.root * context.is_visit),
     )
 
 

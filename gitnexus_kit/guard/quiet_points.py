@@ -19,7 +19,8 @@ def refresh_if_drifting(context: HookContext) -> None:
     for index in indexes_in_use(repo, settings):
         inspection = index.inspect(limit)
         stale = inspection.freshness.state in ("drifting", "behind", "incomplete")
-        if stale or inspection.out_of_time:
+        may_seed = inspection.freshness.state == "missing" and repo.git_dir != repo.common_dir
+        if stale or may_seed or inspection.out_of_time:
             request = requests.Request(reason=context.call.event.replace("_", " "))
             requests.offer(repo, index.name, settings, request)
         elif inspection.freshness.state == "fresh" and _lacks_symbol_table(context, inspection):

@@ -5,18 +5,14 @@ from __future__ import annotations
 import os
 
 from gitnexus_kit import engines
-from gitnexus_kit.git import repo as git_repo
-from gitnexus_kit.model import KitError
-from gitnexus_kit.state import events
 from gitnexus_kit.text import squash
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    from gitnexus_kit.git.repo import Repo
     from gitnexus_kit.guard.context import HookContext
-    from gitnexus_kit.model import GraphCall, ToolCall
+    from gitnexus_kit.model import GraphCall
     from gitnexus_kit.shell.parser import Command
 
 _SEPARATORS = "_-.:/"
@@ -41,19 +37,6 @@ def graph_calls(context: HookContext) -> list[GraphCall]:
     if call.kind == "shell":
         return _shell_queries(context)
     return []
-
-
-def checkout_outside_git(call: ToolCall) -> Repo | None:
-    """From outside any checkout, a server may still answer about the one that it knows."""
-    name = engines.named_in(call.server or call.tool) if call.kind == "mcp" else None
-    if name is None or call.event != "before_tool":
-        return None
-    server_dir = call.project_dir or call.cwd
-    root = engines.calls_of(name).target(call.arguments, server_dir, os.environ).root
-    repo = git_repo.find(root) if root else None
-    if repo is None:
-        events.record_error(None, call.host, KitError("a graph call came from outside git"))
-    return repo
 
 
 def _graph_call(
@@ -181,6 +164,7 @@ def _commands_in(line: str, cwd: str, named: list[str]) -> list[tuple[str, list[
 
 
 def _lifts_blocks(words: list[str]) -> bool:
+    words = words[2:] if words[:1] == ["-C"] else words
     return words[:1] in (["refresh"], ["fallback"]) and not {"--background", "--off"} & set(words)
 
 

@@ -19,11 +19,13 @@ _EVENTS: dict[str, Event] = {
     "beforeshellexecution": "before_tool",
     "pretooluse": "before_tool",
     "posttooluse": "after_tool",
+    "posttoolusefailure": "after_tool",
     "sessionstart": "agent_start",
+    "subagentstart": "agent_start",
     "beforesubmitprompt": "turn_start",
     "stop": "turn_end",
 }
-_CONTEXT_EVENTS = ("posttooluse", "sessionstart")
+_CONTEXT_EVENTS = ("posttooluse", "posttoolusefailure", "sessionstart", "subagentstart")
 _KINDS: dict[str, ToolKind] = {
     "Shell": "shell",
     "Read": "read",
@@ -67,8 +69,10 @@ class Cursor:
             cwd=native_path(text_at(payload, "cwd")) or project_dir,
             project_dir=project_dir,
             session=text_at(payload, "conversation_id", "session_id"),
-            result=all_text(output or payload.get("tool_output")),
-            failed=output.get("isError") is True,
+            agent=(text_at(payload, "subagent_id") or "subagent") * (event_name == "subagentstart"),
+            result=all_text(output or payload.get("tool_output") or payload.get("error_message")),
+            failed=output.get("isError") is True or event_name == "posttoolusefailure",
+            is_repeat=kind == "mcp" and event_name == "pretooluse",
         )
         # It never sends a read's range, so no read is known to be of the whole file.
         return described(call).replace(ranged=kind == "read")
@@ -77,7 +81,7 @@ class Cursor:
         message = verdict.message
         if verdict.action == "block":
             return {"permission": "deny", "user_message": message, "agent_message": message}
-        # No other event takes context, and before a call an off-schema reply blocks it.
+        # Before a call, a version that takes no context would block for an off-schema reply.
         takes_context = text_at(payload, "hook_event_name").lower() in _CONTEXT_EVENTS
         return {"additional_context": message} if takes_context else None
 

@@ -4,14 +4,18 @@ from __future__ import annotations
 
 import os
 import stat
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 
 from gitnexus_kit import text
 from gitnexus_kit.install import interrupts
 from gitnexus_kit.model import KitError
+from gitnexus_kit.state import files
 
 MOST_BYTES = 2 * 1024 * 1024
+CHANGED_MEANWHILE = "was changed by another program"
 
 
 @dataclass(frozen=True)
@@ -106,11 +110,12 @@ def apply(changes: list[Change], suffix: str = "") -> None:
     try:
         for change in changes:
             interrupts.stop_if_asked()
-            if _look(change.path, None) != change.before:
-                raise KitError(f"{text.quote(change.path)} was changed by another program")
             done.append(change)
             try:
-                _put(change.path, change.after, suffix)
+                _put(change.path, change.after, suffix, partial(_require_unchanged, change))
+            except KitError:
+                done.pop()
+                raise
             except OSError as error:
                 done.pop()
                 reason = error.strerror or error
@@ -135,6 +140,11 @@ def undo(change: Change, suffix: str) -> None:
         _put(change.path, change.before, suffix)
 
 
+def _require_unchanged(change: Change) -> None:
+    if _look(change.path, None) != change.before:
+        raise KitError(f"{text.quote(change.path)} {CHANGED_MEANWHILE}")
+
+
 def _put_back(change: Change, suffix: str) -> bool:
     try:
         _put(change.path, change.before, suffix)
@@ -150,8 +160,10 @@ def _look(path: str, limit: int | None) -> State:
     return None if data is None else File(data, stat.S_IMODE(os.stat(path).st_mode))
 
 
-def _put(path: str, state: State, suffix: str) -> None:
+def _put(path: str, state: State, suffix: str, vet: Callable[[], None] = lambda: None) -> None:
+    """`vet` runs at the last moment, since a running host writes some of these files too."""
     if state is None:
+        vet()
         with suppress(FileNotFoundError):
             os.unlink(path)
         return
@@ -162,7 +174,8 @@ def _put(path: str, state: State, suffix: str) -> None:
             os.symlink(state.target, temporary)
         else:
             write_new(temporary, state, like=path)
-        os.replace(temporary, path)
+        vet()
+        files.replace(temporary, path)
     finally:
         with suppress(OSError):
             os.unlink(temporary)

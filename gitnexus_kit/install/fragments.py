@@ -17,7 +17,7 @@ from gitnexus_kit.model import KitError
 from gitnexus_kit.settings import Settings
 from gitnexus_kit.settings.gates import GATES
 
-HOSTS = ("claude", "cursor", "codex", "gemini", "copilot", "opencode", "zed", "windsurf")
+HOSTS = ("claude", "cursor", "codex", "gemini", "copilot", "opencode", "zed", "windsurf", "devin")
 USUAL_HOSTS = ("claude", "cursor")
 _NOTES_FOLDER = ".gitnexus-kit/notes"
 
@@ -49,6 +49,12 @@ def detect(repo: Repo, project_only: bool = False) -> list[str]:
     return found
 
 
+def with_successors(repo: Repo, hosts: list[str]) -> list[str]:
+    """A host that has a new name is wired under that too, where it shows."""
+    renamed = [host for host in detect(repo) if load(host).get("formerly") in hosts]
+    return list(dict.fromkeys([*hosts, *renamed]))
+
+
 def locate(repo: Repo, name: str) -> str:
     return os.path.normpath(repo.path(os.path.expanduser(name)))
 
@@ -65,14 +71,16 @@ def needs(repo: Repo, settings: Settings) -> list[str]:
     return ["always", *(kind for kind in ("search", "read", "edit") if kind in (*gated, *noted))]
 
 
-def hooks(host: str, kinds: list[str], programs: Programs, plain: bool = False) -> Hooks:
+def hooks(
+    host: str, kinds: list[str], programs: Programs, plain: bool = False, scope: str = ""
+) -> Hooks:
     """`plain` gives every host the command for sh and PowerShell, as earlier wiring has it."""
     section = load(host)["hooks"]
     any_shell = section.get("anyShell") and not plain
     command = programs.guard_command_for_any_shell if any_shell else programs.guard_command
     wanted: Hooks = {}
     for event, matchers in section["events"].items():
-        arguments = (host, event) if section.get("passEvent") else (host,)
+        arguments = filter(None, (host, section.get("passEvent") and event, scope))
         values = {
             "{{command}}": command(*arguments),
             "{{seconds}}": HOOK_TIMEOUT_SECONDS,

@@ -60,8 +60,10 @@ def _hook_files(space: Workspace, host: str) -> list[tuple[str, Programs]]:
     return [(path, PORTABLE if by_team and space.kit_on_path else space.programs_for(path))]
 
 
-def render(source: str, kinds: list[str], programs: Programs) -> bytes:
+def render(source: str, kinds: list[str], programs: Programs, scope: str = "") -> bytes:
     text = fragments.template("guards", source)
+    if scope:
+        text = text.replace('["opencode"]', json.dumps(["opencode", scope]))
     text = text.replace('"{{guard}}"', json.dumps(programs.path(hook_entries.GUARD)))
     text = text.replace('"{{needs}}"', json.dumps(kinds))
     return os.fsencode(text.replace("{{kit}}", programs.for_sh(CLI)))

@@ -15,14 +15,15 @@ from gitnexus_kit.install.record import Touched, digest
 from gitnexus_kit.install.workspace import Workspace
 from gitnexus_kit.model import KitError
 from gitnexus_kit.settings import yaml_nodes
-from gitnexus_kit.settings.cache import COMMITTED_FILE, read_layer
+from gitnexus_kit.settings.cache import COMMITTED_FILE, read_layer, user_file
 from gitnexus_kit.settings.values import VARIABLE_PREFIX
 from gitnexus_kit.state import layout
 
 
-def is_stated(repo: Repo) -> bool:
+def is_stated(repo: Repo | None) -> bool:
     """Also true for a file that cannot be read, which may state one."""
-    sources = {path: data for file in _files(repo) for path, data in _layer(file).items()}
+    files = (*(_files(repo) if repo else ()), user_file())
+    sources = {path: data for file in files for path, data in _layer(file).items()}
     try:
         stated = (
             isinstance(d, str) or _values(p, yaml_nodes.decode(p, d)) for p, d in sources.items()
@@ -39,17 +40,19 @@ def store(space: Workspace, mode: str) -> None:
     for path in [committed] * space.record.shared + [clone] * bool(
         overrules or not space.record.shared
     ):
-        before = space.draft.read(path)
-        source = (
-            fragments.template("config", "starter.yaml")
-            if before is None
-            else yaml_nodes.decode(path, before)
-        )
-        after = text.encoded_like(before or b"", _with_mode(path, source, mode))
-        touched = space.record.files.get(path)
-        is_ours = before is None or (touched and touched.written == digest(before))
-        if space.write(path, after) and is_ours:
-            space.record.files[path] = Touched(None, digest(after), whole=True)
+        store_in(space, path, mode)
+
+
+def store_in(space: Workspace, path: str, mode: str) -> None:
+    path = next(iter(_layer(path)), path)
+    before = space.draft.read(path)
+    starter = fragments.template("config", "starter.yaml")
+    source = starter if before is None else yaml_nodes.decode(path, before)
+    after = text.encoded_like(before or b"", _with_mode(path, source, mode))
+    touched = space.record.files.get(path)
+    is_ours = before is None or (touched and touched.written == digest(before))
+    if space.write(path, after) and is_ours:
+        space.record.files[path] = Touched(None, digest(after), whole=True)
 
 
 def _files(repo: Repo) -> tuple[str, str]:

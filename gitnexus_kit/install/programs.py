@@ -3,10 +3,9 @@
 from __future__ import annotations
 
 import os
-import re
 from dataclasses import dataclass
 
-from gitnexus_kit import executables
+from gitnexus_kit import executables, resources
 from gitnexus_kit.install.hook_entries import GUARD
 from gitnexus_kit.state import user
 
@@ -28,10 +27,7 @@ class Programs:
         return os.path.join(self.folder, name + (".exe" if os.name == "nt" else ""))
 
     def for_sh(self, name: str) -> str:
-        """Only odd characters are quoted: PowerShell takes a wholly quoted path for a string."""
-        path = self.path(name).replace(os.sep, "/")
-        pieces = (re.sub(r"[^\w/:.-]+", r"'\g<0>'", piece) for piece in path.split("'"))
-        return '"\'"'.join(pieces)
+        return resources.shell_word(self.path(name))
 
     def run_in_sh(self, name: str) -> str:
         """The words that start a hook's program.

@@ -56,7 +56,7 @@ def entries(
             continue
         elif argv[0] == CLI and words(own)[:1] != [CLI]:
             name, own = _entry_for_the_team(space, path, engine, listed, name)
-        values[section["under"], name] = _entry(section, engine, argv, variables, own or {})
+        values[section["under"], name] = entry_for(section, engine, argv, variables, own or {})
     return values
 
 
@@ -193,7 +193,8 @@ def _launch(
     argv = [programs.path(CLI), "mcp"]
     if space.record.engines != [engines.DEFAULT]:
         argv += ["--engine", engine.name]
-    return argv + (["--repo", space.repo.root] if section.get("perUser") else []), {}
+    is_named = section.get("perUser") or (section.get("namesRepository") and programs.folder)
+    return argv + (["--repo", space.repo.root] if is_named else []), {}
 
 
 def _entry_for_this_repository(
@@ -227,7 +228,7 @@ def _their_options(engine: Engine, argv: list[str], theirs: list[str]) -> list[s
     return []
 
 
-def _entry(
+def entry_for(
     section: dict[str, Any],
     engine: Engine,
     argv: list[str],

@@ -41,6 +41,7 @@ def problems(repo: Repo, settings: Settings, installed: InstallRecord) -> list[s
     found = [
         environment_problem(installed),
         version_problem(installed),
+        server_problem(installed),
         *(host_problem(repo, host, kinds) or outdated(repo, host) for host in installed.hosts),
         _hooks_folder_problem(repo, installed),
     ]
@@ -60,6 +61,15 @@ def environment_problem(installed: InstallRecord) -> str | None:
     else:
         return None
     return f"The kit's environment was deleted or moved ({cause}), so no hook runs; {RUN_INIT}"
+
+
+def server_problem(installed: InstallRecord) -> str | None:
+    entries = [value for file in installed.files.values() for value in file.values.values()]
+    programs = [entry.get("command") for entry in entries if isinstance(entry, dict)]
+    for program in programs:
+        if isinstance(program, str) and os.path.isabs(program) and not os.path.exists(program):
+            return f"The graph server cannot start, since {text.quote(program)} is gone; {RUN_INIT}"
+    return None
 
 
 def version_problem(installed: InstallRecord) -> str | None:
@@ -85,7 +95,8 @@ def host_problem(repo: Repo, host: str, kinds: list[str]) -> str | None:
     if problem := rejection(repo, host, files.read(fragments.locate(repo, name))):
         return problem
     wanted = {kind: _matchers(fragments.hooks(host, [kind], PORTABLE)) for kind in kinds}
-    lacking = [kind for kind in kinds if wanted[kind] - present_hooks]
+    later = fragment["hooks"].get("laterEvents", ())  # `outdated` names those
+    lacking = [k for k in kinds if any(hook[0] not in later for hook in wanted[k] - present_hooks)]
     if "always" in lacking:
         return f"Some of the kit's hooks for {title} are missing from {name}; {RUN_INIT}"
     if lacking:
@@ -111,7 +122,7 @@ def outdated(repo: Repo, host: str) -> str | None:
         except (KitError, OSError):
             continue
         if _matchers(present) != _matchers(present, section.get("formerMatchers")):
-            gap = "Cursor, which loads them too, runs none of them for an MCP call"
+            gap = section["formerGap"]
         elif any(starts.defeats(host, each) for each in hook_entries.all_commands(present)):
             gap = "they do nothing under fish, or when Cursor sends the payload as a here-document"
         else:
@@ -222,7 +233,8 @@ def _has_block(path: str) -> bool:
 
 
 def _interpreter_of(script: str) -> str | None:
-    first, _, rest = os.fsdecode(files.read(script)[:4096]).partition("\n")
+    opening = files.read(script)[:4096]  # on Windows it is a program, and no text
+    first, _, rest = (os.fsdecode(opening) if opening.startswith(b"#!") else "").partition("\n")
     if rest.startswith("'''exec' "):  # the form for a path with spaces
         return rest.removeprefix("'''exec' ").partition(' "$0"')[0].strip("'\"")
     return first[2:].strip().partition(" -")[0] if first.startswith("#!/") else None

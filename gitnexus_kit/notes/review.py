@@ -43,7 +43,7 @@ def of(repo: Repo, places: list[tuple[str, str]] | None = None) -> Review:
     compiled, code = catalog.load(repo), AnchoredCode(repo)
     notes, skipped = [], list(compiled.problems)
     for note in sorted(compiled.notes(), key=lambda note: note.rank):
-        if places and not any(_bears_on(a, *place) for a in note.anchors for place in places):
+        if places and not any(bears_on(a, *place) for a in note.anchors for place in places):
             continue
         checked = code.check(note)
         if checked.state == "outside":
@@ -53,7 +53,7 @@ def of(repo: Repo, places: list[tuple[str, str]] | None = None) -> Review:
     return Review(notes=notes, skipped=skipped)
 
 
-def _bears_on(anchor: Anchor, path: str, symbol: str) -> bool:
+def bears_on(anchor: Anchor, path: str, symbol: str) -> bool:
     if anchor.path == path and anchor.symbol and symbol:
         return f".{symbol}." in f".{anchor.symbol}." or f".{anchor.symbol}." in f".{symbol}."
     return anchor.path in paths.with_parents(path) or path in (*paths.with_parents(anchor.path), "")

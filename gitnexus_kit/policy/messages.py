@@ -179,7 +179,11 @@ def unlinked_callers(name: str, places: list[tuple[str, str, int]]) -> str:
 
 
 def _whose(facts: Facts) -> str:
-    return f"It is the graph of {quote(facts.freshness.root)}." if facts.elsewhere else ""
+    return (
+        f"It is the graph of {quote(facts.freshness.root)}."
+        if facts.elsewhere or facts.is_visit
+        else ""
+    )
 
 
 def _refresh(facts: Facts) -> str:

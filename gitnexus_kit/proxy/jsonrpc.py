@@ -7,6 +7,7 @@ import re
 from typing import Any, NoReturn
 
 from gitnexus_kit.proxy.framing import EDGE_BYTES, Frame
+from gitnexus_kit.quickjson import table
 
 Message = dict[str, Any]
 Id = str | int | float
@@ -19,7 +20,10 @@ MOST_VALUES = 1_000_000  # a value of three bytes takes some seventy once it is 
 PARSE_ERROR = -32700
 INVALID_REQUEST = -32600
 INTERNAL_ERROR = -32603
-BLOCKED = -32050
+_BLOCKED = -31050
+_BLOCKED_AS_BEFORE = -32050  # revisions from 2026-07-28 on reserve this range
+_FIRST_STATELESS_REVISION = "2026-07-28"
+_OWN = "io.modelcontextprotocol/"
 
 _NOT_STRUCTURE = bytes(set(range(256)) - set(b'[]{},"'))
 _PIECE_BYTES = 64 * 1024
@@ -60,6 +64,17 @@ def salvage_id(frame: Frame) -> Id | None:
 def id_of(message: Any, key: str = "id") -> Id | None:
     value = message.get(key) if isinstance(message, dict) else None
     return value if type(value) in (str, int, float) else None
+
+
+def blocked_code(params: Message) -> int:
+    revision = str(table(params, "_meta").get(f"{_OWN}protocolVersion", ""))
+    return _BLOCKED if revision >= _FIRST_STATELESS_REVISION else _BLOCKED_AS_BEFORE
+
+
+def client_name(params: Message) -> str:
+    """From `initialize`, or from any request of a revision that has none."""
+    client = table(table(params, "_meta"), f"{_OWN}clientInfo") or table(params, "clientInfo")
+    return str(client.get("name", ""))
 
 
 def dump(message: object) -> bytes:

@@ -86,6 +86,7 @@ class Relay:
         request_id, params = jsonrpc.id_of(message), table(message, "params")
         method = message.get("method", "") if isinstance(message, dict) else None
         is_guarded = method in (TOOL_CALL, RESOURCE_READ)
+        self._guard.client_name = jsonrpc.client_name(params) or self._guard.client_name
         if not isinstance(method, str) or (is_guarded and request_id is None):
             reply(_error(request_id, jsonrpc.INVALID_REQUEST, "a request needs a method and an id"))
         elif not method or request_id is None:  # a reply to the server, or a notification
@@ -100,8 +101,6 @@ class Relay:
         elif is_guarded:
             self._judges.submit(self._answering, call, lambda: self._judge(call, body))
         else:
-            if method == "initialize":
-                self._guard.client_name = str(table(params, "clientInfo").get("name", ""))
             self._forward(call, body)
 
     def _cancel(self, params: Message) -> bool:
@@ -127,7 +126,8 @@ class Relay:
             if call.method == TOOL_CALL:  # a result, since clients keep errors from the model
                 self._calls.close(call, jsonrpc.tool_result(call.id, str(block), failed=True))
             else:
-                self._calls.close(call, jsonrpc.error(call.id, jsonrpc.BLOCKED, str(block)))
+                code = jsonrpc.blocked_code(call.params)
+                self._calls.close(call, jsonrpc.error(call.id, code, str(block)))
         else:
             self._forward(call, body)
 

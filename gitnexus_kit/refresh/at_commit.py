@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import time
 
 from gitnexus_kit import resources
 from gitnexus_kit.engines import commands, outputs
@@ -14,6 +15,10 @@ from gitnexus_kit.model import Freshness, KitError
 from gitnexus_kit.policy import messages
 from gitnexus_kit.refresh import processes
 from gitnexus_kit.settings import Settings
+from gitnexus_kit.state import files
+
+_LONGEST_HOOKS_SECONDS = 600
+_CLOCK_TICK_SECONDS = 0.01
 
 
 def require_fresh(repo: Repo, settings: Settings, say: Report) -> bool:
@@ -69,17 +74,29 @@ def _without_hidden_edits(freshness: Freshness) -> Freshness:
     what the index should hold nor anything that the user could refresh it to.
     """
     git = processes.calling_git()
-    if git is None:
+    began = git.started_at if git else _stashed_at()
+    if began is None:
         return freshness
 
     def untouched(paths: tuple[str, ...]) -> tuple[str, ...]:
-        return tuple(p for p in paths if _changed_at(freshness.root, p) <= git.started_at)
+        return tuple(p for p in paths if _changed_at(freshness.root, p) <= began)
 
     return freshness.replace(changed=untouched(freshness.changed), added=untouched(freshness.added))
 
 
+def _stashed_at() -> float | None:
+    """Where processes cannot be seen: when pre-commit last put unstaged edits into a patch."""
+    cache = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")
+    folder = os.environ.get("PRE_COMMIT_HOME") or os.path.join(cache, "pre-commit")
+    patches = [name for name in files.names_in(folder) if name.startswith("patch")]
+    latest = max((files.modified_at(os.path.join(folder, name)) for name in patches), default=0.0)
+    is_ours = "PRE_COMMIT" in os.environ and time.time() - latest < _LONGEST_HOOKS_SECONDS
+    return latest - _CLOCK_TICK_SECONDS if is_ours else None
+
+
 def _changed_at(root: str, path: str) -> float:
     try:
-        return os.stat(os.path.join(root, path)).st_ctime
+        status = os.stat(os.path.join(root, path))
+        return max(status.st_ctime, status.st_mtime)  # on Windows the first is when it was made
     except OSError:
         return 0.0

@@ -79,10 +79,10 @@ def is_alive(pid: int) -> bool:
 
 
 def _describe(pid: int) -> Process | None:
-    if pid <= 1 or sys.platform == "win32":
+    if pid <= 1:
         return None
     if sys.platform != "linux":
-        return _describe_with_ps(pid)
+        return _describe_with_psutil(pid)
     try:
         with open(f"/proc/{pid}/stat", "rb") as file:
             head, _, tail = file.read().rpartition(b") ")
@@ -98,14 +98,13 @@ def _describe(pid: int) -> Process | None:
     return Process(pid=pid, parent=int(fields[1]), name=name, started_at=time.time() - age)
 
 
-def _describe_with_ps(pid: int) -> Process | None:
-    import subprocess
+def _describe_with_psutil(pid: int) -> Process | None:
+    import psutil
 
-    argv = ["/bin/ps", "-o", "ppid=", "-o", "etime=", "-o", "comm=", "-p", str(pid)]
-    fields = subprocess.run(argv, capture_output=True, text=True).stdout.split(None, 2)
-    if len(fields) < 3:
+    try:
+        found = psutil.Process(pid)
+        name, started_at = found.name().lower().removesuffix(".exe"), found.create_time()
+        process = Process(pid=pid, parent=found.ppid(), name=name, started_at=started_at)
+        return None if found.status() == psutil.STATUS_ZOMBIE else process
+    except (psutil.Error, OSError):
         return None
-    parts = reversed(fields[1].replace("-", ":").split(":"))
-    age = sum(int(part) * unit for part, unit in zip(parts, (1, 60, 3600, 86400), strict=False))
-    name = os.path.basename(fields[2].strip())
-    return Process(pid=pid, parent=int(fields[0]), name=name, started_at=time.time() - age - 1)

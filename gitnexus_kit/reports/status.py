@@ -138,6 +138,21 @@ def render(status: dict[str, Any]) -> Text:
     return Text("\n\n").join(_render_engine(described) for described in status["engines"])
 
 
+def render_all(documents: list[dict[str, Any]]) -> Text:
+    lines = [
+        Text.assemble(
+            (f"{one['state']:<11}", _COLOURS.get(one["state"], "red")),
+            f"{count(one['driftingFiles'], 'file') if one['driftingFiles'] else '':<11}",
+            f"{one['engine']} in {quote(document['repository'])}",
+        )
+        for document in documents
+        for one in document["engines"]
+    ]
+    return Text("\n").join(
+        lines or [Text("No checkout is known yet; run `gitnexus-kit init` in one.")]
+    )
+
+
 def _render_engine(status: dict[str, Any]) -> Text:
     state, number = status["state"], status["driftingFiles"]
     text = Text.assemble(

@@ -89,10 +89,17 @@ def _extensions(value: Any) -> list[str]:
     return kinds
 
 
+def words_of(line: str, on_windows: bool) -> list[str]:
+    """There a backslash is part of a path."""
+    words = shlex.shlex(line, posix=True)
+    words.whitespace_split, words.commenters, words.escape = True, "", "" if on_windows else "\\"
+    return list(words)
+
+
 def _command(value: Any) -> list[str]:
     if isinstance(value, str):
         whole = os.path.isfile(value)  # a path with spaces needs no second pair of quotes
-        value = [value] if whole else shlex.split(value, posix=os.name != "nt")
+        value = [value] if whole else words_of(value, os.name == "nt")
     if not (isinstance(value, list) and value and all(isinstance(word, str) for word in value)):
         raise ValueError("must be a command line or a list of its words")
     return [os.path.expanduser(word) for word in value]

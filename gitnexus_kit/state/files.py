@@ -6,6 +6,7 @@ import marshal
 import os
 import stat
 import sys
+import time
 import zlib
 
 from gitnexus_kit import quickjson
@@ -14,6 +15,8 @@ from gitnexus_kit.state import layout
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
+
+_PAUSES_SECONDS = (0.01, 0.02, 0.05, 0.1, 0.2, 0.5)
 
 
 def make_folder(folder: str) -> None:
@@ -45,10 +48,20 @@ def write(path: str, data: bytes) -> None:
     try:
         with open(temporary, "wb") as file:
             file.write(data)
-        os.replace(temporary, path)
+        replace(temporary, path)
     except OSError:
         remove(temporary)
         raise
+
+
+def replace(new: str, path: str) -> None:
+    """Windows refuses while another process has the file open, which a hook does for a moment."""
+    for pause in _PAUSES_SECONDS:
+        try:
+            return os.replace(new, path)
+        except PermissionError:
+            time.sleep(pause)
+    return os.replace(new, path)
 
 
 def try_write(path: str, data: bytes) -> bool:

@@ -27,10 +27,10 @@ def node_of(defined: Defined) -> Node:
 
 
 class IndexedGraph:
-    """Empty without a table. Raises TooLarge after `MOST_STEPS`: a row read is a step."""
+    """Empty without a table. Raises TooLarge after `steps`: a row read is a step."""
 
-    def __init__(self, table: SymbolTable | None) -> None:
-        self.table, self._steps_left = table, MOST_STEPS
+    def __init__(self, table: SymbolTable | None, steps: int = MOST_STEPS) -> None:
+        self.table, self._steps_left = table, steps
         self._named: dict[str, list[Defined]] = {}
         self._outlines: dict[str, list[Defined]] = {}
         self._targets: dict[str, set[Node]] = {}

@@ -51,6 +51,9 @@ class CodeReviewGraph(Engine):
 
         return database.read_index(repo)
 
+    def registered(self) -> list[str]:
+        return [str(entry.get("path")) for entry in location.entries()]
+
     def locked(self, repo: Repo) -> str:
         held = location.stays_locked(location.database(repo.root))
         return "another program has locked the graph database for writing" if held else ""

@@ -24,13 +24,15 @@ def registry(variables: Variables = os.environ) -> str:
     return os.path.join(with_home(home, variables), "registry.json")
 
 
-def database(root: str, variables: Variables = os.environ) -> str:
+def entries(variables: Variables = os.environ) -> list[dict[str, object]]:
     listed = files.read_json(registry(variables)).get("repos")
-    folders = [
-        entry.get("data_dir")
-        for entry in (listed if isinstance(listed, list) else ())
-        if isinstance(entry, dict) and entry.get("path") == root
-    ]
+    return (
+        [entry for entry in listed if isinstance(entry, dict)] if isinstance(listed, list) else []
+    )
+
+
+def database(root: str, variables: Variables = os.environ) -> str:
+    folders = [entry.get("data_dir") for entry in entries(variables) if entry.get("path") == root]
     folders.append(with_home(variables.get("CRG_DATA_DIR", "").strip(), variables))
     folder = next((f for f in folders if f and isinstance(f, str)), ".code-review-graph")
     return os.path.join(root, folder, "graph.db")

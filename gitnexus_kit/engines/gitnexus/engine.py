@@ -63,6 +63,9 @@ class GitNexus(Engine):
 
         return GitNexusCoverage(repo)
 
+    def registered(self) -> list[str]:
+        return list(registry.entries())
+
     def makes_edges(self, file_name: str) -> bool:
         stem, _, kind = file_name.lower().rpartition(".")
         is_spring = stem.partition("-")[0] == "application" and kind in _SPRING_KINDS

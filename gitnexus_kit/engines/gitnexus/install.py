@@ -68,7 +68,7 @@ def install(report: Report) -> list[str]:
                 env={**commands.clean_environment(), **_QUIET_INSTALL, "PATH": path},
                 stdin=subprocess.DEVNULL,
                 capture_output=True,
-                text=True,
+                encoding="utf-8",
                 errors="replace",
             )
             if done.returncode or not os.path.exists(_own_folder(_ENTRY)):
@@ -121,7 +121,13 @@ def _builder_of_index(repo: Repo) -> list[str] | None:
     paths = [os.path.join(folder, name) for name in metadata.FILE_NAMES] + command
     if any(executables.is_committed(repo.root, path) for path in paths):
         return None
-    return command
+    return [_lasting(command[0]), command[1]]
+
+
+def _lasting(node: str) -> str:
+    """Homebrew removes Cellar/node/<version> at an upgrade, and keeps opt/node."""
+    linked = re.sub(r"/Cellar/([^/]+)/[^/]+/", r"/opt/\1/", node)
+    return linked if os.path.exists(linked) else node
 
 
 def _best_node(root: str | None = None) -> str | None:
@@ -145,13 +151,14 @@ def _probe(node: str) -> tuple[tuple[int, ...], str] | None:
             [node, "-p", "process.version + ' ' + process.execPath"],
             stdin=subprocess.DEVNULL,
             capture_output=True,
-            text=True,
+            encoding="utf-8",  # whatever the system's own encoding is
+            errors="surrogateescape",
             timeout=30,
         )
     except (OSError, subprocess.TimeoutExpired):
         return None
     match = re.fullmatch(r"v(\d+)\.(\d+)\.(\d+)\S* (.+)", done.stdout.strip())
-    return (tuple(map(int, match.groups()[:3])), match[4]) if match else None
+    return (tuple(map(int, match.groups()[:3])), _lasting(match[4])) if match else None
 
 
 def _is_supported(version: tuple[int, ...]) -> bool:

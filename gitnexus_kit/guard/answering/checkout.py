@@ -6,6 +6,7 @@ import os
 
 from gitnexus_kit import engines
 from gitnexus_kit import settings as settings_module
+from gitnexus_kit.engines.base import Target
 from gitnexus_kit.git import repo as git_repo
 from gitnexus_kit.guard.answering.launches import launch_of
 from gitnexus_kit.model import Record
@@ -13,7 +14,7 @@ from gitnexus_kit.text import quote
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from gitnexus_kit.engines.base import Calls, Target
+    from gitnexus_kit.engines.base import Calls
     from gitnexus_kit.git.repo import Repo
     from gitnexus_kit.guard.answering.launches import Launch
     from gitnexus_kit.guard.context import HookContext
@@ -52,18 +53,29 @@ def answering_checkout(context: HookContext, call: GraphCall) -> AnsweringChecko
     if owner is None and (launch or target.named != "no"):
         # A container's path or an unknown placeholder may well stand for this checkout.
         return home.replace(unchecked=f"{quote(place)} is to answer, and was not found")
-    if owner is None or owner.root == home.repo.root:
+    if owner is None or _same(owner.root, home.repo.root):
         return home
 
     named = usual.named
     if owner.root != usual.root and named != "by path":
         # The agent wrote a shell line itself, but a server's entry knows nothing of its worktree.
         named = "by path" if call.shell_dir else "by name"
-    same_clone = owner.common_dir == home.repo.common_dir
+    same_clone = _same(owner.common_dir, home.repo.common_dir)
     went_there = bool(call.shell_dir) and git_repo.find(call.shell_dir) == owner
     if named == "by path" or (named == "by name" and not same_clone) or went_there:
         return home.replace(repo=owner, settings=settings_module.load(owner))
     return home.replace(redirect=f"{calls.checkout_argument}={quote(home.repo.root)}")
+
+
+def answering_root(context: HookContext, call: GraphCall) -> Repo | None:
+    """The checkout whose own index will answer, wherever the agent is."""
+    calls = engines.calls_of(call.engine)
+    server_dir = call.shell_dir or context.call.project_dir or context.call.cwd
+    if launch := launch_of(context, call, server_dir):
+        target = Target(root=None) if launch.machine else _target_of(launch, call, calls)
+    else:
+        target = calls.target(call.arguments, server_dir, os.environ)
+    return _owner(target, calls, context.repo.replace(root=""))
 
 
 def _target_of(launch: Launch, call: GraphCall, calls: Calls) -> Target:
@@ -83,10 +95,14 @@ def _owner(target: Target, calls: Calls, home: Repo) -> Repo | None:
             continue
         if target.index and _same(calls.index_path(repo.root, os.environ), target.index):
             return repo
-        if not target.index and repo.root == folder:
+        if not target.index and _same(repo.root, folder):
             return repo
     return None
 
 
 def _same(one: str, other: str) -> bool:
-    return one == other or os.path.realpath(one) == os.path.realpath(other)
+    """Some file systems take a name in any letter case."""
+    one, other = (one, other) if one == other else map(os.path.realpath, (one, other))
+    return one == other or (
+        os.path.exists(one) and os.path.exists(other) and os.path.samefile(one, other)
+    )

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from gitnexus_kit import install, notes
 from gitnexus_kit.git.repo import Repo
-from gitnexus_kit.install import record
+from gitnexus_kit.install import record, user_wide
 from gitnexus_kit.install.doctor import (
     codex,
     engine_checks,
@@ -31,19 +31,23 @@ def examine(repo: Repo, settings: Settings) -> Iterator[Check]:
     if not settings.mistakes:
         yield passed("settings", "no problems")
     yield from _notes(repo)
+    for_user = None
     try:
+        for_user = user_wide.installed()
         installed = record.load(repo)
     except KitError as error:
         yield Check.of_problem("install", str(error))
         installed = None
     else:
-        yield from _installation(installed)
+        yield from _installation(installed or for_user)
     for warning in install.content_warnings(repo):
         yield Check.of_problem("wired files", warning, "warn")
     yield ownership.state_and_indexes(repo, settings)
     yield from engine_checks.engines_in_use(repo, settings, installed)
+    if for_user:
+        yield from host_checks.user_hooks(repo, for_user)
     if installed is None:
-        yield skipped("hooks", "there is no usable install record")
+        yield skipped("hooks", "this checkout has no usable install record")
     else:
         yield from host_checks.hooks(repo, settings, installed)
         if "codex" in installed.hosts:

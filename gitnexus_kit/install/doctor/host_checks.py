@@ -13,12 +13,14 @@ from typing import Any
 from gitnexus_kit import executables, hosts
 from gitnexus_kit.git.repo import Repo
 from gitnexus_kit.guard.probe import PROBE_BLOCK
-from gitnexus_kit.install import fragments, host_files, starts, wired
+from gitnexus_kit.guard.scopes import USER
+from gitnexus_kit.install import fragments, host_files, starts, user_wide, wired
 from gitnexus_kit.install.doctor import probe
 from gitnexus_kit.install.doctor.check import Check, failed, skipped, warned
 from gitnexus_kit.install.hook_entries import GUARD, Hooks, all_commands, commands
 from gitnexus_kit.install.programs import PORTABLE, Programs
 from gitnexus_kit.install.record import InstallRecord
+from gitnexus_kit.model import KitError
 from gitnexus_kit.settings import Settings
 from gitnexus_kit.state import files
 
@@ -48,6 +50,23 @@ def hooks(repo: Repo, settings: Settings, installed: InstallRecord) -> Iterator[
             yield from _commands(repo, name, host, candidates)
 
 
+def user_hooks(repo: Repo, installed: InstallRecord) -> Iterator[Check]:
+    programs = Programs(installed.programs)
+    for host in (host for host in installed.hosts if "hooks" in fragments.load(host)):
+        name, wanted = f"{host} user hooks", fragments.hooks(host, ["always"], programs, scope=USER)
+        try:
+            present = user_wide.hooks_of(host)
+        except (KitError, OSError) as error:
+            yield failed(name, str(error), f"correct that, then {user_wide.RUN_INIT}")
+            continue
+        if present.keys() != wanted.keys() or all_commands(present) != all_commands(wanted):
+            yield failed(name, "they are not the ones that this install writes", user_wide.RUN_INIT)
+        else:
+            yield _in_each_way(
+                repo, name, host, fragments.load(host)["probes"][0], programs, wanted
+            )
+
+
 def _commands(repo: Repo, name: str, host: str, candidates: tuple[Programs, ...]) -> list[Check]:
     fragment, present = fragments.load(host), wired.host_hooks(repo, host)
     programs = _written_by(host, present, candidates)
@@ -55,14 +74,14 @@ def _commands(repo: Repo, name: str, host: str, candidates: tuple[Programs, ...]
         detail = f"a command in {fragment['hooks']['file']} is not the one that this install writes"
         return [failed(name, detail, wired.RUN_INIT)]
     own, *guests = fragment["probes"]
-    check = _in_each_way(repo, name, host, own, programs)
+    check = _in_each_way(repo, name, host, own, programs, present)
     if check.status == "fail":
         return [check]
     if problem := wired.outdated(repo, host):
         return [Check.of_problem(name, problem, "warn")]
     checks = [check]
     for guest in guests:  # other hosts load the file too, but this user may not have them
-        result = _in_each_way(repo, f"{name} in {guest['guest']}", host, guest, programs)
+        result = _in_each_way(repo, f"{name} in {guest['guest']}", host, guest, programs, present)
         checks.append(replace(result, status="warn") if result.status == "fail" else result)
     if own.get("inlinesPayload") and starts.uses_fish():
         detail = "fish has no here-documents, so a version that sends one runs no hook under fish"
@@ -83,10 +102,10 @@ def _written_by(host: str, present: Hooks, candidates: tuple[Programs, ...]) -> 
 
 
 def _in_each_way(
-    repo: Repo, name: str, host: str, query: dict[str, Any], programs: Programs
+    repo: Repo, name: str, host: str, query: dict[str, Any], programs: Programs, present: Hooks
 ) -> Check:
     """Sends a graph query that the guard has to block. The first failure, if there is one."""
-    command = commands(wired.host_hooks(repo, host)[query["event"]][0])[0]
+    command = commands(present[query["event"]][0])[0]
     payload = fragments.fill(query["payload"], {"{{root}}": repo.root})
     denial = _denial(host, {"hook_event_name": query["event"], **payload})
     for start in starts.of(query):

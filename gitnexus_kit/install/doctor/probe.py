@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 import json
+import os
 import re
+from pathlib import Path
 from typing import Any
 
 from gitnexus_kit import __version__, executables
 from gitnexus_kit.git.repo import Repo
 from gitnexus_kit.install.doctor import history, processes
-from gitnexus_kit.install.doctor.check import Check, failed, passed
+from gitnexus_kit.install.doctor.check import Check, failed, passed, skipped
 from gitnexus_kit.install.wired import RUN_INIT
 from gitnexus_kit.model import KitError
 from gitnexus_kit.text import quote
@@ -30,6 +32,9 @@ def run(
 
     `denial` is the document that the host has to get.
     """
+    if not (shell := _located(repo, argv[0])):
+        return skipped(name, f"it cannot be tried here, because {quote(argv[0])} was not found")
+    argv = [shell, *argv[1:]]
     try:
         status, output = processes.run(argv, repo.root, stdin, {"GITNEXUS_PROBE": "1"})
         answer = _ANSWER.search(output)
@@ -45,6 +50,15 @@ def run(
         detail = f"the host would not understand the block, because the output starts with: {first}"
         return failed(name, detail, "keep your shell's start-up files from printing")
     return passed(name, f"answers; {history.last_fired(repo, hook)}")
+
+
+def _located(repo: Repo, program: str) -> str | None:
+    """Git for Windows keeps its shells beside itself, and off PATH."""
+    if os.path.dirname(program):
+        return program
+    above_git = Path(os.path.realpath(executables.git(repo.root) or os.sep)).parents[:3]
+    folders = [str(top / inner) for top in above_git for inner in ("bin", "usr/bin")]
+    return executables.which(program, os.pathsep.join([*os.get_exec_path(), *folders]), repo.root)
 
 
 def _first_document(output: str) -> Any:

@@ -7,7 +7,9 @@ import statistics
 from datetime import datetime, timezone
 from typing import Any
 
+from gitnexus_kit import settings as settings_module
 from gitnexus_kit.git.repo import Repo
+from gitnexus_kit.reports.checkouts import project_of
 from gitnexus_kit.reports.scorecard import advice, log
 from gitnexus_kit.reports.scorecard.log import Event, Skipped
 from gitnexus_kit.reports.scorecard.tally import COUNTERS, Group, Tally
@@ -19,13 +21,30 @@ SCHEMA_VERSION = 1
 
 def document(repo: Repo | None, settings: Settings | None, since: float | None) -> dict[str, Any]:
     """Without a repository, it is about the log of calls that came from outside any."""
+    about = {"repository": repo and repo.root, "project": (repo and project_of(repo)) or None}
+    return _document(events.segments(repo), about, settings, since)
+
+
+def of_all(repos: list[Repo], since: float | None) -> dict[str, Any]:
+    """The sums, and each checkout's own document under `checkouts`."""
+    paths = [path for repo in repos for path in events.segments(repo)]
+    each = [document(repo, settings_module.load(repo), since) for repo in repos]
+    return {
+        **_document(paths, {"repository": None, "project": None}, None, since),
+        "checkouts": each,
+    }
+
+
+def _document(
+    paths: list[str], about: dict[str, Any], settings: Settings | None, since: float | None
+) -> dict[str, Any]:
     tally, skipped = Tally(), Skipped()
-    for event in log.read(events.segments(repo), skipped):
+    for event in log.read(paths, skipped):
         if since is None or event.at >= since:
             tally.add(event)
     card = {
         "schemaVersion": SCHEMA_VERSION,
-        "repository": repo.root if repo else None,
+        **about,
         "since": _iso(since),
         "firstEventAt": _iso(tally.first_at),
         **_figures(tally.total),

@@ -29,17 +29,20 @@ _WITHOUT_HOST = (
 
 
 def render(card: dict[str, Any]) -> str:
-    # With it, the files of several checkouts can lie in one collector's folder.
-    common = {"repository": printable(card["repository"] or "")}
-    lines = []
-    for name, (meaning, samples) in _metrics(card).items():
-        metric = "gitnexus_kit_" + re.sub("[A-Z]", lambda found: f"_{found[0].lower()}", name)
-        lines += [f"# HELP {metric} {meaning}.", f"# TYPE {metric} gauge"]
-        for labels, value in samples:
-            pairs = ",".join(f'{k}="{_escape(v)}"' for k, v in {**common, **labels}.items())
-            if value is not None:
-                lines.append(f"{metric}{{{pairs}}} {value}")
-    return "\n".join(lines)
+    families: dict[str, list[str]] = {}
+    for one in card.get("checkouts", [card]):
+        # `repository` keeps one machine's checkouts apart, and `project` adds them up across all.
+        common = {"repository": printable(one["repository"] or "")}
+        common.update({"project": printable(one["project"])} if one["project"] else {})
+        for name, (meaning, samples) in _metrics(one).items():
+            metric = "gitnexus_kit_" + re.sub("[A-Z]", lambda found: f"_{found[0].lower()}", name)
+            head = [f"# HELP {metric} {meaning}.", f"# TYPE {metric} gauge"]
+            lines = families.setdefault(metric, head)
+            for labels, value in samples:
+                pairs = ",".join(f'{k}="{_escape(v)}"' for k, v in {**common, **labels}.items())
+                if value is not None:
+                    lines.append(f"{metric}{{{pairs}}} {value}")
+    return "\n".join(line for lines in families.values() for line in lines)
 
 
 def _metrics(card: dict[str, Any]) -> dict[str, tuple[str, Samples]]:

@@ -10,7 +10,7 @@ from rich.cells import cell_len, set_cell_size
 from rich.text import Text
 
 from gitnexus_kit.reports.scorecard.tally import COUNTERS
-from gitnexus_kit.text import count, duration
+from gitnexus_kit.text import count, duration, printable
 
 _MOST_CONVERSATIONS = 5
 _MOST_DAYS = 14
@@ -39,6 +39,7 @@ def render(card: dict[str, Any], width: int, ascii_only: bool) -> Text:
 def _title(card: dict[str, Any]) -> Text:
     start = max(filter(None, (card["since"], card["firstEventAt"])), default=None)
     scope = "" if card["repository"] else " outside any repository"
+    scope = f" in {count(len(card['checkouts']), 'checkout')}" if "checkouts" in card else scope
     period = f" since {_local(start)}" if start else ""
     if not card["log"]["events"]:
         return Text(f"No events were logged{scope}{period}.")
@@ -76,18 +77,17 @@ def _headline(card: dict[str, Any]) -> Text:
 
 
 def _counters(card: dict[str, Any]) -> Text:
-    text = Text.assemble(("Counts", "bold"))
-    for name, number in card["counts"].items():
-        line = f"\n  {name:<{_LABEL_WIDTH}}{number:>6,}  {COUNTERS[name]}"
-        text.append(line, "" if number else "dim")
-    return text
+    rows = [f"\n{n:>8,}  {COUNTERS[name]}" for name, n in card["counts"].items() if n]
+    return Text.assemble(("Counts", "bold"), *rows) if rows else Text()
 
 
 def _charts(card: dict[str, Any], width: int, marks: str) -> list[Text]:
     hosts = [(row["host"], row) for row in card["byHost"]]
     talks = [(f"{row['host']} {row['conversation'][:12]}", row) for row in card["byConversation"]]
     days = [(row["day"], row) for row in reversed(card["byDay"])]
+    places = [(printable(row["repository"])[-22:], row) for row in card.get("checkouts", ())]
     return [
+        _chart("By checkout", places, len(places), width, marks),
         _chart("By host", hosts, len(hosts), width, marks),
         _chart("By conversation", talks, _MOST_CONVERSATIONS, width, marks),
         _chart("By day", days, _MOST_DAYS, width, marks),

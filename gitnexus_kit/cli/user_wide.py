@@ -1,0 +1,101 @@
+"""`gitnexus-kit init --user` and `uninstall --user`."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from contextlib import nullcontext
+from dataclasses import replace
+
+import click
+
+from gitnexus_kit import __version__, engines
+from gitnexus_kit.cli import dialog
+from gitnexus_kit.cli.common import load_settings
+from gitnexus_kit.engines import commands
+from gitnexus_kit.install import draft, environment, fragments, interrupts, lock, preview, user_wide
+from gitnexus_kit.install.record import InstallRecord
+from gitnexus_kit.install.workspace import Workspace
+from gitnexus_kit.model import KitError
+from gitnexus_kit.state import files
+
+_TRIES = 3
+
+
+def init(
+    hosts: tuple[str, ...],
+    named_engines: tuple[str, ...],
+    mode: str | None,
+    may_download: bool,
+    dry_run: bool,
+    yes: bool,
+) -> None:
+    if others := [host for host in hosts if host not in user_wide.HOSTS]:
+        raise KitError(f"{others[0]} has no hooks, so it is wired per repository, without --user")
+    scope, settings = user_wide.scope(), load_settings(None)
+    before = user_wide.installed() or InstallRecord(programs="")
+    detected = [host for host in fragments.detect(scope) if host in user_wide.HOSTS]
+    names = [*before.engines, *named_engines] or settings.engines or [engines.DEFAULT]
+    found = {name: commands.find(scope, engines.get(name), settings) for name in names}
+    chosen = {
+        "programs": environment.permanent_folder(),
+        "kit_version": __version__,
+        "hosts": list(dict.fromkeys([*before.hosts, *hosts] or detected or fragments.USUAL_HOSTS)),
+        "engines": list(found),
+    }
+    dialog.tell(", ".join(fragments.load(h)["title"] for h in chosen["hosts"]), indent="Agents: ")
+    for name in found:
+        indexer = engines.indexer_of(name)
+        if notice := indexer.licence_notice:
+            dialog.tell(notice)
+        if not found[name] and may_download and not dry_run and _agrees(f"Install {name}?", yes):
+            found[name] = indexer.install(dialog.tell)
+
+    def plan() -> Workspace:
+        choices = replace(user_wide.installed() or before, **chosen)  # type: ignore[arg-type]
+        return user_wide.install(settings, choices, found, mode)
+
+    if _carry_out(plan, dry_run, yes, keep_record=True):
+        dialog.tell("Every checkout with an index is guarded now. Restart running agents.")
+        dialog.tell("`gitnexus-kit refresh` indexes another; `gitnexus-kit init` adds git hooks.")
+        for host in chosen["hosts"]:
+            if advice := fragments.load(host)["user"].get("advice"):
+                dialog.tell(advice)
+
+
+def uninstall(dry_run: bool, yes: bool) -> None:
+    if (before := user_wide.installed()) is None:
+        click.echo("gitnexus-kit is not installed for this user.")
+    elif _carry_out(lambda: user_wide.uninstall(before), dry_run, yes, keep_record=False):
+        dialog.tell("Uninstalled. Indexes, and each repository's own wiring, were left alone.")
+
+
+def _agrees(question: str, yes: bool) -> bool:
+    return yes or not dialog.can_ask() or dialog.ask(question, True)
+
+
+def _carry_out(plan: Callable[[], Workspace], dry_run: bool, yes: bool, keep_record: bool) -> bool:
+    scope = user_wide.scope()
+    if not dry_run:
+        files.make_folder(scope.root)
+    with nullcontext() if dry_run else lock.for_command(scope, dialog.tell):
+        space = plan()
+        click.echo("\n".join(["", *(preview.summary(space) or ["Nothing is to change."]), ""]))
+        for note in space.notes:
+            dialog.tell(note)
+        if dry_run:
+            click.echo("\n".join([*preview.diff(space), "", "Dry run: nothing was changed."]))
+            return False
+        if space.changes() and not _agrees("Go ahead?", yes):
+            raise click.Abort
+        if keep_record and space.record.programs != environment.running_folder():
+            environment.keep_copy()
+        for tries_left in reversed(range(_TRIES)):
+            try:
+                with interrupts.deferred():
+                    space.apply(keep_record)
+                break
+            except KitError as error:  # a running host has written its file: plan on top of that
+                if not tries_left or draft.CHANGED_MEANWHILE not in str(error):
+                    raise
+                space = plan()
+    return True

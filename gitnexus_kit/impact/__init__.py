@@ -1,0 +1,1 @@
+"""What a branch and its uncommitted work change, break and reach."""

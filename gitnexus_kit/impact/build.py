@@ -1,0 +1,93 @@
+"""Makes the report. It is right with an index of the base, of the branch, or one that is behind."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+
+from gitnexus_kit.freshness.index import GuardedIndex
+from gitnexus_kit.git import history
+from gitnexus_kit.impact import broken, callers
+from gitnexus_kit.impact.report import Report, Symbol
+from gitnexus_kit.impact.sources import Sources
+from gitnexus_kit.notes import review
+from gitnexus_kit.refresh import session, symbols
+from gitnexus_kit.refresh.log import RefreshLog
+from gitnexus_kit.symbols import difference
+from gitnexus_kit.symbols.outline import Definition, Outline, Use
+
+_ORDER = ("removed", "signature", "body", "added")
+_CALLABLE = ("function", "method")
+
+
+def report(index: GuardedIndex, base_ref: str | None) -> Report:
+    repo = index.repo
+    base_ref = base_ref or history.default_branch(repo)
+    base = history.merge_base(repo, base_ref)
+    sources = Sources(repo, base, index.settings.source_kinds(index.name), index.engine.hash_name)
+    changes = [
+        (path, *found) for path, sides in sources.changed.items() for found in _changes(*sides)
+    ]
+    _prepare(index)
+    graph = callers.Graph(index)
+    graph.load(sources.changed)
+    dropped = _by_name((p, difference.uses_only_in(*sides)) for p, sides in sources.changed.items())
+    named = {} if graph.is_usable else sources.naming({one.name for _, _, one in changes})
+    present = _by_name((path, outline.uses) for path, outline in named.items())
+    notes = (
+        [checked.note for checked in review.of(repo, [(p, "") for p, _, _ in changes]).in_force]
+        if changes
+        else []
+    )
+    found = []
+    for path, change, one in changes:
+        symbol = Symbol(one.name, one.qualified, one.kind, path, one.name_line, change)
+        symbol.callers, symbol.tests = graph.reach(path, one, change != "removed")
+        symbol.add(callers.by_name(present, one.name))
+        if change != "added":
+            symbol.add(callers.by_name(dropped, one.name, lost=True))
+        symbol.notes = [
+            {"kind": note.kind, "title": note.title, "path": note.path, "approved": note.approved}
+            for note in notes
+            if any(review.bears_on(anchor, path, one.qualified) for anchor in note.anchors)
+        ]
+        found.append(symbol)
+    found.sort(key=lambda s: (_ORDER.index(s.change), -len(s.users), s.path, s.line))
+    dangling = broken.uses(sources, [(p, one) for p, change, one in changes if change == "removed"])
+    left_out = [*graph.left_out, *sources.left_out]
+    return Report(base, base_ref, index.name, sources.count, found, dangling, left_out)
+
+
+def _prepare(index: GuardedIndex) -> None:
+    """Nothing is indexed. A checkout without an index may get one from the cache."""
+    if index.inspect().freshness.state == "missing":
+        session.restore(index, RefreshLog(index))
+    symbols.take(index, RefreshLog(index))
+
+
+def _changes(old: Outline, new: Outline) -> Iterator[tuple[str, Definition]]:
+    """A change to what a function defines inside itself is a change to its body."""
+    pairs = difference.paired(old.definitions, new.definitions)
+    functions = {d.qualified for d in (*old.definitions, *new.definitions) if d.kind in _CALLABLE}
+    outer, touched = [], set()
+    for before, now in pairs:
+        one, change = now or before, difference.change_of(before, now)
+        assert one
+        parts = one.holder.split(".")
+        around = functions & {".".join(parts[: at + 1]) for at in range(len(parts))}
+        if around and change not in ("", "moved"):
+            touched |= around
+        elif not around and one.kind not in ("module", "extension"):
+            outer.append((change, one))
+    for change, one in outer:
+        if change not in ("", "moved"):
+            yield "signature" if change == "bases" else change, one
+        elif one.qualified in touched:
+            yield "body", one
+
+
+def _by_name(files: Iterable[tuple[str, Iterable[Use]]]) -> dict[str, list[tuple[str, Use]]]:
+    found: dict[str, list[tuple[str, Use]]] = {}
+    for path, uses in files:
+        for use in uses:
+            found.setdefault(use[0], []).append((path, use))
+    return found

@@ -1,0 +1,85 @@
+"""What the report holds."""
+
+from __future__ import annotations
+
+from dataclasses import asdict, dataclass, field
+from typing import Any
+
+from gitnexus_kit.text import is_test
+
+SCHEMA_VERSION = 1
+MANY_CALLERS = 3
+
+
+@dataclass(frozen=True)
+class Caller:
+    name: str  # empty for a file's top level
+    path: str
+    line: int
+    depth: int
+    source: str  # "graph", or "name" if some link on the way is only matched by name
+    calls: str  # the name that it reaches the symbol by
+    lost: bool = False  # it called the symbol at the base, and no longer does
+
+
+@dataclass(frozen=True)
+class Use:
+    name: str
+    path: str
+    line: int
+    was_in: str
+
+
+@dataclass
+class Symbol:
+    name: str
+    qualified_name: str
+    kind: str
+    path: str
+    line: int  # at the base, if it was removed
+    change: str  # added, removed, signature or body
+    callers: list[Caller] = field(default_factory=list)
+    tests: list[Caller] = field(default_factory=list)
+    notes: list[dict[str, Any]] = field(default_factory=list)
+
+    def add(self, direct: list[Caller]) -> None:
+        """Those that it does not have yet."""
+        known = {(caller.name, caller.path) for caller in self.callers if caller.depth == 1}
+        new = list({(c.name, c.path): c for c in direct if (c.name, c.path) not in known}.values())
+        self.callers = sorted([*self.callers, *new], key=lambda caller: caller.depth)
+        self.tests += [caller for caller in new if is_test(caller.path) and not caller.lost]
+
+    @property
+    def users(self) -> list[Caller]:
+        return [caller for caller in self.callers if not caller.lost]
+
+    @property
+    def untested(self) -> bool:
+        is_live_code = self.change != "removed" and not is_test(self.path)
+        return is_live_code and not self.tests and len(self.users) >= MANY_CALLERS
+
+
+@dataclass
+class Report:
+    base: str
+    base_ref: str
+    engine: str
+    files: int  # source files that differ
+    symbols: list[Symbol]
+    broken: list[Use]
+    left_out: list[str]
+
+    @property
+    def untested(self) -> list[Symbol]:
+        return [symbol for symbol in self.symbols if symbol.untested]
+
+    def as_json(self) -> dict[str, Any]:
+        symbols = [{**asdict(symbol), "untested": symbol.untested} for symbol in self.symbols]
+        return {"schemaVersion": SCHEMA_VERSION, **_camel({**asdict(self), "symbols": symbols})}
+
+
+def _camel(value: Any) -> Any:
+    if isinstance(value, dict):
+        keys = (key[0] + key.title().replace("_", "")[1:] for key in value)
+        return dict(zip(keys, map(_camel, value.values()), strict=True))
+    return [_camel(item) for item in value] if isinstance(value, list) else value
