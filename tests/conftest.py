@@ -16,6 +16,11 @@ def pytest_addoption(parser):
     parser.addoption("--wheel", help="refuse to run unless the kit under test is this wheel's")
 
 
+def pytest_runtest_setup(item):
+    if os.name == "nt" and item.get_closest_marker("posix"):
+        pytest.skip("needs a POSIX system")
+
+
 def pytest_sessionstart(session):
     file = session.config.getoption("wheel")
     if file and (problem := wheel.mismatch(file, BIN)):

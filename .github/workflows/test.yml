@@ -31,3 +31,19 @@ jobs:
           key: tools-${{ runner.os }}-${{ steps.python.outputs.python-version }}-${{ hashFiles('scripts/install-test-tools') }}
       - run: sudo apt-get update && sudo apt-get install --yes zsh fish # the image has pwsh
       - run: .ci/run
+
+  quick:
+    runs-on: ${{ matrix.system }}
+    timeout-minutes: 45
+    strategy:
+      fail-fast: false
+      matrix:
+        system: [macos-latest, windows-latest]
+    steps:
+      - run: git config --global core.autocrlf false # the kept samples are compared by byte
+      - uses: actions/checkout@v4
+      - uses: actions/setup-python@v5
+        with:
+          python-version: "3.12"
+      - run: scripts/test --quick
+        shell: bash

@@ -33,6 +33,7 @@ named_like_folder.py/
 """
 
 
+@pytest.mark.posix
 def test_every_rule(tmp_path):
     paths = FILES.split()
     paths += [f"{above}{name}/a.py" for name in FOLDER_NAMES.split() for above in ("", "src/")]

@@ -1,6 +1,5 @@
 """Ways in which the real Graphify leaves a wrong index, or makes a right one look wrong."""
 
-import fcntl
 import json
 import os
 import shutil
@@ -48,6 +47,7 @@ def test_an_edit_that_keeps_size_and_mtime_is_repaired(box, monkeypatch):
     assert GRAPHIFY.runs(box) == [["update", ".", "--force"]] * 3
 
 
+@pytest.mark.posix
 def test_a_lagging_stamp_its_own_hook_and_a_broken_manifest(box, monkeypatch):
     box.write("src/cafe\u0301.py", "def accent():\n    return 1\n")
     box.write("tools/deploy", "#!/usr/bin/env python3\ndef ship():\n    return 1\n")
@@ -60,6 +60,7 @@ def test_a_lagging_stamp_its_own_hook_and_a_broken_manifest(box, monkeypatch):
 
     # Its own hook holds the lock and does the work, so the kit has none left.
     with open(box.root / "graphify-out/.rebuild.lock", "w") as lock:
+        fcntl = pytest.importorskip("fcntl")
         fcntl.flock(lock, fcntl.LOCK_EX)
         refresh = box.start_kit("refresh")
         log = box.state / "graphify/refresh.log"

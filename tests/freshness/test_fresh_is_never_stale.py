@@ -43,6 +43,7 @@ def test_files_that_no_refresh_could_index(indexed, folder):
     assert_passes(indexed)
 
 
+@pytest.mark.posix
 def test_things_that_are_not_readable_source(indexed):
     os.mkfifo(indexed.root / "src/pipe.py")
     (indexed.root / "src/loop.py").symlink_to("loop.py")

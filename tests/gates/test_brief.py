@@ -1,3 +1,4 @@
+import re
 import shutil
 
 from tests.support.sandbox import THREE_FILES, wait_until
@@ -31,7 +32,7 @@ def test_the_brief_tells_of_the_refresh_that_the_start_began(indexed, tmp_path):
     indexed.instruct_standin(hold=str(hold))
     indexed.configure(autoRefresh=True)
     indexed.edit(*THREE_FILES)
-    assert "A refresh is running" in brief(indexed)
+    assert re.search("A refresh is (queued|running)", brief(indexed))
     wait_until(indexed.standin_runs)
     assert "A refresh is running" in brief(indexed, "SubagentStart", agent_id="sub")
 

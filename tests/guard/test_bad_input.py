@@ -68,11 +68,15 @@ def test_bad_settings_are_named_and_the_last_good_ones_apply(indexed):
     indexed.write(".gitnexus-kit.yaml", "driftRefreshThreshold: 1\n")
     indexed.edit("src/db.py")
     assert indexed.ask()[0] == "block"
-    indexed.write(".gitnexus-kit.yaml", "mode: block\ndriftRefreshTreshold: 9\n")
-    action, message = indexed.ask()
-    assert action == "block"
-    assert ".gitnexus-kit.yaml:2" in message
-    assert "nearest is driftRefreshThreshold" in message
+    for text, problem in [
+        ("mode: block\ndriftRefreshThreshold: many\n", "whole number"),
+        ("driftRefreshThreshold: 1\nautoRefesh: no\n", "nearest is autoRefresh"),
+    ]:
+        indexed.write(".gitnexus-kit.yaml", text)
+        action, message = indexed.ask()
+        assert action == "block"
+        assert ".gitnexus-kit.yaml:2" in message
+        assert problem in message
 
 
 def test_a_hostile_file_name_arrives_as_quoted_data(indexed):

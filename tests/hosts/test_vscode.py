@@ -34,6 +34,7 @@ def test_a_query_passes_then_warns_then_is_blocked(indexed, wiring, tool):
     assert {event["host"] for event in indexed.events() if event.get("counters")} == {"vscode"}
 
 
+@pytest.mark.posix
 @each_wiring
 def test_other_tools_pass(indexed, wiring):
     indexed.edit(*THREE_FILES)
@@ -48,6 +49,7 @@ def test_a_server_name_that_was_cut_is_known():
     )
 
 
+@pytest.mark.posix
 def test_claude_code_is_still_judged_if_it_comes_to_send_a_time(indexed):
     indexed.edit(*THREE_FILES)
     assert message_in(send(indexed, "claude", "Bash", CALLS["run_in_terminal"]))

@@ -1,4 +1,4 @@
-"""The real pre-commit framework, husky and lefthook."""
+"""The real pre-commit framework, prek, husky and lefthook."""
 
 import json
 import os
@@ -45,16 +45,17 @@ def git_checks(box):
     return {check["status"] for check in checks if check["name"].startswith("git ")}
 
 
+@pytest.mark.parametrize("framework", ["pre-commit", "prek"])
 @pytest.mark.parametrize("first", ["framework", "kit"])
-def test_pre_commit_framework(indexed, first):
+def test_pre_commit_framework(indexed, first, framework):
     configure_framework(indexed, {**THEIRS, "always_run": True, "pass_filenames": False})
     if first == "kit":
         init(indexed)
-    indexed.run(BIN / "pre-commit", "install")
+    indexed.run(BIN / framework, "install")
     theirs = (indexed.root / ".git/hooks/pre-commit").read_bytes()
     if first == "framework":
         init(indexed)
-        indexed.run(BIN / "pre-commit", "install")
+        indexed.run(BIN / framework, "install")
     assert commit_runs_both(indexed) == (True, True, True)
     assert git_checks(indexed) == {"ok"}
     assert "up to date" in init(indexed)
@@ -263,3 +264,14 @@ def test_no_hook_is_written_or_restored_behind_a_tracked_link(husky_team):
     assert snapshot(box.root / "elsewhere") == before
     box.git("rm", "-q", "--cached", ".husky/_")
     assert b"gitnexus-kit" in (box.root / "elsewhere/post-commit").read_bytes()
+
+
+def test_the_impact_hook_refuses_a_commit_that_leaves_a_use_behind(indexed):
+    configure_framework(indexed, published("gitnexus-impact"))
+    indexed.run(BIN / "pre-commit", "install")
+    indexed.write("src/auth.py", "def sign_in(user):\n    return user\n")
+    refused = indexed.run("git", "commit", "-qam", "rename", check=False)
+    assert refused.returncode
+    assert "src/app.py:5 names login" in refused.stderr
+    indexed.write("src/app.py", "from src.auth import sign_in\n")
+    indexed.git("commit", "-qam", "rename")

@@ -294,6 +294,7 @@ def test_npm_scripts_are_added_beside_the_users(indexed):
 def test_each_npm_script_reaches_the_engine_with_its_arguments(indexed, name, flags):
     indexed.write("package.json", "{}\n")
     init(indexed, "--npm-scripts")
+    indexed.index()
     indexed.edit("src/db.py")
     output = indexed.run("npm", "run", "-s", f"gitnexus:{name}").stdout
     runs = [run["argv"] for run in indexed.standin_runs()]

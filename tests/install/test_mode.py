@@ -36,6 +36,7 @@ def test_it_is_the_clones_unless_it_is_shared_and_the_default_stays(box):
     assert box.status()["mode"] == "live"
 
 
+@pytest.mark.posix
 def test_a_terminal_is_asked_once_and_live_is_recommended(box):
     code, _ = in_terminal(box, *INIT, answers="\n\n", prompt=b"recommended")
     assert (code, box.status()["mode"]) == (0, "live")

@@ -120,6 +120,7 @@ def test_runs_at_the_same_time_take_turns(box):
     assert snapshot(box.root, Path.home()) == before
 
 
+@pytest.mark.posix
 @pytest.mark.parametrize("words", [INIT, ["uninstall"]], ids=["init", "uninstall"])
 @pytest.mark.parametrize("name", ["SIGTERM", "SIGINT", "SIGHUP", "SIGKILL"])
 def test_an_interrupted_run_leaves_nothing(box, words, name):
@@ -139,6 +140,7 @@ def test_an_interrupted_run_leaves_nothing(box, words, name):
     assert snapshot(box.root, Path.home()) == pristine
 
 
+@pytest.mark.posix
 def test_doctor_names_the_owner_of_state_that_the_user_cannot_write(indexed, monkeypatch):
     found = repo.find(str(indexed.root))
     loaded, other = settings.load(found), os.getuid() + 1

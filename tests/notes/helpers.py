@@ -1,7 +1,6 @@
 import itertools
 import json
 import os
-import pty
 import subprocess
 from pathlib import Path
 
@@ -59,7 +58,7 @@ def told(box, path, tool="Read", session=None, **fields):
 
 def in_terminal(box, *arguments, answers="y\n", before_answer=lambda: None, prompt=b"[y/N]"):
     """The exit code and the screen of a command that asks questions."""
-    ours, theirs = pty.openpty()
+    ours, theirs = os.openpty()
     streams = {"stdin": theirs, "stdout": theirs, "stderr": theirs}
     process = subprocess.Popen([BIN / "gitnexus-kit", *arguments], cwd=box.root, **streams)
     os.close(theirs)

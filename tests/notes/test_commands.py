@@ -103,6 +103,7 @@ def test_list_takes_files_folders_and_symbols(box):
     assert "on README.md [unchecked" in box.kit("note", "list").stdout
 
 
+@pytest.mark.posix
 def test_approval_needs_a_terminal_and_a_yes_and_lapses_on_an_edit(box):
     file = box.root / add(box, "Retried", "src/auth.py", body="Mind \x1b[2J this").path
     box.edit("src/auth.py")
@@ -125,6 +126,7 @@ def test_approval_needs_a_terminal_and_a_yes_and_lapses_on_an_edit(box):
     assert file.read_text().endswith("# edited\n") and not listed(box)["Retried"]["approved"]
 
 
+@pytest.mark.posix
 def test_a_note_on_code_that_is_gone_cannot_be_approved(box):
     write(box, "a", "src/auth.py::logout")
     code, screen = in_terminal(box, "note", "approve")

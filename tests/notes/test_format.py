@@ -112,6 +112,7 @@ def test_a_header_that_cannot_be_edited_is_left_alone(box):
     assert file.read_text() == content
 
 
+@pytest.mark.posix
 def test_bad_notes_are_named_and_the_others_still_arrive(box, tmp_path):
     laughs = "a0: &a0 [x, x]\n" + "".join(
         f"a{n + 1}: &a{n + 1} [*a{n}, *a{n}]\n" for n in range(18)

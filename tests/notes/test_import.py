@@ -18,6 +18,7 @@ def summary(box):
     }
 
 
+@pytest.mark.posix
 @pytest.mark.parametrize("layout", ["loose", "sharded"])
 def test_sidegraph(box, layout):
     shutil.copytree(SAMPLES / f"sidegraph-{layout}", box.root / ".sidegraph")

@@ -19,6 +19,7 @@ main()
 """
 
 
+@pytest.mark.posix
 @pytest.mark.parametrize("ending", ["input", "SIGTERM", "SIGKILL", "group"])
 def test_no_process_outlives_the_proxy(start, ending):
     proxy = start(start_new_session=True)

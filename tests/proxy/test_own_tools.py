@@ -11,7 +11,7 @@ def call(proxy, name, **arguments):
 def test_they_are_listed_once_on_the_last_page(proxy):
     pages = [proxy.ask("tools/list"), proxy.ask("tools/list", cursor="2")]
     names = [[tool["name"] for tool in page["result"]["tools"]] for page in pages]
-    assert names == [["impact"], ["trace", "note_list", "note_add"]]
+    assert names == [["impact"], ["trace", "note_list", "note_add", "branch_impact"]]
 
 
 def test_a_note_is_added_on_a_stale_index_and_the_hooks_follow(indexed, proxy):
@@ -26,4 +26,14 @@ def test_a_note_is_added_on_a_stale_index_and_the_hooks_follow(indexed, proxy):
     refused = call(proxy, "note_add", **{**NOTE, "title": 7})
     assert refused["result"]["isError"]
     assert "`title` must be text" in texts(refused)[0]
+    assert server_lines() == []
+
+
+def test_the_impact_report_comes_on_a_stale_index_without_the_server(indexed, proxy):
+    indexed.edit(*THREE_FILES)
+    indexed.write("src/auth.py", "def sign_in(user):\n    return user\n")
+    assert "`src/app.py`:5 names `login`" in texts(call(proxy, "branch_impact"))[0]
+    refused = call(proxy, "branch_impact", base="--output=x")
+    assert refused["result"]["isError"]
+    assert "names no commit" in texts(refused)[0]
     assert server_lines() == []

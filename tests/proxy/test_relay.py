@@ -1,7 +1,6 @@
 """What is no graph call, or is a fresh one, goes through as it is."""
 
 import json
-import resource
 import sys
 
 import pytest
@@ -87,7 +86,7 @@ def test_the_servers_stray_output_goes_to_the_log(proxy):
 
 @pytest.mark.skipif(sys.platform != "linux", reason="only Linux enforces this limit")
 def test_limits_give_clear_errors_under_a_memory_cap(start):
-    cap = 300 * 1024 * 1024
+    resource, cap = pytest.importorskip("resource"), 300 * 1024 * 1024
     proxy = start(preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_DATA, (cap, 4 * cap)))
     head = b'{"jsonrpc":"2.0","id":1,"method":"tools/call","params":'
     for pieces, cause in [

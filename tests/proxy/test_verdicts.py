@@ -105,3 +105,20 @@ def test_bad_settings_are_told_and_the_last_good_ones_apply(indexed, proxy):
     indexed.write(".gitnexus-kit.yaml", "mood: warn\n")
     assert "mood" in texts(proxy.call())[1]
     assert texts(proxy.call()) == ["answer"]
+
+
+def test_the_revision_without_initialize_gets_a_free_error_code_and_is_known_by_name(
+    indexed, proxy
+):
+    indexed.edit("src/db.py", "src/app.py", "src/auth.py")
+    assert proxy.ask("resources/read", uri=CLUSTERS)["error"]["code"] == -32050
+    indexed.git("checkout", "src/app.py", "src/auth.py")
+    meta = {
+        "io.modelcontextprotocol/protocolVersion": "2026-07-28",
+        "io.modelcontextprotocol/clientInfo": {"name": "claude-code"},
+    }
+    assert indexed.ask()[0] == "warn"
+    asked = {"name": "impact", "arguments": {"target": "helper"}}
+    assert texts(proxy.ask("tools/call", **asked, _meta=meta)) == ["answer"]  # told by the hook
+    indexed.edit("src/app.py", "src/auth.py")
+    assert proxy.ask("resources/read", uri=CLUSTERS, _meta=meta)["error"]["code"] == -31050

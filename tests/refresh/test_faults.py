@@ -74,6 +74,7 @@ def test_a_run_that_no_worker_checked_is_still_checked(auto, gate):
     assert_recovers(auto)
 
 
+@pytest.mark.posix
 def test_a_killed_indexer(auto, gate):
     start_held_run(auto, gate)
     os.kill(auto.wait_for_runs(1)["pid"], signal.SIGKILL)

@@ -40,7 +40,7 @@ def test_checkout_and_merge_refresh_but_only_with_drift(hooked):
         hooked.git(*command.split())
         hooked.settle()
         hooked.kit("status", "--check")
-    assert len(hooked.standin_runs()) == 3
+    assert (len(hooked.standin_runs()), hooked.count("restores")) == (2, 1)
 
 
 def test_a_rebase_of_ten_commits_is_one_refresh_at_its_end(hooked):

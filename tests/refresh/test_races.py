@@ -1,6 +1,5 @@
 """Orders of events that only a busy machine brings about by itself."""
 
-import fcntl
 import os
 import sys
 import time
@@ -36,6 +35,7 @@ def outlast_one_try(monkeypatch, path):
     """Looks at a lock as a guard does, and gets no further until a try to take it has failed."""
     os.makedirs(os.path.dirname(path), exist_ok=True)
     look, acquire = open(path, "wb"), FileLock.acquire  # noqa: SIM115
+    fcntl = pytest.importorskip("fcntl")
     fcntl.flock(look, fcntl.LOCK_SH)
 
     def acquire_or_end_the_look(*arguments, **options):

@@ -13,6 +13,7 @@ from gitnexus_kit import settings
 from gitnexus_kit.git.repo import Repo
 from gitnexus_kit.model import KitError
 from gitnexus_kit.settings import parse, ranges
+from gitnexus_kit.settings.cache import user_file
 from gitnexus_kit.settings.keys import READERS
 
 ROOT = Path(__file__).parents[2]
@@ -32,8 +33,9 @@ def load(content=None, name=COMMITTED):
 
 
 def flat(values):
-    grouped = {f"{g}.{key}": value for g in ("tools", "gates") for key, value in values[g].items()}
-    return {**{k: v for k, v in values.items() if k not in ("tools", "gates")}, **grouped}
+    groups = [key for key, value in values.items() if value and isinstance(value, dict)]
+    grouped = {f"{g}.{key}": value for g in groups for key, value in values[g].items()}
+    return {**{k: v for k, v in values.items() if k not in groups}, **grouped}
 
 
 def test_the_page_the_schema_and_the_reader_match_the_defaults():
@@ -101,8 +103,6 @@ BOMB = "a0: &a0 [x, x]\n" + "".join(f"a{n + 1}: &a{n + 1} [*a{n}, *a{n}]\n" for 
 @pytest.mark.parametrize(
     ("content", "problem"),
     [
-        ("mode: warn\nautorefesh: no", ":2: unknown key autorefesh; the nearest is autoRefresh"),
-        ("gates:\n  serch: block", ":2: unknown key gates.serch; the nearest is gates.search"),
         ("mode: sometimes", ":1: mode must be block, wait, warn or live"),
         ("driftRefreshThreshold: -1", "whole number"),
         ("driftRefreshThreshold: 1,000", "whole number"),
@@ -120,7 +120,7 @@ BOMB = "a0: &a0 [x, x]\n" + "".join(f"a{n + 1}: &a{n + 1} [*a{n}, *a{n}]\n" for 
         ("sourceExts: " + "[" * 5000, "limit of 20 levels"),
         ("#" * 300_000, "larger than the limit"),
     ],
-    ids=range(18),
+    ids=range(16),
 )
 def test_a_mistake_is_named_and_the_last_good_file_applies(content, problem):
     load("mode: wait")
@@ -130,6 +130,24 @@ def test_a_mistake_is_named_and_the_last_good_file_applies(content, problem):
     assert loaded.mode == "wait"
 
 
+@pytest.mark.parametrize(
+    ("line", "problem"),
+    [
+        ("autorefesh: no", ":2: unknown key autorefesh; the nearest is autoRefresh"),
+        ("gates: {serch: block}", ":2: unknown key gates.serch; the nearest is gates.search"),
+    ],
+)
+def test_an_unknown_key_is_named_and_the_known_ones_apply(line, problem):
+    loaded = load(f"mode: warn\n{line}")
+    assert (loaded.mode, problem in loaded.mistakes[0]) == ("warn", True)
+
+
+def test_the_users_file_lies_under_the_repositorys():
+    assert load("mode: live\nautoRefresh: no", user_file()).mode == "live"
+    assert (load("mode: warn").mode, load().auto_refresh) == ("warn", False)
+
+
+@pytest.mark.posix
 def test_two_files_for_one_layer_and_a_fifo():
     load("mode: wait")
     assert "keep one" in load("mode: warn", ".gitnexus-kit.yml").problems[0]
@@ -168,7 +186,7 @@ PIECES = [
 @given(st.binary(max_size=40) | st.lists(st.sampled_from(PIECES)).map("".join).map(str.encode))
 def test_any_bytes_give_known_keys_or_an_error_with_a_line(content):
     try:
-        assert parse.document("file", content, CATALOG, trusted=True).keys() <= READERS.keys()
+        assert parse.document("file", content, CATALOG, True, []).keys() <= READERS.keys()
     except KitError as error:
         assert re.match(r"file:\d+: ", str(error))
 

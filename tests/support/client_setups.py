@@ -1,11 +1,13 @@
 """How to start each real agent client headless, and what it calls its tools.
 
-`launch` returns the arguments and extra environment. It writes only user-level settings, so
-that everything in the project comes from the kit.
+`launch` returns the arguments and extra environment. It adds only to user-level settings, so
+that all wiring comes from the kit.
 """
 
 import json
 from pathlib import Path
+
+import tomlkit
 
 from tests.support import model_apis
 from tests.support.model_apis import Call
@@ -78,7 +80,9 @@ wire_api = "responses"
 env_key = "MOCK_KEY"
 """
         folder = Path(env["HOME"], ".codex")
-        _write(folder / "config.toml", settings)
+        file = folder / "config.toml"
+        kept = tomlkit.loads(file.read_text()).unwrap() if file.exists() else {}
+        _write(file, tomlkit.dumps(kept | tomlkit.loads(settings).unwrap()))
         # The flag stands in for the user's approval under /hooks.
         arguments = ["exec", "--json", "--dangerously-bypass-hook-trust", "-s", "workspace-write"]
         # Codex hands a server almost no variables, and these keep the engine off the network.
@@ -117,7 +121,8 @@ class GeminiCli:
             "general": {"enableAutoUpdate": False, "enableAutoUpdateNotification": False},
             "model": {"disableLoopDetection": True},
         }
-        _write(Path(env["HOME"], ".gemini/settings.json"), json.dumps(settings))
+        file = Path(env["HOME"], ".gemini/settings.json")
+        _write(file, json.dumps((json.loads(file.read_text()) if file.exists() else {}) | settings))
         return ["-m", "gemini-2.5-pro", "-o", "stream-json", "--yolo", "-p", "go"], {
             "GEMINI_API_KEY": "dummy",
             "GOOGLE_GEMINI_BASE_URL": origin,

@@ -1,20 +1,23 @@
 """The environment that every test runs in."""
 
+import contextlib
 import os
 import shutil
-import signal
 import sys
 import tempfile
 from pathlib import Path
+
+import psutil
 
 # For the few tests that install packages, and so need the caller's package settings.
 OUTER_ENVIRONMENT = dict(os.environ)
 
 _SYSTEM_PATH = [
-    str(Path(found).parent) for name in ("git", "node") if (found := shutil.which(name))
+    str(Path(found).parent) for name in ("git", "node", "sh") if (found := shutil.which(name))
 ]
 # GitNexus takes many seconds to fingerprint its own install, so tests share the result.
-_IDENTITY_CACHE = Path(tempfile.gettempdir()).resolve() / f"gitnexus-kit-tests-{os.getuid()}"
+_IDENTITY_CACHE = Path(tempfile.gettempdir()).resolve() / f"gitnexus-kit-tests-{Path.home().name}"
+_WINDOWS_NEEDS = ("SYSTEMROOT", "SYSTEMDRIVE", "COMSPEC", "PATHEXT", "TEMP", "TMP")
 
 
 def clean_variables(home):
@@ -24,7 +27,14 @@ def clean_variables(home):
     )
     _IDENTITY_CACHE.mkdir(mode=0o700, exist_ok=True)
     path = [str(Path(sys.executable).parent), *_SYSTEM_PATH, "/usr/bin", "/bin"]
+    on_windows = {
+        **{name: OUTER_ENVIRONMENT[name] for name in _WINDOWS_NEEDS if name in OUTER_ENVIRONMENT},
+        "USERPROFILE": str(home),
+        "APPDATA": str(home / "AppData/Roaming"),
+        "LOCALAPPDATA": str(home / "AppData/Local"),
+    }
     return {
+        **(on_windows if os.name == "nt" else {}),
         "HOME": str(home),
         "PATH": os.pathsep.join(dict.fromkeys(path)),
         "LANG": "C.UTF-8",
@@ -49,20 +59,15 @@ def clean_variables(home):
 def workers_under(folder):
     """The ids of the background workers that serve repositories under a test's folder."""
     found = []
-    for file in Path("/proc").glob("[0-9]*/cmdline"):
-        try:
-            words = file.read_bytes().split(b"\0")
-        except OSError:
-            continue
-        mine = any(word.startswith(os.fsencode(folder) + b"/") for word in words)
-        if mine and b"gitnexus_kit.refresh.worker" in words:
-            found.append(int(file.parent.name))
+    for process in psutil.process_iter(["cmdline"]):
+        words = process.info["cmdline"] or []
+        mine = any(word.startswith(f"{folder}{os.sep}") for word in words)
+        if mine and "gitnexus_kit.refresh.worker" in words:
+            found.append(process.pid)
     return found
 
 
 def end_workers(folder):
     for pid in workers_under(folder):
-        try:
-            os.kill(pid, signal.SIGKILL)
-        except ProcessLookupError:
-            pass
+        with contextlib.suppress(psutil.NoSuchProcess):
+            psutil.Process(pid).kill()

@@ -1,4 +1,4 @@
-"""A JSON-over-HTTP server on loopback, shared by the stand-in model and embedding endpoint."""
+"""A JSON-over-HTTP server on loopback, shared by the stand-ins for services."""
 
 import json
 import threading
@@ -11,8 +11,9 @@ class _Handler(BaseHTTPRequestHandler):
         self._send(*self.server.owner.answer(self.path, body))
 
     def do_GET(self):
-        self._send(404, "text/plain", "")
+        self._send(*self.server.owner.get(self.path))
 
+    do_PATCH = do_POST
     do_HEAD = do_CONNECT = do_GET
 
     def _read_body(self):
@@ -39,6 +40,9 @@ class _Handler(BaseHTTPRequestHandler):
 
 class LoopbackServer:
     """A context manager. Subclasses give `answer(path, body) -> (status, content type, text)`."""
+
+    def get(self, path):
+        return 404, "text/plain", ""
 
     def __enter__(self):
         self._server = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)

@@ -110,6 +110,7 @@ def test_what_cannot_be_outlined_says_why(tmp_path, path, text, reason):
     assert outlined(tmp_path, source(path, text))[0].reason == reason
 
 
+@pytest.mark.posix
 @pytest.mark.parametrize(
     ("fault", "reason"),
     [(lambda: os.kill(os.getpid(), signal.SIGKILL), "crashed"), (lambda: time.sleep(600), "slow")],

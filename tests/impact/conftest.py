@@ -1,0 +1,3 @@
+from tests.live.conftest import box, live
+
+__all__ = ["box", "live"]

@@ -1,0 +1,161 @@
+import pytest
+from markdown_it import MarkdownIt
+
+from gitnexus_kit.impact import markdown
+from gitnexus_kit.impact.report import Caller, Report, Symbol, Use
+from tests.engines.rigs import GITNEXUS, PYTHON_ENGINES, name_of
+from tests.impact.helpers import broken, callers, changes, report
+from tests.live.project import NEW_CALLER, replace
+from tests.support.sandbox import Sandbox
+
+TEST = "from cli import main\n\n\ndef test_main():\n    assert main()\n"
+
+
+def test_each_kind_of_change_is_listed_and_comments_are_none(live):
+    live.git("checkout", "-qb", "topic")
+    replace(live, "lib/content.py", "len(data)", "len(data) + 1")
+    replace(live, "api.py", "def upload(data)", "def upload(data, retries=0)")
+    live.commit()
+    replace(live, "alone.py", "def alone", "def lonely")
+    replace(live, "job.py", "    store.save()", "    # why\n    store.save(  )")
+    found = report(live)
+    expected = {"peek": "body", "upload": "signature", "alone": "removed", "lonely": "added"}
+    assert (changes(found), found["broken"], found["leftOut"]) == (expected, [], [])
+
+
+def test_callers_go_three_deep_and_say_where_they_come_from(live):
+    replace(live, "lib/content.py", "len(data)", "len(data) + 1")
+    live.write("size.py", NEW_CALLER)
+    assert callers(report(live), "peek") == {
+        ("encode", 1, "graph"),
+        ("size", 1, "name"),
+        ("upload", 2, "graph"),
+        ("main", 3, "graph"),
+    }
+
+
+def test_a_much_used_symbol_is_untested_until_a_test_reaches_it(live):
+    replace(live, "lib/content.py", "len(data)", "len(data) + 1")
+    live.kit(
+        "note",
+        "add",
+        "--kind",
+        "gotcha",
+        "--title",
+        "Peek first",
+        "--anchor",
+        "lib/content.py::peek",
+    )
+    failed = live.kit("impact", "--fail-on", "untested", check=False)
+    assert failed.returncode == 1
+    assert "Peek first" in failed.stdout
+    live.write("tests/test_cli.py", TEST)
+    assert "Tests: test_main" in live.kit("impact", "--fail-on", "untested").stdout
+
+
+def test_broken_uses_lead_and_fail_the_command(live):
+    replace(live, "api.py", "def upload", "def send")
+    done = live.kit("impact", "--fail-on", "broken", check=False, env={"COLUMNS": "80"})
+    assert done.returncode == 1
+    assert done.stdout.index("cli.py:5 names upload") < done.stdout.index("send")
+    assert max(map(len, done.stdout.splitlines())) <= 80
+
+
+PY = {"a.py": "def gone():\n    pass\n", "b.py": "from a import gone\n\ngone()\n"}
+TS = {"a.ts": "export function gone() {}\n", "b.ts": "import { gone } from './a'\ngone()\n"}
+GO = {"p/a.go": "package p\nfunc gone() {}\n", "p/b.go": "package p\nfunc f() { gone() }\n"}
+JAVA = {
+    "A.java": "class A { static void gone() {} }",
+    "B.java": "class B { void f() { A.gone(); } }",
+}
+METHOD = {"a.py": "class A:\n    def gone(self): pass\n    def f(self): self.gone()\n"}
+
+
+@pytest.mark.parametrize(
+    ("files", "edits", "where"),
+    [
+        (PY, {"a.py": ""}, "b.py"),
+        (PY, {"a.py": None}, "b.py"),
+        (PY, {"a.py": "from c import gone\n", "c.py": PY["a.py"]}, None),
+        (PY, {"a.py": "gone = print\n"}, None),
+        (PY, {"a.py": "", "b.py": "def f(gone):\n    gone()  # gone\n"}, None),
+        (TS, {"a.ts": "export const other = 1\n"}, "b.ts"),
+        (TS, {"a.ts": "export * from './c'\n", "c.ts": TS["a.ts"]}, None),
+        (GO, {"p/a.go": "package p\n"}, "p/b.go"),
+        (GO, {"p/a.go": None, "p/c.go": GO["p/a.go"]}, None),
+        (JAVA, {"A.java": "class A {}"}, "B.java"),
+        (JAVA, {"A.java": "class A extends Base {}"}, None),
+        (METHOD, {"a.py": "class A:\n    def f(self): self.gone()\n"}, "a.py"),
+    ],
+)
+def test_what_is_broken_and_what_only_looks_so(tmp_path, files, edits, where):
+    box = Sandbox.create(tmp_path / "other", files)
+    for path, text in edits.items():
+        box.git("rm", "-q", path) if text is None else box.write(path, text)
+    assert broken(report(box)) == ({("gone", where)} if where else set())
+
+
+@pytest.mark.real
+@pytest.mark.parametrize("rig", [GITNEXUS, *PYTHON_ENGINES], ids=name_of)
+def test_an_index_of_the_base_and_one_of_the_branch_name_the_same_callers(box, rig, monkeypatch):
+    rig.build(box, monkeypatch)
+    box.git("checkout", "-qb", "topic")
+    replace(box, "lib/content.py", "len(data)", "len(data) + 1")
+    box.write("size.py", NEW_CALLER)
+    box.commit()
+    runs = rig.runs(box)
+    from_base = callers(report(box), "peek")
+    assert rig.runs(box) == runs
+    box.kit("refresh")
+    from_branch = callers(report(box), "peek")
+    assert {("encode", 1, "graph"), ("size", 1, "name")} <= from_base
+    assert {one[:2] for one in from_base} == {one[:2] for one in from_branch}
+    assert {one[2] for one in from_branch} == {"graph"}
+
+
+def test_without_an_index_it_says_so_and_matches_by_name(box):
+    replace(box, "lib/content.py", "len(data)", "0")
+    found = report(box)
+    assert callers(found, "peek") == {("encode", 1, "name")}
+    assert "gitnexus-kit refresh" in found["leftOut"][0]
+
+
+def test_a_file_that_does_not_parse_is_named(live):
+    live.write("api.py", "def upload(:\n")
+    text = live.kit("impact").stdout
+    assert "as far as could be told" in text
+    assert "api.py" in text
+
+
+def test_5000_files_give_a_report_that_counts_what_it_left_out(live):
+    for number in range(5000):
+        live.write(f"made/m{number}.py", f"def f{number}():\n    pass\n")
+    text = live.kit("impact", "--format", "markdown").stdout
+    assert "4,000 changed files were not compared" in text
+    assert len(text.encode()) <= 65_536
+
+
+def test_an_unknown_base_and_a_shallow_clone_are_named(box, tmp_path):
+    assert "names no commit" in box.kit("impact", "--base", "nope", check=False).stderr
+    box.git("checkout", "-qb", "topic")
+    box.commit()
+    box.git("clone", "-q", "--depth=1", "--no-single-branch", box.root.as_uri(), tmp_path / "thin")
+    done = Sandbox(tmp_path / "thin").kit("impact", "--base", "origin/main", check=False)
+    assert done.returncode
+    assert "shallow clone" in done.stderr
+
+
+@pytest.mark.parametrize(
+    "name", ["`@all`", "<img src=x>", "a\n# b", "[x](y)", '"]; click n0 call x()', "```", "|*_"]
+)
+def test_names_and_paths_stay_text_in_markdown(name):
+    def shape(text):
+        caller = Caller(text, text, 1, 1, "graph", text)
+        symbol = Symbol(text, text, "function", text, 1, "body", [caller], [caller])
+        made = Report("0" * 40, text, "gitnexus", 1, [symbol], [Use(text, text, 1, text)], [text])
+        tokens = MarkdownIt().parse(markdown.render(made))
+        (diagram,) = (token.content for token in tokens if token.type == "fence")
+        kinds = [each.type for token in tokens for each in (token, *(token.children or ()))]
+        return kinds, [diagram.count(mark) for mark in '"<[`\n']
+
+    assert shape(name) == shape("plain")

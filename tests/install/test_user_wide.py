@@ -1,0 +1,104 @@
+"""`init --user`, `uninstall --user` and the plugin's files."""
+
+import json
+from pathlib import Path
+
+import pytest
+
+from gitnexus_kit.install import plugin, user_wide
+from gitnexus_kit.install.workspace import Workspace
+from tests.install.helpers import doctor, guard_commands, init, kit, script, snapshot
+from tests.support.sandbox import THREE_FILES
+
+ROOT = Path(__file__).parents[2]
+THEIRS = {
+    ".claude.json": '{\r\n\t"numStartups": 3,\r\n\t"projects": {}\r\n}',
+    ".claude/settings.json": '{"model": "opus"}',
+    ".codex/config.toml": '# mine\nmodel = "x"\n',
+    ".gemini/settings.json": '{\n  // mine\n  "theme": "dark"\n}\n',
+}
+
+
+@pytest.fixture(autouse=True)
+def an_engine(box, monkeypatch, clean_environment):
+    program = script(box, box.root.parent / "engine", "#!/bin/sh\n")
+    monkeypatch.setenv("GITNEXUS_KIT_ENGINE_COMMAND", str(program))
+
+
+def init_user(box, *hosts):
+    return kit(box, "init", "--user", "--yes", *(f"--host={host}" for host in hosts or ["claude"]))
+
+
+def user_command(box):
+    return guard_commands(box, "claude", Path.home() / ".claude/settings.json")[0]
+
+
+def question(box, **fields):
+    return box.claude_payload("mcp__gitnexus__impact", {"target": "helper"}, **fields)
+
+
+def hosts_files():
+    return {p: v for p, v in snapshot(Path.home()).items() if ".local" not in p.parts}
+
+
+def test_every_host_is_wired_once_and_gets_its_bytes_back(box):
+    for name, text in THEIRS.items():
+        box.write(Path.home() / name, text)
+    before, checkout = hosts_files(), snapshot(box.root)
+    init_user(box, *user_wide.HOSTS)
+    assert all(b"gitnexus" in (Path.home() / name).read_bytes() for name in THEIRS)
+    assert "Nothing is to change" in init_user(box)
+    kit(box, "uninstall", "--user", "--yes")
+    assert hosts_files() == before
+    assert snapshot(box.root) == checkout
+
+
+def test_what_a_running_host_writes_meanwhile_or_later_is_kept(box, monkeypatch):
+    file, apply = box.write(Path.home() / ".claude.json", '{"numStartups": 3}'), Workspace.apply
+
+    def host_writes_first(space, *arguments):
+        monkeypatch.setattr(Workspace, "apply", apply)
+        file.write_text('{"numStartups": 44}')
+        return apply(space, *arguments)
+
+    monkeypatch.setattr(Workspace, "apply", host_writes_first)
+    init_user(box)
+    written = json.loads(file.read_text())
+    assert (written["numStartups"], list(written["mcpServers"])) == (44, ["gitnexus"])
+    file.write_text(json.dumps({**written, "numStartups": 45}))
+    kit(box, "uninstall", "--user", "--yes")
+    assert json.loads(file.read_text()) == {"numStartups": 45}
+
+
+@pytest.mark.parametrize("event", ["SessionStart", "PreToolUse", "PostToolUse", "Stop"])
+def test_without_a_graph_nothing_is_said_or_written(box, event):
+    init_user(box)
+    before = snapshot(Path.home(), box.root)
+    assert box.hook("claude", question(box, event=event), user_command(box)) is None
+    assert snapshot(Path.home(), box.root) == before
+    assert not box.state.exists()
+
+
+def test_beside_a_repositorys_own_wiring_a_call_is_told_and_counted_once(indexed):
+    init_user(indexed)
+    init(indexed)
+    indexed.edit(*THREE_FILES)
+    commands = [user_command(indexed), guard_commands(indexed, "claude")[0]]
+    for call, order in enumerate([commands, commands[::-1]], 1):
+        payload = question(indexed, tool_use_id=f"call-{call}")
+        replies = [indexed.hook("claude", payload, command) for command in order]
+        assert [bool(reply) for reply in replies] == [True, False]
+        assert indexed.count("driftRefreshBlocks") == call
+
+
+def test_doctor_starts_the_user_hooks(indexed):
+    init_user(indexed)
+    checks = {name: c for name, c in doctor(indexed).items() if name.startswith("claude user")}
+    assert {check["status"] for check in checks.values()} == {"ok"}
+    indexed.write(Path.home() / ".claude/settings.json", "{}")
+    assert "init --user" in doctor(indexed)["claude user hooks"]["fix"]
+
+
+def test_the_plugins_files_are_made_from_the_fragments():
+    made = plugin.generated()
+    assert {name: (ROOT / name).read_text() for name in made} == made
