@@ -1,4 +1,4 @@
-"""python -m benchmarks [--rounds N] [GROUP ...], or replay|rebuilds REPO RANGE."""
+"""python -m benchmarks [--rounds N] [GROUP ...], or replay|reports|rebuilds REPO RANGE."""
 
 import argparse
 import os
@@ -11,6 +11,7 @@ from pathlib import Path
 from benchmarks import cases, live, rebuilds, refreshing
 from benchmarks.cases import Row
 from benchmarks.project import THIS_REPOSITORY, Project
+from benchmarks.replay import reports
 from benchmarks.replay import run as replay
 from benchmarks.trees import Tree
 from tests.support import sandbox, wheel
@@ -84,6 +85,7 @@ def beside_gitnexus(tree, rounds, label, limit):
 
 
 GROUPS = {group.__name__: group for group in (sizes, features, engines, real, project, largest)}
+ON_HISTORY = {"replay": replay, "reports": reports, "rebuilds": rebuilds}
 USUAL_GROUPS = [name for name in GROUPS if name != "largest"]  # its indexes take long to build
 
 
@@ -101,7 +103,7 @@ def show(row):
 
 
 def main():
-    if on_history := {"replay": replay, "rebuilds": rebuilds}.get("".join(sys.argv[1:2])):
+    if on_history := ON_HISTORY.get("".join(sys.argv[1:2])):
         return on_history.main(sys.argv[2:])
     parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
     parser.add_argument("groups", nargs="*", metavar="GROUP", help=", ".join(GROUPS))

@@ -69,6 +69,27 @@ def refresh_and_restore(project, rounds):
     yield Row("Going back to an indexed branch", back, ms["kit"], "a refresh", 0.2)
     seeded = statistics.median(_worktree_ms(project) for _ in range(rounds))
     yield Row("A new worktree, from git's checkout to fresh", seeded, ms["kit"], "a refresh", 0.2)
+    yield Row(
+        "`impact` for a ten-file branch", _impact_ms(project, rounds), ms["kit"], "a refresh", 0.1
+    )
+
+
+def _impact_ms(project, rounds):
+    """Each round's texts are new, so their outlines are not cached."""
+    base, numbers = project.git("rev-parse", "HEAD"), itertools.count()
+    project.kit("refresh")
+
+    def branch():
+        project.git("reset", "-q", "--hard", base)
+        for path, name in list(project.functions.items())[:10]:
+            project.add_function(path, f"added_{next(numbers)}", f"{name}()")
+        project.commit()
+
+    def impact():
+        assert "in 10 files" in project.kit("impact", "--base", base).stdout
+
+    branch()
+    return measure.medians(rounds, branch, impact=impact)["impact"]
 
 
 def _saving_ms(project, rounds):

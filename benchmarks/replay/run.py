@@ -26,7 +26,7 @@ ROWS = {
 }
 
 
-def replay(repository, revisions, kept, commits_per_step=1, show=lambda case: None):
+def replay(repository, revisions, kept, commits_per_step=1, show=lambda case: None, step=None):
     """The counts behind `ROWS`. Call it in a clean environment."""
     root = kept / "clone"
     clone = history.Clone(root) if root.exists() else history.Clone.of(repository, root)
@@ -37,11 +37,14 @@ def replay(repository, revisions, kept, commits_per_step=1, show=lambda case: No
         clone.play(before, after)
         shutil.rmtree(root / ".gitnexus", ignore_errors=True)
         shutil.copytree(old / "index", root / ".gitnexus")
-        counts += _step(root, truth.Answers(old), truth.Answers(new), after, show)
+        counts += (step or _step)(
+            clone, truth.Answers(old), truth.Answers(new), (before, after), show
+        )
     return counts
 
 
-def _step(root, old, new, commit, show):
+def _step(clone, old, new, commits, show):
+    root, commit = clone.root, commits[1]
     edited, counts = set(check_freshness(root).drifting), Counter(steps=1)
     groups = {"changed": [], "edited": [], "elsewhere": []}
     for symbol in sorted(old.symbols.keys() | new.symbols.keys()):
@@ -79,11 +82,11 @@ def _ask(root, tool_name, path, name, mode="live"):
     return decide_call(tool_name, {**arguments, "file_path": path}, root)
 
 
-def report(counts):
+def report(counts, rows=ROWS):
     """Prints the table, and says whether every row holds."""
-    print(f"{counts['steps']} steps\n\n| In `live` | Cases | Share |\n|---|---|---|")
+    print(f"{counts['steps']} steps\n\n| What | Cases | Share |\n|---|---|---|")
     results = []
-    for what, (part, whole, least, most) in ROWS.items():
+    for what, (part, whole, least, most) in rows.items():
         share = 100 * counts[part] / counts[whole] if counts[whole] else None
         results.append(share is None or least <= share <= most)
         shown = "" if share is None else f"{share:.1f}%{'' if results[-1] else ' (missed)'}"
@@ -91,8 +94,8 @@ def report(counts):
     return all(results)
 
 
-def main(words):
-    parser = argparse.ArgumentParser(prog="python -m benchmarks replay", description=__doc__)
+def main(words, name="replay", step=_step, rows=ROWS):
+    parser = argparse.ArgumentParser(prog=f"python -m benchmarks {name}")
     parser.add_argument("repository", type=Path)
     parser.add_argument("range", help="as for git rev-list, such as HEAD~30..HEAD")
     parser.add_argument("--commits-per-step", type=int, default=1, metavar="N")
@@ -105,7 +108,7 @@ def main(words):
         os.environ.clear()
         os.environ.update(variables)
         show = print if options.cases else lambda case: None
-        counts = replay(repository, options.range, kept, options.commits_per_step, show)
+        counts = replay(repository, options.range, kept, options.commits_per_step, show, step)
     if not counts["steps"]:
         parser.error(f"{options.range} holds no commit that changes source")
-    return 0 if report(counts) else 1
+    return 0 if report(counts, rows) else 1

@@ -48,6 +48,10 @@ def _index(clone, commit):
     return rows
 
 
+def _owner_in(key):
+    return "".join(key.split(":", 2)[2].partition("#")[0].split(".")[-2:-1])
+
+
 class Answers:
     """A symbol is a path and a name; a file has no name. Line numbers are no part of an answer."""
 
@@ -66,8 +70,13 @@ class Answers:
                 self._into[target].append((kind, source))
                 self._out_of[source].append((kind, target))
 
-    def callers(self, symbol):
-        edges = (edge for key in self.symbols.get(symbol, ()) for edge in self._into[key])
+    def callers(self, symbol, qualified=""):
+        """`qualified` picks one of a file's namesakes, where their ids tell them apart."""
+        keys = self.symbols.get(symbol, ())
+        owner = "".join(qualified.split(".")[-2:-1])
+        if qualified:
+            keys = [k for k in keys if _owner_in(k) in (owner, "")]
+        edges = (edge for key in keys for edge in self._into[key])
         return {self._symbol[source] for kind, source in edges if kind == "CALLS"}
 
     def context(self, symbol):
