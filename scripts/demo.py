@@ -39,15 +39,27 @@ def make_scratch_copy(scratch: Path) -> None:
         GITNEXUS_HOME=str(scratch / "gitnexus"),
         GIT_CONFIG_GLOBAL=os.devnull,
         GITNEXUS_KIT_AUTO_REFRESH="false",
+        XDG_STATE_HOME=str(scratch / "state"),
         GITNEXUS_KIT_EMBEDDINGS="false",
         GITNEXUS_LBUG_EXTENSION_INSTALL="load-only",
     )
-    git = ["git", "-c", "user.name=Demo", "-c", "user.email=demo@example.invalid"]
-    for command in ("init -q -b main", "add -A", "commit -q -m demo"):
-        subprocess.run([*git, *command.split()], check=True)
+    git("init -q -b main", "add -A", "commit -q -m demo")
 
 
-def guard_objection(engine: str) -> str:
+def git(*commands: str) -> None:
+    author = ["-c", "user.name=Demo", "-c", "user.email=demo@example.invalid"]
+    for command in commands:
+        subprocess.run(["git", *author, *command.split()], check=True)
+
+
+def forget_cached_indexes(scratch: Path) -> None:
+    listed = json.loads(subprocess.check_output([KIT, "cache", "list", "--json"]))
+    for entry in listed["entries"]:
+        if entry.get("builtIn") == str(scratch / "demo"):
+            shutil.rmtree(Path(listed["folder"], entry["name"]))
+
+
+def guard_says(engine: str, mode: str = "block") -> str:
     """Asks the hook that `init` wired, as Claude Code does before a call."""
     hooks = json.loads(Path(".claude/settings.local.json").read_text())["hooks"]
     tool, arguments = QUESTIONS[engine]
@@ -58,8 +70,10 @@ def guard_objection(engine: str) -> str:
         "tool_input": arguments,
     }
     command = hooks["PreToolUse"][0]["hooks"][0]["command"]
+    os.environ["GITNEXUS_KIT_MODE"] = mode
     reply = subprocess.check_output(command, shell=True, input=json.dumps(payload), text=True)
-    return json.loads(reply)["hookSpecificOutput"]["permissionDecisionReason"] if reply else ""
+    said = json.loads(reply)["hookSpecificOutput"] if reply else {}
+    return said.get("permissionDecisionReason") or said.get("additionalContext", "")
 
 
 def server_answer(engine: str) -> str:
@@ -96,23 +110,36 @@ def demonstrate() -> None:
     kit("init", "--yes", "--host", "claude", "--engine", engine)
     kit("status")
 
-    step(f"Editing three files; the first gets the function {SYMBOL}")
-    for path, addition in zip(EDITED, (f"def {SYMBOL}(): ...", "# edit", "# edit"), strict=True):
+    step(f"On a branch, editing three files; the first gets the function {SYMBOL}")
+    git("checkout -q -b topic")
+    additions = (f"def {SYMBOL}(): ...\n\n\ndef its_caller():\n    {SYMBOL}()", "# edit", "# edit")
+    for path, addition in zip(EDITED, additions, strict=True):
         with open(path, "a") as file:
             file.write(f"\n\n{addition}\n")
     kit("status")
 
     step("An agent asks the graph about it, and is told")
-    print(guard_objection(engine) or sys.exit("The stale query was not blocked."))
+    print(guard_says(engine) or sys.exit("The stale query was not blocked."))
+
+    step("With `mode: live` the call goes through at once, with a correction")
+    print(guard_says(engine, "live") or sys.exit("The stale query was not corrected."))
 
     step("Refreshing, which the hook would have started by itself")
     kit("refresh")
 
     step("The agent asks again, and the graph answers")
-    answer = guard_objection(engine) or server_answer(engine)
+    answer = guard_says(engine) or server_answer(engine)
     print("\n".join(answer.splitlines()[:8]))
     if EDITED[0] not in answer or SYMBOL not in answer:
         sys.exit("The new symbol was not found.")
+
+    step("What the branch changes")
+    git("commit -q -a -m edits")
+    kit("impact")
+
+    step("Back on main, whose index comes from the cache")
+    git("checkout -q main")
+    kit("refresh")
 
     step("What the kit did")
     kit("scorecard")
@@ -126,3 +153,4 @@ if __name__ == "__main__":
             demonstrate()
         finally:
             os.chdir(CHECKOUT)
+            forget_cached_indexes(Path(folder).resolve())

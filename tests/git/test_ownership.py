@@ -11,7 +11,8 @@ from gitnexus_kit.git import repo as git_repo
 from tests.support.sandbox import THREE_FILES
 
 OTHER = 54321
-needs_root = pytest.mark.skipif(os.geteuid() != 0, reason="only root can give files away")
+pytestmark = pytest.mark.posix
+needs_root = pytest.mark.skipif(os.name == "nt" or os.geteuid() != 0, reason="needs root")
 
 
 @pytest.fixture

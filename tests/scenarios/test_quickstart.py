@@ -25,10 +25,14 @@ def test_the_demonstration_shows_the_whole_cycle(box):
         "index: fresh",
         "index: drifting, 3 files",
         "The code graph is behind 3 files",
+        "[gitnexus-kit: live-corrected]",
         "index is fresh",
         "Function:gitnexus_kit/text.py:added_by_the_demo",
+        "its_caller (gitnexus_kit/text.py), in the graph",
+        "Restored from the cache",
         "$ gitnexus-kit scorecard",
     ):
         at = output.index(expected, at)
     assert os.access(Path.home() / ".local/bin/gitnexus-kit", os.X_OK)
     assert not (Path.home() / ".gitnexus/registry.json").exists()
+    assert "0 cached" in box.kit("cache", "list").stdout
