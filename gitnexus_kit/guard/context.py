@@ -31,7 +31,7 @@ class HookContext(Record):
     ) -> None:
         """Logs a verdict, once per call. `identity` tells the call from others and is not kept."""
         call, passed = self.call, verdict.action != "block"
-        route = self.route + "-again" * call.is_repeat
+        route = self.route + "-again" * (call.is_repeat and self.route == call.host)
         if not seen_calls.is_first(self.repo, short_key(identity), call.host, route, passed):
             return
         events.record(

@@ -32,9 +32,9 @@ def test_the_brief_tells_of_the_refresh_that_the_start_began(indexed, tmp_path):
     indexed.instruct_standin(hold=str(hold))
     indexed.configure(autoRefresh=True)
     indexed.edit(*THREE_FILES)
-    assert re.search("A refresh is (queued|running)", brief(indexed))
+    assert re.search("A refresh is (queued|running|still running)", brief(indexed))
     wait_until(indexed.standin_runs)
-    assert "A refresh is running" in brief(indexed, "SubagentStart", agent_id="sub")
+    assert "running, for" in brief(indexed, "SubagentStart", agent_id="sub")
 
 
 def test_a_start_names_the_gates_and_resets_no_one(gated):

@@ -113,7 +113,7 @@ def test_a_quiet_point_takes_a_missing_table_only_where_it_is_needed(indexed, cy
 def test_queries_do_not_wait_for_the_table_and_a_kill_leaves_no_engine(
     indexed, cypher_runs, tmp_path
 ):
-    end_turn(indexed)
+    indexed.kit("refresh", "--no-embeddings")
     (tmp_path / "home/cypher.log").write_text("")
     (tmp_path / "home/hold").touch()
     indexed.edit("src/util.py")

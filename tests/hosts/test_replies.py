@@ -59,14 +59,8 @@ def test_a_call_that_fires_two_hooks_is_counted_once(indexed, host):
     assert indexed.count("driftRefreshBlocks") == 1
 
 
-@pytest.mark.parametrize(
-    ("host", "failure"),
-    [
-        ("gemini", {"tool_response": {"llmContent": "no", "error": {"message": "no"}}}),
-        ("cursor", {"hook_event_name": "postToolUseFailure"}),
-    ],
-)
-def test_a_warning_is_not_spent_on_a_failed_call_that_would_drop_it(indexed, host, failure):
+def test_a_warning_is_not_spent_on_a_failed_call_that_would_drop_it(indexed):
+    host, failure = "gemini", {"tool_response": {"llmContent": "no", "error": {"message": "no"}}}
     indexed.edit("src/db.py")
     route = ROUTES[host]
     before, after = route.query

@@ -12,6 +12,7 @@ from gitnexus_kit.cli.main import main
 from gitnexus_kit.install import hook_entries
 from gitnexus_kit.install.editors import encoding, json_file
 from gitnexus_kit.install.fragments import HOSTS
+from gitnexus_kit.state import user
 
 ALL_HOSTS = [word for host in HOSTS for word in ("--host", host)]
 LOCAL = ".claude/settings.local.json"
@@ -59,8 +60,10 @@ def having(status, checks):
 
 def snapshot(*folders):
     """Every file, link and folder, apart from git's own data and the kit's state."""
-    found = {}
+    found, known = {}, Path(user.state_path("checkouts"))
     for path in (path for folder in folders for path in Path(folder).rglob("*")):
+        if known.is_relative_to(path) or path.parent == known:
+            continue
         inner = path.parts[path.parts.index(".git") + 1 :] if ".git" in path.parts else ()
         if inner and not inner[0].startswith(("hooks", "info", "config")):
             continue

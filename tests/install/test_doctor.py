@@ -165,7 +165,7 @@ def test_a_throwaway_environment_is_not_wired(indexed, tmp_path):
         source = Path(gitnexus_kit.resources.data_file(data))
         shutil.copytree(source, packages / "gitnexus_kit/data" / data, dirs_exist_ok=True)
     used = "gitnexus-kit click rich filelock pathspec platformdirs PyYAML GitPython gitdb smmap"
-    for name in used.split():
+    for name in (*used.split(), "fsspec"):
         distribution = metadata.distribution(name)
         tops = {file.parts[0] for file in distribution.files} - {"..", "gitnexus_kit"}
         for top in (distribution.locate_file(top) for top in tops):

@@ -23,4 +23,5 @@ def variables(command: list[str], indexed_files: int) -> dict[str, str]:
         chosen["GITNEXUS_RESPAWN_PROGRESS_TTY"] = "1"  # its stages, although no terminal reads them
         if 0 < indexed_files <= _MOST_FILES_ON_USUAL_HEAP:
             chosen["GITNEXUS_MEMORY"] = "off"  # no second Node process with a larger heap
+            chosen["NODE_OPTIONS"] = "--max-semi-space-size=64"  # fewer collections, as that has
     return {name: value for name, value in chosen.items() if name not in os.environ}
