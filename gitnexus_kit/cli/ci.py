@@ -17,6 +17,7 @@ from gitnexus_kit.freshness.index import GuardedIndex, indexes_in_use
 from gitnexus_kit.git import history
 from gitnexus_kit.impact import build, markdown
 from gitnexus_kit.impact.github import PullRequest
+from gitnexus_kit.index_cache import shelf
 from gitnexus_kit.model import KitError
 from gitnexus_kit.quickjson import table
 from gitnexus_kit.state import files
@@ -43,9 +44,13 @@ def command(fail_on: tuple[str, ...]) -> None:
         )
 
 
-def _store(index: GuardedIndex) -> None:
+def _install_engine(index: GuardedIndex) -> None:
     if not commands.find(index.repo, index.engine, index.settings):
         engines.indexer_of(index.name).install(dialog.tell)
+
+
+def _store(index: GuardedIndex) -> None:
+    _install_engine(index)
     options = RunOptions(embeddings=False)
     if not run_in_foreground(index.repo, index.settings, [index.engine], options):
         raise SystemExit(1)
@@ -55,6 +60,8 @@ def _store(index: GuardedIndex) -> None:
 def _report(
     index: GuardedIndex, event: dict[str, Any], token: str, fail_on: tuple[str, ...]
 ) -> None:
+    if shelf.paths(index.name):  # an entry is restored only for the version that made it
+        _install_engine(index)
     base = table(event, "base")
     branch = f"origin/{base.get('ref')}"
     report = build.report(

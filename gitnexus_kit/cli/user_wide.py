@@ -16,7 +16,7 @@ from gitnexus_kit.install import draft, environment, fragments, interrupts, lock
 from gitnexus_kit.install.record import InstallRecord
 from gitnexus_kit.install.workspace import Workspace
 from gitnexus_kit.model import KitError
-from gitnexus_kit.state import files
+from gitnexus_kit.state import files, user
 
 _TRIES = 3
 
@@ -31,7 +31,7 @@ def init(
 ) -> None:
     if others := [host for host in hosts if host not in user_wide.HOSTS]:
         raise KitError(f"{others[0]} has no hooks, so it is wired per repository, without --user")
-    scope, settings = user_wide.scope(), load_settings(None)
+    scope, settings = user.scope(), load_settings(None)
     before = user_wide.installed() or InstallRecord(programs="")
     detected = [host for host in fragments.detect(scope) if host in user_wide.HOSTS]
     names = [*before.engines, *named_engines] or settings.engines or [engines.DEFAULT]
@@ -74,7 +74,7 @@ def _agrees(question: str, yes: bool) -> bool:
 
 
 def _carry_out(plan: Callable[[], Workspace], dry_run: bool, yes: bool, keep_record: bool) -> bool:
-    scope = user_wide.scope()
+    scope = user.scope()
     if not dry_run:
         files.make_folder(scope.root)
     with nullcontext() if dry_run else lock.for_command(scope, dialog.tell):

@@ -63,4 +63,8 @@ def in_use(repo: Repo, settings: Settings) -> list[Engine]:
     if not names and repo.git_dir != repo.common_dir:
         main = repo.replace(root=os.path.dirname(repo.common_dir))
         names = [name for name in MODULES if get(name).has_index(main)]
+    if not names:
+        from gitnexus_kit.state import user
+
+        names = [name for name in MODULES if pins.pinned(user.scope(), name)]
     return [get(name) for name in names or [DEFAULT]]

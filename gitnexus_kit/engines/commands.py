@@ -8,6 +8,7 @@ from gitnexus_kit import engines, executables
 from gitnexus_kit.engines import pins
 from gitnexus_kit.git.commands import clean_environment
 from gitnexus_kit.model import KitError
+from gitnexus_kit.state import user
 from gitnexus_kit.text import quote
 
 TYPE_CHECKING = False
@@ -31,7 +32,7 @@ def find(repo: Repo, engine: Engine, settings: Settings) -> list[str] | None:
     command = pins.pinned(repo, engine.name)
     if command and _is_usable(repo, command):
         return command
-    command = engines.indexer_of(engine.name).find(repo)
+    command = engines.indexer_of(engine.name).find(repo) or pins.pinned(user.scope(), engine.name)
     return command if command and _is_usable(repo, command) else None
 
 

@@ -7,6 +7,7 @@ import time
 from gitnexus_kit import text
 from gitnexus_kit.freshness import indexed_text
 from gitnexus_kit.freshness.ledger import Difference, Ledger
+from gitnexus_kit.git import commands
 from gitnexus_kit.model import KitError
 from gitnexus_kit.state import layout
 from gitnexus_kit.symbols import difference, outline
@@ -65,7 +66,7 @@ class Comparison:
                 files.append(SourceFile(graph, path, *sides, trust))
             else:
                 unread[path] = next(o for o in (new, old) if isinstance(o, NoOutline)).explanation
-        join = Join(graph, files, self._unchanged)
+        join = Join(graph, files, self._unchanged, self._naming)
         links = join.links()
         edited = {one[1][0] for one in join.definitions if one[0] != "moved"}
         edited |= {
@@ -136,6 +137,9 @@ class Comparison:
             return text.read_bytes(self._ledger.repo.path(path), outline.MOST_BYTES * 16)
         except (OSError, KitError):
             return None
+
+    def _naming(self, words: set[str]) -> list[str]:
+        return commands.files_naming(self._ledger.repo.root, words)
 
     def _unchanged(self, paths: list[str], words: set[str]) -> dict[str, Outline]:
         differing = self._ledger.all_differences()

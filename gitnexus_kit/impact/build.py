@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 
 from gitnexus_kit.freshness.index import GuardedIndex
 from gitnexus_kit.git import history
@@ -53,8 +54,18 @@ def report(index: GuardedIndex, base_ref: str | None) -> Report:
         found.append(symbol)
     found.sort(key=lambda s: (_ORDER.index(s.change), -len(s.users), s.path, s.line))
     dangling = broken.uses(sources, [(p, one) for p, change, one in changes if change == "removed"])
+    still = {(use.name, use.path) for use in dangling}
+    for symbol in (one for one in found if one.change == "removed"):
+        symbol.callers = [
+            replace(c, lost=False) if (symbol.name, c.path) in still else c for c in symbol.callers
+        ]
     left_out = [*graph.left_out, *sources.left_out]
-    return Report(base, base_ref, index.name, sources.count, found, dangling, left_out)
+    loose = [
+        path
+        for path, (old, new) in sources.changed.items()
+        if old.top_level != new.top_level and not any(one.path == path for one in found)
+    ]
+    return Report(base, base_ref, index.name, sources.count, found, dangling, left_out, loose)
 
 
 def _prepare(index: GuardedIndex) -> None:

@@ -24,6 +24,7 @@ def render(report: Report, most_bytes: int = MOST_BYTES) -> str:
         *_listing(wording.BROKEN, [wording.broken(use, _code) for use in report.broken]),
         *_listing("Left out", [_code(line, 400) for line in report.left_out]),
         *_listing(wording.UNTESTED, [wording.untested(one, _code) for one in report.untested]),
+        *_listing(wording.TOP_LEVEL, list(map(_code, report.top_level))),
         _diagram(report.symbols),
         "\n#### Changed\n\n" * bool(report.symbols),
         *map(_symbol, report.symbols),

@@ -68,6 +68,7 @@ class Report:
     symbols: list[Symbol]
     broken: list[Use]
     left_out: list[str]
+    top_level: list[str] = field(default_factory=list)  # files changed only outside definitions
 
     @property
     def untested(self) -> list[Symbol]:

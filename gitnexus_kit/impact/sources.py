@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import hashlib
 import os
+import re
 import time
+from collections.abc import Mapping
 from functools import cached_property
 
 from gitnexus_kit import text
@@ -33,7 +35,8 @@ class Sources:
         source = self._at_most(source, "changed files were not compared")
         asked = [path for path in source if "\n" not in path]
         blobs = commands.read_blobs(repo.root, [f"{base}:{path}" for path in asked])
-        old = self._outlined(dict(zip(asked, blobs, strict=True)))
+        self._at_base = dict(zip(asked, blobs, strict=True))
+        old = self._outlined(self._at_base)
         new = self._outlined({path: self._on_disk(path) for path in source})
         unread: dict[str, list[str]] = {}
         for path in source:
@@ -47,19 +50,27 @@ class Sources:
             self.left_out.append(f"Not compared, since it {why}: {text.name_some(some)}")
 
     @cached_property
+    def _listed(self) -> list[str]:
+        listing = ("ls-files", "-z", "--cached", "--others", "--exclude-standard")
+        return commands.fields(commands.run(self.repo.root, *listing))
+
+    @cached_property
     def present(self) -> set[str]:
-        listed = ("ls-files", "-z", "--cached", "--others", "--exclude-standard")
-        paths = filter(language_of, commands.fields(commands.run(self.repo.root, *listed)))
+        paths = filter(language_of, self._listed)
         return {path for path in paths if os.path.lexists(self.repo.path(path))}
+
+    def text(self, path: str, at_base: bool = False) -> str:
+        data = self._at_base.get(path) if at_base else self._on_disk(path)
+        return data.decode(errors="replace") if isinstance(data, bytes) else ""
+
+    def go_modules(self) -> tuple[str, ...]:
+        """How the address of each of the project's own Go packages starts."""
+        texts = "\n".join(self.text(p) for p in self._listed if f"/{p}".endswith("/go.mod"))
+        return tuple(f"{name}/" for name in re.findall(r'^module\s+"?([^\s"]+)', texts, re.M))
 
     def naming(self, words: set[str]) -> dict[str, Outline]:
         """The present files that hold one of these words."""
-        patterns = "".join(f"{word}\n" for word in words if word and word.isprintable())
-        if not patterns:
-            return {}
-        search = ("grep", "-lzIwF", "--untracked", "-f", "-")
-        found = commands.run(self.repo.root, *search, stdin=patterns.encode(), accept=(0, 1))
-        paths = list(filter(language_of, commands.fields(found)))
+        paths = list(filter(language_of, commands.files_naming(self.repo.root, words)))
         paths = self._at_most(paths, "files that name a changed definition were not read")
         outlines = self._outlined({path: self._on_disk(path) for path in paths})
         usable = {p: o if isinstance(o, Outline) else o.partial for p, o in outlines.items()}
@@ -82,7 +93,7 @@ class Sources:
             return NoOutline(reason="too-large" if os.path.isfile(full) else "no-text")
 
     def _outlined(
-        self, texts: dict[str, bytes | NoOutline | None]
+        self, texts: Mapping[str, bytes | NoOutline | None]
     ) -> dict[str, Outline | NoOutline]:
         # By the engine's kind of digest, so that the outlines are shared with the guard's.
         sources = [

@@ -25,6 +25,8 @@ def render(report: Report) -> RenderableType:
         for symbol in report.symbols[:_MOST_LISTED]:
             _add_symbol(tree, symbol)
         _add_rest(tree, len(report.symbols) - _MOST_LISTED)
+    loose = list(map(quote, report.top_level))
+    parts += [_listing(wording.TOP_LEVEL, loose, "bold")] * bool(loose)
     parts += [_listing("Left out", report.left_out, "bold yellow")] * bool(report.left_out)
     return Group(*parts)
 

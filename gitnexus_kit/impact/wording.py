@@ -10,6 +10,7 @@ from gitnexus_kit.text import count
 Shown = Callable[[str], str]
 
 BROKEN = "Broken: still names what is gone"
+TOP_LEVEL = "Changed only in imports or other code outside definitions"
 UNTESTED = "Used by many, and reached by no test"
 
 _CHANGES = {"signature": "signature changed", "body": "body changed"}

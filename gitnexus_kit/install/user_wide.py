@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import json
 import os
 from collections import defaultdict
 from functools import partial
 from typing import Any
 
 from gitnexus_kit import engines
+from gitnexus_kit.engines import pins
 from gitnexus_kit.git.repo import Repo
 from gitnexus_kit.guard.answering.launches import expanded
 from gitnexus_kit.guard.scopes import USER
@@ -18,18 +20,12 @@ from gitnexus_kit.install.record import InstallRecord
 from gitnexus_kit.install.workspace import Workspace
 from gitnexus_kit.settings import Settings
 from gitnexus_kit.settings.cache import user_file
-from gitnexus_kit.state import user
+from gitnexus_kit.state.user import scope
 
 RUN_INIT = "run `gitnexus-kit init --user`"
 HOSTS = tuple(host for host in fragments.HOSTS if "user" in fragments.load(host))
 
 _MOST_BYTES = 16 * 1024 * 1024  # Claude Code keeps its history beside its servers
-
-
-def scope() -> Repo:
-    """In place of a checkout: it holds the record and the lock, and git tracks nothing in it."""
-    folder = os.path.realpath(user.state_path())
-    return Repo(root=folder, git_dir=folder, common_dir=folder)
 
 
 def installed() -> InstallRecord | None:
@@ -57,8 +53,9 @@ def install(
     for path, wish in wishes.items():
         space.draft.state(path, _MOST_BYTES)
         space.merge(path, wish)
-    for path in sorted(space.record.files.keys() - space.visited - {user_file()}):
-        space.release(path)
+    for name, command in found.items():
+        if command:
+            space.own(pins.pin_path(space.repo, name), json.dumps({"command": command}).encode())
     if chosen_mode:
         mode.store_in(space, user_file(), chosen_mode)
     if missing := [name for name, command in found.items() if not command]:

@@ -97,9 +97,9 @@ def _require_committed(index: GuardedIndex) -> None:
     if index.inspect().freshness.state != "fresh":
         raise KitError("only a fresh index is pushed; run `gitnexus-kit refresh`")
     digests = index.engine.read_index(repo)[1] or {}
-    tracked = set(
-        commands.fields(commands.run(repo.root, "ls-files", "-z", "--recurse-submodules"))
-    )
+    listed = commands.run(repo.root, "ls-files", "-z", "-v", "--recurse-submodules")
+    # Any other tag marks a file whose edits git has been told not to see.
+    tracked = {line[2:] for line in commands.fields(listed) if line.startswith("H ")}
     dirty = tuple(f"{path}/" for path in commands.status(repo.root))
     private = [
         p for p in digests if p not in tracked or f"{p}/".startswith(dirty) or _leads_out(index, p)

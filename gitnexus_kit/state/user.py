@@ -6,6 +6,8 @@ import os
 
 import platformdirs
 
+from gitnexus_kit.git.repo import Repo
+
 
 def cache_path(*parts: str) -> str:
     return os.path.join(platformdirs.user_cache_dir("gitnexus-kit", appauthor=False), *parts)
@@ -17,6 +19,12 @@ def state_path(*parts: str) -> str:
 
 def data_path(*parts: str) -> str:
     return os.path.join(platformdirs.user_data_dir("gitnexus-kit", appauthor=False), *parts)
+
+
+def scope() -> Repo:
+    """In place of a checkout, for what `init --user` records. Git tracks nothing in it."""
+    folder = os.path.realpath(state_path())
+    return Repo(root=folder, git_dir=folder, common_dir=folder)
 
 
 def is_own_folder(folder: str) -> bool:

@@ -71,7 +71,8 @@ def without_type_arguments(text: str) -> str:
 
 
 def _candidates(captures: Captures) -> Iterator[DefinitionNodes]:
-    taken = captures.ids("imported", "alias")
+    # In `export default function f`, `f` and `default` are definitions as well.
+    taken = captures.ids("imported", "alias") - captures.ids("reexport")
     values = {n.id: kind for kind in ("function", "class") for n in captures.nodes[f"value.{kind}"]}
     declarators, callables = captures.ids("declarator"), captures.ids("declarator.function")
     for kind, node, match in captures.definitions:

@@ -27,8 +27,15 @@ _CODE_KINDS = ("function", "method", "class")
 
 
 class Join:
-    def __init__(self, graph: IndexedGraph, files: list[SourceFile], unchanged: Unchanged) -> None:
-        self._graph, self._files, self._outlines = graph, files, unchanged
+    def __init__(
+        self,
+        graph: IndexedGraph,
+        files: list[SourceFile],
+        unchanged: Unchanged,
+        naming: Callable[[set[str]], list[str]],
+    ) -> None:
+        """`naming` gives the files anywhere that hold one of some words."""
+        self._graph, self._files, self._outlines, self._naming = graph, files, unchanged, naming
         self._changed = {file.path: file for file in reversed(files)}
         self._read: dict[str, SourceFile | None] = {}
         self._resolver = Resolver(graph, self._changed, self._unchanged)
@@ -52,6 +59,7 @@ class Join:
         for file in (*self._files, *self._dependents()):
             self._compare_imports(file)
             self._compare_uses(file)
+            self._compare_receivers(file)
             self._compare_bases(file)
         return [(*link, line) for link, line in sorted(self._links.items())]
 
@@ -113,16 +121,25 @@ class Join:
         }
 
     def _dependents(self) -> list[SourceFile]:
-        """The unchanged files that use a rebound name, up to one re-export or subclass away."""
-        paths: set[str] = set()
+        """The unchanged files that use a rebound name, through barrels or one other file."""
+        paths, awaited = set[str](), set[str]()
         for path in self._exporting:
-            users = self._graph.users_of(path)
-            paths |= users.union(*map(self._graph.users_of, users))
+            reached = list(self._graph.users_of(path))
+            direct, seen = len(reached), set(reached)
+            for at, user in enumerate(reached):
+                if at < direct or modules.passes_names_on(user):
+                    reached += (further := self._graph.users_of(user) - seen)
+                    seen |= further
+            paths |= seen
             if modules.shares_names_with_folder(path):
                 beside = self._graph.files_named(modules.folder_of(path).rpartition("/")[2])
                 paths |= {other for other in beside if modules.same_package(other, path)}
             if not self._changed[path].old.language:  # an import may have been waiting for it
                 paths |= set(self._graph.files_named(modules.folder_of(path).rpartition("/")[2]))
+                if not modules.shares_names_with_folder(path):
+                    awaited |= {w for w in modules.module_words(path) if w}
+        awaited = {word for word in awaited if not self._graph.files_named(word)}
+        paths.update(self._naming(awaited) if awaited and self._graph.table else ())
         others = sorted(paths - self._changed.keys())
         found = self._outlines(others, self._exported or self._rebound) if others else {}
         return [SourceFile(self._graph, path, outline, outline) for path, outline in found.items()]
@@ -180,9 +197,43 @@ class Join:
         old_bound = bindings(file.old.imports)
         for use, is_new in doubtful:
             names = {use[0], *(one.name for one in old_bound.get(use[0], ()))}
+            if "default" in names:
+                names |= {one.node[1] for one in self._resolver.targets(file, use)[0]}
             self._drop(file, use, is_new, names, by_name)
         if file.trust == "doubted":
             self._drop_unnamed(file)
+
+    def _compare_receivers(self, file: SourceFile) -> None:
+        """`store.save()` leads elsewhere when the definition makes another kind of store."""
+        if file.old is file.new or file.trust != "indexed":
+            return
+        before, now = ({use[:2] for use in side.uses} for side in (file.old, file.new))
+        gained, lost = (self._types_by_holder(file, some) for some in (now - before, before - now))
+        for use in file.new.uses:
+            if use[1] in gained and use[1] in lost and use[3] == MEMBER | CALLED:
+                source, targets = file.source_of(use), self._resolver.targets(file, use)[0]
+                made, unmade = gained[use[1]] - lost[use[1]], lost[use[1]] - gained[use[1]]
+                new = [one.node for one in targets if self._type_of(one.node) in made]
+                held = [link[2] for link in self._graph.links(source, False)]
+                for node in (node for node in new if node not in held):
+                    self._links.setdefault(("+", "calls", source, node), use[2])
+                for node in held if new else ():
+                    if node[1] == use[0] and self._type_of(node) in unmade:
+                        self._links["-", "calls", source, node] = 0
+
+    def _type_of(self, member: Node) -> str | None:
+        """From its file's outline, since some engines do not say where a type ends."""
+        file = self._changed.get(member[0]) or self._unchanged(member[0])
+        alike = file.named.get(member[1], ()) if file else ()
+        found = (one for one in alike if file and file.nodes.get(id(one)) == member)
+        return next(("".join(one.qualified.split(".")[-2:-1]) for one in found), None)
+
+    def _types_by_holder(self, file: SourceFile, uses: set[tuple[str, str]]) -> dict[str, set[str]]:
+        found: dict[str, set[str]] = {}
+        for name, holder in uses:
+            if any(one.kind in TYPE_KINDS for one in self._resolver.candidates(file, name)):
+                found.setdefault(holder, set()).update(self._resolver.ancestors(file, name))
+        return found
 
     def _add(self, file: SourceFile, use: Use, anywhere: bool) -> None:
         """With `anywhere` false, the use is old and counts only if it leads somewhere new."""

@@ -48,6 +48,15 @@ def is_library(importer: str, module: str) -> bool:
     return family_of(importer) != "javascript" or not module.startswith((".", "@/", "~", "#"))
 
 
+def may_alias(module: str, path: str) -> bool:
+    """A tsconfig may make `@lib/money` libs/money.ts, and a workspace `@acme/ui` packages/ui/."""
+    return family_of(path) == "javascript" and module.rpartition("/")[2] in _parts(path)
+
+
+def passes_names_on(path: str) -> bool:
+    return _parts(path)[-1] in _FOLDER_FILES
+
+
 def module_words(path: str) -> set[str]:
     """What an import of this file can end in. It is empty for the repository's own folder."""
     *folders, stem = _parts(path)

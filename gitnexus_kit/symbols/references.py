@@ -13,6 +13,8 @@ from gitnexus_kit.symbols.ranges import Ranges
 
 _IMPORT_PARTS = ("module", "imported", "alias")
 _NAME_FIELDS = ("name", "property", "attribute", "field", "suffix")
+_PATH = re.compile(r"\w+((\.|::)\w+)+")
+_LONGEST_RECEIVER = 200
 
 
 def imports(captures: Captures, holders: Ranges[str]) -> tuple[Import, ...]:
@@ -65,6 +67,7 @@ def uses(
     calls = {_last_name(node, generic).id for node in captures.nodes["call"]}
     members = {_last_name(node, generic).id: node.id for node in captures.nodes["member"]}
     locals_by_name = _locals(captures, scopes)
+    modules = {captures.text(n).partition(".")[0] for p in _IMPORT_PARTS for n in captures.nodes[p]}
     source, found = captures.source, dict[tuple[str, str, int, str], int]()
     for start, node in sorted({node.start_byte: node for node in captures.nodes["use"]}.items()):
         if start in defining or imported.innermost(start):
@@ -74,9 +77,7 @@ def uses(
         if node.id in members:
             flags |= MEMBER
             if before := captures.receivers.get(members[node.id]):
-                word = captures.text(before) if before.child_count <= 2 else ""
-                word = "super" if word.startswith("super(") else word
-                receiver = word if word.lstrip("$@").isidentifier() else ""
+                receiver = _receiver(captures, before, modules)
         elif name in locals_by_name and locals_by_name[name].innermost(start):
             flags |= LOCAL
         key = (name, holders.innermost(start) or "", flags, receiver)
@@ -91,6 +92,15 @@ def uses(
         (shared.setdefault(name, name), holder, line, flags, shared.setdefault(receiver, receiver))
         for (name, holder, flags, receiver), line in sorted(found.items(), key=lambda item: item[1])
     )
+
+
+def _receiver(captures: Captures, node: Node, imported: set[str]) -> str:
+    """One word, or a path that may name a module: `pkg.auth`, `crate::auth`."""
+    word = captures.text(node) if node.end_byte - node.start_byte <= _LONGEST_RECEIVER else ""
+    if word.startswith("super(") and node.child_count <= 2:
+        return "super"
+    is_path = _PATH.fullmatch(word) and ("::" in word or word.partition(".")[0] in imported)
+    return word if is_path or word.lstrip("$@").isidentifier() else ""
 
 
 def _last_name(node: Node, generic: set[int]) -> Node:

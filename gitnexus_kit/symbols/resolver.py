@@ -69,6 +69,10 @@ class Resolver:
         is_type = any(one.kind in TYPE_KINDS for one in self.candidates(file, receiver))
         if is_type and (found := self._of_types(file, members, [receiver])):
             return found, True
+        if "." in receiver or "::" in receiver:
+            homes = self.imported_files(file.path, receiver)
+            if found := self._exported(file, name, homes, _MOST_HOPS):
+                return found, True
         for imported in file.bound.get(receiver, ()):
             inner = modules.joined(file.path, imported.module, imported.name)
             for module in dict.fromkeys((inner, imported.module)):
@@ -174,13 +178,19 @@ class Resolver:
         imports = [one for one in file.bound.get(name, ()) if one.module]
         for imported in imports:
             homes = self.files_of(file.path, imported)
-            wanted = name if imported.name in ("", "default") else imported.name
-            if found := self._exported(file, wanted, homes, _MOST_HOPS):
-                return found, True
+            for wanted in (name, "default") if imported.name == "default" else [imported.name]:
+                if found := self._exported(file, wanted or name, homes, _MOST_HOPS):
+                    return found, True
         if imports:
+            named = [
+                candidate
+                for one in imports
+                for candidate in self.candidates(file, one.name or name)
+                if not modules.is_library(file.path, one.module)
+                or (not _is_member(candidate) and modules.may_alias(one.module, candidate.path))
+            ]
             is_library = all(modules.is_library(file.path, one.module) for one in imports)
-            named = [c for one in imports for c in self.candidates(file, one.name or name)]
-            return ([], True) if is_library else (named[:_MOST_GUESSES], False)
+            return named[:_MOST_GUESSES], is_library and not named
         others = [one for one in free if one.path != file.path and not one.is_local]
         starred = [p for one in file.bound.get("*", ()) for p in self.files_of(file.path, one)]
         if family in _MUST_IMPORT:
@@ -199,7 +209,8 @@ class Resolver:
         found = [one for one in free if one.path in homes]
         if found or not homes or not hops:
             return found
-        if len({one.path for one in free}) == 1 and not self._changed.keys() & set(homes):
+        is_unique = len({one.path for one in free}) == 1 and name != "default"
+        if is_unique and not self._changed.keys() & set(homes):
             return [one for one in free if not _is_member(one)]
         for home in homes[:_MOST_GUESSES]:
             barrel = self._changed.get(home) or self._unchanged(home)

@@ -1,12 +1,18 @@
 """Restored indexes of the real engines answer as a build from scratch would."""
 
+import json
 import os
 import socket
+import sqlite3
 import subprocess
+from contextlib import closing
 
 import pytest
 import s3fs
 
+from gitnexus_kit import engines
+from gitnexus_kit.engines.code_review_graph import snapshot as review_snapshot
+from gitnexus_kit.model import KitError
 from tests.cache.helpers import branch, second_clone
 from tests.engines.rigs import GITNEXUS, GRAPHIFY, REVIEW_GRAPH, name_of
 from tests.support.edges import edges, from_scratch
@@ -116,3 +122,34 @@ def test_a_real_s3_server(box, bucket, monkeypatch, tmp_path):
     assert "It is fresh" in clone.kit("cache", "pull").stdout
     assert "Function:" in clone.run("gitnexus", "context", "login").stdout
     assert not has_indexed(clone, GITNEXUS)
+
+
+@pytest.mark.parametrize("rig", [GRAPHIFY, REVIEW_GRAPH], ids=name_of)
+def test_what_a_person_added_to_the_graph_is_not_restored_over(box, monkeypatch, rig):
+    rig.build(box, monkeypatch)
+    branch(box, "feature", FEATURE)
+    box.kit("refresh")
+    if rig is GRAPHIFY:
+        box.write("graphify-out/.graphify_labels.json", '{"0": "Billing"}')
+    else:
+        with closing(sqlite3.connect(box.root / ".code-review-graph/graph.db")) as database:
+            database.executescript("CREATE TABLE embeddings AS SELECT 'a' AS qualified_name")
+    box.git("checkout", "-q", "main")
+    assert "Restored" not in box.kit("refresh").stdout
+
+
+def test_only_the_start_of_a_path_is_relocated():
+    with closing(sqlite3.connect(":memory:", isolation_level=None)) as copy:
+        copy.execute("CREATE TABLE nodes (name TEXT)")
+        copy.execute("INSERT INTO nodes VALUES (?)", ['["/app/src/app/a.py::f", "/app/b.py"]'])
+        review_snapshot._relocate(copy, "/app/", "/new/")
+        moved = copy.execute("SELECT name FROM nodes").fetchone()[0]
+    assert moved == '["/new/src/app/a.py::f", "/new/b.py"]'
+
+
+@pytest.mark.parametrize("path", ["../outside.txt", "/etc/hosts"])
+def test_a_graphify_entry_names_no_file_outside(box, path):
+    box.write("graph.json", json.dumps({"nodes": [{"source_file": path}]}))
+    box.write("manifest.json", '{"a.py": {}}')
+    with pytest.raises(KitError, match="outside the checkout"):
+        engines.snapshot_of("graphify").make_portable(str(box.root))

@@ -77,6 +77,12 @@ def test_only_committed_content_is_pushed(cached, tmp_path, path):
     assert not (tmp_path / "store").exists()
 
 
+@pytest.mark.parametrize("flag", ["--skip-worktree", "--assume-unchanged"])
+def test_an_edit_that_git_does_not_see_is_not_pushed(cached, tmp_path, flag):
+    cached.git("update-index", flag, "src/db.py")
+    test_only_committed_content_is_pushed(cached, tmp_path, "src/db.py")
+
+
 def test_unattended_runs_leave_the_store_alone(pushed):
     _, clone = pushed
     clone.kit("refresh", "--background")

@@ -58,6 +58,7 @@ def test_broken_uses_lead_and_fail_the_command(live):
     done = live.kit("impact", "--fail-on", "broken", check=False, env={"COLUMNS": "80"})
     assert done.returncode == 1
     assert done.stdout.index("cli.py:5 names upload") < done.stdout.index("send")
+    assert "no longer" not in done.stdout
     assert max(map(len, done.stdout.splitlines())) <= 80
 
 
@@ -68,6 +69,9 @@ JAVA = {
     "A.java": "class A { static void gone() {} }",
     "B.java": "class B { void f() { A.gone(); } }",
 }
+DEFAULT = {"a.ts": "export default function page() {}\n", "b.ts": "import p from './a'\np()\n"}
+ERRORS = {"go.mod": "module x.org/m\n", "errors/e.go": "package errors\nfunc New() {}\n"}
+CALLER = "class A:\n    def f(self): self.gone()\n"
 METHOD = {"a.py": "class A:\n    def gone(self): pass\n    def f(self): self.gone()\n"}
 
 
@@ -76,16 +80,30 @@ METHOD = {"a.py": "class A:\n    def gone(self): pass\n    def f(self): self.gon
     [
         (PY, {"a.py": ""}, "b.py"),
         (PY, {"a.py": None}, "b.py"),
+        ({"p/a.py": PY["a.py"], "b.py": "import p.a\np.a.gone()\n"}, {"p/a.py": ""}, "b.py"),
         (PY, {"a.py": "from c import gone\n", "c.py": PY["a.py"]}, None),
         (PY, {"a.py": "gone = print\n"}, None),
         (PY, {"a.py": "", "b.py": "def f(gone):\n    gone()  # gone\n"}, None),
+        ({"utils.py": "", "b.py": "from django.utils import gone\n"}, {"utils.py": None}, None),
+        ({**PY, "a.pyi": PY["a.py"]}, {"a.pyi": ""}, None),
+        (PY, {"a.py": "", "b.py": "try:\n  from a import gone\nexcept ImportError:\n  0\n"}, None),
+        ({"a.py": "gone = 5\nrun(gone=gone)\n"}, {"a.py": "run(gone=5)\n"}, None),
+        ({"a.py": "gone = 5\nrun(gone)\n"}, {"a.py": "run(gone)\n"}, "a.py"),
+        ({"a.py": "gone = 5\n"}, {"a.py": "with x() as gone:\n    run(gone)\n"}, None),
+        ({**METHOD, "b.py": "class B:\n    def gone(self): pass\n"}, {"a.py": CALLER}, "a.py"),
+        ({**METHOD, "b.py": "class B(A):\n    def gone(self): pass\n"}, {"a.py": CALLER}, None),
+        ({**METHOD, "b.py": CALLER.replace("A:", "A(dict):")}, {"a.py": "class A: pass\n"}, None),
+        (ERRORS, {"errors/e.go": None, "m.go": 'package m\nimport "x.org/pkg/errors"\n'}, None),
+        (TS, {"a.ts": "function gone() {}\n"}, "b.ts"),
+        (TS, {"a.ts": "function gone() {}\nexport { gone }\n"}, None),
+        (DEFAULT, {"a.ts": "function page() {}\nexport default memo(page)\n"}, None),
         (TS, {"a.ts": "export const other = 1\n"}, "b.ts"),
         (TS, {"a.ts": "export * from './c'\n", "c.ts": TS["a.ts"]}, None),
         (GO, {"p/a.go": "package p\n"}, "p/b.go"),
         (GO, {"p/a.go": None, "p/c.go": GO["p/a.go"]}, None),
         (JAVA, {"A.java": "class A {}"}, "B.java"),
         (JAVA, {"A.java": "class A extends Base {}"}, None),
-        (METHOD, {"a.py": "class A:\n    def f(self): self.gone()\n"}, "a.py"),
+        (METHOD, {"a.py": CALLER}, "a.py"),
     ],
 )
 def test_what_is_broken_and_what_only_looks_so(tmp_path, files, edits, where):
@@ -111,6 +129,17 @@ def test_an_index_of_the_base_and_one_of_the_branch_name_the_same_callers(box, r
     assert {("encode", 1, "graph"), ("size", 1, "name")} <= from_base
     assert {one[:2] for one in from_base} == {one[:2] for one in from_branch}
     assert {one[2] for one in from_branch} == {"graph"}
+
+
+def test_a_default_export_and_code_outside_definitions(tmp_path):
+    box = Sandbox.create(tmp_path / "other", {**DEFAULT, "c.js": "app.get('/', () => 1)\n"})
+    box.write("a.ts", "export default function page() { return 2 }\n")
+    box.write("c.js", "app.get('/', () => 2)\n")
+    found = report(box)
+    assert (changes(found), found["topLevel"]) == ({"page": "body"}, ["c.js"])
+    assert "c.js" in box.kit("impact").stdout
+    box.write("a.ts", "export function page() {}\n")
+    assert broken(report(box)) == {("default", "b.ts")}
 
 
 def test_without_an_index_it_says_so_and_matches_by_name(box):

@@ -102,3 +102,22 @@ def test_doctor_starts_the_user_hooks(indexed):
 def test_the_plugins_files_are_made_from_the_fragments():
     made = plugin.generated()
     assert {name: (ROOT / name).read_text() for name in made} == made
+
+
+def test_another_profile_and_a_barer_path_unwire_nothing(box, tmp_path, monkeypatch):
+    init_user(box, "claude", "gemini")
+    before = hosts_files()
+    monkeypatch.delenv("GITNEXUS_KIT_ENGINE_COMMAND")
+    monkeypatch.setenv("CLAUDE_CONFIG_DIR", str(tmp_path / "work"))
+    kit(box, "init", "--user", "--yes", "--no-index")
+    assert hosts_files() == before
+    assert "gitnexus" in (tmp_path / "work/.claude.json").read_text()
+
+
+def test_the_chosen_engine_is_the_one_for_a_repository_without_an_index(box, monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setenv("GITNEXUS_KIT_ENGINES", "graphify")
+        init_user(box)
+    assert box.status()["engine"] == "graphify"
+    kit(box, "uninstall", "--user", "--yes")
+    assert box.status()["engine"] == "gitnexus"

@@ -9,7 +9,7 @@ from gitnexus_kit.symbols import table
 from tests.engines.rigs import GITNEXUS, GRAPHIFY, REVIEW_GRAPH, name_of
 from tests.live.project import FILES, FOUR_FILES, NEW_CALLER, SYMBOLS, replace
 from tests.support.mcp_client import McpClient
-from tests.support.sandbox import BIN
+from tests.support.sandbox import BIN, Sandbox
 
 pytestmark = pytest.mark.real
 CALLERS = {
@@ -42,7 +42,7 @@ def test_a_new_and_a_lost_caller_by_every_route(box, monkeypatch, rig):
             assert "gitnexus-kit" not in ask("main")
 
 
-def test_the_hand_written_table_is_what_gitnexus_gives(box, monkeypatch):
+def test_the_written_table_is_what_gitnexus_gives(box, monkeypatch):
     GITNEXUS.build(box, monkeypatch)
     taken = table.open_latest(git_repo.find(str(box.root)), "gitnexus")
     assert {one for path in FILES for one in taken.outline(path)} == set(SYMBOLS.definitions)
@@ -58,3 +58,64 @@ def test_a_call_that_the_engine_cannot_link_is_named_through_the_proxy(box, monk
     with McpClient([BIN / "gitnexus-kit", "mcp"], box.root, dict(os.environ)) as proxy:
         first, second = (proxy.call(tool, **{argument: "main", **more}) for _ in range(2))
     assert "called in click (web.js:1)" in first and "gitnexus-kit" not in second
+
+
+def python(imports, body):
+    return f"{imports}\n\n\ndef asked():\n    {body}\n"
+
+
+def script(imports, body):
+    return f"{imports}\nexport function asked() {{ return {body} }}\n"
+
+
+FUNCTION = "def target():\n    pass\n"
+STORES = "".join(f"class {n}:\n    def target(self):\n        pass\n" for n in ("Disk", "Cloud"))
+DEFAULT = "export default function target() { return 1 }\n"
+# The files; the edit, as a path with its old and new text; and what `asked` is told.
+WAYS = {
+    "dotted module": (
+        {"pkg/auth.py": FUNCTION, "u.py": python("import pkg.auth", "pass")},
+        ("u.py", "pass", "pkg.auth.target()"), "now calls `target`",
+    ),
+    "Rust path": (
+        {"src/a.rs": "pub fn target() {}\n", "src/u.rs": "pub fn asked() { }\n"},
+        ("src/u.rs", "{ }", "{ crate::a::target(); }"), "now calls `target`",
+    ),
+    "alias": (
+        {"libs/money.ts": "export function target() {}\n",
+         "u.ts": script("import { target } from '@lib/money'", "1")},
+        ("u.ts", "1", "target()"), "now calls `target`",
+    ),
+    "default export": (
+        {"a.ts": DEFAULT, "u.ts": script("import draw from './a'", "1")},
+        ("u.ts", "1", "draw()"), "now calls `target`",
+    ),
+    "default export, dropped": (
+        {"a.ts": DEFAULT, "u.ts": script("import draw from './a'", "draw()")},
+        ("u.ts", "draw()", "1"), "no longer calls `target`",
+    ),
+    "another receiver": (
+        {"s.py": STORES, "u.py": python("from s import Cloud, Disk", "s = Disk()\n    s.target()")},
+        ("u.py", "Disk()", "Cloud()"), "now calls `Cloud` (s.py), `target`",
+    ),
+    "awaited file": (
+        {"app/u.py": python("from pkg.later import target", "target()")},
+        ("pkg/later.py", "", FUNCTION), "now calls `target`",
+    ),
+    "three barrels": (
+        {"core.py": FUNCTION, "alt.py": FUNCTION, "l1/__init__.py": "from core import target\n",
+         "l2/__init__.py": "from l1 import target\n", "l3/__init__.py": "from l2 import target\n",
+         "use/u.py": python("from l3 import target", "target()")},
+        ("l1/__init__.py", "core", "alt"), "now calls `target` (alt.py)",
+    ),
+}  # fmt: skip
+
+
+@pytest.mark.parametrize("way", WAYS)
+def test_less_direct_ways_to_a_function(tmp_path, monkeypatch, way):
+    files, (path, old, new), said = WAYS[way]
+    box = Sandbox.create(tmp_path / "other", files)
+    GRAPHIFY.build(box, monkeypatch)
+    box.configure(mode="live")
+    replace(box, path, old, new) if old else box.write(path, new)
+    assert said in box.claude("mcp__graphify__get_neighbors", {"label": "asked"})[1]

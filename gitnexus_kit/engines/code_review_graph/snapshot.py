@@ -26,6 +26,10 @@ class ReviewGraphSnapshot(Snapshot):
     def version(self, command: list[str]) -> str:
         return PACKAGE.version_of(command)
 
+    def obstacle(self, repo: Repo) -> str:
+        has_any = os.path.exists(location.database(repo.root)) and _holds_vectors(repo)
+        return "the graph holds embeddings" * has_any
+
     def copy_out(self, repo: Repo, target: str) -> None:
         with _opened(os.path.join(target, _NAME)) as copy:
             database.read(repo, lambda connection: connection.backup(copy))
@@ -55,6 +59,17 @@ class ReviewGraphSnapshot(Snapshot):
                 copy.backup(own)  # one transaction, unlike a rename beside a server's open log
 
 
+def _holds_vectors(repo: Repo) -> bool:
+    def look(connection: sqlite3.Connection) -> bool:
+        table = connection.execute("SELECT 1 FROM sqlite_master WHERE name = 'embeddings'")
+        return bool(table.fetchone() and connection.execute("SELECT 1 FROM embeddings").fetchone())
+
+    try:
+        return database.read(repo, look)
+    except (KitError, sqlite3.Error):
+        return False  # a damaged database is what a restore is for
+
+
 @contextmanager
 def _opened(path: str) -> Iterator[sqlite3.Connection]:
     try:
@@ -73,10 +88,13 @@ def _relocate(copy: sqlite3.Connection, old: str, new: str) -> None:
         "SELECT t.name, c.name FROM sqlite_master t, pragma_table_info(t.name) c "
         "WHERE t.type = 'table' AND upper(c.type) = 'TEXT'"
     ).fetchall()
+    # Only where a path starts: with a root of /app, src/app/ must stay.
+    start = re.compile(rf"(?<![\w./-]){re.escape(old)}")
+    copy.create_function("moved", 1, lambda text: start.sub(lambda _: new, text))
     copy.execute("BEGIN")
     for table, column in ((quoted(table), quoted(column)) for table, column in columns):
-        statement = f"UPDATE {table} SET {column} = replace({column}, ?1, ?2)"
-        copy.execute(f"{statement} WHERE instr({column}, ?1)", (old, new))
+        statement = f"UPDATE {table} SET {column} = moved({column})"
+        copy.execute(f"{statement} WHERE typeof({column}) = 'text' AND instr({column}, ?)", (old,))
     _rebuild_search(copy)
     copy.execute("COMMIT")
 

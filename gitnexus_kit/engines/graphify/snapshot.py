@@ -15,6 +15,7 @@ from gitnexus_kit.git.repo import Repo
 from gitnexus_kit.model import KitError
 from gitnexus_kit.state import files
 
+_LABELS = ".graphify_labels.json"
 _IN_ORDER = [GRAPH, MANIFEST, manifest.BUILD_STATE]  # as a run writes them
 _OUTDATED = ("graph.html", "GRAPH_REPORT.md", "cache/stat-index.json")
 
@@ -39,6 +40,9 @@ class GraphifySnapshot(Snapshot):
     def obstacle(self, repo: Repo) -> str:
         rows = files.read_json(os.path.join(output_folder(repo.root), MANIFEST)).values()
         is_paid_for = any(isinstance(row, dict) and row.get("semantic_hash") for row in rows)
+        labels = files.read_json(os.path.join(output_folder(repo.root), _LABELS))
+        if any(label != f"Community {number}" for number, label in labels.items()):
+            return "the graph's communities have curated labels"
         return "the graph holds what a model extracted" * is_paid_for
 
     def copy_out(self, repo: Repo, target: str) -> None:
@@ -47,8 +51,15 @@ class GraphifySnapshot(Snapshot):
 
     def make_portable(self, folder: str) -> None:
         shutil.rmtree(os.path.join(folder, "cache"), ignore_errors=True)  # it has earlier versions
-        if not all(files.read_json(os.path.join(folder, name)) for name in (GRAPH, MANIFEST)):
+        graph, listed = (files.read_json(os.path.join(folder, name)) for name in (GRAPH, MANIFEST))
+        if not (graph and listed):
             raise KitError("its graph or its manifest is no JSON object")
+        rows = (row for part in graph.values() if isinstance(part, list) for row in part)
+        paths = {str(row.get("source_file")) for row in rows if isinstance(row, dict)}
+        if any(
+            os.path.isabs(path) or ".." in re.split(r"[/\\]", path) for path in (*paths, *listed)
+        ):
+            raise KitError("its graph names a file outside the checkout")
 
     def put_in_place(self, repo: Repo, command: list[str], arrival: Arrival) -> None:
         keep_out_of_git(repo)

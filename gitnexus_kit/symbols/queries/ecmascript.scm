@@ -31,6 +31,8 @@
 (import_statement source: (_) @module)
 (export_statement (export_clause (export_specifier name: (_) @imported alias: (_)? @alias)) source: (_) @module) @reexport
 (export_statement (export_clause (export_specifier name: (_) @imported alias: (_)? @alias)) !source) @reexport
+(export_statement "default" @alias @reexport declaration: (_ name: (_) @imported @reexport))
+(export_statement "default" @alias @reexport value: (identifier) @imported @reexport)
 (export_statement (namespace_export (_) @alias) source: (_) @module) @reexport
 (export_statement "*" @wildcard source: (_) @module) @reexport
 (variable_declarator
