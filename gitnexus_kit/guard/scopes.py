@@ -12,7 +12,6 @@ if TYPE_CHECKING:
     from gitnexus_kit.model import ToolCall
 
 USER = "--user"
-PLUGIN = "--plugin"
 
 
 def has_graph(repo: Repo) -> bool:
