@@ -1,4 +1,5 @@
 import os
+import sys
 
 import pytest
 from hypothesis import settings
@@ -7,6 +8,9 @@ from tests.support import wheel
 from tests.support.environment import clean_variables, end_workers
 from tests.support.sandbox import BIN, Sandbox
 from tests.support.tools import tool
+
+# For `benchmarks`. It comes last, so that an installed kit is found before the checkout's.
+sys.path.append(str(wheel.CHECKOUT))
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")

@@ -1,17 +1,19 @@
 """The team's store, and what a stranger could put into it."""
 
 import functools
+import gzip
 import io
 import json
 import socket
 import tarfile
 import threading
+import zlib
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
-from hypothesis import HealthCheck, given, settings
+from hypothesis import HealthCheck, assume, given, settings
 from hypothesis import strategies as st
 
 from gitnexus_kit.index_cache import archive, entry, remote, shelf
@@ -176,5 +178,8 @@ def test_a_torn_archive_is_always_refused(pushed, at, is_cut):
     rest = b"" if is_cut else bytes([whole[place] ^ 0x55]) + whole[place + 1 :]
     torn = pushed[0].with_name("torn")
     torn.write_bytes(whole[:place] + rest)
+    with suppress(EOFError, zlib.error, gzip.BadGzipFile):
+        # A changed byte can spell the same content in another way.
+        assume(gzip.decompress(torn.read_bytes()) != gzip.decompress(whole))
     with shelf.draft() as folder, pytest.raises(BadEntry):
         archive.unpack(str(torn), "gitnexus", folder)

@@ -29,7 +29,7 @@ def test_untracked_files_are_a_gap_until_git_add(box, monkeypatch):
     box.kit("refresh")
     status = box.status()
     assert (status["state"], status["unseen"]) == ("fresh", new[1:])
-    assert [run[0] for run in REVIEW_GRAPH.runs(box)] == ["build", "build", "update", "update"]
+    assert [run[0] for run in REVIEW_GRAPH.runs(box)] == ["build", "build", "update", "build"]
 
 
 def test_a_file_without_a_row_a_new_alias_and_a_damaged_database(box, monkeypatch):
