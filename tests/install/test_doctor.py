@@ -42,13 +42,13 @@ def is_denied(box, command):
 @pytest.mark.real
 @pytest.mark.slow
 def test_init_and_doctor_with_the_real_engine(box, real_gitnexus):
-    box.kit("init", *ALL_HOSTS[:-2], "--no-embeddings")
+    box.kit("init", *ALL_HOSTS, "--no-embeddings")
     assert box.status()["state"] == "fresh"
     assert box.git("status", "--porcelain") == ""
     checks = doctor(box, status=0)
     assert having("skipped", checks) == {"codex approval"}
     assert {f"{host} hooks" for host in (*HOOK_FILES, "opencode")} < having("ok", checks)
-    assert checks["MCP server"]["detail"].endswith("tools for zed")  # the last of the two
+    assert checks["MCP server"]["detail"].endswith(f"tools for {ALL_HOSTS[-1]}")
 
 
 def test_doctor_runs_only_the_kits_own_lines_and_leaves_no_mark(indexed, tmp_path):
