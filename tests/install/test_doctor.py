@@ -48,7 +48,7 @@ def test_init_and_doctor_with_the_real_engine(box, real_gitnexus):
     checks = doctor(box, status=0)
     assert having("skipped", checks) == {"codex approval"}
     assert {f"{host} hooks" for host in (*HOOK_FILES, "opencode")} < having("ok", checks)
-    assert checks["MCP server"]["detail"].endswith(f"tools for {ALL_HOSTS[-1]}")
+    assert checks["MCP server"]["detail"].endswith("tools for windsurf, devin")  # the last one
 
 
 def test_doctor_runs_only_the_kits_own_lines_and_leaves_no_mark(indexed, tmp_path):
