@@ -37,10 +37,10 @@ class Project(Tree):
         found = {}
         for path in self.git("ls-files").splitlines():
             if os.path.splitext(path)[1] in _FUNCTIONS and not is_test(path):
-                for one in symbols.outline(path)[:1]:
+                for one in symbols.outline(path):
                     if one.kind == "function" and len(symbols.defined(one.name)) == 1:
-                        found[path] = one.name
-        assert found, "the repository needs functions in Python, TypeScript, JavaScript or Go"
+                        found.setdefault(path, one.name)
+        assert len(found) >= 10, "it takes ten files of Python, TypeScript, JavaScript or Go"
         return found
 
     def add_function(self, path, name, value):

@@ -21,7 +21,8 @@ _OPEN = (
 
 def as_users_have_it():
     """The tests' own shortcuts would hide what the kit saves."""
-    for name in [n for n in os.environ if n.startswith(("GITNEXUS_MEMORY", "GITNEXUS_ANALYZER"))]:
+    shortcuts = ("GITNEXUS_MEMORY", "GITNEXUS_ANALYZER", "GITNEXUS_INVOCATION")
+    for name in [name for name in os.environ if name.startswith(shortcuts)]:
         del os.environ[name]
 
 

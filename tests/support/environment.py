@@ -50,6 +50,7 @@ def clean_variables(home):
         "GITNEXUS_LBUG_EXTENSION_INSTALL": "load-only",
         "GITNEXUS_KIT_ASIDE_TIMEOUT_SECONDS": "60",  # a busy machine outlasts the default
         "GITNEXUS_MEMORY": "off",
+        "GITNEXUS_INVOCATION": "gitnexus",
         "GITNEXUS_ANALYZER_IDENTITY_CACHE_DIR": str(_IDENTITY_CACHE),
         "GITNEXUS_ANALYZER_IDENTITY_IN_PROCESS_GUARDS": "1",
         "GITNEXUS_WORKER_READY_TIMEOUT_MS": "120000",

@@ -21,6 +21,7 @@ def variables(command: list[str], indexed_files: int) -> dict[str, str]:
     if install.version_of(command) in _VERSIONS_RUN:
         chosen["GITNEXUS_ANALYZER_IDENTITY_IN_PROCESS_GUARDS"] = "1"
         chosen["GITNEXUS_RESPAWN_PROGRESS_TTY"] = "1"  # its stages, although no terminal reads them
+        chosen["GITNEXUS_INVOCATION"] = "gitnexus"  # or it starts npm twice, to word a hint
         if 0 < indexed_files <= _MOST_FILES_ON_USUAL_HEAP:
             chosen["GITNEXUS_MEMORY"] = "off"  # no second Node process with a larger heap
             chosen["NODE_OPTIONS"] = "--max-semi-space-size=64"  # fewer collections, as that has
