@@ -35,7 +35,9 @@ def test_the_scorecard_adds_up_by_project_without_credentials(two, tmp_path):
     def scorecard(*options):
         return two[0].kit("scorecard", "--all", *options, cwd=tmp_path).stdout
 
-    assert json.loads(scorecard("--json"))["counts"]["graphCalls"] == 2
+    assert two[1].ask("detect_changes")[0] == "warn"  # only calls that go through count
+    counts = json.loads(scorecard("--json"))["counts"]
+    assert (counts["graphCalls"], counts["driftRefreshBlocks"]) == (2, 1)
     text = scorecard("--format", "prometheus")
     samples = [one for family in text_string_to_metric_families(text) for one in family.samples]
     assert {one.labels["project"] for one in samples} == {"example.invalid/acme/shop"}

@@ -91,7 +91,8 @@ def test_block_refresh_and_let_through(box):
 
     box.configure(autoRefresh=True)
     box.edit("src/util.py", text="\n\ndef committed():\n    return 3\n")
-    with session.user_slot(1):  # the refresh cannot end before the look, however slow that is
+    # The refresh cannot end before the look, however slow that is.
+    with session.user_slot(1, is_urgent=lambda: False):
         box.git("commit", "-am", "change", env={"PATH": "/usr/bin:/bin"})
         assert box.status()["state"] != "fresh"
 
