@@ -1,72 +1,37 @@
-"""Runs git read-only: no locks, no network, and none of the variables that hooks inherit."""
+"""The git commands that many parts of the kit need. They cost no import of GitPython."""
 
 from __future__ import annotations
 
 import os
 
-from gitnexus_kit import executables
-from gitnexus_kit.model import KitError
+from gitnexus_kit.git import runner
+from gitnexus_kit.git.runner import GitError as GitError
+from gitnexus_kit.git.runner import clean_environment as clean_environment
 
-# These describe the git command that ran a hook, and go stale when it ends.
-HOOK_VARIABLES = (
-    "GIT_ALTERNATE_OBJECT_DIRECTORIES",
-    "GIT_COMMON_DIR",
-    "GIT_CONFIG",
-    "GIT_CONFIG_PARAMETERS",
-    "GIT_DIR",
-    "GIT_GLOB_PATHSPECS",
-    "GIT_GRAFT_FILE",
-    "GIT_ICASE_PATHSPECS",
-    "GIT_IMPLICIT_WORK_TREE",
-    "GIT_INDEX_FILE",
-    "GIT_LITERAL_PATHSPECS",
-    "GIT_NAMESPACE",
-    "GIT_NOGLOB_PATHSPECS",
-    "GIT_OBJECT_DIRECTORY",
-    "GIT_PREFIX",
-    "GIT_SHALLOW_FILE",
-    "GIT_WORK_TREE",
-)
 _TIMEOUT_SECONDS = 30
 _MOST_PATHSPECS = 200
-
-
-class GitError(KitError):
-    pass
-
-
-def clean_environment() -> dict[str, str]:
-    """The environment for git, and for any program that runs git."""
-    environment = {key: value for key, value in os.environ.items() if key not in HOOK_VARIABLES}
-    if "PATH" in environment:  # an empty or relative entry would lead into the checkout
-        environment["PATH"] = os.pathsep.join(
-            executables.folders() or executables.folders(os.defpath)
-        )
-    environment["NoDefaultCurrentDirectoryInExePath"] = "1"  # where Windows looks first
-    return {**environment, "GIT_OPTIONAL_LOCKS": "0", "GIT_NO_LAZY_FETCH": "1"}
+# What git says of a path that no checkout holds.
+_NO_CHECKOUT = ("is outside repository", "not a git repository")
 
 
 def run(root: str, *arguments: str, stdin: bytes = b"", accept: tuple[int, ...] = (0,)) -> bytes:
+    """Git's whole answer. `accept` has the exit codes that are answers, such as 1 for no match."""
     import subprocess
 
-    name = next((word for word in arguments if not word.startswith("-")), "")
-    program = executables.git(root)
-    if program is None:
-        raise GitError(f"git {name} could not run: git is not on PATH")
     try:
         done = subprocess.run(
-            [program, "--literal-pathspecs", *arguments],
+            runner.command_line(root, arguments),
             cwd=root,
-            env=clean_environment(),
+            env=runner.pinned_environment(),
             input=stdin,
             capture_output=True,
             timeout=_TIMEOUT_SECONDS,
         )
-    except (OSError, subprocess.TimeoutExpired) as error:
-        raise GitError(f"git {name} could not run: {error}") from error
-    if done.returncode not in accept:
-        reason = done.stderr.decode(errors="replace").strip().partition("\n")[0]
-        raise GitError(f"git {name} failed: {reason}")
+    except subprocess.TimeoutExpired as error:
+        raise GitError(f"{runner.name_of(arguments)} took over {_TIMEOUT_SECONDS} s") from error
+    except OSError as error:
+        raise GitError(f"{runner.name_of(arguments)} could not run: {error}") from error
+    runner.require_success(arguments, done.returncode, done.stderr.decode(errors="replace"), accept)
     return done.stdout
 
 
@@ -79,13 +44,18 @@ def status(root: str, paths: tuple[str, ...] = (), untracked: bool = True) -> di
     """Two-letter codes of what differs from HEAD. It covers at least `paths`, or everything."""
     limit = paths if len(paths) <= _MOST_PATHSPECS else ()
     options = ("--porcelain", "-z", "--no-renames", "-uall" if untracked else "-uno")
-    output = run(root, "status", *options, "--", *limit)
+    # Only this option overrules a submodule's own `ignore`, which a branch can set.
+    output = run(root, "status", *options, "--ignore-submodules=none", "--", *limit)
     return {entry[3:]: entry[:2] for entry in fields(output)}
 
 
 def is_tracked(root: str, path: str) -> bool:
-    # Git exits 128 for a path outside the checkout.
-    return bool(run(root, "ls-files", "-z", "--", path, accept=(0, 128)))
+    try:
+        return bool(run(root, "ls-files", "-z", "--", path))
+    except GitError as error:
+        if any(words in str(error) for words in _NO_CHECKOUT):
+            return False
+        raise
 
 
 def tracked_under(root: str, path: str) -> list[str]:

@@ -6,6 +6,7 @@ import os
 
 from gitnexus_kit.git import history
 from gitnexus_kit.git.repo import Repo, head_commit
+from gitnexus_kit.git.runner import GitError
 from gitnexus_kit.model import KitError
 from gitnexus_kit.notes import rewrite
 from gitnexus_kit.notes.anchored_code import AnchoredCode
@@ -26,7 +27,10 @@ class Renames:
         moves = {}
         for anchor in checked.anchors("gone"):
             if anchor.path not in self._destinations:
-                self._destinations[anchor.path] = self._destination(anchor.path)
+                try:
+                    self._destinations[anchor.path] = self._destination(anchor.path)
+                except GitError:  # as in a partial clone; the note stays flagged as gone
+                    self._destinations[anchor.path] = None
             new = self._destinations[anchor.path]
             if new and self._code.state(new, anchor.symbol, anchor.digest) not in (
                 "gone",
