@@ -20,12 +20,45 @@ _PAUSES_SECONDS = (0.01, 0.02, 0.05, 0.1, 0.2, 0.5)
 
 
 def make_folder(folder: str) -> None:
-    """Makes its parents too, but never again a git folder that has been removed."""
+    """Makes its parents too, but never again a git folder that has been removed.
+
+    The kit's state folder above it becomes private, whoever made that.
+    """
+    _make_with_parents(folder)
+    above, separator, _ = (folder + os.sep).rpartition(os.sep + layout.FOLDER + os.sep)
+    top = os.path.join(above, layout.FOLDER)
+    if separator and _is_open_to_others(top) and _holds_state(top):
+        make_private(top)
+
+
+def make_private(folder: str) -> None:
+    """The kit's folders hold copies of files that only their owner may read."""
+    try:
+        os.chmod(folder, stat.S_IRWXU)
+    except OSError:
+        pass  # it is another user's, or the file system has no modes
+
+
+def _is_open_to_others(folder: str) -> bool:
+    # On Windows a folder takes its rights from its parent, and the mode tells nothing.
+    return os.name == "posix" and bool(os.stat(folder).st_mode & (stat.S_IRWXG | stat.S_IRWXO))
+
+
+def _holds_state(folder: str) -> bool:
+    """A folder of the user's can have the kit's name too."""
+    if os.path.isfile(os.path.join(os.path.dirname(folder), "HEAD")):
+        return True
+    from gitnexus_kit.state import user
+
+    return (os.path.realpath(folder) + os.sep).startswith(user.scope().root + os.sep)
+
+
+def _make_with_parents(folder: str) -> None:
     if not folder or os.path.isdir(folder):
         return
     parent, name = os.path.split(folder)
     if parent != folder and (name != layout.FOLDER or _is_users(folder)):
-        make_folder(parent)
+        _make_with_parents(parent)
     try:
         os.mkdir(folder)
     except FileExistsError:
