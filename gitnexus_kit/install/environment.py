@@ -42,7 +42,7 @@ def permanent_folder() -> str:
     if os.name == "nt":
         raise KitError(
             "gitnexus-kit is running from a temporary environment, which hooks cannot rely on; "
-            "install it with `uv tool install` or `pipx install`, then run init again"
+            "run `uv tool install .` or `pipx install .` in the kit's folder, then run init again"
         )
     return user.data_path("environment", "bin")
 
