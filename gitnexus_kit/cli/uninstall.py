@@ -10,6 +10,7 @@ import click
 from gitnexus_kit.cli import dialog, user_wide
 from gitnexus_kit.cli.common import current_repo, example
 from gitnexus_kit.git.repo import Repo
+from gitnexus_kit.index_cache import project
 from gitnexus_kit.install import interrupts, lock, plan, preview, record
 from gitnexus_kit.state import known_checkouts, layout
 
@@ -19,13 +20,16 @@ from gitnexus_kit.state import known_checkouts, layout
 @click.option("--dry-run", is_flag=True, help="Print the diff and change nothing.")
 @click.option("--yes", "-y", is_flag=True, help="Do not ask first.")
 def command(user: bool, dry_run: bool, yes: bool) -> None:
-    """Take out what `init` put in. The index stays."""
+    """Take out what `init` put in, and cached copies. The index stays."""
     if user:
         user_wide.uninstall(dry_run, yes)
         return
     repo = current_repo()
     with nullcontext() if dry_run else lock.for_command(repo, dialog.tell):
         done = _take_out(repo, dry_run, yes)
+        # Also where nothing is wired: a refresh alone fills the cache.
+        if not dry_run and (removed := project.forget(repo).entries):
+            dialog.tell(f"Removed this project's indexes from the cache: {removed}.")
     if done:
         dialog.tell("Uninstalled. The index was left alone.")
     if done and os.path.isdir(layout.folder_of(repo)):

@@ -12,6 +12,7 @@ from gitnexus_kit import __version__, engines
 from gitnexus_kit.cli import dialog
 from gitnexus_kit.cli.common import load_settings
 from gitnexus_kit.engines import commands
+from gitnexus_kit.index_cache import shelf
 from gitnexus_kit.install import draft, environment, fragments, interrupts, lock, preview, user_wide
 from gitnexus_kit.install.record import InstallRecord
 from gitnexus_kit.install.workspace import Workspace
@@ -67,6 +68,8 @@ def uninstall(dry_run: bool, yes: bool) -> None:
         click.echo("gitnexus-kit is not installed for this user.")
     elif _carry_out(lambda: user_wide.uninstall(before), dry_run, yes, keep_record=False):
         dialog.tell("Uninstalled. Indexes, and each repository's own wiring, were left alone.")
+        if shelf.paths():
+            dialog.tell("The cache holds source text; `gitnexus-kit cache prune --all` empties it.")
 
 
 def _agrees(question: str, yes: bool) -> bool:

@@ -45,6 +45,14 @@ class Snapshot(Protocol):
         """Why this checkout's index must not be replaced; empty if it may be."""
         return ""
 
+    def read_by_a_model(self, repo: Repo) -> set[str]:
+        """Files whose content the index holds, although it may have no digest of them."""
+        return set()
+
+    def worth_keeping(self, folder: str) -> list[str]:
+        """The files in the engine's own folder that a copy takes."""
+        return members_in(folder, self.members)
+
     def copy_out(self, repo: Repo, target: str) -> None:
         """Raises KitError if it is being written."""
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import gzip
+import io
 import json
 import os
 import shutil
@@ -26,6 +27,7 @@ MOST_MEMBERS = 200_000
 _SYMBOLS = "symbols.json"
 _MOST_SYMBOL_BYTES = 512 * 1024 * 1024
 _MOST_HEADER_BYTES = 64 * 1024
+_GZIP_MAGIC = b"\x1f\x8b"
 
 
 def pack(folder: str, entry: Entry, archive: str) -> None:
@@ -74,9 +76,16 @@ class _Member(tarfile.TarInfo):
         return member
 
 
+def _decompressed(archive: str) -> io.BufferedIOBase:
+    """One that was served with `Content-Encoding: gzip` arrives as a plain tar file."""
+    with open(archive, "rb") as file:
+        is_compressed = file.read(len(_GZIP_MAGIC)) == _GZIP_MAGIC
+    return gzip.open(archive) if is_compressed else open(archive, "rb")
+
+
 def _extract(archive: str, engine: str, folder: str) -> None:
     allowed, total = engines.snapshot_of(engine).members, 0
-    with gzip.open(archive) as stream:
+    with _decompressed(archive) as stream:
         with tarfile.open(fileobj=stream, mode="r|", tarinfo=_Member) as packed:
             for number, member in enumerate(packed):
                 top, _, rest = member.name.partition("/")

@@ -7,7 +7,7 @@ import json
 import os
 import zlib
 from dataclasses import asdict, dataclass, field, fields
-from typing import Any
+from typing import Any, NamedTuple
 
 from gitnexus_kit import engines, text
 from gitnexus_kit.engines.snapshot import members_in
@@ -38,7 +38,7 @@ class Entry:
     options: dict[str, str]
     tree: dict[str, str]  # the digests of the covered files
     root: str  # where it was built
-    commit: str = ""
+    commit: str = ""  # that was checked out there
     embedding_model: str = ""
     vectors: int = 0
     graph_only: bool = False
@@ -55,6 +55,11 @@ class Entry:
     def name(self) -> str:
         shaped = _digest([self.engine_version, self.options, self.resolution])
         return f"{tree_key(self.engine, self.tree)}-{shaped[:12]}"
+
+
+class Shelved(NamedTuple):
+    path: str
+    entry: Entry
 
 
 def tree_key(engine: str, tree: dict[str, str]) -> str:

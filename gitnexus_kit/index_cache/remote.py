@@ -6,6 +6,7 @@ import os
 import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from http import HTTPStatus
 from typing import Any
 
 import fsspec
@@ -19,6 +20,11 @@ Progress = Callable[[int, int | None], None]  # bytes so far, and in all
 
 _SILENCE_SECONDS = 30
 _WEB = ("http", "https")
+_S3_ADVICE = "; add it with `pipx inject gitnexus-kit s3fs`, or install the kit's folder as '.[s3]'"
+
+
+class Denied(KitError):
+    """A store that may not be listed says this of a file that it lacks, too."""
 
 
 class Store:
@@ -26,8 +32,8 @@ class Store:
         """A folder that is not absolute is relative to `root`."""
         if not address:
             raise KitError("no store is set; set cache.remote, or GITNEXUS_KIT_CACHE_REMOTE")
-        self._secrets = re.findall(r"//([^/@]+@)", address) + re.findall(r"\?.+", address)
-        self.shown = quote(self._without_secrets(address))
+        public = _without_secrets(address)
+        self._has_secrets, self.shown = public != address, quote(public)
         self._scheme = address.partition("://")[0].lower() if "://" in address else "file"
         address = address if "://" in address else os.path.join(root, os.path.expanduser(address))
         address, mark, query = address.partition("?") if self._scheme in _WEB else (address, "", "")
@@ -35,10 +41,14 @@ class Store:
             self._files, self._top = fsspec.core.url_to_fs(address, **_options(self._scheme))
         self._query = mark + query
 
-    def put(self, source: str, name: str, progress: Progress) -> None:
-        """Readers see the whole file or none, however many write at once."""
+    def require_writable(self) -> None:
         if self._scheme in _WEB:
             raise KitError(f"{self.shown} can only be read; push to the folder or bucket behind it")
+        self._require_folder()
+
+    def put(self, source: str, name: str, progress: Progress) -> None:
+        """Readers see the whole file or none, however many write at once."""
+        self.require_writable()
         path = self._path(name)
         with self._errors_named():
             if self._scheme == "s3":
@@ -63,10 +73,9 @@ class Store:
             shelf.require_room(os.path.dirname(target), max(0, (total or 0) - done))
             progress(done, total)
 
+        self._require_folder()
         with self._errors_named():
             try:
-                if self._scheme == "file" and not os.path.isdir(self._top):
-                    raise KitError(f"the store {self.shown} is no folder")
                 if self._scheme == "file":  # its own copy would report no progress
                     if not os.path.isfile(self._path(name)):
                         return False
@@ -78,6 +87,11 @@ class Store:
                 return False
         return True
 
+    def _require_folder(self) -> None:
+        """The kit never makes it: on a share that is not mounted, no one else would see it."""
+        if self._scheme == "file" and not os.path.isdir(self._top):
+            raise KitError(f"the store {self.shown} is no folder; mount it, or make it first")
+
     def _path(self, name: str) -> str:
         return f"{self._top.rstrip('/')}/{name}{self._query}"
 
@@ -88,16 +102,35 @@ class Store:
         except KitError:
             raise
         except ImportError:
-            hint = "; install gitnexus-kit[s3]" * (self._scheme == "s3")
-            raise KitError(f"the package for {self.shown} is not installed{hint}") from None
+            advice = _S3_ADVICE if self._scheme == "s3" else ""
+            raise KitError(f"the package for {self.shown} is not installed{advice}") from None
         except Exception as error:  # each file system of fsspec has errors of its own
-            cause = shortened(self._without_secrets(f"{type(error).__name__}: {error}"), 300)
-            raise KitError(f"the store {self.shown} could not be used: {cause}") from None
+            raise self._explained(error) from None
 
-    def _without_secrets(self, said: str) -> str:
-        for secret in self._secrets:
-            said = said.replace(secret, "")
-        return said
+    def _explained(self, error: Exception) -> KitError:
+        from aiohttp import ClientPayloadError, ClientResponseError
+
+        if isinstance(error, ClientPayloadError):
+            return BadEntry("it is torn, or its download was cut off")
+        cause, is_denied = type(error).__name__, isinstance(error, PermissionError)
+        if isinstance(error, ClientResponseError):
+            cause, is_denied = f"HTTP status {error.status}", error.status == HTTPStatus.FORBIDDEN
+        elif not self._has_secrets:  # a library may quote any part of the address, in any spelling
+            words = map(_without_secrets, str(error).split())  # of a proxy or a redirect
+            cause += f": {shortened(' '.join(words), 300)}"
+        message = f"the store {self.shown} could not be used: {cause}"
+        return Denied(message) if is_denied else KitError(message)
+
+
+def _without_secrets(address: str) -> str:
+    """Without its user, password, query and fragment."""
+    scheme, separator, rest = address.partition("://")
+    if not separator:  # a folder, or a URL whose scheme was forgotten
+        return re.sub(r"^[^/\\]*:[^/\\]*@|\?.*", "", address)
+    credentials, _, location = rest.rpartition("@")
+    if "?" in credentials or "#" in credentials:  # either side of the @ may be the secret
+        return f"{scheme}://"
+    return f"{scheme}://{re.split('[?#]', location)[0]}"
 
 
 class _Meter(fsspec.Callback):  # type: ignore[misc]

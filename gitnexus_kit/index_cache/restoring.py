@@ -26,31 +26,42 @@ _UNFINISHED = "restoring a cached index has not finished"
 
 def restore_best(index: GuardedIndex, tell: Report) -> bool:
     """An exact match; for a checkout without an index, the nearest. Hold the run lock."""
-    if not index.settings.cache["maxGigabytes"] or not shelf.paths(index.name) or obstacle(index):
+    if not index.settings.cache["maxGigabytes"] or not shelf.paths(index.name):
+        return False
+    if _why_not_writable(index):
         return False
     started, wanted = time.monotonic(), Wanted.of(index)
-    found = wanted.exact(tell)
-    if not found and wanted.info.state == "missing":
-        found = wanted.nearest(tell)
-    if not found:
+    best = wanted.exact(tell)
+    if not best and wanted.info.state == "missing":
+        best = wanted.nearest(tell)
+    if not best:
         return False
     try:
-        restore(wanted, *found, started)
+        restore(wanted, best.path, best.entry, started)
     except BadEntry as error:
-        shelf.remove(found[0])
+        shelf.remove(best.path)
         raise KitError(f"the entry was dropped, because {error}") from None
-    tell("Restored from the cache." if found[1].tree == wanted.tree else "Starting from the cache.")
+    is_exact = best.entry.tree == wanted.tree
+    tell("Restored from the cache." if is_exact else "Starting from the cache.")
     return True
 
 
-def obstacle(index: GuardedIndex) -> str:
+def require_replaceable(index: GuardedIndex) -> None:
+    if why := _why_not_writable(index) or engines.snapshot_of(index.name).obstacle(index.repo):
+        raise KitError(
+            f"the {index.engine.title} index is not replaced, because {why}; "
+            "`gitnexus-kit refresh` updates it in place"
+        )
+
+
+def _why_not_writable(index: GuardedIndex) -> str:
     repo = index.repo
     outputs.vet(repo, index.engine, unattended=False)
     if tracked := outputs.committed(repo, index.engine):
         return f"git tracks {text.name_some(tracked, 3)}"
     if engines.indexer_of(index.name).is_busy(repo):
         return "the index is being written"
-    return engines.snapshot_of(index.name).obstacle(repo)
+    return ""
 
 
 def restore(wanted: Wanted, path: str, entry: Entry, started: float) -> None:
@@ -63,6 +74,7 @@ def restore(wanted: Wanted, path: str, entry: Entry, started: float) -> None:
         shelf.require_room(staging, entries.size_of(entry))
         copy_members(path, staging, members_in(path))
         entries.verify(staging, entry)
+        require_replaceable(index)  # as late as can be: a download or a copy takes time
         index.last_run().replace(damage=_UNFINISHED).save(repo, index.name)
         is_exact = entry.tree == wanted.tree
         folder = os.path.join(staging, entries.INDEX)

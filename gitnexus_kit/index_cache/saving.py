@@ -6,10 +6,10 @@ import os
 from contextlib import suppress
 
 from gitnexus_kit import engines
-from gitnexus_kit.engines.snapshot import members_in
 from gitnexus_kit.freshness.index import GuardedIndex
+from gitnexus_kit.git.repo import head_commit
 from gitnexus_kit.index_cache import entry as entries
-from gitnexus_kit.index_cache import shelf
+from gitnexus_kit.index_cache import project, shelf
 from gitnexus_kit.index_cache.entry import BadEntry, Entry
 from gitnexus_kit.index_cache.wanted import Wanted
 from gitnexus_kit.model import KitError
@@ -29,11 +29,12 @@ def save(index: GuardedIndex) -> None:
         raise KitError("it is larger than cache.maxGigabytes")
     with shelf.draft() as draft:
         shelf.require_room(draft, size)
-        entry = copy(index, draft)
-        with suppress(BadEntry):
-            if entries.read(os.path.join(shelf.folder(), entry.name)).vectors > entry.vectors:
-                return
-        shelf.add(draft, entry.name)
+        entry, clone = copy(index, draft), project.ensure_clone_id(index.repo)
+        for path in shelf.copies_of(entry.name, clone):
+            with suppress(BadEntry):
+                if entries.read(path).vectors > entry.vectors:
+                    return
+        shelf.add(draft, entry.name, clone)
     shelf.prune(limit)
 
 
@@ -53,7 +54,7 @@ def copy(index: GuardedIndex, folder: str) -> Entry:
         options=wanted.options,
         tree=wanted.tree,
         root=repo.root,
-        commit=wanted.info.commit or "",
+        commit=head_commit(repo) or "",
         embedding_model=wanted.embedding_model,
         vectors=wanted.info.vectors or 0,
         graph_only=past.graph_only,
@@ -86,5 +87,6 @@ def _stat_data(index: GuardedIndex) -> list[tuple[int, ...]]:
 
 
 def _size(index: GuardedIndex) -> int:
-    folder, members = index.engine.outputs(index.repo)[0], engines.snapshot_of(index.name).members
-    return sum(os.path.getsize(os.path.join(folder, n)) for n in members_in(folder, members))
+    folder = index.engine.outputs(index.repo)[0]
+    names = engines.snapshot_of(index.name).worth_keeping(folder)
+    return sum(os.path.getsize(os.path.join(folder, name)) for name in names)

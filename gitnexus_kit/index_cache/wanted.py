@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Iterator
 from dataclasses import dataclass
 
 from gitnexus_kit import engines
@@ -13,8 +12,8 @@ from gitnexus_kit.engines.base import IndexInfo
 from gitnexus_kit.engines.indexer import Invocation, Report, stat_data
 from gitnexus_kit.freshness.index import GuardedIndex
 from gitnexus_kit.index_cache import entry as entries
-from gitnexus_kit.index_cache import shelf
-from gitnexus_kit.index_cache.entry import BadEntry, Entry, NewerEntry
+from gitnexus_kit.index_cache import project, shelf
+from gitnexus_kit.index_cache.entry import BadEntry, Entry, NewerEntry, Shelved
 from gitnexus_kit.model import KitError
 from gitnexus_kit.state import cache, layout
 
@@ -48,19 +47,23 @@ class Wanted:
             digests,
         )
 
-    def exact(self, tell: Report) -> tuple[str, Entry] | None:
-        found = self._fitting(shelf.paths(entries.tree_key(self.index.name, self.tree)), tell)
-        return next(((path, entry) for path, entry in found if self.resolves_like(entry)), None)
+    def exact(self, tell: Report) -> Shelved | None:
+        same_files = shelf.paths(entries.tree_key(self.index.name, self.tree))
+        for candidate in self._fitting(same_files, tell):
+            if self.resolves_like(candidate.entry):
+                return candidate
+        return None
 
-    def nearest(self, tell: Report) -> tuple[str, Entry] | None:
-        """Most of its paths must be this checkout's, or it is another project's."""
-        shared = [
-            (len(entry.tree.items() & self.tree.items()), path, entry)
-            for path, entry in self._fitting(shelf.paths(self.index.name)[:_MOST_COMPARED], tell)
-            if 2 * len(entry.tree.keys() & self.tree.keys()) > len(entry.tree)
-        ]
-        best = max(shared, key=lambda found: found[0], default=None)
-        return best[1:] if best and best[0] else None
+    def nearest(self, tell: Report) -> Shelved | None:
+        """The entry with the most files that need no indexing."""
+        best, most_unchanged = None, 0
+        for candidate in self._fitting(shelf.paths(self.index.name)[:_MOST_COMPARED], tell):
+            tree = candidate.entry.tree
+            is_mostly_here = 2 * len(tree.keys() & self.tree.keys()) > len(tree)
+            unchanged = len(tree.items() & self.tree.items())
+            if is_mostly_here and unchanged > most_unchanged:
+                best, most_unchanged = candidate, unchanged
+        return best
 
     def resolves_like(self, entry: Entry) -> bool:
         indexer = engines.indexer_of(self.index.name)
@@ -79,15 +82,17 @@ class Wanted:
         models = {entry.embedding_model, self.embedding_model} - {""}
         return "its embeddings are another model's" if entry.vectors and len(models) > 1 else ""
 
-    def _fitting(self, paths: list[str], tell: Report) -> Iterator[tuple[str, Entry]]:
+    def _fitting(self, paths: list[str], tell: Report) -> list[Shelved]:
+        fitting = []
         for path in paths:
             try:
                 if not self.misfit(entry := entries.read(path)):
-                    yield path, entry
+                    fitting.append(Shelved(path, entry))
             except BadEntry as error:
                 tell(f"The cached index {os.path.basename(path)} was passed over: {error}.")
                 if not isinstance(error, NewerEntry):
                     shelf.remove(path)
+        return project.own(self.index.repo, fitting)
 
 
 def _asked_version(index: GuardedIndex, command: list[str]) -> str:

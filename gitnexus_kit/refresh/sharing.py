@@ -3,17 +3,17 @@
 from __future__ import annotations
 
 import os
+import shutil
 import time
-from dataclasses import replace
 
 from gitnexus_kit import engines
 from gitnexus_kit.engines.indexer import RunOptions
 from gitnexus_kit.freshness.index import GuardedIndex
 from gitnexus_kit.git import commands, history
 from gitnexus_kit.git.repo import head_commit
-from gitnexus_kit.index_cache import archive, restoring, saving, shelf
+from gitnexus_kit.index_cache import archive, project, restoring, saving, shelf
 from gitnexus_kit.index_cache.entry import BadEntry, Entry
-from gitnexus_kit.index_cache.remote import Progress, Store
+from gitnexus_kit.index_cache.remote import Denied, Progress, Store
 from gitnexus_kit.index_cache.wanted import Wanted
 from gitnexus_kit.model import KitError
 from gitnexus_kit.refresh import session
@@ -21,10 +21,12 @@ from gitnexus_kit.refresh.log import RefreshLog
 from gitnexus_kit.text import count, name_some
 
 MOST_ANCESTORS = 200
+MOST_REFUSED = 5  # each is a whole download
 
 
 def push(index: GuardedIndex, log: RefreshLog, progress: Progress) -> str:
     store, commit = _store(index), head_commit(index.repo)
+    store.require_writable()
     _require_committed(index)
     is_whole = index.last_run().whole_stamp == index.ledger().info.stamp
     if engines.snapshot_of(index.name).keeps_residue and not is_whole:
@@ -32,7 +34,7 @@ def push(index: GuardedIndex, log: RefreshLog, progress: Progress) -> str:
         options = RunOptions(full=True, embeddings=bool(index.ledger().info.vectors))
         session.run(index, log, options, "push", even_if_fresh=True)
     with session.run_lock(index, log), shelf.draft() as folder, shelf.draft() as packed:
-        entry = replace(saving.copy(index, folder), commit=commit or "")
+        entry = saving.copy(index, folder)
         _require_committed(index)
         if not commit or commit != head_commit(index.repo):
             raise KitError("HEAD has moved, or there is no commit")
@@ -44,15 +46,14 @@ def push(index: GuardedIndex, log: RefreshLog, progress: Progress) -> str:
 def pull(index: GuardedIndex, log: RefreshLog, progress: Progress) -> str:
     store, started, title = _store(index), time.monotonic(), index.engine.title
     with session.run_lock(index, log), shelf.draft() as folder:
-        if why := restoring.obstacle(index):
-            raise KitError(f"the {title} index is not replaced, because {why}")
+        restoring.require_replaceable(index)  # before a download is spent on it
         wanted = Wanted.of(index)
-        commit, entry = _nearest(store, wanted, folder, progress)
+        commit, entry = _nearest(store, wanted, folder, log, progress)
         if not _is_nearer(index, wanted, entry):
             return f"The {title} index here is as near as that of {commit[:8]}, and stays."
         restoring.restore(wanted, folder, entry, started)
         if limit := saving.limit_of(index):
-            shelf.add(folder, entry.name)
+            shelf.add(folder, entry.name, project.ensure_clone_id(index.repo))
             shelf.prune(limit)
     behind = len(index.inspect().freshness.drifting)
     rest = f"`gitnexus-kit refresh` takes in {count(behind, 'file')}" if behind else "It is fresh"
@@ -67,23 +68,50 @@ def _name(engine: str, version: str, commit: str) -> str:
     return f"{engine}-{version}/{commit}.tar.gz"
 
 
-def _nearest(store: Store, wanted: Wanted, folder: str, progress: Progress) -> tuple[str, Entry]:
-    name, commits = wanted.index.name, history.ancestors(wanted.index.repo, MOST_ANCESTORS)
-    with shelf.draft() as download:
-        path = os.path.join(download, "entry")
-        for commit in commits:
-            try:
-                if store.get(_name(name, wanted.engine_version, commit), path, progress):
-                    entry = archive.unpack(path, name, folder)
-                    if why := wanted.misfit(entry):
-                        raise BadEntry(why)
-                    return commit, entry
-            except BadEntry as error:
-                raise KitError(f"the stored index of {commit[:8]} is refused: {error}") from None
-    raise KitError(
-        f"{store.shown} has no index by {wanted.index.engine.title} {wanted.engine_version} "
+def _nearest(
+    store: Store, wanted: Wanted, folder: str, log: RefreshLog, progress: Progress
+) -> tuple[str, Entry]:
+    """Unpacks the newest usable index into `folder`, and gives its commit."""
+    commits = history.ancestors(wanted.index.repo, MOST_ANCESTORS)
+    refusals: list[str] = []
+    denial = None
+    for commit in commits:
+        try:
+            if entry := _fetch(store, wanted, commit, folder, progress):
+                for refusal in refusals:
+                    log.tell(f"An older index is taken, because {refusal}.")
+                return commit, entry
+        except Denied as error:
+            denial = error
+        except BadEntry as error:
+            refusals.append(f"the stored index of {commit[:8]} is refused: {error}")
+            if len(refusals) == MOST_REFUSED:
+                break
+            shutil.rmtree(folder)
+            os.mkdir(folder)
+    if refusals:
+        raise KitError("; ".join(refusals))
+    lack = (
+        f"has no index by {wanted.index.engine.title} {wanted.engine_version} "
         f"of the last {count(len(commits), 'commit')}"
     )
+    if denial:
+        raise KitError(f"{denial}. Either you may not read it, or it {lack}")
+    raise KitError(f"{store.shown} {lack}")
+
+
+def _fetch(
+    store: Store, wanted: Wanted, commit: str, folder: str, progress: Progress
+) -> Entry | None:
+    engine = wanted.index.name
+    with shelf.draft() as download:
+        path = os.path.join(download, "entry")
+        if not store.get(_name(engine, wanted.engine_version, commit), path, progress):
+            return None
+        entry = archive.unpack(path, engine, folder)
+    if why := wanted.misfit(entry):
+        raise BadEntry(why)
+    return entry
 
 
 def _is_nearer(index: GuardedIndex, wanted: Wanted, entry: Entry) -> bool:
@@ -101,8 +129,9 @@ def _require_committed(index: GuardedIndex) -> None:
     # Any other tag marks a file whose edits git has been told not to see.
     tracked = {line[2:] for line in commands.fields(listed) if line.startswith("H ")}
     dirty = tuple(f"{path}/" for path in commands.status(repo.root))
+    held = digests.keys() | engines.snapshot_of(index.name).read_by_a_model(repo)
     private = [
-        p for p in digests if p not in tracked or f"{p}/".startswith(dirty) or _leads_out(index, p)
+        p for p in held if p not in tracked or f"{p}/".startswith(dirty) or _leads_out(index, p)
     ]
     if private:
         raise KitError(

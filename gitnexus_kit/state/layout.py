@@ -56,6 +56,7 @@ NOT_HIDDEN = Place("not-hidden", "The files that you were told are hidden no lon
 
 EVENTS = Place("events.jsonl", "The event log; full parts are events-*.jsonl", version=1)
 WORKTREE_EVENTS = Place("worktree-events", "Logs that outlive worktrees", clone=True, version=1)
+CLONE_ID = Place("clone-id", "Marks this clone's entries in the index cache", clone=True)
 WORKTREES = Place("worktrees", "The linked worktrees that were indexed", clone=True)
 FALLBACK = Place("fallback.json", "The grant that lifts all blocks", version=1)
 FIRED = Place("fired", "When each hook last ran")

@@ -16,6 +16,7 @@ def cached(box):
 def pushed(cached, tmp_path, monkeypatch):
     """The file in a store, and a clone without an index under another HOME."""
     monkeypatch.setenv("GITNEXUS_KIT_CACHE_REMOTE", str(tmp_path / "store"))
+    (tmp_path / "store").mkdir()
     cached.kit("cache", "push")
     (file,) = (tmp_path / "store").glob("*/*")
     return file, second_clone(cached, tmp_path, monkeypatch)

@@ -1,5 +1,6 @@
 import json
 import shutil
+from pathlib import Path
 
 from tests.support.environment import clean_variables
 from tests.support.sandbox import Sandbox
@@ -7,6 +8,18 @@ from tests.support.sandbox import Sandbox
 
 def entries(box):
     return json.loads(box.kit("cache", "list", "--json").stdout)["entries"]
+
+
+def cache_folder(box):
+    return Path(json.loads(box.kit("cache", "list", "--json").stdout)["folder"])
+
+
+def project_beside(box, root, files):
+    """Another repository of the same user, with the same engine."""
+    other = Sandbox.create(root, files)
+    other.configure()
+    shutil.copy(box.state / "config.yaml", other.state)
+    return other
 
 
 def branch(box, name, files):

@@ -14,8 +14,8 @@ from gitnexus_kit.freshness.index import GuardedIndex
 from gitnexus_kit.git import repo as git_repo
 from gitnexus_kit.index_cache import restoring, saving, shelf
 from gitnexus_kit.model import KitError
-from tests.cache.helpers import branch, entries
-from tests.support.sandbox import Sandbox
+from tests.cache.helpers import branch, cache_folder, entries
+from tests.support.sandbox import BIN, Sandbox
 
 FEATURE = {"src/db.py": "def connect():\n    return 2\n"}
 
@@ -129,11 +129,18 @@ def test_the_engines_shared_store_is_not_written_to(back_on_main):
     assert "Restored" not in back_on_main.kit("refresh").stdout
 
 
-def test_another_project_does_not_start_from_this_one(cached, tmp_path):
-    other = Sandbox.create(tmp_path / "other", {"src/util.py": "def helper():\n    return 2\n"})
-    other.configure()
-    shutil.copy(cached.state / "config.yaml", other.state)
-    assert "cache" not in other.kit("refresh").stdout
+def test_a_refresh_opens_no_other_entry(cached):
+    (earlier,) = (cache_folder(cached) / entry["name"] for entry in entries(cached))
+    cached.edit("src/db.py")
+    watched = (
+        "import sys; from gitnexus_kit.cli.main import main\n"
+        "reads = ('open', 'os.scandir', 'os.listdir')\n"
+        "sys.addaudithook(lambda event, about: event in reads and print('read', about[0]))\n"
+        "main()"
+    )
+    said = cached.run(BIN / "python", "-Ic", watched, "refresh").stdout
+    assert f"read {earlier.parent}" in said and str(earlier) not in said
+    assert len(entries(cached)) == 2
 
 
 @pytest.mark.parametrize("is_cached", [True, False])

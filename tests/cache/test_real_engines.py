@@ -13,11 +13,11 @@ import s3fs
 from gitnexus_kit import engines
 from gitnexus_kit.engines.code_review_graph import snapshot as review_snapshot
 from gitnexus_kit.model import KitError
-from tests.cache.helpers import branch, second_clone
+from tests.cache.helpers import branch, cache_folder, entries, second_clone
 from tests.engines.rigs import GITNEXUS, GRAPHIFY, REVIEW_GRAPH, name_of
 from tests.support.edges import edges, from_scratch
 from tests.support.embedding_endpoint import EmbeddingEndpoint
-from tests.support.sandbox import Sandbox, wait_until
+from tests.support.sandbox import THREE_FILES, Sandbox, wait_until
 from tests.support.tools import tool
 
 pytestmark = pytest.mark.real
@@ -49,6 +49,7 @@ def test_a_branch_is_restored_under_a_running_server(box, monkeypatch, rig):
 @every_engine
 def test_another_clone_pulls_answers_and_goes_on_from_there(box, monkeypatch, tmp_path, rig):
     monkeypatch.setenv("GITNEXUS_KIT_CACHE_REMOTE", str(tmp_path / "store"))
+    (tmp_path / "store").mkdir()
     rig.build(box, monkeypatch)
     box.kit("cache", "push")
     clone = second_clone(box, tmp_path, monkeypatch)
@@ -136,6 +137,81 @@ def test_what_a_person_added_to_the_graph_is_not_restored_over(box, monkeypatch,
             database.executescript("CREATE TABLE embeddings AS SELECT 'a' AS qualified_name")
     box.git("checkout", "-q", "main")
     assert "Restored" not in box.kit("refresh").stdout
+
+
+def graph_of(box):
+    return json.loads((box.root / "graphify-out/graph.json").read_text())
+
+
+@pytest.mark.parametrize("manifest_is_torn", [False, True])
+def test_a_node_that_a_model_extracted_is_not_restored_over(box, monkeypatch, manifest_is_torn):
+    GRAPHIFY.build(box, monkeypatch)
+    branch(box, "feature", FEATURE)
+    box.kit("refresh")
+    graph = graph_of(box)
+    node = {"id": "billing", "label": "Billing", "file_type": "concept", "source_file": "README.md"}
+    graph["nodes"].append({**node, "_origin": "semantic"})
+    box.write("graphify-out/graph.json", json.dumps(graph))
+    if manifest_is_torn:
+        box.write("graphify-out/manifest.json", '{"src/')
+    box.git("checkout", "-q", "main")
+    box.kit("refresh")
+    labels = [node["label"] for node in graph_of(box)["nodes"]]
+    assert "Billing" in labels and "only_here()" not in labels
+
+
+def test_graphify_entries_hold_only_the_present_parse_results(box, monkeypatch):
+    box.write("src/outside.py", "import json\nfrom nowhere import Base\n\nclass A(Base): pass\n")
+    GRAPHIFY.build(box, monkeypatch)
+    for number in range(3):
+        box.write("src/db.py", f"def connect():\n    return {number}0\n")
+        box.kit("refresh")
+    folders = [cache_folder(box) / entry["name"] for entry in entries(box)]
+    parse_results = [len(list(folder.glob("index/cache/ast/*/*"))) for folder in folders]
+    assert parse_results == [6] * 4
+    box.git("checkout", "src/db.py")
+    assert "Restored" in box.kit("refresh").stdout  # an imported package is no model's node
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("graph.json", '{"nodes": [{"id": "a", "_origin": "semantic"}, '),
+        ("graph.json", '{"nodes": [{"id": "a"}]}'),
+        ("graph.json", '{"nodes": [], "links": [{"source": "a", "_origin": "semantic"}]}'),
+        ("graph.json", '{"nodes": [], "hyperedges": [{"nodes": ["a"]}]}'),
+        (".graphify_labels.json", '{"0": "Bill'),
+    ],
+)
+def test_what_graphifys_parser_may_not_have_made_is_not_pulled_over(box, tmp_path, name, content):
+    GRAPHIFY.pretend(box)
+    box.configure(engines=["graphify"], cache={"remote": str(tmp_path)})
+    box.write(f"graphify-out/{name}", content)
+    assert "is not replaced" in box.kit("cache", "pull", check=False).stderr
+
+
+def test_what_a_model_took_from_an_uncommitted_file_is_not_pushed(box, monkeypatch, tmp_path):
+    GRAPHIFY.build(box, monkeypatch)
+    graph = graph_of(box)
+    graph["nodes"].append({"id": "pay", "source_file": "salaries.pdf", "_origin": "semantic"})
+    box.write("graphify-out/graph.json", json.dumps(graph))
+    (box.root / "graphify-out/manifest.json").touch()
+    store = {"GITNEXUS_KIT_CACHE_REMOTE": str(tmp_path)}
+    assert "salaries.pdf" in box.kit("cache", "push", env=store, check=False).stderr
+
+
+def test_a_project_with_alike_files_is_not_given_this_ones_graph(box, monkeypatch, tmp_path):
+    box.write("src/__init__.py", "")
+    box.commit()
+    GRAPHIFY.build(box, monkeypatch)
+    alike = dict.fromkeys(THREE_FILES, "def unrelated():\n    pass\n")
+    other = Sandbox.create(tmp_path / "other", {**alike, "src/__init__.py": ""})
+    other.configure(engines=["graphify"], autoRefresh=False)
+    other.edit("src/db.py")
+    other.kit("impact", "--base", "main", check=False)
+    other.kit("refresh")
+    written = [file for file in other.root.glob("graphify-out/**/*") if file.is_file()]
+    assert written and not [file for file in written if b"login" in file.read_bytes()]
 
 
 def test_only_the_start_of_a_path_is_relocated():

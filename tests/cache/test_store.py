@@ -18,6 +18,7 @@ from hypothesis import strategies as st
 
 from gitnexus_kit.index_cache import archive, entry, remote, shelf
 from gitnexus_kit.index_cache.entry import BadEntry
+from gitnexus_kit.model import KitError
 
 
 def refused(box, **options):
@@ -37,10 +38,18 @@ def repack(file, change):
 
 
 @contextmanager
-def served(folder, asked):
+def served(folder, asked, missing=404, headers=()):
     class Handler(SimpleHTTPRequestHandler):
         def log_request(self, *_):
             asked.append(self.path)
+
+        def send_error(self, *_):
+            super().send_error(missing)
+
+        def send_response(self, code, message=None):
+            super().send_response(code, message)
+            for header in headers if code == 200 else ():
+                self.send_header(*header)
 
     server = ThreadingHTTPServer(("127.0.0.1", 0), functools.partial(Handler, directory=folder))
     threading.Thread(target=server.serve_forever, daemon=True).start()
@@ -70,13 +79,76 @@ def test_http_is_read_without_a_listing_and_never_written(pushed):
     assert asked and all(path.endswith(".tar.gz") for path in asked)
 
 
+def test_a_store_that_denies_what_it_lacks_is_asked_for_older_commits(pushed):
+    file, clone = pushed
+    clone.commit()
+    with served(file.parent.parent, [], missing=403) as address:
+        said = refused(clone, env={"GITNEXUS_KIT_CACHE_REMOTE": f"{address}/wrong"})
+        pulled = clone.kit("cache", "pull", env={"GITNEXUS_KIT_CACHE_REMOTE": address})
+    assert "403" in said and "Either you may not read it" in said
+    assert "It is fresh" in pulled.stdout
+
+
+def test_a_torn_archive_is_named_and_an_older_one_taken(pushed):
+    file, clone = pushed
+    clone.commit()
+    head = clone.git("rev-parse", "HEAD")
+    file.with_name(f"{head}.tar.gz").write_bytes(file.read_bytes()[:-20])
+    pulled = clone.kit("cache", "pull")
+    assert f"{head[:8]} is refused: it is torn" in pulled.stdout + pulled.stderr
+    assert f"index of {file.name[:8]}. It is fresh" in pulled.stdout
+
+
+@pytest.mark.parametrize("is_compressed_again", [False, True])
+def test_an_archive_that_is_served_as_gzip_encoded_is_read(pushed, is_compressed_again):
+    file, clone = pushed
+    if is_compressed_again:
+        file.write_bytes(gzip.compress(file.read_bytes()))
+    with served(file.parent.parent, [], headers=[("Content-Encoding", "gzip")]) as address:
+        pulled = clone.kit("cache", "pull", env={"GITNEXUS_KIT_CACHE_REMOTE": address})
+    assert "It is fresh" in pulled.stdout
+
+
+def test_a_folder_that_is_not_mounted_is_not_pushed_to(cached, tmp_path):
+    (tmp_path / "mnt").mkdir()
+    store = {"GITNEXUS_KIT_CACHE_REMOTE": str(tmp_path / "mnt/graphs")}
+    done = cached.kit("cache", "push", env=store, check=False)
+    assert done.returncode == 1 and "mount it, or make it" in done.stderr
+    assert not any((tmp_path / "mnt").iterdir())
+
+
+@pytest.mark.parametrize(
+    "address",
+    [
+        "http://{host}/x?sig=hunter2%2Fhunter2%3D",
+        "http://{host}/x?user=me@team&sig=hunter2 hunter2",
+        "http://me:hunter2%40@{host}/x",
+        "http://me:hunter2@hunter2@{host}/x",
+        "{host}/x?sig=hunter2",
+    ],
+)
+def test_no_query_or_password_is_printed(pushed, tmp_path, address):
+    _, clone = pushed
+    with served(tmp_path, [], missing=403) as origin:
+        store = {"GITNEXUS_KIT_CACHE_REMOTE": address.format(host=origin.removeprefix("http://"))}
+        said = refused(clone, env=store) + clone.kit("cache", "push", env=store, check=False).stderr
+    assert "the store" in said and "hunter2" not in said
+
+
+def test_a_missing_s3_package_is_not_advised_by_the_kits_name(monkeypatch):
+    monkeypatch.setattr(remote.fsspec.core, "url_to_fs", lambda *_, **__: __import__("absent"))
+    with pytest.raises(KitError, match="pipx inject gitnexus-kit s3fs"):
+        remote.Store("s3://bucket", "")
+
+
 @pytest.mark.parametrize("path", ["src/db.py", "src/untracked.py", "README.md"])
 def test_only_committed_content_is_pushed(cached, tmp_path, path):
     cached.write(path, "secret = 1\n")
     cached.kit("refresh")
+    (tmp_path / "store").mkdir()
     store = {"GITNEXUS_KIT_CACHE_REMOTE": str(tmp_path / "store")}
     assert path in cached.kit("cache", "push", env=store, check=False).stderr
-    assert not (tmp_path / "store").exists()
+    assert not any((tmp_path / "store").iterdir())
 
 
 @pytest.mark.parametrize("flag", ["--skip-worktree", "--assume-unchanged"])
@@ -97,6 +169,7 @@ def test_many_writers_leave_one_whole_file(tmp_path):
         (source := tmp_path / str(number)).write_bytes(bytes([number]) * 10**6)
         remote.Store(str(tmp_path / "store"), "").put(str(source), "a/b", lambda *_: None)
 
+    (tmp_path / "store").mkdir()
     with ThreadPoolExecutor(8) as pool:
         list(pool.map(put, range(16)))
     (file,) = (tmp_path / "store/a").iterdir()

@@ -27,8 +27,14 @@ class ReviewGraphSnapshot(Snapshot):
         return PACKAGE.version_of(command)
 
     def obstacle(self, repo: Repo) -> str:
-        has_any = os.path.exists(location.database(repo.root)) and _holds_vectors(repo)
-        return "the graph holds embeddings" * has_any
+        if not os.path.exists(location.database(repo.root)):
+            return ""
+        try:
+            return "the graph holds embeddings" if database.read(repo, _holds_vectors) else ""
+        except sqlite3.OperationalError as error:  # such as a lock
+            return f"the graph may hold embeddings, and could not be read ({error})"
+        except sqlite3.DatabaseError:
+            return ""  # a damaged database is what a restore is for
 
     def copy_out(self, repo: Repo, target: str) -> None:
         with _opened(os.path.join(target, _NAME)) as copy:
@@ -59,15 +65,9 @@ class ReviewGraphSnapshot(Snapshot):
                 copy.backup(own)  # one transaction, unlike a rename beside a server's open log
 
 
-def _holds_vectors(repo: Repo) -> bool:
-    def look(connection: sqlite3.Connection) -> bool:
-        table = connection.execute("SELECT 1 FROM sqlite_master WHERE name = 'embeddings'")
-        return bool(table.fetchone() and connection.execute("SELECT 1 FROM embeddings").fetchone())
-
-    try:
-        return database.read(repo, look)
-    except (KitError, sqlite3.Error):
-        return False  # a damaged database is what a restore is for
+def _holds_vectors(connection: sqlite3.Connection) -> bool:
+    table = connection.execute("SELECT 1 FROM sqlite_master WHERE name = 'embeddings'")
+    return bool(table.fetchone() and connection.execute("SELECT 1 FROM embeddings").fetchone())
 
 
 @contextmanager

@@ -5,6 +5,8 @@ from __future__ import annotations
 import os
 import re
 import shutil
+from contextlib import suppress
+from typing import Any
 
 from gitnexus_kit.engines.base import IndexInfo
 from gitnexus_kit.engines.graphify import coverage, manifest
@@ -17,7 +19,10 @@ from gitnexus_kit.state import files
 
 _LABELS = ".graphify_labels.json"
 _IN_ORDER = [GRAPH, MANIFEST, manifest.BUILD_STATE]  # as a run writes them
-_OUTDATED = ("graph.html", "GRAPH_REPORT.md", "cache/stat-index.json")
+_BUILD_OPTIONS = ".graphify_build.json"
+_STAT_CACHE = "cache/stat-index.json"
+_PARSE_CACHE = "cache/ast/"
+_OUTDATED = ("graph.html", "GRAPH_REPORT.md", _STAT_CACHE)
 
 
 class GraphifySnapshot(Snapshot):
@@ -38,24 +43,47 @@ class GraphifySnapshot(Snapshot):
         return chosen | ({"rules": files.short_key(*rules)} if any(rules) else {})
 
     def obstacle(self, repo: Repo) -> str:
-        rows = files.read_json(os.path.join(output_folder(repo.root), MANIFEST)).values()
-        is_paid_for = any(isinstance(row, dict) and row.get("semantic_hash") for row in rows)
-        labels = files.read_json(os.path.join(output_folder(repo.root), _LABELS))
-        if any(label != f"Community {number}" for number, label in labels.items()):
+        folder, stored = output_folder(repo.root), {}
+        for name in (GRAPH, _LABELS):
+            path = os.path.join(folder, name)
+            stored[name] = files.read_json(path)
+            if not stored[name] and files.read(path).strip() not in (b"", b"{}"):
+                return f"{name} is damaged, and may hold what a refresh cannot make again"
+        if any(label != f"Community {number}" for number, label in stored[_LABELS].items()):
             return "the graph's communities have curated labels"
-        return "the graph holds what a model extracted" * is_paid_for
+        # The manifest is written last, so it alone cannot tell that a model had no part.
+        rows = files.read_json(os.path.join(folder, MANIFEST)).values()
+        model_has_read = any(isinstance(row, dict) and row.get("semantic_hash") for row in rows)
+        if model_has_read or not all(map(_is_from_parser, _items_of(stored[GRAPH]))):
+            return "the graph holds what a model extracted"
+        return ""
+
+    def read_by_a_model(self, repo: Repo) -> set[str]:
+        paths = set()
+        for item in _items_of(files.read_json(os.path.join(output_folder(repo.root), GRAPH))):
+            if not _is_from_parser(item) and (source := str(item.get("source_file") or "")):
+                paths.add(manifest.relative_path(repo, source) or source)
+        return paths
+
+    def worth_keeping(self, folder: str) -> list[str]:
+        """Graphify keeps the parse result of each version that a file has ever had."""
+        current = _current_parse_results(folder)
+        return [
+            name
+            for name in members_in(folder, self.members)
+            if not name.startswith(_PARSE_CACHE) or os.path.basename(name) in current
+        ]
 
     def copy_out(self, repo: Repo, target: str) -> None:
         folder = output_folder(repo.root)
-        copy_members(folder, target, members_in(folder, self.members))
+        copy_members(folder, target, self.worth_keeping(folder))
 
     def make_portable(self, folder: str) -> None:
-        shutil.rmtree(os.path.join(folder, "cache"), ignore_errors=True)  # it has earlier versions
+        shutil.rmtree(os.path.join(folder, "cache"), ignore_errors=True)  # it is not vetted
         graph, listed = (files.read_json(os.path.join(folder, name)) for name in (GRAPH, MANIFEST))
         if not (graph and listed):
             raise KitError("its graph or its manifest is no JSON object")
-        rows = (row for part in graph.values() if isinstance(part, list) for row in part)
-        paths = {str(row.get("source_file")) for row in rows if isinstance(row, dict)}
+        paths = {str(item.get("source_file")) for item in _items_of(graph)}
         if any(
             os.path.isabs(path) or ".." in re.split(r"[/\\]", path) for path in (*paths, *listed)
         ):
@@ -68,11 +96,38 @@ class GraphifySnapshot(Snapshot):
             files.write_json(state, {**stored, "scan_root": repo.root})
         for name in _OUTDATED:
             files.remove(os.path.join(folder, name))
+        if os.path.exists(os.path.join(folder, _BUILD_OPTIONS)):  # the user chose those
+            files.remove(os.path.join(arrival.folder, _BUILD_OPTIONS))
         names = members_in(arrival.folder, self.members)
         last = [name for name in _IN_ORDER if name in names]
         for name in last:
             os.utime(os.path.join(arrival.folder, name))
         move_members(arrival.folder, folder, [*(name for name in names if name not in last), *last])
+
+
+def _items_of(graph: dict[str, Any]) -> list[dict[str, Any]]:
+    """Its nodes, edges and hyperedges."""
+    items: list[dict[str, Any]] = []
+    for part in graph.values():
+        if isinstance(part, list):
+            items += [item for item in part if isinstance(item, dict)]
+    return items
+
+
+def _is_from_parser(item: dict[str, Any]) -> bool:
+    """Graphify marks all that it parses, but not the nodes that stand for imported packages."""
+    is_package = item.get("external") is True and not item.get("source_file")
+    return is_package or item.get("_origin") == "ast"
+
+
+def _current_parse_results(folder: str) -> set[str]:
+    """Their file names, which are the digests in Graphify's cache of stat data."""
+    seen = files.read_json(os.path.join(folder, _STAT_CACHE))
+    names = set()
+    for path in files.read_json(os.path.join(folder, MANIFEST)):
+        with suppress(KeyError, TypeError):
+            names.add(f"{seen[path]['hashes'][path]}.json")
+    return names
 
 
 SNAPSHOT = GraphifySnapshot()
