@@ -11,7 +11,7 @@ from gitnexus_kit.freshness.index import GuardedIndex
 from gitnexus_kit.git import repo as git_repo
 from gitnexus_kit.guard.act import with_activity
 from gitnexus_kit.guard.context import HookContext
-from gitnexus_kit.guard.gather import gather, with_way_out
+from gitnexus_kit.guard.gather import gather, with_correction, with_way_out
 from gitnexus_kit.model import Freshness, KitError, ToolCall, Verdict
 from gitnexus_kit.policy.questions import graph_call
 
@@ -40,6 +40,8 @@ def decide_call(
     found = gather(context, graph_call(name, tool, call.arguments, current))
     if found.verdict().action == "block":
         found = with_activity(with_way_out(context, found))
+    elif found.verdict().action == "warn":
+        found = with_correction(found)
     return found.verdict()
 
 

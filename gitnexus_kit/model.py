@@ -150,6 +150,7 @@ class Facts(Record):
     touched: tuple[str, ...] = ()  # drifting files that bear on the question
     correction: Correction | None = None
     redirect: str = ""  # the argument to pass, when another checkout would answer
+    unchecked: str = ""  # why a fresh index would not vouch for the answer
     elsewhere: bool = False  # the index is that of another checkout than the agent's
     is_visit: bool = False  # the agent has no checkout with an index
     refresh: Activity = "idle"

@@ -23,7 +23,7 @@ _MOST_REASON_CHARACTERS = 300
 )
 @click.option("--off", is_flag=True, help="End the fallback now.")
 def command(reason: tuple[str, ...], minutes: float, off: bool) -> None:
-    """Lift all blocks for a while; the reason is logged."""
+    """Lift the blocks on queries for a while; the reason is logged."""
     why = " ".join(reason).strip()[:_MOST_REASON_CHARACTERS]
     if bool(why) == off:
         raise click.UsageError("give either a reason or --off")

@@ -81,14 +81,23 @@ def _handle(
 
 
 def _pass_on(context: HookContext, messages: list[str]) -> list[str]:
-    """Moves messages from before a call to after it."""
+    """Moves messages from before a call to after it.
+
+    The next call of that kind to end takes them, since this one may fail. Calls may overlap, so
+    one that can ask a graph also keeps a copy for its own answer.
+    """
     call = context.call
+    queues: list[str] = [call.kind]
+    if call.kind in ("mcp", "resource", "shell"):
+        queues.append(call.command or files.short_key(call.tool, sorted(call.arguments.items())))
     if call.event == "after_tool":
-        return [*context.conversation.take_deferred(call.kind), *messages]
+        kept = [text for queue in queues for text in context.conversation.take_deferred(queue)]
+        return [*kept, *messages]
     if call.event != "before_tool":
         return messages
-    for message in messages:
-        context.conversation.defer(call.kind, message)
+    for queue in queues:
+        for message in messages:
+            context.conversation.defer(queue, message)
     return []
 
 

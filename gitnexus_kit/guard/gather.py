@@ -46,6 +46,7 @@ def gather(context: HookContext, call: GraphCall, within: float = LONGEST_SECOND
     facts = Facts(
         freshness=inspection.freshness,
         redirect=checkout.redirect,
+        unchecked=checkout.unchecked,
         elsewhere=bool(asked_from),
         is_visit=context.is_visit,
     )
@@ -65,11 +66,17 @@ def gather(context: HookContext, call: GraphCall, within: float = LONGEST_SECOND
     return found.adding(touched=_touched(found, limit))
 
 
+def with_correction(found: Findings) -> Findings:
+    """Adds what the drift means for the question, which only `live` needs for its verdict."""
+    freshness = found.facts.freshness
+    if found.facts.correction or found.call.writes or not (freshness.drifting or freshness.unseen):
+        return found
+    return _corrected(found, found.index.settings.aside_timeout_seconds)
+
+
 def with_way_out(context: HookContext, found: Findings) -> Findings:
     """What only the message of a block needs."""
-    if found.facts.freshness.drifting and not found.facts.correction and not found.call.writes:
-        found = _corrected(found, found.index.settings.aside_timeout_seconds)
-    return found.adding(
+    return with_correction(found).adding(
         last_refresh_seconds=found.index.history().seconds,
         way_out=files.try_write(layout.WRITABLE.of(context.repo), b"yes"),
         program=resources.program_for_shell(context.repo.root * context.is_visit),
@@ -103,8 +110,11 @@ def _touched(found: Findings, limit: float) -> tuple[str, ...]:
     if call.writes:  # a file that the engine does not see is left out of its rewriting
         freshness = freshness.replace(added=(*freshness.added, *freshness.unseen))
     matters = policy.target_matters(call, settings, len(freshness.drifting))
-    if not (ledger and freshness.phase == "fresh" and matters):
+    is_blocked_anyway = freshness.phase == "must_refresh" and not call.writes
+    if not matters or is_blocked_anyway:
         return ()
+    if not ledger:
+        return freshness.drifting
 
     from gitnexus_kit.freshness import relevance
 

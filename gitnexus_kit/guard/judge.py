@@ -8,7 +8,7 @@ from gitnexus_kit import engines, hosts
 from gitnexus_kit.freshness.index import GuardedIndex
 from gitnexus_kit.guard import during_refresh
 from gitnexus_kit.guard.context import HookContext
-from gitnexus_kit.guard.gather import Findings, gather
+from gitnexus_kit.guard.gather import Findings, gather, with_correction
 from gitnexus_kit.model import Facts, GraphCall, Verdict
 from gitnexus_kit.policy import decide as policy
 from gitnexus_kit.policy import messages
@@ -16,7 +16,7 @@ from gitnexus_kit.state import events, files, layout
 
 
 def judge_all(context: HookContext, calls: list[GraphCall]) -> list[Verdict]:
-    """Verdicts up to the first block. A warning that the agent has already had loses its text."""
+    """Verdicts up to the first block. A warning that is of no more use loses its text."""
     verdicts = []
     for call in calls:
         verdicts.append(_judge(context, call))
@@ -54,11 +54,10 @@ def _judge(context: HookContext, call: GraphCall) -> Verdict:
     lacking = (*freshness.drifting, *freshness.unseen)
     index = (freshness.root, freshness.state, freshness.cause, freshness.indexed_at)
     situation = (verdict.rule, index, lacking, _channel(context))
-    # Each write can do new harm, and a correction belongs to one answer.
-    is_correction = facts.correction and facts.correction.outcome in ("corrected", "moved")
-    said_once = verdict.action == "warn" and not (call.writes or is_correction)
-    if said_once and not context.conversation.first_time(*situation):
-        return verdict.replace(message="")
+    if verdict.action == "warn":
+        is_news = context.conversation.first_time(*situation)
+        if not is_news and policy.is_unaffected(call, facts):
+            return verdict.replace(message="")
     return verdict
 
 
@@ -84,6 +83,8 @@ def _act(context: HookContext, found: Findings) -> tuple[Findings, float]:
         waited += act.catch_up_with_head(context, found)
     if found.verdict().action != "block":
         waited += _outwait_old_graph(found)
+    if found.verdict().action == "warn":
+        found = with_correction(found)
     return found, waited
 
 

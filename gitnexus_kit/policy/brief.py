@@ -51,7 +51,7 @@ def _state(facts: Facts, settings: Settings) -> str:
     else:
         parts.append(f"No refresh is running; `{facts.program} refresh` starts one{took}.")
     if freshness.fallback:
-        parts.append(f"Nothing is blocked, because {freshness.fallback}.")
+        parts.append(f"Queries are not blocked, because {freshness.fallback}.")
     elif settings.mode == "live" and freshness.drifting:
         parts.append("Graph calls work now, and come with a correction where they need one.")
     elif settings.mode != "warn" and freshness.phase == "must_refresh":

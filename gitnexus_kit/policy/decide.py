@@ -24,7 +24,8 @@ def decide(call: GraphCall, settings: Settings, facts: Facts) -> Verdict:
     rule = _rule(call, settings, facts)
     if rule in (PASSED.rule, "live-unaffected"):
         return PASSED.replace(rule=rule)
-    if rule in _BLOCK_COUNTERS and settings.mode != "warn" and facts.way_out:
+    may_block = settings.mode != "warn" and facts.way_out
+    if rule in _BLOCK_COUNTERS and (may_block or rule == _write_rule(call, facts)):
         message = messages.block(rule, call, facts)
         return Verdict(
             action="block", rule=rule, message=message, counters=(_BLOCK_COUNTERS[rule],)
@@ -42,9 +43,22 @@ def decide(call: GraphCall, settings: Settings, facts: Facts) -> Verdict:
 
 def judged_by_file(call: GraphCall, settings: Settings, facts: Facts) -> Freshness:
     """The drift that the rules for whole files apply to: in `live`, what could not be compared."""
-    told = facts.correction if settings.mode == "live" and not call.writes else None
+    is_live = settings.mode == "live" and not call.writes and not facts.unchecked
+    told = facts.correction if is_live else None
     is_told = told and told.outcome not in ("unknown", "touched")
     return (told.rest if told and is_told else None) or facts.freshness
+
+
+def is_unaffected(call: GraphCall, facts: Facts) -> bool:
+    """Whether it is known that what the graph lacks has no bearing on this answer."""
+    freshness, correction = facts.freshness, facts.correction
+    if call.writes or facts.touched or facts.redirect or facts.unchecked:
+        return False
+    if not (freshness.drifting or freshness.unseen):
+        return freshness.state == "fresh"
+    if not (correction and correction.rest and correction.outcome == "unaffected"):
+        return False
+    return not (correction.rest.drifting or correction.rest.unseen)
 
 
 def refreshes_behind(settings: Settings, facts: Facts) -> bool:
@@ -90,6 +104,8 @@ def _with_touched(call: GraphCall, settings: Settings, facts: Facts) -> Facts:
 
 
 def _rule(call: GraphCall, settings: Settings, facts: Facts) -> str:
+    if rule := _write_rule(call, facts):
+        return rule
     by_file = judged_by_file(call, settings, facts)
     rule = _rule_by_file(call, settings, facts, by_file)
     if by_file is facts.freshness or not facts.correction or rule not in ("fresh", "drift-warning"):
@@ -97,6 +113,15 @@ def _rule(call: GraphCall, settings: Settings, facts: Facts) -> str:
     outcome = facts.correction.outcome
     # What could not be compared is never called unaffected.
     return f"live-{outcome}" if outcome == "corrected" or rule == "fresh" else rule
+
+
+def _write_rule(call: GraphCall, facts: Facts) -> str:
+    """The rule that stops a tool from damaging files. No mode or fallback lifts it."""
+    if not call.writes:
+        return ""
+    if facts.touched or facts.freshness.state in ("missing", "incomplete", "unknown"):
+        return "stale-write"
+    return "wrong-checkout" if facts.redirect else ""
 
 
 def _rule_by_file(call: GraphCall, settings: Settings, facts: Facts, freshness: Freshness) -> str:
@@ -107,8 +132,8 @@ def _rule_by_file(call: GraphCall, settings: Settings, facts: Facts, freshness: 
         return "must-refresh"
     if call.tool_class == "query" and 0 < settings.drift_refresh_threshold <= drifting:
         return "drift-threshold"
-    if facts.touched and (call.writes or target_matters(call, settings, drifting)):
-        return "stale-write" if call.writes else "drift-target"
+    if facts.touched and target_matters(call, settings, drifting):
+        return "drift-target"
     if facts.redirect:
         return "wrong-checkout"
     return "drift-warning" if drifting or freshness.unseen else PASSED.rule

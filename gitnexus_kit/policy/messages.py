@@ -9,6 +9,10 @@ _MOST_LINE_CHARACTERS = 2000
 _MOST_NAMES_SOUGHT = 3
 _MOVED = "Only lines have moved since indexing:"
 _LACKS = "Since indexing, which this answer lacks:"
+_EDIT_BY_HAND = (
+    "To go on without the graph, search for the uses and edit the files yourself. "
+    "A dry run of this tool is a place to start."
+)
 
 
 def signed(rule: str, *lines: str) -> str:
@@ -51,8 +55,13 @@ def activity(facts: Facts) -> str:
 
 def block(rule: str, call: GraphCall, facts: Facts) -> str:
     way_out = f'To go on without the graph: {facts.program} fallback "<why>"'
+    if call.writes:
+        way_out = _EDIT_BY_HAND
     if rule == "wrong-checkout":
         return signed(rule, _redirect(call, facts), way_out)
+    if rule == "stale-write":
+        harm = (_harm_of_write(call, facts), _whose(facts))
+        return signed(rule, *harm, _refresh_for_write(facts), _redirect(call, facts), way_out)
     harm = (_harm(call, facts), _whose(facts))
     steps = (_refresh(facts), _redirect(call, facts), way_out)
     return signed(rule, *harm, *_correction(call, facts, "Meanwhile, since indexing:"), *steps)
@@ -72,24 +81,24 @@ def live(rule: str, call: GraphCall, facts: Facts) -> str:
 def warning(rule: str, call: GraphCall, facts: Facts) -> str:
     freshness = facts.freshness
     lines = [describe(freshness)]
-    if rule == "stale-write":
-        lines[0] = _harm(call, facts)
-    elif freshness.drifting and call.tool_class == "other":
+    if freshness.drifting and call.tool_class == "other":
         lines[0] += f" `{quote(call.tool)}` may miss or misplace what changed in them."
     elif freshness.drifting:
         lines[0] += " Answers do not include those changes; read the files where it matters."
     elif freshness.state != "fresh":
         lines[0] += " Confirm its answers against the files."
     lines += [*_correction(call, facts, _LACKS), _whose(facts)]
+    if facts.unchecked and freshness.state != "unknown":
+        lines.append(f"The answer may be out of date in other ways too: {facts.unchecked}.")
     if freshness.unseen:
         lines.append(
             f"This engine skips untracked files, so answers lack {name_some(freshness.unseen)}. "
             "Read them where it matters; a refresh includes them once git tracks them."
         )
     if freshness.fallback:
-        lines.append(f"Nothing is blocked, because {freshness.fallback}.")
+        lines.append(f"Queries are not blocked, because {freshness.fallback}.")
     elif not facts.way_out:
-        lines.append("Nothing is blocked, because the kit cannot write to its folder in .git.")
+        lines.append("Queries are not blocked, because the kit cannot write to its folder in .git.")
     return signed(rule, *lines, _redirect(call, facts))
 
 
@@ -131,15 +140,27 @@ def bad_settings(problems: tuple[str, ...], unknown: tuple[str, ...]) -> str:
     )
 
 
+def _harm_of_write(call: GraphCall, facts: Facts) -> str:
+    harm = f"{describe(facts.freshness)} `{quote(call.tool)}` would rewrite files"
+    if not facts.touched:
+        return f"{harm} from a graph that may lack some uses."
+    harm += f" without knowing of the changes in {name_some(facts.touched)}."
+    harm += " Preview it again on a fresh graph."
+    if set(facts.touched) & set(facts.freshness.unseen):
+        harm += " A refresh takes in untracked files only after `git add -N`."
+    return harm
+
+
+def _refresh_for_write(facts: Facts) -> str:
+    if facts.freshness.state == "unknown" and facts.unchecked:
+        return ""  # no refresh would let the kit check that graph
+    if not facts.freshness.fallback:
+        return _refresh(facts)
+    return f"Queries pass, because {facts.freshness.fallback}, but this does not. {_refresh(facts)}"
+
+
 def _harm(call: GraphCall, facts: Facts) -> str:
     summary = describe(facts.freshness)
-    if facts.touched and call.writes:
-        unseen = [path for path in facts.touched if path in facts.freshness.unseen]
-        how = " A refresh takes in untracked files only after `git add -N`." * bool(unseen)
-        return (
-            f"{summary} `{quote(call.tool)}` would rewrite files without knowing of the changes in "
-            f"{name_some(facts.touched)}. Preview it again on a fresh graph.{how}"
-        )
     if facts.touched and set(facts.touched) <= dict(facts.freshness.doubts).keys():
         return f"{summary} So `{quote(call.tool)}` may be answered wrongly."
     if facts.freshness.state in ("missing", "incomplete") and facts.refresh == "running":

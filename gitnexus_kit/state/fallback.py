@@ -1,4 +1,4 @@
-"""The time-limited grant that lifts all blocks.
+"""The time-limited grant that lifts the blocks on queries.
 
 An agent's sandbox may forbid writes to .git, as Codex's does, while its hooks run outside it.
 The grant then waits in the temporary folder, and the next check that can write takes it in.

@@ -44,6 +44,8 @@ def hook_saw(repo: Repo, client: str, tool: str) -> tuple[object, object] | None
     """
     for event in events.latest(repo):
         host, at = event.get("host"), event.get("at")
+        if host == PROXY and event.get("tool") == tool:
+            return None  # the proxy logs only the calls that no hook saw
         is_own_hook = isinstance(host, str) and host not in ("", PROXY) and host in client.lower()
         if is_own_hook and event.get("tool") == tool:
             is_recent = isinstance(at, float) and 0 <= time.time() - at <= _WINDOW_SECONDS

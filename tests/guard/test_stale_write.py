@@ -33,15 +33,26 @@ def test_a_rename_that_drift_does_not_touch_passes_above_the_threshold(indexed):
     assert rule_of(indexed, {**RENAME, "file_path": "src/auth.py"}) == ("warn", "drift-warning")
 
 
-def test_a_fallback_and_warn_mode_only_warn(indexed):
+@pytest.mark.parametrize("mode", ["block", "wait", "live", "warn"])
+def test_no_mode_or_fallback_lets_a_stale_rename_through(indexed, mode):
+    indexed.configure(mode=mode)
     indexed.write("src/new.py", CALLER)
-    indexed.configure(mode="warn")
-    for _ in range(2):
-        action, message = indexed.ask("rename", **RENAME)
-        assert (action, "would rewrite files" in message) == ("warn", True)
-    indexed.configure(mode="block")
+    assert rule_of(indexed, RENAME) == ("block", "stale-write")
+    indexed.commit()
+    assert rule_of(indexed, RENAME) == ("block", "stale-write")
     indexed.kit("fallback", "needed")
-    assert rule_of(indexed, RENAME) == ("warn", "classical-fallback")
+    action, message = indexed.ask("rename", **RENAME)
+    assert (action, "edit the files yourself" in message) == ("block", True)
+    assert "gitnexus-kit fallback" not in message
+    assert rule_of(indexed, {**RENAME, "dry_run": True})[0] == "warn"
+    assert rule_of(indexed, {**RENAME, "symbol_name": "helper"})[0] == "warn"
+
+
+def test_a_rename_is_blocked_when_the_graph_cannot_be_checked(indexed):
+    assert rule_of(indexed, {**RENAME, "branch": "other"}) == ("block", "stale-write")
+    indexed.kit("fallback", "needed")
+    indexed.write(".gitnexus/gitnexus.json", "{")
+    assert rule_of(indexed, RENAME) == ("block", "stale-write")
 
 
 def test_any_drift_stops_a_refactoring_that_names_no_symbol(box):
@@ -53,11 +64,15 @@ def test_any_drift_stops_a_refactoring_that_names_no_symbol(box):
 
 
 @pytest.mark.real
-def test_after_the_refresh_the_real_rename_reaches_the_new_caller(box, monkeypatch):
+def test_a_failed_refresh_holds_the_real_rename_until_one_succeeds(box, monkeypatch):
     GITNEXUS.build(box, monkeypatch)
     box.write("src/new.py", CALLER)
+    broken = box.write(".gitnexusrc", '{"skipAgentsMd": true,}')
+    assert box.kit("refresh", check=False).returncode != 0
     action, message = box.ask("rename", **RENAME)
     assert (action, "stale-write" in message, "src/new.py" in message) == ("block", True, True)
+    assert "the last refresh failed" in message
+    broken.unlink()
     box.kit("refresh")
     assert box.ask("rename", **RENAME)[0] == "pass"
     with GITNEXUS.server(box) as server:

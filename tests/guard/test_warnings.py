@@ -1,5 +1,7 @@
 import json
 
+import pytest
+
 from tests.support.sandbox import THREE_FILES
 
 IMPACT = "mcp__gitnexus__impact"
@@ -10,7 +12,7 @@ def after(box, answer, **arguments):
     return box.claude(IMPACT, arguments, event="PostToolUse", tool_response=response)
 
 
-def test_a_warning_is_said_once_per_agent_and_set_of_files(indexed):
+def test_drift_that_has_no_bearing_is_told_once_per_agent_and_set_of_files(indexed):
     indexed.edit("src/db.py")
     assert indexed.ask()[0] == "warn"
     assert indexed.ask()[0] == "pass"
@@ -20,6 +22,51 @@ def test_a_warning_is_said_once_per_agent_and_set_of_files(indexed):
     indexed.edit("src/app.py")
     assert indexed.ask()[0] == "warn"
     assert indexed.count("staleAnswersWarned") == indexed.count("graphCalls") == 6
+
+
+@pytest.mark.parametrize("trouble", ["none", "failed refresh", "warn mode"])
+def test_each_affected_answer_is_marked_each_time(indexed, trouble):
+    # `main` gains a callee, in lines that do not hold its name.
+    indexed.edit("src/app.py", text="    from src.db import connect\n    connect()\n")
+    asked = ["main"]
+    if trouble == "failed refresh":
+        indexed.instruct_standin(fail="out of memory")
+        indexed.kit("refresh", check=False)
+        asked.append("connect")
+    elif trouble == "warn mode":
+        indexed.configure(mode="warn")
+        asked.append("connect")
+    assert indexed.ask("context", name="helper")[0] == "warn"
+    for name in asked * 2:
+        action, message = indexed.ask("context", name=name)
+        assert (action, "src/app.py" in message) == ("warn", True), name
+
+
+def test_an_answer_that_cannot_be_checked_says_so_each_time(indexed):
+    for _ in range(2):
+        assert "another branch" in indexed.ask(target="helper", branch="other")[1]
+    indexed.edit("src/db.py")
+    for _ in range(2):
+        assert "another branch" in indexed.ask(target="helper", branch="other")[1]
+
+
+def test_calls_that_overlap_are_each_marked_by_a_host_that_warns_afterwards(indexed):
+    indexed.edit("src/db.py", text="def disconnect():\n    pass\n")
+
+    def send(event, direction):
+        payload = {
+            "hook_event_name": event,
+            "cwd": str(indexed.root),
+            "tool_name": "mcp_gitnexus_overview",
+            "tool_input": {"direction": direction},
+            "tool_response": {"llmContent": "answer"},
+        }
+        return json.dumps(indexed.hook("gemini", payload))
+
+    for direction in ("upstream", "downstream"):
+        send("BeforeTool", direction)
+    for direction in ("upstream", "downstream"):
+        assert "src/db.py" in send("AfterTool", direction)
 
 
 def test_files_in_the_answer_are_marked(indexed):

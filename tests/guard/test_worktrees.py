@@ -25,6 +25,15 @@ def test_an_agent_that_moved_into_a_worktree_is_told_what_to_pass(indexed, linke
     assert ask(linked, linked)[0] == "pass"
 
 
+def test_a_fallback_does_not_let_a_rename_rewrite_another_checkout(indexed, linked):
+    linked.index()
+    linked.kit("fallback", "needed")
+    rename = {"symbol_name": "login", "new_name": "sign_in", "dry_run": False}
+    env = {"CLAUDE_PROJECT_DIR": str(indexed.root)}
+    action, message = linked.claude("mcp__gitnexus__rename", rename, env=env)
+    assert (action, f"pass repo={linked.root}" in message) == ("block", True)
+
+
 def test_each_worktree_is_judged_by_its_own_files_and_state(indexed, linked):
     linked.index()
     linked.edit(*THREE_FILES)

@@ -56,7 +56,7 @@ def test_a_waiting_call_holds_up_nothing_and_can_be_cancelled(indexed, proxy, tm
     assert server_ids() == [3, 1]
 
 
-def test_stale_parts_of_each_answer_are_marked_and_the_warning_is_said_once(indexed, proxy):
+def test_stale_parts_of_each_answer_are_marked_and_a_needless_warning_is_said_once(indexed, proxy):
     indexed.edit("src/db.py")
     indexed.write("src/new.py", "def newcomer():\n    pass\n")
     # An error carries no warning, so the next answer does.
@@ -67,7 +67,8 @@ def test_stale_parts_of_each_answer_are_marked_and_the_warning_is_said_once(inde
     assert texts(proxy.call(text="src/app.py")) == ["src/app.py"]
 
     _, second = texts(proxy.ask("resources/read", uri=CLUSTERS))
-    assert second.startswith("In this answer, changed since indexing: src/db.py.")
+    assert "behind 2 files" in second  # the new function bears on the whole graph
+    assert "In this answer, changed since indexing: src/db.py." in second
     indexed.configure(blockWhenTargetChanged=False)
     _, third = texts(proxy.call(target="newcomer", text="Symbol not found"))
     assert "it now occurs in src/new.py" in third
@@ -91,6 +92,16 @@ def test_a_call_that_passed_a_hook_is_counted_and_warned_once(indexed, proxy):
     assert indexed.ask()[0] == "warn"
     assert texts(proxy.call()) == ["answer"]
     assert (indexed.count("graphCalls"), indexed.count("staleAnswersWarned")) == (2, 1)
+
+
+def test_each_affected_answer_is_marked_though_a_hook_warned_of_an_earlier_one(indexed, proxy):
+    proxy.ask("initialize", clientInfo={"name": "claude-code"})
+    indexed.configure(mode="warn")
+    indexed.edit("src/db.py", text="from src.util import helper\nhelper()\n")
+    assert indexed.ask()[0] == "warn"
+    assert texts(proxy.call()) == ["answer"]
+    for _ in range(2):
+        assert "src/db.py" in texts(proxy.call())[-1]
 
 
 def test_another_agents_hook_does_not_silence_the_warning(indexed, proxy):

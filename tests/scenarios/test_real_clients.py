@@ -154,7 +154,7 @@ def test_the_way_out_works_inside_codexs_sandbox(stale):
     seen = drive(box, "codex", {"query": NEW_SYMBOL, "way out": way_out, "retry": NEW_SYMBOL})
     assert BLOCK in seen["query"]
     assert "Blocks are lifted" in seen["way out"]
-    assert "Nothing is blocked" in seen["retry"]
+    assert "Queries are not blocked" in seen["retry"]
     assert box.count("classicalFallbackGranted") == 1
 
 
