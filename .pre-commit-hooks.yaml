@@ -10,7 +10,7 @@
 
 - id: gitnexus-check
   name: check that the code graph is fresh
-  description: Fails the commit while the index is stale in a way that a refresh can clear.
+  description: Fails the commit while the index is stale in a way that a refresh can clear, or cannot be checked.
   entry: gitnexus-kit-githook framework-check
   language: python
   always_run: true

@@ -14,6 +14,7 @@ from gitnexus_kit.git import repo as git_repo
 from gitnexus_kit.git.repo import Repo
 from gitnexus_kit.settings import Settings
 from gitnexus_kit.state import events, files, hidden_files, layout, own_process
+from gitnexus_kit.text import printable
 
 # Not 1 or 2: a kit that cannot start exits with those, and must not fail a commit.
 STALE_EXIT_CODE = 3
@@ -35,31 +36,52 @@ def main() -> None:
 
 
 def _run(repo: Repo, hook: str) -> int:
-    files.touch(layout.FIRED.of(repo, os.path.basename(hook) or "unnamed"))
-    _watch_hidden_files(repo, hook)
+    if hook in ("pre-commit", "framework-check"):
+        return _before_commit(repo, hook)
+    _note_firing(repo, hook)
     if _is_new_worktree(repo, hook):
         _wire_worktree(repo)
     settings = settings_module.load(repo)
-    if hook in ("pre-commit", "framework-check"):
-        for mistake in settings.mistakes:
-            _say(mistake)
-    if hook == "framework-check" or (hook, settings.pre_commit) == ("pre-commit", "require"):
-        from gitnexus_kit.refresh import at_commit
-
-        return 0 if at_commit.require_fresh(repo, settings, _say) else STALE_EXIT_CODE
-    if (hook, settings.pre_commit) == ("pre-commit", "refresh"):
-        from gitnexus_kit.refresh import at_commit
-
-        at_commit.refresh_now(repo, settings, _say)
-    elif hook != "pre-commit" and (hook, settings.pre_commit) != ("post-commit", "off"):
+    if (hook, settings.pre_commit) != ("post-commit", "off"):
         _request_refresh(repo, settings, hook)
     return 0
+
+
+def _before_commit(repo: Repo, hook: str) -> int:
+    """An error fails the commit only where a check was asked for, and so was not made."""
+    is_check = hook == "framework-check"
+    try:
+        settings = settings_module.load(repo)
+        is_check = is_check or settings.pre_commit == "require"
+        _note_firing(repo, hook)
+        for mistake in settings.mistakes:
+            _say(mistake)
+        if not is_check and settings.pre_commit != "refresh":
+            return 0
+        from gitnexus_kit.refresh import at_commit
+
+        if is_check:
+            return 0 if at_commit.require_fresh(repo, settings, _say) else STALE_EXIT_CODE
+        at_commit.refresh_now(repo, settings, _say)
+    except Exception as error:
+        if not is_check:
+            raise
+        events.record_error(repo, hook, error)
+        _say(f"The index could not be checked: {printable(str(error) or repr(error))}")
+        _say("Run `gitnexus-kit doctor`, or commit without the check: git commit --no-verify")
+        return STALE_EXIT_CODE
+    return 0
+
+
+def _note_firing(repo: Repo, hook: str) -> None:
+    files.touch(layout.FIRED.of(repo, os.path.basename(hook) or "unnamed"))
+    _watch_hidden_files(repo, hook)
 
 
 def _is_new_worktree(repo: Repo, hook: str) -> bool:
     """Git gives the null commit as the one that was checked out before."""
     came_from = os.environ.get("PRE_COMMIT_FROM_REF") or "".join(sys.argv[2:3])
-    is_first = hook != "pre-commit" and came_from and not came_from.strip("0")
+    is_first = came_from and not came_from.strip("0")
     return bool(is_first) and repo.git_dir != repo.common_dir
 
 

@@ -7,6 +7,7 @@ import click
 from gitnexus_kit import install
 from gitnexus_kit import settings as settings_module
 from gitnexus_kit.cli import common
+from gitnexus_kit.git.repo import require_work_tree
 from gitnexus_kit.refresh import worktrees
 from gitnexus_kit.reports import checkouts, status
 
@@ -18,7 +19,8 @@ from gitnexus_kit.reports import checkouts, status
 def command(as_json: bool, check: bool, everywhere: bool) -> None:
     """Show whether the index matches your files."""
     documents = _show_all(as_json) if everywhere else [_show_this(as_json)]
-    if check and any(one["state"] != "fresh" for each in documents for one in each["engines"]):
+    states = {index["state"] for document in documents for index in document["engines"]}
+    if check and states != {"fresh"}:  # also when no checkout is known: nothing was checked
         raise SystemExit(1)
 
 
@@ -36,6 +38,7 @@ def _show_all(as_json: bool) -> list[dict[str, Any]]:
 
 def _show_this(as_json: bool) -> dict[str, Any]:
     repo = common.current_repo()
+    require_work_tree(repo)
     settings = common.load_settings(repo)
     worktrees.forget_removed(repo, settings)
     problems = [

@@ -6,6 +6,7 @@ import os
 
 from gitnexus_kit import symlinks
 from gitnexus_kit.git import commands, tracked_links
+from gitnexus_kit.git.repo import require_work_tree
 from gitnexus_kit.model import KitError
 from gitnexus_kit.state import files
 from gitnexus_kit.text import name_some, quote
@@ -45,6 +46,7 @@ def vet(repo: Repo, engine: Engine, unattended: bool) -> None:
         raise KitError(repo.distrust)
     if not os.path.isdir(repo.git_dir):
         raise KitError("the checkout has been removed")
+    require_work_tree(repo)
     refuse_links(repo, engine)
     # An engine would read a device such as /dev/zero until memory ran out.
     devices = [path for path in engine.inputs(repo) if _is_device(path)]

@@ -8,6 +8,7 @@ from datetime import datetime
 from gitnexus_kit.freshness.ledger import Ledger
 from gitnexus_kit.git import commands
 from gitnexus_kit.git.repo import is_commit_id
+from gitnexus_kit.git.trees import WorkingTree
 from gitnexus_kit.model import Freshness
 from gitnexus_kit.settings.values import kind_of
 
@@ -20,9 +21,10 @@ def with_drift(found: Freshness, ledger: Ledger) -> Freshness:
         return found.replace(state="incomplete", cause="the index has no readable time")
     if not is_commit_id(commit) or commands.read_blobs(root, [commit]) == [None]:
         return found.replace(state="incomplete", cause="git does not have the indexed commit")
+    dirty = dict.fromkeys(WorkingTree(root).unwatched, " M") | commands.status(root)
     is_new = {
         path: code.strip() in ("??", "A", "AM")
-        for path, code in commands.status(root).items()
+        for path, code in dirty.items()
         # A rename keeps the file's mtime, and shows in that of its folder.
         if _modified_at(os.path.join(root, path), with_folder=code == "A ") > indexed_at.timestamp()
     }

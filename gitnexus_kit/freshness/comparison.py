@@ -7,7 +7,7 @@ import time
 from gitnexus_kit import text
 from gitnexus_kit.freshness import indexed_text
 from gitnexus_kit.freshness.ledger import Difference, Ledger
-from gitnexus_kit.git import commands
+from gitnexus_kit.git import search
 from gitnexus_kit.model import KitError
 from gitnexus_kit.state import layout
 from gitnexus_kit.symbols import difference, outline
@@ -139,7 +139,7 @@ class Comparison:
             return None
 
     def _naming(self, words: set[str]) -> list[str]:
-        return commands.files_naming(self._ledger.repo.root, words)
+        return search.files_naming(self._ledger.repo.root, words, language_of)
 
     def _unchanged(self, paths: list[str], words: set[str]) -> dict[str, Outline]:
         differing = self._ledger.all_differences()

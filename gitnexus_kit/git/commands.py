@@ -80,10 +80,3 @@ def read_blobs(root: str, names: list[str]) -> list[bytes | None]:
         else:
             blobs.append(None)
     return blobs
-
-
-def files_naming(root: str, words: set[str]) -> list[str]:
-    """The files, untracked ones too, that hold one of these as a whole word."""
-    patterns = "".join(f"{word}\n" for word in words if word and word.isprintable())
-    search = ("grep", "-lzIwF", "--untracked", "-f", "-")
-    return fields(run(root, *search, stdin=patterns.encode(), accept=(0, 1))) if patterns else []

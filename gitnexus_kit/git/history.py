@@ -2,16 +2,18 @@
 
 from __future__ import annotations
 
+import itertools
 import os
 from typing import Any
 
 from gitnexus_kit.git import runner
-from gitnexus_kit.git.commands import fields, status
+from gitnexus_kit.git.commands import fields
 from gitnexus_kit.git.repo import Repo
 from gitnexus_kit.git.runner import GitError
 from gitnexus_kit.text import quote
 
-_USUAL_DEFAULT_BRANCHES = ("main", "master", "trunk", "develop")
+# The second group counts only where neither a remote nor the clone has one of the first.
+_USUAL_DEFAULT_BRANCHES = (("HEAD", "main", "master"), ("trunk", "develop"))
 _FOUND_OR_NOT = (0, 1)
 
 
@@ -39,15 +41,13 @@ def ancestors(repo: Repo, most: int) -> list[str]:
 
 def default_branch(repo: Repo) -> str:
     """The remote's. If no remote names one, the first branch that has a usual name."""
-    candidates = []
-    for remote in _remotes(repo):
-        candidates += [
-            f"refs/remotes/{remote}/{name}" for name in ("HEAD", *_USUAL_DEFAULT_BRANCHES)
-        ]
-    candidates += [f"refs/heads/{name}" for name in _USUAL_DEFAULT_BRANCHES]
-    for ref in candidates:
-        if commit_of(repo, ref):
-            return os.fsdecode(_ask(repo, "rev-parse", "--abbrev-ref", ref)) or ref
+    namespaces = [f"refs/remotes/{remote}" for remote in _remotes(repo)] + ["refs/heads"]
+    for names in _USUAL_DEFAULT_BRANCHES:
+        for namespace, name in itertools.product(namespaces, names):
+            if commit_of(repo, ref := f"{namespace}/{name}"):
+                return os.fsdecode(_ask(repo, "rev-parse", "--abbrev-ref", ref)) or ref
+    if _is_shallow(repo):
+        raise GitError("this shallow clone has no default branch; fetch it, or give --base")
     raise NoBase("no default branch was found; name the base with --base")
 
 
@@ -61,13 +61,11 @@ def commit_of(repo: Repo, name: str) -> str:
 
 def merge_base(repo: Repo, name: str, head: str = "HEAD") -> str:
     """The commit at which `head` left the branch with this name."""
-    if not commit_of(repo, head):
-        raise NoBase("this branch has no commit yet, so there is nothing to compare with")
     commit = commit_of(repo, name)
     if commit and (base := _ask(repo, "merge-base", commit, head, accept=_FOUND_OR_NOT)):
         return base.decode()
     cause = "shares no commit with this branch" if commit else "names no commit"
-    if _ask(repo, "rev-parse", "--is-shallow-repository") == b"true":
+    if _is_shallow(repo):
         raise GitError(
             f"the base {quote(name)} {cause} in this shallow clone; "
             "fetch its history, as with `git fetch --unshallow`"
@@ -76,11 +74,15 @@ def merge_base(repo: Repo, name: str, head: str = "HEAD") -> str:
     raise error(f"the base {quote(name)} {cause}; name another with --base")
 
 
-def differing_from(repo: Repo, commit: str) -> list[str]:
-    """The files that may differ in the working tree, the untracked ones too."""
-    options = ("-z", "--name-only", "--no-renames", "--ignore-submodules")
-    committed = _ask(repo, "diff-tree", "-r", *options, commit, "HEAD", "--")
-    return sorted({*fields(committed), *status(repo.root)})
+def is_in_head(repo: Repo, name: str) -> bool:
+    """Whether HEAD is this commit, or comes after it."""
+    commit = commit_of(repo, name)
+    return bool(commit) and not _ask(repo, "rev-list", "-1", commit, "--not", "HEAD", "--")
+
+
+def first_commit(repo: Repo, head: str) -> str:
+    """The one at which this branch's own history starts."""
+    return _ask(repo, "rev-list", "--first-parent", "--max-parents=0", head, "--").decode()
 
 
 def last_commit_of(repo: Repo, path: str) -> str:
@@ -110,6 +112,10 @@ def path_setting(repo: Repo, key: str) -> list[str]:
     """Its scope and its value; nothing if it is not set."""
     question = ("config", "-z", "--show-scope", "--type=path", "--get", key)
     return fields(_ask(repo, *question, accept=_FOUND_OR_NOT))
+
+
+def _is_shallow(repo: Repo) -> bool:
+    return _ask(repo, "rev-parse", "--is-shallow-repository") == b"true"
 
 
 def _remotes(repo: Repo) -> list[str]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from gitnexus_kit.git import commands, ownership
-from gitnexus_kit.model import Record
+from gitnexus_kit.model import KitError, Record
 
 
 class Repo(Record):
@@ -33,6 +33,17 @@ def find(start: str) -> Repo | None:
         if parent == folder:
             return None
         folder = parent
+
+
+def require_work_tree(repo: Repo) -> None:
+    """A folder whose `.git` leads to a bare repository holds worktrees, and is none itself."""
+    if repo.distrust:  # git would not answer, and every command names that cause itself
+        return
+    if commands.run(repo.root, "rev-parse", "--is-bare-repository").strip() == b"true":
+        raise KitError(
+            "this folder holds a bare repository and has no files of its own; "
+            "go into a worktree (`git worktree list` names them)"
+        )
 
 
 def head_commit(repo: Repo) -> str | None:

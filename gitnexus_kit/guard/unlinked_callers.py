@@ -7,7 +7,7 @@ import time
 from gitnexus_kit import deadline
 from gitnexus_kit.freshness.comparison import Comparison
 from gitnexus_kit.freshness.index import GuardedIndex
-from gitnexus_kit.git import commands
+from gitnexus_kit.git import search
 from gitnexus_kit.guard.context import HookContext
 from gitnexus_kit.model import Correction, GraphCall, KitError, Verdict
 from gitnexus_kit.policy import messages
@@ -41,9 +41,8 @@ def hint(
 def _calls(
     index: GuardedIndex, name: str, skipped: set[str], seconds: float
 ) -> list[tuple[str, str, int]]:
-    search = ("grep", "-lzIwF", "--untracked", "-e", name)
-    holding = commands.fields(commands.run(index.repo.root, *search, accept=(0, 1)))
-    paths = [path for path in holding if language_of(path) and path not in skipped]
+    holding = search.files_naming(index.repo.root, {name}, language_of)
+    paths = [path for path in holding if path not in skipped]
     comparison = Comparison(index.ledger(), time.monotonic() + seconds)
     places = []
     for path, outline in comparison.present(paths[:_MOST_OUTLINED]).items():

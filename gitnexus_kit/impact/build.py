@@ -2,29 +2,30 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from gitnexus_kit.freshness.index import GuardedIndex
-from gitnexus_kit.git import history
-from gitnexus_kit.impact import broken, callers
+from gitnexus_kit.git import trees
+from gitnexus_kit.impact import broken, callers, wording
 from gitnexus_kit.impact.report import Report, Symbol
+from gitnexus_kit.impact.sides import Sides
 from gitnexus_kit.impact.sources import Sources
 from gitnexus_kit.notes import review
 from gitnexus_kit.refresh import session, symbols
 from gitnexus_kit.refresh.log import RefreshLog
 from gitnexus_kit.symbols import difference
+from gitnexus_kit.symbols.languages import language_of
 from gitnexus_kit.symbols.outline import Definition, Outline, Use
 
 _ORDER = ("removed", "signature", "body", "added")
 _CALLABLE = ("function", "method")
 
 
-def report(index: GuardedIndex, base_ref: str | None) -> Report:
+def report(index: GuardedIndex, compared: Sides, skip: Sequence[str] = ()) -> Report:
+    """A file that matches a pattern in `skip` is not held to hide a finding."""
     repo = index.repo
-    base_ref = base_ref or history.default_branch(repo)
-    base = history.merge_base(repo, base_ref)
-    sources = Sources(repo, base, index.settings.source_kinds(index.name), index.engine.hash_name)
+    sources = Sources(index, compared.base, compared.head, skip)
     changes = [
         (path, *found) for path, sides in sources.changed.items() for found in _changes(*sides)
     ]
@@ -32,7 +33,8 @@ def report(index: GuardedIndex, base_ref: str | None) -> Report:
     graph = callers.Graph(index)
     graph.load(sources.changed)
     dropped = _by_name((p, difference.uses_only_in(*sides)) for p, sides in sources.changed.items())
-    named = {} if graph.is_usable else sources.naming({one.name for _, _, one in changes})
+    changed_names = {definition.name for _, _, definition in changes}
+    named = {} if graph.is_usable else sources.naming(changed_names, may_be_gone=False)
     present = _by_name((path, outline.uses) for path, outline in named.items())
     notes = (
         [checked.note for checked in review.of(repo, [(p, "") for p, _, _ in changes]).in_force]
@@ -59,13 +61,35 @@ def report(index: GuardedIndex, base_ref: str | None) -> Report:
         symbol.callers = [
             replace(c, lost=False) if (symbol.name, c.path) in still else c for c in symbol.callers
         ]
-    left_out = [*graph.left_out, *sources.left_out]
-    loose = [
+    caller_gaps = list(graph.left_out)
+    if found and graph.is_usable and _differs_from_checkout(compared.head):
+        caller_gaps.append("Callers are those of the working tree, which differs from this commit")
+    with_symbols = {symbol.path for symbol in found}
+    top_level = [
         path
         for path, (old, new) in sources.changed.items()
-        if old.top_level != new.top_level and not any(one.path == path for one in found)
+        if old.top_level != new.top_level and path not in with_symbols
     ]
-    return Report(base, base_ref, index.name, sources.count, found, dangling, left_out, loose)
+    unchecked = list(dict.fromkeys(sources.unchecked))
+    return Report(
+        base=compared.base.commit,
+        base_ref=compared.base_ref,
+        engine=index.name,
+        files=sources.count,
+        symbols=found,
+        broken=dangling,
+        left_out=[*caller_gaps, *wording.unchecked(unchecked)],
+        top_level=top_level,
+        unchecked=unchecked,
+        callers_complete=not caller_gaps,
+    )
+
+
+def _differs_from_checkout(head: trees.Tree) -> bool:
+    """The graph is corrected for the working tree, and for no other commit."""
+    if isinstance(head, trees.WorkingTree):
+        return False
+    return any(map(language_of, trees.differing(head, trees.WorkingTree(head.root))))
 
 
 def _prepare(index: GuardedIndex) -> None:

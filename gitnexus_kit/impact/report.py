@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import asdict, dataclass, field
+from enum import Enum
 from typing import Any
 
 from gitnexus_kit.text import is_test
@@ -30,6 +31,23 @@ class Use:
     was_in: str
 
 
+class Step(str, Enum):
+    COMPARE = "compared"
+    SEARCH = "searched"
+
+
+@dataclass(frozen=True)
+class Unchecked:
+    """A file that the report could not look into."""
+
+    path: str
+    step: Step  # what it could not be
+    reason: str  # follows "it" in a sentence
+    may_hide_broken: bool
+    may_hide_untested: bool
+    fetch_with: str = ""  # the command that gets it, in a partial clone
+
+
 @dataclass
 class Symbol:
     name: str
@@ -54,9 +72,12 @@ class Symbol:
         return [caller for caller in self.callers if not caller.lost]
 
     @property
+    def lacks_test(self) -> bool:
+        return self.change != "removed" and not is_test(self.path) and not self.tests
+
+    @property
     def untested(self) -> bool:
-        is_live_code = self.change != "removed" and not is_test(self.path)
-        return is_live_code and not self.tests and len(self.users) >= MANY_CALLERS
+        return self.lacks_test and len(self.users) >= MANY_CALLERS
 
 
 @dataclass
@@ -69,6 +90,22 @@ class Report:
     broken: list[Use]
     left_out: list[str]
     top_level: list[str] = field(default_factory=list)  # files changed only outside definitions
+    unchecked: list[Unchecked] = field(default_factory=list)
+    callers_complete: bool = True  # the graph was there, and could be corrected for the branch
+
+    def may_hide(self, findings: tuple[str, ...]) -> list[Unchecked]:
+        """The unchecked files that may hold one of these findings: `broken` or `untested`."""
+        return [
+            file
+            for file in self.unchecked
+            if ("broken" in findings and file.may_hide_broken)
+            or ("untested" in findings and file.may_hide_untested)
+        ]
+
+    @property
+    def may_lack_untested(self) -> bool:
+        """Whether a definition without a test may have more callers than were found."""
+        return not self.callers_complete and any(symbol.lacks_test for symbol in self.symbols)
 
     @property
     def untested(self) -> list[Symbol]:

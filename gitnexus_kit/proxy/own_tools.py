@@ -60,7 +60,8 @@ class OwnTools:
         return "\n".join(lines), False
 
     def _impact(self, base: object) -> str:
-        from gitnexus_kit.impact import build, markdown  # so that the proxy starts without them
+        from gitnexus_kit.impact import build, markdown, sides  # the proxy starts without them
 
         index = GuardedIndex(self._repo, self._engine, settings_module.load(self._repo))
-        return markdown.render(build.report(index, str(base) if base else None), _MOST_REPORT_BYTES)
+        compared = sides.of_branch(self._repo, str(base) if base else None)
+        return markdown.render(build.report(index, compared), _MOST_REPORT_BYTES)

@@ -15,27 +15,37 @@ from gitnexus_kit.model import Freshness, KitError
 from gitnexus_kit.policy import messages
 from gitnexus_kit.refresh import processes
 from gitnexus_kit.settings import Settings
-from gitnexus_kit.state import files
+from gitnexus_kit.state import fallback, files
 
 _LONGEST_HOOKS_SECONDS = 600
 _CLOCK_TICK_SECONDS = 0.01
 
 
 def require_fresh(repo: Repo, settings: Settings, say: Report) -> bool:
-    """False only for staleness that a refresh can clear."""
-    all_fresh = True
+    """False for staleness that a refresh can clear, and for an index that cannot be checked."""
+    if fallback.current(repo):
+        return True
+    program = resources.program_for_shell()
+    way_round = f'or: {program} fallback "<why>"'
+    may_commit = True
     for index in indexes_in_use(repo, settings):
         freshness = index.inspect().freshness
-        if freshness.state == "fresh" or freshness.phase == "classical_fallback":
+        if freshness.state == "fresh":
             continue
         if freshness.drifting and not (freshness := _without_hidden_edits(freshness)).drifting:
             continue
-        if commands.find(repo, index.engine, settings) is not None:
-            program = resources.program_for_shell()
-            say(messages.describe(freshness))
-            say(f'Run `{program} refresh` and commit again, or: {program} fallback "<why>"')
-            all_fresh = False
-    return all_fresh
+        say(messages.describe(freshness))
+        if freshness.state == "unknown":
+            say(f"Mend that and commit again (`{program} doctor` may help), {way_round}")
+            may_commit = False
+        elif freshness.phase == "classical_fallback":
+            say(f"The commit goes on, because {freshness.fallback}.")
+        elif commands.find(repo, index.engine, settings) is None:
+            say(f"The commit goes on, because {index.engine.title} is not installed.")
+        else:
+            say(f"Run `{program} refresh` and commit again, {way_round}")
+            may_commit = False
+    return may_commit
 
 
 def refresh_now(repo: Repo, settings: Settings, say: Report) -> None:

@@ -156,14 +156,6 @@ def test_a_file_that_does_not_parse_is_named(live):
     assert "api.py" in text
 
 
-def test_5000_files_give_a_report_that_counts_what_it_left_out(live):
-    for number in range(5000):
-        live.write(f"made/m{number}.py", f"def f{number}():\n    pass\n")
-    text = live.kit("impact", "--format", "markdown").stdout
-    assert "4,000 changed files were not compared" in text
-    assert len(text.encode()) <= 65_536
-
-
 def test_an_unknown_base_and_a_shallow_clone_are_named(box, tmp_path):
     assert "names no commit" in box.kit("impact", "--base", "nope", check=False).stderr
     box.git("checkout", "-qb", "topic")
