@@ -40,6 +40,7 @@ class IndexInfo(Record):
     # The same for as long as runs are incremental. Empty for an index that is known to be whole.
     lineage: str = ""
     search_gap: str = ""  # why keyword search finds nothing, with the fix
+    flows_lag: bool = False  # flows and communities are older than the symbols and edges
 
 
 class Target(Record):
@@ -72,7 +73,7 @@ class Engine(Protocol):
     resolves_all: bool = False  # even an incremental run resolves the names of every file
     loses_links: bool = False  # as it may after any edit; its `symbols` must start no program
     counts_commits: bool = False  # some tool refuses while HEAD is not the indexed commit
-    option_files: tuple[str, ...] = ()  # in the root, with options that shape the whole graph
+    option_files: tuple[str, ...] = ()  # not indexed, but their options shape the graph
 
     def has_index(self, repo: Repo) -> bool: ...
 
@@ -89,6 +90,10 @@ class Engine(Protocol):
         """The metadata, and the digest of each indexed file if the index has digests."""
 
     def coverage(self, repo: Repo) -> Coverage: ...
+
+    def edited_during_run(self, repo: Repo, digests: dict[str, str]) -> set[str]:
+        """The files that the last run may have parsed in another version than it has hashed."""
+        return set()
 
     def registered(self) -> list[str]:
         """The roots in the engine's own registry."""

@@ -43,6 +43,7 @@ class Run:
     embeds: bool = False
     notices: tuple[str, ...] = ()  # to be said before it starts
     preparation: Invocation | None = None  # to be run first; if it fails, the run says why
+    follow_up: Invocation | None = None  # to be run after it has succeeded
     explanations: dict[str, str] = field(default_factory=dict)  # by a sign in its last words
     # Files that the engine obeys, with their stat data as vetted. If one moves, the run is stopped.
     vetted: dict[str, tuple[int, ...]] = field(default_factory=dict)
@@ -89,3 +90,6 @@ class Indexer(Protocol):
 
     def resolution_digests(self, repo: Repo, digests: dict[str, str]) -> dict[str, str]:
         """Digests of the files on disk whose change calls for a full rebuild, by path."""
+
+    def resolution_digest(self, path: str, content: bytes) -> str:
+        """What `resolution_digests` would give for an indexed file with this content."""

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import time
 from collections.abc import Callable
+from typing import Any
 
 from gitnexus_kit import engines
 from gitnexus_kit.engines.base import ANY_LINEAGE
-from gitnexus_kit.freshness import link_check, run_record, structure
+from gitnexus_kit.freshness import link_check, resolution, run_record, structure
 from gitnexus_kit.freshness.comparison import Comparison
-from gitnexus_kit.freshness.ledger import Difference, Ledger
+from gitnexus_kit.freshness.ledger import Difference, Ledger, Provenance
 from gitnexus_kit.model import KitError
 from gitnexus_kit.state import files, known_checkouts, layout
 from gitnexus_kit.symbols import table as symbol_table
@@ -19,27 +20,64 @@ Digests = dict[str, str]
 _SECONDS = 60  # for the parser, where no hook sets a limit
 
 
-def doubts(
+def provenance(
     ledger: Ledger, digests: Digests, watched: Callable[[Digests], Digests], until: float | None
-) -> dict[str, str]:
-    """The files that incremental runs took in and may have left wrong edges for, with reasons."""
+) -> Provenance:
+    """What is known of the runs that made the ledger's index, whose digests these are."""
     repo, info, name = ledger.repo, ledger.info, ledger.engine.name
     path = layout.BASELINE.of(repo, name)
-    last, rebuilt = files.unpack(files.read(path)), run_record.load(repo, name).rebuilt_stamp
-    found: dict[str, str] = last["doubts"] if last and last["stamp"] != rebuilt else {}
-    if last and last["stamp"] == info.stamp:
-        return found
+    last, own_runs = files.unpack(files.read(path)), run_record.load(repo, name)
     if not last:
         known_checkouts.add(repo.root)
-    if not last or not info.lineage or info.lineage not in (last["lineage"], ANY_LINEAGE):
-        found = {}
-    else:
+
+    is_same = last and last["stamp"] == info.stamp
+    is_continued = last and info.lineage and info.lineage in (last["lineage"], ANY_LINEAGE)
+    known = _as_of(last, own_runs) if is_same or is_continued else Provenance.unknown()
+    if is_continued and not is_same:
         old, new = watched(last["digests"]), watched(digests)
         changes = {p: (old.get(p), new.get(p)) for p, _ in old.items() ^ new.items()}
-        found |= _unsound(ledger, changes, last["commit"], until or time.monotonic() + _SECONDS)
-    seen = {"stamp": info.stamp, "lineage": info.lineage, "commit": info.commit}
-    files.try_write(path, files.pack({**seen, "digests": digests, "doubts": found}))
-    return found
+        unsound = _unsound(ledger, changes, last["commit"], until or time.monotonic() + _SECONDS)
+        known = known.replace(unsound=known.unsound | unsound)
+    if not info.lineage:
+        known = known.replace(is_history_known=True)
+    if known.resolution is None:
+        known = known.replace(resolution=resolution.when_indexed(ledger, digests))
+    known = known.replace(edited_during_run=_edited(ledger, known, digests, watched))
+
+    seen = {"stamp": info.stamp, "lineage": info.lineage, "commit": info.commit, "digests": digests}
+    stored = {**seen, **known.as_dict()}
+    stored["doubts"] = stored.pop("unsound")  # its name in the stored format
+    if stored != last:
+        files.try_write(path, files.pack(stored))
+    return known
+
+
+def _as_of(last: dict[str, Any], own_runs: run_record.RunRecord) -> Provenance:
+    """What was stored about an index, less what the kit's own run of it has settled since."""
+    known = Provenance(
+        is_history_known=last.get("is_history_known", False),
+        unsound=last["doubts"],
+        edited_during_run=last.get("edited_during_run", {}),
+        resolution=last.get("resolution"),
+    )
+    if last["stamp"] == own_runs.rebuilt_stamp:
+        known = known.replace(is_history_known=True, unsound={})
+    if own_runs.has_watched(last["stamp"]):
+        known = known.replace(edited_during_run={}, resolution=own_runs.resolution)
+    return known
+
+
+def _edited(
+    ledger: Ledger, known: Provenance, digests: Digests, watched: Callable[[Digests], Digests]
+) -> Digests:
+    """A later run passes over such a file, so it stays for as long as its indexed digest does."""
+    edited = {}
+    for path, digest in known.edited_during_run.items():
+        if digests.get(path, "") == digest:
+            edited[path] = digest
+    for path in ledger.engine.edited_during_run(ledger.repo, digests):
+        edited[path] = digests.get(path, "")
+    return watched(edited)
 
 
 def _unsound(

@@ -32,6 +32,10 @@ class Inspection(Record):
     table: SymbolTable | None = None
     being_indexed: dict[str, Difference] | None = None  # how it differed when that began
 
+    @property
+    def flows_lag(self) -> bool:
+        return bool(self.ledger and self.ledger.info.flows_lag)
+
 
 class GuardedIndex:
     def __init__(self, repo: Repo, engine: Engine, settings: Settings) -> None:
@@ -94,6 +98,10 @@ class GuardedIndex:
         commits = {freshness.indexed_commit, freshness.head_commit}
         is_other = len(commits) == 2 and None not in commits
         return self.engine.counts_commits and freshness.state == "fresh" and is_other
+
+    def needs_upkeep(self, inspection: Inspection) -> bool:
+        """Whether a refresh has something to mend although no file drifts."""
+        return inspection.flows_lag or self.lags_head(inspection.freshness)
 
     def last_run(self) -> run_record.RunRecord:
         return run_record.load(self.repo, self.name)

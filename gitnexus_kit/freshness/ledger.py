@@ -26,7 +26,7 @@ if TYPE_CHECKING:
 
 # The indexed digest and the one on disk; None where that side has no such file.
 Difference = tuple[str | None, str | None]
-_LAYOUT = 2
+_LAYOUT = 3
 
 
 class DamagedLedger(Exception):
@@ -38,6 +38,19 @@ class Listing(Record):
     candidates: list[str]  # what coverage was asked about; folders end in a slash
     files: dict[str, tuple[Signature, str | None]]  # with their digests
     folders: dict[str, bool]  # and whether each is covered
+
+
+class Provenance(Record):
+    """What the kit has learnt about the runs behind an index by looking at their results."""
+
+    is_history_known: bool  # it has seen a full build, and the changes taken in since
+    unsound: dict[str, str]  # files that an incremental run cannot have got right, with reasons
+    edited_during_run: dict[str, str]  # with their indexed digests
+    resolution: dict[str, str] | None  # the settings that its last full build had
+
+    @classmethod
+    def unknown(cls) -> Provenance:
+        return cls(is_history_known=False, unsound={}, edited_during_run={}, resolution=None)
 
 
 class Ledger:
@@ -57,10 +70,11 @@ class Ledger:
         self.inputs: dict[str, Signature] = {}
         self.info = IndexInfo(state="missing")
         self.has_digests = False
-        self.steering: dict[str, str] = {}  # indexed digests of the files that steer imports
-        self.doubts: dict[str, str] = {}  # see baseline.py
+        self.steering: dict[str, str] = {}  # indexed digests of files such as tsconfig.json
+        self.provenance = Provenance.unknown()
         self.folders: Folders = {}
         self._differences: dict[str, dict[str, Difference]] = {}  # by folder, then by path
+        self._option_files: dict[str, list[str]] = {}  # by folder
 
     def load(self) -> bool:
         """Reads the head, and says whether it still describes this index and these rules."""
@@ -74,8 +88,9 @@ class Ledger:
         if not head or head[0][0] != _LAYOUT:
             self._close()
             return False
-        key, self.inputs, index, self.has_digests, self.steering, self.doubts, *tree = head
-        self.folders, self._differences = tree
+        key, self.inputs, index, self.has_digests, self.steering, provenance, *tree = head
+        self.provenance = Provenance(**provenance)
+        self.folders, self._differences, self._option_files = tree
         self._details = None
         if sys.platform == "win32":  # while it is open, no one could replace it
             self._details = files.unpack(file.read())
@@ -89,7 +104,8 @@ class Ledger:
         if self._is_kept:
             return
         about_index = (self.inputs, self.info.as_dict(), self.has_digests, self.steering)
-        head = files.pack((self._key, *about_index, self.doubts, self.folders, self._differences))
+        about_tree = (self.folders, self._differences, self._option_files)
+        head = files.pack((self._key, *about_index, self.provenance.as_dict(), *about_tree))
         files.try_write(self._path, len(head).to_bytes(4, "big") + head + files.pack(self._tables))
 
     def discard(self) -> None:
@@ -121,6 +137,10 @@ class Ledger:
     def put_listing(self, folder: str, listing: Listing, summary: Folder) -> None:
         self.folders[folder] = summary
         self._tables[0][folder] = marshal.dumps(listing.as_dict())
+        self._option_files.pop(folder, None)
+        names = [name for name in listing.candidates if name in self.engine.option_files]
+        if names and self.has_indexed(folder):
+            self._option_files[folder] = names
         self._compare(folder, {name: digest for name, (_, digest) in listing.files.items()})
 
     def drop_listings(self, top: str) -> None:
@@ -129,6 +149,7 @@ class Ledger:
             if listing := self.listing(folder := waiting.pop()):
                 waiting += [join(folder, name) for name in listing.folders]
                 del self.folders[folder], self._tables[0][folder]
+                self._option_files.pop(folder, None)
                 self._compare(folder, {})
 
     def _compare(self, folder: str, on_disk: dict[str, str | None]) -> None:
@@ -181,6 +202,11 @@ class Ledger:
 
     def all_differences(self) -> dict[str, Difference]:
         return {path: pair for some in self._differences.values() for path, pair in some.items()}
+
+    def option_files(self) -> list[str]:
+        """Those of the engine's option files that lie beside or above an indexed file."""
+        by_folder = self._option_files.items()
+        return [join(folder, name) for folder, names in by_folder for name in names]
 
     def unseen(self) -> set[str]:
         """The files that the index lacks only because git does not track them."""

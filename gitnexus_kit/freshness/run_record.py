@@ -9,13 +9,13 @@ from __future__ import annotations
 import marshal
 import os
 
-from gitnexus_kit import engines
+from gitnexus_kit.freshness import resolution
 from gitnexus_kit.freshness.ledger import Ledger
 from gitnexus_kit.git.repo import Repo
 from gitnexus_kit.model import Record
-from gitnexus_kit.state import cache, files, layout, stats
+from gitnexus_kit.state import files, layout
 
-MOVED = "changed while it was being indexed"
+MOVED = "may have changed while it was being indexed"
 
 _DAMAGED = "the record of the last refresh is damaged"
 _FEW_FILES = 10
@@ -29,6 +29,7 @@ class RunRecord(Record):
     resolution: dict[str, str] | None = None
     rebuilt_stamp: str = ""  # of the index that the kit's last full rebuild or restore left
     whole_stamp: str = ""  # the same, but a restored index counts only if it was one
+    watched_stamp: str = ""  # of the index that the kit's last run of any kind left
     rewritten: dict[str, str] | None = None  # saved again with this digest during the last run
     # A run that has begun and was not checked yet, be it alive or killed:
     stamp_before_run: str = ""
@@ -36,7 +37,10 @@ class RunRecord(Record):
     damage: str = ""  # why nothing is known; a rebuild ends that
 
     def begun(self, ledger: Ledger) -> RunRecord:
-        return self.replace(
+        record = self
+        if ledger.has_digests and not self.has_watched(ledger.info.stamp):
+            record = self.replace(steering=ledger.steering, resolution=self.resolution_of(ledger))
+        return record.replace(
             suspects=self.suspects_in(ledger),
             stamp_before_run=ledger.info.stamp,
             signatures_before_run=marshal.dumps(dict(ledger.signatures())),
@@ -54,8 +58,22 @@ class RunRecord(Record):
 
     def resolved(self, ledger: Ledger, before: dict[str, str], now: dict[str, str]) -> RunRecord:
         # The earlier digests win: a file that changed during the run was not resolved by it.
-        resolution = {path: before.get(path, digest) for path, digest in now.items()}
-        return self.replace(steering=ledger.steering, resolution=resolution)
+        settings = {path: before.get(path, digest) for path, digest in now.items()}
+        return self.replace(steering=ledger.steering, resolution=settings)
+
+    def has_watched(self, stamp: str) -> bool:
+        """Whether the kit compared the files before and after the run that left this index."""
+        return stamp in (self.watched_stamp, self.rebuilt_stamp)
+
+    def knows_history(self, ledger: Ledger) -> bool:
+        """If not, incremental runs that the kit never saw may have left wrong edges."""
+        return ledger.provenance.is_history_known or ledger.info.stamp == self.rebuilt_stamp
+
+    def resolution_of(self, ledger: Ledger) -> dict[str, str]:
+        """The settings with which the index's imports were resolved."""
+        if self.resolution is not None and self.has_watched(ledger.info.stamp):
+            return self.resolution
+        return ledger.provenance.resolution or {}
 
     def offered_all(self, ledger: Ledger, apart_from: set[str]) -> RunRecord:
         """What is absent was declined, unless it is so much that the engine must have failed."""
@@ -87,6 +105,8 @@ class RunRecord(Record):
         if not ledger.has_digests:
             return self.suspects
         found = {p: d for p, d in self.suspects.items() if (ledger.indexed_digest(p) or "") == d}
+        if not self.has_watched(ledger.info.stamp):
+            found.update(ledger.provenance.edited_during_run)
         if ledger.info.stamp != self.stamp_before_run:
             for path in self.moved_during_run(ledger):
                 # A file that was parsed and then deleted leaves symbols, and no digest.
@@ -97,14 +117,14 @@ class RunRecord(Record):
 
     def unresolved(self, ledger: Ledger) -> set[str]:
         """Files that steer imports, and have changed since the last run that resolved them all."""
-        if self.steering is None:
-            return set()
-        found = {path for path, _ in self.steering.items() ^ ledger.steering.items()}
-        return found | _changed_manifests(ledger, self.resolution or {})
+        changed = resolution.changed_since(ledger, self.resolution_of(ledger))
+        if self.steering is None or not self.has_watched(ledger.info.stamp):
+            return changed
+        return changed | {path for path, _ in self.steering.items() ^ ledger.steering.items()}
 
     def unsound(self, ledger: Ledger) -> dict[str, str]:
         """What an incremental run took in although it cannot get that right, with reasons."""
-        return {} if ledger.info.stamp == self.rebuilt_stamp else ledger.doubts
+        return {} if ledger.info.stamp == self.rebuilt_stamp else ledger.provenance.unsound
 
     def in_doubt(self, ledger: Ledger) -> dict[str, str]:
         """By path, words that follow the file's name in a sentence."""
@@ -134,19 +154,3 @@ def load(repo: Repo, engine: str) -> RunRecord:
     if (version := stored.get("version", 1)) > layout.RUN_RECORD.version:
         return empty.replace(damage=f"a newer kit recorded the last refresh, in format {version}")
     return empty.replace(**{key: stored[key] for key in stored.keys() & empty.as_dict().keys()})
-
-
-def _changed_manifests(ledger: Ledger, resolved: dict[str, str]) -> set[str]:
-    """Such as package.json, which drifts only when the part that resolves imports changes."""
-    repo, name = ledger.repo, ledger.engine.name
-    resolved = {**dict.fromkeys(ledger.engine.option_files, ""), **resolved}
-    seen = {p: stats.settled(repo.path(p)) for p in resolved.keys() - ledger.steering.keys()}
-
-    def compare() -> set[str]:
-        now = engines.indexer_of(name).resolution_digests(repo, resolved)
-        return {path for path in seen if now.get(path, resolved[path]) != resolved[path]}
-
-    if not any(resolved[path] or signature != () for path, signature in seen.items()):
-        return set()
-    key = None if None in seen.values() else (resolved, seen)
-    return cache.get(layout.MANIFESTS.of(repo, name), key, compare)

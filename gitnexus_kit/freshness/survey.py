@@ -63,7 +63,9 @@ class Survey:
         if ledger.has_digests:
             from gitnexus_kit.freshness import baseline
 
-            ledger.doubts = baseline.doubts(ledger, digests or {}, self._watched, self._deadline)
+            ledger.provenance = baseline.provenance(
+                ledger, digests or {}, self._watched, self._deadline
+            )
         self._save()
         if ledger.has_digests:
             indexed_text.keep_uncommitted(ledger, watched)
@@ -148,6 +150,7 @@ class Survey:
                 for entry in entries
                 if (is_folder := entry.is_dir(follow_symlinks=False))
                 or self._is_watched(entry.name)
+                or entry.name in self._ledger.engine.option_files
             )
 
     def _select(self, folder: str, covered: bool, candidates: list[str]) -> Listing:
@@ -165,7 +168,8 @@ class Survey:
             if path.startswith(_OWN_FILES):
                 continue
             if name == candidate:
-                if name in indexed or (covered and coverage.takes(path)):
+                is_source = self._is_watched(name)
+                if name in indexed or (is_source and covered and coverage.takes(path)):
                     listing.files[name] = (None, None)
             elif (entered := covered and coverage.enters(path)) or ledger.has_indexed(path):
                 listing.folders[name] = entered

@@ -9,6 +9,7 @@ from dataclasses import dataclass, replace
 
 from gitnexus_kit import engines
 from gitnexus_kit.engines import outputs
+from gitnexus_kit.engines.base import ANY_LINEAGE
 from gitnexus_kit.engines.indexer import RunOptions
 from gitnexus_kit.freshness.comparison import Comparison
 from gitnexus_kit.freshness.index import GuardedIndex
@@ -51,6 +52,10 @@ def attempt(
     try:
         invocation = replace(run.invocation, is_background=options.is_background)
         runner.run(invocation, repo.root, time_limit, log.relay, run.vetted, vet)
+        if run.follow_up:
+            log.write(f"Then: {shlex.join(run.follow_up.argv)}")
+            follow_up = replace(run.follow_up, is_background=options.is_background)
+            runner.run(follow_up, repo.root, time_limit, log.relay, run.vetted, vet)
     except runner.RunFailed as error:
         meaning = [said for sign, said in run.explanations.items() if sign in str(error)]
         failure = runner.RunFailed(meaning[0]) if meaning else error
@@ -60,7 +65,8 @@ def attempt(
     moved = record.moved_during_run(after)
     wrote = after.info.state == "ready" and after.info.stamp != before.info.stamp
     # Some engines write nothing when a rebuild changes nothing.
-    rebuilt = not failure and (options.full or before.info.state == "missing")
+    is_full = options.full or before.info.state == "missing" or _started_over(before, after)
+    rebuilt = not failure and is_full
     rebuilt = rebuilt and (wrote or (after.has_digests and not index.engine.resolves_all))
     if rebuilt:
         record = record.rebuilt(after)
@@ -68,6 +74,8 @@ def attempt(
         record = record.resolved(after, resolution_before, scope.resolution(index))
     if rebuilt and wrote and options.full:
         record = record.offered_all(after, apart_from=moved | unseen_before | after.unseen())
+    if wrote:
+        record = record.replace(watched_stamp=after.info.stamp)
     record = record.ended(after)
     record.save(repo, index.name)
     rewritten = {
@@ -82,6 +90,11 @@ def attempt(
     if not wrote:
         at_fault |= differing & resolution_before.keys()
     return Result(run.embeds, wrote, frozenset(at_fault - moved), failure)
+
+
+def _started_over(before: Ledger, after: Ledger) -> bool:
+    """Whether the engine chose to make a new database, as it does after an upgrade or a crash."""
+    return after.info.lineage not in ("", ANY_LINEAGE, before.info.lineage)
 
 
 def _settle_rewritten(index: GuardedIndex, log: RefreshLog, paths: set[str], after: Ledger) -> None:

@@ -25,6 +25,8 @@ def needs_full_rebuild(index: GuardedIndex) -> str:
         return "module-resolution settings changed"
     if unsound := last_run.unsound(ledger):
         return f"{first_of(unsound)}, which an incremental run may have got wrong"
+    if not last_run.knows_history(ledger):
+        return "the kit did not see how this index was built"
     if len(differences) > effects.MOST_FILES:
         return f"more than {effects.MOST_FILES:,} files changed"
     return first_of(structure.reaching(ledger, versions_of_drift(index, ledger)))
@@ -54,11 +56,4 @@ def _resolves_otherwise(index: GuardedIndex, ledger: Ledger) -> bool:
     names = (path.rpartition("/")[2] for path in ledger.all_differences())
     if any(map(index.engine.steers_resolution, names)) or last_run.unresolved(ledger):
         return True
-    if last_run.resolution is not None:
-        return any(digest for _, digest in last_run.resolution.items() ^ now.items())
-    # An index built without the kit has only whole-file digests.
-    indexed = index.engine.read_index(index.repo)[1] or {}
-    return any(
-        ledger.digest_of(text.read_source(index.repo.path(path)) or b"") != indexed[path]
-        for path in now.keys() & indexed.keys()
-    )
+    return any(digest for _, digest in last_run.resolution_of(ledger).items() ^ now.items())

@@ -39,7 +39,7 @@ def run(
         is_restored = not options.full and _restore(index, log, inspection)
         inspection = index.inspect() if is_restored else inspection
         freshness = inspection.freshness
-        done = freshness.state == "fresh" and not is_forced and not index.lags_head(freshness)
+        done = freshness.state == "fresh" and not is_forced and not index.needs_upkeep(inspection)
         if done and even_if_fresh:
             has_docs = not is_restored or freshness.indexed_commit == freshness.head_commit
             done = (joined or is_restored) and has_docs and _has_vectors(index, inspection, options)

@@ -75,19 +75,19 @@ def _take(repo: Repo, engine_name: str) -> list[Request]:
 def _serve(repo: Repo, engine: Engine, batch: list[Request]) -> None:
     current = settings.load(repo)
     index = GuardedIndex(repo, engine, current)
-    freshness, past = index.inspect().freshness, index.history()
-    state = freshness.state
+    inspection, past = index.inspect(), index.history()
+    state = inspection.freshness.state
     if git_repo.is_rebasing(repo):
         batch = [request for request in batch if not request.git_process]
     batch = [request for request in batch if not request.check_only]
     explicit = any(request.explicit for request in batch)
     worktrees.forget_removed(repo, current)
     if batch and not explicit and state != "fresh" and session.restore(index, RefreshLog(index)):
-        freshness, past = index.inspect().freshness, index.history()
-        state = freshness.state
+        inspection, past = index.inspect(), index.history()
+        state = inspection.freshness.state
     if not explicit:
         unasked_build = state == "missing" and not any(request.may_build for request in batch)
-        has_chores = index.lags_head(freshness) or any(request.symbols for request in batch)
+        has_chores = index.needs_upkeep(inspection) or any(request.symbols for request in batch)
         no_work = state == "fresh" and not has_chores
         if not batch or no_work or state == "unknown" or unasked_build or past.is_backing_off():
             return

@@ -72,6 +72,9 @@ def _describe(index: GuardedIndex) -> dict[str, Any]:
         settings.mode == "live" and freshness.drifting and freshness.evidence == "content"
     )
     grant = fallback.current(repo)
+    ledger = inspection.ledger
+    is_history_known = not (ledger and ledger.has_digests) or index.last_run().knows_history(ledger)
+    can_improve = vectors in proof.LACKING_VECTORS or inspection.flows_lag or not is_history_known
     return {
         "engine": engine.name,
         "state": freshness.state,
@@ -90,6 +93,8 @@ def _describe(index: GuardedIndex) -> dict[str, Any]:
         },
         "unseen": freshness.unseen,
         "doubts": [{"path": path, "reason": why} for path, why in freshness.doubts],
+        "historyKnown": is_history_known,
+        "flowsLag": inspection.flows_lag,
         "keywordSearchGap": info.search_gap or None,
         "needsPerson": engine.needs_person(repo) or None,
         "driftRefreshThreshold": settings.drift_refresh_threshold,
@@ -111,7 +116,7 @@ def _describe(index: GuardedIndex) -> dict[str, Any]:
             "log": layout.REFRESH_LOG.of(repo, engine.name),
         },
         "fallback": grant and {"reason": grant.reason, "until": _iso(grant.until)},
-        "next": _next_step(freshness, running, vectors),
+        "next": _next_step(freshness, running, can_improve),
     }
 
 
@@ -120,12 +125,12 @@ def _commits_behind(repo: Repo, freshness: Freshness) -> int | None:
     return history.commits_between(repo, indexed, head) if head and is_commit_id(indexed) else None
 
 
-def _next_step(freshness: Freshness, running: bool, vectors: str) -> str | None:
+def _next_step(freshness: Freshness, running: bool, can_improve: bool) -> str | None:
     if freshness.state == "unknown":
         return "gitnexus-kit doctor"
     if freshness.state != "fresh" and running:
         return "wait for the running refresh, or follow it with gitnexus-kit refresh"
-    if freshness.state != "fresh" or vectors in proof.LACKING_VECTORS:
+    if freshness.state != "fresh" or can_improve:
         return "gitnexus-kit refresh"
     return None
 
@@ -188,7 +193,11 @@ def _details(status: dict[str, Any]) -> list[tuple[str, str]]:
     ]
     if status["unseen"]:
         rows.append(("Untracked", f"not in the graph until git add: {name_some(status['unseen'])}"))
-    rows += [("In doubt", f"{quote(d['path'])} {d['reason']}") for d in status["doubts"][:3]]
+    rows += [("Unverified", f"{quote(d['path'])} {d['reason']}") for d in status["doubts"][:3]]
+    if not status["historyKnown"]:
+        rows.append(("History", "unknown, so edges may be wrong; the next refresh is a full one"))
+    if status["flowsLag"]:
+        rows.append(("Flows", "flows and communities are older than the rest of the graph"))
     notes = (("Search", status["keywordSearchGap"]), ("Options", status["needsPerson"]))
     rows += [(label, note) for label, note in notes if note]
     if status["indexedAt"]:

@@ -103,6 +103,8 @@ def _index(
     if foreign := next((row[0] for row in rows if not str(row[0]).startswith(prefix)), None):
         cause = f"{FOREIGN}, and holds {quote(str(foreign))}"
         return IndexInfo(state="incomplete", cause=cause), None
+    times = [written for _, _, written in rows if isinstance(written, float)]
+    written_at = max(times, default=0.0)
     index = IndexInfo(
         state="ready",
         commit=metadata.get("git_head_sha") or None,
@@ -110,8 +112,28 @@ def _index(
         # `last_updated` moves in whole seconds, and also when a run changes nothing.
         stamp=f"{len(rows)} {max((str(row[2]) for row in rows), default=metadata['last_updated'])}",
         lineage=ANY_LINEAGE if metadata.get("last_build_type") == "incremental" else "",
+        written_at=written_at,
+        flows_lag=_flows_lag(connection, metadata, written_at),
     )
     return index, {path.removeprefix(prefix): str(digest) or "none" for path, digest, _ in rows}
+
+
+def _flows_lag(connection: sqlite3.Connection, metadata: dict[str, str], written_at: float) -> bool:
+    """A run that renews flows and communities writes every one of them again, after the nodes."""
+    tables = {name for (name,) in connection.execute("SELECT name FROM sqlite_master")}
+    if not tables >= {"flows", "flow_memberships", "communities"}:
+        return False
+    (oldest,) = connection.execute(
+        "SELECT CAST(strftime('%s', min(created_at)) AS INTEGER) "
+        "FROM (SELECT created_at FROM flows UNION ALL SELECT created_at FROM communities)"
+    ).fetchone()
+    if oldest is None:
+        return "last_postprocessed_at" not in metadata
+    # Those times are in whole seconds, and a deleted file leaves no time at all.
+    lost_step = connection.execute(
+        "SELECT 1 FROM flow_memberships WHERE node_id NOT IN (SELECT id FROM nodes)"
+    ).fetchone()
+    return bool(lost_step) or oldest < int(written_at)
 
 
 def path_prefix(repo: Repo) -> str:

@@ -24,6 +24,12 @@ class CodeReviewGraph(Engine):
     asks_git = True
     sees_untracked = False
     counts_commits = True
+    option_files: tuple[str, ...] = (
+        "tsconfig.json",
+        "tsconfig.app.json",
+        "tsconfig.base.json",
+        "jsconfig.json",
+    )
 
     def has_index(self, repo: Repo) -> bool:
         return os.path.exists(location.database(repo.root))

@@ -26,7 +26,6 @@ PACKAGE = pypi.Package(
     megabytes=350,
 )
 _SILENCE_SECONDS = 10  # a run that has written nothing for this long is taken to be dead
-_ALIAS_FILES = ("tsconfig.json", "tsconfig.app.json", "tsconfig.base.json", "jsconfig.json")
 
 
 class ReviewGraphIndexer(pypi.PackageIndexer):
@@ -67,7 +66,12 @@ class ReviewGraphIndexer(pypi.PackageIndexer):
         ]
         movable = len(command) == 1 and all(map(os.path.isabs, paths))
         folder = repo.git_dir if movable else None
-        return Run(Invocation([*command, action, "--repo", repo.root], env, folder))
+        invocation = Invocation([*command, action, "--repo", repo.root], env, folder)
+        if action == "build":
+            return Run(invocation)
+        # `update` leaves flows that lead to nodes which it has replaced, and finds no new ones.
+        renew_flows = Invocation([*command, "postprocess", "--repo", repo.root], env, folder)
+        return Run(invocation, follow_up=renew_flows)
 
     def symbols(self, repo: Repo, command: list[str]) -> Symbols:
         return symbols.take(repo)
@@ -78,10 +82,13 @@ class ReviewGraphIndexer(pypi.PackageIndexer):
             while (path := path[: path.rfind("/", 0, -1) + 1]) not in folders:
                 folders.add(path)
         return {
-            path: hashlib.sha256(content).hexdigest()
-            for path in (folder + name for folder in folders for name in _ALIAS_FILES)
+            path: self.resolution_digest(path, content)
+            for path in (folder + name for folder in folders for name in ENGINE.option_files)
             if (content := read_source(repo.path(path))) is not None
         }
+
+    def resolution_digest(self, path: str, content: bytes) -> str:
+        return hashlib.sha256(content).hexdigest()
 
 
 INDEXER: Indexer = ReviewGraphIndexer()

@@ -35,13 +35,14 @@ class GitNexus(Engine):
 
     def inputs(self, repo: Repo) -> list[str]:
         from gitnexus_kit.engines import git_ignores
-        from gitnexus_kit.engines.gitnexus import coverage, metadata
+        from gitnexus_kit.engines.gitnexus import coverage, metadata, parse_record
 
         folder = registry.index_folder(repo.root)
         return [
             registry.path(),
             *(os.path.join(folder, name) for name in metadata.FILE_NAMES),
             metadata.database(folder, metadata.load_or_nothing(folder)),
+            parse_record.path_in(folder),
             *coverage.ignore_files(repo),
             *git_ignores.git_config_files(repo),
         ]
@@ -62,6 +63,11 @@ class GitNexus(Engine):
         from gitnexus_kit.engines.gitnexus.coverage import GitNexusCoverage
 
         return GitNexusCoverage(repo)
+
+    def edited_during_run(self, repo: Repo, digests: dict[str, str]) -> set[str]:
+        from gitnexus_kit.engines.gitnexus import parse_record
+
+        return parse_record.edited_during_run(repo, registry.index_folder(repo.root), digests)
 
     def registered(self) -> list[str]:
         return list(registry.entries())

@@ -115,6 +115,9 @@ class GitNexusIndexer:
     def resolution_digests(self, repo: Repo, digests: dict[str, str]) -> dict[str, str]:
         return resolution.digests(repo, list(digests))
 
+    def resolution_digest(self, path: str, content: bytes) -> str:
+        return resolution.digest_of(path, content)
+
 
 def _set_aside_unreadable_metadata(repo: Repo, folder: str) -> bool:
     """GitNexus fails on it for good, even when forced. The file is kept under another name."""

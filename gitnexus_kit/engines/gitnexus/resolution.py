@@ -27,10 +27,15 @@ def digests(repo: Repo, indexed: list[str]) -> dict[str, str]:
     while waiting:
         path = waiting.pop()
         if path not in found and os.path.isfile(repo.path(path)):
-            content = _what_resolves(posixpath.basename(path), read_source(repo.path(path)) or b"")
-            found[path] = hashlib.sha256(content).hexdigest()
-            waiting += _extended_by(path, content)
+            content = read_source(repo.path(path)) or b""
+            found[path] = digest_of(path, content)
+            if posixpath.basename(path) not in _MANIFEST_KEYS:
+                waiting += _extended_by(path, content)
     return {**found, rc_file.NAME: rc_file.shaping_options(repo)}
+
+
+def digest_of(path: str, content: bytes) -> str:
+    return hashlib.sha256(_what_resolves(posixpath.basename(path), content)).hexdigest()
 
 
 def _resolves(name: str) -> bool:

@@ -90,6 +90,9 @@ class GraphifyIndexer(pypi.PackageIndexer):
     def resolution_digests(self, repo: Repo, digests: dict[str, str]) -> dict[str, str]:
         return {}
 
+    def resolution_digest(self, path: str, content: bytes) -> str:
+        return ""
+
 
 def _newly_ignored(repo: Repo) -> list[str]:
     """`update` leaves the nodes of a file that is ignored now."""

@@ -78,8 +78,9 @@ def hidden_edits(repo: Repo) -> list[str]:
 def _stamped_unread(repo: Repo, rows: Rows) -> list[str]:
     """The files whose new digest a run recorded without reading them again.
 
-    Graphify's cache of stat data then holds the same mtime as the manifest, from before the
-    file last changed, while the manifest's row is from after it.
+    That happens to an edit that keeps size and mtime, and to one that is saved during the run.
+    Graphify's cache of stat data then says that it read the file before it last changed, while
+    the manifest's row is from after that.
     """
     cache = files.read_json(_path(repo, _STAT_CACHE))
     found = []
@@ -90,7 +91,7 @@ def _stamped_unread(repo: Repo, rows: Rows) -> list[str]:
             continue
         status = _stat(repo.path(path))
         if status and read_at < status.st_ctime_ns <= seen * 1e9:
-            found += [path] if cache[path].get("mtime_ns") == status.st_mtime_ns else []
+            found.append(path)
     return found
 
 

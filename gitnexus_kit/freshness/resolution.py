@@ -1,0 +1,77 @@
+"""The settings that decide where imports lead, such as `main` in a package.json.
+
+Only that part of such a file counts, so its digests here are the indexer's `resolution_digests`.
+"""
+
+from __future__ import annotations
+
+import os
+
+from gitnexus_kit import engines
+from gitnexus_kit.freshness.ledger import Ledger
+from gitnexus_kit.state import cache, layout, stats
+
+_UNKNOWN = "unknown"  # in place of a digest; no file on disk matches it
+
+
+def changed_since(ledger: Ledger, resolved: dict[str, str]) -> set[str]:
+    """The files whose settings are no longer these. One that came or went counts too."""
+    repo, name = ledger.repo, ledger.engine.name
+    resolved = {**dict.fromkeys(ledger.option_files(), ""), **resolved}
+    seen = {p: stats.settled(repo.path(p)) for p in resolved.keys() - ledger.steering.keys()}
+
+    def compare() -> set[str]:
+        now = engines.indexer_of(name).resolution_digests(repo, resolved)
+        changed = set()
+        for path, signature in seen.items():
+            is_gone = signature == ()
+            if now.get(path, "" if is_gone else resolved[path]) != resolved[path]:
+                changed.add(path)
+        return changed
+
+    if not any(resolved[path] or signature != () for path, signature in seen.items()):
+        return set()
+    key = None if None in seen.values() else (resolved, seen)
+    return cache.get(layout.MANIFESTS.of(repo, name), key, compare)
+
+
+def when_indexed(ledger: Ledger, digests: dict[str, str]) -> dict[str, str]:
+    """The settings that an index was built with, for one whose run the kit did not watch."""
+    from gitnexus_kit.freshness import indexed_text
+
+    indexer = engines.indexer_of(ledger.engine.name)
+    resolved = indexer.resolution_digests(ledger.repo, digests)
+    for path, digest in resolved.items():
+        # Of a file that the index has no digest of, only the time can tell.
+        if digest and path not in digests and _is_newer_than_index(ledger, path):
+            resolved[path] = _UNKNOWN
+    edited = ledger.differing({path: digests[path] for path in resolved.keys() & digests.keys()})
+    for path, content in indexed_text.fetch(ledger, {p: digests[p] for p in edited}).items():
+        resolved[path] = _UNKNOWN if content is None else indexer.resolution_digest(path, content)
+    for path in _deleted_option_files(ledger):
+        resolved[path] = _UNKNOWN
+    return resolved
+
+
+def _is_newer_than_index(ledger: Ledger, path: str) -> bool:
+    status = os.stat(ledger.repo.path(path))
+    return max(status.st_mtime, status.st_ctime) > ledger.info.written_at
+
+
+def _deleted_option_files(ledger: Ledger) -> list[str]:
+    """Those of the indexed commit that are gone, unless they went before the index was written."""
+    from gitnexus_kit.git import commands
+    from gitnexus_kit.git.repo import is_commit_id
+
+    commit, names = ledger.info.commit or "", ledger.engine.option_files
+    if not (names and is_commit_id(commit)):
+        return []
+    absent = []
+    for folder in filter(ledger.has_indexed, ledger.folders):
+        if "\n" not in folder and _is_newer_than_index(ledger, folder):
+            paths = (f"{folder}/{name}".lstrip("/") for name in names)
+            absent += [path for path in paths if not os.path.lexists(ledger.repo.path(path))]
+    if not absent:
+        return []
+    blobs = commands.read_blobs(ledger.repo.root, [f"{commit}:{path}" for path in absent])
+    return [path for path, blob in zip(absent, blobs, strict=True) if blob is not None]
