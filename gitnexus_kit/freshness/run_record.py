@@ -38,8 +38,9 @@ class RunRecord(Record):
 
     def begun(self, ledger: Ledger) -> RunRecord:
         record = self
-        if ledger.has_digests and not self.has_watched(ledger.info.stamp):
-            record = self.replace(steering=ledger.steering, resolution=self.resolution_of(ledger))
+        if ledger.has_digests:
+            resolved = self.resolution_of(ledger)
+            record = self.replace(steering=self._steering_of(ledger), resolution=resolved)
         return record.replace(
             suspects=self.suspects_in(ledger),
             stamp_before_run=ledger.info.stamp,
@@ -118,9 +119,15 @@ class RunRecord(Record):
     def unresolved(self, ledger: Ledger) -> set[str]:
         """Files that steer imports, and have changed since the last run that resolved them all."""
         changed = resolution.changed_since(ledger, self.resolution_of(ledger))
-        if self.steering is None or not self.has_watched(ledger.info.stamp):
-            return changed
-        return changed | {path for path, _ in self.steering.items() ^ ledger.steering.items()}
+        differing = self._steering_of(ledger).items() ^ ledger.steering.items()
+        return changed | {path for path, _ in differing}
+
+    def _steering_of(self, ledger: Ledger) -> dict[str, str]:
+        # With a lineage, `baseline` can tell whether a run of someone else's was a full one.
+        is_left_to_baseline = ledger.info.lineage and not self.has_watched(ledger.info.stamp)
+        if self.steering is None or is_left_to_baseline:
+            return ledger.steering
+        return self.steering
 
     def unsound(self, ledger: Ledger) -> dict[str, str]:
         """What an incremental run took in although it cannot get that right, with reasons."""

@@ -40,7 +40,7 @@ def test_an_edit_during_a_run_blocks_only_the_names_of_that_file(indexed, gate):
     assert indexed.ask(target="helper")[0] == "warn"
     action, message = indexed.ask(target="login")
     assert action == "block"
-    assert "src/auth.py changed while it was being indexed" in message
+    assert "src/auth.py may have changed while it was being indexed" in message
     assert "asks about changed" not in message
 
 
