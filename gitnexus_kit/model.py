@@ -95,6 +95,8 @@ class GraphCall(Record):
     writes: bool = False  # it rewrites the user's files from what the graph knows
     shell_dir: str = ""  # set when the engine runs as a shell command, in this folder
     shell_lost: bool = False  # that folder is a guess: the line does not tell where a `cd` went
+    subject_unknown: bool = False  # a shell line does not spell out what it asks about
+    follows_change: bool = False  # an earlier command of its shell line may change files
     server: str = ""  # the name under which the host knows the server, if it says
     targets: tuple[str, ...] = ()  # the symbols as source spells them, without their owners
     shape: str = ""  # what its answer is made of; the catalog explains each

@@ -139,6 +139,10 @@ class Calls(Protocol):
         self, arguments: dict[str, Any], server_dir: str, variables: Variables
     ) -> Target: ...
 
+    def diffed_folder(self, tool: str, arguments: dict[str, Any], server_dir: str) -> str:
+        """Where a tool takes uncommitted changes from, if that need not be the target."""
+        return ""
+
     def server_arguments(self, words: list[str], variables: Variables) -> dict[str, str]:
         """What a server's start adds to each call's arguments. `words` follow the program."""
 

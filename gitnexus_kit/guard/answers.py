@@ -5,7 +5,8 @@ from __future__ import annotations
 import os
 
 from gitnexus_kit import engines
-from gitnexus_kit.freshness.index import LONGEST_SECONDS, GuardedIndex
+from gitnexus_kit.freshness.index import LONGEST_SECONDS, GuardedIndex, Inspection
+from gitnexus_kit.guard import documents
 from gitnexus_kit.guard.answering.checkout import answering_checkout
 from gitnexus_kit.guard.context import HookContext
 from gitnexus_kit.model import Freshness, GraphCall, Verdict
@@ -28,22 +29,36 @@ def mark(context: HookContext, call: GraphCall) -> list[Verdict]:
         return []
     index = GuardedIndex(checkout.repo, engines.get(call.engine), checkout.settings)
     inspection = index.inspect(LONGEST_SECONDS)
-    freshness, told = inspection.freshness, None
-    if index.settings.mode == "live" and (freshness.drifting or freshness.unseen):
+    uncorrected, told = inspection.freshness, None
+    is_live = index.settings.mode == "live" and not (call.subject_unknown or call.follows_change)
+    if is_live and (uncorrected.drifting or uncorrected.unseen):
         from gitnexus_kit.guard.correct import correction
 
         told = correction(call, index, inspection, index.settings.aside_timeout_seconds)
         if told.rest and told.outcome not in ("unknown", "touched"):  # the rest was said before
-            gone = freshness.deleted if call.shape == "search" else told.rest.deleted
-            freshness = told.rest.replace(deleted=gone)
-    verdicts = [_stale_parts(call, answer, freshness)]
-    if freshness.state == "fresh" and calls_itself_stale(context.settings, call, answer):
-        verdicts.append(_same_content(context, index, freshness))
+            gone = uncorrected.deleted if call.shape == "search" else told.rest.deleted
+            uncorrected = told.rest.replace(deleted=gone)
+    verdicts = [_stale_parts(call, answer, uncorrected), _stale_documents(call, answer, inspection)]
+    if call.follows_change and inspection.freshness.drifting:
+        verdicts.append(_marked(messages.changed_within_line(inspection.freshness)))
+    is_own_index = not (checkout.unchecked or checkout.redirect)
+    if is_own_index and _calls_itself_stale(context.settings, call, answer):
+        verdicts.append(_same_content(context, index, inspection))
     if found_no_caller(context.settings, call, answer):
         from gitnexus_kit.guard import unlinked_callers
 
         verdicts.append(unlinked_callers.hint(context, call, index, told))
     return [verdict for verdict in verdicts if verdict]
+
+
+def may_need_mark(settings: Settings, call: GraphCall, answer: str) -> bool:
+    """Whether `mark` could have something to say although no file drifts."""
+    return (
+        found_no_caller(settings, call, answer)
+        or _calls_itself_stale(settings, call, answer)
+        or documents.may_be_named_in(answer)
+        or documents.are_asked_about(call)
+    )
 
 
 def after_commit(context: HookContext) -> list[Verdict]:
@@ -52,11 +67,8 @@ def after_commit(context: HookContext) -> list[Verdict]:
     if not (engines.get(name).has_index(context.repo) and _has_own_hook(name)):
         return []
     index = GuardedIndex(context.repo, engines.get(name), context.settings)
-    freshness = index.inspect(context.settings.aside_timeout_seconds).freshness
-    is_misjudged = freshness.state == "fresh" and freshness.head_commit != freshness.indexed_commit
-    return (
-        [verdict] if is_misjudged and (verdict := _same_content(context, index, freshness)) else []
-    )
+    verdict = _same_content(context, index, index.inspect(context.settings.aside_timeout_seconds))
+    return [verdict] if verdict else []
 
 
 def _has_own_hook(engine: str) -> bool:
@@ -64,14 +76,25 @@ def _has_own_hook(engine: str) -> bool:
     return f"{engine}-hook" in settings or f'"{engine}@' in settings.replace("@gitnexus-kit", "")
 
 
-def _same_content(context: HookContext, index: GuardedIndex, found: Freshness) -> Verdict | None:
-    if not context.conversation.first_time("same-content", found.root, found.head_commit):
+def _same_content(
+    context: HookContext, index: GuardedIndex, inspection: Inspection
+) -> Verdict | None:
+    """Overrules an engine that calls its index stale, if the commit is all that differs."""
+    freshness, ledger = inspection.freshness, inspection.ledger
+    if not ledger or freshness.state != "fresh" or freshness.unseen:
         return None
+    # With the same commit, the engine spoke of an index that a refresh has just replaced.
+    if freshness.evidence != "content" or freshness.head_commit == freshness.indexed_commit:
+        return None
+    fact = ("same-content", freshness.root, freshness.head_commit)
+    if context.conversation.has(*fact) or documents.all_changes(ledger):
+        return None
+    context.conversation.add(*fact)
     message = messages.same_content(index.engine.title)
     return Verdict(action="warn", rule="same-content", message=message)
 
 
-def calls_itself_stale(settings: Settings, call: GraphCall, answer: str) -> bool:
+def _calls_itself_stale(settings: Settings, call: GraphCall, answer: str) -> bool:
     return any(mark in answer for mark in settings.catalog[call.engine].get("staleMarks", ()))
 
 
@@ -98,7 +121,24 @@ def _stale_parts(call: GraphCall, answer: str, freshness: Freshness) -> Verdict 
                     holders.setdefault(name, []).append(path)
     if not (changed or gone or holders):
         return None
-    message = messages.stale_answer(changed, gone, holders)
+    return _marked(messages.stale_answer(changed, gone, holders))
+
+
+def _stale_documents(call: GraphCall, answer: str, inspection: Inspection) -> Verdict | None:
+    ledger = inspection.ledger
+    if not (ledger and ledger.has_digests):
+        return None
+    if documents.are_asked_about(call):
+        paths = documents.all_changes(ledger)
+    elif documents.may_be_named_in(answer):
+        relative = answer.replace(f"{ledger.repo.root}/", "")
+        paths = documents.changes_among(ledger, lambda path: _mentions(relative, path))
+    else:
+        return None
+    return _marked(messages.stale_documents(paths)) if paths else None
+
+
+def _marked(message: str) -> Verdict:
     return Verdict(action="warn", rule="stale-answer", message=message)
 
 

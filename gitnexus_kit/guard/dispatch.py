@@ -67,6 +67,8 @@ def _handle(
             verdicts += step(context)
         except Exception as error:  # one broken part must not silence the others
             events.record_error(repo, call.host, error)
+            if step in (_judge_graph_calls, _mark_stale_answers):
+                verdicts += _not_checked(call)
         if block := next((verdict for verdict in verdicts if verdict.action == "block"), None):
             return block
     messages = [verdict.message for verdict in verdicts if verdict.message]
@@ -78,6 +80,13 @@ def _handle(
     if len(joined) > _MOST_CHARACTERS:
         joined = joined[:_MOST_CHARACTERS].rpartition("\n")[0] + "\nThe rest is left out."
     return Verdict(action="warn", rule="context", message=joined)
+
+
+def _not_checked(call: ToolCall) -> list[Verdict]:
+    from gitnexus_kit.guard import unjudged
+
+    verdict = unjudged.verdict(call)
+    return [verdict] if verdict else []
 
 
 def _pass_on(context: HookContext, messages: list[str]) -> list[str]:

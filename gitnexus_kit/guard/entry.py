@@ -16,9 +16,11 @@ from gitnexus_kit.model import KitError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from gitnexus_kit.hosts.base import Payload
+    from gitnexus_kit.hosts.base import Host, Payload
+    from gitnexus_kit.model import ToolCall
 
 MOST_PAYLOAD_BYTES = 64 * 1024 * 1024
+_SALVAGED_BYTES = 64 * 1024
 
 
 def main() -> None:
@@ -41,11 +43,20 @@ def _answer(arguments: list[str], started: float) -> Payload | None:
     if not arguments or arguments[0] not in hosts.MODULES:
         raise KitError(f"the first argument must be one of {', '.join(hosts.MODULES)}")
     scope = arguments.pop() if arguments[-1].startswith("--") else ""
-    wired_for, (payload, checksum) = arguments[0], _read_payload()
-    if len(arguments) > 1:
-        payload.setdefault("hook_event_name", arguments[1])
-    host = hosts.sender(wired_for, payload)
-    call = host.parse(payload)
+    data, size = _read_input()
+    try:
+        return _judge(arguments, scope, data, size, started)
+    except Exception as error:
+        _log(error)
+        return _warn_unjudged(arguments, data[:_SALVAGED_BYTES])
+
+
+def _judge(
+    arguments: list[str], scope: str, data: bytes, size: int, started: float
+) -> Payload | None:
+    wired_for, payload = arguments[0], _parse(data, size)
+    checksum = f"{zlib.crc32(data):08x}-{size}"
+    host, call = _call_in(payload, arguments)
     if call is None:
         return None
     if os.environ.get("GITNEXUS_PROBE"):  # `doctor` asks which kit answers
@@ -61,18 +72,39 @@ def _answer(arguments: list[str], started: float) -> Payload | None:
     return host.reply(payload, call, verdict) if verdict else None
 
 
-def _read_payload() -> tuple[Payload, str]:
+def _warn_unjudged(arguments: list[str], start: bytes) -> Payload | None:
+    from gitnexus_kit.guard import unjudged
+
+    payload = unjudged.salvaged(start)
+    host, call = _call_in(payload, arguments)
+    verdict = unjudged.verdict(call) if call else None
+    return host.reply(payload, call, verdict) if call and verdict else None
+
+
+def _call_in(payload: Payload, arguments: list[str]) -> tuple[Host, ToolCall | None]:
+    if len(arguments) > 1:
+        payload.setdefault("hook_event_name", arguments[1])
+    host = hosts.sender(arguments[0], payload)
+    return host, host.parse(payload)
+
+
+def _read_input() -> tuple[bytes, int]:
+    """The payload and its size. Of one past the limit, only the start is kept."""
     pieces, size = [], 0
     while piece := os.read(0, 1024 * 1024):  # to the end, or the host's write would fail
         size += len(piece)
         if size <= MOST_PAYLOAD_BYTES:
             pieces.append(piece)
+    return pieces[0] if size > MOST_PAYLOAD_BYTES else b"".join(pieces), size
+
+
+def _parse(data: bytes, size: int) -> Payload:
     if size > MOST_PAYLOAD_BYTES:
         raise KitError(f"the payload is larger than the limit of {MOST_PAYLOAD_BYTES:,} bytes")
-    payload = quickjson.loads(data := b"".join(pieces))
+    payload = quickjson.loads(data)
     if not isinstance(payload, dict):
         raise KitError("the payload is not a JSON object")
-    return payload, f"{zlib.crc32(data):08x}-{size}"
+    return payload
 
 
 def _log(error: Exception) -> None:

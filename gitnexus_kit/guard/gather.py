@@ -101,6 +101,8 @@ def _live(found: Findings, limit: float, may_take_table: bool) -> Findings:
 def _corrected(found: Findings, seconds: float) -> Findings:
     from gitnexus_kit.guard.correct import correction
 
+    if found.call.subject_unknown and found.call.shape != "changes":
+        return found
     return found.adding(correction=correction(found.call, found.index, found.inspection, seconds))
 
 
@@ -113,7 +115,7 @@ def _touched(found: Findings, limit: float) -> tuple[str, ...]:
     is_blocked_anyway = freshness.phase == "must_refresh" and not call.writes
     if not matters or is_blocked_anyway:
         return ()
-    if not ledger:
+    if call.subject_unknown or not ledger:
         return freshness.drifting
 
     from gitnexus_kit.freshness import relevance

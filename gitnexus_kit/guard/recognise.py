@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import os
-
 from gitnexus_kit import engines
 from gitnexus_kit.text import squash
 
@@ -12,17 +10,12 @@ if TYPE_CHECKING:
     from typing import Any
 
     from gitnexus_kit.guard.context import HookContext
+    from gitnexus_kit.guard.shell_lines import EngineCommand
     from gitnexus_kit.model import GraphCall
-    from gitnexus_kit.shell.parser import Command
 
 _SEPARATORS = "_-.:/"
 _NAMING_ROLES = ("symbols", "ids", "files", "text", "statements")
 _LONGEST_NAME = 64  # a host that joins server and tool cuts the name here
-# Programs that run a package's command, and their words that come before its name.
-_LAUNCHERS = (
-    *("npx", "bunx", "pnpx", "pnpm", "yarn", "npm", "node", "bun"),
-    *("uvx", "uv", "pipx", "poetry", "python", "py"),
-)
 
 
 def graph_calls(context: HookContext) -> list[GraphCall]:
@@ -118,60 +111,28 @@ def _resource_read(context: HookContext) -> list[GraphCall]:
 
 def runs_indexer(context: HookContext) -> bool:
     commands = _engine_commands(context) if context.call.kind == "shell" else []
-    return any(engines.calls_of(engine).is_indexing(words) for engine, words, _ in commands)
+    return any(engines.calls_of(command.engine).is_indexing(command.words) for command in commands)
 
 
 def _shell_queries(context: HookContext) -> list[GraphCall]:
-    return [
-        _graph_call(context, engine, *query).replace(shell_dir=command.cwd, shell_lost=command.lost)
-        for engine, words, command in _engine_commands(context)
-        if (query := engines.calls_of(engine).shell_query(words))
-    ]
+    calls = []
+    for command in _engine_commands(context):
+        if query := engines.calls_of(command.engine).shell_query(command.words):
+            call = _graph_call(context, command.engine, *query).replace(
+                shell_dir=command.folder,
+                shell_lost=command.folder_is_guess,
+                subject_unknown=command.has_unknown_words,
+                follows_change=command.follows_change,
+            )
+            calls.append(call)
+    return calls
 
 
-def _engine_commands(context: HookContext) -> list[tuple[str, list[str], Command]]:
-    """Each with its engine, and the words that follow the program."""
-    line = context.call.command
-    spelled = line.lower().replace("_", "-")  # as in `python -m` and a package's name
-    named = [name for name in engines.MODULES if name in spelled]
-    if not named:
+def _engine_commands(context: HookContext) -> list[EngineCommand]:
+    call = context.call
+    spelled = call.command.lower().replace("_", "-")  # as in `python -m` and a package's name
+    if not any(name in spelled for name in engines.MODULES):
         return []
-    from gitnexus_kit.shell.spellings import with_forward_slashes
+    from gitnexus_kit.guard import shell_lines
 
-    # No payload says which shell will read the line, so this system's reading comes first.
-    readings = [line, with_forward_slashes(line)]
-    for reading in dict.fromkeys(reversed(readings) if os.name == "nt" else readings):
-        if found := _commands_in(reading, context.call.cwd, named):
-            return found
-    return []
-
-
-def _commands_in(line: str, cwd: str, named: list[str]) -> list[tuple[str, list[str], Command]]:
-    from gitnexus_kit.guard.answering import launches, servers
-    from gitnexus_kit.shell import parser
-
-    found = []
-    for command in parser.parse(line, cwd):
-        words = command.words
-        if command.program == "gitnexus-kit" and _lifts_blocks(words[1:]):
-            break  # what follows is not asked of the index as it is now
-        if command.program.rstrip("0123456789.") in _LAUNCHERS:  # as in python3.12
-            words = _launched(words[1:])
-        words = [launches.expanded(w, command.cwd) if w[:1] in "~$" else w for w in words]
-        if words and (engine := servers.engine_run_by(words[:1])) in named:
-            found.append((engine, words[1:], command))
-    return found
-
-
-def _lifts_blocks(words: list[str]) -> bool:
-    words = words[2:] if words[:1] == ["-C"] else words
-    return words[:1] in (["refresh"], ["fallback"]) and not {"--background", "--off"} & set(words)
-
-
-def _launched(words: list[str]) -> list[str]:
-    """The words from the package's command on."""
-    for at, word in enumerate(words):
-        is_value = at > 0 and words[at - 1] in ("-p", "--package", "--from", "--with", "--spec")
-        if not (word.startswith("-") or is_value or word in ("dlx", "exec", "x", "run", "tool")):
-            return [os.path.normpath(word), *(w for w in words[at + 1 :] if w != "--")]
-    return []
+    return shell_lines.engine_commands(call.command, call.cwd, call.event != "after_tool")

@@ -30,6 +30,9 @@ def not_checked(cause: str) -> str:
     )
 
 
+GUARD_FAILED = not_checked("the guard failed; `gitnexus-kit doctor` has the error")
+
+
 def describe(freshness: Freshness) -> str:
     if freshness.state == "unknown":
         return f"Whether the code graph is current could not be checked: {freshness.cause}."
@@ -115,11 +118,26 @@ def stale_answer(changed: list[str], gone: list[str], holders: dict[str, list[st
     )
 
 
+def stale_documents(paths: list[str]) -> str:
+    return signed(
+        "stale-answer",
+        f"The graph is behind these documents, so read them as they are: {name_some(paths, 10)}.",
+    )
+
+
+def changed_within_line(freshness: Freshness) -> str:
+    return signed(
+        "stale-answer",
+        f"{describe(freshness)} This answer lacks any change that an earlier command of the line "
+        "made.",
+    )
+
+
 def same_content(title: str) -> str:
     return signed(
         "same-content",
-        f"{title} may call its index stale, because it counts commits. The files match the index, "
-        "so its answers are right and no indexing is needed.",
+        f"{title} may call its index stale, because it counts commits. The source files and "
+        "documents match the index, so no indexing is needed.",
     )
 
 
@@ -161,6 +179,11 @@ def _refresh_for_write(facts: Facts) -> str:
 
 def _harm(call: GraphCall, facts: Facts) -> str:
     summary = describe(facts.freshness)
+    if facts.touched and call.subject_unknown:
+        return (
+            f"{summary} The line does not spell out what `{quote(call.tool)}` asks about, "
+            "so those changes may bear on it."
+        )
     if facts.touched and set(facts.touched) <= dict(facts.freshness.doubts).keys():
         return f"{summary} So `{quote(call.tool)}` may be answered wrongly."
     if facts.freshness.state in ("missing", "incomplete") and facts.refresh == "running":

@@ -16,7 +16,7 @@ from gitnexus_kit.git.tracked_links import TrackedLink
 from gitnexus_kit.guard import answers, judge
 from gitnexus_kit.guard.context import HookContext
 from gitnexus_kit.model import GraphCall, ToolCall, Verdict
-from gitnexus_kit.policy.messages import not_checked, signed
+from gitnexus_kit.policy.messages import GUARD_FAILED, signed
 from gitnexus_kit.policy.questions import graph_call
 from gitnexus_kit.proxy.jsonrpc import Message
 from gitnexus_kit.quickjson import table
@@ -26,7 +26,6 @@ TOOL_CALL = "tools/call"
 RESOURCE_READ = "resources/read"
 
 _CHECKS_AT_ONCE = 4
-_NOT_CHECKED = not_checked("the guard failed; `gitnexus-kit doctor` has the error")
 
 
 class Blocked(Exception):
@@ -63,7 +62,7 @@ class Guard:
             raise
         except Exception as error:
             self.log(error)
-            return Caveat([_NOT_CHECKED])
+            return Caveat([GUARD_FAILED])
 
     def remarks(self, caveat: Caveat, answer: str) -> str:
         """The warning, if it is news, and what is out of date in this answer."""
@@ -75,6 +74,7 @@ class Guard:
                 messages += [verdict.message for verdict in marked]
         except Exception as error:
             self.log(error)
+            messages.append(GUARD_FAILED)
         return "\n".join(messages)
 
     def not_delivered(self, caveat: Caveat | None) -> None:
@@ -147,5 +147,4 @@ class Guard:
 def _needs_a_look(caveat: Caveat, answer: str) -> bool:
     assert caveat.context and caveat.question
     settings = caveat.context.settings
-    looks = (answers.found_no_caller, answers.calls_itself_stale)
-    return not caveat.is_fresh or any(look(settings, caveat.question, answer) for look in looks)
+    return not caveat.is_fresh or answers.may_need_mark(settings, caveat.question, answer)

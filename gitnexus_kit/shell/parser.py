@@ -13,9 +13,9 @@ from gitnexus_kit.model import Record
 from gitnexus_kit.shell import spellings
 
 MOST_CHARACTERS = 100_000
-_MOST_DEPTH = 20
+MOST_DEPTH = 20
 _CONDITIONS = {"!", "if", "elif", "while", "until"}
-_KEYWORDS = {*_CONDITIONS, "{", "}", "then", "else", "do", "time"}
+_KEYWORDS = {*_CONDITIONS, "{", "}", "then", "else", "do"}
 # Programs that run the rest of their line, with their options that take a value.
 _WRAPPERS = {
     "call": (),
@@ -24,14 +24,19 @@ _WRAPPERS = {
     "cross-env": (),
     "env": ("-u",),
     "exec": (),
-    "nice": ("-n",),
+    "nice": ("-n", "--adjustment"),
     "nohup": (),
     "stdbuf": ("-i", "-o", "-e"),
     "sudo": ("-u", "-g"),
-    "timeout": ("-s", "-k"),
+    "time": ("-f", "-o"),
+    "timeout": ("-s", "-k", "--signal", "--kill-after"),
 }
 _GROUP_ENDS = ("}", "done", "fi", "esac")
 _REDIRECTS = ("<<<", "<<-", "&>>", "<<", ">>", ">&", "<&", "&>", ">|", "<", ">")
+
+
+class NotUnderstood(Exception):
+    """The line is past a limit, or its quotes or brackets do not close."""
 
 
 class Command(Record):
@@ -53,12 +58,19 @@ class Command(Record):
 
 def parse(line: str, cwd: str) -> list[Command]:
     """The commands in the order in which they start; none if the line is not understood."""
-    if len(line) > MOST_CHARACTERS:
+    try:
+        return parse_or_raise(line, cwd)
+    except NotUnderstood:
         return []
+
+
+def parse_or_raise(line: str, cwd: str) -> list[Command]:
+    if len(line) > MOST_CHARACTERS:
+        raise NotUnderstood
     try:
         return _Parser(line, cwd, depth=0).script(closer="")
-    except (ValueError, IndexError):
-        return []
+    except (ValueError, IndexError) as error:
+        raise NotUnderstood from error
 
 
 class _Parser:
@@ -67,7 +79,7 @@ class _Parser:
         self.commands: list[Command] = []
         self.heredocs: list[str] = []
         self.expands, self.lost = False, lost
-        if depth > _MOST_DEPTH:
+        if depth > MOST_DEPTH:
             raise ValueError("nested too deeply")
 
     def script(self, closer: str) -> list[Command]:

@@ -54,12 +54,12 @@ def searches(line: str, cwd: str) -> list[Search]:
             search = _search(command) if _is_shown(commands, at) and not command.fed else None
         if search:
             found.append(search)
-        elif not _only_looks(commands, at):
+        elif not only_looks(commands, at):
             break
     return found
 
 
-def _only_looks(commands: list[parser.Command], at: int) -> bool:
+def only_looks(commands: list[parser.Command], at: int) -> bool:
     command = commands[at]
     if command.piped and not any(each.fed for each in commands[at + 1 : at + 2]):
         return False  # its output may go to a file

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 _PROGRAM_ENDINGS = ("exe", "cmd", "bat", "ps1")
-_POSIX_SHELLS = ("sh", "bash", "zsh", "dash", "ksh", "fish")
+POSIX_SHELLS = ("sh", "bash", "zsh", "dash", "ksh", "fish")
 _POWERSHELL_VALUED = ("-executionpolicy", "-ep", "-windowstyle", "-inputformat", "-outputformat")
 
 
@@ -25,7 +25,7 @@ def inline_script(program: str, arguments: list[str]) -> str:
     """The command line that a program is given to run, as in `bash -lc LINE`; else empty."""
     if program in ("eval", "iex", "invoke-expression"):
         return " ".join(arguments)
-    if program in _POSIX_SHELLS:
+    if program in POSIX_SHELLS:
         return _after_option_c(arguments)
     if program == "cmd":
         switches = [word.lower().lstrip("/") if word[:1] == "/" else "" for word in arguments]

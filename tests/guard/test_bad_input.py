@@ -23,6 +23,18 @@ def test_a_payload_past_the_limit_is_drained_under_a_memory_cap(indexed):
     assert "limit" in indexed.events()[-1]["error"]
 
 
+@pytest.mark.parametrize("fault", ["size", "nesting"])
+def test_a_graph_call_in_a_payload_past_a_limit_is_called_unchecked(indexed, fault):
+    value = f'"{"x" * entry.MOST_PAYLOAD_BYTES}"' if fault == "size" else "[" * 200_000
+
+    def reply(tool):
+        payload = json.dumps(indexed.claude_payload(tool, {"target": "HERE"}))
+        return indexed.hook("claude", payload.replace('"HERE"', value))
+
+    assert "could not be checked" in str(reply("mcp__gitnexus__impact"))
+    assert reply("Write") is None
+
+
 def test_a_payload_with_a_bom_is_read(indexed):
     indexed.edit(*THREE_FILES)
     payload = "\ufeff" + json.dumps(indexed.claude_payload("mcp__gitnexus__impact", {}))

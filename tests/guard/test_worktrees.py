@@ -53,6 +53,21 @@ def test_a_worktree_without_an_index_is_not_answered_from_the_main_one(indexed, 
     assert f"repo={linked.root}" in message
 
 
+def test_changes_of_a_worktree_are_judged_by_that_worktree(indexed, linked):
+    def changes(server_in, **arguments):
+        arguments["repo"] = str(indexed.root)
+        env = {"CLAUDE_PROJECT_DIR": str(server_in.root)}
+        return linked.claude("mcp__gitnexus__detect_changes", arguments, env=env)
+
+    linked.index()
+    assert changes(indexed, worktree=str(linked.root)) == ("pass", "")
+    linked.edit("src/db.py", text="def disconnect():\n    pass\n")
+    assert "`disconnect` (src/db.py:3) is new" in changes(indexed, worktree=str(linked.root))[1]
+    assert "`disconnect` (src/db.py:3) is new" in changes(linked)[1]
+    linked.index()  # but it is the main checkout's index that answers
+    assert f"pass repo={linked.root}" in changes(indexed, worktree=str(linked.root))[1]
+
+
 def test_a_commit_in_a_worktree_without_an_index_starts_nothing(indexed, linked):
     indexed.configure(autoRefresh=True)
     hook = indexed.write(

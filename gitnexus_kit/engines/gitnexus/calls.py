@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import os
+
 from gitnexus_kit.engines.base import Calls
 from gitnexus_kit.engines.gitnexus import registry
 from gitnexus_kit.git.repo import branch_of
@@ -48,8 +50,17 @@ class GitNexusCalls(Calls):
             target = target.replace(unchecked="the call asks a group of repositories")
         elif branch and target.root and branch != branch_of(target.root):
             target = target.replace(unchecked="the call asks the index of another branch")
-        # `detect_changes` has an argument of its own for asking about another worktree.
-        return target.replace(named="by path") if arguments.get("worktree") else target
+        return target
+
+    def diffed_folder(self, tool: str, arguments: dict[str, Any], server_dir: str) -> str:
+        if tool != "detect_changes":
+            return ""
+        worktree, wanted = arguments.get("worktree"), arguments.get("repo")
+        if worktree and isinstance(worktree, str):
+            return worktree
+        # Asked about the main checkout, a server in a linked worktree takes that one's changes.
+        names_main = isinstance(wanted, str) and os.path.isdir(os.path.join(wanted, ".git"))
+        return server_dir if names_main else ""
 
     def server_arguments(self, words: list[str], variables: Variables) -> dict[str, str]:
         allowed = variables.get("GITNEXUS_MCP_ALLOWED_REPOS", "")

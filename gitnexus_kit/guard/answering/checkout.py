@@ -53,6 +53,10 @@ def answering_checkout(context: HookContext, call: GraphCall) -> AnsweringChecko
     if owner is None and (launch or target.named != "no"):
         # A container's path or an unknown placeholder may well stand for this checkout.
         return home.replace(unchecked=f"{quote(place)} is to answer, and was not found")
+    folder = calls.diffed_folder(call.tool, call.arguments, server_dir)
+    diffed = git_repo.find(folder) if os.path.isdir(folder) else None
+    if owner and diffed and _same(owner.common_dir, diffed.common_dir):
+        return _by_worktree(home, call, diffed, owner)
     if owner is None or _same(owner.root, home.repo.root):
         return home
 
@@ -65,6 +69,28 @@ def answering_checkout(context: HookContext, call: GraphCall) -> AnsweringChecko
     if named == "by path" or (named == "by name" and not same_clone) or went_there:
         return home.replace(repo=owner, settings=settings_module.load(owner))
     return home.replace(redirect=f"{calls.checkout_argument}={quote(home.repo.root)}")
+
+
+def _by_worktree(
+    home: AnsweringCheckout, call: GraphCall, worktree: Repo, owner: Repo
+) -> AnsweringCheckout:
+    """For a call that looks up the changes of `worktree` in the index of `owner`."""
+    checkout = home
+    if not _same(worktree.root, home.repo.root):
+        checkout = home.replace(repo=worktree, settings=settings_module.load(worktree))
+    if _same(worktree.root, owner.root) or _hold_same_files(call.engine, worktree, owner):
+        return checkout
+    argument = f"{engines.calls_of(call.engine).checkout_argument}={quote(worktree.root)}"
+    return checkout.replace(
+        unchecked=f"the symbols come from the index of {quote(owner.root)}; "
+        f"pass {argument} to use that worktree's own"
+    )
+
+
+def _hold_same_files(engine: str, first: Repo, second: Repo) -> bool:
+    read_index = engines.get(engine).read_index
+    digests = read_index(first)[1]
+    return digests is not None and digests == read_index(second)[1]
 
 
 def answering_root(context: HookContext, call: GraphCall) -> Repo | None:
