@@ -1,4 +1,4 @@
-"""Drift for an index without digests: the commits since, and dirty files newer than the index."""
+"""Drift for an index without digests: the commits since, and files newer than the index."""
 
 from __future__ import annotations
 
@@ -21,10 +21,13 @@ def with_drift(found: Freshness, ledger: Ledger) -> Freshness:
         return found.replace(state="incomplete", cause="the index has no readable time")
     if not is_commit_id(commit) or commands.read_blobs(root, [commit]) == [None]:
         return found.replace(state="incomplete", cause="git does not have the indexed commit")
-    dirty = dict.fromkeys(WorkingTree(root).unwatched, " M") | commands.status(root)
+    # A file that git calls clean may have been indexed with an edit that is undone by now.
+    tracked = commands.fields(commands.run(root, "ls-files", "-z", "--recurse-submodules"))
+    codes = {path: " M" for path in tracked if os.path.lexists(os.path.join(root, path))}
+    codes |= dict.fromkeys(WorkingTree(root).unwatched, " M") | commands.status(root)
     is_new = {
         path: code.strip() in ("??", "A", "AM")
-        for path, code in dirty.items()
+        for path, code in codes.items()
         # A rename keeps the file's mtime, and shows in that of its folder.
         if _modified_at(os.path.join(root, path), with_folder=code == "A ") > indexed_at.timestamp()
     }

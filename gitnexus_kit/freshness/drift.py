@@ -57,19 +57,19 @@ def _by_content(found: Freshness, ledger: Ledger) -> Freshness:
     if run.damage:
         return found.replace(state="incomplete", cause=run.damage)
     differences, unseen = ledger.all_differences(), ledger.unseen()
-    doubts = run.in_doubt(ledger)
+    unverified = run.unverified_files(ledger)
     changed, added, deleted = list[str](), list[str](), list[str]()
-    for path in doubts.keys() - differences.keys():
+    for path in unverified.keys() - differences.keys():
         (changed if os.path.lexists(ledger.repo.path(path)) else deleted).append(path)
     for path, (indexed, on_disk) in differences.items():
         if on_disk is None:
             deleted.append(path)
         elif indexed is not None:
             changed.append(path)
-        elif run.declined.get(path) != on_disk and path not in unseen:
+        elif run.skipped_by_engine.get(path) != on_disk and path not in unseen:
             added.append(path)
     lists = {"changed": changed, "added": added, "deleted": deleted, "unseen": list(unseen)}
-    found = found.replace(doubts=tuple(sorted(doubts.items())))
+    found = found.replace(doubts=tuple(sorted(unverified.items())))
     return found.replace(**{name: tuple(sorted(paths)) for name, paths in lists.items()})
 
 

@@ -24,7 +24,7 @@ def of(
 ) -> Effects:
     """`being_indexed` is what a running refresh found. Raises TooLarge."""
     differences = ledger.all_differences()
-    suspects = run_record.load(ledger.repo, ledger.engine.name).suspects_in(ledger)
+    suspects = run_record.load(ledger.repo, ledger.engine.name).edited_in(ledger)
     versions = {path: differences.get(path) for path in (*freshness.drifting, *freshness.unseen)}
     for path in (path for path, why in freshness.doubts if why != run_record.MOVED):
         versions[path] = None  # no outline shows what is wrong in other files

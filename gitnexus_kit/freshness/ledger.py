@@ -70,7 +70,7 @@ class Ledger:
         self.inputs: dict[str, Signature] = {}
         self.info = IndexInfo(state="missing")
         self.has_digests = False
-        self.steering: dict[str, str] = {}  # indexed digests of files such as tsconfig.json
+        self.import_settings: dict[str, str] = {}  # indexed digests of files such as tsconfig.json
         self.provenance = Provenance.unknown()
         self.folders: Folders = {}
         self._differences: dict[str, dict[str, Difference]] = {}  # by folder, then by path
@@ -88,7 +88,7 @@ class Ledger:
         if not head or head[0][0] != _LAYOUT:
             self._close()
             return False
-        key, self.inputs, index, self.has_digests, self.steering, provenance, *tree = head
+        key, self.inputs, index, self.has_digests, self.import_settings, provenance, *tree = head
         self.provenance = Provenance(**provenance)
         self.folders, self._differences, self._option_files = tree
         self._details = None
@@ -103,7 +103,7 @@ class Ledger:
     def save(self) -> None:
         if self._is_kept:
             return
-        about_index = (self.inputs, self.info.as_dict(), self.has_digests, self.steering)
+        about_index = (self.inputs, self.info.as_dict(), self.has_digests, self.import_settings)
         about_tree = (self.folders, self._differences, self._option_files)
         head = files.pack((self._key, *about_index, self.provenance.as_dict(), *about_tree))
         files.try_write(self._path, len(head).to_bytes(4, "big") + head + files.pack(self._tables))
@@ -118,11 +118,11 @@ class Ledger:
     def take_digests(self, digests: dict[str, str]) -> None:
         """Until a folder's listing is put, its indexed files count as deleted."""
         by_folder: dict[str, dict[str, str]] = {}
-        self.steering = {}
+        self.import_settings = {}
         for path, digest in digests.items():
             folder, _, name = path.rpartition("/")
             if self.engine.steers_resolution(name):
-                self.steering[path] = digest
+                self.import_settings[path] = digest
             by_folder.setdefault(folder, {})[name] = digest
             while folder and (folder := folder.rpartition("/")[0]) not in by_folder:
                 by_folder[folder] = {}

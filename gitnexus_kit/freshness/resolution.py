@@ -18,7 +18,7 @@ def changed_since(ledger: Ledger, resolved: dict[str, str]) -> set[str]:
     """The files whose settings are no longer these. One that came or went counts too."""
     repo, name = ledger.repo, ledger.engine.name
     resolved = {**dict.fromkeys(ledger.option_files(), ""), **resolved}
-    seen = {p: stats.settled(repo.path(p)) for p in resolved.keys() - ledger.steering.keys()}
+    seen = {p: stats.settled(repo.path(p)) for p in resolved.keys() - ledger.import_settings.keys()}
 
     def compare() -> set[str]:
         now = engines.indexer_of(name).resolution_digests(repo, resolved)

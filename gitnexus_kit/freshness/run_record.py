@@ -19,13 +19,19 @@ MOVED = "may have changed while it was being indexed"
 
 _DAMAGED = "the record of the last refresh is damaged"
 _FEW_FILES = 10
+# The fields that have another name in the stored format.
+_STORED_NAMES = {
+    "edited_during_run": "suspects",
+    "skipped_by_engine": "declined",
+    "import_settings": "steering",
+}
 
 
 class RunRecord(Record):
-    suspects: dict[str, str]  # moved during a run; in doubt while the index holds this digest
-    declined: dict[str, str]  # left out by a full rebuild; no drift while it has this digest
+    edited_during_run: dict[str, str]  # unverified for as long as the index holds this digest
+    skipped_by_engine: dict[str, str]  # by a full rebuild; no drift while it has this digest
     # As of the last run known to have resolved every import:
-    steering: dict[str, str] | None = None
+    import_settings: dict[str, str] | None = None
     resolution: dict[str, str] | None = None
     rebuilt_stamp: str = ""  # of the index that the kit's last full rebuild or restore left
     whole_stamp: str = ""  # the same, but a restored index counts only if it was one
@@ -40,27 +46,31 @@ class RunRecord(Record):
         record = self
         if ledger.has_digests:
             resolved = self.resolution_of(ledger)
-            record = self.replace(steering=self._steering_of(ledger), resolution=resolved)
+            record = self.replace(
+                import_settings=self._import_settings_of(ledger), resolution=resolved
+            )
         return record.replace(
-            suspects=self.suspects_in(ledger),
+            edited_during_run=self.edited_in(ledger),
             stamp_before_run=ledger.info.stamp,
             signatures_before_run=marshal.dumps(dict(ledger.signatures())),
         )
 
     def rebuilt(self, ledger: Ledger) -> RunRecord:
         stamp = ledger.info.stamp
-        return self.replace(suspects={}, damage="", rebuilt_stamp=stamp, whole_stamp=stamp)
+        return self.replace(edited_during_run={}, damage="", rebuilt_stamp=stamp, whole_stamp=stamp)
 
     def settled(self, rewritten: dict[str, str], damaged: set[str]) -> RunRecord:
         """A file that is saved with the same bytes during each run is a generator's."""
         regular = {path for path, _ in rewritten.items() & (self.rewritten or {}).items()} - damaged
-        suspects = {path: held for path, held in self.suspects.items() if path not in regular}
-        return self.replace(suspects=suspects, rewritten={**(self.rewritten or {}), **rewritten})
+        edited = {p: held for p, held in self.edited_during_run.items() if p not in regular}
+        return self.replace(
+            edited_during_run=edited, rewritten={**(self.rewritten or {}), **rewritten}
+        )
 
     def resolved(self, ledger: Ledger, before: dict[str, str], now: dict[str, str]) -> RunRecord:
         # The earlier digests win: a file that changed during the run was not resolved by it.
         settings = {path: before.get(path, digest) for path, digest in now.items()}
-        return self.replace(steering=ledger.steering, resolution=settings)
+        return self.replace(import_settings=ledger.import_settings, resolution=settings)
 
     def has_watched(self, stamp: str) -> bool:
         """Whether the kit compared the files before and after the run that left this index."""
@@ -77,7 +87,7 @@ class RunRecord(Record):
         return ledger.provenance.resolution or {}
 
     def offered_all(self, ledger: Ledger, apart_from: set[str]) -> RunRecord:
-        """What is absent was declined, unless it is so much that the engine must have failed."""
+        """What is absent was skipped, unless it is so much that the engine must have failed."""
         absent = {
             path: on_disk
             for path, (indexed, on_disk) in ledger.all_differences().items()
@@ -85,12 +95,12 @@ class RunRecord(Record):
         }
         taken = sum(len(ledger.indexed_in(folder)) for folder in ledger.folders)
         is_credible = taken and len(absent) <= max(taken, _FEW_FILES)
-        return self.replace(declined=absent if is_credible else {})
+        return self.replace(skipped_by_engine=absent if is_credible else {})
 
     def ended(self, ledger: Ledger) -> RunRecord:
         if not ledger.has_digests:  # a half-written index: the next run makes the comparison
             return self
-        return self.replace(suspects=self.suspects_in(ledger), signatures_before_run=b"")
+        return self.replace(edited_during_run=self.edited_in(ledger), signatures_before_run=b"")
 
     def moved_during_run(self, ledger: Ledger) -> set[str]:
         """The files that changed, came or went since the unchecked run began."""
@@ -101,11 +111,13 @@ class RunRecord(Record):
         moved = {path for path, seen in now.items() if seen is None or before.get(path) != seen}
         return moved | (before.keys() - now.keys())
 
-    def suspects_in(self, ledger: Ledger) -> dict[str, str]:
+    def edited_in(self, ledger: Ledger) -> dict[str, str]:
         """The files that the index may hold wrongly, with their indexed digests."""
         if not ledger.has_digests:
-            return self.suspects
-        found = {p: d for p, d in self.suspects.items() if (ledger.indexed_digest(p) or "") == d}
+            return self.edited_during_run
+        found = {
+            p: d for p, d in self.edited_during_run.items() if (ledger.indexed_digest(p) or "") == d
+        }
         if not self.has_watched(ledger.info.stamp):
             found.update(ledger.provenance.edited_during_run)
         if ledger.info.stamp != self.stamp_before_run:
@@ -117,40 +129,41 @@ class RunRecord(Record):
         return found
 
     def unresolved(self, ledger: Ledger) -> set[str]:
-        """Files that steer imports, and have changed since the last run that resolved them all."""
+        """Files that decide where imports lead, and have changed since all were resolved."""
         changed = resolution.changed_since(ledger, self.resolution_of(ledger))
-        differing = self._steering_of(ledger).items() ^ ledger.steering.items()
+        differing = self._import_settings_of(ledger).items() ^ ledger.import_settings.items()
         return changed | {path for path, _ in differing}
 
-    def _steering_of(self, ledger: Ledger) -> dict[str, str]:
+    def _import_settings_of(self, ledger: Ledger) -> dict[str, str]:
         # With a lineage, `baseline` can tell whether a run of someone else's was a full one.
         is_left_to_baseline = ledger.info.lineage and not self.has_watched(ledger.info.stamp)
-        if self.steering is None or is_left_to_baseline:
-            return ledger.steering
-        return self.steering
+        if self.import_settings is None or is_left_to_baseline:
+            return ledger.import_settings
+        return self.import_settings
 
     def unsound(self, ledger: Ledger) -> dict[str, str]:
         """What an incremental run took in although it cannot get that right, with reasons."""
         return {} if ledger.info.stamp == self.rebuilt_stamp else ledger.provenance.unsound
 
-    def in_doubt(self, ledger: Ledger) -> dict[str, str]:
+    def unverified_files(self, ledger: Ledger) -> dict[str, str]:
         """By path, words that follow the file's name in a sentence."""
         late = "and an incremental run took that in, so edges elsewhere may be wrong"
         return {
-            **dict.fromkeys(self.suspects_in(ledger), MOVED),
+            **dict.fromkeys(self.edited_in(ledger), MOVED),
             **dict.fromkeys(self.unresolved(ledger), "now shapes the graph otherwise"),
             **{path: f"{why}, {late}" for path, why in self.unsound(ledger).items()},
         }
 
     def save(self, repo: Repo, engine: str) -> None:
-        stored = {"version": layout.RUN_RECORD.version, **self.as_dict()}
+        stored = {_STORED_NAMES.get(name, name): value for name, value in self.as_dict().items()}
+        stored["version"] = layout.RUN_RECORD.version
         files.write(layout.RUN_RECORD.of(repo, engine), files.pack(stored))
         files.remove(layout.RUN_RECORD_1.of(repo, engine))
 
 
 def load(repo: Repo, engine: str) -> RunRecord:
     """Fields that a later release has added are passed over."""
-    empty = RunRecord(suspects={}, declined={})
+    empty = RunRecord(edited_during_run={}, skipped_by_engine={})
     # The older file first: where both exist, the older kit has run since this one.
     paths = (place.of(repo, engine) for place in (layout.RUN_RECORD_1, layout.RUN_RECORD))
     if not (path := next(filter(os.path.exists, paths), None)):
@@ -160,4 +173,7 @@ def load(repo: Repo, engine: str) -> RunRecord:
         return empty.replace(damage=_DAMAGED)
     if (version := stored.get("version", 1)) > layout.RUN_RECORD.version:
         return empty.replace(damage=f"a newer kit recorded the last refresh, in format {version}")
-    return empty.replace(**{key: stored[key] for key in stored.keys() & empty.as_dict().keys()})
+    fields = empty.as_dict()
+    for name in fields:
+        fields[name] = stored.get(_STORED_NAMES.get(name, name), fields[name])
+    return RunRecord(**fields)

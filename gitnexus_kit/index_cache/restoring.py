@@ -105,9 +105,9 @@ def _take_over(wanted: Wanted, entry: Entry, table: bytes) -> None:
     for place in (layout.BASELINE, layout.EFFECTS):
         files.remove(place.of(repo, index.name))
     RunRecord(
-        suspects={},
-        declined=entry.declined,
-        steering=entry.steering,
+        edited_during_run={},
+        skipped_by_engine=entry.declined,
+        import_settings=entry.steering,
         resolution=entry.resolution,
         rebuilt_stamp=stamp,
         whole_stamp=stamp * entry.is_whole,

@@ -61,8 +61,8 @@ def copy(index: GuardedIndex, folder: str) -> Entry:
         is_whole=run.whole_stamp == wanted.info.stamp,
         seconds=past.seconds,
         other_files={p: d for p, d in digests.items() if wanted.tree.get(p) != d},
-        declined=run.declined,
-        steering=index.ledger().steering,
+        declined=run.skipped_by_engine,
+        steering=index.ledger().import_settings,
         resolution=engines.indexer_of(index.name).resolution_digests(repo, digests),
     )
     _require_fresh(index, wanted)

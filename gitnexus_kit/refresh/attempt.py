@@ -83,7 +83,7 @@ def attempt(
     }
     if wrote and (rewritten := rewritten - after.all_differences().keys()):
         _settle_rewritten(index, log, rewritten, after)
-    differing = {*after.all_differences(), *index.last_run().in_doubt(after)}
+    differing = {*after.all_differences(), *index.last_run().unverified_files(after)}
     # A file that came and went during the run is in neither picture, and no fault of the engine.
     known = {path for path, _ in before.signatures()} | before.all_differences().keys()
     at_fault = known & differing if after.has_digests else known

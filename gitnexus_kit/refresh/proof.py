@@ -133,8 +133,8 @@ class _Refresh:
         if freshness.state in ("missing", "incomplete"):
             return freshness.cause
         stuck = [path for path in freshness.drifting if path in result.had_the_chance]
-        if doubts := {path: why for path, why in freshness.doubts if path in stuck}:
-            return scope.first_of(doubts)
+        if unverified := {path: why for path, why in freshness.doubts if path in stuck}:
+            return scope.first_of(unverified)
         return f"the index still differs in {name_some(stuck)}" if stuck else ""
 
     def _unfinished(self, freshness: Freshness, result: Result) -> str:

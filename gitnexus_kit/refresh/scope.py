@@ -19,7 +19,7 @@ def needs_full_rebuild(index: GuardedIndex) -> str:
     if last_run.damage or not ledger.has_digests:
         return last_run.damage
     differences = ledger.all_differences()
-    if last_run.suspects_in(ledger).keys() - differences.keys():
+    if last_run.edited_in(ledger).keys() - differences.keys():
         return "files changed while they were being indexed"
     if _resolves_otherwise(index, ledger):
         return "module-resolution settings changed"
@@ -33,11 +33,11 @@ def needs_full_rebuild(index: GuardedIndex) -> str:
 
 
 def versions_of_drift(index: GuardedIndex, ledger: Ledger) -> structure.Versions:
-    declined, unseen = index.last_run().declined, ledger.unseen()
+    skipped, unseen = index.last_run().skipped_by_engine, ledger.unseen()
     changes = {
         path: (indexed, on_disk or None)
         for path, (indexed, on_disk) in ledger.all_differences().items()
-        if indexed or not (path in unseen or declined.get(path) == on_disk)
+        if indexed or not (path in unseen or skipped.get(path) == on_disk)
     }
     return Comparison(ledger, time.monotonic() + _OUTLINE_SECONDS).versions(changes)
 

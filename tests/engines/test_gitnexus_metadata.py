@@ -60,6 +60,8 @@ def test_an_index_without_hashes_is_judged_by_commit_and_mtime(box):
     assert box.ask()[0] == "block"
     index()
     assert box.ask()[0] == "pass"
+    box.git("checkout", "src/util.py")
+    assert box.status()["drift"]["changed"] == ["src/util.py"]
     box.edit("src/auth.py")
     box.commit()
     assert box.status()["state"] == "behind"
