@@ -1,6 +1,6 @@
 import pytest
 
-from tests.released import project
+from tests.released import kept, project
 
 
 @pytest.fixture
@@ -10,3 +10,8 @@ def released(tmp_path):
     box.use_standin()
     box.configure(autoRefresh=False)
     return box
+
+
+@pytest.fixture(params=kept.RELEASES)
+def release(request):
+    return request.param

@@ -1,7 +1,7 @@
-"""A sample: the files that the released kit left behind, without what belongs to one machine.
+"""A sample: the files that a release left behind, without what belongs to one machine.
 
 It is a JSON object from a path to `text`, `base64` or `link`, and `executable`. A path starts at
-the repository, or with `~/`.
+the repository, or with `~/`. A release has a sample of its own only where it wrote something new.
 """
 
 import base64
@@ -16,6 +16,7 @@ from pathlib import Path
 from tests.support.sandbox import BIN, STANDIN
 
 SAMPLES = Path(__file__).with_name("samples")
+FIRST, SECOND = RELEASES = ("7996db5", "cc0a1cf")
 _DIGEST = re.compile(r"<sha256 of ([^>]+)>")
 
 
@@ -33,7 +34,7 @@ def located(box, name):
     return box.root / os.path.expanduser(name)
 
 
-def keep(sample, box, names, programs):
+def keep(sample, box, names, programs, release):
     places, entries = _places(box, programs), {}
     for name in names:
         if located(box, name).is_symlink():
@@ -53,20 +54,24 @@ def keep(sample, box, names, programs):
         entries[name] = {"text": re.sub(r'(?<="until":)[\d.]+', "<in an hour>", text)}
         if os.access(located(box, name), os.X_OK):
             entries[name]["executable"] = True
-    (SAMPLES / f"{sample}.json").write_text(json.dumps(entries, indent=1) + "\n")
+    (SAMPLES / release / f"{sample}.json").write_text(json.dumps(entries, indent=1) + "\n")
+
+
+def load(sample, release=FIRST):
+    return json.loads((SAMPLES / release / f"{sample}.json").read_text())
 
 
 def hooks(name, shared):
     """The `hooks` of a host's file. With --shared, the release ran the guard by its name."""
-    text = json.loads((SAMPLES / "wiring.json").read_text())[name]["text"]
+    text = load("wiring")[name]["text"]
     if shared:
         text = re.sub(r"<programs>/python -Ic '[^#]*# ([\w-]+)'", r"\1", text)
     return json.loads(text.replace("<programs>", str(BIN)))["hooks"]
 
 
-def restore(sample, box):
+def restore(sample, box, release=FIRST):
     """Puts the files in place, as if the kit under test had since replaced the released one."""
-    entries = json.loads((SAMPLES / f"{sample}.json").read_text())
+    entries = load(sample, release)
     values = {**_places(box, BIN), "<in an hour>": str(time.time() + 3600)}
 
     def content(name):

@@ -7,6 +7,9 @@ from tests.support.sandbox import SOURCES, Sandbox
 HOSTS = ("claude", "cursor", "codex", "gemini", "copilot", "opencode", "zed", "windsurf")
 SETTINGS_FILES = {"committed": ".gitnexus-kit.yaml", "clone": ".git/gitnexus-kit/config.yaml"}
 SUSPECT, DECLINED = "src/auth.py", "src/odd.py"
+REEXPORT = "from src.db import connect as login\n"
+ENDPOINT = {"GITNEXUS_EMBEDDING_URL": "http://embedder.invalid/v1", "GITNEXUS_EMBEDDING_MODEL": "m"}
+USERS_CLAUDE_SETTINGS = '{"model": "opus"}\n'
 OWN_FILES = {
     ".mcp.json": '{"mcpServers":{ }}\n',
     ".claude/settings.local.json": '{\r\n\t"model": "opus"\r\n}\r\n',
@@ -57,6 +60,18 @@ def create(root):
     box = Sandbox.create(root, {**SOURCES, DECLINED: "odd = 1\n"})
     for name, text in OWN_FILES.items():
         box.write(name, text).chmod(0o755 if text.startswith("#!") else 0o644)
+    return box
+
+
+def create_at_fixed_commit(root):
+    """The cache and the team's store know a project by its commits."""
+    box = Sandbox.create(root, {})
+    for name, text in SOURCES.items():
+        box.write(name, text)
+    box.git("add", "-A")
+    dates = dict.fromkeys(("GIT_AUTHOR_DATE", "GIT_COMMITTER_DATE"), "2020-01-01T00:00:00Z")
+    box.git("commit", "-qm", "first", env=dates)
+    box.configure(engines=["graphify"], autoRefresh=False)
     return box
 
 

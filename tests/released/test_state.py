@@ -15,11 +15,11 @@ def note_states(box):
     return {note["title"]: note["state"] for note in notes}
 
 
-def test_the_suspect_drifts_and_the_declined_file_does_not(released):
+def test_the_suspect_drifts_and_the_declined_file_does_not(released, release):
     released.edit("src/db.py", project.SUSPECT)
     released.instruct_standin(skip=[project.DECLINED])
     released.index()
-    kept.restore("doubts", released)
+    kept.restore("doubts", released, release)
     assert check_freshness(released.root).drifting == (project.SUSPECT,)
     assert decide_call("impact", {"target": "login"}, released.root).action == "block"
     released.kit("refresh")
@@ -30,8 +30,8 @@ def test_the_suspect_drifts_and_the_declined_file_does_not(released):
 
 
 @pytest.mark.parametrize(("layer", "threshold"), [("committed", 7), ("clone", 5)])
-def test_the_last_good_settings_apply_beside_a_broken_file(released, layer, threshold):
-    kept.restore(f"last-good-{layer}", released)
+def test_the_last_good_settings_apply_beside_a_broken_file(released, release, layer, threshold):
+    kept.restore(f"last-good-{layer}", released, release)
     released.write(project.SETTINGS_FILES[layer], "mode: [\n")
     status = released.status()
     assert status["driftRefreshThreshold"] == threshold
@@ -39,8 +39,8 @@ def test_the_last_good_settings_apply_beside_a_broken_file(released, layer, thre
     assert len(status["engines"]) == (2 if layer == "clone" else 1)
 
 
-def test_the_history_is_shown(released):
-    kept.restore("history", released)
+def test_the_history_is_shown(released, release):
+    kept.restore("history", released, release)
     refresh = released.status()["refresh"]
     assert refresh["lastError"] == "the indexer exited 1: out of memory"
     assert refresh["lastDurationSeconds"] > 0
@@ -61,8 +61,8 @@ def test_the_pinned_command_indexes_although_it_is_not_on_path(released):
     assert len(released.standin_runs()) == 1
 
 
-def test_a_pending_request_is_served_by_the_next_worker(released):
-    kept.restore("request", released)
+def test_a_pending_request_is_served_by_the_next_worker(released, release):
+    kept.restore("request", released, release)
     released.kit("refresh", "--background")
     assert "--pdg" in released.wait_for_runs(1)["argv"]
 
@@ -91,11 +91,33 @@ def test_a_note_is_flagged_only_when_its_code_has_changed(released):
     assert note_states(released) == dict.fromkeys([*symbols, *wholes], "changed")
 
 
-def test_the_scorecard_counts_the_old_events_with_new_ones(released):
-    kept.restore("events", released)
+def test_the_scorecard_counts_the_old_events_with_new_ones(released, release):
+    kept.restore("events", released, release)
     released.ask()
-    counts = json.loads((kept.SAMPLES / "counts.json").read_text())
+    counts = kept.load("counts", release)
     counts["graphCalls"] += 1
     card = json.loads(released.kit("scorecard", "--json").stdout)
     assert card["counts"].items() >= counts.items()
     assert card["fallbacks"][0]["reason"] == "the indexer is slow"
+
+
+def test_a_background_refresh_embeds_where_the_user_last_did(released):
+    kept.restore("endpoint", released, kept.SECOND)
+    released.edit("src/db.py")
+    released.configure(autoRefresh=True)
+    released.claude("", {}, event="Stop")
+    assert released.wait_for_runs(1)["env"].items() >= project.ENDPOINT.items()
+    released.settle()
+
+
+def test_ignored_files_stay_indexed_as_the_user_chose(released):
+    kept.restore("options", released, kept.SECOND)
+    released.write(".gitignore", "src/db.py\n")
+    released.kit("refresh", "--full")
+    assert released.standin_runs()[0]["env"]["GITNEXUS_NO_GITIGNORE"] == "1"
+
+
+def test_a_doubt_about_a_run_by_hand_is_kept(released):
+    released.write(project.SUSPECT, project.REEXPORT)
+    kept.restore("baseline", released, kept.SECOND)
+    assert check_freshness(released.root).drifting == (project.SUSPECT,)

@@ -8,7 +8,7 @@ import pytest
 
 from tests.hosts.routes import ROUTES
 from tests.hosts.test_opencode_plugin import use
-from tests.released import kept
+from tests.released import kept, project
 from tests.support.sandbox import THREE_FILES
 
 # The file, and the event and key of the command that runs before a graph tool.
@@ -22,8 +22,8 @@ COMMANDS = {
 
 
 @pytest.fixture
-def wired(released):
-    kept.restore("wiring", released)
+def wired(released, release):
+    kept.restore("wiring", released, release)
     return released
 
 
@@ -77,9 +77,9 @@ def test_the_pre_commit_hook_stops_a_commit_that_requires_a_fresh_index(wired):
 
 
 @pytest.mark.parametrize("upgraded", [False, True])
-def test_uninstall_gives_the_bytes_back(released, upgraded):
+def test_uninstall_gives_the_bytes_back(released, release, upgraded):
     before = users_files(released)
-    kept.restore("wiring", released)
+    kept.restore("wiring", released, release)
     if upgraded:
         released.configure(gates={"read": "advise"})
         released.kit("init", "--yes", "--no-index")
@@ -91,3 +91,15 @@ def test_uninstall_gives_the_bytes_back(released, upgraded):
     assert users_files(released) != before
     released.kit("uninstall", "--yes")
     assert users_files(released) == before
+
+
+def test_user_wide_wiring_guards_with_the_users_settings_and_comes_out_again(released):
+    kept.restore("user-wide", released, kept.SECOND)
+    file = Path.home() / ".claude/settings.json"
+    (hook,) = json.loads(file.read_text())["hooks"]["PreToolUse"][0]["hooks"]
+    released.edit(*THREE_FILES)
+    payload = released.claude_payload("mcp__gitnexus__impact", {"target": "login"})
+    reply = released.hook("claude", payload, command=hook["command"])["hookSpecificOutput"]
+    assert "src/auth.py" in reply["additionalContext"]  # the user's mode is `warn`
+    released.kit("uninstall", "--user", "--yes")
+    assert file.read_text() == project.USERS_CLAUDE_SETTINGS
