@@ -200,6 +200,17 @@ def test_what_a_model_took_from_an_uncommitted_file_is_not_pushed(box, monkeypat
     assert "salaries.pdf" in box.kit("cache", "push", env=store, check=False).stderr
 
 
+def test_a_restore_leaves_graphifys_build_options(box, monkeypatch):
+    box.write("graphify-out/.graphify_build.json", "{}")
+    GRAPHIFY.build(box, monkeypatch)
+    branch(box, "feature", FEATURE)
+    box.kit("refresh")
+    chosen = box.write("graphify-out/.graphify_build.json", '{"gitignore": false}')
+    box.git("checkout", "-q", "main")
+    assert "Restored" in box.kit("refresh").stdout
+    assert chosen.read_text() == '{"gitignore": false}'
+
+
 def test_a_project_with_alike_files_is_not_given_this_ones_graph(box, monkeypatch, tmp_path):
     box.write("src/__init__.py", "")
     box.commit()

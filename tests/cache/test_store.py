@@ -89,6 +89,20 @@ def test_a_store_that_denies_what_it_lacks_is_asked_for_older_commits(pushed):
     assert "It is fresh" in pulled.stdout
 
 
+def test_so_is_a_bucket_that_may_not_be_listed(pushed, tmp_path):
+    _, clone = pushed
+    clone.commit()
+    with served(tmp_path, [], missing=403) as address:
+        bucket = {
+            "GITNEXUS_KIT_CACHE_REMOTE": "s3://store",
+            "AWS_ENDPOINT_URL": address,
+            "AWS_ACCESS_KEY_ID": "dummy-key",
+            "AWS_SECRET_ACCESS_KEY": "dummy-secret",
+            "AWS_EC2_METADATA_DISABLED": "true",
+        }
+        assert "It is fresh" in clone.kit("cache", "pull", env=bucket).stdout
+
+
 def test_a_torn_archive_is_named_and_an_older_one_taken(pushed):
     file, clone = pushed
     clone.commit()
