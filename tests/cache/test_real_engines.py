@@ -202,6 +202,7 @@ def test_what_a_model_took_from_an_uncommitted_file_is_not_pushed(box, monkeypat
 
 def test_a_restore_leaves_graphifys_build_options(box, monkeypatch):
     box.write("graphify-out/.graphify_build.json", "{}")
+    box.write("graphify-out/.gitignore", "*\n")
     GRAPHIFY.build(box, monkeypatch)
     branch(box, "feature", FEATURE)
     box.kit("refresh")
