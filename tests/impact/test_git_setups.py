@@ -7,6 +7,7 @@ import shlex
 import pytest
 
 from tests.impact.helpers import broken
+from tests.live.conftest import write_symbol_table
 from tests.support.sandbox import Sandbox
 
 DEFINITION = "def gone():\n    pass\n"
@@ -232,8 +233,14 @@ def test_untested_does_not_pass_without_an_index(tmp_path):
     assert "gitnexus-kit refresh" in done.stderr
 
 
-def test_live_corrects_under_submodule_recurse(live):
-    live.git("config", "submodule.recurse", "true")
-    live.write("api.py", "from lib import encode\n\n\ndef send(data):\n    return encode(data)\n")
-    action, message = live.ask("context", name="upload")
+@pytest.mark.parametrize("setting", ["submodule.recurse=true", "color.ui=always"])
+def test_live_finds_the_callers_of_a_new_module_under_any_setting(live, setting):
+    live.git("config", *setting.split("="))
+    live.write("waiting.py", "from extra.planned import later\n\n\ndef wait():\n    return later()\n")
+    live.commit()
+    live.index()
+    write_symbol_table(live)
+    live.write("extra/planned.py", "def later():\n    return 2\n")
+    action, message = live.ask("impact", target="later")
     assert action == "warn", message
+    assert "waiting.py:5 now calls `later`" in message

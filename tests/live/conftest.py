@@ -12,12 +12,16 @@ def box(tmp_path):
     return Sandbox.create(tmp_path / "repo", FILES)
 
 
+def write_symbol_table(box):
+    repo = git_repo.find(str(box.root))
+    stamp = engines.get("gitnexus").read_index(repo)[0].stamp
+    table.write_table(repo, "gitnexus", stamp, SYMBOLS)
+
+
 @pytest.fixture
 def live(indexed):
     """A stand-in index with the project's table, in `live` mode."""
     indexed.configure(mode="live")
-    repo = git_repo.find(str(indexed.root))
-    stamp = engines.get("gitnexus").read_index(repo)[0].stamp
-    table.write_table(repo, "gitnexus", stamp, SYMBOLS)
+    write_symbol_table(indexed)
     yield indexed
     assert [event for event in indexed.events() if event["event"] == "error"] == []
