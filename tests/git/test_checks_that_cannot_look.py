@@ -1,3 +1,6 @@
+import json
+from datetime import datetime, timezone
+
 import pytest
 
 from gitnexus_kit.git import commands
@@ -59,3 +62,17 @@ def test_the_folder_around_a_bare_repositorys_worktrees_is_not_indexed(box, tmp_
     assert top.standin_runs() == []
     worktree.kit("refresh")
     worktree.kit("status", "--check")
+
+
+def test_an_index_without_hashes_sees_an_edit_that_git_is_told_not_to_see(box):
+    described = {
+        "lastCommit": box.git("rev-parse", "HEAD"),
+        "indexedAt": datetime.now(timezone.utc).isoformat(),
+    }
+    box.write(".gitnexus/meta.json", json.dumps(described))
+    box.write(".gitnexus/.gitignore", "*\n")
+    box.write(".gitnexus/lbug", "graph")
+    box.git("update-index", "--assume-unchanged", "src/db.py")
+    box.kit("status", "--check")
+    box.edit("src/db.py")
+    assert box.status()["drift"]["changed"] == ["src/db.py"]

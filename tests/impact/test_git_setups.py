@@ -236,7 +236,9 @@ def test_untested_does_not_pass_without_an_index(tmp_path):
 @pytest.mark.parametrize("setting", ["submodule.recurse=true", "color.ui=always"])
 def test_live_finds_the_callers_of_a_new_module_under_any_setting(live, setting):
     live.git("config", *setting.split("="))
-    live.write("waiting.py", "from extra.planned import later\n\n\ndef wait():\n    return later()\n")
+    live.write(
+        "waiting.py", "from extra.planned import later\n\n\ndef wait():\n    return later()\n"
+    )
     live.commit()
     live.index()
     write_symbol_table(live)
