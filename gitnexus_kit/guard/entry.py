@@ -44,18 +44,19 @@ def _answer(arguments: list[str], started: float) -> Payload | None:
         raise KitError(f"the first argument must be one of {', '.join(hosts.MODULES)}")
     scope = arguments.pop() if arguments[-1].startswith("--") else ""
     data, size = _read_input()
+    payload = None
     try:
-        return _judge(arguments, scope, data, size, started)
+        payload = _parse(data, size)
+        return _judge(arguments, scope, payload, f"{zlib.crc32(data):08x}-{size}", started)
     except Exception as error:
         _log(error)
-        return _warn_unjudged(arguments, data[:_SALVAGED_BYTES])
+        return _unjudged_reply(arguments, payload, data[:_SALVAGED_BYTES])
 
 
 def _judge(
-    arguments: list[str], scope: str, data: bytes, size: int, started: float
+    arguments: list[str], scope: str, payload: Payload, checksum: str, started: float
 ) -> Payload | None:
-    wired_for, payload = arguments[0], _parse(data, size)
-    checksum = f"{zlib.crc32(data):08x}-{size}"
+    wired_for = arguments[0]
     host, call = _call_in(payload, arguments)
     if call is None:
         return None
@@ -72,10 +73,10 @@ def _judge(
     return host.reply(payload, call, verdict) if verdict else None
 
 
-def _warn_unjudged(arguments: list[str], start: bytes) -> Payload | None:
+def _unjudged_reply(arguments: list[str], payload: Payload | None, start: bytes) -> Payload | None:
     from gitnexus_kit.guard import unjudged
 
-    payload = unjudged.salvaged(start)
+    payload = payload or unjudged.salvaged(start)
     host, call = _call_in(payload, arguments)
     verdict = unjudged.verdict(call) if call else None
     return host.reply(payload, call, verdict) if call and verdict else None

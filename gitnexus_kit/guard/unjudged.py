@@ -8,15 +8,24 @@ from gitnexus_kit import engines
 from gitnexus_kit.model import ToolCall, Verdict
 from gitnexus_kit.policy import messages
 
-_EVENT_FIELDS = "hook_event_name|event|tool_name|toolName|tool|cursor_version|command"
-_FIELD = re.compile(rf'"({_EVENT_FIELDS})"\s*:\s*"([^"]{{0,1000}})'.encode())
+_NAMING_FIELDS = "hook_event_name|event|tool_name|toolName|tool|cursor_version|command"
+_FIELD = re.compile(rf'"({_NAMING_FIELDS})"\s*:\s*"([^"]{{0,1000}})'.encode())
 
 
 def verdict(call: ToolCall) -> Verdict | None:
     names = (call.server, call.tool, call.command, str(call.arguments.get("uri", "")))
     if not any(map(engines.named_in, names)):
         return None
+    if call.event == "before_tool" and _asks_to_write(call):
+        return Verdict(action="block", rule="stale-write", message=messages.WRITE_NOT_CHECKED)
     return Verdict(action="warn", rule="context", message=messages.GUARD_FAILED)
+
+
+def _asks_to_write(call: ToolCall) -> bool:
+    """Told without the catalog, since loading the settings may be what failed."""
+    if "dry_run" in call.arguments:
+        return call.arguments["dry_run"] not in (True, "true", None)
+    return call.tool.endswith("apply_refactor_tool")
 
 
 def salvaged(start: bytes) -> dict[str, object]:

@@ -30,7 +30,13 @@ def not_checked(cause: str) -> str:
     )
 
 
-GUARD_FAILED = not_checked("the guard failed; `gitnexus-kit doctor` has the error")
+_GUARD_FAILURE = "the guard failed; `gitnexus-kit doctor` has the error"
+GUARD_FAILED = not_checked(_GUARD_FAILURE)
+WRITE_NOT_CHECKED = signed(
+    "stale-write",
+    f"This tool would rewrite files from a graph that could not be checked: {_GUARD_FAILURE}.",
+    _EDIT_BY_HAND,
+)
 
 
 def describe(freshness: Freshness) -> str:

@@ -13,7 +13,7 @@ from gitnexus_kit.engines.base import Engine
 from gitnexus_kit.freshness.index import LONGEST_SECONDS, GuardedIndex
 from gitnexus_kit.git.repo import Repo
 from gitnexus_kit.git.tracked_links import TrackedLink
-from gitnexus_kit.guard import answers, judge
+from gitnexus_kit.guard import answers, judge, unjudged
 from gitnexus_kit.guard.context import HookContext
 from gitnexus_kit.model import GraphCall, ToolCall, Verdict
 from gitnexus_kit.policy.messages import GUARD_FAILED, signed
@@ -62,6 +62,15 @@ class Guard:
             raise
         except Exception as error:
             self.log(error)
+            call = ToolCall(
+                host=seen_calls.PROXY,
+                cwd=self.repo.root,
+                server=self._engine.name,
+                tool=str(params.get("name")),
+                arguments=table(params, "arguments"),
+            )
+            if (verdict := unjudged.verdict(call)) and verdict.action == "block":
+                raise Blocked(verdict.message) from None
             return Caveat([GUARD_FAILED])
 
     def remarks(self, caveat: Caveat, answer: str) -> str:

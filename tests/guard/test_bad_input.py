@@ -76,6 +76,15 @@ def test_a_crash_warns_and_is_counted(indexed, monkeypatch):
     assert indexed.count("guardErrors") == 1
 
 
+def test_a_crash_while_recognising_a_call_warns_a_query_and_stops_a_rename(indexed, monkeypatch):
+    monkeypatch.setattr(dispatch.recognise, "graph_calls", lambda context: 1 / 0)
+    host = hosts.get("claude")
+    for dry_run, action in ((True, "warn"), (False, "block")):
+        call = host.parse(indexed.claude_payload("mcp__gitnexus__rename", {"dry_run": dry_run}))
+        verdict = dispatch.handle(call, host, "claude", time.monotonic())
+        assert (verdict.action, "could not be checked" in verdict.message) == (action, True)
+
+
 def test_bad_settings_are_named_and_the_last_good_ones_apply(indexed):
     indexed.write(".gitnexus-kit.yaml", "driftRefreshThreshold: 1\n")
     indexed.edit("src/db.py")

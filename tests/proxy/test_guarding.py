@@ -2,6 +2,8 @@ import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 
+import pytest
+
 from gitnexus_kit import engines
 from gitnexus_kit.freshness.index import GuardedIndex
 from gitnexus_kit.git import repo as git_repo
@@ -48,3 +50,10 @@ def test_a_failure_of_the_guard_lets_the_call_through_with_a_warning(indexed, mo
     guard = guard_of(indexed)
     assert "could not be checked" in guard.remarks(admit(guard), "answer")
     assert indexed.count("guardErrors") == 1
+
+
+def test_a_failure_of_the_guard_lets_no_rename_through(indexed, monkeypatch):
+    monkeypatch.setattr(guarding.settings_module, "load", lambda repo: 1 / 0)
+    rename = {"name": "rename", "arguments": {"symbol_name": "login", "dry_run": False}}
+    with pytest.raises(guarding.Blocked, match="stale-write"):
+        guard_of(indexed).admit(guarding.TOOL_CALL, rename, time.monotonic())
