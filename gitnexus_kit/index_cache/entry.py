@@ -43,6 +43,7 @@ class Entry:
     vectors: int = 0
     graph_only: bool = False
     is_whole: bool = False  # as a full rebuild left it
+    is_history_known: bool = False  # the kit judged each run since the last full one
     seconds: float = 0.0  # that its refresh took
     other_files: dict[str, str] = field(default_factory=dict)  # indexed, but no source
     # The run record:
@@ -83,6 +84,7 @@ def read(folder: str) -> Entry:
             )
         if document.pop("seal") != _digest(document):
             raise BadEntry("its description was altered")
+        document.setdefault("is_history_known", document["is_whole"])  # release 0.1.0 lacks it
         entry = Entry(
             **{each.name: _typed(each.type, document[each.name]) for each in fields(Entry)}
         )

@@ -109,8 +109,9 @@ def _take_over(wanted: Wanted, entry: Entry, table: bytes) -> None:
         skipped_by_engine=entry.declined,
         import_settings=entry.steering,
         resolution=entry.resolution,
-        rebuilt_stamp=stamp,
-        whole_stamp=stamp * entry.is_whole,
+        watched_stamp=stamp,
+        rebuilt_stamp=stamp if entry.is_history_known else "",
+        whole_stamp=stamp if entry.is_whole else "",
     ).save(repo, index.name)
     if not index.settings.engine_command:
         pins.pin(repo, index.name, wanted.command)

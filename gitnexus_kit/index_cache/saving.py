@@ -59,6 +59,7 @@ def copy(index: GuardedIndex, folder: str) -> Entry:
         vectors=wanted.info.vectors or 0,
         graph_only=past.graph_only,
         is_whole=run.whole_stamp == wanted.info.stamp,
+        is_history_known=run.knows_history(index.ledger()),
         seconds=past.seconds,
         other_files={p: d for p, d in digests.items() if wanted.tree.get(p) != d},
         declined=run.skipped_by_engine,
