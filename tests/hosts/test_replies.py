@@ -107,8 +107,14 @@ def test_a_malformed_payload_is_logged_and_blocks_nothing(indexed, host):
     indexed.edit(*THREE_FILES)
     route = ROUTES[host]
     whole = json.dumps(route.payload(indexed, route.query[0]))
-    for broken in ("", whole[:-9], "[]"):
+    for broken in ("", "[]"):
         assert indexed.hook(host, broken) is None
+    reply = indexed.hook(host, whole[:-9])
+    if host == "cursor":  # it takes no context before a call
+        assert reply is None
+    else:
+        assert "could not be checked" in str(reply)
+        assert not any(word in str(reply) for word in ("'deny'", "'block'"))
     assert indexed.count("guardErrors") == 3
     assert indexed.hook(host, "{}") is None
     route.blocked(indexed.hook(host, f"\ufeff{whole}\r\n"))
