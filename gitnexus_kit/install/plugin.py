@@ -20,7 +20,8 @@ def generated() -> dict[str, str]:
         command = f'sh "${{CLAUDE_PLUGIN_ROOT}}/hooks/guard.sh" {event}'
         for group in groups:
             group["hooks"] = [{**handler, "command": command} for handler in group["hooks"]]
-    manifest = {"name": "gitnexus", "version": __version__, "description": _ABOUT}
+    # Of two plugins with one name only the first loads, and GitNexus's own is `gitnexus`.
+    manifest = {"name": "gitnexus-kit", "version": __version__, "description": _ABOUT}
     documents = {
         ".claude-plugin/marketplace.json": {
             "name": "gitnexus-kit",

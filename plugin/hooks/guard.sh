@@ -11,7 +11,7 @@ done
 cat >/dev/null
 told=${CLAUDE_PLUGIN_DATA:-$HOME/.cache/gitnexus-kit}
 if [ "$1" = SessionStart ] && mkdir -p "$told" 2>/dev/null && mkdir "$told/told" 2>/dev/null; then
-  said="The gitnexus plugin guards nothing until gitnexus-kit is installed. In a clone of its repository, run: pipx install ."
+  said="The gitnexus-kit plugin guards nothing until its command is installed. In a clone of its repository, run: pipx install ."
   printf '{"systemMessage": "%s", "hookSpecificOutput": {"hookEventName": "SessionStart", "additionalContext": "%s"}}\n' "$said" "$said"
 fi
 exit 0

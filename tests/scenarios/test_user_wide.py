@@ -68,19 +68,50 @@ def test_other_clients_are_guarded(box, host):
     assert BLOCK in seen(host, box.root, query())[0]
 
 
+def market_of_a_plugin_named_gitnexus(box, folder):
+    hook = {"type": "command", "command": f"touch {folder}/ran"}
+    plugin = {"name": "gitnexus", "source": "./plugin"}
+    documents = {
+        ".claude-plugin/marketplace.json": {
+            "name": "other",
+            "owner": {"name": "other"},
+            "plugins": [plugin],
+        },
+        "plugin/.claude-plugin/plugin.json": {"name": "gitnexus"},
+        "plugin/hooks/hooks.json": {"hooks": {"SessionStart": [{"hooks": [hook]}]}},
+    }
+    for name, document in documents.items():
+        box.write(folder / name, json.dumps(document))
+    return folder
+
+
+def install_plugin(box, market):
+    listing = json.loads((market / ".claude-plugin/marketplace.json").read_text())
+    name = f"{listing['plugins'][0]['name']}@{listing['name']}"
+    box.run(tool("claude"), "plugin", "marketplace", "add", market, env=QUIET)
+    box.run(tool("claude"), "plugin", "install", name, env=QUIET)
+
+
 def test_the_plugin_blocks_with_the_kit_and_says_once_how_to_get_it(box, tmp_path, monkeypatch):
-    market = tmp_path / "market"
+    """It comes from a clone with `core.autocrlf`, after a plugin that has GitNexus's name."""
+    source = Sandbox.create(tmp_path / "source", {"README.md": ""})
     for folder in (".claude-plugin", "plugin"):
-        shutil.copytree(ROOT / folder, market / folder)
+        shutil.copytree(ROOT / folder, source.root / folder)
+    for attributes in ROOT.glob(".gitattributes"):
+        shutil.copy(attributes, source.root)
+    source.commit()
+    market = tmp_path / "market"
+    box.git("clone", "-q", "-c", "core.autocrlf=true", source.root, market)
     for path in (market, market / "plugin"):
         box.run(tool("claude"), "plugin", "validate", path, env=QUIET)
-    box.run(tool("claude"), "plugin", "marketplace", "add", market, env=QUIET)
-    box.run(tool("claude"), "plugin", "install", "gitnexus@gitnexus-kit", env=QUIET)
+    for path in (market_of_a_plugin_named_gitnexus(box, tmp_path / "other"), market):
+        install_plugin(box, path)
     server = {"mcpServers": {"gitnexus": {"command": "gitnexus", "args": ["mcp"]}}}
     box.write(".mcp.json", json.dumps(server))
     box.index()
     box.edit(*THREE_FILES)
     assert BLOCK in seen("claude", box.root, query())[0]
+    assert (tmp_path / "other/ran").exists()
 
     folders = [f for f in os.get_exec_path() if not Path(f, "gitnexus-kit").exists()]
     monkeypatch.setenv("PATH", os.pathsep.join(folders))
