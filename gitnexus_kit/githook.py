@@ -13,11 +13,12 @@ from gitnexus_kit import settings as settings_module
 from gitnexus_kit.git import repo as git_repo
 from gitnexus_kit.git.repo import Repo
 from gitnexus_kit.settings import Settings
-from gitnexus_kit.state import events, files, hidden_files, layout, own_process
+from gitnexus_kit.state import events, files, hidden_files, layout, own_process, wired_files
 from gitnexus_kit.text import printable
 
 # Not 1 or 2: a kit that cannot start exits with those, and must not fail a commit.
 STALE_EXIT_CODE = 3
+_WIRING_SECONDS = 60
 
 
 def main() -> None:
@@ -39,8 +40,6 @@ def _run(repo: Repo, hook: str) -> int:
     if hook in ("pre-commit", "framework-check"):
         return _before_commit(repo, hook)
     _note_firing(repo, hook)
-    if _is_new_worktree(repo, hook):
-        _wire_worktree(repo)
     settings = settings_module.load(repo)
     if (hook, settings.pre_commit) != ("post-commit", "off"):
         _request_refresh(repo, settings, hook)
@@ -75,7 +74,7 @@ def _before_commit(repo: Repo, hook: str) -> int:
 
 def _note_firing(repo: Repo, hook: str) -> None:
     files.touch(layout.FIRED.of(repo, os.path.basename(hook) or "unnamed"))
-    _watch_hidden_files(repo, hook)
+    _look_after_wiring(repo, hook)
 
 
 def _is_new_worktree(repo: Repo, hook: str) -> bool:
@@ -85,21 +84,24 @@ def _is_new_worktree(repo: Repo, hook: str) -> bool:
     return bool(is_first) and repo.git_dir != repo.common_dir
 
 
-def _wire_worktree(repo: Repo) -> None:
-    """Before git returns, since an agent may start there at once."""
+def _look_after_wiring(repo: Repo, hook: str) -> None:
     try:
-        own_process.run("gitnexus_kit.install.worktree", repo.root, seconds=60)
-    except Exception as error:
-        events.record_error(repo, "post-checkout", error)
-
-
-def _watch_hidden_files(repo: Repo, hook: str) -> None:
-    try:
-        hidden_files.watch(repo)
-        for notice in hidden_files.news(repo):
+        if notice := hidden_files.stop_hiding_others(repo):
             _say(f"{notice}.")
+        for line in _wiring_news(repo, hook):
+            _say(line)
     except Exception as error:  # the hook's main job still has to be done
         events.record_error(repo, hook, error)
+
+
+def _wiring_news(repo: Repo, hook: str) -> list[str]:
+    if hook in ("pre-commit", "framework-check"):
+        return wired_files.about_to_be_committed(repo)
+    if _is_new_worktree(repo, hook):  # before git returns, since an agent may start there at once
+        return own_process.run("gitnexus_kit.install.worktree", repo.root, _WIRING_SECONDS)
+    if wired_files.have_changed(repo):
+        return own_process.run("gitnexus_kit.install", repo.root, _WIRING_SECONDS)
+    return []
 
 
 def _request_refresh(repo: Repo, settings: Settings, hook: str) -> None:

@@ -24,6 +24,8 @@ def on_the_way(path: str) -> list[str]:
 
 def is_inside(root: str, path: str) -> bool:
     """By the folders' identity, since a file system may ignore letter case."""
+    if not os.path.exists(root):
+        return False
     while (folder := os.path.dirname(path)) != path:
         if os.path.exists(folder) and os.path.samefile(folder, root):
             return True

@@ -34,8 +34,9 @@ def make_scratch_copy(scratch: Path) -> None:
     os.chdir(scratch / "demo")
     for name in [name for name in os.environ if name.startswith(("GIT_", "GITNEXUS_STORAGE_"))]:
         del os.environ[name]
-    # The copy stays out of the user's registry and git settings, and refreshes only when told.
+    # The copy stays out of the user's registry and settings, and refreshes only when told.
     os.environ.update(
+        CLAUDE_CONFIG_DIR=str(scratch / "claude"),
         GITNEXUS_HOME=str(scratch / "gitnexus"),
         GIT_CONFIG_GLOBAL=os.devnull,
         GITNEXUS_KIT_AUTO_REFRESH="false",
@@ -77,7 +78,9 @@ def guard_says(engine: str, mode: str = "block") -> str:
 
 
 def server_answer(engine: str) -> str:
-    entry = json.loads(Path(".mcp.json").read_text())["mcpServers"][engine]
+    user_file = Path(os.environ["CLAUDE_CONFIG_DIR"], ".claude.json")
+    projects = json.loads(user_file.read_text())["projects"]
+    entry = projects[Path.cwd().as_posix()]["mcpServers"][engine]
     tool, arguments = QUESTIONS[engine]
     client = {"name": "demo", "version": "0"}
     hello = {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": client}

@@ -32,12 +32,12 @@ from gitnexus_kit.install import (
 )
 from gitnexus_kit.install.mode import is_stated
 from gitnexus_kit.install.record import InstallRecord
-from gitnexus_kit.install.workspace import Workspace
+from gitnexus_kit.install.workspace import Workspace, apply_plan
 from gitnexus_kit.model import KitError
 from gitnexus_kit.refresh import sharing
 from gitnexus_kit.settings import Settings
 from gitnexus_kit.settings.keys import MODES
-from gitnexus_kit.state import history, known_checkouts
+from gitnexus_kit.state import history, known_checkouts, wired_files
 
 _NEEDS_NO_NODE = "graphify"
 
@@ -93,7 +93,7 @@ def command(
             )
         if dialog.can_ask() and not (mode or yes or dry_run or is_stated(None)):
             mode = _ask_for_mode()
-        user_wide.init(hosts, named_engines, mode, not no_index, dry_run, yes)
+        user_wide.init(hosts, named_engines, mode, no_embeddings, not no_index, dry_run, yes)
         return
     repo = current_repo()
     with nullcontext() if dry_run else lock.for_command(repo, dialog.tell):
@@ -161,7 +161,10 @@ def _wire(
             answers[path] = choices.shared or agree(question, False)
         return answers[path]
 
-    space = plan.install(repo, settings, choices, found, consent, earlier, mode)
+    def make_plan() -> Workspace:
+        return plan.install(repo, settings, choices, found, consent, earlier, mode)
+
+    space = make_plan()
     to_install = [] if no_index else [name for name in found if found[name] is None]
     _show_plan(space, found, to_install)
     if dry_run:
@@ -175,8 +178,8 @@ def _wire(
             found[name] = argv = indexer.install(dialog.tell)
             for warning in indexer.warnings(argv):
                 dialog.tell(warning)
-        space = plan.install(repo, settings, choices, found, consent, earlier, mode)
-    _apply(space, found)
+        space = make_plan()
+    _apply(space, make_plan, found)
     return found
 
 
@@ -276,12 +279,13 @@ def _show_plan(space: Workspace, found: servers.Commands, to_install: list[str])
         dialog.tell(note)
 
 
-def _apply(space: Workspace, found: servers.Commands) -> None:
+def _apply(space: Workspace, make_plan: Callable[[], Workspace], found: servers.Commands) -> None:
     repo = space.repo
     with interrupts.deferred():
         if space.record.programs != environment.running_folder():
             environment.keep_copy()
-        space.apply()
+        apply_plan(space, make_plan)
+        wired_files.remember(repo)
         known_checkouts.add(repo.root)
         for name, argv in found.items():
             if argv:

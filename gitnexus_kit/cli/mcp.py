@@ -11,6 +11,7 @@ from gitnexus_kit.cli import common
 from gitnexus_kit.engines import commands, outputs
 from gitnexus_kit.git import repo as git_repo
 from gitnexus_kit.git.repo import Repo
+from gitnexus_kit.install import fragments
 from gitnexus_kit.model import KitError
 from gitnexus_kit.proxy.guarding import Guard
 from gitnexus_kit.proxy.own_tools import OwnTools
@@ -37,7 +38,14 @@ _REWIRING_WAIT_SECONDS = 5
     metavar="PATH",
     help="The repository to serve.  [default: the current one]",
 )
-def command(engine_name: str | None, folder: str | None) -> None:
+@click.option(
+    "--unless-hooked",
+    "host",
+    type=click.Choice(fragments.HOSTS),
+    metavar="HOST",
+    help="While this agent's hooks guard the checkout, run the engine's server alone.",
+)
+def command(engine_name: str | None, folder: str | None, host: str | None) -> None:
     """Serve the engine's MCP tools behind the guard, on stdio."""
     start = os.path.expanduser(folder) if folder else os.getcwd()  # clients start no shell
     repo = git_repo.find(start) if os.path.isdir(start) else None
@@ -50,6 +58,9 @@ def command(engine_name: str | None, folder: str | None) -> None:
     )
     outputs.refuse_links(repo, engine)
     argv, variables = commands.launch(invocation, repo.root)
+    if host and os.name == "posix" and install.is_hooked(repo, settings, host):
+        os.chdir(repo.root)
+        os.execvpe(argv[0], argv, variables)  # on Windows this would end the process
     server = Server(engine.title, argv, repo.root, variables)
     try:
         relay = Relay(server, Guard(repo, engine), OwnTools(repo, engine, _rewire))

@@ -7,11 +7,13 @@ from contextlib import nullcontext
 
 import click
 
+from gitnexus_kit import install
 from gitnexus_kit.cli import dialog, user_wide
 from gitnexus_kit.cli.common import current_repo, example
 from gitnexus_kit.git.repo import Repo
 from gitnexus_kit.index_cache import project
 from gitnexus_kit.install import interrupts, lock, plan, preview, record
+from gitnexus_kit.install.workspace import apply_plan
 from gitnexus_kit.state import known_checkouts, layout
 
 
@@ -32,6 +34,8 @@ def command(user: bool, dry_run: bool, yes: bool) -> None:
             dialog.tell(f"Removed this project's indexes from the cache: {removed}.")
     if done:
         dialog.tell("Uninstalled. The index was left alone.")
+        for problem in install.problems_of_other_worktrees(repo):
+            dialog.tell(f"{problem}.")
     if done and os.path.isdir(layout.folder_of(repo)):
         place = record.shown(repo, layout.folder_of(repo))
         dialog.tell(f"This clone's settings and history are still in {place}.")
@@ -56,7 +60,7 @@ def _take_out(repo: Repo, dry_run: bool, yes: bool) -> bool:
     if dialog.can_ask() and not yes and not dialog.ask("Go ahead?", True):
         raise click.Abort
     with interrupts.deferred():
-        space.apply(keep_record=False)
+        apply_plan(space, lambda: plan.uninstall(repo, installed), keep_record=False)
         plan.remove_leftovers(space)
         known_checkouts.remove(repo.root)
     return True

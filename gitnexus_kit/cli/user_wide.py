@@ -13,19 +13,18 @@ from gitnexus_kit.cli import dialog
 from gitnexus_kit.cli.common import load_settings
 from gitnexus_kit.engines import commands
 from gitnexus_kit.index_cache import shelf
-from gitnexus_kit.install import draft, environment, fragments, interrupts, lock, preview, user_wide
+from gitnexus_kit.install import environment, fragments, lock, preview, user_wide
 from gitnexus_kit.install.record import InstallRecord
-from gitnexus_kit.install.workspace import Workspace
+from gitnexus_kit.install.workspace import Workspace, apply_plan
 from gitnexus_kit.model import KitError
 from gitnexus_kit.state import files, user
-
-_TRIES = 3
 
 
 def init(
     hosts: tuple[str, ...],
     named_engines: tuple[str, ...],
     mode: str | None,
+    no_embeddings: bool,
     may_download: bool,
     dry_run: bool,
     yes: bool,
@@ -51,9 +50,13 @@ def init(
         if not found[name] and may_download and not dry_run and _agrees(f"Install {name}?", yes):
             found[name] = indexer.install(dialog.tell)
 
+    stated = {"mode": mode} if mode else {}
+    if no_embeddings:
+        stated["embeddings"] = "false"
+
     def plan() -> Workspace:
         choices = replace(user_wide.installed() or before, **chosen)  # type: ignore[arg-type]
-        return user_wide.install(settings, choices, found, mode)
+        return user_wide.install(settings, choices, found, stated)
 
     if _carry_out(plan, dry_run, yes, keep_record=True):
         dialog.tell("Every checkout with an index is guarded now. Restart running agents.")
@@ -92,13 +95,5 @@ def _carry_out(plan: Callable[[], Workspace], dry_run: bool, yes: bool, keep_rec
             raise click.Abort
         if keep_record and space.record.programs != environment.running_folder():
             environment.keep_copy()
-        for tries_left in reversed(range(_TRIES)):
-            try:
-                with interrupts.deferred():
-                    space.apply(keep_record)
-                break
-            except KitError as error:  # a running host has written its file: plan on top of that
-                if not tries_left or draft.CHANGED_MEANWHILE not in str(error):
-                    raise
-                space = plan()
+        apply_plan(space, plan, keep_record)
     return True

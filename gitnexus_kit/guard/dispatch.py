@@ -153,16 +153,14 @@ def _refresh_at_quiet_point(context: HookContext) -> list[Verdict]:
     return []
 
 
-def _watch_hidden_files(context: HookContext) -> list[Verdict]:
+def _stop_hiding_files(context: HookContext) -> list[Verdict]:
     call = context.call
     if call.event == "before_tool" and "git " not in call.command:
         return []
     from gitnexus_kit.state import hidden_files
 
-    hidden_files.watch(context.repo)
-    # Not every host shows a message at the start or the end of a turn.
-    notices = [] if call.event.startswith("turn_") else hidden_files.news(context.repo)
-    return [Verdict(action="warn", rule="context", message=f"{notice}.") for notice in notices]
+    notice = hidden_files.stop_hiding_others(context.repo)
+    return [Verdict(action="warn", rule="context", message=f"{notice}.")] if notice else []
 
 
 def _apply_gates(context: HookContext) -> list[Verdict]:
@@ -196,11 +194,11 @@ _STEPS: dict[str, tuple[Step, ...]] = {
         _judge_graph_calls,
         _point_to_refresh,
         _apply_gates,
-        _watch_hidden_files,
+        _stop_hiding_files,
         _deliver_notes,
     ),
     "after_tool": (_mark_stale_answers, _apply_gates),
-    "agent_start": (_refresh_at_quiet_point, _give_brief, _watch_hidden_files, _deliver_notes),
-    "turn_start": (_watch_hidden_files, _refresh_at_quiet_point),
-    "turn_end": (_watch_hidden_files, _refresh_at_quiet_point),
+    "agent_start": (_refresh_at_quiet_point, _give_brief, _stop_hiding_files, _deliver_notes),
+    "turn_start": (_refresh_at_quiet_point,),
+    "turn_end": (_refresh_at_quiet_point,),
 }

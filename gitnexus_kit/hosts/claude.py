@@ -10,6 +10,7 @@ from gitnexus_kit.model import ToolCall
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from gitnexus_kit.git.repo import Repo
     from gitnexus_kit.hosts.base import Host, Payload
     from gitnexus_kit.model import Event, ToolKind, Verdict
 
@@ -90,6 +91,12 @@ class Claude:
     def server_files(self, root: str) -> list[str]:
         user_file = os.path.join(user_folder("CLAUDE_CONFIG_DIR"), ".claude.json")
         return [os.path.join(root, ".mcp.json"), user_file]
+
+
+def project_key(repo: Repo) -> str:
+    """Its name for a clone under `projects` in the user's file. All worktrees share one."""
+    folder = repo.root if repo.git_dir == repo.common_dir else repo.common_dir
+    return folder.replace(os.sep, "/").removesuffix("/.git")
 
 
 HOST: Host = Claude()

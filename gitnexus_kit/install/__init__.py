@@ -6,13 +6,14 @@
 from __future__ import annotations
 
 import os
-from contextlib import suppress
 
+from gitnexus_kit import settings as settings_module
 from gitnexus_kit.git.repo import Repo
-from gitnexus_kit.install import exclude, fragments, journal, lock, plan, record, servers, wired
+from gitnexus_kit.install import fragments, journal, lock, plan, record, wired
 from gitnexus_kit.model import KitError
 from gitnexus_kit.settings import Settings
 from gitnexus_kit.state import files, hidden_files
+from gitnexus_kit.text import quote
 
 _REWIRE_WAIT_SECONDS = 30
 _CUT_OFF = "An `init` or `uninstall` was cut off halfway; run it again"
@@ -27,27 +28,30 @@ def wiring_problems(repo: Repo, settings: Settings) -> list[str]:
     return [] if installed is None else wired.problems(repo, settings, installed)
 
 
-def content_warnings(repo: Repo) -> list[str]:
-    """What concerns the user's or the team's own content. Each ends in its fix.
+def is_hooked(repo: Repo, settings: Settings, host: str) -> bool:
+    """Whether the checkout has this host's hooks, as the settings call for them."""
+    if "hooks" not in fragments.load(host):
+        return False
+    return wired.host_problem(repo, host, fragments.needs(repo, settings)) is None
 
-    It first stops hiding what is no longer wholly the kit's, as a hook would.
-    """
-    found = []
+
+def problems_of_other_worktrees(repo: Repo) -> list[str]:
+    """After `uninstall`: Claude Code's worktrees share a server entry and the main one's hooks."""
+    problems = []
+    for checkout in record.other_wired_checkouts(repo):
+        for problem in wiring_problems(checkout, settings_module.load(checkout)):
+            problems.append(f"In {quote(checkout.root)}: {problem}")
+    return problems
+
+
+def content_warnings(repo: Repo) -> list[str]:
+    """What concerns the user's own content. Each ends in its fix."""
+    warnings = []
     if os.path.exists(journal.path_of(repo)) and not files.is_locked(lock.path_of(repo)):
-        found.append(_CUT_OFF)
-    try:
-        with suppress(lock.BusyError):
-            exclude.review(repo)
-    except (KitError, OSError) as error:
-        found.append(f"The files that the kit hides were not checked: {error}; correct that")
-    with suppress(KitError, OSError):  # an unreadable record or file is a wiring problem
-        if installed := record.load(repo):
-            written = {*installed.files, *installed.git_hooks}
-            for path in hidden_files.exposed(repo):
-                if os.path.normpath(repo.path(path)) in written:
-                    found.append(hidden_files.notice(path))
-            found += servers.shadowing_entries(repo, installed)
-    return found
+        warnings.append(_CUT_OFF)
+    if notice := hidden_files.stop_hiding_others(repo):
+        warnings.append(notice)
+    return warnings
 
 
 def rewire(repo: Repo, settings: Settings, unattended: bool = False) -> list[str]:

@@ -14,7 +14,7 @@ from gitnexus_kit.install import interrupts
 from gitnexus_kit.model import KitError
 from gitnexus_kit.state import files
 
-MOST_BYTES = 2 * 1024 * 1024
+MOST_BYTES = 32 * 1024 * 1024  # Claude Code keeps its history beside its servers
 CHANGED_MEANWHILE = "was changed by another program"
 
 

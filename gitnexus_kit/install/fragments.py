@@ -59,11 +59,6 @@ def locate(repo: Repo, name: str) -> str:
     return os.path.normpath(repo.path(os.path.expanduser(name)))
 
 
-def server_file(repo: Repo, host: str) -> str:
-    paths = [locate(repo, name) for name in load(host)["server"]["files"]]
-    return next((path for path in paths if os.path.lexists(path)), paths[0])
-
-
 def needs(repo: Repo, settings: Settings) -> list[str]:
     """The kinds of tool to hook. Each hooked call starts a process, so only what a rule needs."""
     gated = {kind for key, (_, kind, _) in GATES.items() if settings.gates[key] != "off"}
@@ -71,12 +66,9 @@ def needs(repo: Repo, settings: Settings) -> list[str]:
     return ["always", *(kind for kind in ("search", "read", "edit") if kind in (*gated, *noted))]
 
 
-def hooks(
-    host: str, kinds: list[str], programs: Programs, plain: bool = False, scope: str = ""
-) -> Hooks:
-    """`plain` gives every host the command for sh and PowerShell, as earlier wiring has it."""
+def hooks(host: str, kinds: list[str], programs: Programs, scope: str = "") -> Hooks:
     section = load(host)["hooks"]
-    any_shell = section.get("anyShell") and not plain
+    any_shell = section.get("anyShell")
     command = programs.guard_command_for_any_shell if any_shell else programs.guard_command
     wanted: Hooks = {}
     for event, matchers in section["events"].items():

@@ -59,22 +59,6 @@ def unwire(space: Workspace, keep_common: bool) -> None:
             )
 
 
-def made_files(space: Workspace) -> list[str]:
-    """What would show up in `git status` only because of the hooks."""
-    made = []
-    for path in space.record.git_hooks:
-        state = _state(space, path)
-        if isinstance(state, File) and blocks.made_the_file(state.data):
-            made.append(path)
-        if _kept(space, path):
-            made.append(shims.kept_folder(os.path.dirname(path)))
-    return made
-
-
-def is_kept_folder(path: str) -> bool:
-    return path.endswith(shims.KEPT_SUFFIX)
-
-
 def _join(space: Workspace, folder: HookFolder, hook: str) -> str:
     """The file that now holds the block, or nothing."""
     path = os.path.join(folder.path, hook)
@@ -90,7 +74,7 @@ def _join(space: Workspace, folder: HookFolder, hook: str) -> str:
     elif hook_folder.is_lefthook(data):
         _say_rewritten(space, path, "lefthook")
     state = _state(space, path)
-    if isinstance(state, File) and not _takes_a_block(state) and is_only_ours(state, path):
+    if isinstance(state, File) and not _takes_a_block(state) and _is_only_ours(state, path):
         space.draft.place(path, state := File(state.data, 0o755))
     if state is None or _takes_a_block(state):
         return _add_block(space, path, hook)
@@ -110,7 +94,7 @@ def _outlast_husky(space: Workspace, folder: HookFolder, wired: set[str]) -> str
     held = {path: blocks.body(_data(space, path)) or "" for path in paths if path in wired}
     restorer = os.path.join(folder.path, RESTORER)
     state = _state(space, restorer)
-    if isinstance(state, File) and is_only_ours(state, restorer):
+    if isinstance(state, File) and _is_only_ours(state, restorer):
         state = File(state.data, 0o755)
     taken = state is not None and not _takes_a_block(state)
     if not held or taken or any(map(space.is_tracked, [restorer, *held])):
@@ -144,7 +128,7 @@ def _takes_a_block(state: File | Link) -> bool:
     return os.name == "nt" or bool((state.mode or 0) & 0o100)
 
 
-def is_only_ours(state: File, path: str) -> bool:
+def _is_only_ours(state: File, path: str) -> bool:
     return blocks.take_out(state.data) in (None, shims.chain(*os.path.split(path)))
 
 

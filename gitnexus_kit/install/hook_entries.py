@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from gitnexus_kit.install.editors import json_file
+from gitnexus_kit.install.editors.json_tree import KeyPath
 
 GUARD = "gitnexus-kit-guard"
 
@@ -63,7 +64,7 @@ def _lists(document: dict[str, Any]) -> dict[str, list[Any]]:
 def _sync_event(text: str, event: str, wanted: list[dict[str, Any]]) -> str:
     entries = _lists(json_file.load(text)).get(event, [])
     missing = list(wanted)
-    surplus: list[json_file.KeyPath] = []
+    surplus: list[KeyPath] = []
     for index, entry in enumerate(entries):
         if not commands(entry):
             continue

@@ -7,7 +7,8 @@ import os
 from collections import defaultdict
 from functools import partial
 
-from gitnexus_kit.install import fragments, hook_entries, merging, servers
+from gitnexus_kit import engines
+from gitnexus_kit.install import fragments, hook_entries, merging, server_lists, servers, wired
 from gitnexus_kit.install.merging import Wish
 from gitnexus_kit.install.programs import CLI, PORTABLE, Programs
 from gitnexus_kit.install.record import Touched, digest
@@ -15,26 +16,27 @@ from gitnexus_kit.install.workspace import Workspace, starts_alike
 from gitnexus_kit.state import files
 
 
-def wire(space: Workspace, kinds: list[str], engines: servers.Commands | None) -> None:
-    """With `engines` None, the server entries stay as they are."""
+def wire(space: Workspace, kinds: list[str], commands: servers.Commands | None) -> None:
+    """With `commands` None, the server entries stay as they are."""
     # By real path: hosts may share a file, by name or through a symlink.
     wishes: dict[str, Wish] = defaultdict(Wish)
     for host in space.record.hosts:
         fragment = fragments.load(host)
-        for path, programs in _hook_files(space, host):
+        for path, programs in _hook_files(space, host, kinds):
             wish = wishes[os.path.realpath(path)]
             wish.hooks.update(fragments.hooks(host, kinds, programs))
             wish.header.update(fragment["hooks"].get("header", {}))
-        if engines is not None:
-            named = fragments.server_file(space.repo, host)
-            path = os.path.realpath(named)
-            wishes[path].toml = named.endswith(".toml")
-            wishes[path].values.append(partial(servers.entries, space, host, path, engines))
+        lists = server_lists.of_checkout(space.repo, host, space.record.shared)
+        for engine, command in (commands or {}).items():
+            chosen = servers.list_with_own_entry(space, lists, engines.get(engine)) or lists[0]
+            wish = wishes[os.path.realpath(chosen.file)]
+            wish.toml, wish.personal = chosen.is_toml, chosen.personal
+            wish.values.append(partial(servers.entries, space, host, chosen, {engine: command}))
         for name, source in fragment.get("files", {}).items():
             path = fragments.locate(space.repo, name)
             space.own(path, render(source, kinds, space.programs_for(path)))
     for path, wish in wishes.items():
-        if engines is None and path in space.record.files:
+        if commands is None and path in space.record.files:
             wish.values.append(partial(_unchanged, space.record.files[path].values))
         space.merge(path, wish)
 
@@ -43,7 +45,7 @@ def _unchanged(values: merging.Values, _: object) -> merging.Values:
     return values
 
 
-def _hook_files(space: Workspace, host: str) -> list[tuple[str, Programs]]:
+def _hook_files(space: Workspace, host: str, kinds: list[str]) -> list[tuple[str, Programs]]:
     section = fragments.load(host).get("hooks")
     if section is None:
         return []
@@ -56,6 +58,9 @@ def _hook_files(space: Workspace, host: str) -> list[tuple[str, Programs]]:
     shared = fragments.locate(space.repo, section["sharedFile"])
     if space.record.shared:
         return [(shared, PORTABLE), (path, PORTABLE)]
+    is_wired = os.path.realpath(path) in space.record.files
+    if not is_wired and wired.main_checkout_guards(space.repo, host, kinds):
+        return []  # a new file would make `git worktree remove` refuse
     by_team = hook_entries.GUARD.encode() in (space.draft.read(shared) or b"")
     return [(path, PORTABLE if by_team and space.kit_on_path else space.programs_for(path))]
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -10,13 +11,12 @@ from typing import Any, Protocol
 from gitnexus_kit.install import hook_entries
 from gitnexus_kit.install.editors import json_file
 from gitnexus_kit.install.editors.encoding import FormatError, decode
-from gitnexus_kit.install.editors.json_file import KeyPath
+from gitnexus_kit.install.editors.json_tree import KeyPath
 from gitnexus_kit.install.record import Touched, digest
 from gitnexus_kit.model import KitError
 from gitnexus_kit.text import encoded_like, quote
 
-Values = dict[KeyPath, Any]  # by section and name; None takes the entry out
-_ENTRY_DEPTH = 2
+Values = dict[KeyPath, Any]  # None takes the entry out
 
 
 class _Editor(Protocol):
@@ -35,6 +35,7 @@ class Wish:
     values: list[Callable[[dict[str, Any]], Values]] = field(default_factory=list)
     header: dict[str, Any] = field(default_factory=dict)  # what a new file starts with
     toml: bool = False  # told apart by the host's name for the file, not by a symlink's target
+    personal: bool = False  # it holds the user's keys and other projects, so no copy is kept
 
 
 def read(path: str, data: bytes | None, toml: bool = False) -> dict[str, Any]:
@@ -62,8 +63,14 @@ def merge(
         if editor is json_file:
             text = hook_entries.sync(text, wish.hooks, theirs)
         for keys, value in values.items():
-            text = _set(editor, text, keys, value)
+            if value is None:
+                text = editor.delete(text, keys) if value_at(editor.load(text), keys) else text
+            else:
+                text = _set(editor, text, keys, value)
     merged = encoded_like(data or b"", text)
+    if wish.personal and original is not None:
+        # Without a digest, `withdraw` never takes the excerpt for the whole file.
+        return merged, Touched(_excerpt(theirs, values), "", values)
     return merged, Touched(original, digest(merged), values, toml=wish.toml)
 
 
@@ -94,11 +101,22 @@ def value_at(document: Any, keys: KeyPath) -> Any:
     return document
 
 
+def _excerpt(document: dict[str, Any], values: Values) -> bytes:
+    """What `withdraw` needs of a document: the entries replaced, and the sections above them."""
+    excerpt: dict[Any, Any] = {}
+    for keys in values:
+        section = excerpt
+        for depth, key in enumerate(keys, 1):
+            value = value_at(document, keys[:depth])
+            if value is None:
+                break
+            section = section.setdefault(key, value if depth == len(keys) else {})
+    return json.dumps(excerpt).encode()
+
+
 def _set(editor: _Editor, text: str, keys: KeyPath, value: Any) -> str:
     """Rewrites only the parts that differ, so that the comments around the others stay."""
     current = value_at(editor.load(text), keys)
-    if value is None and len(keys) == _ENTRY_DEPTH:
-        return text if current is None else editor.delete(text, keys)
     if not (isinstance(current, dict) and isinstance(value, dict)):
         return editor.assign(text, keys, value)
     for key in value:
@@ -124,8 +142,9 @@ def _take_back(editor: _Editor, text: str, keys: KeyPath, ours: Any, theirs: dic
         return editor.assign(text, keys, previous)
     text = editor.delete(text, keys)
     parent = keys[:-1]
-    if parent and value_at(theirs, parent) is None and value_at(editor.load(text), parent) == {}:
+    while parent and value_at(theirs, parent) is None and value_at(editor.load(text), parent) == {}:
         text = editor.delete(text, parent)
+        parent = parent[:-1]
     return text
 
 

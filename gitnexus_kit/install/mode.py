@@ -1,7 +1,8 @@
-"""Stores the mode that `init` was given, changing nothing else in the settings."""
+"""Stores the mode, or another key that `init` was given, changing nothing else in the settings."""
 
 from __future__ import annotations
 
+import json
 import os
 import re
 
@@ -40,15 +41,15 @@ def store(space: Workspace, mode: str) -> None:
     for path in [committed] * space.record.shared + [clone] * bool(
         overrules or not space.record.shared
     ):
-        store_in(space, path, mode)
+        store_in(space, path, "mode", mode)
 
 
-def store_in(space: Workspace, path: str, mode: str) -> None:
+def store_in(space: Workspace, path: str, key: str, value: str) -> None:
     path = next(iter(_layer(path)), path)
     before = space.draft.read(path)
     starter = fragments.template("config", "starter.yaml")
     source = starter if before is None else yaml_nodes.decode(path, before)
-    after = text.encoded_like(before or b"", _with_mode(path, source, mode))
+    after = text.encoded_like(before or b"", _with_value(path, source, key, value))
     touched = space.record.files.get(path)
     is_ours = before is None or (touched and touched.written == digest(before))
     if space.write(path, after) and is_ours:
@@ -63,27 +64,29 @@ def _layer(file: str) -> dict[str, bytes | str]:
     return read_layer(*os.path.split(file))
 
 
-def _values(path: str, source: str) -> list[tuple[yaml.Node, yaml.Node]]:
+def _values(path: str, source: str, key: str = "mode") -> list[tuple[yaml.Node, yaml.Node]]:
     root = yaml_nodes.compose(path, source)
     if root is not None and not isinstance(root, yaml.MappingNode):
         raise KitError(f"{path} must hold `key: value` lines")
     pairs = root.value if root else []
-    return [(key, value) for key, value in pairs if text.squash(str(key.value)) == "mode"]
+    return [(name, value) for name, value in pairs if text.squash(str(name.value)) == key]
 
 
-def _with_mode(path: str, source: str, mode: str) -> str:
-    if found := _values(path, source):
-        for _, value in reversed(found):
-            start, end = value.start_mark.index, value.end_mark.index
-            source = source[:start] + " " * (start == end) + mode + source[end:]
+def _with_value(path: str, source: str, key: str, value: str) -> str:
+    if stated := _values(path, source, key):
+        for _, node in reversed(stated):
+            start, end = node.start_mark.index, node.end_mark.index
+            source = source[:start] + " " * (start == end) + value + source[end:]
         return source
     root, newline = yaml_nodes.compose(path, source), newline_of(source)
+    line, commented_out = f"{key}: {value}", re.compile(rf"(?m)^# {key}: \w+")
     if isinstance(root, yaml.MappingNode) and root.flow_style:
         at = root.start_mark.index + 1
-        return f'{source[:at]}"mode": "{mode}"{", " * bool(root.value)}{source[at:]}'
-    if root and root.start_mark.column == 0 and re.search(r"(?m)^# mode: \w+", source):
-        return re.sub(r"(?m)^# mode: \w+", f"mode: {mode}", source, count=1)
+        pair = json.dumps({key: yaml.safe_load(value)})[1:-1]
+        return f"{source[:at]}{pair}{', ' * bool(root.value)}{source[at:]}"
+    if root and root.start_mark.column == 0 and commented_out.search(source):
+        return commented_out.sub(line, source, count=1)
     if root is None:
-        return f"{source}{newline * (source[-1:] not in ('', chr(10)))}mode: {mode}{newline}"
+        return f"{source}{newline * (source[-1:] not in ('', chr(10)))}{line}{newline}"
     at, indent = root.start_mark.index, " " * root.start_mark.column
-    return f"{source[:at]}mode: {mode}{newline}{indent}{source[at:]}"
+    return f"{source[:at]}{line}{newline}{indent}{source[at:]}"

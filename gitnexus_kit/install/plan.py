@@ -8,7 +8,6 @@ from contextlib import suppress
 
 from gitnexus_kit import engines
 from gitnexus_kit.engines import pins
-from gitnexus_kit.git import commands as git
 from gitnexus_kit.git import tracked_links
 from gitnexus_kit.git.repo import Repo
 from gitnexus_kit.install import (
@@ -21,6 +20,8 @@ from gitnexus_kit.install import (
     mode,
     npm_scripts,
     record,
+    relinked,
+    server_lists,
     servers,
     starter,
     wired,
@@ -43,18 +44,19 @@ def install(
 ) -> Workspace:
     _refuse_tracked_links(repo, choices)
     space = Workspace(repo, choices, consent)
+    relinked.adopt(space, _host_paths(repo, choices.hosts, choices.shared))
     host_files.wire(space, fragments.needs(repo, settings), engine_commands)
     git_hooks.wire(space)
     if choices.npm_scripts:
         npm_scripts.wire(space)
     for path in sorted(space.record.files.keys() - space.visited):
-        if not starter.is_settings_file(repo, path):
+        if not (starter.is_settings_file(repo, path) or _is_of_another_profile(space, path)):
             space.release(path)
     starter.write(space, earlier)
     if chosen_mode:
         mode.store(space, chosen_mode)
     exclude.update(space)
-    _name_exposed_paths(space)
+    _name_visible_files(space)
     _name_ignored_files(space)
     _name_rejected_files(space)
     if (choices.shared or choices.npm_scripts) and not space.kit_on_path:
@@ -82,6 +84,7 @@ def rewire(repo: Repo, settings: Settings, installed: InstallRecord, unattended:
 def uninstall(repo: Repo, installed: InstallRecord | None) -> Workspace:
     """Without a record, it takes out what bears the kit's mark in files that are not tracked."""
     space = Workspace(repo, installed or InstallRecord(programs=""), consent=lambda path: True)
+    relinked.adopt(space, _host_paths(repo, space.record.hosts, space.record.shared))
     for path in list(space.record.files):
         space.release(path)
     if not installed:
@@ -104,8 +107,7 @@ def remove_leftovers(space: Workspace) -> None:
     paths = [os.path.join(folder, name) for folder in folders for name in files.names_in(folder)]
     if not record.other_checkouts(repo):
         paths += [pins.pin_path(repo, name) for name in engines.MODULES]
-        paths.append(layout.HIDDEN_FILES.of(repo))
-    paths += [layout.NOT_HIDDEN.of(repo), layout.README.of(repo)]
+    paths += [layout.WIRED_FILES.of(repo), layout.README.of(repo)]
     for path in paths:
         files.remove(path)
     space.remove_empty_folders()
@@ -119,7 +121,16 @@ def _host_paths(repo: Repo, hosts: Iterable[str], shared: bool) -> Iterator[str]
         hooks = fragment.get("hooks", {})
         names = [hooks.get("file"), shared and hooks.get("sharedFile"), *fragment.get("files", ())]
         yield from (fragments.locate(repo, name) for name in names if name)
-        yield fragments.server_file(repo, host)
+        yield from (each.file for each in server_lists.of_checkout(repo, host, shared))
+
+
+def _is_of_another_profile(space: Workspace, path: str) -> bool:
+    """Claude Code's profiles share a checkout's hooks, but each has a list of servers."""
+    if space.record.shared:
+        return False
+    own, *_ = server_lists.of_checkout(space.repo, "claude", shared=False)
+    lists = {keys[:-1] for keys in space.record.files[path].values}
+    return own.keys in lists and path != os.path.realpath(own.file)
 
 
 def _refuse_tracked_links(repo: Repo, choices: InstallRecord) -> None:
@@ -145,21 +156,21 @@ def _name_ignored_files(space: Workspace) -> None:
             )
 
 
-def _name_exposed_paths(space: Workspace) -> None:
-    """Files that git sees could be committed with this machine's paths in them."""
-    for change in space.changes():
-        path = change.path
-        if not (change.after and space.in_checkout(path) and space.programs_for(path).folder):
+def _name_visible_files(space: Workspace) -> None:
+    """Files that git sees could be committed, although they are for this machine or this user."""
+    visible = []
+    for path in filter(space.in_checkout, [*space.record.files, *space.record.git_hooks]):
+        if path.endswith(npm_scripts.FILE_NAME) or starter.is_settings_file(space.repo, path):
             continue
-        if change.before:
-            seen = space.is_tracked(path) or bool(git.status(space.repo.root, (path,)))
-        else:
-            seen = space.is_tracked(path) or exclude.overruled(space.repo, path)
-        if seen and not path.endswith(npm_scripts.FILE_NAME):
-            space.say(
-                f"{space.show(path)} gets paths of this machine, and git does not ignore it. "
-                "Do not commit it like that; `init --shared` writes portable files."
-            )
+        is_local = space.programs_for(path).folder or path in space.private
+        if is_local and not exclude.will_be_ignored(space, path):
+            visible.append(space.show(path))
+    if visible:
+        space.say(
+            f"These files stay visible to git, so that no checkout overwrites an edit of yours: "
+            f"{', '.join(sorted(visible))}. They are for this machine, so do not commit them. "
+            "`init --user` needs no file in a repository; `init --shared` writes files for a team."
+        )
 
 
 def _name_rejected_files(space: Workspace) -> None:

@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 import difflib
+import re
 from collections.abc import Iterator
 
 from gitnexus_kit.install.draft import Change, Link, State
 from gitnexus_kit.install.editors.encoding import FormatError, decode
 from gitnexus_kit.install.workspace import Workspace
 from gitnexus_kit.text import printable
+
+_CONTEXT_LINES = 3
 
 
 def summary(space: Workspace) -> list[str]:
@@ -24,8 +27,29 @@ def diff(space: Workspace) -> Iterator[str]:
     for change in _sorted(space):
         name = space.show(change.path)
         old, new = (name if state else "/dev/null" for state in (change.before, change.after))
-        before, after = _lines(change.before), _lines(change.after)
-        yield from difflib.unified_diff(before, after, old, new, lineterm="")
+        yield from _unified(_lines(change.before), _lines(change.after), old, new)
+
+
+def _unified(before: list[str], after: list[str], old: str, new: str) -> Iterator[str]:
+    """difflib is quadratic, so it is given only the part of a long file that differs."""
+    start = _lines_to_skip(before, after)
+    before, after = before[start:], after[start:]
+    end = _lines_to_skip(before[::-1], after[::-1])
+    before, after = before[: len(before) - end], after[: len(after) - end]
+    for line in difflib.unified_diff(before, after, old, new, lineterm="", n=_CONTEXT_LINES):
+        if line.startswith("@@"):
+            yield re.sub(r"(?<=[-+])\d+", lambda number: str(int(number[0]) + start), line)
+        else:
+            yield "\t".join(map(printable, line.split("\t")))
+
+
+def _lines_to_skip(before: list[str], after: list[str]) -> int:
+    alike = 0
+    for old, new in zip(before, after, strict=False):
+        if old != new:
+            break
+        alike += 1
+    return max(0, alike - _CONTEXT_LINES)
 
 
 def _sorted(space: Workspace) -> list[Change]:
@@ -34,11 +58,11 @@ def _sorted(space: Workspace) -> list[Change]:
 
 def _lines(state: State) -> list[str]:
     if isinstance(state, Link):
-        return [f"(a link to {printable(state.target)})"]
+        return [f"(a link to {state.target})"]
     try:
         text = decode(state.data) if state else ""
     except FormatError:
         text = "\0"
     if "\0" in text:
         return ["(a binary file)"]
-    return ["\t".join(map(printable, line.split("\t"))) for line in text.splitlines()]
+    return text.splitlines()

@@ -13,13 +13,13 @@ from typing import Any
 from gitnexus_kit import __version__, text
 from gitnexus_kit.git import tracked_links
 from gitnexus_kit.git.repo import Repo, find
-from gitnexus_kit.install.editors.json_file import KeyPath
+from gitnexus_kit.install.editors.json_tree import KeyPath
 from gitnexus_kit.model import KitError
-from gitnexus_kit.state import layout
+from gitnexus_kit.state import hidden_files, layout
+from gitnexus_kit.state.wired_files import IN_GIT_DIR
 
 FORMAT_VERSION = layout.INSTALL_RECORD.version
 MOST_BYTES = 64 * 1024 * 1024
-_IN_GIT_DIR = "git:"
 
 
 @dataclass
@@ -63,6 +63,13 @@ def other_checkouts(repo: Repo) -> list[str]:
     linked = glob.glob(os.path.join(glob.escape(repo.common_dir), "worktrees", "*"))
     records = [path_of(repo.replace(git_dir=folder)) for folder in (repo.common_dir, *linked)]
     return [path for path in records if path != path_of(repo) and os.path.exists(path)]
+
+
+def other_wired_checkouts(repo: Repo) -> list[Repo]:
+    """Those of `other_checkouts` whose folder is still there."""
+    checkouts = (find(root) for root in hidden_files.checkouts(repo) if root != repo.root)
+    records = other_checkouts(repo)
+    return [checkout for checkout in checkouts if checkout and path_of(checkout) in records]
 
 
 def load(repo: Repo) -> InstallRecord | None:
@@ -168,12 +175,12 @@ def _is_copy_of(repo: Repo, root: str) -> bool:
 
 def _stored(repo: Repo, path: str) -> str:
     """Relative where it can be, so that a moved or copied repository finds its own files."""
-    for prefix, folder in ((_IN_GIT_DIR, repo.common_dir), ("", repo.root)):
+    for prefix, folder in ((IN_GIT_DIR, repo.common_dir), ("", repo.root)):
         if inside(path, folder):
             return prefix + os.path.relpath(path, folder).replace(os.sep, "/")
     return path
 
 
 def _located(repo: Repo, name: str) -> str:
-    folder = repo.common_dir if name.startswith(_IN_GIT_DIR) else repo.root
-    return os.path.normpath(os.path.join(folder, name.removeprefix(_IN_GIT_DIR)))
+    folder = repo.common_dir if name.startswith(IN_GIT_DIR) else repo.root
+    return os.path.normpath(os.path.join(folder, name.removeprefix(IN_GIT_DIR)))

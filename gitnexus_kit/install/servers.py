@@ -4,17 +4,14 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Iterator
 from typing import Any
 
 from gitnexus_kit import engines
 from gitnexus_kit.engines.base import Engine
-from gitnexus_kit.git import commands as git
-from gitnexus_kit.git.repo import Repo
-from gitnexus_kit.install import fragments, wired
+from gitnexus_kit.install import fragments
 from gitnexus_kit.install.merging import Values, value_at
 from gitnexus_kit.install.programs import CLI
-from gitnexus_kit.install.record import InstallRecord, shown
+from gitnexus_kit.install.server_lists import ServerList
 from gitnexus_kit.install.workspace import Workspace
 from gitnexus_kit.state.files import short_key
 from gitnexus_kit.text import quote
@@ -27,24 +24,39 @@ _RUNNERS = re.compile(r"npx|npm|pnpm|pnpx|yarn|bunx?|node|cmd|uvx?|pipx|python[\
 _PACKAGE_OPTIONS = ("--from", "--with", "--spec", "--package", "-p", "--directory", "--project")
 
 
+def list_with_own_entry(
+    space: Workspace, lists: list[ServerList], engine: Engine
+) -> ServerList | None:
+    """The one in which the user or the team has this engine's server, so that none is doubled."""
+    for server_list in lists:
+        document = space.without_the_kit(server_list.file, server_list.is_toml)
+        for name, entry in server_list.entries_in(document).items():
+            if name == engine.name or serves(engine, entry):
+                return server_list
+    return None
+
+
 def entries(
-    space: Workspace, host: str, path: str, commands: Commands, theirs: dict[str, Any]
+    space: Workspace, host: str, server_list: ServerList, commands: Commands, theirs: dict[str, Any]
 ) -> Values:
-    section = fragments.load(host)["server"]
-    listed = theirs.get(section["under"])
-    listed = listed if isinstance(listed, dict) else {}
-    values: Values = {}
+    section, path = fragments.load(host)["server"], os.path.realpath(server_list.file)
+    listed = server_list.entries_in(theirs)
+    values: dict[str, Any] = {}
     for engine_name, command in commands.items():
         engine = engines.get(engine_name)
         name = _name_of_theirs(engine, listed)
         own = listed.get(name)
         _name_other_index(space, section, path, engine, name, own)
         argv, variables = _launch(space, host, path, engine, command)
+        if server_list.personal and not section.get("proxy") and command and _is_free(own):
+            # The entry outlives the hooks, which `git clean` or a checkout can take away.
+            kit = space.programs_for(path).path(CLI)
+            argv = [kit, "mcp", "--engine", engine.name, "--unless-hooked", host]
         if section.get("perUser"):
             name, own = _entry_for_this_repository(space, path, engine, listed, name, argv)
         elif _is_for_team(space, path) and _shadows(engine, listed):
-            values[section["under"], name] = None
-            values[section["under"], _team_name(engine)] = listed.get(_team_name(engine), own)
+            values[name] = None
+            values[_team_name(engine)] = listed.get(_team_name(engine), own)
             _say_team_name(space, engine)
             continue
         elif own is not None and _stays(space, section, path, engine, own):
@@ -56,28 +68,8 @@ def entries(
             continue
         elif argv[0] == CLI and words(own)[:1] != [CLI]:
             name, own = _entry_for_the_team(space, path, engine, listed, name)
-        values[section["under"], name] = entry_for(section, engine, argv, variables, own or {})
-    return values
-
-
-def shadowing_entries(repo: Repo, installed: InstallRecord) -> Iterator[str]:
-    """An earlier kit gave the entry for the team the engine's own name."""
-    sections = {
-        fragments.server_file(repo, h): fragments.load(h)["server"] for h in installed.hosts
-    }
-    for path, section in sections.items():
-        listed = wired.document(path).get(section["under"])
-        if section.get("perUser") or not isinstance(listed, dict):
-            continue
-        for name in engines.MODULES.keys() & installed.engines:
-            for_team = _shadows(engines.get(name), listed) and (
-                installed.shared or git.is_tracked(repo.root, path)
-            )
-            if for_team:
-                yield (
-                    f"{name} in {shown(repo, path)} takes the place of a teammate's own server of "
-                    "that name, and fails without the kit; run `gitnexus-kit init --yes`"
-                )
+        values[name] = entry_for(section, engine, argv, variables, own or {})
+    return {(*server_list.keys, name): entry for name, entry in values.items()}
 
 
 def words(entry: Any) -> list[str]:
@@ -137,6 +129,11 @@ def _is_plain(engine: Engine, entry: Any) -> bool:
     if _RUNNERS.fullmatch(_stem(argv[0])):
         return serves(engine, {"command": [word for word in argv if "://" not in word]})
     return _stem(argv[0]) in (CLI, *engines.calls_of(engine.name).programs)
+
+
+def _is_free(own: Any) -> bool:
+    """Whether there is no entry, or only the one that the kit wrote for another worktree."""
+    return own is None or "--unless-hooked" in words(own)
 
 
 def _stays(space: Workspace, section: dict[str, Any], path: str, engine: Engine, own: Any) -> bool:

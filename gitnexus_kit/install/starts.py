@@ -6,8 +6,6 @@ import os
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from gitnexus_kit.install import fragments
-
 _POWERSHELLS = ("pwsh", "powershell")
 _END_MARK = "CURSOR_HOOK_EOF"
 
@@ -43,12 +41,6 @@ def of(probe: dict[str, Any]) -> list[Start]:
 
 def uses_fish() -> bool:
     return os.path.basename(os.environ.get("SHELL", "")) == "fish"
-
-
-def defeats(host: str, command: str) -> bool:
-    """Whether it is a list of commands, in a file whose hooks fish or a here-document may start."""
-    any_shell = fragments.load(host)["hooks"].get("anyShell", False)
-    return os.name != "nt" and any_shell and command.endswith("; exit 0")
 
 
 def _shell(probe: dict[str, Any]) -> tuple[str, ...]:

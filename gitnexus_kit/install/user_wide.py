@@ -5,18 +5,28 @@ from __future__ import annotations
 import json
 import os
 from collections import defaultdict
-from functools import partial
+from collections.abc import Iterator
 from typing import Any
 
 from gitnexus_kit import engines
 from gitnexus_kit.engines import pins
-from gitnexus_kit.git.repo import Repo
 from gitnexus_kit.guard.answering.launches import expanded
 from gitnexus_kit.guard.scopes import USER
-from gitnexus_kit.install import fragments, hook_entries, host_files, mode, record, servers, wired
-from gitnexus_kit.install.merging import Values, Wish
+from gitnexus_kit.install import (
+    fragments,
+    hook_entries,
+    host_files,
+    mode,
+    record,
+    relinked,
+    server_lists,
+    servers,
+    wired,
+)
+from gitnexus_kit.install.merging import Wish
 from gitnexus_kit.install.programs import Programs
 from gitnexus_kit.install.record import InstallRecord
+from gitnexus_kit.install.server_lists import ServerList
 from gitnexus_kit.install.workspace import Workspace
 from gitnexus_kit.settings import Settings
 from gitnexus_kit.settings.cache import user_file
@@ -25,17 +35,17 @@ from gitnexus_kit.state.user import scope
 RUN_INIT = "run `gitnexus-kit init --user`"
 HOSTS = tuple(host for host in fragments.HOSTS if "user" in fragments.load(host))
 
-_MOST_BYTES = 16 * 1024 * 1024  # Claude Code keeps its history beside its servers
-
 
 def installed() -> InstallRecord | None:
     return record.load(scope())
 
 
 def install(
-    settings: Settings, choices: InstallRecord, found: servers.Commands, chosen_mode: str | None
+    settings: Settings, choices: InstallRecord, found: servers.Commands, stated: dict[str, str]
 ) -> Workspace:
+    """`stated` holds the keys to store in the user's settings."""
     space, programs = Workspace(scope(), choices, lambda path: True), Programs(choices.programs)
+    relinked.adopt(space, _host_paths(choices.hosts))
     kinds, wishes = fragments.needs(space.repo, settings), defaultdict[str, Wish](Wish)
     for host in choices.hosts:
         fragment = fragments.load(host)
@@ -44,20 +54,19 @@ def install(
             wish = wishes[locate(places["hooks"])]
             wish.hooks.update(fragments.hooks(host, kinds, programs, scope=USER))
             wish.header.update(fragment["hooks"].get("header", {}))
-        if any(found.values()):
-            wish = wishes[locate(places["server"])]
-            wish.toml = places["server"].endswith(".toml")
-            wish.values.append(partial(_server_entries, space.repo, fragment["server"], found))
+        lists = server_lists.of_user(host)
+        for engine, command in found.items():
+            if command:
+                _wish_server(space, wishes, lists, fragment["server"], engine, command)
         for name, source in places.get("files", {}).items():
             space.own(locate(name), host_files.render(source, kinds, programs, USER))
     for path, wish in wishes.items():
-        space.draft.state(path, _MOST_BYTES)
         space.merge(path, wish)
     for name, command in found.items():
         if command:
             space.own(pins.pin_path(space.repo, name), json.dumps({"command": command}).encode())
-    if chosen_mode:
-        mode.store_in(space, user_file(), chosen_mode)
+    for key, value in stated.items():
+        mode.store_in(space, user_file(), key, value)
     if missing := [name for name, command in found.items() if not command]:
         space.say(f"{missing[0]} is not installed, so its server was not wired.")
     return space
@@ -65,8 +74,8 @@ def install(
 
 def uninstall(choices: InstallRecord) -> Workspace:
     space = Workspace(scope(), choices, lambda path: True)
-    for path in list(choices.files):
-        space.draft.state(path, _MOST_BYTES)
+    relinked.adopt(space, _host_paths(choices.hosts))
+    for path in list(space.record.files):
         space.release(path)
     return space
 
@@ -79,22 +88,32 @@ def locate(name: str) -> str:
     return os.path.realpath(expanded(name, ""))
 
 
-def _server_entries(
-    repo: Repo, section: dict[str, Any], found: servers.Commands, theirs: dict[str, Any]
-) -> Values:
+def _host_paths(hosts: list[str]) -> Iterator[str]:
+    for host in hosts:
+        places = fragments.load(host)["user"]
+        names = [places.get("hooks"), *places["servers"], *places.get("files", ())]
+        yield from (locate(name) for name in names if name)
+
+
+def _wish_server(
+    space: Workspace,
+    wishes: dict[str, Wish],
+    lists: list[ServerList],
+    section: dict[str, Any],
+    engine_name: str,
+    command: list[str],
+) -> None:
     """A server that the user has already stays as it is: the hooks guard it too."""
-    listed = theirs.get(section["under"])
-    listed = listed if isinstance(listed, dict) else {}
-    values: Values = {}
-    for name, command in found.items():
-        engine = engines.get(name)
-        if (
-            command
-            and name not in listed
-            and not any(servers.serves(engine, e) for e in listed.values())
-        ):
-            server = engines.indexer_of(name).server(repo, command)
-            variables = {key: value for key, value in server.env.items() if value is not None}
-            entry = servers.entry_for(section, engine, server.argv, variables, {})
-            values[section["under"], name] = entry
-    return values
+    engine = engines.get(engine_name)
+    for server_list in lists:
+        path = os.path.realpath(server_list.file)
+        if path in space.record.files:  # so that an entry which is needed no more is taken out
+            wishes[path].toml = server_list.is_toml
+    if servers.list_with_own_entry(space, lists, engine):
+        return
+    server = engines.indexer_of(engine_name).server(space.repo, command)
+    variables = {key: value for key, value in server.env.items() if value is not None}
+    entry = servers.entry_for(section, engine, server.argv, variables, {})
+    wish = wishes[os.path.realpath(lists[0].file)]
+    wish.toml = lists[0].is_toml
+    wish.values.append(lambda theirs: {(*lists[0].keys, engine_name): entry})

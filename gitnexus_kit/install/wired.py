@@ -7,9 +7,16 @@ import os
 import re
 from typing import Any
 
-from gitnexus_kit import __version__, text
+from gitnexus_kit import __version__, engines, text
 from gitnexus_kit.git.repo import Repo
-from gitnexus_kit.install import fragments, hook_entries, hook_folder, merging, starts
+from gitnexus_kit.install import (
+    fragments,
+    hook_entries,
+    hook_folder,
+    merging,
+    server_lists,
+    servers,
+)
 from gitnexus_kit.install.draft import MOST_BYTES
 from gitnexus_kit.install.editors import blocks, json_tree
 from gitnexus_kit.install.editors.encoding import decode
@@ -42,7 +49,11 @@ def problems(repo: Repo, settings: Settings, installed: InstallRecord) -> list[s
         environment_problem(installed),
         version_problem(installed),
         server_problem(installed),
-        *(host_problem(repo, host, kinds) or outdated(repo, host) for host in installed.hosts),
+        *(
+            host_problem(repo, host, kinds) or _lost_server(repo, host, installed)
+            for host in installed.hosts
+        ),
+        *(team_problem(repo, host) for host in installed.hosts),
         _hooks_folder_problem(repo, installed),
     ]
     lost = [shown(repo, path) for path in installed.git_hooks if not _has_block(path)]
@@ -86,19 +97,20 @@ def host_problem(repo: Repo, host: str, kinds: list[str]) -> str | None:
             return _plugin_problem(title, fragments.locate(repo, fragment["plugin"]), kinds)
         if "hooks" not in fragment:
             return None
-        present_hooks = _matchers(host_hooks(repo, host), fragment["hooks"].get("formerMatchers"))
+        present_hooks = _matchers(host_hooks(repo, host))
     except (KitError, OSError) as error:
         return f"{error}; correct that, then {RUN_INIT}"
     name = fragment["hooks"]["file"]
+    if not present_hooks and main_checkout_guards(repo, host, kinds):
+        return None
     if not present_hooks:
         return f"{title} is not guarded: {name} has none of the kit's hooks; {RUN_INIT}"
     if problem := rejection(repo, host, files.read(fragments.locate(repo, name))):
         return problem
     wanted = {kind: _matchers(fragments.hooks(host, [kind], PORTABLE)) for kind in kinds}
-    later = fragment["hooks"].get("laterEvents", ())  # `outdated` names those
-    lacking = [k for k in kinds if any(hook[0] not in later for hook in wanted[k] - present_hooks)]
+    lacking = [kind for kind in kinds if wanted[kind] - present_hooks]
     if "always" in lacking:
-        return f"Some of the kit's hooks for {title} are missing from {name}; {RUN_INIT}"
+        return f"The kit's hooks for {title} in {name} are incomplete or out of date; {RUN_INIT}"
     if lacking:
         tools = ", ".join(lacking)
         return f"The settings or notes need hooks that {title} lacks ({tools}); {RUN_INIT}"
@@ -107,27 +119,50 @@ def host_problem(repo: Repo, host: str, kinds: list[str]) -> str | None:
     return None
 
 
-def outdated(repo: Repo, host: str) -> str | None:
-    """Earlier wiring that still runs, but not in every way that it may be started."""
-    fragment = fragments.load(host)
-    if "hooks" not in fragment:
+def main_checkout_guards(repo: Repo, host: str, kinds: list[str]) -> bool:
+    """Whether the host runs the main checkout's hooks in this worktree, and those are enough."""
+    parent, name = os.path.split(repo.common_dir)
+    is_linked = repo.git_dir != repo.common_dir and name == ".git"
+    if not (is_linked and fragments.load(host)["hooks"].get("servesWorktrees")):
+        return False
+    try:
+        present = host_hooks(repo.replace(root=parent), host)
+    except (KitError, OSError):
+        return False
+    return _matchers(fragments.hooks(host, kinds, PORTABLE)) <= _matchers(present)
+
+
+def team_problem(repo: Repo, host: str) -> str | None:
+    """For hooks that came with the clone, in a file that only `init --shared` renews."""
+    try:
+        name = fragments.load(host).get("hooks", {}).get("sharedFile")
+        present = hook_entries.ours(document(fragments.locate(repo, name))) if name else {}
+    except (KitError, OSError):
         return None
-    section = fragment["hooks"]
-    fixes = {section["file"]: f"{RUN_INIT} to mend them"}
-    if "sharedFile" in section:
-        fixes[section["sharedFile"]] = "run `gitnexus-kit init --shared`, and commit that file"
-    for name, fix in fixes.items():
+    if not present or _matchers(fragments.hooks(host, ["always"], PORTABLE)) <= _matchers(present):
+        return None
+    fix = "run `gitnexus-kit init --shared`, and commit that file"
+    return f"The kit's hooks in {name} are out of date; {fix}"
+
+
+def server_entries(repo: Repo, host: str, engine_name: str) -> list[Any]:
+    """The entries for an engine, in all the lists that the host reads for this checkout."""
+    entries = []
+    for server_list in server_lists.of_checkout(repo, host, shared=False):
+        for name, entry in server_list.entries_in(document(server_list.file)).items():
+            if name == engine_name or servers.serves(engines.get(engine_name), entry):
+                entries.append(entry)
+    return entries
+
+
+def _lost_server(repo: Repo, host: str, installed: InstallRecord) -> str | None:
+    for name in filter(engines.MODULES.__contains__, installed.engines):
         try:
-            present = hook_entries.ours(document(fragments.locate(repo, name)))
-        except (KitError, OSError):
-            continue
-        if _matchers(present) != _matchers(present, section.get("formerMatchers")):
-            gap = section["formerGap"]
-        elif any(starts.defeats(host, each) for each in hook_entries.all_commands(present)):
-            gap = "they do nothing under fish, or when Cursor sends the payload as a here-document"
-        else:
-            continue
-        return f"The hooks in {name} are of an earlier form: {gap}; {fix}"
+            if not server_entries(repo, host, name):
+                title = fragments.load(host)["title"]
+                return f"{title} has no server entry for {name} in this checkout; {RUN_INIT}"
+        except (KitError, OSError) as error:
+            return f"{error}; correct that, then {RUN_INIT}"
     return None
 
 
@@ -219,11 +254,8 @@ def _plugin_problem(title: str, path: str, kinds: list[str]) -> str | None:
     return None
 
 
-def _matchers(
-    hooks: hook_entries.Hooks, successors: dict[str, str] | None = None
-) -> set[tuple[str, str]]:
-    found = {(event, str(entry.get("matcher"))) for event in hooks for entry in hooks[event]}
-    return {(event, (successors or {}).get(matcher, matcher)) for event, matcher in found}
+def _matchers(hooks: hook_entries.Hooks) -> set[tuple[str, str]]:
+    return {(event, str(entry.get("matcher"))) for event in hooks for entry in hooks[event]}
 
 
 def _has_block(path: str) -> bool:

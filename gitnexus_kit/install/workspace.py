@@ -6,16 +6,20 @@ import os
 from collections.abc import Callable
 from copy import deepcopy
 from functools import cached_property
+from typing import Any
 
 from gitnexus_kit.git import commands as git
 from gitnexus_kit.git import tracked_links
 from gitnexus_kit.git.repo import Repo
-from gitnexus_kit.install import draft, journal, merging, programs, record
+from gitnexus_kit.install import draft, interrupts, journal, merging, programs, record
 from gitnexus_kit.install.draft import Change, Draft, File
 from gitnexus_kit.install.programs import PORTABLE, Programs
 from gitnexus_kit.install.record import InstallRecord, Touched, digest, inside, shown
+from gitnexus_kit.model import KitError
 from gitnexus_kit.state import layout
 from gitnexus_kit.text import quote
+
+_TRIES = 3
 
 
 class Workspace:
@@ -27,7 +31,7 @@ class Workspace:
         self.draft = Draft()
         self.notes: list[str] = []
         self.visited: set[str] = set()
-        self.private: set[str] = set()  # files that stay out of git even under --shared
+        self.private: set[str] = set()  # files that are not for committing, even under --shared
         self._consent = consent
         self._tracked: dict[str, bool] = {}
         self._stored = Draft().state(record.path_of(repo), record.MOST_BYTES)
@@ -86,6 +90,12 @@ class Workspace:
         self.draft.write(path, data, new_mode)
         return True
 
+    def without_the_kit(self, path: str, toml: bool) -> dict[str, Any]:
+        """What a settings file holds of the user's and the team's."""
+        path = os.path.realpath(path)
+        theirs = merging.withdraw(path, self.draft.read(path), self.record.files.get(path), toml)
+        return merging.read(path, theirs, toml)
+
     def merge(self, path: str, wish: merging.Wish) -> None:
         tracked_links.refuse(self.repo.root, path)
         path = os.path.realpath(path)
@@ -97,7 +107,7 @@ class Workspace:
         merged, touched = merging.merge(path, data, wish, before)
         if merged == data and path not in self.record.files and self.is_tracked(path):
             return
-        if self.write(path, merged):
+        if self.write(path, merged, 0o600 if wish.personal else None):
             self.record.files[path] = touched
 
     def own(self, path: str, data: bytes) -> None:
@@ -159,6 +169,19 @@ class Workspace:
             if merging.value_at(now, keys) and not merging.value_at(originally, keys):
                 name = quote(".".join(map(str, keys)))
                 self.say(f"Kept {name} in {self.show(path)}, because it was edited.")
+
+
+def apply_plan(space: Workspace, replan: Callable[[], Workspace], keep_record: bool = True) -> None:
+    """If a running host has written its file since `space` was planned, plans on top of that."""
+    for tries_left in reversed(range(_TRIES)):
+        try:
+            with interrupts.deferred():
+                space.apply(keep_record)
+            return
+        except KitError as error:
+            if not tries_left or draft.CHANGED_MEANWHILE not in str(error):
+                raise
+            space = replan()
 
 
 def starts_alike(found: bytes, ours: bytes) -> bool:

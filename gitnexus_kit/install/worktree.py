@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import os
 import sys
 
@@ -11,18 +12,16 @@ from gitnexus_kit.git import repo as git_repo
 from gitnexus_kit.git.repo import Repo
 from gitnexus_kit.install import fragments, lock, plan, record
 from gitnexus_kit.install.record import InstallRecord
-from gitnexus_kit.state import hidden_files
 
 _WAIT_SECONDS = 30
 
 
-def wire(repo: Repo) -> None:
-    """It changes no tracked file, and none that all of the user's projects share."""
+def wire(repo: Repo) -> list[str]:
+    """Gives the lines to show. It changes no tracked file, and adds no server for all projects."""
     with lock.held(repo, _WAIT_SECONDS):
-        others = filter(None, map(git_repo.find, hidden_files.checkouts(repo)))
-        model = next(filter(None, map(record.load, others)), None)
+        model = next(filter(None, map(record.load, record.other_wired_checkouts(repo))), None)
         if model is None or os.path.exists(record.path_of(repo)):
-            return
+            return []
         choices = InstallRecord(
             programs=model.programs,
             hosts=[h for h in model.hosts if not fragments.load(h)["server"].get("perUser")],
@@ -30,9 +29,11 @@ def wire(repo: Repo) -> None:
         )
         current = settings.load(repo)
         found = {name: commands.find(repo, engines.get(name), current) for name in model.engines}
-        plan.install(repo, current, choices, found, consent=lambda path: False).apply()
+        space = plan.install(repo, current, choices, found, consent=lambda path: False)
+        space.apply()
+    return space.notes
 
 
 if __name__ == "__main__":
     if checkout := git_repo.find(sys.argv[1]):
-        wire(checkout)
+        print(json.dumps(wire(checkout)))

@@ -51,8 +51,7 @@ INSTALL_RECORD = Place("install.json", "What `uninstall` undoes", version=1, loc
 INSTALL_JOURNAL = Place(
     "install.journal", "How to undo a killed run", clone=True, version=1, lock="install.lock"
 )
-HIDDEN_FILES = Place("hidden-files", "The files hidden from git, as last seen", clone=True)
-NOT_HIDDEN = Place("not-hidden", "The files that you were told are hidden no longer")
+WIRED_FILES = Place("wired-files", "The wired files in the work tree, as last seen")
 
 EVENTS = Place("events.jsonl", "The event log; full parts are events-*.jsonl", version=1)
 WORKTREE_EVENTS = Place("worktree-events", "Logs that outlive worktrees", clone=True, version=1)

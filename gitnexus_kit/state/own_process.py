@@ -5,14 +5,16 @@ from __future__ import annotations
 import os
 import sys
 
+from gitnexus_kit import quickjson
 from gitnexus_kit.git.commands import clean_environment
 
 
-def run(module: str, root: str, seconds: float) -> None:
+def run(module: str, root: str, seconds: float) -> list[str]:
+    """Gives the lines to show, which the module prints as a JSON list."""
     import subprocess
 
     # Away from the checkout, where `python -m` would import the project's own modules.
-    subprocess.run(
+    done = subprocess.run(
         [sys.executable, "-m", module, root],
         cwd=os.path.abspath(os.sep),
         env={key: value for key, value in clean_environment().items() if key != "PYTHONPATH"},
@@ -21,3 +23,5 @@ def run(module: str, root: str, seconds: float) -> None:
         timeout=seconds,
         check=True,
     )
+    lines: list[str] = quickjson.loads(done.stdout.decode() or "[]")
+    return lines

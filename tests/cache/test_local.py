@@ -150,11 +150,11 @@ def test_a_new_worktree_is_wired_and_seeded(cached, tmp_path, is_cached):
     shelf.prune(10**9 * is_cached)
     cached.git("worktree", "add", "-q", tmp_path / "linked")
     linked = Sandbox(tmp_path / "linked")
-    assert (linked.root / ".mcp.json").exists() and (linked.root / ".cursor/hooks.json").exists()
+    assert (linked.root / ".cursor/hooks.json").exists()
     linked.settle()
     assert (linked.status()["state"], len(cached.standin_runs())) == ("fresh", 1)
-    assert linked.git("status", "--porcelain") == ""
-    cached.git("worktree", "remove", linked.root)
+    assert linked.git("status", "--porcelain") == "?? .cursor/"
+    cached.git("worktree", "remove", "--force", linked.root)
     assert json.loads(cached.kit("scorecard", "--json").stdout)["counts"]["restores"] == 1
 
 

@@ -129,7 +129,7 @@ def test_init_installs_the_pinned_version_quietly_and_warns_of_an_old_node(box, 
         (programs / name).chmod(0o755)
     env = {"PATH": str(programs), "SCARF_ANALYTICS": "true"}
     assert "Node 20.1.0" in box.kit("init", "--yes", env=env, check=False).stdout
-    server = json.loads((box.root / ".mcp.json").read_text())["mcpServers"]["gitnexus"]
+    server = json.loads((box.root / ".cursor/mcp.json").read_text())["mcpServers"]["gitnexus"]
     assert Path(server["args"][0]).read_text().endswith("gitnexus@1.6.12 false\n")
     assert Path(server["args"][0]).is_relative_to(Path.home() / ".cache")
 

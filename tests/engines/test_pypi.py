@@ -1,6 +1,5 @@
 """Installing an engine into its own environment."""
 
-import json
 import os
 import shutil
 from dataclasses import replace
@@ -15,6 +14,7 @@ from gitnexus_kit.engines.indexer import RunOptions
 from gitnexus_kit.git import repo as git_repo
 from gitnexus_kit.model import KitError
 from tests.engines.rigs import GRAPHIFY, PYTHON_ENGINES
+from tests.install.helpers import claude_servers
 from tests.support.environment import OUTER_ENVIRONMENT
 from tests.support.mcp_client import McpClient
 from tests.support.sandbox import BIN
@@ -44,8 +44,8 @@ def test_without_npm_init_installs_graphify_and_its_server_answers(box, tmp_path
     status = box.status()
     assert (status["engine"], status["state"]) == ("graphify", "fresh")
     assert "graphify-out" not in box.git("status", "--porcelain")
-    entry = json.loads((box.root / ".mcp.json").read_text())["mcpServers"]["graphify"]
-    assert Path(entry["command"]).is_relative_to(Path.home())
+    assert list(Path.home().rglob("bin/graphify"))
+    entry = claude_servers(box)["graphify"]
     with McpClient([entry["command"], *entry["args"]], box.root, dict(os.environ)) as server:
         assert "src/auth.py" in GRAPHIFY.answer(server, "login")
     assert PACKAGE.install(pytest.fail) == PACKAGE.find()
@@ -78,7 +78,7 @@ def test_init_detects_the_engines_in_use(box):
     for rig in PYTHON_ENGINES:
         rig.pretend(box)
     box.kit("init", "--host", "claude", "--no-index", "--yes")
-    servers = json.loads((box.root / ".mcp.json").read_text())["mcpServers"]
+    servers = claude_servers(box)
     assert list(servers) == ["graphify", "code-review-graph"]
 
 

@@ -79,6 +79,19 @@ def document(box, name):
     return json_file.load(encoding.decode((box.root / name).read_bytes()))
 
 
+def claude_servers(box):
+    """The servers that Claude Code lists for this clone in the user's file."""
+    file = Path.home() / ".claude.json"
+    projects = document(box, file).get("projects", {}) if file.exists() else {}
+    return projects.get(box.root.as_posix(), {}).get("mcpServers", {})
+
+
+def visible(box):
+    """The files that `git status` shows."""
+    lines = box.git("status", "--porcelain", "-uall").splitlines()
+    return sorted(line.split(maxsplit=1)[1] for line in lines)
+
+
 def change_json(box, name, change):
     content = document(box, name)
     change(content)

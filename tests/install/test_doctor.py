@@ -44,7 +44,7 @@ def is_denied(box, command):
 def test_init_and_doctor_with_the_real_engine(box, real_gitnexus):
     box.kit("init", *ALL_HOSTS, "--no-embeddings")
     assert box.status()["state"] == "fresh"
-    assert box.git("status", "--porcelain") == ""
+    assert box.git("status", "--porcelain", "-uno") == ""
     checks = doctor(box, status=0)
     assert having("skipped", checks) == {"codex approval"}
     assert {f"{host} hooks" for host in (*HOOK_FILES, "opencode")} < having("ok", checks)

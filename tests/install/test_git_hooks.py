@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from gitnexus_kit.install.hook_folder import HOOKS
-from tests.install.helpers import fired, init, script, snapshot, uninstall
+from tests.install.helpers import LOCAL, fired, init, script, snapshot, uninstall, visible
 from tests.support.sandbox import THREE_FILES
 
 RECORDERS = {
@@ -48,7 +48,7 @@ def test_an_existing_hook_keeps_its_name_arguments_and_input(indexed, tmp_path, 
     indexed.git(*amend, env={"PYTHONDONTWRITEBYTECODE": "1"})
     assert (tmp_path / "seen").read_text().split() == ["post-rewrite", "amend", "1"]
     assert fired(indexed, "post-rewrite")
-    assert indexed.git("status", "--porcelain") == ""
+    assert visible(indexed) == [LOCAL]
     uninstall(indexed)
     assert snapshot(indexed.root) == before
 
@@ -94,7 +94,7 @@ def test_a_hooks_path_inside_the_repository_is_joined(indexed):
     output = init(indexed)
     assert "Left .githooks/pre-commit alone" in output
     assert "Left .githooks/post-merge alone" in output
-    assert indexed.git("status", "--porcelain") == ""
+    assert indexed.git("status", "--porcelain", "-uno") == ""
     init(indexed, "--yes")
     indexed.git("commit", "--allow-empty", "-m", "x")
     assert fired(indexed, "pre-commit") and fired(indexed, "post-commit")
@@ -113,7 +113,7 @@ def test_a_hooks_folder_that_others_share_is_left_alone(indexed, how):
         shared.mkdir()
         indexed.git("config", how, "core.hooksPath", "~/hooks")
     before, config = snapshot(Path.home()), (indexed.root / ".git/config").read_bytes()
-    assert "No git hooks were added" in init(indexed)
+    assert "No git hooks were added" in init(indexed, "--host", "cursor")
     assert (snapshot(Path.home()), (indexed.root / ".git/config").read_bytes()) == (before, config)
 
 

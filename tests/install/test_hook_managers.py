@@ -71,7 +71,7 @@ def test_husky(indexed, shared):
     indexed.commit()
     before = snapshot(indexed.root)
     init(indexed, *["--shared"] * shared)
-    assert bool(indexed.git("status", "--porcelain")) == shared
+    assert bool(indexed.git("status", "--porcelain", "-uno")) == shared
     assert git_checks(indexed) == {"ok"}
     uninstall(indexed)
     assert snapshot(indexed.root) == before
@@ -114,7 +114,7 @@ def test_every_hook_outlasts_a_husky_reinstall_with_no_tracked_edit(husky_team):
         box.git(*command.split(), cwd=box.root / "src")
         assert fired(box, hook), hook
         assert snapshot(box.root / ".husky") == wired
-    assert box.git("status", "--porcelain") == ""
+    assert box.git("status", "--porcelain", "-uno") == ""
     assert git_checks(box) == {"ok"}
     assert "up to date" in init(box)
 
@@ -196,11 +196,11 @@ def test_lefthook(indexed, monkeypatch, main, personal, lasts):
     if personal:
         indexed.write("lefthook-local.yml", personal)
     indexed.run("lefthook", "install")
-    before, status = snapshot(indexed.root), indexed.git("status", "--porcelain")
+    before = snapshot(indexed.root)
     output = init(indexed)
     assert ("lefthook rewrites" in output) != lasts
     assert "up to date" in init(indexed)
-    assert indexed.git("status", "--porcelain") == status
+    assert indexed.git("status", "--porcelain", "-uno") == ""
     assert git_checks(indexed) == {"ok"}
     uninstall(indexed)
     assert snapshot(indexed.root) == before

@@ -175,7 +175,7 @@ def wire_as_released(box, shared=False):
 
 def earlier_forms(box):
     status = " ".join(kit(box, "status").split())
-    return re.findall(r"The hooks in (\S+) are of an earlier form", status)
+    return re.findall(r"in (\S+) are (?:incomplete or )?out of date", status)
 
 
 @pytest.mark.parametrize("shared", [False, True], ids=["per clone", "shared"])
@@ -190,10 +190,8 @@ def test_released_wiring_keeps_working_and_init_mends_it(indexed, shared):
 
     assert earlier_forms(indexed) == [LOCAL, HOOK_FILES["cursor"]]
     checks = doctor(indexed)
-    assert having("fail", checks) == {"cursor hooks", "MCP server"}
-    assert "with the payload in a here-document" in checks["cursor hooks"]["detail"]
+    assert having("fail", checks) == {"claude hooks", "cursor hooks", "MCP server"}
     assert checks["cursor hooks"]["fix"] == "run `gitnexus-kit init`"
-    assert checks["claude hooks"]["status"] == "warn"
 
     approved = document(indexed, HOOK_FILES["codex"])
     init(indexed)

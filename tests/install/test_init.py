@@ -18,6 +18,7 @@ from tests.install.helpers import (
     HOOK_FILES,
     LOCAL,
     change_json,
+    claude_servers,
     document,
     guard_commands,
     init,
@@ -25,6 +26,7 @@ from tests.install.helpers import (
     script,
     snapshot,
     uninstall,
+    visible,
 )
 from tests.support.sandbox import BIN, STANDIN, THREE_FILES, Sandbox
 
@@ -34,10 +36,11 @@ def problems(box):
     return install.wiring_problems(found, settings.load(found))
 
 
-def test_a_per_clone_install_is_invisible_repeatable_and_reversible(indexed):
+def test_a_per_clone_install_is_named_repeatable_and_reversible(indexed):
     before = snapshot(indexed.root, Path.home())
-    assert "noncommercial" in init(indexed, *ALL_HOSTS).lower()
-    assert indexed.git("status", "--porcelain") == ""
+    output = init(indexed, *ALL_HOSTS)
+    assert "noncommercial" in output.lower()
+    assert f"an edit of yours: {', '.join(visible(indexed))}." in output
     assert problems(indexed) == []
     wired = snapshot(indexed.root, Path.home())
     record = (indexed.state / "install.json").read_bytes()
@@ -88,7 +91,7 @@ def test_hosts_with_hooks_get_the_engine_and_the_others_the_proxy(indexed):
 def test_a_repository_without_commits_or_engine_is_wired_to_the_proxy(tmp_path):
     box = Sandbox.create(tmp_path / "empty", files={})
     init(box)
-    assert document(box, ".mcp.json")["mcpServers"]["gitnexus"]["args"] == ["mcp"]
+    assert claude_servers(box)["gitnexus"]["args"] == ["mcp"]
     assert not (Path.home() / ".cache").exists()
 
 
@@ -112,13 +115,13 @@ def test_a_tracked_file_changes_only_with_consent(indexed, monkeypatch):
     indexed.write(".cursor/hooks.json", '{"version": 1}\n')
     indexed.commit()
     assert "Left .cursor/hooks.json alone" in init(indexed, "--host", "cursor")
-    assert indexed.git("status", "--porcelain") == ""
+    assert visible(indexed) == [".cursor/mcp.json"]
     assert "Cursor is not guarded" in problems(indexed)[0]
 
     monkeypatch.setattr(dialog, "can_ask", lambda: True)
     assert "Git tracks .cursor/hooks.json" in init(indexed, "--host", "cursor", input="n\n")
     init(indexed, "--host", "cursor", input="y\nn\n", status=1)
-    assert indexed.git("status", "--porcelain") == ""
+    assert visible(indexed) == [".cursor/mcp.json"]
     init(indexed, "--host", "cursor", input="y\ny\n")
     assert guard_commands(indexed, "cursor")
     assert str(BIN) not in indexed.git("diff")
@@ -127,13 +130,13 @@ def test_a_tracked_file_changes_only_with_consent(indexed, monkeypatch):
 
 
 def test_shared_files_hold_no_machine_path_and_block_no_teammate(indexed, tmp_path):
-    init(indexed, *ALL_HOSTS, "--shared")
-    indexed.commit()
+    assert f"an edit of yours: {LOCAL}." in init(indexed, *ALL_HOSTS, "--shared")
+    indexed.git("add", "--", ".", f":!{LOCAL}")
+    assert indexed.run("git", "commit", "-qm", "share").stderr == ""
     indexed.git("clone", "-q", ".", tmp_path / "clone")
     clone = Sandbox(tmp_path / "clone")
     names = clone.git("ls-files").splitlines()
     assert {".claude/settings.json", ".mcp.json", ".gitnexus-kit.yaml"} < set(names)
-    assert LOCAL not in names
     for name in names:
         text = (clone.root / name).read_text()
         assert not any(str(path) in text for path in (tmp_path, BIN.parent, STANDIN)), name
@@ -149,7 +152,7 @@ def test_shared_files_hold_no_machine_path_and_block_no_teammate(indexed, tmp_pa
     assert guard_commands(clone, "claude") == guard_commands(
         clone, "claude", ".claude/settings.json"
     )
-    assert clone.git("status", "--porcelain") == ""
+    assert visible(clone) == [LOCAL]
     uninstall(clone)
     assert clone.git("status", "--porcelain", "--ignored") == ""
 
@@ -171,7 +174,7 @@ def test_settings_keep_their_comments_encoding_line_ends_and_mode(indexed, encod
     file = indexed.write(".gemini/settings.json", text.encode(encoding))
     file.chmod(0o640)
     before = snapshot(indexed.root)
-    assert "git does not ignore it" in init(indexed, "--host", "gemini")
+    assert "stay visible to git" in init(indexed, "--host", "gemini")
     assert file.read_bytes().startswith((text[:-3] + '\t"hooks": {\r\n\t\t"').encode(encoding))
     assert file.stat().st_mode & 0o777 == 0o640
     uninstall(indexed)
@@ -375,7 +378,7 @@ def test_a_named_engine_is_installed_once_the_plan_holds(box, monkeypatch):
     assert "to be installed" in kit(box, *arguments, "--dry-run")
     assert installs == []
     kit(box, *arguments)
-    assert document(box, ".mcp.json")["mcpServers"]["gitnexus"]["command"] == sys.executable
+    assert "--unless-hooked" in claude_servers(box)["gitnexus"]["args"]
     assert (installs, box.status()["state"]) == ([1], "fresh")
 
 

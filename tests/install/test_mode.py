@@ -30,7 +30,7 @@ def test_it_is_the_clones_unless_it_is_shared_and_the_default_stays(box):
     box.kit(*INIT, "--yes")
     assert box.status()["mode"] == "block"
     box.kit(*INIT, "--mode", "wait")
-    assert (box.status()["mode"], box.git("status", "--porcelain")) == ("wait", "")
+    assert (box.status()["mode"], box.git("status", "--porcelain")) == ("wait", "?? .claude/")
     box.kit(*INIT, "--mode", "live", "--shared")
     assert "\nmode: live\n" in (box.root / ".gitnexus-kit.yaml").read_text()
     assert box.status()["mode"] == "live"

@@ -1,6 +1,5 @@
 """The user's and the team's own content survives the kit."""
 
-import json
 import os
 import signal
 import subprocess
@@ -13,10 +12,9 @@ from gitnexus_kit import engines, install, settings
 from gitnexus_kit.git import repo
 from gitnexus_kit.install import servers
 from gitnexus_kit.install.doctor import ownership
-from tests.install.helpers import ALL_HOSTS, change_json, document, init, kit, snapshot, uninstall
+from tests.install.helpers import ALL_HOSTS, document, init, kit, snapshot, uninstall
 from tests.support.sandbox import BIN, Sandbox
 
-MINE = {"command": "my-server"}
 INIT = ["init", "--no-index", *ALL_HOSTS]
 SIGNAL_MIDWAY = """
 import os, signal, sys
@@ -31,49 +29,6 @@ def signal_first(source, target):
 os.replace = signal_first
 main()
 """
-
-
-def agent(box, event):
-    return json.dumps(box.hook("claude", box.claude_payload("", {}, event)))
-
-
-@pytest.mark.parametrize(
-    ("happening", "says_so"),
-    [
-        (lambda box: agent(box, "SessionStart"), True),
-        (lambda box: agent(box, "Stop"), False),
-        (lambda box: box.claude("Bash", {"command": "git checkout team"})[1], True),
-        (lambda box: box.run("git", "commit", "--allow-empty", "-m", "x").stderr, True),
-        (lambda box: kit(box, "status"), True),
-        (init, True),
-    ],
-    ids=["agent start", "turn end", "agent's git", "git hook", "status", "init"],
-)
-def test_a_hidden_file_that_gains_the_users_entry_is_shown_to_git(indexed, happening, says_so):
-    box = indexed
-    box.git("checkout", "-qb", "team")
-    box.write(".mcp.json", "{}\n")
-    box.commit()
-    box.git("checkout", "-q", "main")
-    init(box)
-    assert "no longer hides" not in happening(box)
-    assert box.git("status", "--porcelain") == ""
-    change_json(box, ".mcp.json", lambda d: d["mcpServers"].update(mine=MINE))
-    assert ("no longer hides .mcp.json" in happening(box)) == says_so
-    assert box.run("git", "checkout", "team", check=False).returncode == 1
-    assert document(box, ".mcp.json")["mcpServers"]["mine"] == MINE
-    assert box.git("status", "--porcelain") == "?? .mcp.json"
-
-
-def test_a_users_file_in_another_worktree_is_not_hidden(indexed, tmp_path):
-    indexed.git("worktree", "add", "-q", tmp_path / "side")
-    side = Sandbox(tmp_path / "side")
-    side.write(".mcp.json", "{}")
-    init(indexed, "--host", "claude", "--host", "codex")
-    assert side.git("status", "--porcelain") == "?? .mcp.json"
-    side.write(".codex/hooks.json", "{}")
-    agent(indexed, "Stop")
-    assert side.git("status", "--porcelain") == "?? .codex/\n?? .mcp.json"
 
 
 @pytest.mark.parametrize("engine", engines.MODULES)
@@ -94,7 +49,6 @@ def test_init_renames_an_earlier_shared_entry(box, tmp_path, monkeypatch):
     box.git("clone", "-q", ".", tmp_path / "clone")
     for each in (box, Sandbox(tmp_path / "clone")):
         init(each, *ALL_HOSTS[:-2])
-        assert ("a teammate's own server" in kit(each, "status")) == (each is not box)
         init(each, "--yes")
         assert list(document(each, ".mcp.json")["mcpServers"]) == ["gitnexus-kit"]
         assert "[mcp_servers.gitnexus]" not in (each.root / ".codex/config.toml").read_text()
@@ -154,9 +108,9 @@ def test_doctor_names_the_owner_of_state_that_the_user_cannot_write(indexed, mon
 def test_nothing_is_written_through_a_tracked_link(box, tmp_path):
     other = Sandbox.create(tmp_path / "other")
     for each in (box, other):
-        init(each)
-    before = snapshot(other.root)
+        init(each, "--host", "copilot")
     (box.root / ".mcp.json").unlink()
+    before = snapshot(other.root)
     (box.root / ".mcp.json").symlink_to(other.root / ".mcp.json")
     (box.root / ".gitnexus-kit").symlink_to("src")
     box.git("add", "-f", ".mcp.json", ".gitnexus-kit")

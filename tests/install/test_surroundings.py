@@ -28,9 +28,8 @@ def test_a_submodule_is_not_changed_unasked(box, tmp_path):
 
 
 def test_a_new_file_that_gitignore_brings_back_is_named(box):
-    box.write(".gitignore", "!.mcp.json\n")
-    named = [line.split()[0] for line in init(box).splitlines() if "paths of this" in line]
-    assert named == [".mcp.json"]
+    box.write(".gitignore", "!status.md\n")
+    assert "an edit of yours: .claude/commands/gitnexus/status.md, " in init(box)
 
 
 def test_the_ignore_rules_of_a_removed_worktree_go_with_the_last_uninstall(box, tmp_path):

@@ -1,13 +1,15 @@
 """`init --user`, `uninstall --user` and the plugin's files."""
 
+import itertools
 import json
+import shutil
 from pathlib import Path
 
 import pytest
 
 from gitnexus_kit.install import plugin, user_wide
 from gitnexus_kit.install.workspace import Workspace
-from tests.install.helpers import doctor, guard_commands, init, kit, script, snapshot
+from tests.install.helpers import doctor, document, guard_commands, init, kit, script, snapshot
 from tests.support.sandbox import THREE_FILES
 
 ROOT = Path(__file__).parents[2]
@@ -121,3 +123,62 @@ def test_the_chosen_engine_is_the_one_for_a_repository_without_an_index(box, mon
     assert box.status()["engine"] == "graphify"
     kit(box, "uninstall", "--user", "--yes")
     assert box.status()["engine"] == "gitnexus"
+
+
+@pytest.mark.posix
+@pytest.mark.parametrize("edited", [False, True], ids=["copied", "copied and edited"])
+@pytest.mark.parametrize("name", THEIRS)
+def test_uninstall_follows_a_link_that_was_pointed_at_a_copy(box, name, edited):
+    link, old = Path.home() / name, box.write(Path.home() / "dotfiles/old", THEIRS[name])
+    link.parent.mkdir(exist_ok=True)
+    link.symlink_to(old)
+    init_user(box, "claude", "codex", "gemini")
+    new = Path(shutil.copy(old, old.with_name("new")))
+    new.write_bytes(new.read_bytes() + b"\n" * edited)
+    link.unlink()
+    link.symlink_to(new)
+    kit(box, "uninstall", "--user", "--yes")
+    assert old.read_bytes() == THEIRS[name].encode()
+    assert new.read_bytes().strip() == THEIRS[name].encode().strip()
+    assert link.is_symlink()
+
+
+def test_no_embeddings_holds_for_every_repository(box, monkeypatch):
+    monkeypatch.delenv("GITNEXUS_KIT_EMBEDDINGS", raising=False)
+    kit(box, "init", "--user", "--yes", "--host=claude", "--no-embeddings", "--mode=wait")
+    monkeypatch.delenv("GITNEXUS_KIT_ENGINE_COMMAND")
+    box.use_standin()
+    box.kit("refresh")
+    assert (box.status()["embeddings"]["state"], box.status()["mode"]) == ("off", "wait")
+
+
+@pytest.mark.parametrize("beside", [False, True], ids=["alone", "beside opencode.json"])
+def test_a_server_in_opencode_jsonc_is_not_doubled(box, beside):
+    folder = Path.home() / ".config/opencode"
+    theirs = '// mine\n{"mcp": {"graph": {"command": ["gitnexus", "mcp"]}}}'
+    box.write(folder / "opencode.jsonc", theirs)
+    if beside:
+        box.write(folder / "opencode.json", "{}")
+    init_user(box, "opencode")
+    written = [file.read_text() for file in sorted(folder.glob("opencode.json*"))]
+    assert written == ["{}"] * beside + [theirs]
+
+
+def test_a_long_history_in_claude_codes_file_is_not_parsed_value_by_value(box, monkeypatch):
+    history = [{"display": "a question", "pastedContents": {}}] * 100
+    projects = {f"/code/{number}": {"history": history} for number in range(1300)}
+    file = box.write(Path.home() / ".claude.json", json.dumps({"projects": projects}, indent=2))
+    before, loads, calls = file.read_bytes(), json.loads, itertools.count()
+    assert len(before) > 11_000_000
+
+    def counted(*arguments, **options):
+        assert next(calls) < 100_000
+        return loads(*arguments, **options)
+
+    monkeypatch.setattr(json, "loads", counted)
+    diff = kit(box, "init", "--user", "--host=claude", "--dry-run")
+    assert f"@@ -{len(before.splitlines()) - 4}," in diff
+    init_user(box)
+    assert list(document(box, file)["mcpServers"]) == ["gitnexus"]
+    kit(box, "uninstall", "--user", "--yes")
+    assert file.read_bytes() == before

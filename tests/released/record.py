@@ -40,13 +40,18 @@ def all_files(box):
     }
 
 
-def wiring(box):
+def wiring(box, sample="wiring", hosts=project.HOSTS):
     box.use_standin()
     before = all_files(box)
-    box.kit("init", "--yes", "--no-index", *(f"--host={host}" for host in project.HOSTS))
+    box.kit("init", "--yes", "--no-index", *(f"--host={host}" for host in hosts))
     written = [name for name, data in all_files(box).items() if before.get(name) != data]
     names = [name for name in written if not name.startswith(STATE)]
-    kept.keep("wiring", box, [*names, f"{STATE}/install.json"], PROGRAMS, RELEASE)
+    kept.keep(sample, box, [*names, f"{STATE}/install.json"], PROGRAMS, RELEASE)
+
+
+def hidden_wiring(box):
+    """With no files of the user's, so that the kit makes them all."""
+    wiring(sandbox.Sandbox.create(box.root.with_name("new")), "hidden-wiring", ["claude", "cursor"])
 
 
 def pinned_command(box):
@@ -176,7 +181,7 @@ def cache_and_store(_):
 
 STEPS = {
     kept.FIRST: (pinned_command, notes_and_conversation),
-    kept.SECOND: (user_wide, endpoint_and_options, baseline, cache_and_store),
+    kept.SECOND: (hidden_wiring, user_wide, endpoint_and_options, baseline, cache_and_store),
 }
 
 if __name__ == "__main__":

@@ -13,6 +13,7 @@ import sys
 import pytest
 
 from gitnexus_kit import __version__
+from tests.install.helpers import claude_servers
 from tests.support import sandbox, wheel
 from tests.support.environment import OUTER_ENVIRONMENT
 from tests.support.mcp_client import McpClient
@@ -63,7 +64,7 @@ def test_the_main_job(box, tmp_path, monkeypatch, installer, source, python):
     box.edit(*sandbox.THREE_FILES[1:], text="\n\ndef logout():\n    return 0\n")
     assert "deny" in json.dumps(box.hook("claude", payload, command))
     assert box.hook("claude", payload, command) is None
-    entry = json.loads((box.root / ".mcp.json").read_text())["mcpServers"]["graphify"]
+    entry = claude_servers(box)["graphify"]
     with McpClient([entry["command"], *entry["args"]], box.root, dict(os.environ)) as server:
         assert "src/" in server.call("get_node", label="logout")
     box.settle()

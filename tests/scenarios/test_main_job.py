@@ -9,6 +9,7 @@ import itsdangerous
 import pytest
 
 from gitnexus_kit.refresh import session
+from tests.install.helpers import LOCAL, claude_servers, visible
 from tests.support.mcp_client import McpClient
 from tests.support.sandbox import SOURCES, THREE_FILES, Sandbox, wait_until
 from tests.support.shells import start_hook
@@ -61,8 +62,8 @@ def test_block_refresh_and_let_through(box):
     box.configure(autoRefresh=False)
     output = box.kit("init", "--host", "claude", "--host", "cursor", "--yes", "--no-embeddings")
     assert "Noncommercial" in output.stdout + output.stderr
-    assert box.git("status", "--porcelain") == ""
-    entry = read(box, ".mcp.json")["mcpServers"]["gitnexus"]
+    assert visible(box) == [LOCAL, ".cursor/hooks.json", ".cursor/mcp.json"]
+    entry = claude_servers(box)["gitnexus"]
     blocked, passed = ("deny",) * 3, (None,) * 3
 
     with McpClient([entry["command"], *entry["args"]], box.root, dict(os.environ)) as server:
@@ -85,7 +86,7 @@ def test_block_refresh_and_let_through(box):
         assert "in full" not in box.kit("refresh", "--no-embeddings").stdout
         assert "not found" in impact()
 
-    assert box.git("status", "--porcelain") == ""
+    assert visible(box) == [LOCAL, ".cursor/hooks.json", ".cursor/mcp.json"]
     counts = json.loads(box.kit("scorecard", "--json").stdout)["counts"]
     assert (counts["driftRefreshBlocks"], counts["graphCalls"]) == (6, 12)
 
@@ -102,5 +103,5 @@ def test_block_refresh_and_let_through(box):
         return box.kit("status", "--check", check=False).returncode == 0
 
     wait_until(stage_and_look, "the index to turn fresh by itself", seconds=400)
-    assert box.git("status", "--porcelain") == "M  README.md"
+    assert box.git("status", "--porcelain", "-uno") == "M  README.md"
     box.settle()

@@ -11,7 +11,7 @@ import pytest
 
 from tests.support.clients import Edit, Mcp, Read, Resource, Shell, run_client
 from tests.support.model_apis import Call
-from tests.support.sandbox import THREE_FILES
+from tests.support.sandbox import THREE_FILES, Sandbox
 
 pytestmark = [pytest.mark.real, pytest.mark.slow, pytest.mark.usefixtures("real_gitnexus")]
 
@@ -109,10 +109,28 @@ def stale(box):
 
 def test_claude_code_started_in_a_subdirectory_is_guarded_under_any_server_name(stale):
     box = stale("claude")
-    servers = box.root / ".mcp.json"
+    servers = Path.home() / ".claude.json"
     servers.write_text(servers.read_text().replace('"gitnexus":', '"atlas":'))
     query = Mcp("impact", NEW_SYMBOL.arguments, server="atlas")
     assert BLOCK in drive(box, "claude", {"query": query}, cwd=box.root / "src")["query"]
+
+
+def test_claude_code_in_a_new_worktree_is_guarded_with_no_file_of_its_own(stale, tmp_path):
+    stale("claude").git("worktree", "add", "-q", tmp_path / "topic")
+    topic = Sandbox(tmp_path / "topic")
+    assert topic.git("status", "--porcelain") == ""
+    seen = drive(topic, "claude", {"housekeeping": Mcp("list_repos"), "query": NEW_SYMBOL})
+    assert "repositories" in seen["housekeeping"]
+    assert "[gitnexus-kit: brief]" in seen["opening"]
+    assert "[gitnexus-kit: " in seen["query"]
+
+
+def test_claude_codes_server_guards_itself_once_git_clean_has_taken_the_hooks(stale):
+    box = stale("claude")
+    box.git("clean", "-fdq")
+    seen = drive(box, "claude", {"query": NEW_SYMBOL})
+    assert "[gitnexus-kit: brief]" not in seen["opening"]
+    assert BLOCK in seen["query"]
 
 
 def test_shared_wiring_meets_a_call_in_two_hook_files_and_the_proxy_and_counts_it_once(stale):
@@ -162,6 +180,9 @@ def test_the_way_out_works_inside_codexs_sandbox(stale):
 @pytest.mark.parametrize("hosts", [["claude"], ["claude", "copilot"]], ids="+".join)
 def test_copilot_is_guarded_by_claude_codes_hooks_and_counted_once(stale, hosts):
     box = stale(*hosts)
+    server = {"gitnexus": {"command": "gitnexus", "args": ["mcp"]}}
+    if "copilot" not in hosts:
+        box.write(".mcp.json", json.dumps({"mcpServers": server}))
     seen = drive(box, "copilot", {"housekeeping": Mcp("list_repos"), "query": NEW_SYMBOL})
     assert seen["opening"].count("[gitnexus-kit: brief]") == 1
     assert BLOCK in seen["query"]

@@ -7,6 +7,7 @@ import os
 from gitnexus_kit import engines, hosts
 from gitnexus_kit.git import repo as git_repo
 from gitnexus_kit.hosts.base import mapping_at, text_at, texts_at
+from gitnexus_kit.hosts.claude import project_key
 from gitnexus_kit.model import Record
 from gitnexus_kit.shell.options import by_name, split_options
 from gitnexus_kit.state import cache, files, layout, stats
@@ -102,7 +103,7 @@ def registered(context: HookContext) -> dict[str, Server]:
     paths = dict.fromkeys(path for root in roots for path in host.server_files(root))
     listed = [each for path in paths for each in _listed_in(context, path)]
     found: dict[str, Server] = {}
-    for wanted in (*roots, ""):
+    for wanted in (*roots, project_key(context.repo), ""):
         for scope, name, fields in listed:
             if scope == wanted:
                 found.setdefault(name, Server(**fields))

@@ -14,7 +14,7 @@ from gitnexus_kit.install import fragments, merging, servers, wired
 from gitnexus_kit.install.doctor import processes
 from gitnexus_kit.install.doctor.check import Check, failed, passed, skipped, warned
 from gitnexus_kit.install.programs import CLI
-from gitnexus_kit.install.record import InstallRecord, shown
+from gitnexus_kit.install.record import InstallRecord
 from gitnexus_kit.install.wired import RUN_INIT
 from gitnexus_kit.model import KitError
 from gitnexus_kit.settings import Settings
@@ -95,25 +95,22 @@ def _version(repo: Repo, engine: Engine, command: list[str], install: str) -> Ch
 
 
 def _launch(repo: Repo, installed: InstallRecord, host: str, engine: Engine) -> Launch | Check:
-    section, path = fragments.load(host)["server"], fragments.server_file(repo, host)
+    section, title = fragments.load(host)["server"], fragments.load(host)["title"]
     try:
-        listed = merging.value_at(wired.document(path), (section["under"],))
+        found = wired.server_entries(repo, host, engine.name)
     except (KitError, OSError) as error:
         return failed("MCP server", str(error), f"correct that, then {RUN_INIT}")
-    listed = listed if isinstance(listed, dict) else {}
     recorded = [value for file in installed.files.values() for value in file.values.values()]
     written = [servers.words(value) for value in recorded]
-    found = [e for name, e in listed.items() if name == engine.name or servers.serves(engine, e)]
     for entry in found:
         argv = servers.words(entry)
         variables = _variables(entry, section)
         by_team = argv[:2] == [CLI, "mcp"] and not variables and not section.get("perUser")
         if argv and (argv in written or by_team):
             return tuple(argv), variables
-    place = shown(repo, path)
     if not found or section.get("proxy"):
-        return failed("MCP server", f"{place} lacks the kit's entry for {engine.title}", RUN_INIT)
-    return skipped("MCP server", f"the entry in {place} is not the kit's, so it was not started")
+        return failed("MCP server", f"{title} lacks the kit's entry for {engine.title}", RUN_INIT)
+    return skipped("MCP server", f"the entry for {title} is not the kit's, so it was not started")
 
 
 def _variables(entry: Any, section: dict[str, Any]) -> tuple[tuple[str, str], ...]:

@@ -6,7 +6,6 @@ import json
 import os
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import product
 from pathlib import Path
 from typing import Any
 
@@ -69,6 +68,8 @@ def user_hooks(repo: Repo, installed: InstallRecord) -> Iterator[Check]:
 
 def _commands(repo: Repo, name: str, host: str, candidates: tuple[Programs, ...]) -> list[Check]:
     fragment, present = fragments.load(host), wired.host_hooks(repo, host)
+    if not present:
+        return [skipped(name, "it runs the main checkout's hooks here, so run `doctor` there")]
     programs = _written_by(host, present, candidates)
     if programs is None:
         detail = f"a command in {fragment['hooks']['file']} is not the one that this install writes"
@@ -77,7 +78,7 @@ def _commands(repo: Repo, name: str, host: str, candidates: tuple[Programs, ...]
     check = _in_each_way(repo, name, host, own, programs, present)
     if check.status == "fail":
         return [check]
-    if problem := wired.outdated(repo, host):
+    if problem := wired.team_problem(repo, host):
         return [Check.of_problem(name, problem, "warn")]
     checks = [check]
     for guest in guests:  # other hosts load the file too, but this user may not have them
@@ -90,9 +91,9 @@ def _commands(repo: Repo, name: str, host: str, candidates: tuple[Programs, ...]
 
 
 def _written_by(host: str, present: Hooks, candidates: tuple[Programs, ...]) -> Programs | None:
-    """A command that the kit did not write, now or earlier, is never run."""
-    for programs, plain in product(candidates, (False, True)):
-        expected = fragments.hooks(host, ["always"], programs, plain)
+    """A command that the kit would not write is never run."""
+    for programs in candidates:
+        expected = fragments.hooks(host, ["always"], programs)
         if all(
             all_commands({event: entries}) == all_commands({event: expected.get(event, [])})
             for event, entries in present.items()
@@ -112,8 +113,7 @@ def _in_each_way(
         argv, stdin = start.invocation(command, json.dumps(payload))
         check = probe.run(repo, name, host, argv, programs.path(GUARD), stdin, denial)
         if check.status == "fail":
-            fix = wired.RUN_INIT if starts.defeats(host, command) else check.fix
-            return replace(check, detail=f"{check.detail} ({start})", fix=fix)
+            return replace(check, detail=f"{check.detail} ({start})")
     return check
 
 

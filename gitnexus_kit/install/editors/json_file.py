@@ -7,9 +7,7 @@ import re
 from typing import Any
 
 from gitnexus_kit.install.editors.encoding import FormatError, newline_of
-from gitnexus_kit.install.editors.json_tree import Node, line_at, parse
-
-KeyPath = tuple[str | int, ...]
+from gitnexus_kit.install.editors.json_tree import KeyPath, Node, line_at, parse
 
 
 def load(text: str) -> dict[str, Any]:
@@ -19,7 +17,7 @@ def load(text: str) -> dict[str, Any]:
 
 def assign(text: str, path: KeyPath, value: Any) -> str:
     """Sets a value, making the objects above it. An index past a list's end appends."""
-    root = parse(text)
+    root = parse(text, path)
     if root is None:
         newline = newline_of(text)
         opening = text + newline if text and not text.endswith("\n") else text
@@ -42,7 +40,7 @@ def assign(text: str, path: KeyPath, value: Any) -> str:
 
 
 def delete(text: str, path: KeyPath) -> str:
-    parent = parse(text)
+    parent = parse(text, path)
     for key in path[:-1]:
         parent = parent and parent.child(key)
     node = parent and parent.child(path[-1])

@@ -5,11 +5,13 @@ from __future__ import annotations
 import json
 import re
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NoReturn
 
 from gitnexus_kit.install.editors.encoding import FormatError
 
 MOST_DEPTH = 64
+
+KeyPath = tuple[str | int, ...]
 
 _GAP = re.compile(r"[ \t\r\n]+|(//[^\r\n]*|/\*.*?\*/)", re.DOTALL)
 _SCALAR = re.compile(r'"[^"\\\n]*(?:\\.[^"\\\n]*)*"|-?[0-9][0-9.eE+-]*|true|false|null')
@@ -31,14 +33,17 @@ class Node:
         return next((child for child in reversed(self.children) if child.key == key), None)
 
 
-def parse(text: str) -> Node | None:
-    """The top-level object, or None if the text holds only blanks and comments."""
+def parse(text: str, path: KeyPath = ()) -> Node | None:
+    """The top-level object, or None if the text holds only blanks and comments.
+
+    Every node has its value, but only those along `path` are sure to have their children.
+    """
     parser = _Parser(text)
     if not parser.peek():
         return None
     if parser.peek() != "{":
         raise parser.error("the file must hold a JSON object")
-    root = parser.value(depth=1)
+    root = parser.value(depth=1, path=path)
     if parser.peek():
         raise parser.error("there is more text after the closing brace")
     return root
@@ -48,7 +53,7 @@ def liberties(text: str) -> dict[str, int]:
     """What the text has that strict JSON forbids, each with the first line that has it."""
     parser = _Parser(text)
     if parser.peek():
-        parser.value(depth=1)
+        parser.value(depth=1, path=())
         parser.peek()
     return {liberty: line_at(text, offset) for liberty, offset in parser.liberties.items()}
 
@@ -57,12 +62,20 @@ def line_at(text: str, offset: int) -> int:
     return text.count("\n", 0, offset) + 1
 
 
+def _refuse_constant(name: str) -> NoReturn:
+    raise ValueError(name)
+
+
+_STRICT_JSON = json.JSONDecoder(parse_constant=_refuse_constant)
+
+
 class _Parser:
     def __init__(self, text: str) -> None:
         self.text = text
         self.at = 0
         self.content_end = 0
         self.liberties: dict[str, int] = {}
+        self.is_strict_so_far = True
 
     def error(self, reason: str) -> FormatError:
         return FormatError(line_at(self.text, self.at), reason)
@@ -83,9 +96,12 @@ class _Parser:
         found = repr(self.peek()) if self.peek() else "the end of the file"
         return self.error(f"expected {what}, found {found}")
 
-    def value(self, depth: int) -> Node:
+    def value(self, depth: int, path: KeyPath | None = None) -> Node:
+        """`path` leads on from here to what is edited. It is None off that way."""
         if self.peek() in ("{", "["):
-            return self.container(depth)
+            if path is None and (node := self.strict_container()):
+                return node
+            return self.container(depth, path)
         start, token = self.at, _SCALAR.match(self.text, self.at)
         if not token:
             raise self.expected("a JSON value")
@@ -95,7 +111,19 @@ class _Parser:
             raise self.error("this string or number is not valid JSON") from None
         return Node(start, self.advance(len(token[0])), value)
 
-    def container(self, depth: int) -> Node:
+    def strict_container(self) -> Node | None:
+        """Python's own parser is far faster, which counts for a host's file of many megabytes."""
+        if not self.is_strict_so_far:
+            return None
+        start = self.at
+        try:
+            value, end = _STRICT_JSON.raw_decode(self.text, start)
+        except (ValueError, RecursionError):
+            self.is_strict_so_far = False  # each failure costs a pass over the text
+            return None
+        return Node(start, self.advance(end - start), value)
+
+    def container(self, depth: int, path: KeyPath | None) -> Node:
         if depth > MOST_DEPTH:
             raise self.error(f"values are nested deeper than the limit of {MOST_DEPTH} levels")
         node, closer = Node(self.at), "}" if self.peek() == "{" else "]"
@@ -105,7 +133,7 @@ class _Parser:
                 raise self.expected(f"a comma or {closer}")
             entry_start = self.at
             key = self.key() if closer == "}" else len(node.children)
-            child = self.value(depth + 1)
+            child = self.value(depth + 1, path[1:] if path and path[0] == key else None)
             child.key, child.entry_start = key, entry_start
             node.children.append(child)
             if self.peek() == ",":

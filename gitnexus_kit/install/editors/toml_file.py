@@ -10,7 +10,7 @@ import tomlkit
 from tomlkit.exceptions import TOMLKitError
 
 from gitnexus_kit.install.editors.encoding import FormatError, newline_of
-from gitnexus_kit.install.editors.json_file import KeyPath
+from gitnexus_kit.install.editors.json_tree import KeyPath
 
 _ABSENT = object()
 
