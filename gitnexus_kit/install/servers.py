@@ -48,10 +48,9 @@ def entries(
         own = listed.get(name)
         _name_other_index(space, section, path, engine, name, own)
         argv, variables = _launch(space, host, path, engine, command)
-        if server_list.personal and not section.get("proxy") and command and _is_free(own):
-            # The entry outlives the hooks, which `git clean` or a checkout can take away.
+        if "startedByKit" in section and command and _is_the_kits_to_start(space, path, own):
             kit = space.programs_for(path).path(CLI)
-            argv = [kit, "mcp", "--engine", engine.name, "--unless-hooked", host]
+            argv = [kit, "mcp", "--engine", engine.name, *section["startedByKit"]]
         if section.get("perUser"):
             name, own = _entry_for_this_repository(space, path, engine, listed, name, argv)
         elif _is_for_team(space, path) and _shadows(engine, listed):
@@ -131,9 +130,13 @@ def _is_plain(engine: Engine, entry: Any) -> bool:
     return _stem(argv[0]) in (CLI, *engines.calls_of(engine.name).programs)
 
 
-def _is_free(own: Any) -> bool:
-    """Whether there is no entry, or only the one that the kit wrote for another worktree."""
-    return own is None or "--unless-hooked" in words(own)
+def _is_the_kits_to_start(space: Workspace, path: str, own: Any) -> bool:
+    """For a host that may run the server without the hooks, so that the proxy has to step in.
+
+    The proxy takes no options, so an entry of the user's own stays the engine's.
+    """
+    is_free = own is None or _stem(words(own)[0] if words(own) else "") == CLI
+    return is_free and bool(space.programs_for(path).folder)
 
 
 def _stays(space: Workspace, section: dict[str, Any], path: str, engine: Engine, own: Any) -> bool:

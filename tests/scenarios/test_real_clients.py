@@ -166,6 +166,12 @@ def test_codex_in_code_mode_shows_the_reason_although_the_script_swallows_the_er
     assert BLOCK in seen["script"]
 
 
+def test_codex_is_guarded_before_its_hooks_are_approved(stale):
+    seen = drive(stale("codex"), "codex-unapproved", {"query": NEW_SYMBOL})
+    assert "[gitnexus-kit: brief]" not in seen["opening"]
+    assert BLOCK in seen["query"]
+
+
 def test_the_way_out_works_inside_codexs_sandbox(stale):
     box = stale("codex")
     way_out = Shell('gitnexus-kit fallback "in the sandbox"')

@@ -61,8 +61,9 @@ class ClaudeCode:
 class Codex:
     api = model_apis.OpenAiResponses()
 
-    def __init__(self, model):
+    def __init__(self, model, hooks_approved=True):
         self.model = model
+        self.hooks_approved = hooks_approved
 
     def launch(self, origin, env, root, servers):
         settings = f"""\
@@ -83,8 +84,9 @@ env_key = "MOCK_KEY"
         file = folder / "config.toml"
         kept = tomlkit.loads(file.read_text()).unwrap() if file.exists() else {}
         _write(file, tomlkit.dumps(kept | tomlkit.loads(settings).unwrap()))
-        # The flag stands in for the user's approval under /hooks.
-        arguments = ["exec", "--json", "--dangerously-bypass-hook-trust", "-s", "workspace-write"]
+        arguments = ["exec", "--json", "-s", "workspace-write"]
+        if self.hooks_approved:  # the flag stands in for the user's approval under /hooks
+            arguments.append("--dangerously-bypass-hook-trust")
         # Codex hands a server almost no variables, and these keep the engine off the network.
         offline = [f"env.{name}={json.dumps(env[name])}" for name in _OFFLINE if name in env]
         for server in servers:
@@ -214,6 +216,7 @@ SETUPS = {
     "claude": ClaudeCode(),
     "codex": Codex("gpt-5.5"),
     # This model calls tools from JavaScript: its steps are `Call("exec", source)`.
+    "codex-unapproved": Codex("gpt-5.5", hooks_approved=False),
     "codex-code-mode": Codex("gpt-6.1-sol"),
     "gemini": GeminiCli(),
     "copilot": CopilotCli(),
