@@ -39,6 +39,8 @@ catalog:
              php8, swift, dart, zig, cbl, cob, cpy, cobol, copybook, jcl, job, proc,
              html, htm, ejs, hbs, cshtml,
              rakefile, gemfile, guardfile, vagrantfile, brewfile]
+    # The files whose rules keep even tracked source out of the graph.
+    ignoreFiles: [.gitnexusignore, .gitignore]
     # How gates and the brief word a call. A gate passes for an engine that lacks its key.
     # {name} stands for a symbol and {path} for a file, each as a quoted string. The word before
     # the bracket is the tool: a completed call of it satisfies the `impact` or `changes` gate.
@@ -108,6 +110,7 @@ catalog:
              robot, rs, scala, sh, skill, sln, slnx, sol, sql, sv, svelte, svh, swift, tf, tfvars,
              toc, trigger, ts, tsx, v, vb, vbproj, vh, vue, xaml, yaml, yml, zig,
              toml, xml, mod, "#!"]
+    ignoreFiles: [.graphifyignore]
     suggest:  # it has no tool for uncommitted changes
       definition: "get_node(label={name})"
       usages: "get_neighbors(label={name})"
@@ -139,6 +142,7 @@ catalog:
              java, jl, js, jsx, ksh, kt, lua, luau, m, mjs, mts, nix, php, pl, pm, ps1, psd1, psm1,
              py, r, rb, res, resi, rs, scala, sh, sol, sql, sv, svelte, svh, swift, t, tf, ts, tsx,
              v, vb, vh, vue, xs, zig, zsh, properties, yaml, yml, "#!"]
+    ignoreFiles: [.code-review-graphignore]
     suggest:
       definition: "semantic_search_nodes_tool(query={name})"
       usages: "query_graph_tool(pattern=\"callers_of\", target={name})"

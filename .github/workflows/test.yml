@@ -21,7 +21,11 @@ jobs:
       - id: python
         uses: actions/setup-python@v5
         with:
-          python-version: ${{ matrix.python }}
+          # The last is the default. The engines need 3.11 or later, and one test needs 3.10.
+          python-version: |
+            3.10
+            3.12
+            ${{ matrix.python }}
       - uses: actions/setup-node@v4
         with:
           node-version: "22"

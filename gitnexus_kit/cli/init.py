@@ -108,7 +108,7 @@ def command(
         return
     used = [engines.get(name) for name in found]
     _pull_first(repo, used)
-    if not run_in_foreground(repo, load_settings(repo), used, RunOptions()):
+    if not run_in_foreground(repo, load_settings(repo), used, RunOptions(may_drop=yes)):
         raise KitError(
             "the hooks are wired, but the index is not ready; run `gitnexus-kit refresh`"
         )
@@ -232,7 +232,7 @@ def _engines(
     if left_out := [name for name in named if settings.engines and name not in settings.engines]:
         dialog.tell(f"Add {left_out[0]} to `engines` in the settings, or it will not be refreshed.")
     indexed = [name for name in engines.MODULES if engines.get(name).has_index(repo)]
-    names = [*named, *(settings.engines or indexed)]
+    names = [*named, *(settings.engines or indexed), *settings.added_engines]
     chosen = map(engines.get, dict.fromkeys(names)) if names else engines.in_use(repo, settings)
     found = {engine.name: commands.find(repo, engine, settings) for engine in chosen}
     stuck = found == {engines.DEFAULT: None} and not (names or no_index or executables.which("npm"))

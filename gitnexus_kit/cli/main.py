@@ -22,6 +22,7 @@ COMMANDS = (
     "impact",
     "cache",
     "fallback",
+    "trust",
     "scorecard",
     "doctor",
     "note",

@@ -9,7 +9,7 @@ import click
 from rich.progress import Progress, SpinnerColumn, TextColumn, TimeElapsedColumn
 
 from gitnexus_kit import engines as engine_registry
-from gitnexus_kit.cli import common
+from gitnexus_kit.cli import common, dialog
 from gitnexus_kit.engines import outputs
 from gitnexus_kit.engines.base import Engine
 from gitnexus_kit.engines.indexer import Report, RunOptions
@@ -30,15 +30,40 @@ _PIPED_PROGRESS_SECONDS = 10
 @click.option("--no-embeddings", is_flag=True, help="Build the graph only.")
 @click.option("--embeddings", is_flag=True, help="Build them again after `init --no-embeddings`.")
 @click.option("--background", is_flag=True, help="Start it and return; it downloads nothing.")
-def command(full: bool, pdg: bool, no_embeddings: bool, embeddings: bool, background: bool) -> None:
+@click.option(
+    "--vectors",
+    type=click.Choice(["extend", "replace"], case_sensitive=False),
+    help="Add to stored vectors whose model the kit does not know, or embed everything anew.",
+)
+@click.option("--yes", "-y", is_flag=True, help="Drop what of the index the kit cannot rebuild.")
+def command(
+    full: bool,
+    pdg: bool,
+    no_embeddings: bool,
+    embeddings: bool,
+    background: bool,
+    vectors: str | None,
+    yes: bool,
+) -> None:
     """Bring the index up to date, and check the result."""
-    if embeddings and (no_embeddings or background):
-        raise click.UsageError("--embeddings goes with neither --no-embeddings nor --background")
+    asks_for_embeddings = embeddings or bool(vectors)
+    if asks_for_embeddings and (no_embeddings or background):
+        option = "--vectors" if vectors else "--embeddings"
+        raise click.UsageError(f"{option} goes with neither --no-embeddings nor --background")
     repo = common.current_repo()
     settings = common.load_settings(repo)
+    for refusal in settings.refused():
+        click.echo(f"Warning: {refusal.explain()}.", err=True)
     engines = engine_registry.in_use(repo, settings)
     if not background:
-        options = RunOptions(full, pdg, not no_embeddings, embeddings_asked=embeddings)
+        options = RunOptions(
+            full=full or vectors == "replace",
+            pdg=pdg,
+            embeddings=not no_embeddings,
+            embeddings_asked=asks_for_embeddings,
+            vectors=vectors or "",
+            may_drop=yes,
+        )
         if not run_in_foreground(repo, settings, engines, options):
             raise SystemExit(1)
         return
@@ -69,6 +94,8 @@ def _refresh(index: GuardedIndex, options: RunOptions) -> bool:
         with _progress(f"Refreshing the {engine.title} index") as (say, progress):
             log = RefreshLog(index, say, progress)
             freshness = session.run(index, log, options, "asked for", even_if_fresh=True)
+    except outputs.NeedsConsent as loss:
+        return _ask_before_dropping(index, options, str(loss))
     except (KitError, OSError) as error:
         click.echo(f"Error: the {engine.title} refresh failed: {printable(str(error))}", err=True)
         click.echo(f"Log: {RefreshLog(index).path}", err=True)
@@ -79,6 +106,18 @@ def _refresh(index: GuardedIndex, options: RunOptions) -> bool:
         return False
     click.echo(f"The {engine.title} index is fresh ({duration(time.monotonic() - started)}).")
     return True
+
+
+def _ask_before_dropping(index: GuardedIndex, options: RunOptions, loss: str) -> bool:
+    title = index.engine.title
+    if not (options.full or options.pdg) and index.inspect().freshness.state == "fresh":
+        dialog.tell(f"The {title} index matches your files, and is left as it is: {loss}.")
+        return True
+    dialog.tell(f"A refresh would drop a part of the {title} index: {loss}.")
+    if dialog.can_ask() and dialog.ask("Drop that part?", default=False):
+        return _refresh(index, replace(options, may_drop=True))
+    click.echo(f"Error: the {title} index was not refreshed.", err=True)
+    return False
 
 
 @contextmanager

@@ -56,13 +56,17 @@ def named_in(name: str) -> str | None:
 
 
 def in_use(repo: Repo, settings: Settings) -> list[Engine]:
-    """The engines that the settings name, else those with an index or set up by `init`."""
+    """The engines that the settings name, else those with an index or set up by `init`.
+
+    The committed file only adds to them.
+    """
     names = settings.engines or [
         name for name in MODULES if pins.pinned(repo, name) or get(name).has_index(repo)
     ]
     if not names and repo.git_dir != repo.common_dir:
         main = repo.replace(root=os.path.dirname(repo.common_dir))
         names = [name for name in MODULES if get(name).has_index(main)]
+    names = list(dict.fromkeys([*names, *settings.added_engines]))
     if not names:
         from gitnexus_kit.state import user
 

@@ -13,6 +13,8 @@ from gitnexus_kit.text import quote
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Iterator
+
     from gitnexus_kit.engines.base import Engine
     from gitnexus_kit.engines.indexer import Invocation
     from gitnexus_kit.git.repo import Repo
@@ -29,11 +31,20 @@ def find(repo: Repo, engine: Engine, settings: Settings) -> list[str] | None:
         return command
     if "" in settings.engine_command and engines.in_use(repo, settings)[0] is engine:
         return settings.engine_command[""]
-    command = pins.pinned(repo, engine.name)
-    if command and _is_usable(repo, command):
-        return command
-    command = engines.indexer_of(engine.name).find(repo) or pins.pinned(user.scope(), engine.name)
-    return command if command and _is_usable(repo, command) else None
+    indexer = engines.indexer_of(engine.name)
+    for command in _installs(repo, engine):
+        if not indexer.objection(command):
+            return command
+    return None
+
+
+def _installs(repo: Repo, engine: Engine) -> Iterator[list[str]]:
+    pinned = pins.pinned(repo, engine.name)
+    if pinned and _is_usable(repo, pinned):
+        yield pinned
+    other = engines.indexer_of(engine.name).find(repo) or pins.pinned(user.scope(), engine.name)
+    if other and _is_usable(repo, other):
+        yield other
 
 
 def _is_usable(repo: Repo, command: list[str]) -> bool:
@@ -59,9 +70,10 @@ def _installs_around(path: str) -> list[str]:
 def require(repo: Repo, engine: Engine, settings: Settings) -> list[str]:
     command = find(repo, engine, settings)
     if command is None:
-        raise KitError(
-            f"{engine.title} is not installed; run `gitnexus-kit init --engine {engine.name}`"
-        )
+        passed_over = next(_installs(repo, engine), None)
+        cause = passed_over and engines.indexer_of(engine.name).objection(passed_over)
+        cause = f"{cause}, or" if cause else f"{engine.title} is not installed;"
+        raise KitError(f"{cause} run `gitnexus-kit init --engine {engine.name}`")
     return command
 
 

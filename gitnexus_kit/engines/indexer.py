@@ -11,6 +11,7 @@ from gitnexus_kit.engines.base import IndexInfo
 from gitnexus_kit.git.repo import Repo
 from gitnexus_kit.state import files
 from gitnexus_kit.symbols.table import Symbols
+from gitnexus_kit.trust.refusals import Refusal
 
 Report = Callable[[str], None]
 
@@ -34,6 +35,8 @@ class RunOptions:
     unattended: bool = False  # no download, no install, no endpoint that is new to the user
     is_background: bool = False  # no one waits for it
     while_serving: bool = False  # queries go on meanwhile
+    vectors: str = ""  # extend or replace: the user's word on those that are stored
+    may_drop: bool = False  # what of the index the kit cannot build again
     work_expected: bool = False  # the kit knows that the index lacks something
 
 
@@ -44,6 +47,7 @@ class Run:
     notices: tuple[str, ...] = ()  # to be said before it starts
     preparation: Invocation | None = None  # to be run first; if it fails, the run says why
     follow_up: Invocation | None = None  # to be run after it has succeeded
+    afterwards: Callable[[], None] | None = None  # the kit's own last step, after a success
     explanations: dict[str, str] = field(default_factory=dict)  # by a sign in its last words
     # Files that the engine obeys, with their stat data as vetted. If one moves, the run is stopped.
     vetted: dict[str, tuple[int, ...]] = field(default_factory=dict)
@@ -72,6 +76,12 @@ class Indexer(Protocol):
 
     def install(self, report: Report) -> list[str]:
         """Downloads the pinned version into the user's cache."""
+
+    def objection(self, command: list[str]) -> str:
+        """Why this install would run a branch's code, with the fix; empty if it would not."""
+
+    def refusals(self, repo: Repo) -> list[Refusal]:
+        """What the checkout's files ask of the engine and do not get."""
 
     def warnings(self, command: list[str]) -> list[str]:
         """What is wrong with this install or its runtime, each with its fix."""

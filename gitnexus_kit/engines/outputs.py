@@ -23,6 +23,10 @@ class NeedsPerson(KitError):
     """No failure: a foreground refresh would work."""
 
 
+class NeedsConsent(NeedsPerson):
+    """The run would drop a part of the index, which the user must agree to."""
+
+
 class Watch:
     """Repeats a check whenever git's index has changed, as a checkout or a removal does."""
 

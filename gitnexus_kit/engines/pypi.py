@@ -19,9 +19,12 @@ from gitnexus_kit.git import commands
 from gitnexus_kit.git.repo import Repo
 from gitnexus_kit.model import KitError
 from gitnexus_kit.state import files, user
+from gitnexus_kit.text import quote
+from gitnexus_kit.trust.refusals import Refusal
 
 _FINISHED = "installed"
 _NEWEST_PYTHON_SOUGHT = 16
+_FIRST_SAFE_PYTHON = (3, 11)  # before it, `python -c` always imports from the current folder
 _VERSION_PROBE = "import sys; print(*sys.version_info[:3])"
 
 
@@ -32,14 +35,25 @@ class Package:
     requirement: str  # the name, with extras
     version: str
     megabytes: int
-    oldest_python: tuple[int, ...] = (3, 10)
+    oldest_python: tuple[int, ...]
     python_below: tuple[int, ...] = (4,)
 
     def find(self, root: str | None = None) -> list[str] | None:
         """One on PATH, else the kit's own."""
-        if on_path := executables.which(self.program, root=root):
+        on_path = executables.which(self.program, root=root)
+        if on_path and not self.objection([on_path]):
             return [on_path]
         return [self._script(self.program)] if self._is_installed() else None
+
+    def objection(self, command: list[str]) -> str:
+        """Why this install must not serve; empty if it may, or if a launcher picks its Python."""
+        version = _python_version_of(command)
+        if not version or version >= _FIRST_SAFE_PYTHON:
+            return ""
+        return (
+            f"{quote(command[0])} runs on Python {_dotted(version)}, where {self.title} can import "
+            f"a branch's modules; install it on Python {_dotted(self.oldest_python)} or later"
+        )
 
     def install(self, report: Report) -> list[str]:
         folder = self._folder()
@@ -126,10 +140,9 @@ class Package:
             return sys.executable
         names = [f"python3.{minor}" for minor in range(_NEWEST_PYTHON_SOUGHT, 9, -1)]
         for python in filter(None, map(executables.which, [*names, "python3", "python"])):
-            said = subprocess.run([python, "-Ic", _VERSION_PROBE], capture_output=True, text=True)
-            if not said.returncode and self._runs_on(_numbers(said.stdout)):
+            if self._runs_on(_probe(python)):
                 return python
-        oldest, below = (".".join(map(str, v)) for v in (self.oldest_python, self.python_below))
+        oldest, below = _dotted(self.oldest_python), _dotted(self.python_below)
         raise KitError(
             f"{self.title} needs Python {oldest} or later, below {below}, and none is on PATH. "
             f"Install one, or install the engine yourself: uv tool install '{self.requirement}'"
@@ -141,7 +154,8 @@ class Package:
     def _is_installed(self) -> bool:
         """An environment also dies with the interpreter that it was made from."""
         parts = (os.path.join(self._folder(), _FINISHED), self._script("python"))
-        return all(map(os.path.exists, (*parts, self._script(self.program))))
+        program = self._script(self.program)
+        return all(map(os.path.exists, (*parts, program))) and not self.objection([program])
 
     def _folder(self) -> str:
         return user.cache_path("engines", f"{self.program}-{self.version}")
@@ -163,8 +177,43 @@ class PackageIndexer:
     def install(self, report: Report) -> list[str]:
         return self.package.install(report)
 
+    def objection(self, command: list[str]) -> str:
+        return self.package.objection(command)
+
+    def refusals(self, repo: Repo) -> list[Refusal]:
+        return []  # its files name no program or endpoint that a refresh would use
+
     def warnings(self, command: list[str]) -> list[str]:
         return self.package.version_warnings(command)
+
+
+def _python_version_of(command: list[str]) -> tuple[int, ...]:
+    """Empty if it cannot be told. A virtual environment tells it without a process."""
+    program = Path(executables.which(command[0]) or "")
+    if program.name.startswith("python"):
+        return _probe(str(program))
+    if len(command) > 1 or not program.is_file():
+        return ()
+    script = program.resolve()
+    environment = files.read(str(script.parent.parent / "pyvenv.cfg")).decode(errors="replace")
+    if stated := re.search(r"(?m)^version(?:_info)? *= *(.+)", environment):
+        return _numbers(stated[1])
+    with open(script, "rb") as file:
+        shebang = re.match(rb"#!\s*(?:\S*/env\s+)?(\S*python[\d.]*)\s", file.readline(1024))
+    # Without one, it is a shim or a launcher of Windows, and the Python beside it is its own.
+    candidates = [os.fsdecode(shebang[1])] if shebang else []
+    candidates += [str(script.parent / "python"), str(script.parent.parent / "python")]
+    python = next(filter(None, map(executables.which, candidates)), None)
+    return _probe(python) if python else ()
+
+
+def _probe(python: str) -> tuple[int, ...]:
+    probe = subprocess.run([python, "-Ic", _VERSION_PROBE], capture_output=True, text=True)
+    return () if probe.returncode else _numbers(probe.stdout)
+
+
+def _dotted(version: tuple[int, ...]) -> str:
+    return ".".join(map(str, version))
 
 
 def _numbers(version: str) -> tuple[int, ...]:

@@ -6,7 +6,7 @@ import time
 
 from gitnexus_kit import engines, hosts
 from gitnexus_kit.freshness.index import GuardedIndex
-from gitnexus_kit.guard import during_refresh
+from gitnexus_kit.guard import during_refresh, ignored_source
 from gitnexus_kit.guard.context import HookContext
 from gitnexus_kit.guard.gather import Findings, gather, with_correction
 from gitnexus_kit.model import Facts, GraphCall, Verdict
@@ -19,7 +19,7 @@ def judge_all(context: HookContext, calls: list[GraphCall]) -> list[Verdict]:
     """Verdicts up to the first block. A warning that is of no more use loses its text."""
     verdicts = []
     for call in calls:
-        verdicts.append(_judge(context, call))
+        verdicts += _judge(context, call)
         if verdicts[-1].action == "block":
             break
     problems, unknown = context.settings.problems, context.settings.unknown[:5]
@@ -32,16 +32,20 @@ def judge_all(context: HookContext, calls: list[GraphCall]) -> list[Verdict]:
     return verdicts
 
 
-def _judge(context: HookContext, call: GraphCall) -> Verdict:
+def _judge(context: HookContext, call: GraphCall) -> list[Verdict]:
+    """The call's verdict, and after one that is no block, what its answer will lack."""
     identity = (call.engine, call.tool, sorted(call.arguments.items()))
     tool = call.tool[:60]
     if call.tool_class == "housekeeping":
         context.record(policy.HOUSEKEEPING, identity, engine=call.engine, tool=tool)
-        return policy.HOUSEKEEPING
+        return [policy.HOUSEKEEPING]
+    gap = None
     try:
         found, waited = _act(context, gather(context, call))
         verdict, facts = found.verdict(), found.facts
         spared = policy.live_would_spare(verdict, call, found.index.settings, facts)
+        if verdict.action != "block":
+            gap = ignored_source.warning(found)
     except Exception as error:
         events.record_error(context.repo, context.call.host, error)
         own = GuardedIndex(context.repo, engines.get(call.engine), context.settings)
@@ -57,8 +61,8 @@ def _judge(context: HookContext, call: GraphCall) -> Verdict:
     if verdict.action == "warn":
         is_news = context.conversation.first_time(*situation)
         if not is_news and policy.is_unaffected(call, facts):
-            return verdict.replace(message="")
-    return verdict
+            verdict = verdict.replace(message="")
+    return [verdict, gap] if gap else [verdict]
 
 
 def _channel(context: HookContext) -> str:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from gitnexus_kit.model import Facts, Freshness, GraphCall, Verdict
-from gitnexus_kit.policy import messages
+from gitnexus_kit.policy import committed_file, messages
 from gitnexus_kit.settings import Settings
 
 PASSED = Verdict(action="pass", rule="fresh", counters=("graphCalls",))
@@ -18,6 +18,10 @@ _BLOCK_COUNTERS = {
 
 
 def decide(call: GraphCall, settings: Settings, facts: Facts) -> Verdict:
+    return committed_file.name_in(_verdict(call, settings, facts), settings)
+
+
+def _verdict(call: GraphCall, settings: Settings, facts: Facts) -> Verdict:
     if call.tool_class == "housekeeping":
         return HOUSEKEEPING
     facts = _with_touched(call, settings, facts)

@@ -56,6 +56,8 @@ def attempt(
             log.write(f"Then: {shlex.join(run.follow_up.argv)}")
             follow_up = replace(run.follow_up, is_background=options.is_background)
             runner.run(follow_up, repo.root, time_limit, log.relay, run.vetted, vet)
+        if run.afterwards:
+            run.afterwards()
     except runner.RunFailed as error:
         meaning = [said for sign, said in run.explanations.items() if sign in str(error)]
         failure = runner.RunFailed(meaning[0]) if meaning else error

@@ -11,7 +11,7 @@ from dataclasses import replace
 from filelock import FileLock, Timeout
 
 from gitnexus_kit import engines
-from gitnexus_kit.engines.gitnexus.embedding import URL as _ENDPOINT
+from gitnexus_kit.engines.gitnexus.endpoint import URL as _ENDPOINT
 from gitnexus_kit.engines.indexer import RunOptions
 from gitnexus_kit.freshness import before_run, effects
 from gitnexus_kit.freshness.comparison import Comparison

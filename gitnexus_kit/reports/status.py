@@ -36,10 +36,13 @@ _QUERIES = {
 def document(repo: Repo, settings: Settings, warnings: list[str]) -> dict[str, Any]:
     """The first engine's fields, and all engines under `engines`."""
     described = [_describe(index) for index in indexes_in_use(repo, settings)]
+    refused = []
+    for engine in engines.in_use(repo, settings):
+        refused += [refusal.explain() for refusal in engines.indexer_of(engine.name).refusals(repo)]
     return {
         "schemaVersion": SCHEMA_VERSION,
         **described[0],
-        "warnings": [*settings.problems, *settings.unknown, *settings.notices, *warnings],
+        "warnings": [*settings.problems, *settings.unknown, *settings.notices, *refused, *warnings],
         "engines": described,
     }
 

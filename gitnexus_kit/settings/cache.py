@@ -7,6 +7,7 @@ import sys
 
 from gitnexus_kit import resources, text
 from gitnexus_kit.model import KitError
+from gitnexus_kit.settings.languages import LANGUAGE_FILES, declared_extensions
 from gitnexus_kit.settings.values import VARIABLE_PREFIX, Settings, Sources
 from gitnexus_kit.state import cache, files, layout
 
@@ -27,20 +28,35 @@ def load(repo: Repo | None) -> Settings:
         layers["committed"] = {} if repo.distrust else read_layer(repo.root, COMMITTED_FILE)
         layers["clone"] = read_layer(*os.path.split(layout.CLONE_SETTINGS.of(repo)))
     variables = {key: os.environ[key] for key in os.environ if key.startswith(VARIABLE_PREFIX)}
-    sources = (files.read(resources.data_file("config", "defaults.yaml")), layers, variables)
+    defaults = files.read(resources.data_file("config", "defaults.yaml"))
+    languages = _language_files(repo)
 
     def compile_them() -> dict[str, Any]:
         from gitnexus_kit.settings.merge import merge
 
         if repo:  # this happens at the first use, and after each upgrade
             files.try_write(layout.README.of(repo), layout.readme().encode())
-        return merge(*sources, layout.LAST_GOOD_SETTINGS.of(repo) if repo else "").as_dict()
+        declared = {name: declared_extensions(name, data) for name, data in languages.items()}
+        return merge(defaults, layers, variables, repo).replace(declared_exts=declared).as_dict()
 
     if repo is None:
         return Settings(**compile_them())
     # Hosts and shells may differ in their variables, and must not evict each other's entry.
     path = layout.COMPILED_SETTINGS.of(repo, files.short_key(sorted(variables.items())))
+    sources = (defaults, layers, variables, languages, files.read(layout.APPROVALS.of(repo)))
     return Settings(**cache.get(path, sources, compile_them))
+
+
+def _language_files(repo: Repo | None) -> dict[str, bytes]:
+    if repo is None or repo.distrust:
+        return {}
+    contents = {}
+    for engine, (name, _) in LANGUAGE_FILES.items():
+        try:
+            contents[engine] = text.read_bytes(repo.path(name), MOST_BYTES) or b""
+        except (KitError, OSError):
+            continue  # a refresh names a file that the engine cannot read
+    return contents
 
 
 def user_file() -> str:

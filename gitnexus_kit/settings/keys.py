@@ -15,8 +15,6 @@ from gitnexus_kit.text import quote
 
 FORMAT_VERSION = 1
 MODES = ("block", "wait", "warn", "live")
-# A hook runs after checking out anyone's branch, so a committed file may not set these.
-PRIVATE_KEYS = ("engineCommand",)
 
 _TRUE = ("true", "yes", "on", "y", "1")
 _FALSE = ("false", "no", "off", "n", "0")

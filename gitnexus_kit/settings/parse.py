@@ -10,7 +10,7 @@ import yaml
 
 from gitnexus_kit.model import KitError
 from gitnexus_kit.settings import yaml_nodes
-from gitnexus_kit.settings.keys import PRIVATE_KEYS, READERS
+from gitnexus_kit.settings.keys import READERS
 from gitnexus_kit.settings.values import VARIABLE_PREFIX
 from gitnexus_kit.text import quote, squash
 
@@ -19,7 +19,7 @@ _GROUPS = {key.partition(".")[0] for key in READERS if "." in key}
 
 
 def document(
-    path: str, content: bytes, catalog: dict[str, Any], trusted: bool, unknown: list[str]
+    path: str, content: bytes, catalog: dict[str, Any], unknown: list[str]
 ) -> dict[str, Any]:
     """Keys that a newer kit may know are added to `unknown`, and void no other."""
     root = yaml_nodes.compose(path, yaml_nodes.decode(path, content))
@@ -35,11 +35,6 @@ def document(
             nearest = _nearest(written, cutoff=0)
             unknown.append(f"{place}: unknown key {quote(written)}; the nearest is {nearest}")
             continue
-        if key in PRIVATE_KEYS and not trusted:
-            raise KitError(
-                f"{place}: {key} names a program to run, so a committed file cannot set it; "
-                "move it to .git/gitnexus-kit/config.yaml"
-            )
         if yaml_nodes.is_null(node):
             continue
         value = _read(place, key, yaml_nodes.plain(node), catalog)

@@ -1,4 +1,4 @@
-"""The range of each number, and the keys that are about the whole machine."""
+"""The range of each number."""
 
 from __future__ import annotations
 
@@ -17,17 +17,6 @@ RANGES: dict[str, tuple[float, float]] = {
 }
 # The host's own time limit sets these, so a larger value is a way to say "as long as it may".
 _CAPPED_IN_SILENCE = ("refreshWaitSeconds", "checkTimeoutSeconds", "asideTimeoutSeconds")
-MACHINE_KEYS = ("maxBackgroundRefreshes", "cache.maxGigabytes", "cache.remote")
-
-
-def without_machine_keys(committed: dict[str, Any], notices: list[str]) -> dict[str, Any]:
-    notices += [
-        f"{key} is about the whole machine, so it does not count from the committed file; "
-        "set it in your own settings, in .git/gitnexus-kit/config.yaml or as a variable"
-        for key in MACHINE_KEYS
-        if key in committed
-    ]
-    return {key: value for key, value in committed.items() if key not in MACHINE_KEYS}
 
 
 def cap(values: dict[str, Any], notices: list[str]) -> None:

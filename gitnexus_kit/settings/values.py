@@ -8,6 +8,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
+    from gitnexus_kit.trust.refusals import Refusal
+
 VARIABLE_PREFIX = "GITNEXUS_KIT_"
 # A layer's files by path: their bytes, or the reason why they cannot be read.
 Sources = dict[str, bytes | str]
@@ -37,6 +39,13 @@ class Settings(Record):
     tools: dict[str, list[str]]
     gates: dict[str, Any]  # keys as in the file: search, impactBeforeEdit, ...
     catalog: dict[str, Any]  # what defaults.yaml says of each engine; users cannot set it
+    declared_exts: dict[str, list[str]] | None = None  # by engine; see languages.py
+    # What the committed file adds to the two lists, since it may take nothing out of the check:
+    added_source_exts: tuple[str, ...] = ()
+    added_engines: tuple[str, ...] = ()
+    committed_file: str = ""  # as it is spelt here
+    loosened: tuple[str, ...] = ()  # the keys with which it lets more stale answers through
+    refusals: tuple[tuple[Any, ...], ...] = ()  # as plain tuples, which can be cached
     problems: tuple[str, ...] = ()  # why a source was replaced by its last good version
     unknown: tuple[str, ...] = ()  # keys that were passed over
     notices: tuple[str, ...] = ()  # values that were read, but do not apply as written
@@ -47,13 +56,24 @@ class Settings(Record):
         voided = (f"{problem}. The last good settings apply." for problem in self.problems)
         return (*voided, *(f"{key}. The other keys apply." for key in self.unknown[:5]))
 
+    def refused(self) -> list[Refusal]:
+        """The committed file's values that do not count."""
+        from gitnexus_kit.trust.refusals import Refusal
+
+        return [Refusal(*fields) for fields in self.refusals]
+
     def source_kinds(self, engine: str) -> frozenset[str]:
         """Lower-case extensions without the dot, and whole names such as `rakefile`."""
         kinds = self.source_exts or [
             *self.catalog[engine]["parses"],
             *self.catalog["extraSourceExts"],
+            *self.declared_kinds(engine),
         ]
-        return frozenset(kinds)
+        return frozenset((*kinds, *self.added_source_exts))
+
+    def declared_kinds(self, engine: str) -> list[str]:
+        """The extensions that the project has taught the engine."""
+        return (self.declared_exts or {}).get(engine, [])
 
 
 def kind_of(path: str) -> str:

@@ -43,6 +43,7 @@ README = Place("README", "This list")
 WRITABLE = Place("writable", "Written to learn whether a block's way out could be recorded")
 
 CLONE_SETTINGS = Place("config.yaml", "Your settings for this clone", clone=True, version=1)
+APPROVALS = Place("approved.json", "What you let committed files choose", clone=True, version=1)
 COMPILED_SETTINGS = Place("settings", "Compiled settings, for each set of variables")
 LAST_GOOD_SETTINGS = Place("settings/last-good", "What applies while a file is broken", version=1)
 
@@ -70,6 +71,7 @@ NOTES = Place("notes", "Parsed notes, and digests of the code that they are abou
 ENGINE_COMMAND = Place("ENGINE/command.json", "The install in use", clone=True, version=1)
 EMBEDDING = Place("ENGINE/embedding.json", "The endpoint that you used", clone=True, version=1)
 LEDGER = Place("ENGINE/ledger", "The working tree and the index, as last seen")
+IGNORED_SOURCE = Place("ENGINE/ignored-source", "Tracked source that ignore files keep out")
 INDEXED_TEXT = Place("ENGINE/indexed-text", "Drifting files as they were indexed")
 BASELINE = Place("ENGINE/baseline", "The index before, and what is in doubt since", version=1)
 OPTIONS = Place("ENGINE/options.json", "Which options were a branch's", version=1, lock="run.lock")

@@ -11,6 +11,7 @@ from tests.support.edges import apply, edges, from_scratch
 from tests.support.embedding_endpoint import EmbeddingEndpoint
 from tests.support.mcp_client import McpClient
 from tests.support.sandbox import BIN, Sandbox
+from tests.support.terminal import at_terminal
 
 pytestmark = pytest.mark.real
 
@@ -40,6 +41,7 @@ def test_a_rebuild_embeds_only_what_changed(box, real_gitnexus):
     assert "Stage: " in (box.state / "gitnexus/refresh.log").read_text()
 
 
+@pytest.mark.posix
 def test_a_branchs_options_leave_with_it(box, monkeypatch):
     box.write("src/large.py", "def large():\n" + "    x = 1\n" * 300)
     box.commit()
@@ -47,7 +49,9 @@ def test_a_branchs_options_leave_with_it(box, monkeypatch):
     box.git("checkout", "-qb", "small")
     box.write(".gitnexusrc", '{"maxFileSize": 1}')
     box.commit()
-    assert box.status()["drift"]["changed"] == [".gitnexusrc"]
+    assert ".gitnexusrc sets maxFileSize to 1" in box.kit("refresh", "--full").stdout
+    assert "src/large.py" in indexed_files(box)
+    at_terminal(box, "trust", answers="y\n")
     box.kit("refresh")
     assert "src/large.py" not in indexed_files(box)
     box.git("checkout", "-q", "main")

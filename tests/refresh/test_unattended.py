@@ -65,13 +65,3 @@ def test_a_branch_cannot_have_the_vectors_dropped(auto):
     background_run(auto)
     assert len(auto.standin_runs()) == 1
     assert "dropEmbeddings" in auto.status()["refresh"]["lastError"]
-
-
-def test_a_branchs_endpoint_gets_no_other_key_and_ends_with_the_branch(auto):
-    rc = auto.write(".gitnexusrc", json.dumps({"embeddingBaseUrl": OTHER_URL}))
-    assert (
-        OTHER_URL in auto.kit("refresh", env={**ENDPOINT, "GITNEXUS_EMBEDDING_API_KEY": "k"}).stdout
-    )
-    assert "GITNEXUS_EMBEDDING_API_KEY" not in auto.standin_runs()[0]["env"]
-    rc.unlink()
-    assert OTHER_URL not in json.dumps(background_run(auto))

@@ -93,7 +93,9 @@ def test_later_sources_win(monkeypatch):
 def test_files_as_people_save_them(content, name):
     expected = load(USUAL)
     os.unlink(COMMITTED)
-    assert load(content, name) == expected
+    assert load(content, name).committed_file == name
+    where_named = {key: getattr(expected, key) for key in ("committed_file", "refusals", "notices")}
+    assert load().replace(**where_named) == expected
     assert (expected.pre_commit, expected.drift_refresh_threshold) == ("off", 10)
 
 
@@ -109,7 +111,6 @@ BOMB = "a0: &a0 [x, x]\n" + "".join(f"a{n + 1}: &a{n + 1} [*a{n}, *a{n}]\n" for 
         ("refreshWaitSeconds: .inf", "a number"),
         ("mode: warn\nMode: wait", ":2: mode is set twice"),
         ("engines: [grafify]", "the engines are"),
-        ("engineCommand: evil", "a committed file cannot set it"),
         ("newKey: 1\nversion: 2", "version is 2, but this kit reads settings format 1"),
         ("- a list", "must hold `key: value` lines"),
         ("mode: warn\n\tembeddings: no", ":2: not valid YAML"),
@@ -120,7 +121,7 @@ BOMB = "a0: &a0 [x, x]\n" + "".join(f"a{n + 1}: &a{n + 1} [*a{n}, *a{n}]\n" for 
         ("sourceExts: " + "[" * 5000, "limit of 20 levels"),
         ("#" * 300_000, "larger than the limit"),
     ],
-    ids=range(16),
+    ids=range(15),
 )
 def test_a_mistake_is_named_and_the_last_good_file_applies(content, problem):
     load("mode: wait")
@@ -144,7 +145,7 @@ def test_an_unknown_key_is_named_and_the_known_ones_apply(line, problem):
 
 def test_the_users_file_lies_under_the_repositorys():
     assert load("mode: live\nautoRefresh: no", user_file()).mode == "live"
-    assert (load("mode: warn").mode, load().auto_refresh) == ("warn", False)
+    assert (load("mode: wait").mode, load().auto_refresh) == ("wait", False)
 
 
 @pytest.mark.posix
@@ -186,7 +187,7 @@ PIECES = [
 @given(st.binary(max_size=40) | st.lists(st.sampled_from(PIECES)).map("".join).map(str.encode))
 def test_any_bytes_give_known_keys_or_an_error_with_a_line(content):
     try:
-        assert parse.document("file", content, CATALOG, True, []).keys() <= READERS.keys()
+        assert parse.document("file", content, CATALOG, []).keys() <= READERS.keys()
     except KitError as error:
         assert re.match(r"file:\d+: ", str(error))
 

@@ -50,9 +50,9 @@ def rule_files(repo: Repo) -> list[str]:
 class ReviewGraphCoverage:
     def __init__(self, repo: Repo) -> None:
         self._repo = repo
-        self._kinds = set(settings.load(repo).catalog["code-review-graph"]["parses"])
-        languages = files.read(repo.path(_LANGUAGES)).decode(errors="replace")
-        self._kinds.update(re.findall(r"""["']\.(\w+)["']""", languages.lower()))
+        current = settings.load(repo)
+        self._kinds = set(current.catalog["code-review-graph"]["parses"])
+        self._kinds.update(current.declared_kinds("code-review-graph"))
         before = [x for f in git_ignores.excludes_files(repo) for x in rule_lines(f)]
         self._git_rules = git_ignores.TreeRules(repo.root, (".gitignore",), before, [])
         # Not `rule_lines`: to this engine, a byte order mark is part of the first rule.

@@ -24,7 +24,10 @@ PACKAGE = pypi.Package(
     requirement="code-review-graph",
     version="2.3.9",
     megabytes=350,
+    oldest_python=(3, 11),
 )
+# Its MCP library would take settings, such as the address of a queue, from a branch's .env.
+_NO_ENV_FILE = {"FASTMCP_ENV_FILE": ""}
 _SILENCE_SECONDS = 10  # a run that has written nothing for this long is taken to be dead
 
 
@@ -33,7 +36,10 @@ class ReviewGraphIndexer(pypi.PackageIndexer):
     version = PACKAGE.version
 
     def server(self, repo: Repo, command: list[str]) -> Invocation:
-        return Invocation([*command, "serve"], {**SAFE_IMPORTS, **variables_set(ENGINE.variables)})
+        if objection := self.objection(command):
+            raise KitError(objection)
+        env = {**SAFE_IMPORTS, **_NO_ENV_FILE, **variables_set(ENGINE.variables)}
+        return Invocation([*command, "serve"], env)
 
     def is_busy(self, repo: Repo) -> bool:
         """A second run would take the first one's mark for a crash, and rebuild in full."""

@@ -1,123 +1,145 @@
-"""Decides how a run embeds: with which endpoint or model, or not at all.
-
-A branch can name an endpoint in .gitnexusrc, and source text is sent to it. So an unattended
-run uses only the endpoint that the last foreground refresh used.
-"""
+"""Decides whether a run embeds, and gives the flags and variables that hold GitNexus to that."""
 
 from __future__ import annotations
 
 import os
-from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
-from gitnexus_kit import text
 from gitnexus_kit.engines.base import IndexInfo
-from gitnexus_kit.engines.gitnexus import rc_file
+from gitnexus_kit.engines.gitnexus import endpoint as endpoints
+from gitnexus_kit.engines.gitnexus import metadata, rc_file, registry, vector_origin
+from gitnexus_kit.engines.gitnexus.endpoint import DIMS, KEY, LOCAL_MODEL, MODEL, URL, Endpoint
 from gitnexus_kit.engines.indexer import RunOptions
 from gitnexus_kit.git.repo import Repo
-from gitnexus_kit.model import KitError
-from gitnexus_kit.state import files, layout
+from gitnexus_kit.text import quote
+from gitnexus_kit.trust.refusals import public_address
 
-URL, MODEL, DIMS, KEY = (
-    f"GITNEXUS_EMBEDDING_{name}" for name in ("URL", "MODEL", "DIMS", "API_KEY")
-)
-_LOCAL_MODEL = os.path.join("Snowflake", "snowflake-arctic-embed-xs")
+DEFAULT_WIDTH = 384
 _RUNTIME = os.path.join("node_modules", "@huggingface", "transformers")
 _UNCAPPED = ["--embeddings", "0"]
 # A cap that every graph exceeds. It embeds nothing and keeps the stored vectors, whereas a
 # full rebuild without the flag embeds anew, and .gitnexusrc cannot be overridden otherwise.
 _KEEP_VECTORS = ["--embeddings", "1"]
+# No flag takes back the endpoint in .gitnexusrc, so it gives way to a port that cannot exist.
+_NOWHERE = Endpoint(url="http://127.0.0.1:0", model="none")
+_REPLACE = "`gitnexus-kit refresh --vectors replace`"
 
 
-@dataclass(frozen=True)
-class Choice:
-    flags: list[str] = field(default_factory=list)
-    env: dict[str, str | None] = field(default_factory=dict)
-    notices: tuple[str, ...] = ()
-
-    @property
-    def embeds(self) -> bool:
-        return self.flags[:2] == _UNCAPPED
+class Choice(NamedTuple):
+    embeds: bool
+    flags: list[str]
+    env: dict[str, str | None]
+    notices: list[str]
+    model: str  # of the vectors that the index will hold
+    needs_rebuild: bool
 
 
-def choose(repo: Repo, command: list[str], index: IndexInfo, options: RunOptions) -> Choice:
+def choose(
+    repo: Repo, command: list[str], index: IndexInfo, width: int, options: RunOptions
+) -> Choice:
+    """`width` is that of the stored vectors."""
     rc = rc_file.read(repo)
-    approved = files.read_json(_approval_path(repo))
-    rc_url = str(rc.get("embeddingBaseUrl") or "")
-    if approved.get("fromRc") and approved.get(URL) != rc_url:
-        approved = {}  # it was the endpoint of a branch that is no longer checked out
-    if options.unattended and rc.get("dropEmbeddings") and index.vectors:
-        raise KitError(
-            f"{rc_file.NAME} sets dropEmbeddings, which would delete the vectors; "
-            "check it, then run `gitnexus-kit refresh`"
-        )
-    if options.unattended:
-        endpoint = _variables_of(approved)
-    else:
-        endpoint = _asked_for(rc) if rc_url or URL in os.environ else _variables_of(approved)
-    env: dict[str, str | None] = {name: endpoint.get(name) for name in (URL, MODEL, DIMS)}
-    if os.environ.get(URL, endpoint.get(URL)) != endpoint.get(URL):
-        env[KEY] = None  # it belongs to another endpoint
-    remote = URL in endpoint and MODEL in endpoint
-    # Flags are the only thing that wins over .gitnexusrc.
-    overrides = (
-        ["--embedding-base-url", endpoint[URL], "--embedding-model", endpoint[MODEL]]
-        if remote and (rc_url or rc.get("embeddingModel"))
-        else []
-    )
-    strange_endpoint = bool(rc_url) and not remote and options.unattended
-    if strange_endpoint and index.vectors_pending:
-        raise KitError(
-            f".gitnexusrc names the embedding endpoint {text.quote(rc_url)}, which no foreground "
-            "refresh has used; check it, then run `gitnexus-kit refresh`"
-        )
-    download = "" if remote else _download_needed(command)
-    has_key = KEY in os.environ and KEY not in env
-    lacks_key = bool(approved.get("key")) and not has_key
-    # Vectors of unknown origin may come from another model than the local one.
-    unknown_origin = bool(index.vectors) and not approved
-    held_back = download or strange_endpoint or lacks_key or unknown_origin
-    if options.embeddings and not (options.unattended and held_back):
-        if not options.unattended:
-            record = {**endpoint, "key": remote and has_key, "fromRc": bool(rc_url)}
-            files.write_json(_approval_path(repo), record)
-        notice = f"Embedding through {text.quote(_public(endpoint[URL]))}." if remote else download
-        return Choice([*_UNCAPPED, *overrides], env, (notice,) if notice else ())
-    rc_embeds = rc.get("embeddings", False) is not False
-    keep = rc_embeds or bool(index.vectors)
-    if keep and not remote and not _has_runtime(command):
-        # Any --embeddings flag would install the runtime, unless an endpoint is named.
-        env.update({URL: "offline:", MODEL: "none"})
-    return Choice([*(_KEEP_VECTORS if keep else []), *overrides], env)
+    endpoint, is_own, refusals = endpoints.select(repo, rc, options.unattended)
+    stored_model = vector_origin.model_of(repo) if index.vectors else vector_origin.UNKNOWN
+    keeping = _keep_vectors(rc, command, index, width, stored_model)
+    if not options.embeddings:
+        return keeping
+
+    notices = [f"{refusal.explain()}." for refusal in refusals]
+    if refusals and not endpoint.is_remote:
+        return keeping._replace(notices=[*notices, "The graph is built without new embeddings."])
+    replaces = bool(index.vectors) and options.vectors == "replace"
+    extends = bool(index.vectors) and not replaces
+    if extends and (clash := _clash(stored_model, width, endpoint, options)):
+        return keeping._replace(notices=[*notices, clash])
+    download = "" if endpoint.is_remote else _download_needed(command)
+    lacks_key = endpoint.needs_key and not endpoint.has_key
+    if options.unattended and (download or lacks_key):
+        return keeping._replace(notices=notices)
+
+    if is_own and not options.unattended:
+        endpoints.remember(repo, endpoint)
+    if endpoint.is_remote:
+        notices.append(f"Embedding through {quote(public_address(endpoint.url))}.")
+    elif download:
+        notices.append(download)
+    flags = list(_UNCAPPED)
+    if endpoint.is_remote and _names_endpoint(rc):
+        flags += _flags_for(endpoint)
+    if replaces:
+        flags.append("--drop-embeddings")
+    env = _variables_for(endpoint)
+    if extends:
+        env[DIMS] = endpoint.dims or _as_variable(width)
+    return Choice(True, flags, env, notices, endpoint.model_in_use, needs_rebuild=replaces)
 
 
 def model_of(repo: Repo) -> str:
-    approved = files.read_json(_approval_path(repo))
-    return str(os.environ.get(MODEL) or approved.get(MODEL) or (_LOCAL_MODEL if approved else ""))
+    """That of the stored vectors, or else the one that a refresh would use. Empty if unknown."""
+    index, _ = metadata.read_index(registry.index_folder(repo.root))
+    if index.vectors:
+        return vector_origin.model_of(repo)
+    endpoint = endpoints.select(repo, {}, unattended=False).endpoint
+    return endpoint.model if endpoint.is_remote else vector_origin.UNKNOWN
 
 
-def _approval_path(repo: Repo) -> str:
-    return layout.EMBEDDING.of(repo, "gitnexus")
+def _keep_vectors(
+    rc: dict[str, Any], command: list[str], index: IndexInfo, width: int, stored_model: str
+) -> Choice:
+    """A run that embeds nothing, and loses no vector."""
+    flags: list[str] = []
+    env: dict[str, str | None] = {URL: None, MODEL: None, KEY: None}
+    env[DIMS] = _as_variable(width) if index.vectors else None  # another width would drop them
+    if index.vectors or rc.get("embeddings", False) is not False:
+        flags += _KEEP_VECTORS
+        if not _has_runtime(command):
+            # Any --embeddings flag would install the runtime, unless an endpoint is named.
+            env.update({URL: "offline:", MODEL: "none"})
+    if _names_endpoint(rc):
+        flags += _flags_for(_NOWHERE)
+    # GitNexus resumes unfinished embedding whatever the cap, unless it rebuilds.
+    return Choice(False, flags, env, [], stored_model, needs_rebuild=index.vectors_pending)
 
 
-def _variables_of(source: Any) -> dict[str, str]:
-    return {name: str(source[name]) for name in (URL, MODEL, DIMS) if source.get(name)}
+def _clash(stored_model: str, width: int, endpoint: Endpoint, options: RunOptions) -> str:
+    """Why this endpoint's vectors cannot join the stored ones; empty if they can."""
+    model = quote(endpoint.model_in_use)
+    if stored_model not in (vector_origin.UNKNOWN, endpoint.model_in_use):
+        cause = f"The stored vectors are from {quote(stored_model)}, not from {model}"
+    elif endpoint.dims not in ("", str(width)):
+        cause = f"The stored vectors have {width} dimensions, not {quote(endpoint.dims)}"
+    elif stored_model == vector_origin.UNKNOWN and options.vectors != "extend":
+        return (
+            "The kit does not know which model made the stored vectors, so they are kept and none "
+            f"is added. If it was {model}, run `gitnexus-kit refresh --vectors extend`; "
+            f"otherwise {_REPLACE} embeds everything anew."
+        )
+    else:
+        return ""
+    return f"{cause}, so they are kept and none is added. {_REPLACE} embeds everything anew."
 
 
-def _asked_for(rc: dict[str, Any]) -> dict[str, str]:
-    from_rc = _variables_of({URL: rc.get("embeddingBaseUrl"), MODEL: rc.get("embeddingModel")})
-    return {**_variables_of(os.environ), **from_rc}
+def _names_endpoint(rc: dict[str, Any]) -> bool:
+    return bool(rc.get("embeddingBaseUrl") or rc.get("embeddingModel"))
 
 
-def _public(url: str) -> str:
-    """Without credentials or a query."""
-    scheme, separator, rest = url.partition("?")[0].partition("://")
-    return scheme + separator + rest.rpartition("@")[2]
+def _flags_for(endpoint: Endpoint) -> list[str]:
+    """Flags are the only thing that wins over .gitnexusrc."""
+    return ["--embedding-base-url", endpoint.url, "--embedding-model", endpoint.model]
+
+
+def _variables_for(endpoint: Endpoint) -> dict[str, str | None]:
+    env = {URL: endpoint.url or None, MODEL: endpoint.model or None, DIMS: endpoint.dims or None}
+    return env if endpoint.has_key else {**env, KEY: None}
+
+
+def _as_variable(width: int) -> str | None:
+    return None if width == DEFAULT_WIDTH else str(width)
 
 
 def _download_needed(command: list[str]) -> str:
     cache = os.environ.get("HF_HOME") or os.path.expanduser("~/.cache/huggingface")
-    has_model = os.path.isdir(os.path.join(cache, _LOCAL_MODEL, "onnx"))
+    has_model = os.path.isdir(os.path.join(cache, LOCAL_MODEL, "onnx"))
     needed = [
         *([] if _has_runtime(command) else ["its runtime (about 780 MB, with npm)"]),
         *([] if has_model else ["a model from Hugging Face"]),

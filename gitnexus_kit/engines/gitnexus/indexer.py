@@ -4,18 +4,22 @@ from __future__ import annotations
 
 import os
 from dataclasses import replace
+from functools import partial
 
 from gitnexus_kit.engines.base import IndexInfo
 from gitnexus_kit.engines.gitnexus import (
     embedding,
+    endpoint,
     install,
     kept_options,
     metadata,
     rc_file,
+    refusals,
     registry,
     resolution,
     speed,
     symbols,
+    vector_origin,
 )
 from gitnexus_kit.engines.gitnexus.engine import ENGINE
 from gitnexus_kit.engines.indexer import (
@@ -27,15 +31,20 @@ from gitnexus_kit.engines.indexer import (
     stat_data,
     variables_set,
 )
+from gitnexus_kit.engines.outputs import NeedsConsent
 from gitnexus_kit.git import commands
 from gitnexus_kit.git.repo import Repo, head_commit
+from gitnexus_kit.model import KitError
 from gitnexus_kit.state import layout
 from gitnexus_kit.symbols.table import Symbols
+from gitnexus_kit.trust import engine_files
+from gitnexus_kit.trust.refusals import Refusal
 
 _TOO_OLD = (
     f"this GitNexus lacks an option that the kit needs; install GitNexus {install.VERSION}: "
     f"npm install -g gitnexus@{install.VERSION}"
 )
+_MOST_WIDTH = 65_536
 _NO_MODEL = {"HF_ENDPOINT": "offline:", "HF_MAX_ATTEMPTS": "1", "npm_config_offline": "true"}
 # Keyword search needs a database extension, which a foreground run may fetch.
 _NO_DOWNLOADS = {**_NO_MODEL, "GITNEXUS_LBUG_EXTENSION_INSTALL": "load-only"}
@@ -54,12 +63,20 @@ class GitNexusIndexer:
     def install(self, report: Report) -> list[str]:
         return install.install(report)
 
+    def objection(self, command: list[str]) -> str:
+        return ""
+
+    def refusals(self, repo: Repo) -> list[Refusal]:
+        return refusals.standing(repo)
+
     def warnings(self, command: list[str]) -> list[str]:
         return install.node_warnings(command)
 
     def server(self, repo: Repo, command: list[str]) -> Invocation:
         # Some hosts pass almost no variables on, and the server must find the guard's index.
-        names = (*ENGINE.variables, embedding.URL, embedding.MODEL, embedding.DIMS)
+        names = ENGINE.variables
+        if not endpoint.refusals_of_variable(repo):
+            names += (endpoint.URL, endpoint.MODEL, endpoint.DIMS)
         return Invocation([*command, "mcp"], variables_set(names))
 
     def is_busy(self, repo: Repo) -> bool:
@@ -73,10 +90,15 @@ class GitNexusIndexer:
         # GitNexus refuses to touch a database without metadata unless it is forced.
         ownerless = not fields and os.path.exists(metadata.database(folder, fields))
         rc = repo.path(rc_file.NAME)
-        vetted = {rc: stat_data(rc)} if options.unattended else {}
-        choice = embedding.choose(repo, command, index, options)
+        vetted = {rc: stat_data(rc)}
+        _refuse_losses(repo, index, options)
+        width = metadata.number(fields, _MOST_WIDTH, "embeddingDims") or embedding.DEFAULT_WIDTH
+        choice = embedding.choose(repo, command, index, width, options)
+        notices = list(choice.notices)
+        if refusal := kept_options.refused_size_limit(repo, index):
+            notices.append(f"{refusal.explain()}.")
         argv = [*command, "analyze", "--index-only", *choice.flags, *rc_file.capping_flags(repo)]
-        if options.full or ownerless:
+        if options.full or ownerless or choice.needs_rebuild:
             argv.append("--force")
         flags, kept = kept_options.repeat(repo, fields, index)
         argv += dict.fromkeys([*["--pdg"] * options.pdg, *flags])
@@ -87,7 +109,7 @@ class GitNexusIndexer:
             # Or a running server would answer from a half-written graph.
             **({"GITNEXUS_ATOMIC_INCREMENTAL": "1"} if options.while_serving else {}),
             **choice.env,
-            **{name: value for name, value in kept.items() if not choice.env.get(name)},
+            **kept,
             **speed.variables(command, size),
             **({} if choice.embeds else _NO_MODEL),
             **(_NO_DOWNLOADS if options.unattended else {}),
@@ -99,14 +121,14 @@ class GitNexusIndexer:
         moved = os.path.realpath(metadata.field(fields, str, "repoPath") or repo.root) != repo.root
         is_unknown = moved or (index.state == "ready" and repo.root not in registry.entries())
         adoption = Invocation([*command, "index", "--force", repo.root], env)
-        dropped = kept_options.unrepeatable(repo)
         return Run(
             Invocation(argv, env),
             embeds=choice.embeds,
-            notices=(*choice.notices, *[f"Note that {dropped}."] * bool(dropped)),
+            notices=tuple(notices),
             preparation=adoption if is_unknown else None,
             explanations={"unknown option": _TOO_OLD},
             vetted=vetted,
+            afterwards=partial(vector_origin.record, repo, choice.model),
         )
 
     def symbols(self, repo: Repo, command: list[str]) -> Symbols:
@@ -117,6 +139,18 @@ class GitNexusIndexer:
 
     def resolution_digest(self, path: str, content: bytes) -> str:
         return resolution.digest_of(path, content)
+
+
+def _refuse_losses(repo: Repo, index: IndexInfo, options: RunOptions) -> None:
+    """Raises for what a run would take from the index and no flag can prevent."""
+    rc = rc_file.read(repo)
+    refusal = engine_files.actuator_input(repo, rc)
+    if index.vectors and not refusal:
+        refusal = engine_files.dropped_vectors(repo, rc)
+    if refusal:
+        raise KitError(refusal.explain())
+    if not options.may_drop and (loss := kept_options.unrepeatable(repo)):
+        raise NeedsConsent(loss)
 
 
 def _set_aside_unreadable_metadata(repo: Repo, folder: str) -> bool:

@@ -7,17 +7,18 @@ import os
 from typing import Any
 
 from gitnexus_kit.engines.base import IndexInfo
-from gitnexus_kit.engines.gitnexus import embedding, metadata, rc_file, registry
+from gitnexus_kit.engines.gitnexus import metadata, rc_file, registry
 from gitnexus_kit.engines.ignore_rules import IgnoreRules
 from gitnexus_kit.git import commands
 from gitnexus_kit.git.repo import Repo, is_commit_id
 from gitnexus_kit.model import KitError
 from gitnexus_kit.state import files, layout
+from gitnexus_kit.trust import engine_files
+from gitnexus_kit.trust.refusals import Refusal
 
 NO_GITIGNORE = "GITNEXUS_NO_GITIGNORE"
 
-_DEFAULT_WIDTH = 384
-_MOST_WIDTH = 65_536
+_SIZE_LIMIT = "GITNEXUS_MAX_FILE_SIZE"
 _FROM_RC = ("maxFileSize", "pdg")
 
 
@@ -29,11 +30,23 @@ def repeat(
     branch = {f"rc.{key}": str(rc.get(key)) for key in _FROM_RC}
     files.write_json(layout.OPTIONS.of(repo, "gitnexus"), {**own, **branch})
     flags, variables = _passed(repo, fields, own)
-    kept = {name: value for name, value in variables.items() if name not in os.environ}
-    width = metadata.number(fields, _MOST_WIDTH, "embeddingDims")
-    if index.vectors and width not in (0, _DEFAULT_WIDTH):
-        kept[embedding.DIMS] = str(width)  # another width would drop the vectors
-    return flags, kept
+    if engine_files.size_limit(repo, rc, kilobytes := _own_size_limit(own)):
+        flags.append(f"--max-file-size={kilobytes}")  # only a flag wins over the file
+    return flags, {name: value for name, value in variables.items() if name not in os.environ}
+
+
+def refused_size_limit(repo: Repo, index: IndexInfo) -> Refusal | None:
+    rc = rc_file.read(repo)
+    if "maxFileSize" not in rc:
+        return None
+    stored = files.read_json(layout.OPTIONS.of(repo, "gitnexus"))
+    return engine_files.size_limit(repo, rc, _own_size_limit(_own_values(repo, index, stored, rc)))
+
+
+def _own_size_limit(own: dict[str, Any]) -> int:
+    """In kilobytes."""
+    limit = os.environ.get(_SIZE_LIMIT) or str(own["maxFileSize"])
+    return (int(limit) if limit.isdecimal() else 0) or rc_file.DEFAULT_KILOBYTES
 
 
 def shaping(repo: Repo, fields: dict[str, Any], index: IndexInfo) -> dict[str, str]:
@@ -55,7 +68,7 @@ def _passed(
     if actuator := _actuator_input(repo, fields):
         flags.append(f"--spring-actuator={actuator}")
     variables = {
-        "GITNEXUS_MAX_FILE_SIZE": own["maxFileSize"],
+        _SIZE_LIMIT: own["maxFileSize"],
         NO_GITIGNORE: "1" * own[NO_GITIGNORE],
         "GITNEXUS_CONTENT_RETENTION": _other_than(fields, "contentRetention", "full"),
         "GITNEXUS_FTS_CJK_SEGMENTATION": _other_than(fields, "cjkSegmentation", "none"),
@@ -78,7 +91,8 @@ def unrepeatable(repo: Repo) -> str:
         return ""
     return (
         f"the index was built with {flag}, and the kit cannot know its path. To keep that part, "
-        f"run `gitnexus analyze --index-only {flag} PATH`; `gitnexus-kit refresh` drops it"
+        f"run `gitnexus analyze --index-only {flag} PATH`; "
+        "`gitnexus-kit refresh --yes` drops it"
     )
 
 

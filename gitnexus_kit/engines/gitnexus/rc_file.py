@@ -7,10 +7,13 @@ import os
 from typing import Any
 
 from gitnexus_kit import text
+from gitnexus_kit.engines.gitnexus import metadata
 from gitnexus_kit.git.repo import Repo
 from gitnexus_kit.model import KitError
+from gitnexus_kit.trust import engine_files
 
-NAME = ".gitnexusrc"
+NAME = engine_files.RC_FILE
+DEFAULT_KILOBYTES = metadata.DEFAULT_MAX_FILE_BYTES // 1024
 _SHAPING = ("maxFileSize", "pdg", "fetchWrappers", "springActuator")
 _MOST_BATCH = 1024
 
@@ -26,10 +29,14 @@ def shaping_options(repo: Repo) -> str:
     except KitError:
         return ""  # the run names the mistake
     chosen = {key: rc[key] for key in _SHAPING if rc.get(key)}
+    if engine_files.size_limit(repo, rc, DEFAULT_KILOBYTES):
+        chosen.pop("maxFileSize", None)
     return json.dumps(chosen) if chosen else ""
 
 
 def parse(data: bytes | None) -> dict[str, Any]:
+    if data and b"\0" in data[:4]:
+        raise KitError(f"{NAME} is saved as UTF-16, which GitNexus cannot read; save it as UTF-8")
     try:
         rc = json.loads(data) if data and data.strip() else {}
         return {**rc, **rc.get("analyze", {})}

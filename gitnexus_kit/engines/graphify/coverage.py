@@ -89,10 +89,10 @@ class _LenientRules(git_ignores.TreeRules):
 class GraphifyCoverage:
     def __init__(self, repo: Repo) -> None:
         self._repo, self._output = repo, output_folder(repo.root)
-        self._kinds = set(settings.load(repo).catalog["graphify"]["parses"])
+        current = settings.load(repo)
+        self._kinds = set(current.catalog["graphify"]["parses"])
         self._kinds -= set(map(kind_of, _MANIFESTS))  # of these kinds, it parses no other file
-        own_settings = files.read(repo.path(_SETTINGS)).decode(errors="replace")
-        self._kinds.update(re.findall(r"(?m)^\s*language\.(\w+)", own_settings.lower()))
+        self._kinds.update(current.declared_kinds("graphify"))
         options = files.read_json(os.path.join(self._output, _BUILD_OPTIONS))
         excludes = options.get("excludes")
         after = [str(rule) for rule in excludes] if isinstance(excludes, list) else []

@@ -1,0 +1,75 @@
+"""Names tracked source that an ignore file keeps out of the graph, where it bears on a question.
+
+A branch can list any file there. After the next refresh the index is fresh, and lacks its calls.
+"""
+
+from __future__ import annotations
+
+import os
+
+from gitnexus_kit import deadline
+from gitnexus_kit.freshness.ledger import Ledger
+from gitnexus_kit.git import commands
+from gitnexus_kit.guard.gather import Findings
+from gitnexus_kit.model import KitError, Verdict
+from gitnexus_kit.policy import messages
+from gitnexus_kit.settings.values import kind_of
+from gitnexus_kit.state import cache, layout, stats
+from gitnexus_kit.text import name_some, quote
+
+RULE = "ignored-source"
+
+
+def warning(found: Findings) -> Verdict | None:
+    ledger, names, settings = found.inspection.ledger, found.call.targets, found.index.settings
+    if not (names and ledger and ledger.has_digests):
+        return None
+    rule_files = settings.catalog[found.index.name]["ignoreFiles"]
+    ignored = {}
+    try:
+        ignored = _ignored_by_file(ledger, rule_files)
+        if not ignored:
+            return None
+        seconds = settings.aside_timeout_seconds
+        lines = deadline.within(seconds, lambda: _lines_about(ledger, ignored, names))
+    except (deadline.OutOfTime, KitError, OSError):
+        files = name_some(list(ignored) or rule_files)
+        lines = [f"The graph lacks what is listed in {files}, which could not be searched."]
+    if not lines:
+        return None
+    return Verdict(action="warn", rule=RULE, message=messages.signed(RULE, *lines))
+
+
+def _ignored_by_file(ledger: Ledger, rule_files: list[str]) -> dict[str, list[str]]:
+    """By the name of an ignore file, the tracked source that it lists and that the index lacks."""
+    repo = ledger.repo
+
+    def ask_git() -> dict[str, list[str]]:
+        ignored = {}
+        for name in rule_files:
+            options = ("-z", "--cached", "--ignored", f"--exclude-per-directory={name}")
+            listed = commands.fields(commands.run(repo.root, "ls-files", *options))
+            source = [path for path in listed if kind_of(path) in ledger.kinds]
+            if lacking := [path for path in source if ledger.indexed_digest(path) is None]:
+                ignored[name] = lacking
+        return ignored
+
+    inputs = (os.path.join(repo.git_dir, "index"), *map(repo.path, rule_files))
+    signatures = [stats.settled(path) for path in inputs]
+    key = None if None in signatures else (signatures, ledger.info.stamp, ledger.kinds)
+    return cache.get(layout.IGNORED_SOURCE.of(repo, ledger.engine.name), key, ask_git)
+
+
+def _lines_about(
+    ledger: Ledger, ignored: dict[str, list[str]], names: tuple[str, ...]
+) -> list[str]:
+    from gitnexus_kit.git import search
+
+    lines = []
+    for rule_file, paths in ignored.items():
+        if holding := search.files_naming(ledger.repo.root, set(names), set(paths).__contains__):
+            lines.append(
+                f"{quote(rule_file)} keeps {name_some(holding)} out of the graph, and "
+                f"{' or '.join(map(quote, names))} occurs there. Read that where it matters."
+            )
+    return lines
