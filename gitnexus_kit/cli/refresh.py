@@ -14,7 +14,7 @@ from gitnexus_kit.engines import outputs
 from gitnexus_kit.engines.base import Engine
 from gitnexus_kit.engines.indexer import Report, RunOptions
 from gitnexus_kit.freshness.index import GuardedIndex
-from gitnexus_kit.git.repo import Repo
+from gitnexus_kit.git.repo import Repo, require_work_tree
 from gitnexus_kit.model import KitError
 from gitnexus_kit.refresh import requests, session
 from gitnexus_kit.refresh.log import RefreshLog
@@ -51,6 +51,7 @@ def command(
         option = "--vectors" if vectors else "--embeddings"
         raise click.UsageError(f"{option} goes with neither --no-embeddings nor --background")
     repo = common.current_repo()
+    require_work_tree(repo)
     settings = common.load_settings(repo)
     for refusal in settings.refused():
         click.echo(f"Warning: {refusal.explain()}.", err=True)
