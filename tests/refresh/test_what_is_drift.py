@@ -55,7 +55,8 @@ def test_an_option_that_cannot_be_repeated_stops_unattended_runs(auto, feature):
     assert "cannot know its path" in auto.kit("refresh", "--background", check=False).stderr
     assert "cannot know its path" in auto.kit("status").stdout
     assert auto.standin_runs() == []
-    assert "drops it" in auto.kit("refresh").stdout
+    assert "refresh --yes` drops it" in auto.kit("refresh", check=False).stdout
+    auto.kit("refresh", "--yes")
 
 
 def test_an_actuator_snapshot_in_the_checkout_is_passed_again(auto):
