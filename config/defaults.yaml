@@ -66,6 +66,7 @@ catalog:
     # The lists name the arguments that hold a symbol, a symbol id, a file, free text or a statement.
     # A tool with `dryRunDefault` rewrites source files unless its argument `dry_run` is true.
     # One with `needsHead` refuses an index of another commit, whatever its content.
+    # One with `needsFlows` answers from flows or communities, which can be older than the rest.
     # `shape` says what an answer is made of, and so which changes bear on it:
     #   neighbours  one symbol and its links; with an argument in `code`, its source too
     #   reach       all that leads to or from it, by `direction` (`usually`), `depth` and `tests`
@@ -164,27 +165,28 @@ catalog:
       semantic_search_nodes_tool: {shape: search, text: [query]}
       traverse_graph_tool: {text: [query]}
       cross_repo_search_tool: {text: [query]}
-      get_minimal_context_tool: {files: [changed_files], text: [task], needsHead: true}
+      get_minimal_context_tool: {files: [changed_files], text: [task], needsHead: true,
+                                 needsFlows: true}
       get_impact_radius_tool: {shape: reach, files: [changed_files], depth: [max_depth, depth],
                                usualDepth: 2}
       get_review_context_tool: {files: [changed_files]}
-      get_affected_flows_tool: {files: [changed_files]}
+      get_affected_flows_tool: {files: [changed_files], needsFlows: true}
       refactor_tool: {symbols: [old_name], files: [file_pattern]}
       find_large_functions_tool: {files: [file_path_pattern]}
-      get_flow_tool: {text: [flow_name]}
-      list_flows_tool: {}
-      list_communities_tool: {}
-      get_community_tool: {}
-      get_architecture_overview_tool: {}
+      get_flow_tool: {text: [flow_name], needsFlows: true}
+      list_flows_tool: {needsFlows: true}
+      list_communities_tool: {needsFlows: true}
+      get_community_tool: {needsFlows: true}
+      get_architecture_overview_tool: {needsFlows: true}
       get_wiki_page_tool: {}
       get_hub_nodes_tool: {}
       get_bridge_nodes_tool: {}
-      get_knowledge_gaps_tool: {}
-      get_surprising_connections_tool: {}
-      get_suggested_questions_tool: {}
+      get_knowledge_gaps_tool: {needsFlows: true}
+      get_surprising_connections_tool: {needsFlows: true}
+      get_suggested_questions_tool: {needsFlows: true}
       apply_refactor_tool: {dryRunDefault: false}
-      generate_wiki_tool: {}
-      detect_changes_tool: {shape: changes, class: other, files: [changed_files]}
+      generate_wiki_tool: {needsFlows: true}
+      detect_changes_tool: {shape: changes, class: other, files: [changed_files], needsFlows: true}
       build_or_update_graph_tool: {class: housekeeping}
       run_postprocess_tool: {class: housekeeping}
       embed_graph_tool: {class: housekeeping}

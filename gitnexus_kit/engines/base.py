@@ -41,6 +41,7 @@ class IndexInfo(Record):
     lineage: str = ""
     search_gap: str = ""  # why keyword search finds nothing, with the fix
     flows_lag: bool = False  # flows and communities are older than the symbols and edges
+    outdated_extractions: tuple[str, ...] = ()  # files that changed after a model had read them
 
 
 class Target(Record):

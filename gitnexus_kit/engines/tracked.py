@@ -9,7 +9,7 @@ from __future__ import annotations
 import os
 
 from gitnexus_kit.git import commands
-from gitnexus_kit.git.repo import Repo
+from gitnexus_kit.git.repo import Repo, by_checkout
 from gitnexus_kit.state import cache, layout, stats
 
 
@@ -30,7 +30,14 @@ def with_folders(repo: Repo) -> frozenset[str]:
 
 def among(repo: Repo, paths: list[str]) -> set[str]:
     """Those of the paths that git tracks. Being added with `git add -N` counts."""
-    return set(_ask(repo, layout.TRACKED, "--cached", only=sorted(paths)))
+    tracked: set[str] = set()
+    for folder, inner in by_checkout(repo.root, paths).items():
+        if folder:  # a submodule has an index of its own, which the cache does not watch
+            listed = commands.fields(commands.run(repo.path(folder), "ls-files", "-z"))
+            tracked.update(folder + path for path in set(listed) & set(inner))
+        else:
+            tracked.update(_ask(repo, layout.TRACKED, "--cached", only=sorted(inner)))
+    return tracked
 
 
 def _ask(

@@ -101,7 +101,12 @@ class GuardedIndex:
 
     def needs_upkeep(self, inspection: Inspection) -> bool:
         """Whether a refresh has something to mend although no file drifts."""
-        return inspection.flows_lag or self.lags_head(inspection.freshness)
+        lags = inspection.flows_lag or self.lags_head(inspection.freshness)
+        return lags or self.has_unknown_history(inspection)
+
+    def has_unknown_history(self, inspection: Inspection) -> bool:
+        ledger = inspection.ledger
+        return bool(ledger and ledger.has_digests and not self.last_run().knows_history(ledger))
 
     def last_run(self) -> run_record.RunRecord:
         return run_record.load(self.repo, self.name)

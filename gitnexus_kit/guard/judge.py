@@ -6,7 +6,7 @@ import time
 
 from gitnexus_kit import engines, hosts
 from gitnexus_kit.freshness.index import GuardedIndex
-from gitnexus_kit.guard import during_refresh, ignored_source
+from gitnexus_kit.guard import during_refresh, ignored_source, lagging_parts
 from gitnexus_kit.guard.context import HookContext
 from gitnexus_kit.guard.gather import Findings, gather, with_correction
 from gitnexus_kit.model import Facts, GraphCall, Verdict
@@ -39,13 +39,13 @@ def _judge(context: HookContext, call: GraphCall) -> list[Verdict]:
     if call.tool_class == "housekeeping":
         context.record(policy.HOUSEKEEPING, identity, engine=call.engine, tool=tool)
         return [policy.HOUSEKEEPING]
-    gap = None
+    gaps = []
     try:
         found, waited = _act(context, gather(context, call))
         verdict, facts = found.verdict(), found.facts
         spared = policy.live_would_spare(verdict, call, found.index.settings, facts)
         if verdict.action != "block":
-            gap = ignored_source.warning(found)
+            gaps = [ignored_source.warning(found), lagging_parts.warning(found)]
     except Exception as error:
         events.record_error(context.repo, context.call.host, error)
         own = GuardedIndex(context.repo, engines.get(call.engine), context.settings)
@@ -62,7 +62,7 @@ def _judge(context: HookContext, call: GraphCall) -> list[Verdict]:
         is_news = context.conversation.first_time(*situation)
         if not is_news and policy.is_unaffected(call, facts):
             verdict = verdict.replace(message="")
-    return [verdict, gap] if gap else [verdict]
+    return [verdict, *filter(None, gaps)]
 
 
 def _channel(context: HookContext) -> str:

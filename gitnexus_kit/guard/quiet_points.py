@@ -20,7 +20,8 @@ def refresh_if_drifting(context: HookContext) -> None:
         inspection = index.inspect(limit)
         stale = inspection.freshness.state in ("drifting", "behind", "incomplete")
         may_seed = inspection.freshness.state == "missing" and repo.git_dir != repo.common_dir
-        if stale or may_seed or inspection.out_of_time:
+        can_be_mended = inspection.flows_lag or index.has_unknown_history(inspection)
+        if stale or may_seed or can_be_mended or inspection.out_of_time:
             request = requests.Request(reason=context.call.event.replace("_", " "))
             requests.offer(repo, index.name, settings, request)
         elif inspection.freshness.state == "fresh" and _lacks_symbol_table(context, inspection):

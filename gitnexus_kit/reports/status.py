@@ -75,8 +75,7 @@ def _describe(index: GuardedIndex) -> dict[str, Any]:
         settings.mode == "live" and freshness.drifting and freshness.evidence == "content"
     )
     grant = fallback.current(repo)
-    ledger = inspection.ledger
-    is_history_known = not (ledger and ledger.has_digests) or index.last_run().knows_history(ledger)
+    is_history_known = not index.has_unknown_history(inspection)
     can_improve = vectors in proof.LACKING_VECTORS or inspection.flows_lag or not is_history_known
     return {
         "engine": engine.name,
@@ -98,6 +97,7 @@ def _describe(index: GuardedIndex) -> dict[str, Any]:
         "doubts": [{"path": path, "reason": why} for path, why in freshness.doubts],
         "historyKnown": is_history_known,
         "flowsLag": inspection.flows_lag,
+        "outdatedExtractions": info.outdated_extractions,
         "keywordSearchGap": info.search_gap or None,
         "needsPerson": engine.needs_person(repo) or None,
         "driftRefreshThreshold": settings.drift_refresh_threshold,
@@ -201,6 +201,8 @@ def _details(status: dict[str, Any]) -> list[tuple[str, str]]:
         rows.append(("History", "unknown, so edges may be wrong; the next refresh is a full one"))
     if status["flowsLag"]:
         rows.append(("Flows", "flows and communities are older than the rest of the graph"))
+    if outdated := status["outdatedExtractions"]:
+        rows.append(("Extracted", f"by a model, from an earlier version of {name_some(outdated)}"))
     notes = (("Search", status["keywordSearchGap"]), ("Options", status["needsPerson"]))
     rows += [(label, note) for label, note in notes if note]
     if status["indexedAt"]:
@@ -209,7 +211,7 @@ def _details(status: dict[str, Any]) -> list[tuple[str, str]]:
         place += f" ({count(behind, 'commit')} ago)" if behind else ""
         rows.append(("Indexed", _local_time(status["indexedAt"]) + place))
     if status["evidence"] == "mtime":
-        rows.append(("Evidence", "commits and mtimes only, since this index has no file hashes"))
+        rows.append(("Evidence", "no file hashes, so a removed untracked file goes unnoticed"))
     if status["embeddings"]["state"] in proof.LACKING_VECTORS:
         state = status["embeddings"]["state"]
         rows.append(("Embeddings", f"{state}; only semantic search needs them"))

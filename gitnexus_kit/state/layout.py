@@ -73,7 +73,7 @@ EMBEDDING = Place("ENGINE/embedding.json", "The endpoint that you used", clone=T
 LEDGER = Place("ENGINE/ledger", "The working tree and the index, as last seen")
 IGNORED_SOURCE = Place("ENGINE/ignored-source", "Tracked source that ignore files keep out")
 INDEXED_TEXT = Place("ENGINE/indexed-text", "Drifting files as they were indexed")
-BASELINE = Place("ENGINE/baseline", "The index before, and what is in doubt since", version=1)
+BASELINE = Place("ENGINE/baseline", "The index before, and what is unverified since", version=1)
 OPTIONS = Place("ENGINE/options.json", "Which options were a branch's", version=1, lock="run.lock")
 MANIFESTS = Place("ENGINE/manifests", "Which manifests resolve imports otherwise now")
 EFFECTS = Place("ENGINE/effects", "What the drift changes in the graph")

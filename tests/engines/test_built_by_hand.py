@@ -141,10 +141,20 @@ def test_flows_that_the_edit_hook_left_behind_are_said_and_mended(tmp_path, monk
     assert steps_of_flows(box) == [None, None]
     assert "flows and communities are older" in box.kit("status").stdout
     assert REVIEW_GRAPH.ask(box, "login") == ("pass", "")
+    for _ in range(2):
+        action, message = box.claude("mcp__code-review-graph__get_flow_tool", {"flow_name": "main"})
+        assert (action, "may lack steps" in message) == ("warn", True)
 
     box.kit("refresh")
     assert steps_of_flows(box) == ["main", "login"]
     assert not box.status()["flowsLag"]
+
+    box.edit("src/auth.py")
+    box.run("code-review-graph", "update", "--skip-flows")
+    box.configure(autoRefresh=True)
+    box.claude("", {}, event="Stop")
+    box.settle()
+    assert steps_of_flows(box) == ["main", "login"]
 
 
 def test_an_incremental_refresh_keeps_flows_whole(tmp_path, monkeypatch):
@@ -153,3 +163,37 @@ def test_an_incremental_refresh_keeps_flows_whole(tmp_path, monkeypatch):
     box.edit("src/auth.py")
     assert "in full" not in box.kit("refresh").stdout
     assert steps_of_flows(box) == ["main", "login"]
+
+
+def test_a_new_file_in_an_indexed_submodule_is_drift(tmp_path, monkeypatch):
+    box = checkout(REVIEW_GRAPH, tmp_path, monkeypatch, SOURCES)
+    module = Sandbox.create(tmp_path / "module", {"old.py": "def old():\n    first()\n"})
+    box.git("-c", "protocol.file.allow=always", "submodule", "add", module.root, "module")
+    box.commit()
+    box.run(*FULL_BUILD[REVIEW_GRAPH.name], env={"CRG_RECURSE_SUBMODULES": "1"})
+    box.write("module/new.py", "def new():\n    second()\n")
+    assert box.status()["unseen"] == ["module/new.py"]
+    box.git("-C", "module", "add", "new.py")
+    assert box.status()["drift"]["added"] == ["module/new.py"]
+
+    box.kit("refresh")
+    assert {"first", "second"} <= set(calls(box, REVIEW_GRAPH).split())
+
+
+def test_what_a_model_took_from_an_earlier_version_is_named(tmp_path, monkeypatch):
+    box = checkout(GRAPHIFY, tmp_path, monkeypatch, SOURCES)
+    box.run(*FULL_BUILD["graphify"])
+    graph_file, manifest_file = (box.root / f"graphify-out/{n}.json" for n in ("graph", "manifest"))
+    graph, rows = json.loads(graph_file.read_text()), json.loads(manifest_file.read_text())
+    concept = {"id": "redis", "label": "Redis", "file_type": "concept", "_origin": "semantic"}
+    graph["nodes"].append({**concept, "source_file": "README.md"})
+    for row in rows.values():
+        row["semantic_hash"] = row["ast_hash"]
+    graph_file.write_text(json.dumps(graph))
+    manifest_file.write_text(json.dumps(rows))
+    assert GRAPHIFY.ask(box, "Redis") == ("pass", "")
+
+    box.write("README.md", "# Sample\n\nThe store is Postgres.\n")
+    box.kit("refresh")
+    assert "Redis" in graph_file.read_text()
+    assert "extracted from README.md is from an earlier version" in GRAPHIFY.ask(box, "Redis")[1]

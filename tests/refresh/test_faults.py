@@ -88,6 +88,7 @@ def test_a_hung_indexer_is_ended_with_its_children(auto, tmp_path, monkeypatch):
     script = f"sleep 600 & echo $! > {tmp_path}/child; wait"
     auto.configure(engineCommand=["sh", "-c", script], refreshTimeoutSeconds=2)
     auto.edit(*THREE_FILES)
+    auto.write("src/new.py", "")  # so the run is a full one, and no other command comes before it
     child, start = tmp_path / "child", capture.start
     child.touch()
 

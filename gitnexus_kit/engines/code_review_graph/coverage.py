@@ -9,6 +9,7 @@ from functools import cached_property
 
 from gitnexus_kit import settings
 from gitnexus_kit.engines import conventions, git_ignores, tracked
+from gitnexus_kit.engines.code_review_graph import submodules
 from gitnexus_kit.engines.ignore_rules import rule_lines
 from gitnexus_kit.git.repo import Repo
 from gitnexus_kit.settings.values import kind_of
@@ -65,8 +66,9 @@ class ReviewGraphCoverage:
     def enters(self, folder: str) -> bool:
         if _SKIPPED.fullmatch(folder) or self._is_build_output(folder):
             return False
-        is_repository = os.path.lexists(self._repo.path(f"{folder}/.git"))
-        return not (is_repository or self._git_ignores(f"{folder}/"))
+        if os.path.lexists(self._repo.path(f"{folder}/.git")):
+            return self._enters_submodules and folder in self._tracked
+        return not self._git_ignores(f"{folder}/")
 
     def takes(self, path: str) -> bool:
         if conventions.has_extension(path) and kind_of(path) not in self._kinds:
@@ -80,6 +82,10 @@ class ReviewGraphCoverage:
 
     def _git_ignores(self, path: str) -> bool:
         return self._git_rules.ignores(path) and path not in self._tracked
+
+    @cached_property
+    def _enters_submodules(self) -> bool:
+        return submodules.are_indexed(self._repo)
 
     @cached_property
     def _tracked(self) -> frozenset[str]:

@@ -8,7 +8,7 @@ import time
 
 from gitnexus_kit.engines import pypi
 from gitnexus_kit.engines.base import IndexInfo
-from gitnexus_kit.engines.code_review_graph import database, location, symbols
+from gitnexus_kit.engines.code_review_graph import database, location, submodules, symbols
 from gitnexus_kit.engines.code_review_graph.engine import ENGINE
 from gitnexus_kit.engines.commands import SAFE_IMPORTS
 from gitnexus_kit.engines.indexer import Indexer, Invocation, Run, RunOptions, variables_set
@@ -65,6 +65,8 @@ class ReviewGraphIndexer(pypi.PackageIndexer):
             f"GIT_CONFIG_KEY_{count}": "diff.autoRefreshIndex",
             f"GIT_CONFIG_VALUE_{count}": "false",
         }
+        if submodules.are_indexed(repo):
+            env[submodules.VARIABLE] = "1"  # or a hook's full build would drop them
         # It starts `python -c`, which before 3.11 always imports from the current folder.
         # A launcher such as `uv run`, and a relative CRG_* path, need the checkout, though.
         paths = [

@@ -1,4 +1,4 @@
-"""Reads what Graphify writes about its graph. Of the graph itself, only the two ends are read."""
+"""Reads what Graphify writes about its graph. Most checks read only the graph's two ends."""
 
 from __future__ import annotations
 
@@ -13,6 +13,7 @@ from typing import Any
 
 from gitnexus_kit import text
 from gitnexus_kit.engines.base import ANY_LINEAGE, IndexInfo
+from gitnexus_kit.engines.graphify import model_output
 from gitnexus_kit.engines.graphify.location import GRAPH, MANIFEST, output_folder
 from gitnexus_kit.git.repo import Repo
 from gitnexus_kit.model import KitError
@@ -22,6 +23,7 @@ SCHEMA_VERSION = 1
 BUILD_STATE = ".graphify_build_state.json"
 _SCAN_ROOT = ".graphify_root"
 _STAT_CACHE = os.path.join("cache", "stat-index.json")
+_MODEL_CACHE = os.path.join("cache", "semantic")
 _OUTDATED = "outdated"  # in place of a digest that stands beside an older version's symbols
 _MOST_BYTES = 128 * 1024 * 1024
 _END_BYTES = 4096
@@ -59,8 +61,22 @@ def read_index(repo: Repo) -> tuple[IndexInfo, dict[str, str] | None]:
         stamp=" ".join(map(repr, written)),
         written_at=written[0],
         lineage=ANY_LINEAGE if is_patched else "",
+        outdated_extractions=_outdated_extractions(repo, rows),
     )
     return index, digests
+
+
+def _outdated_extractions(repo: Repo, rows: Rows) -> tuple[str, ...]:
+    """`update` blanks the digest of the text that a model read, and keeps what it extracted."""
+    has_digest = any(row.get("semantic_hash") for row in rows.values())
+    if not (has_digest or os.path.isdir(_path(repo, _MODEL_CACHE))):
+        return ()  # no model had a part, so the graph need not be read
+    sources = model_output.sources_of(files.read_json(_path(repo, GRAPH)))
+    outdated = set()
+    for path in {relative_path(repo, source) for source in sources} & rows.keys():
+        if rows[path]["ast_hash"] not in ("", rows[path].get("semantic_hash")):
+            outdated.add(path)
+    return tuple(sorted(outdated))
 
 
 def hidden_edits(repo: Repo) -> list[str]:

@@ -6,12 +6,12 @@ import os
 import re
 import shutil
 from contextlib import suppress
-from typing import Any
 
 from gitnexus_kit.engines.base import IndexInfo
 from gitnexus_kit.engines.graphify import coverage, manifest
 from gitnexus_kit.engines.graphify.indexer import PACKAGE, keep_out_of_git
 from gitnexus_kit.engines.graphify.location import GRAPH, MANIFEST, output_folder
+from gitnexus_kit.engines.graphify.model_output import is_from_parser, items_of, sources_of
 from gitnexus_kit.engines.snapshot import Arrival, Snapshot, copy_members, members_in, move_members
 from gitnexus_kit.git.repo import Repo
 from gitnexus_kit.model import KitError
@@ -54,16 +54,13 @@ class GraphifySnapshot(Snapshot):
         # The manifest is written last, so it alone cannot tell that a model had no part.
         rows = files.read_json(os.path.join(folder, MANIFEST)).values()
         model_has_read = any(isinstance(row, dict) and row.get("semantic_hash") for row in rows)
-        if model_has_read or not all(map(_is_from_parser, _items_of(stored[GRAPH]))):
+        if model_has_read or not all(map(is_from_parser, items_of(stored[GRAPH]))):
             return "the graph holds what a model extracted"
         return ""
 
     def read_by_a_model(self, repo: Repo) -> set[str]:
-        paths = set()
-        for item in _items_of(files.read_json(os.path.join(output_folder(repo.root), GRAPH))):
-            if not _is_from_parser(item) and (source := str(item.get("source_file") or "")):
-                paths.add(manifest.relative_path(repo, source) or source)
-        return paths
+        graph = files.read_json(os.path.join(output_folder(repo.root), GRAPH))
+        return {manifest.relative_path(repo, source) or source for source in sources_of(graph)}
 
     def worth_keeping(self, folder: str) -> list[str]:
         """Graphify keeps the parse result of each version that a file has ever had."""
@@ -83,7 +80,7 @@ class GraphifySnapshot(Snapshot):
         graph, listed = (files.read_json(os.path.join(folder, name)) for name in (GRAPH, MANIFEST))
         if not (graph and listed):
             raise KitError("its graph or its manifest is no JSON object")
-        paths = {str(item.get("source_file")) for item in _items_of(graph)}
+        paths = {str(item.get("source_file")) for item in items_of(graph)}
         if any(
             os.path.isabs(path) or ".." in re.split(r"[/\\]", path) for path in (*paths, *listed)
         ):
@@ -103,21 +100,6 @@ class GraphifySnapshot(Snapshot):
         for name in last:
             os.utime(os.path.join(arrival.folder, name))
         move_members(arrival.folder, folder, [*(name for name in names if name not in last), *last])
-
-
-def _items_of(graph: dict[str, Any]) -> list[dict[str, Any]]:
-    """Its nodes, edges and hyperedges."""
-    items: list[dict[str, Any]] = []
-    for part in graph.values():
-        if isinstance(part, list):
-            items += [item for item in part if isinstance(item, dict)]
-    return items
-
-
-def _is_from_parser(item: dict[str, Any]) -> bool:
-    """Graphify marks all that it parses, but not the nodes that stand for imported packages."""
-    is_package = item.get("external") is True and not item.get("source_file")
-    return is_package or item.get("_origin") == "ast"
 
 
 def _current_parse_results(folder: str) -> set[str]:
