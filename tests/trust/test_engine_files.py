@@ -146,6 +146,20 @@ def test_a_language_that_a_project_adds_is_checked(
 
 
 @pytest.mark.real
+def test_a_language_that_a_branch_swaps_leaves_with_it(box, monkeypatch):
+    graph = box.root / "graphify-out/graph.json"
+    box.write(".graphifyrc", "language.py=go\n")
+    GRAPHIFY.build(box, monkeypatch)
+    assert "login()" not in graph.read_text()
+    (box.root / ".graphifyrc").unlink()
+    assert GRAPHIFY.check(box).drifting == (".graphifyrc",)
+    box.kit("refresh")
+    assert "login()" in graph.read_text()
+    box.write(".graphifyrc", "query_depth=3\n")
+    assert GRAPHIFY.check(box).state == "fresh"
+
+
+@pytest.mark.real
 def test_code_review_graphs_server_does_not_read_a_branchs_env_file(box, monkeypatch):
     REVIEW_GRAPH.build(box, monkeypatch)
     box.write(".env", "FASTMCP_PORT=none\n")  # it would not start with this

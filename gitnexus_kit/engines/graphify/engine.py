@@ -20,6 +20,7 @@ class Graphify(Engine):
     title = "Graphify"
     hash_name = "md5"
     variables: tuple[str, ...] = ("GRAPHIFY_OUT",)
+    option_files: tuple[str, ...] = (".graphifyrc",)
     asks_git = True
     loses_links = True
     # It sees for itself when a file that steers imports has changed, and then rebuilds in full.

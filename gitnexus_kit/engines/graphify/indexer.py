@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import hashlib
 import os
 import sys
 
@@ -16,7 +17,7 @@ from gitnexus_kit.git import commands
 from gitnexus_kit.git.repo import Repo
 from gitnexus_kit.state import files
 from gitnexus_kit.symbols.table import Symbols
-from gitnexus_kit.text import name_some
+from gitnexus_kit.text import name_some, read_source
 
 PACKAGE = pypi.Package(
     title="Graphify",
@@ -88,10 +89,13 @@ class GraphifyIndexer(pypi.PackageIndexer):
         return symbols.take(repo)
 
     def resolution_digests(self, repo: Repo, digests: dict[str, str]) -> dict[str, str]:
-        return {}
+        contents = {name: read_source(repo.path(name)) or b"" for name in ENGINE.option_files}
+        return {name: self.resolution_digest(name, content) for name, content in contents.items()}
 
     def resolution_digest(self, path: str, content: bytes) -> str:
-        return ""
+        """Of the options, only those that give an extension its language shape the graph."""
+        languages = [line for line in content.splitlines() if b"language." in line.lower()]
+        return hashlib.sha256(b"\n".join(languages)).hexdigest() if languages else ""
 
 
 def _newly_ignored(repo: Repo) -> list[str]:
