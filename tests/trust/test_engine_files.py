@@ -143,6 +143,8 @@ def test_a_language_that_a_project_adds_is_checked(
     rig.build(box, monkeypatch)
     box.write(path, source.format("after"))
     assert rig.check(box).changed == (path,)
+    box.write(name, content.replace("python", "ruby").replace("function_clause", "fun_decl"))
+    assert rig.check(box).changed == (name, path)
 
 
 @pytest.mark.real

@@ -14,6 +14,7 @@ from gitnexus_kit.engines.commands import SAFE_IMPORTS
 from gitnexus_kit.engines.indexer import Indexer, Invocation, Run, RunOptions, variables_set
 from gitnexus_kit.git.repo import Repo
 from gitnexus_kit.model import KitError
+from gitnexus_kit.settings.languages import LANGUAGE_FILES
 from gitnexus_kit.state import files
 from gitnexus_kit.symbols.table import Symbols
 from gitnexus_kit.text import read_source
@@ -89,11 +90,14 @@ class ReviewGraphIndexer(pypi.PackageIndexer):
         for path in digests:
             while (path := path[: path.rfind("/", 0, -1) + 1]) not in folders:
                 folders.add(path)
-        return {
+        aliases = {
             path: self.resolution_digest(path, content)
             for path in (folder + name for folder in folders for name in ENGINE.option_files)
             if (content := read_source(repo.path(path))) is not None
         }
+        name, _ = LANGUAGE_FILES[ENGINE.name]
+        languages = read_source(repo.path(name))
+        return {**aliases, name: self.resolution_digest(name, languages) if languages else ""}
 
     def resolution_digest(self, path: str, content: bytes) -> str:
         return hashlib.sha256(content).hexdigest()
