@@ -8,6 +8,7 @@ import re
 from typing import Any
 
 from gitnexus_kit import __version__, engines, text
+from gitnexus_kit.engines import pins
 from gitnexus_kit.git.repo import Repo
 from gitnexus_kit.install import (
     fragments,
@@ -48,7 +49,7 @@ def problems(repo: Repo, settings: Settings, installed: InstallRecord) -> list[s
     found = [
         environment_problem(installed),
         version_problem(installed),
-        server_problem(installed),
+        server_problem(repo, installed),
         *(
             host_problem(repo, host, kinds) or _lost_server(repo, host, installed)
             for host in installed.hosts
@@ -74,9 +75,11 @@ def environment_problem(installed: InstallRecord) -> str | None:
     return f"The kit's environment was deleted or moved ({cause}), so no hook runs; {RUN_INIT}"
 
 
-def server_problem(installed: InstallRecord) -> str | None:
+def server_problem(repo: Repo, installed: InstallRecord) -> str | None:
     entries = [value for file in installed.files.values() for value in file.values.values()]
     programs = [entry.get("command") for entry in entries if isinstance(entry, dict)]
+    for engine in installed.engines:  # what an entry that starts the kit comes down to
+        programs += (pins.pinned(repo, engine) or [])[:1]
     for program in programs:
         if isinstance(program, str) and os.path.isabs(program) and not os.path.exists(program):
             return f"The graph server cannot start, since {text.quote(program)} is gone; {RUN_INIT}"

@@ -12,6 +12,7 @@ from gitnexus_kit.cli.main import main
 from gitnexus_kit.install import hook_entries
 from gitnexus_kit.install.editors import encoding, json_file
 from gitnexus_kit.install.fragments import HOSTS
+from gitnexus_kit.install.workspace import Workspace
 from gitnexus_kit.state import user
 
 ALL_HOSTS = [word for host in HOSTS for word in ("--host", host)]
@@ -84,6 +85,18 @@ def claude_servers(box):
     file = Path.home() / ".claude.json"
     projects = document(box, file).get("projects", {}) if file.exists() else {}
     return projects.get(box.root.as_posix(), {}).get("mcpServers", {})
+
+
+def write_before_the_plan_is_applied(monkeypatch, file, text):
+    """As a running host does, once."""
+    apply = Workspace.apply
+
+    def host_writes_first(space, *arguments):
+        monkeypatch.setattr(Workspace, "apply", apply)
+        file.write_text(text)
+        return apply(space, *arguments)
+
+    monkeypatch.setattr(Workspace, "apply", host_writes_first)
 
 
 def visible(box):

@@ -8,7 +8,6 @@ from pathlib import Path
 
 import pytest
 
-from gitnexus_kit.install.workspace import Workspace
 from tests.install.helpers import (
     ALL_HOSTS,
     LOCAL,
@@ -20,6 +19,7 @@ from tests.install.helpers import (
     snapshot,
     uninstall,
     visible,
+    write_before_the_plan_is_applied,
 )
 from tests.support.sandbox import Sandbox
 
@@ -109,17 +109,12 @@ def test_claude_codes_server_is_outside_the_work_tree_and_no_secret_is_copied(in
 
 @pytest.mark.posix
 def test_a_new_user_file_is_private_and_what_claude_code_writes_meanwhile_is_kept(box, monkeypatch):
-    file, apply = Path.home() / ".claude.json", Workspace.apply
+    file = Path.home() / ".claude.json"
     init(box)
     assert stat.S_IMODE(file.stat().st_mode) == 0o600
     uninstall(box)
 
-    def host_writes_first(space, *arguments):
-        monkeypatch.setattr(Workspace, "apply", apply)
-        file.write_text('{"numStartups": 44}')
-        return apply(space, *arguments)
-
-    monkeypatch.setattr(Workspace, "apply", host_writes_first)
+    write_before_the_plan_is_applied(monkeypatch, file, '{"numStartups": 44}')
     init(box)
     assert (document(box, file)["numStartups"], list(claude_servers(box))) == (44, ["gitnexus"])
 

@@ -120,7 +120,7 @@ def test_a_lost_environment_stops_nothing_and_is_named(indexed, tmp_path, fate):
         old, new = (sys.executable, "/gone/python") if "Python" in fate else ("from ", "from no_")
         for file in program.parent.iterdir():
             file.write_text(file.read_text().replace(old, new))
-    indexed.commit()
+    indexed.git("commit", "-qam", "edit")
     for host in HOOK_FILES:
         assert indexed.hook(host, "{}", guard_commands(indexed, host)[0]) is None
 

@@ -188,7 +188,9 @@ def test_released_wiring_keeps_working_and_init_mends_it(indexed, shared):
         route.blocked(indexed.hook(host, route.payload(indexed, route.query[0]), command))
     assert ask(indexed, "cursor", transport="here-document") is None
 
-    assert earlier_forms(indexed) == [LOCAL, HOOK_FILES["cursor"]]
+    assert (
+        earlier_forms(indexed) == [LOCAL, HOOK_FILES["cursor"]] + [".claude/settings.json"] * shared
+    )
     checks = doctor(indexed)
     assert having("fail", checks) == {"claude hooks", "cursor hooks", "MCP server"}
     assert checks["cursor hooks"]["fix"] == "run `gitnexus-kit init`"

@@ -8,8 +8,16 @@ from pathlib import Path
 import pytest
 
 from gitnexus_kit.install import plugin, user_wide
-from gitnexus_kit.install.workspace import Workspace
-from tests.install.helpers import doctor, document, guard_commands, init, kit, script, snapshot
+from tests.install.helpers import (
+    doctor,
+    document,
+    guard_commands,
+    init,
+    kit,
+    script,
+    snapshot,
+    write_before_the_plan_is_applied,
+)
 from tests.support.sandbox import THREE_FILES
 
 ROOT = Path(__file__).parents[2]
@@ -56,14 +64,8 @@ def test_every_host_is_wired_once_and_gets_its_bytes_back(box):
 
 
 def test_what_a_running_host_writes_meanwhile_or_later_is_kept(box, monkeypatch):
-    file, apply = box.write(Path.home() / ".claude.json", '{"numStartups": 3}'), Workspace.apply
-
-    def host_writes_first(space, *arguments):
-        monkeypatch.setattr(Workspace, "apply", apply)
-        file.write_text('{"numStartups": 44}')
-        return apply(space, *arguments)
-
-    monkeypatch.setattr(Workspace, "apply", host_writes_first)
+    file = box.write(Path.home() / ".claude.json", '{"numStartups": 3}')
+    write_before_the_plan_is_applied(monkeypatch, file, '{"numStartups": 44}')
     init_user(box)
     written = json.loads(file.read_text())
     assert (written["numStartups"], list(written["mcpServers"])) == (44, ["gitnexus"])
@@ -176,9 +178,15 @@ def test_a_long_history_in_claude_codes_file_is_not_parsed_value_by_value(box, m
         return loads(*arguments, **options)
 
     monkeypatch.setattr(json, "loads", counted)
-    diff = kit(box, "init", "--user", "--host=claude", "--dry-run")
-    assert f"@@ -{len(before.splitlines()) - 4}," in diff
     init_user(box)
     assert list(document(box, file)["mcpServers"]) == ["gitnexus"]
+    diff = kit(box, "uninstall", "--user", "--dry-run")
+    assert f"@@ -{len(before.splitlines()) - 4}," in diff
     kit(box, "uninstall", "--user", "--yes")
     assert file.read_bytes() == before
+
+
+def test_a_dry_run_works_in_an_empty_home(box):
+    before = snapshot(Path.home())
+    assert "+++ ~/.claude/settings.json" in kit(box, "init", "--user", "--host=claude", "--dry-run")
+    assert snapshot(Path.home()) == before

@@ -131,6 +131,8 @@ def test_claude_codes_server_guards_itself_once_git_clean_has_taken_the_hooks(st
     seen = drive(box, "claude", {"query": NEW_SYMBOL})
     assert "[gitnexus-kit: brief]" not in seen["opening"]
     assert BLOCK in seen["query"]
+    box.kit("uninstall", "--yes")
+    assert "--unless-hooked" not in (Path.home() / ".claude.json").read_text()
 
 
 def test_shared_wiring_meets_a_call_in_two_hook_files_and_the_proxy_and_counts_it_once(stale):
