@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import gzip
 import io
-import json
 import os
 import shutil
 import tarfile
@@ -12,33 +11,20 @@ import zlib
 
 from gitnexus_kit import engines, text
 from gitnexus_kit.index_cache import entry as entries
-from gitnexus_kit.index_cache import shelf
+from gitnexus_kit.index_cache import shelf, symbols_file
 from gitnexus_kit.index_cache.entry import BadEntry, Entry
 from gitnexus_kit.model import KitError
-from gitnexus_kit.state import files
-from gitnexus_kit.symbols import table as symbol_table
-from gitnexus_kit.symbols.table import Defined, Linked, Symbols
 
 MOST_PACKED_BYTES = 2 * shelf.GIGABYTE
 MOST_UNPACKED_BYTES = 8 * shelf.GIGABYTE
 MOST_MEMBERS = 200_000
 
-# The table's own format is Python's `marshal`, which is not safe to read from a stranger.
-_SYMBOLS = "symbols.json"
-_MOST_SYMBOL_BYTES = 512 * 1024 * 1024
 _MOST_HEADER_BYTES = 64 * 1024
 _GZIP_MAGIC = b"\x1f\x8b"
 
 
 def pack(folder: str, entry: Entry, archive: str) -> None:
     engines.snapshot_of(entry.engine).make_portable(os.path.join(folder, entries.INDEX))
-    if table := symbol_table.open_file(os.path.join(folder, entries.SYMBOLS)):
-        whole, table = table.whole(), None
-        rows = [
-            [[*one.as_dict().values()] for one in part] for part in (whole.definitions, whole.links)
-        ]
-        files.write(os.path.join(folder, _SYMBOLS), json.dumps([*rows, whole.fixed_edges]).encode())
-    files.remove(os.path.join(folder, entries.SYMBOLS))
     entries.write(folder, entry)
     with tarfile.open(archive, "w:gz", compresslevel=1) as packed:
         for name in (entries.DESCRIPTION, *entries.read(folder).checksums):
@@ -59,10 +45,7 @@ def unpack(archive: str, engine: str, folder: str) -> Entry:
         engines.snapshot_of(engine).make_portable(os.path.join(folder, entries.INDEX))
     except KitError as error:
         raise BadEntry(str(error)) from None
-    if data := text.read_bytes(os.path.join(folder, _SYMBOLS), _MOST_SYMBOL_BYTES):
-        table = symbol_table.packed_table("", _symbols(data))
-        files.write(os.path.join(folder, entries.SYMBOLS), table)
-    files.remove(os.path.join(folder, _SYMBOLS))
+    symbols_file.read(folder)  # a damaged table is refused here, before the entry is kept
     entries.write(folder, entry)
     return entries.read(folder)
 
@@ -89,7 +72,7 @@ def _extract(archive: str, engine: str, folder: str) -> None:
         with tarfile.open(fileobj=stream, mode="r|", tarinfo=_Member) as packed:
             for number, member in enumerate(packed):
                 top, _, rest = member.name.partition("/")
-                is_known = member.name in (entries.DESCRIPTION, _SYMBOLS) or (
+                is_known = member.name in (entries.DESCRIPTION, symbols_file.NAME) or (
                     top == entries.INDEX and allowed.fullmatch(rest)
                 )
                 if not (is_known and member.isreg() and not member.issparse()):
@@ -107,15 +90,3 @@ def _extract(archive: str, engine: str, folder: str) -> None:
                 if member.name == entries.DESCRIPTION:
                     entries.read(folder)  # a newer format is named, not its new members
         stream.read(tarfile.RECORDSIZE * 2)  # gzip checks its sum at the end
-
-
-def _symbols(data: bytes) -> Symbols:
-    try:
-        definitions, links, fixed_edges = json.loads(data)
-        for rows, types in ((definitions, "sssii"), (links, "sssssii")):
-            if any("".join(type(cell).__name__[0] for cell in row) != types for row in rows):
-                raise TypeError
-        defined, linked = [Defined(*row) for row in definitions], [Linked(*row) for row in links]
-    except (ValueError, TypeError, RecursionError):
-        raise BadEntry("its symbol table is damaged") from None
-    return Symbols(defined, linked, str(fixed_edges))

@@ -17,7 +17,6 @@ from gitnexus_kit.state import files
 FORMAT_VERSION = 1
 DESCRIPTION = "entry.json"
 INDEX = "index"
-SYMBOLS = "symbols"
 MOST_DESCRIPTION_BYTES = 128 * 1024 * 1024
 
 _PIECE_BYTES = 1024 * 1024

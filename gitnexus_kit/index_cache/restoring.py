@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import shutil
 import time
+from contextlib import suppress
 
 from gitnexus_kit import engines, text
 from gitnexus_kit.engines import outputs, pins
@@ -14,7 +15,7 @@ from gitnexus_kit.freshness.index import GuardedIndex
 from gitnexus_kit.freshness.run_record import RunRecord
 from gitnexus_kit.git.repo import head_commit
 from gitnexus_kit.index_cache import entry as entries
-from gitnexus_kit.index_cache import shelf
+from gitnexus_kit.index_cache import shelf, symbols_file
 from gitnexus_kit.index_cache.entry import BadEntry, Entry
 from gitnexus_kit.index_cache.wanted import Wanted
 from gitnexus_kit.model import KitError
@@ -74,6 +75,7 @@ def restore(wanted: Wanted, path: str, entry: Entry, started: float) -> None:
         shelf.require_room(staging, entries.size_of(entry))
         copy_members(path, staging, members_in(path))
         entries.verify(staging, entry)
+        symbols = symbols_file.read(staging)
         require_replaceable(index)  # as late as can be: a download or a copy takes time
         index.last_run().replace(damage=_UNFINISHED).save(repo, index.name)
         is_exact = entry.tree == wanted.tree
@@ -81,7 +83,7 @@ def restore(wanted: Wanted, path: str, entry: Entry, started: float) -> None:
         has_all = is_exact and _holds_only_present_text(index, entry)
         arrival = Arrival(folder, entry.root, head_commit(repo) if has_all else None)
         engines.snapshot_of(index.name).put_in_place(repo, wanted.command, arrival)
-        _take_over(wanted, entry, files.read(os.path.join(staging, entries.SYMBOLS)))
+        _take_over(wanted, entry, symbols)
     finally:
         shutil.rmtree(staging, ignore_errors=True)
     shelf.mark_used(path)
@@ -97,11 +99,12 @@ def _holds_only_present_text(index: GuardedIndex, entry: Entry) -> bool:
     return not index.ledger(always_survey=True).differing(entry.other_files)
 
 
-def _take_over(wanted: Wanted, entry: Entry, table: bytes) -> None:
+def _take_over(wanted: Wanted, entry: Entry, symbols: symbol_table.Symbols | None) -> None:
     index = wanted.index
     repo, stamp = index.repo, index.engine.read_index(index.repo)[0].stamp
-    if table := symbol_table.restamped(table, stamp):
-        files.write(symbol_table.table_path(repo, index.name), table)
+    if symbols:
+        with suppress(OSError):  # the index is good without its table, which is taken again
+            symbol_table.write_table(repo, index.name, stamp, symbols)
     for place in (layout.BASELINE, layout.EFFECTS):
         files.remove(place.of(repo, index.name))
     RunRecord(

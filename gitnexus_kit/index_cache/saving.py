@@ -9,11 +9,11 @@ from gitnexus_kit import engines
 from gitnexus_kit.freshness.index import GuardedIndex
 from gitnexus_kit.git.repo import head_commit
 from gitnexus_kit.index_cache import entry as entries
-from gitnexus_kit.index_cache import project, shelf
+from gitnexus_kit.index_cache import project, shelf, symbols_file
 from gitnexus_kit.index_cache.entry import BadEntry, Entry
 from gitnexus_kit.index_cache.wanted import Wanted
 from gitnexus_kit.model import KitError
-from gitnexus_kit.state import files, stats
+from gitnexus_kit.state import stats
 from gitnexus_kit.symbols import table as symbol_table
 
 
@@ -44,9 +44,10 @@ def copy(index: GuardedIndex, folder: str) -> Entry:
     _require_fresh(index, wanted)
     os.mkdir(os.path.join(folder, entries.INDEX))
     engines.snapshot_of(index.name).copy_out(repo, os.path.join(folder, entries.INDEX))
-    if symbol_table.open_table(repo, index.name, wanted.info.stamp):
-        table = files.read(symbol_table.table_path(repo, index.name))
-        files.write(os.path.join(folder, entries.SYMBOLS), table)
+    if table := symbol_table.open_table(repo, index.name, wanted.info.stamp):
+        symbols = table.whole()
+        if not table.is_damaged:
+            symbols_file.write(folder, symbols)
     run, past, digests = index.last_run(), index.history(), engine.read_index(repo)[1] or {}
     entry = Entry(
         engine=index.name,

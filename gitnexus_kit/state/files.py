@@ -75,9 +75,14 @@ def _is_users(folder: str) -> bool:
     return user.is_own_folder(folder)
 
 
+def draft_of(path: str) -> str:
+    """A name beside the file, under which its replacement is written."""
+    return f"{path}.{os.urandom(6).hex()}.tmp"
+
+
 def write(path: str, data: bytes) -> None:
     make_folder(os.path.dirname(path))
-    temporary = f"{path}.{os.urandom(6).hex()}.tmp"
+    temporary = draft_of(path)
     try:
         with open(temporary, "wb") as file:
             file.write(data)

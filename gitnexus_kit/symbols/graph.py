@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from gitnexus_kit.symbols.modules import module_words
 from gitnexus_kit.symbols.table import Defined, SymbolTable
 
 # Path, name, and the line in the table. A definition that the table lacks has its present line,
@@ -55,10 +56,12 @@ class IndexedGraph:
         return self._outlines[path]
 
     def files_named(self, word: str) -> list[str]:
-        if word not in self._files:
-            self._files[word] = self.table.files_named(word) if self.table else []
-            self.spend(len(self._files[word]))
-        return self._files[word]
+        if self.table and not self._files:
+            for path in self.table.paths():
+                for module_word in module_words(path):
+                    self._files.setdefault(module_word, []).append(path)
+        self.spend(len(self._files.get(word, [])))
+        return self._files.get(word, [])
 
     def files_named_by(self, paths: tuple[str, ...]) -> list[str]:
         """At least those that end in one of these paths."""
@@ -70,7 +73,7 @@ class IndexedGraph:
             return []
         key = (node[0], node[1], inward)
         if key not in self._links:
-            rows, found = self.table.link_rows(*key), self._links.setdefault(key, {})
+            rows, found = self.table.links_at(*key), self._links.setdefault(key, {})
             self.spend(len(rows))
             for from_path, to_path, kind, to_name, from_name, to_line, from_line in rows:
                 source, target = (from_path, from_name, from_line), (to_path, to_name, to_line)

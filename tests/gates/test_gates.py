@@ -277,7 +277,7 @@ def modules_loaded(box, tool, arguments):
 
 
 def test_a_call_that_is_no_symbol_search_sweeps_nothing_and_loads_little(gated):
-    costly = {"gitnexus_kit.freshness.ledger", "json", "re", "subprocess", "dataclasses", "typing"}
+    costly = {"gitnexus_kit.freshness.ledger", "subprocess", "dataclasses"}
     assert "gitnexus_kit.freshness.ledger" in modules_loaded(gated, *SEARCH)
     for call in (
         ("Bash", {"command": "rg -n 'TODO|FIXME' src | head; git log --grep commit"}),

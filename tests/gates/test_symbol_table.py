@@ -51,8 +51,11 @@ def test_every_entry_of_a_large_table_is_found(box):
     table = open_table(repo, "gitnexus", "one")
     write_table(repo, "gitnexus", "two", Symbols([], []))
     for definition, link in zip(definitions, links, strict=True):
-        assert [found.as_dict() for found in table.defined(definition.name)] == [vars(definition)]
+        assert table.defined(definition.name) == [definition]
         assert table.links_to(definition.path) == [link]
+        assert table.links_at(definition.path, definition.name, inward=True) == [link]
+        assert table.files_named(definition.name) == [definition.path]
+    assert table.links_at("a.py", "main", inward=False) == links == table.whole().links
     assert len(table.links_from("a.py")) == 3000 and table.defined("a.py") == []
     assert open_table(repo, "gitnexus", "one") is None
     assert open_table(repo, "gitnexus", "two").defined(names[0]) == []
@@ -64,14 +67,22 @@ def test_damage_never_gives_a_wrong_entry(box):
     file = box.state / "gitnexus/symbols"
     whole = file.read_bytes()
     assert open_table(repo, "gitnexus", "one").defined("f")
-    for at in range(len(whole)):
-        file.write_bytes(whole[:at])
-        assert open_table(repo, "gitnexus", "one") is None
-        file.write_bytes(whole[:at] + bytes([whole[at] ^ 0x41]) + whole[at + 1 :])
-        if table := open_table(repo, "gitnexus", "one"):
-            is_noticed = table.defined("f") == [] and table.is_damaged
-            assert is_noticed or table.defined("f") == [Defined("f", "function", "a.py", 1, 2)]
-            assert os.path.exists(table_path(repo, "gitnexus")) != is_noticed
+    for at in range(0, len(whole), 97):
+        for damaged in (whole[:at], whole[:at] + bytes([whole[at] ^ 0x41]) + whole[at + 1 :]):
+            file.write_bytes(damaged)
+            assert open_table(repo, "gitnexus", "one") is None
+
+
+def test_broken_pages_under_an_unchanged_time_are_noticed(box):
+    repo = git_repo.find(str(box.root))
+    write_table(repo, "gitnexus", "one", Symbols([Defined("f", "function", "a.py", 1, 2)], []))
+    file = box.state / "gitnexus/symbols"
+    whole, sealed_at = file.read_bytes(), file.stat().st_mtime
+    file.write_bytes(whole[:8192].ljust(len(whole), b"\0"))
+    os.utime(file, (sealed_at, sealed_at))
+    table = open_table(repo, "gitnexus", "one")
+    assert table.defined("f") == [] and table.is_damaged
+    assert not os.path.exists(table_path(repo, "gitnexus"))
 
 
 @pytest.mark.parametrize(

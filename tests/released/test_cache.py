@@ -4,6 +4,9 @@ from pathlib import Path
 
 import pytest
 
+from gitnexus_kit import engines
+from gitnexus_kit.git import repo as git_repo
+from gitnexus_kit.symbols import table
 from tests.cache.helpers import entries
 from tests.engines.rigs import GRAPHIFY
 from tests.released import kept, project
@@ -21,6 +24,17 @@ def shop(tmp_path, monkeypatch):
     return box
 
 
+def assert_table_came_whole(shop):
+    repo = git_repo.find(str(shop.root))
+    restored = table.open_latest(repo, "graphify").whole()
+    in_index = engines.indexer_of("graphify").symbols(repo, [])
+    assert restored.definitions and sorted(restored.definitions) == sorted(in_index.definitions)
+    assert restored.links and sorted(restored.links) == sorted(in_index.links)
+    assert restored.fixed_edges == in_index.fixed_edges
+    log = shop.state / "graphify/refresh.log"
+    assert not log.exists() or "Symbol table taken" not in log.read_text()
+
+
 def test_an_entry_is_listed_restored_and_uninstalled(shop):
     (entry,) = entries(shop)
     assert (entry["problem"], entry["commit"]) == (None, shop.git("rev-parse", "HEAD"))
@@ -28,6 +42,7 @@ def test_an_entry_is_listed_restored_and_uninstalled(shop):
     assert [kept_entry["bytes"] for kept_entry in entries(shop)] == [entry["bytes"]]
     assert "Restored from the cache" in shop.kit("refresh").stdout
     assert not GRAPHIFY.runs(shop)
+    assert_table_came_whole(shop)
     assert edges(shop, "graphify") == from_scratch(shop, "graphify")
     shop.kit("uninstall", "--yes")
     assert entries(shop) == []
@@ -45,4 +60,5 @@ def test_an_archive_is_pulled(shop):
     kept.restore("store", shop, kept.SECOND)
     shop.configure(cache={"remote": str(Path.home() / "store")})
     assert "It is fresh" in shop.kit("cache", "pull").stdout
+    assert_table_came_whole(shop)
     assert edges(shop, "graphify") == from_scratch(shop, "graphify")
