@@ -1,7 +1,7 @@
 """What git's index says about coverage. Git is asked again only when its index has changed.
 
 Git rewrites that file for many reasons that change no coverage, so it is not among the ledger's
-inputs: each rewrite would cost a survey of the whole tree.
+inputs: each rewrite would cost a scan of the whole tree.
 """
 
 from __future__ import annotations
@@ -10,22 +10,22 @@ import os
 
 from gitnexus_kit.git import commands
 from gitnexus_kit.git.repo import Repo, by_checkout
-from gitnexus_kit.state import cache, layout, stats
+from gitnexus_kit.state import clone_cache, stats
 
 
 def despite_ignore_rules(repo: Repo) -> list[str]:
     """The files that git tracked although a rule ignored them, when its index last changed."""
-    return _ask(repo, layout.TRACKED_IGNORED, "--cached", "--ignored", "--exclude-standard")
+    return _ask(repo, "tracked but ignored", "--cached", "--ignored", "--exclude-standard")
 
 
 def with_folders(repo: Repo) -> frozenset[str]:
     """All that git tracks, and the folders that lead there, which end in a slash."""
-    found = set()
+    tracked = set()
     for path in commands.fields(commands.run(repo.root, "ls-files", "-z")):
-        found.add(path)
-        while (path := path[: path.rfind("/", 0, -1) + 1]) and path not in found:
-            found.add(path)
-    return frozenset(found)
+        tracked.add(path)
+        while (path := path[: path.rfind("/", 0, -1) + 1]) and path not in tracked:
+            tracked.add(path)
+    return frozenset(tracked)
 
 
 def among(repo: Repo, paths: list[str]) -> set[str]:
@@ -36,16 +36,17 @@ def among(repo: Repo, paths: list[str]) -> set[str]:
             listed = commands.fields(commands.run(repo.path(folder), "ls-files", "-z"))
             tracked.update(folder + path for path in set(listed) & set(inner))
         else:
-            tracked.update(_ask(repo, layout.TRACKED, "--cached", only=sorted(inner)))
+            tracked.update(_ask(repo, "tracked", "--cached", only=sorted(inner)))
     return tracked
 
 
-def _ask(
-    repo: Repo, place: layout.Place, *options: str, only: list[str] | None = None
-) -> list[str]:
+def _ask(repo: Repo, subject: str, *options: str, only: list[str] | None = None) -> list[str]:
     def ask() -> list[str]:
         listed = commands.fields(commands.run(repo.root, "ls-files", "-z", *options))
         return sorted(set(listed) if only is None else set(listed) & set(only))
 
-    seen = stats.settled(os.path.join(repo.git_dir, "index"))
-    return [] if seen == () else cache.get(place.of(repo), seen and (seen, only), ask)
+    signature = stats.settled(os.path.join(repo.git_dir, "index"))
+    if signature == ():  # git has no index yet
+        return []
+    key = None if signature is None else (signature, only)
+    return clone_cache.get(repo, subject, key, ask)

@@ -12,7 +12,7 @@ from gitnexus_kit.freshness import link_check, resolution, run_record, structure
 from gitnexus_kit.freshness.comparison import Comparison
 from gitnexus_kit.freshness.ledger import Difference, Ledger, Provenance
 from gitnexus_kit.model import KitError
-from gitnexus_kit.state import files, known_checkouts, layout
+from gitnexus_kit.state import files, known_checkouts, layout, migration, records
 from gitnexus_kit.symbols import table as symbol_table
 
 Digests = dict[str, str]
@@ -26,16 +26,18 @@ def provenance(
     """What is known of the runs that made the ledger's index, whose digests these are."""
     repo, info, name = ledger.repo, ledger.info, ledger.engine.name
     path = layout.BASELINE.of(repo, name)
-    last, own_runs = files.unpack(files.read(path)), run_record.load(repo, name)
+    last = records.read(path) or migration.record(path) or {}
     if not last:
         known_checkouts.add(repo.root)
 
     is_same = last and last["stamp"] == info.stamp
     is_continued = last and info.lineage and info.lineage in (last["lineage"], ANY_LINEAGE)
-    known = _as_of(last, own_runs) if is_same or is_continued else Provenance.unknown()
+    known = Provenance.unknown()
+    if is_same or is_continued:
+        known = _as_of(last, run_record.load(repo, name))
     if is_continued and not is_same:
         old, new = watched(last["digests"]), watched(digests)
-        changes = {p: (old.get(p), new.get(p)) for p, _ in old.items() ^ new.items()}
+        changes = {file: (old.get(file), new.get(file)) for file, _ in old.items() ^ new.items()}
         unsound = _unsound(ledger, changes, last["commit"], until or time.monotonic() + _SECONDS)
         known = known.replace(unsound=known.unsound | unsound)
     if not info.lineage:
@@ -44,11 +46,15 @@ def provenance(
         known = known.replace(resolution=resolution.when_indexed(ledger, digests))
     known = known.replace(edited_during_run=_edited(ledger, known, digests, watched))
 
-    seen = {"stamp": info.stamp, "lineage": info.lineage, "commit": info.commit, "digests": digests}
-    stored = {**seen, **known.as_dict()}
-    stored["doubts"] = stored.pop("unsound")  # its name in the stored format
+    stored = {
+        "stamp": info.stamp,
+        "lineage": info.lineage,
+        "commit": info.commit,
+        "digests": digests,
+        **known.as_dict(),
+    }
     if stored != last:
-        files.try_write(path, files.pack(stored))
+        files.try_write(path, records.encode(stored))
     return known
 
 
@@ -56,7 +62,7 @@ def _as_of(last: dict[str, Any], own_runs: run_record.RunRecord) -> Provenance:
     """What was stored about an index, less what the kit's own run of it has settled since."""
     known = Provenance(
         is_history_known=last.get("is_history_known", False),
-        unsound=last["doubts"],
+        unsound=last["unsound"],
         edited_during_run=last.get("edited_during_run", {}),
         resolution=last.get("resolution"),
     )

@@ -12,38 +12,53 @@ from gitnexus_kit.git.trees import WorkingTree
 from gitnexus_kit.model import Freshness
 from gitnexus_kit.settings.values import kind_of
 
+_ADDED_CODES = ("??", "A", "AM")
 
-def with_drift(found: Freshness, ledger: Ledger) -> Freshness:
-    found, root, commit = found.replace(evidence="mtime"), found.root, found.indexed_commit or ""
+
+def with_drift(freshness: Freshness, ledger: Ledger) -> Freshness:
+    freshness = freshness.replace(evidence="mtime")
+    root, commit = freshness.root, freshness.indexed_commit or ""
     try:
-        indexed_at = datetime.fromisoformat((found.indexed_at or "").replace("Z", "+00:00"))
+        indexed_at = datetime.fromisoformat((freshness.indexed_at or "").replace("Z", "+00:00"))
     except ValueError:
-        return found.replace(state="incomplete", cause="the index has no readable time")
+        return freshness.replace(state="incomplete", cause="the index has no readable time")
     if not is_commit_id(commit) or commands.read_blobs(root, [commit]) == [None]:
-        return found.replace(state="incomplete", cause="git does not have the indexed commit")
+        return freshness.replace(state="incomplete", cause="git does not have the indexed commit")
+    is_new = _modified_since(root, indexed_at.timestamp())
+    if freshness.head_commit not in (commit, None):
+        is_new.update(_committed_since(root, commit))
+    changed, added, deleted = [], [], []
+    for path in sorted(_covered(ledger, list(is_new))):
+        is_present = os.path.exists(os.path.join(root, path))
+        if is_present and is_new[path]:
+            added.append(path)
+        elif is_present:
+            changed.append(path)
+        elif not is_new[path]:
+            deleted.append(path)
+    return freshness.replace(changed=tuple(changed), added=tuple(added), deleted=tuple(deleted))
+
+
+def _modified_since(root: str, moment: float) -> dict[str, bool]:
+    """The files that were touched after that moment, and whether each is new."""
     # A file that git calls clean may have been indexed with an edit that is undone by now.
     tracked = commands.fields(commands.run(root, "ls-files", "-z", "--recurse-submodules"))
     codes = {path: " M" for path in tracked if os.path.lexists(os.path.join(root, path))}
     codes |= dict.fromkeys(WorkingTree(root).unwatched, " M") | commands.status(root)
-    is_new = {
-        path: code.strip() in ("??", "A", "AM")
-        for path, code in codes.items()
+    is_new = {}
+    for path, code in codes.items():
         # A rename keeps the file's mtime, and shows in that of its folder.
-        if _modified_at(os.path.join(root, path), with_folder=code == "A ") > indexed_at.timestamp()
-    }
-    if found.head_commit not in (commit, None):
-        arguments = ("diff-tree", "-r", "-z", "--name-status", "--no-renames", commit, "HEAD")
-        fields = commands.fields(commands.run(root, *arguments))
-        is_new.update(
-            (path, code == "A") for code, path in zip(fields[::2], fields[1::2], strict=True)
-        )
-    paths = sorted(_covered(ledger, list(is_new)))
-    present = {path for path in paths if os.path.exists(os.path.join(root, path))}
-    return found.replace(
-        changed=tuple(path for path in paths if path in present and not is_new[path]),
-        added=tuple(path for path in paths if path in present and is_new[path]),
-        deleted=tuple(path for path in paths if path not in present and not is_new[path]),
-    )
+        if _modified_at(os.path.join(root, path), with_folder=code == "A ") > moment:
+            is_new[path] = code.strip() in _ADDED_CODES
+    return is_new
+
+
+def _committed_since(root: str, commit: str) -> dict[str, bool]:
+    """The files in which HEAD differs from that commit, and whether each is new."""
+    arguments = ("diff-tree", "-r", "-z", "--name-status", "--no-renames", commit, "HEAD")
+    fields = commands.fields(commands.run(root, *arguments))
+    codes, paths = fields[::2], fields[1::2]
+    return {path: code == "A" for code, path in zip(codes, paths, strict=True)}
 
 
 def _covered(ledger: Ledger, paths: list[str]) -> list[str]:
@@ -62,4 +77,6 @@ def _modified_at(path: str, with_folder: bool) -> float:
     """For a deleted file, the mtime of the nearest folder that is left."""
     while not os.path.exists(path):
         path = os.path.dirname(path)
-    return max(map(os.path.getmtime, [path, os.path.dirname(path)] if with_folder else [path]))
+    if with_folder:
+        return max(os.path.getmtime(path), os.path.getmtime(os.path.dirname(path)))
+    return os.path.getmtime(path)

@@ -9,7 +9,7 @@ import os
 
 from gitnexus_kit import engines
 from gitnexus_kit.freshness.ledger import Ledger
-from gitnexus_kit.state import cache, layout, stats
+from gitnexus_kit.state import clone_cache, stats
 
 _UNKNOWN = "unknown"  # in place of a digest; no file on disk matches it
 
@@ -32,7 +32,7 @@ def changed_since(ledger: Ledger, resolved: dict[str, str]) -> set[str]:
     if not any(resolved[path] or signature != () for path, signature in seen.items()):
         return set()
     key = None if None in seen.values() else (resolved, seen)
-    return cache.get(layout.MANIFESTS.of(repo, name), key, compare)
+    return clone_cache.get(repo, f"{name} manifests", key, compare)
 
 
 def when_indexed(ledger: Ledger, digests: dict[str, str]) -> dict[str, str]:

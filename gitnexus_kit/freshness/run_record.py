@@ -6,25 +6,19 @@ during a run can end up with the new digest and the old symbols.
 
 from __future__ import annotations
 
-import marshal
 import os
+from collections.abc import Sequence
 
 from gitnexus_kit.freshness import resolution
 from gitnexus_kit.freshness.ledger import Ledger
 from gitnexus_kit.git.repo import Repo
 from gitnexus_kit.model import Record
-from gitnexus_kit.state import files, layout
+from gitnexus_kit.state import files, layout, migration, records
 
 MOVED = "may have changed while it was being indexed"
 
 _DAMAGED = "the record of the last refresh is damaged"
 _FEW_FILES = 10
-# The fields that have another name in the stored format.
-_STORED_NAMES = {
-    "edited_during_run": "suspects",
-    "skipped_by_engine": "declined",
-    "import_settings": "steering",
-}
 
 
 class RunRecord(Record):
@@ -39,7 +33,7 @@ class RunRecord(Record):
     rewritten: dict[str, str] | None = None  # saved again with this digest during the last run
     # A run that has begun and was not checked yet, be it alive or killed:
     stamp_before_run: str = ""
-    signatures_before_run: bytes = b""
+    signatures_before_run: dict[str, Sequence[int] | None] | None = None
     damage: str = ""  # why nothing is known; a rebuild ends that
 
     def begun(self, ledger: Ledger) -> RunRecord:
@@ -52,7 +46,7 @@ class RunRecord(Record):
         return record.replace(
             edited_during_run=self.edited_in(ledger),
             stamp_before_run=ledger.info.stamp,
-            signatures_before_run=marshal.dumps(dict(ledger.signatures())),
+            signatures_before_run=dict(ledger.signatures()),
         )
 
     def rebuilt(self, ledger: Ledger) -> RunRecord:
@@ -61,8 +55,10 @@ class RunRecord(Record):
 
     def settled(self, rewritten: dict[str, str], damaged: set[str]) -> RunRecord:
         """A file that is saved with the same bytes during each run is a generator's."""
-        regular = {path for path, _ in rewritten.items() & (self.rewritten or {}).items()} - damaged
-        edited = {p: held for p, held in self.edited_during_run.items() if p not in regular}
+        edited = dict(self.edited_during_run)
+        for path, digest in (self.rewritten or {}).items():
+            if rewritten.get(path) == digest and path not in damaged:
+                edited.pop(path, None)
         return self.replace(
             edited_during_run=edited, rewritten={**(self.rewritten or {}), **rewritten}
         )
@@ -88,11 +84,10 @@ class RunRecord(Record):
 
     def offered_all(self, ledger: Ledger, apart_from: set[str]) -> RunRecord:
         """What is absent was skipped, unless it is so much that the engine must have failed."""
-        absent = {
-            path: on_disk
-            for path, (indexed, on_disk) in ledger.all_differences().items()
-            if indexed is None and on_disk and path not in apart_from
-        }
+        absent = {}
+        for path, (indexed, on_disk) in ledger.all_differences().items():
+            if indexed is None and on_disk and path not in apart_from:
+                absent[path] = on_disk
         taken = sum(len(ledger.indexed_in(folder)) for folder in ledger.folders)
         is_credible = taken and len(absent) <= max(taken, _FEW_FILES)
         return self.replace(skipped_by_engine=absent if is_credible else {})
@@ -100,33 +95,38 @@ class RunRecord(Record):
     def ended(self, ledger: Ledger) -> RunRecord:
         if not ledger.has_digests:  # a half-written index: the next run makes the comparison
             return self
-        return self.replace(edited_during_run=self.edited_in(ledger), signatures_before_run=b"")
+        return self.replace(edited_during_run=self.edited_in(ledger), signatures_before_run=None)
 
     def moved_during_run(self, ledger: Ledger) -> set[str]:
         """The files that changed, came or went since the unchecked run began."""
-        if not self.signatures_before_run:
+        before = self.signatures_before_run
+        if before is None:
             return set()
-        before: dict[str, object] = marshal.loads(self.signatures_before_run)
         now = dict(ledger.signatures())
-        moved = {path for path, seen in now.items() if seen is None or before.get(path) != seen}
-        return moved | (before.keys() - now.keys())
+        moved = before.keys() - now.keys()
+        for path, signature in now.items():
+            earlier = before.get(path)
+            if earlier is None or tuple(earlier) != signature:  # JSON gives a tuple back as a list
+                moved.add(path)
+        return moved
 
     def edited_in(self, ledger: Ledger) -> dict[str, str]:
         """The files that the index may hold wrongly, with their indexed digests."""
         if not ledger.has_digests:
             return self.edited_during_run
-        found = {
-            p: d for p, d in self.edited_during_run.items() if (ledger.indexed_digest(p) or "") == d
-        }
+        edited = {}
+        for path, digest in self.edited_during_run.items():
+            if (ledger.indexed_digest(path) or "") == digest:
+                edited[path] = digest
         if not self.has_watched(ledger.info.stamp):
-            found.update(ledger.provenance.edited_during_run)
+            edited.update(ledger.provenance.edited_during_run)
         if ledger.info.stamp != self.stamp_before_run:
             for path in self.moved_during_run(ledger):
                 # A file that was parsed and then deleted leaves symbols, and no digest.
-                digest = ledger.indexed_digest(path)
+                digest = ledger.indexed_digest(path) or ""
                 if digest or not os.path.lexists(ledger.repo.path(path)):
-                    found[path] = digest or ""
-        return found
+                    edited[path] = digest
+        return edited
 
     def unresolved(self, ledger: Ledger) -> set[str]:
         """Files that decide where imports lead, and have changed since all were resolved."""
@@ -155,25 +155,26 @@ class RunRecord(Record):
         }
 
     def save(self, repo: Repo, engine: str) -> None:
-        stored = {_STORED_NAMES.get(name, name): value for name, value in self.as_dict().items()}
-        stored["version"] = layout.RUN_RECORD.version
-        files.write(layout.RUN_RECORD.of(repo, engine), files.pack(stored))
-        files.remove(layout.RUN_RECORD_1.of(repo, engine))
+        stored = {"version": layout.RUN_RECORD.version, **self.as_dict()}
+        files.write(layout.RUN_RECORD.of(repo, engine), records.encode(stored))
+        files.remove(migration.first_run_record_path(repo, engine))
 
 
 def load(repo: Repo, engine: str) -> RunRecord:
     """Fields that a later release has added are passed over."""
     empty = RunRecord(edited_during_run={}, skipped_by_engine={})
     # The older file first: where both exist, the older kit has run since this one.
-    paths = (place.of(repo, engine) for place in (layout.RUN_RECORD_1, layout.RUN_RECORD))
-    if not (path := next(filter(os.path.exists, paths), None)):
+    path = migration.first_run_record_path(repo, engine)
+    if not os.path.exists(path):
+        path = layout.RUN_RECORD.of(repo, engine)
+    if not os.path.exists(path):
         return empty
-    stored = files.unpack(files.read(path))
-    if not stored or stored.get("damaged"):
+    stored = records.read(path) or migration.record(path)
+    if not stored:
         return empty.replace(damage=_DAMAGED)
     if (version := stored.get("version", 1)) > layout.RUN_RECORD.version:
         return empty.replace(damage=f"a newer kit recorded the last refresh, in format {version}")
     fields = empty.as_dict()
     for name in fields:
-        fields[name] = stored.get(_STORED_NAMES.get(name, name), fields[name])
+        fields[name] = stored.get(name, fields[name])
     return RunRecord(**fields)

@@ -14,7 +14,7 @@ from gitnexus_kit.guard.gather import Findings
 from gitnexus_kit.model import KitError, Verdict
 from gitnexus_kit.policy import messages
 from gitnexus_kit.settings.values import kind_of
-from gitnexus_kit.state import cache, layout, stats
+from gitnexus_kit.state import clone_cache, stats
 from gitnexus_kit.text import name_some, quote
 
 RULE = "ignored-source"
@@ -57,7 +57,7 @@ def _ignored_by_file(ledger: Ledger, rule_files: list[str]) -> dict[str, list[st
     inputs = (os.path.join(repo.git_dir, "index"), *map(repo.path, rule_files))
     signatures = [stats.settled(path) for path in inputs]
     key = None if None in signatures else (signatures, ledger.info.stamp, ledger.kinds)
-    return cache.get(layout.IGNORED_SOURCE.of(repo, ledger.engine.name), key, ask_git)
+    return clone_cache.get(repo, f"{ledger.engine.name} ignored source", key, ask_git)
 
 
 def _lines_about(

@@ -20,6 +20,9 @@ INDEX = "index"
 MOST_DESCRIPTION_BYTES = 128 * 1024 * 1024
 
 _PIECE_BYTES = 1024 * 1024
+# Format 1, which a team shares across releases, has other names for these fields.
+_STORED_NAMES = {"skipped_by_engine": "declined", "import_settings": "steering"}
+_FIELD_TYPES: dict[object, Any] = {"str": str, "int": int, "bool": bool, "float": (int, float)}
 
 
 class BadEntry(KitError):
@@ -46,8 +49,8 @@ class Entry:
     seconds: float = 0.0  # that its refresh took
     other_files: dict[str, str] = field(default_factory=dict)  # indexed, but no source
     # The run record:
-    declined: dict[str, str] = field(default_factory=dict)
-    steering: dict[str, str] = field(default_factory=dict)
+    skipped_by_engine: dict[str, str] = field(default_factory=dict)
+    import_settings: dict[str, str] = field(default_factory=dict)
     resolution: dict[str, str] = field(default_factory=dict)
     checksums: dict[str, str] = field(default_factory=dict)  # of the other files in the folder
 
@@ -68,7 +71,8 @@ def tree_key(engine: str, tree: dict[str, str]) -> str:
 
 def write(folder: str, entry: Entry) -> None:
     """Call it when the other files are in place."""
-    document = {"version": FORMAT_VERSION, **asdict(entry), "checksums": _checksums(folder)}
+    document = {_STORED_NAMES.get(name, name): value for name, value in asdict(entry).items()}
+    document.update(version=FORMAT_VERSION, checksums=_checksums(folder))
     files.write_json(os.path.join(folder, DESCRIPTION), {**document, "seal": _digest(document)})
 
 
@@ -84,12 +88,15 @@ def read(folder: str) -> Entry:
         if document.pop("seal") != _digest(document):
             raise BadEntry("its description was altered")
         document.setdefault("is_history_known", document["is_whole"])  # release 0.1.0 lacks it
-        entry = Entry(
-            **{each.name: _typed(each.type, document[each.name]) for each in fields(Entry)}
-        )
+        values = {}
+        for declared in fields(Entry):
+            stored_name = _STORED_NAMES.get(declared.name, declared.name)
+            values[declared.name] = _typed(declared.type, document[stored_name])
+        entry = Entry(**values)
     except (ValueError, LookupError, TypeError, RecursionError) as error:
         raise BadEntry(f"its description is damaged ({text.shortened(str(error), 100)})") from None
-    paths = (*entry.tree, *entry.other_files, *entry.declined, *entry.steering, *entry.resolution)
+    paths = [*entry.tree, *entry.other_files, *entry.skipped_by_engine]
+    paths += [*entry.import_settings, *entry.resolution]
     if entry.engine not in engines.MODULES or not all(map(is_inside, paths)):
         raise BadEntry("it names an unknown engine, or a path outside the checkout")
     return entry
@@ -106,9 +113,11 @@ def is_inside(path: str) -> bool:
 
 
 def _typed(annotation: Any, value: Any) -> Any:
-    kind: Any = {"str": str, "int": int, "bool": bool, "float": (int, float)}.get(annotation, dict)
-    is_text = kind is not dict or all(isinstance(each, str) for each in dict.values(value))
-    if not (isinstance(value, kind) and is_text):
+    if annotation in _FIELD_TYPES:
+        fits = isinstance(value, _FIELD_TYPES[annotation])
+    else:
+        fits = isinstance(value, dict) and all(isinstance(cell, str) for cell in value.values())
+    if not fits:
         raise TypeError(f"a field is no {annotation}")
     return value
 

@@ -61,6 +61,7 @@ def forget(repo: Repo) -> shelf.Removed:
         for place in (layout.INDEXED_TEXT, layout.RESTORING):
             shutil.rmtree(place.of(repo, engine), ignore_errors=True)
     shutil.rmtree(layout.OUTLINES.of(repo), ignore_errors=True)
+    files.remove(layout.CACHE.of(repo))
     files.remove(layout.CLONE_ID.of(repo))
     return removed
 

@@ -88,7 +88,7 @@ def restore(wanted: Wanted, path: str, entry: Entry, started: float) -> None:
         shutil.rmtree(staging, ignore_errors=True)
     shelf.mark_used(path)
     seconds = round(time.monotonic() - started, 2)
-    saved = round(max(0.0, entry.seconds - seconds), 2) * is_exact
+    saved = round(max(0.0, entry.seconds - seconds), 2) if is_exact else 0.0
     events.record(
         repo, "restore", engine=index.name, seconds=seconds, saved=saved, counters=["restores"]
     )
@@ -109,8 +109,8 @@ def _take_over(wanted: Wanted, entry: Entry, symbols: symbol_table.Symbols | Non
         files.remove(place.of(repo, index.name))
     RunRecord(
         edited_during_run={},
-        skipped_by_engine=entry.declined,
-        import_settings=entry.steering,
+        skipped_by_engine=entry.skipped_by_engine,
+        import_settings=entry.import_settings,
         resolution=entry.resolution,
         watched_stamp=stamp,
         rebuilt_stamp=stamp if entry.is_history_known else "",

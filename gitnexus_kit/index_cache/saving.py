@@ -62,9 +62,9 @@ def copy(index: GuardedIndex, folder: str) -> Entry:
         is_whole=run.whole_stamp == wanted.info.stamp,
         is_history_known=run.knows_history(index.ledger()),
         seconds=past.seconds,
-        other_files={p: d for p, d in digests.items() if wanted.tree.get(p) != d},
-        declined=run.skipped_by_engine,
-        steering=index.ledger().import_settings,
+        other_files=dict(sorted(digests.items() - wanted.tree.items())),
+        skipped_by_engine=run.skipped_by_engine,
+        import_settings=index.ledger().import_settings,
         resolution=engines.indexer_of(index.name).resolution_digests(repo, digests),
     )
     _require_fresh(index, wanted)
@@ -75,9 +75,10 @@ def copy(index: GuardedIndex, folder: str) -> Entry:
 
 
 def _require_fresh(index: GuardedIndex, wanted: Wanted) -> None:
-    found = index.inspect()
-    is_same = found.ledger and found.ledger.info.stamp == wanted.info.stamp
-    is_proved = found.freshness.state == "fresh" and found.freshness.evidence == "content"
+    inspection = index.inspect()
+    ledger, freshness = inspection.ledger, inspection.freshness
+    is_same = ledger and ledger.info.stamp == wanted.info.stamp
+    is_proved = freshness.state == "fresh" and freshness.evidence == "content"
     if not (is_same and is_proved) or engines.indexer_of(index.name).is_busy(index.repo):
         raise KitError("the index is not fresh; run `gitnexus-kit refresh`")
 

@@ -15,7 +15,7 @@ from gitnexus_kit.index_cache import entry as entries
 from gitnexus_kit.index_cache import project, shelf
 from gitnexus_kit.index_cache.entry import BadEntry, Entry, NewerEntry, Shelved
 from gitnexus_kit.model import KitError
-from gitnexus_kit.state import cache, layout
+from gitnexus_kit.state import clone_cache
 
 _MOST_COMPARED = 50
 _VERSION_SECONDS = 60
@@ -80,7 +80,9 @@ class Wanted:
         if self.info.vectors and not entry.vectors:
             return "it lacks the embeddings that this index has"
         models = {entry.embedding_model, self.embedding_model} - {""}
-        return "its embeddings are another model's" if entry.vectors and len(models) > 1 else ""
+        if entry.vectors and len(models) > 1:
+            return "its embeddings are another model's"
+        return ""
 
     def _fitting(self, paths: list[str], tell: Report) -> list[Shelved]:
         fitting = []
@@ -97,14 +99,14 @@ class Wanted:
 
 def _asked_version(index: GuardedIndex, command: list[str]) -> str:
     def ask() -> str:
-        said = capture.output_of(
+        output = capture.output_of(
             Invocation([*command, "--version"]), index.repo.root, _VERSION_SECONDS
         )
-        if not (found := re.search(rb"\d+\.\d+[\w.+-]*", said)):
+        if not (version := re.search(rb"\d+\.\d+[\w.+-]*", output)):
             raise KitError("the engine does not tell its version")
-        return found[0].decode()
+        return version.group().decode()
 
     # A launcher such as npx may start another version each time.
-    seen = [stat_data(word) for word in command if os.path.isabs(word)]
-    key = (command, seen) if os.path.isabs(command[-1]) else None
-    return cache.get(layout.ENGINE_VERSION.of(index.repo, index.name), key, ask)
+    signatures = [stat_data(word) for word in command if os.path.isabs(word)]
+    key = (command, signatures) if os.path.isabs(command[-1]) else None
+    return clone_cache.get(index.repo, f"{index.name} version", key, ask)

@@ -3,16 +3,14 @@
 from __future__ import annotations
 
 import os
-from dataclasses import astuple
+from typing import Any
 
 from gitnexus_kit.git.repo import Repo
 from gitnexus_kit.install import draft, interrupts
 from gitnexus_kit.install.draft import Change, File, Link, State
-from gitnexus_kit.state import files, layout
+from gitnexus_kit.state import files, layout, migration, records
 
 _FORMAT_VERSION = layout.INSTALL_JOURNAL.version
-
-Packed = tuple[bytes, int | None] | str | None
 
 
 def path_of(repo: Repo) -> str:
@@ -24,12 +22,18 @@ def apply(repo: Repo, changes: list[Change]) -> None:
     if not changes:
         return
     suffix, folders = draft.new_suffix(), draft.missing_folders(changes)
-    steps = [(change.path, _packed(change.before), _packed(change.after)) for change in changes]
-    content = files.pack(((_FORMAT_VERSION, repo.common_dir), suffix, folders, steps))
+    steps = [(change.path, _stored(change.before), _stored(change.after)) for change in changes]
+    journal = {
+        "version": _FORMAT_VERSION,
+        "clone": repo.common_dir,
+        "suffix": suffix,
+        "folders": folders,
+        "steps": steps,
+    }
     with interrupts.deferred():
         try:
             # It holds copies of settings files, which may hold keys.
-            draft.write_new(path_of(repo), File(content, 0o600))
+            draft.write_new(path_of(repo), File(records.encode(journal), 0o600))
             draft.apply(changes, suffix)
         finally:
             files.remove(path_of(repo))
@@ -37,15 +41,14 @@ def apply(repo: Repo, changes: list[Change]) -> None:
 
 def recover(repo: Repo) -> bool:
     """Puts back each file that is still as a killed run left it. Call it with the lock held."""
-    stored = files.unpack(files.read(path_of(repo)))
+    journal = records.read(path_of(repo)) or migration.install_journal(path_of(repo)) or {}
     # One that is cut short was being written, before any change. A copy's names another clone.
-    usable = bool(stored) and stored[0] == (_FORMAT_VERSION, repo.common_dir)
+    usable = journal.get("version") == _FORMAT_VERSION and journal["clone"] == repo.common_dir
     if usable:
-        _, suffix, folders, steps = stored
-        for path, before, after in reversed(steps):
+        for path, before, after in reversed(journal["steps"]):
             if _is_direct(path):
-                draft.undo(Change(path, _unpacked(before), _unpacked(after)), suffix)
-        draft.remove_empty(list(filter(_is_direct, folders)))
+                draft.undo(Change(path, _restored(before), _restored(after)), journal["suffix"])
+        draft.remove_empty(list(filter(_is_direct, journal["folders"])))
     files.remove(path_of(repo))
     return usable
 
@@ -55,13 +58,17 @@ def _is_direct(path: str) -> bool:
     return os.path.realpath(os.path.dirname(path)) == os.path.dirname(path)
 
 
-def _packed(state: State) -> Packed:
+def _stored(state: State) -> dict[str, Any] | None:
+    if state is None:
+        return None
     if isinstance(state, Link):
-        return state.target
-    return None if state is None else astuple(state)
+        return {"link": state.target}
+    return {"hex": state.data.hex(), "mode": state.mode}
 
 
-def _unpacked(state: Packed) -> State:
-    if isinstance(state, str):
-        return Link(state)
-    return None if state is None else File(*state)
+def _restored(stored: dict[str, Any] | None) -> State:
+    if stored is None:
+        return None
+    if "link" in stored:
+        return Link(stored["link"])
+    return File(bytes.fromhex(stored["hex"]), stored["mode"])

@@ -14,7 +14,7 @@ from gitnexus_kit.settings import parse, ranges
 from gitnexus_kit.settings.gates import GATES
 from gitnexus_kit.settings.keys import READERS
 from gitnexus_kit.settings.values import Settings, Sources
-from gitnexus_kit.state import files, layout
+from gitnexus_kit.state import files, layout, migration, records
 from gitnexus_kit.trust import kit_settings
 from gitnexus_kit.trust.refusals import Approvals
 
@@ -71,14 +71,14 @@ def _read_layers(
 ) -> dict[str, dict[str, Any]]:
     """What each layer states, or last stated without a mistake."""
     last_good = layout.LAST_GOOD_SETTINGS.of(repo) if repo else ""
-    stated: dict[str, dict[str, Any]] = files.unpack(files.read(last_good)) or {}
+    stated = records.read(last_good) or migration.record(last_good) or {}
     for layer, sources in layers.items():
         try:
             stated[layer] = _read_layer(sources, catalog, unknown)
         except KitError as error:
             problems.append(str(error))
     if last_good:
-        files.try_write(last_good, files.pack(stated))
+        files.try_write(last_good, records.encode(stated))
     return stated
 
 

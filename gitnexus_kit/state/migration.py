@@ -3,13 +3,60 @@
 from __future__ import annotations
 
 import io
+import marshal
 import os
 from itertools import pairwise
 from typing import Any
 
-from gitnexus_kit.state import files
+from gitnexus_kit.git.repo import Repo
+from gitnexus_kit.state import files, layout
 
 _TABLE_LAYOUT = 2
+_RENAMED_FIELDS = {
+    "suspects": "edited_during_run",
+    "declined": "skipped_by_engine",
+    "steering": "import_settings",
+    "doubts": "unsound",
+}
+
+
+def record(path: str) -> dict[str, Any] | None:
+    """A run record, a baseline or the last good settings, in today's shape. None if damaged."""
+    stored: dict[str, Any] | None = files.unpack(files.read(path))
+    if not stored or stored.get("damaged"):
+        return None
+    fields = {_RENAMED_FIELDS.get(name, name): value for name, value in stored.items()}
+    if packed := fields.pop("signatures_before_run", None):
+        fields["signatures_before_run"] = marshal.loads(packed)
+    return fields
+
+
+def first_run_record_path(repo: Repo, engine: str) -> str:
+    """Where 7996db5 kept it. Without it, a file that was edited during a run would look fresh."""
+    return os.path.join(layout.folder_of(repo), engine, "doubts")
+
+
+def install_journal(path: str) -> dict[str, Any] | None:
+    stored = files.unpack(files.read(path))
+    if not stored:
+        return None
+    (_version, clone), suffix, folders, steps = stored
+    return {
+        "version": layout.INSTALL_JOURNAL.version,
+        "clone": clone,
+        "suffix": suffix,
+        "folders": folders,
+        "steps": [(name, _file_state(old), _file_state(new)) for name, old, new in steps],
+    }
+
+
+def _file_state(state: tuple[bytes, int | None] | str | None) -> dict[str, Any] | None:
+    if state is None:
+        return None
+    if isinstance(state, str):
+        return {"link": state}
+    content, mode = state
+    return {"hex": content.hex(), "mode": mode}
 
 
 def symbols_of_entry(folder: str) -> tuple[list[Any], list[Any], str] | None:

@@ -6,7 +6,8 @@ import posixpath
 import time
 from typing import TYPE_CHECKING, NamedTuple
 
-from gitnexus_kit.state import files, layout
+from gitnexus_kit.state import layout
+from gitnexus_kit.state.clone_cache import CloneCache, slot_of
 from gitnexus_kit.state.store import Schema, Store
 
 if TYPE_CHECKING:
@@ -143,7 +144,7 @@ def write_table(repo: Repo, engine_name: str, stamp: str, symbols: Symbols) -> N
         "links": [*symbols.links],
     }
     Store.write_sealed(table_path(repo, engine_name), _SCHEMA, tables)
-    files.remove(_failure_path(repo, engine_name))
+    CloneCache(repo).save(_failure_slot(repo, engine_name), stamp, None)
 
 
 def _paths_in(symbols: Symbols) -> set[str]:
@@ -163,17 +164,16 @@ def _place_in_outline(definition: Defined) -> tuple[str, int, int]:
 
 
 def note_failure(repo: Repo, engine_name: str, stamp: str) -> None:
-    files.try_write(_failure_path(repo, engine_name), ascii(stamp).encode())
+    CloneCache(repo).save(_failure_slot(repo, engine_name), stamp, time.time())
 
 
 def is_due(repo: Repo, engine_name: str, stamp: str) -> bool:
     """Whether this index has no table, and taking one has not failed a short while ago."""
-    failure = _failure_path(repo, engine_name)
-    is_recent = time.time() - files.modified_at(failure) < _RETRY_SECONDS
-    if is_recent and files.read(failure) == ascii(stamp).encode():
+    if open_table(repo, engine_name, stamp):
         return False
-    return open_table(repo, engine_name, stamp) is None
+    failed_at = CloneCache(repo).load(_failure_slot(repo, engine_name), stamp)
+    return failed_at is None or time.time() - failed_at > _RETRY_SECONDS
 
 
-def _failure_path(repo: Repo, engine_name: str) -> str:
-    return layout.SYMBOLS_FAILED.of(repo, engine_name)
+def _failure_slot(repo: Repo, engine_name: str) -> str:
+    return slot_of(repo, engine_name, "symbols failed")
