@@ -8,9 +8,7 @@ WITH_AN_ID = "LBUG" + "0" * 100  # such a database may have been written increme
 
 
 @pytest.mark.parametrize("is_built_by_hand", [True, False])
-def test_a_seeded_index_of_unknown_history_is_rebuilt_at_its_first_change(
-    box, tmp_path, is_built_by_hand
-):
+def test_a_seeded_index_of_unknown_history_is_rebuilt(box, tmp_path, is_built_by_hand):
     box.use_standin()
     box.configure(embeddings=False, autoRefresh=False)
     if is_built_by_hand:
@@ -22,8 +20,10 @@ def test_a_seeded_index_of_unknown_history_is_rebuilt_at_its_first_change(
         box.kit("refresh")
     box.git("worktree", "add", "-q", tmp_path / "linked")
     linked = Sandbox(tmp_path / "linked")
+    earlier_runs = len(box.standin_runs())
     assert "Restored" in linked.kit("refresh").stdout
     linked.write(".gitnexus/lbug", WITH_AN_ID)
     linked.edit("src/db.py")
     linked.kit("refresh")
-    assert ("--force" in box.standin_runs()[-1]["argv"]) == is_built_by_hand
+    forced = ["--force" in run["argv"] for run in box.standin_runs()[earlier_runs:]]
+    assert forced == ([True, False] if is_built_by_hand else [False])
