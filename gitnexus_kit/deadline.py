@@ -5,18 +5,14 @@ A host lets a call through in silence when its hook times out, so the hook must 
 
 from __future__ import annotations
 
+import signal
 import sys
+import threading
 import time
+from collections.abc import Callable
+from typing import NoReturn, TypeVar
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    import signal
-    from collections.abc import Callable
-    from typing import NoReturn, TypeVar
-
-    Result = TypeVar("Result")
-else:
-    import _signal as signal  # `signal` would import `enum`
+Result = TypeVar("Result")
 
 _SOONEST = 0.001  # a timer of 0 is no timer
 
@@ -35,13 +31,16 @@ def within(seconds: float, work: Callable[[], Result]) -> Result:
     """What `work` gives. Raises OutOfTime. Calls may be nested."""
     if sys.platform == "win32" or signal.getsignal(signal.SIGALRM) is not _ring:
         return _in_thread(seconds, work)
-    started, outer = time.monotonic(), signal.getitimer(signal.ITIMER_REAL)[0]
+    started = time.monotonic()
+    outer_seconds, _ = signal.getitimer(signal.ITIMER_REAL)
+    if outer_seconds:
+        seconds = min(seconds, outer_seconds)
     try:
-        signal.setitimer(signal.ITIMER_REAL, max(min(seconds, outer or seconds), _SOONEST))
+        signal.setitimer(signal.ITIMER_REAL, max(seconds, _SOONEST))
         return work()
     finally:
-        left = max(outer - (time.monotonic() - started), _SOONEST)
-        signal.setitimer(signal.ITIMER_REAL, left if outer else 0)
+        outer_left = max(outer_seconds - (time.monotonic() - started), _SOONEST)
+        signal.setitimer(signal.ITIMER_REAL, outer_left if outer_seconds else 0)
 
 
 def _ring(*_: object) -> NoReturn:
@@ -50,23 +49,19 @@ def _ring(*_: object) -> NoReturn:
 
 def _in_thread(seconds: float, work: Callable[[], Result]) -> Result:
     """Late work is left to end by itself."""
-    import _thread
-
     results: list[Result] = []
     errors: list[BaseException] = []
-    unfinished = _thread.allocate_lock()
-    unfinished.acquire()
 
     def run() -> None:
         try:
             results.append(work())
         except BaseException as error:
             errors.append(error)
-        finally:
-            unfinished.release()
 
-    _thread.start_new_thread(run, ())
-    if not unfinished.acquire(timeout=max(seconds, _SOONEST)):
+    thread = threading.Thread(target=run, daemon=True)
+    thread.start()
+    thread.join(max(seconds, _SOONEST))
+    if thread.is_alive():
         raise OutOfTime
     if errors:
         raise errors[0]

@@ -2,19 +2,18 @@
 
 from __future__ import annotations
 
-TYPE_CHECKING = False
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
+
+Event = Literal["before_tool", "after_tool", "agent_start", "turn_start", "turn_end"]
+ToolKind = Literal["mcp", "resource", "shell", "read", "edit", "search", "other"]
+ToolClass = Literal["query", "other", "housekeeping"]
+State = Literal["fresh", "drifting", "behind", "missing", "incomplete", "unknown"]
+Phase = Literal["fresh", "must_refresh", "classical_fallback"]
+Activity = Literal["idle", "started", "queued", "git", "running"]  # git: waiting for it
+Action = Literal["pass", "warn", "block"]
+
 if TYPE_CHECKING:
-    from typing import Any, Literal
-
     from typing_extensions import Self, dataclass_transform
-
-    Event = Literal["before_tool", "after_tool", "agent_start", "turn_start", "turn_end"]
-    ToolKind = Literal["mcp", "resource", "shell", "read", "edit", "search", "other"]
-    ToolClass = Literal["query", "other", "housekeeping"]
-    State = Literal["fresh", "drifting", "behind", "missing", "incomplete", "unknown"]
-    Phase = Literal["fresh", "must_refresh", "classical_fallback"]
-    Activity = Literal["idle", "started", "queued", "git", "running"]  # git: waiting for it
-    Action = Literal["pass", "warn", "block"]
 else:
 
     def dataclass_transform(**_):
@@ -56,7 +55,7 @@ class Record:
         return f"{type(self).__name__}({self.__dict__})"
 
 
-class ToolCall(Record):
+class ToolCall(NamedTuple):
     """One hook event in host-neutral form. Events without a tool leave the tool fields empty."""
 
     host: str

@@ -7,10 +7,7 @@ refuses. Other encodings and all error messages are thus the standard library's.
 from __future__ import annotations
 
 import _json
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
+from typing import Any
 
 
 class _Options:

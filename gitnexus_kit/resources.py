@@ -14,6 +14,17 @@ def data_file(*parts: str) -> str:
     return os.path.join(shipped if os.path.isdir(shipped) else os.path.dirname(_PACKAGE), *parts)
 
 
+def user_settings_file() -> str:
+    """Where platformdirs puts it. A warm call imports no third-party package."""
+    if sys.platform == "win32":
+        top = os.environ.get("LOCALAPPDATA") or os.path.expanduser("~/AppData/Local")
+    else:
+        usual = "~/Library/Application Support" if sys.platform == "darwin" else "~/.config"
+        chosen = os.environ.get("XDG_CONFIG_HOME", "").strip()
+        top = chosen if os.path.isabs(chosen) else os.path.expanduser(usual)
+    return os.path.join(top, "gitnexus-kit", "config.yaml")
+
+
 def program(name: str = "gitnexus-kit") -> str:
     """The absolute path of one of this installation's console scripts."""
     file_name = name + (".exe" if os.name == "nt" else "")
@@ -35,7 +46,7 @@ def program_for_shell(folder: str = "") -> str:
 
 def shell_word(path: str) -> str:
     """Only odd characters are quoted: PowerShell takes a wholly quoted path for a string."""
-    import re
+    import re  # guard/triage.py imports this module
 
     pieces = path.replace(os.sep, "/").split("'")
     return '"\'"'.join(re.sub(r"[^\w/:.-]+", r"'\g<0>'", piece) for piece in pieces)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import stat
+from json import detect_encoding
 
 from gitnexus_kit.model import KitError
 
@@ -51,15 +52,11 @@ def current_text(root: str, path: str) -> str | None:
 
 def decode(data: bytes, errors: str = "strict") -> str:
     """UTF-8, -16 or -32, with or without a byte order mark. Raises UnicodeDecodeError."""
-    from json import detect_encoding
-
     return data.decode(detect_encoding(data), errors)
 
 
 def encoded_like(original: bytes, text: str) -> bytes:
     """A file's new text, in the encoding and with the byte order mark that it was found with."""
-    from json import detect_encoding
-
     codec: str = detect_encoding(original)
     if codec in ("utf-16", "utf-32"):  # these would write this machine's byte order
         codec, text = codec + ("-le" if original[0] == 0xFF else "-be"), "\ufeff" + text

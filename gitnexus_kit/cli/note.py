@@ -37,10 +37,17 @@ def command() -> None:
 @click.argument("more", nargs=-1, metavar="[ANCHOR]...")
 @click.option("--body", default="", help="The details, in Markdown.")
 @click.option("--supersedes", default="", metavar="NOTE", help="The note that this replaces.")
-def add(anchors: tuple[str, ...], more: tuple[str, ...], **fields: str) -> None:
+def add(
+    anchors: tuple[str, ...],
+    more: tuple[str, ...],
+    kind: str,
+    title: str,
+    body: str,
+    supersedes: str,
+) -> None:
     """Write a note, with a digest of its code as it is now."""
     repo = common.current_repo()
-    draft = Note(kind="", title="", anchors=(), origin="cli").replace(**fields)
+    draft = Note(kind, title, anchors=(), body=body, origin="cli", supersedes=supersedes)
     note, new = adding.add(repo, os.getcwd(), draft, [*anchors, *more])
     click.echo(f"{'Added' if new else 'That note exists already:'} {quote(note.path)}")
     for anchor in (anchor for anchor in note.anchors if not anchor.digest):

@@ -2,20 +2,19 @@
 
 from __future__ import annotations
 
+import importlib
 import os
+from typing import TYPE_CHECKING, Any
 
 from gitnexus_kit.engines import pins
+from gitnexus_kit.engines.base import Calls, Engine
+from gitnexus_kit.git.repo import Repo
+from gitnexus_kit.settings import Settings
 from gitnexus_kit.text import squash
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
-
-    from gitnexus_kit.engines.base import Calls, Engine
+if TYPE_CHECKING:  # only a refresh needs these, and they import dataclasses
     from gitnexus_kit.engines.indexer import Indexer
     from gitnexus_kit.engines.snapshot import Snapshot
-    from gitnexus_kit.git.repo import Repo
-    from gitnexus_kit.settings import Settings
 
 MODULES = {
     "gitnexus": "gitnexus_kit.engines.gitnexus",
@@ -46,7 +45,7 @@ def snapshot_of(name: str) -> Snapshot:
 
 
 def _part(name: str, module: str) -> Any:
-    return getattr(__import__(f"{MODULES[name]}.{module}", fromlist=["*"]), module.upper())
+    return getattr(importlib.import_module(f"{MODULES[name]}.{module}"), module.upper())
 
 
 def named_in(name: str) -> str | None:
@@ -64,7 +63,7 @@ def in_use(repo: Repo, settings: Settings) -> list[Engine]:
         name for name in MODULES if pins.pinned(repo, name) or get(name).has_index(repo)
     ]
     if not names and repo.git_dir != repo.common_dir:
-        main = repo.replace(root=os.path.dirname(repo.common_dir))
+        main = repo._replace(root=os.path.dirname(repo.common_dir))
         names = [name for name in MODULES if get(name).has_index(main)]
     names = list(dict.fromkeys([*names, *settings.added_engines]))
     if not names:

@@ -6,25 +6,17 @@ Refreshing and installing are in `indexer.py`.
 from __future__ import annotations
 
 import os
+from collections.abc import Mapping
+from typing import Any, Literal, NamedTuple, Protocol
 
-from gitnexus_kit.model import Record
+from gitnexus_kit.git.repo import Repo
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Mapping
-    from typing import Any, Literal, Protocol
-
-    from gitnexus_kit.git.repo import Repo
-
-    Variables = Mapping[str, str]
-else:
-    Protocol = object
-
+Variables = Mapping[str, str]
 
 ANY_LINEAGE = "incremental"  # the last run was, and nothing tells of those before it
 
 
-class IndexInfo(Record):
+class IndexInfo(NamedTuple):
     """An index's metadata, apart from its digests."""
 
     state: Literal["ready", "missing", "incomplete"]
@@ -44,13 +36,13 @@ class IndexInfo(Record):
     outdated_extractions: tuple[str, ...] = ()  # files that changed after a model had read them
 
 
-class Target(Record):
+class Target(NamedTuple):
     """The checkout whose index will answer a call."""
 
     root: str | None  # None: the server will refuse the call, or cannot be predicted
     named: Literal["no", "by name", "by path"] = "no"  # worktrees of one clone share a name
     unchecked: str = ""  # why the answer will not come from that checkout's own index
-    index: str = ""  # what will answer, where that need not be the checkout's `index_path`
+    index_path: str = ""  # what will answer, where that need not be the checkout's own index
 
 
 class Coverage(Protocol):

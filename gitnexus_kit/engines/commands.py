@@ -3,22 +3,18 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Iterator
 
 from gitnexus_kit import engines, executables
 from gitnexus_kit.engines import pins
+from gitnexus_kit.engines.base import Engine
+from gitnexus_kit.engines.indexer import Invocation
 from gitnexus_kit.git.commands import clean_environment
+from gitnexus_kit.git.repo import Repo
 from gitnexus_kit.model import KitError
+from gitnexus_kit.settings import Settings
 from gitnexus_kit.state import user
 from gitnexus_kit.text import quote
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator
-
-    from gitnexus_kit.engines.base import Engine
-    from gitnexus_kit.engines.indexer import Invocation
-    from gitnexus_kit.git.repo import Repo
-    from gitnexus_kit.settings import Settings
 
 # Keeps the current folder off the import path of `python -c` and `-m`, from Python 3.11 on.
 SAFE_IMPORTS = {"PYTHONSAFEPATH": "1"}

@@ -3,20 +3,15 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Callable
 
 from gitnexus_kit import symlinks
+from gitnexus_kit.engines.base import Engine
 from gitnexus_kit.git import commands, tracked_links
-from gitnexus_kit.git.repo import require_work_tree
+from gitnexus_kit.git.repo import Repo, require_work_tree
 from gitnexus_kit.model import KitError
 from gitnexus_kit.state import files
 from gitnexus_kit.text import name_some, quote
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable
-
-    from gitnexus_kit.engines.base import Engine
-    from gitnexus_kit.git.repo import Repo
 
 
 class NeedsPerson(KitError):

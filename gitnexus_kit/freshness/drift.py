@@ -3,16 +3,13 @@
 from __future__ import annotations
 
 import os
+from typing import Any
 
 from gitnexus_kit.freshness import run_record
 from gitnexus_kit.freshness.ledger import Ledger
 from gitnexus_kit.git import commands
 from gitnexus_kit.git.repo import Repo, by_checkout, head_commit
 from gitnexus_kit.model import Freshness
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
 
 
 def blank(repo: Repo, engine: str) -> Freshness:

@@ -12,11 +12,8 @@ from gitnexus_kit.git.repo import Repo
 from gitnexus_kit.model import Freshness, KitError, Record
 from gitnexus_kit.settings import Settings
 from gitnexus_kit.state import fallback, history, stats
+from gitnexus_kit.symbols.table import SymbolTable
 from gitnexus_kit.text import quote, shortened
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from gitnexus_kit.symbols.table import SymbolTable
 
 LONGEST_SECONDS = 20  # a hook that runs into its host's timeout lets the call through
 # Hashing stops by itself at the limit. Anything else is cut off this much later.

@@ -9,20 +9,15 @@ from __future__ import annotations
 import marshal
 import os
 import sys
+from collections.abc import Iterator
+from typing import Any, BinaryIO
 
 from gitnexus_kit import __version__
-from gitnexus_kit.engines.base import IndexInfo
+from gitnexus_kit.engines.base import Engine, IndexInfo
+from gitnexus_kit.git.repo import Repo
 from gitnexus_kit.model import Record
 from gitnexus_kit.state import files, layout, stats
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator
-    from typing import Any, BinaryIO
-
-    from gitnexus_kit.engines.base import Engine
-    from gitnexus_kit.git.repo import Repo
-    from gitnexus_kit.state.stats import Folder, Folders, Signature
+from gitnexus_kit.state.stats import Folder, Folders, Signature
 
 # The indexed digest and the one on disk; None where that side has no such file.
 Difference = tuple[str | None, str | None]
@@ -103,7 +98,7 @@ class Ledger:
     def save(self) -> None:
         if self._is_kept:
             return
-        about_index = (self.inputs, self.info.as_dict(), self.has_digests, self.import_settings)
+        about_index = (self.inputs, self.info._asdict(), self.has_digests, self.import_settings)
         about_tree = (self.folders, self._differences, self._option_files)
         head = files.pack((self._key, *about_index, self.provenance.as_dict(), *about_tree))
         files.try_write(self._path, len(head).to_bytes(4, "big") + head + files.pack(self._tables))

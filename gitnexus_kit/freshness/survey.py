@@ -9,17 +9,13 @@ import time
 
 from gitnexus_kit import text
 from gitnexus_kit.deadline import OutOfTime
+from gitnexus_kit.engines.base import Coverage
 from gitnexus_kit.freshness import indexed_text
-from gitnexus_kit.freshness.ledger import Listing, join
+from gitnexus_kit.freshness.ledger import Ledger, Listing, join
 from gitnexus_kit.settings.values import kind_of
 from gitnexus_kit.state import stats
 from gitnexus_kit.state.files import stat_data
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from gitnexus_kit.engines.base import Coverage
-    from gitnexus_kit.freshness.ledger import Ledger
-    from gitnexus_kit.state.stats import Signature
+from gitnexus_kit.state.stats import Signature
 
 TOO_LARGE = ""  # in place of a digest
 _PRESENT = "present"  # a manifest's digest; the run record knows which of its edits matter

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import os
+from typing import NamedTuple
 
 from gitnexus_kit.git import commands, ownership
-from gitnexus_kit.model import KitError, Record
+from gitnexus_kit.model import KitError
 
 
-class Repo(Record):
+class Repo(NamedTuple):
     """One checkout. A linked worktree has its own `git_dir` and shares `common_dir`."""
 
     root: str

@@ -3,15 +3,12 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Iterator
 
 from gitnexus_kit import symlinks
 from gitnexus_kit.git import commands
 from gitnexus_kit.model import KitError
 from gitnexus_kit.text import quote
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator
 
 _LINK_MODE = "120000 "
 

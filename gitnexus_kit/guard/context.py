@@ -3,18 +3,19 @@
 from __future__ import annotations
 
 import time
+from typing import NamedTuple
 
 from gitnexus_kit import engines
 from gitnexus_kit.git import repo as git_repo
 from gitnexus_kit.git.repo import Repo
-from gitnexus_kit.model import Record, ToolCall, Verdict
+from gitnexus_kit.model import ToolCall, Verdict
 from gitnexus_kit.settings import Settings
 from gitnexus_kit.state import events, seen_calls
 from gitnexus_kit.state.conversation import Conversation
 from gitnexus_kit.state.files import short_key
 
 
-class HookContext(Record):
+class HookContext(NamedTuple):
     call: ToolCall
     repo: Repo  # as a rule, where the agent works
     settings: Settings

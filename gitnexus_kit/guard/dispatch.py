@@ -4,23 +4,18 @@ from __future__ import annotations
 
 import os
 import time
+from collections.abc import Callable
 
-from gitnexus_kit import deadline, engines
+from gitnexus_kit import deadline, engines, resources
 from gitnexus_kit import settings as settings_module
-from gitnexus_kit.guard import recognise, scopes
+from gitnexus_kit.guard import recognise, scopes, unjudged
 from gitnexus_kit.guard.context import HookContext, home_of
-from gitnexus_kit.hosts.base import HOOK_TIMEOUT_SECONDS
-from gitnexus_kit.model import KitError, Verdict
-from gitnexus_kit.state import events, files, layout, seen_calls
+from gitnexus_kit.hosts.base import HOOK_TIMEOUT_SECONDS, Host
+from gitnexus_kit.model import KitError, ToolCall, Verdict
+from gitnexus_kit.policy.messages import not_checked, own_indexing
+from gitnexus_kit.state import events, files, hidden_files, layout, seen_calls
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable
-
-    from gitnexus_kit.hosts.base import Host
-    from gitnexus_kit.model import ToolCall
-
-    Step = Callable[[HookContext], list[Verdict]]
+Step = Callable[[HookContext], list[Verdict]]
 
 _LONGEST_SECONDS = HOOK_TIMEOUT_SECONDS - 5
 _MOST_CHARACTERS = 8000  # hosts cut a longer message, or move it to a file
@@ -37,18 +32,17 @@ def handle(
         left = started + _LONGEST_SECONDS - time.monotonic()
         return deadline.within(left, lambda: _handle(call, host, route, started, scope, key))
     except deadline.OutOfTime:
-        from gitnexus_kit.policy import messages
-
         cause = "the hook ran out of time"
         events.record_error(home_of(call), call.host, KitError(cause))
-        return Verdict(action="warn", rule="context", message=messages.not_checked(cause))
+        return Verdict(action="warn", rule="context", message=not_checked(cause))
 
 
 def _handle(
     call: ToolCall, host: Host, route: str, started: float, scope: str, key: str
 ) -> Verdict | None:
     home = home_of(call)
-    home = None if home and scope and not scopes.has_graph(home) else home
+    if home and scope and not scopes.has_graph(home):
+        home = None
     repo = home or scopes.answering_from_outside(call)
     if repo is None:
         if not scope and call.event == "before_tool" and engines.named_in(call.server):
@@ -61,32 +55,37 @@ def _handle(
     context = HookContext(
         call=call, repo=repo, settings=settings, route=route, started=started, is_visit=not home
     )
-    verdicts: list[Verdict] = []
-    for step in _STEPS[call.event][: None if home else 1]:  # a visitor only asks the graph
-        try:
-            verdicts += step(context)
-        except Exception as error:  # one broken part must not silence the others
-            events.record_error(repo, call.host, error)
-            if step in (_judge_graph_calls, _mark_stale_answers):
-                verdicts += _not_checked(call)
-        if block := next((verdict for verdict in verdicts if verdict.action == "block"), None):
-            return block
-    messages = [verdict.message for verdict in verdicts if verdict.message]
+    steps = _STEPS[call.event]
+    if context.is_visit:  # a visitor only asks the graph
+        steps = steps[:1]
+    messages = []
+    for step in steps:
+        for verdict in _verdicts_of(step, context):
+            if verdict.action == "block":
+                return verdict
+            if verdict.message:
+                messages.append(verdict.message)
     if not host.warns_before_call:
         messages = _pass_on(context, messages)
-    if not messages:
-        return None
+    return _as_one_warning(messages) if messages else None
+
+
+def _verdicts_of(step: Step, context: HookContext) -> list[Verdict]:
+    try:
+        return step(context)
+    except Exception as error:  # one broken part must not silence the others
+        events.record_error(context.repo, context.call.host, error)
+        is_check = step in (_judge_graph_calls, _mark_stale_answers)
+        if is_check and (verdict := unjudged.verdict(context.call)):
+            return [verdict]
+        return []
+
+
+def _as_one_warning(messages: list[str]) -> Verdict:
     joined = "\n".join(dict.fromkeys(messages))
     if len(joined) > _MOST_CHARACTERS:
         joined = joined[:_MOST_CHARACTERS].rpartition("\n")[0] + "\nThe rest is left out."
     return Verdict(action="warn", rule="context", message=joined)
-
-
-def _not_checked(call: ToolCall) -> list[Verdict]:
-    from gitnexus_kit.guard import unjudged
-
-    verdict = unjudged.verdict(call)
-    return [verdict] if verdict else []
 
 
 def _pass_on(context: HookContext, messages: list[str]) -> list[str]:
@@ -100,7 +99,9 @@ def _pass_on(context: HookContext, messages: list[str]) -> list[str]:
     if call.kind in ("mcp", "resource", "shell"):
         queues.append(call.command or files.short_key(call.tool, sorted(call.arguments.items())))
     if call.event == "after_tool":
-        kept = [text for queue in queues for text in context.conversation.take_deferred(queue)]
+        kept = []
+        for queue in queues:
+            kept += context.conversation.take_deferred(queue)
         return [*kept, *messages]
     if call.event != "before_tool":
         return messages
@@ -110,7 +111,8 @@ def _pass_on(context: HookContext, messages: list[str]) -> list[str]:
     return []
 
 
-# Each step imports its module only when the call concerns it.
+# Checks, gates, notes and refreshing are large, and few calls need more than one of them. So each
+# step imports its own part. A step that starts to act on more calls must tell guard/triage.py.
 
 
 def _judge_graph_calls(context: HookContext) -> list[Verdict]:
@@ -131,16 +133,16 @@ def _mark_stale_answers(context: HookContext) -> list[Verdict]:
 
     if not calls:
         return answers.after_commit(context)
-    return [verdict for call in calls for verdict in answers.mark(context, call)]
+    verdicts = []
+    for call in calls:
+        verdicts += answers.mark(context, call)
+    return verdicts
 
 
 def _point_to_refresh(context: HookContext) -> list[Verdict]:
     if not recognise.runs_indexer(context):
         return []
-    from gitnexus_kit import resources
-    from gitnexus_kit.policy import messages
-
-    message = messages.own_indexing(resources.program_for_shell())
+    message = own_indexing(resources.program_for_shell())
     return [Verdict(action="warn", rule="use-refresh", message=message)]
 
 
@@ -157,8 +159,6 @@ def _stop_hiding_files(context: HookContext) -> list[Verdict]:
     call = context.call
     if call.event == "before_tool" and "git " not in call.command:
         return []
-    from gitnexus_kit.state import hidden_files
-
     notice = hidden_files.stop_hiding_others(context.repo)
     return [Verdict(action="warn", rule="context", message=f"{notice}.")] if notice else []
 

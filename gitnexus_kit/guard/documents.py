@@ -6,15 +6,12 @@ An answer may still quote one, so they are compared with the index when an answe
 from __future__ import annotations
 
 import os
+from collections.abc import Callable
 
 from gitnexus_kit.freshness.ledger import Ledger
 from gitnexus_kit.git import commands
 from gitnexus_kit.model import GraphCall
 from gitnexus_kit.settings.values import kind_of
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable
 
 _KINDS = ("md", "mdx", "markdown", "rst", "adoc", "txt")
 _OWN_FILES = ".gitnexus-kit/"

@@ -8,6 +8,7 @@ from gitnexus_kit.freshness.index import Inspection, indexes_in_use
 from gitnexus_kit.git.repo import is_rebasing
 from gitnexus_kit.guard.context import HookContext
 from gitnexus_kit.refresh import requests
+from gitnexus_kit.symbols import table as symbol_table
 
 
 def refresh_if_drifting(context: HookContext) -> None:
@@ -37,7 +38,5 @@ def _lacks_symbol_table(context: HookContext, inspection: Inspection) -> bool:
     ledger = inspection.ledger
     if not ledger or not (gated or os.path.isdir(context.repo.path(".gitnexus-kit/notes"))):
         return False
-
-    from gitnexus_kit.symbols import table as symbol_table
 
     return symbol_table.is_due(context.repo, ledger.engine.name, ledger.info.stamp)

@@ -2,29 +2,38 @@
 
 from __future__ import annotations
 
+from typing import TYPE_CHECKING, NamedTuple
+
 from gitnexus_kit import engines
+from gitnexus_kit.guard.answering import servers
+from gitnexus_kit.guard.context import HookContext
+from gitnexus_kit.model import GraphCall
+from gitnexus_kit.policy.questions import graph_call
 from gitnexus_kit.text import squash
 
-TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any
-
-    from gitnexus_kit.guard.context import HookContext
     from gitnexus_kit.guard.shell_lines import EngineCommand
-    from gitnexus_kit.model import GraphCall
 
 _SEPARATORS = "_-.:/"
 _NAMING_ROLES = ("symbols", "ids", "files", "text", "statements")
 _LONGEST_NAME = 64  # a host that joins server and tool cuts the name here
+_SQUASHED_ENGINES = tuple(map(squash, engines.MODULES))
+
+
+class _EngineTool(NamedTuple):
+    engine: str
+    tool: str
+    server: str
 
 
 def graph_calls(context: HookContext) -> list[GraphCall]:
     call = context.call
     if call.kind == "mcp":
-        if not (found := _mcp_tool(context)):
+        asked = _mcp_tool(context)
+        if asked is None:
             return []
-        engine, tool, server = found
-        return [_graph_call(context, engine, tool, call.arguments).replace(server=server)]
+        question = graph_call(asked.engine, asked.tool, call.arguments, context.settings)
+        return [question.replace(server=asked.server)]
     if call.kind == "resource":
         return _resource_read(context)
     if call.kind == "shell":
@@ -32,52 +41,47 @@ def graph_calls(context: HookContext) -> list[GraphCall]:
     return []
 
 
-def _graph_call(
-    context: HookContext, engine: str, tool: str, arguments: dict[str, Any]
-) -> GraphCall:
-    from gitnexus_kit.policy.questions import graph_call
-
-    return graph_call(engine, tool, arguments, context.settings)
-
-
-def _mcp_tool(context: HookContext) -> tuple[str, str, str] | None:
-    """The engine, the tool and the server."""
+def _mcp_tool(context: HookContext) -> _EngineTool | None:
     call, catalog = context.call, context.settings.catalog
     server, tool = call.server, call.tool
     if not server or tool.startswith("mcp__"):
-        known = [name for engine in engines.MODULES for name in catalog[engine]["tools"]]
-        server, tool = _split(tool, [*known, *catalog["kitTools"]])
-    if engine := engines.named_in(server):
-        return engine, tool, server
-    offering = [engine for engine in engines.MODULES if tool in catalog[engine]["tools"]]
-    is_cut = len(tool) == _LONGEST_NAME
-    if not offering and not call.server_command and not is_cut:
-        return None
-
-    from gitnexus_kit.guard.answering import servers
-
-    if engine := servers.engine_run_by(call.server_command.split()):
-        return engine, tool, server
+        known_tools = list(catalog["kitTools"])
+        for name in engines.MODULES:
+            known_tools += catalog[name]["tools"]
+        server, tool = _split(tool, known_tools)
+    if engine := engines.named_in(server) or servers.engine_run_by(call.server_command.split()):
+        return _EngineTool(engine, tool, server)
     if call.server_command:
         return None
-    registered = {name: entry.engine for name, entry in servers.registered(context).items()}
-    if is_cut:
-        start = squash(tool)[:-1]  # the last place may number names that came out alike
-        for name, its_engine in registered.items():
-            if any(squash(name + each).startswith(start) for each in catalog[its_engine]["tools"]):
-                return its_engine, tool, name
+    if len(tool) == _LONGEST_NAME:
+        return _by_cut_name(context, tool)
+    offering = [name for name in engines.MODULES if tool in catalog[name]["tools"]]
+    if not offering:
         return None
-    if server:
-        engine = registered.get(squash(server)) or registered.get(
-            squash(server).removeprefix("mcp")
-        )
-        return (engine, tool, server) if engine else None
-    # No server is named. The call counts if it has the arguments of a registered engine's tool.
+    if not server:
+        return _by_arguments(context, tool, offering)
+    entry = servers.named(servers.registered(context), server)
+    return _EngineTool(entry.engine, tool, server) if entry else None
+
+
+def _by_cut_name(context: HookContext, cut_name: str) -> _EngineTool | None:
+    start = squash(cut_name)[:-1]  # the last place may number names that came out alike
+    for server, entry in servers.registered(context).items():
+        for tool in context.settings.catalog[entry.engine]["tools"]:
+            if squash(server + tool).startswith(start):
+                return _EngineTool(entry.engine, cut_name, server)
+    return None
+
+
+def _by_arguments(context: HookContext, tool: str, offering: list[str]) -> _EngineTool | None:
+    """A call that names no server counts if it has the arguments of a registered engine's tool."""
+    registered = {entry.engine for entry in servers.registered(context).values()}
+    given = context.call.arguments.keys() - {"query"}  # too many tools have that one
     for engine in offering:
-        roles = catalog[engine]["tools"][tool]
-        telling = {name for role in _NAMING_ROLES for name in roles.get(role, ())} - {"query"}
-        if engine in registered.values() and telling & call.arguments.keys():
-            return engine, tool, server
+        roles = context.settings.catalog[engine]["tools"][tool]
+        is_alike = any(given.intersection(roles.get(role, ())) for role in _NAMING_ROLES)
+        if is_alike and engine in registered:
+            return _EngineTool(engine, tool, server="")
     return None
 
 
@@ -94,9 +98,6 @@ def _split(joined: str, known_tools: list[str]) -> tuple[str, str]:
     return (joined, joined) if engines.named_in(joined) else ("", joined)
 
 
-_SQUASHED_ENGINES = tuple(map(squash, engines.MODULES))
-
-
 def _resource_read(context: HookContext) -> list[GraphCall]:
     uri = context.call.arguments.get("uri")
     scheme = uri.partition("://")[0].lower() if isinstance(uri, str) else ""
@@ -106,7 +107,8 @@ def _resource_read(context: HookContext) -> list[GraphCall]:
     arguments = engines.calls_of(name).resource_query(str(uri))
     if arguments is None:
         return []
-    return [_graph_call(context, name, "resource", arguments).replace(server=context.call.server)]
+    question = graph_call(name, "resource", arguments, context.settings)
+    return [question.replace(server=context.call.server)]
 
 
 def runs_indexer(context: HookContext) -> bool:
@@ -118,7 +120,8 @@ def _shell_queries(context: HookContext) -> list[GraphCall]:
     calls = []
     for command in _engine_commands(context):
         if query := engines.calls_of(command.engine).shell_query(command.words):
-            call = _graph_call(context, command.engine, *query).replace(
+            tool, arguments = query
+            call = graph_call(command.engine, tool, arguments, context.settings).replace(
                 shell_dir=command.folder,
                 shell_lost=command.folder_is_guess,
                 subject_unknown=command.has_unknown_words,
@@ -133,6 +136,6 @@ def _engine_commands(context: HookContext) -> list[EngineCommand]:
     spelled = call.command.lower().replace("_", "-")  # as in `python -m` and a package's name
     if not any(name in spelled for name in engines.MODULES):
         return []
-    from gitnexus_kit.guard import shell_lines
+    from gitnexus_kit.guard import shell_lines  # the shell parser is large
 
     return shell_lines.engine_commands(call.command, call.cwd, call.event != "after_tool")

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import os
+from typing import NamedTuple
 
 from gitnexus_kit.guard.answering import launches, servers
-from gitnexus_kit.model import Record
 from gitnexus_kit.shell import parser, runners, searches, spellings
 from gitnexus_kit.shell.parser import Command
 
@@ -17,7 +17,7 @@ _LAUNCHERS = (
 _WORDS_OF_A_QUERY = 3  # in text that is not understood: the program, its command and one more
 
 
-class EngineCommand(Record):
+class EngineCommand(NamedTuple):
     engine: str
     words: list[str]  # those that follow the program
     folder: str
@@ -49,7 +49,7 @@ def _parsed(line: str, cwd: str, before_call: bool) -> list[EngineCommand]:
         if _reads_script_from_input(command):
             raise parser.NotUnderstood
         runs = _runs_of_engines(command, previous, line)
-        engine_runs += [run.replace(follows_change=follows_change) for run in runs]
+        engine_runs += [run._replace(follows_change=follows_change) for run in runs]
         if not runs and not searches.only_looks(commands, at):
             follows_change = True
         previous = command
@@ -62,7 +62,7 @@ def _runs_of_engines(command: Command, previous: Command | None, line: str) -> l
         words = _launched(words[1:])
     elif words[0].startswith("$"):
         words = [_engine_assigned_to(words[0], line), *words[1:]]
-    if words and (run := _engine_run(command.replace(words=words), line)):
+    if words and (run := _engine_run(command._replace(words=words), line)):
         return [run]
     started = runners.started_by(command, previous, _is_engine)
     return [run for inner in started if (run := _engine_run(inner, line))]

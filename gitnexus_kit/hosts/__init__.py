@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
+import importlib
 import os
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from gitnexus_kit.hosts.base import Host, Payload
+from gitnexus_kit.hosts.base import Host, Payload
 
 MODULES = {
     "claude": "gitnexus_kit.hosts.claude",
@@ -20,7 +19,7 @@ MODULES = {
 
 
 def get(name: str) -> Host:
-    host: Host = __import__(MODULES[name], fromlist=["HOST"]).HOST
+    host: Host = importlib.import_module(MODULES[name]).HOST
     return host
 
 

@@ -2,17 +2,13 @@
 
 from __future__ import annotations
 
+import json
 import os
+from typing import Any, Protocol
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any, Protocol
+from gitnexus_kit.model import ToolCall, Verdict
 
-    from gitnexus_kit.model import ToolCall, Verdict
-
-    Payload = dict[str, Any]
-else:
-    Protocol = object
+Payload = dict[str, Any]
 
 # What the wiring gives each hook. A host lets the call through when a hook takes longer.
 HOOK_TIMEOUT_SECONDS = 120
@@ -35,7 +31,11 @@ class Host(Protocol):
 
 def text_at(payload: Payload, *keys: str) -> str:
     """The first of these fields that holds text."""
-    return next((text for key in keys if isinstance(text := payload.get(key), str) and text), "")
+    for key in keys:
+        value = payload.get(key)
+        if isinstance(value, str) and value:
+            return value
+    return ""
 
 
 def texts_at(payload: Payload, *keys: str) -> list[str]:
@@ -52,11 +52,9 @@ def mapping_at(payload: Payload, key: str) -> Payload:
     """A field that holds an object, or an object encoded as a JSON string."""
     value = payload.get(key)
     if isinstance(value, str):
-        from gitnexus_kit import quickjson
-
         try:
-            value = quickjson.loads(value)
-        except ValueError:
+            value = json.loads(value, strict=False)
+        except (ValueError, RecursionError):
             return {}
     return value if isinstance(value, dict) else {}
 

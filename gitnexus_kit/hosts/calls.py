@@ -19,20 +19,21 @@ def described(call: ToolCall) -> ToolCall:
     """The call with the fields of its kind taken from its arguments."""
     arguments = call.arguments
     if call.kind == "resource":
-        return call.replace(server=text_at(arguments, "server"))
+        return call._replace(server=text_at(arguments, "server"))
     if call.kind == "shell":
-        folder = absolute(call.cwd, native_path(text_at(arguments, *_WORKING_FOLDERS)))
-        return call.replace(command=text_at(arguments, "command"), cwd=(*folder, call.cwd)[0])
+        if folder := native_path(text_at(arguments, *_WORKING_FOLDERS)):
+            call = call._replace(cwd=os.path.normpath(os.path.join(call.cwd, folder)))
+        return call._replace(command=text_at(arguments, "command"))
     if call.kind not in ("read", "edit", "search"):
         return call
     names = texts_at(arguments, *_PATHS) or _patched_files(text_at(arguments, *_PATCH_TEXTS))
-    call = call.replace(paths=absolute(call.cwd, *map(native_path, names)))
+    call = call._replace(paths=absolute(call.cwd, *map(native_path, names)))
     if call.kind == "read":
-        return call.replace(ranged=any(arguments.get(key) is not None for key in _RANGES))
+        return call._replace(ranged=any(arguments.get(key) is not None for key in _RANGES))
     if call.kind == "search":
         file_types = [f"*.{name}" for name in texts_at(arguments, "type")]
         globs = (*texts_at(arguments, *_GLOBS), *file_types)
-        return call.replace(pattern=text_at(arguments, "pattern"), globs=globs)
+        return call._replace(pattern=text_at(arguments, "pattern"), globs=globs)
     return call
 
 

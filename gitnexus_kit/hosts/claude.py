@@ -4,15 +4,10 @@ from __future__ import annotations
 
 import os
 
-from gitnexus_kit.hosts.base import all_text, mapping_at, text_at, user_folder
+from gitnexus_kit.git.repo import Repo
+from gitnexus_kit.hosts.base import Host, Payload, all_text, mapping_at, text_at, user_folder
 from gitnexus_kit.hosts.calls import described, folder_of
-from gitnexus_kit.model import ToolCall
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from gitnexus_kit.git.repo import Repo
-    from gitnexus_kit.hosts.base import Host, Payload
-    from gitnexus_kit.model import Event, ToolKind, Verdict
+from gitnexus_kit.model import Event, ToolCall, ToolKind, Verdict
 
 EVENTS: dict[str, Event] = {
     "PreToolUse": "before_tool",
@@ -79,7 +74,9 @@ class Claude:
 
     def parse(self, payload: Payload) -> ToolCall | None:
         call = parse_event(self.name, KINDS, payload)
-        return call and call.replace(project_dir=os.environ.get("CLAUDE_PROJECT_DIR", ""))
+        if call is None:
+            return None
+        return call._replace(project_dir=os.environ.get("CLAUDE_PROJECT_DIR", ""))
 
     def reply(self, payload: Payload, call: ToolCall, verdict: Verdict) -> Payload | None:
         if call.event == "turn_end":

@@ -4,13 +4,9 @@ from __future__ import annotations
 
 import os
 
-from gitnexus_kit.hosts.base import text_at, user_folder
+from gitnexus_kit.hosts.base import Host, Payload, text_at, user_folder
 from gitnexus_kit.hosts.claude import denial, event_output, parse_event
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from gitnexus_kit.hosts.base import Host, Payload
-    from gitnexus_kit.model import ToolCall, ToolKind, Verdict
+from gitnexus_kit.model import ToolCall, ToolKind, Verdict
 
 _KINDS: dict[str, ToolKind] = {
     "Bash": "shell",

@@ -9,15 +9,10 @@ from __future__ import annotations
 
 import os
 
-from gitnexus_kit.hosts.base import mapping_at, text_at, user_folder
+from gitnexus_kit.hosts.base import Host, Payload, mapping_at, text_at, user_folder
 from gitnexus_kit.hosts.calls import described, folder_of
 from gitnexus_kit.hosts.claude import EVENTS, denial, event_output
-from gitnexus_kit.model import ToolCall
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from gitnexus_kit.hosts.base import Host, Payload
-    from gitnexus_kit.model import Event, ToolKind, Verdict
+from gitnexus_kit.model import Event, ToolCall, ToolKind, Verdict
 
 _EVENTS: dict[str, Event] = {
     **EVENTS,
@@ -42,7 +37,7 @@ _KINDS: dict[str, ToolKind] = {
     "grep": "search",
     "rg": "search",
 }
-# One name for both routes, so that the two seen_calls of a call match.
+# One name for both routes, so that the two sightings of a call match.
 _OWN_NAMES = {"read": "view", "write": "create"}
 
 
@@ -60,9 +55,9 @@ class Copilot:
             tool = _OWN_NAMES.get(tool.lower(), tool.lower())
         key = "toolArgs" if "toolArgs" in payload else "tool_input"
         # A free-form tool such as apply_patch has text in place of arguments.
-        arguments = mapping_at(payload, key) or (
-            {"input": text_at(payload, key)} if _KINDS.get(tool) == "edit" else {}
-        )
+        arguments = mapping_at(payload, key)
+        if not arguments and _KINDS.get(tool) == "edit":
+            arguments = {"input": text_at(payload, key)}
         result = mapping_at(payload, "toolResult") or mapping_at(payload, "tool_result")
         outcome = text_at(result, "resultType", "result_type") or "success"
         call = ToolCall(

@@ -4,14 +4,17 @@ from __future__ import annotations
 
 import os
 
-from gitnexus_kit.hosts.base import all_text, mapping_at, native_path, text_at, texts_at
+from gitnexus_kit.hosts.base import (
+    Host,
+    Payload,
+    all_text,
+    mapping_at,
+    native_path,
+    text_at,
+    texts_at,
+)
 from gitnexus_kit.hosts.calls import described
-from gitnexus_kit.model import ToolCall
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from gitnexus_kit.hosts.base import Host, Payload
-    from gitnexus_kit.model import Event, ToolKind, Verdict
+from gitnexus_kit.model import Event, ToolCall, ToolKind, Verdict
 
 # In lower case: through Claude Code's settings the names may come capitalised.
 _EVENTS: dict[str, Event] = {
@@ -58,6 +61,9 @@ class Cursor:
         elif event_name == "beforemcpexecution" or tool.startswith("MCP:"):
             kind, tool = "mcp", tool.removeprefix("MCP:")
         output = mapping_at(payload, "tool_output")
+        agent = ""
+        if event_name == "subagentstart":
+            agent = text_at(payload, "subagent_id") or "subagent"
         call = ToolCall(
             host=self.name,
             event=_EVENTS[event_name],
@@ -69,13 +75,13 @@ class Cursor:
             cwd=native_path(text_at(payload, "cwd")) or project_dir,
             project_dir=project_dir,
             session=text_at(payload, "conversation_id", "session_id"),
-            agent=(text_at(payload, "subagent_id") or "subagent") * (event_name == "subagentstart"),
+            agent=agent,
             result=all_text(output or payload.get("tool_output") or payload.get("error_message")),
             failed=output.get("isError") is True or event_name == "posttoolusefailure",
             is_repeat=kind == "mcp" and event_name == "pretooluse",
         )
         # It never sends a read's range, so no read is known to be of the whole file.
-        return described(call).replace(ranged=kind == "read")
+        return described(call)._replace(ranged=kind == "read")
 
     def reply(self, payload: Payload, call: ToolCall, verdict: Verdict) -> Payload | None:
         message = verdict.message

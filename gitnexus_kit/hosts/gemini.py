@@ -4,14 +4,17 @@ from __future__ import annotations
 
 import os
 
-from gitnexus_kit.hosts.base import all_text, mapping_at, text_at, texts_at, user_folder
+from gitnexus_kit.hosts.base import (
+    Host,
+    Payload,
+    all_text,
+    mapping_at,
+    text_at,
+    texts_at,
+    user_folder,
+)
 from gitnexus_kit.hosts.calls import described, folder_of
-from gitnexus_kit.model import ToolCall
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from gitnexus_kit.hosts.base import Host, Payload
-    from gitnexus_kit.model import Event, ToolKind, Verdict
+from gitnexus_kit.model import Event, ToolCall, ToolKind, Verdict
 
 _EVENTS: dict[str, Event] = {
     "BeforeTool": "before_tool",

@@ -3,15 +3,19 @@
 from __future__ import annotations
 
 import os
+import re
 
-from gitnexus_kit.hosts.base import all_text, mapping_at, text_at, texts_at, user_folder
+from gitnexus_kit.hosts.base import (
+    Host,
+    Payload,
+    all_text,
+    mapping_at,
+    text_at,
+    texts_at,
+    user_folder,
+)
 from gitnexus_kit.hosts.calls import described, folder_of
-from gitnexus_kit.model import ToolCall
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from gitnexus_kit.hosts.base import Host, Payload
-    from gitnexus_kit.model import Event, ToolKind, Verdict
+from gitnexus_kit.model import Event, ToolCall, ToolKind, Verdict
 
 _EVENTS: dict[str, Event] = {
     "tool.execute.before": "before_tool",
@@ -87,7 +91,7 @@ class OpenCode:
 def _split(name: str, servers: Payload) -> tuple[str, str]:
     """The server and tool in `<server>_<tool>`, where both may hold underscores."""
     for server in sorted(servers, key=len, reverse=True):
-        spelled = "".join(c if c.isascii() and (c.isalnum() or c == "-") else "_" for c in server)
+        spelled = re.sub(r"[^A-Za-z0-9-]", "_", server)
         if name.startswith(f"{spelled}_"):
             return server, name[len(server) + 1 :]
     return "", name

@@ -8,12 +8,9 @@ from __future__ import annotations
 import os
 
 from gitnexus_kit import engines
+from gitnexus_kit.hosts.base import Host, Payload
 from gitnexus_kit.hosts.claude import KINDS, Claude, parse_event
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from gitnexus_kit.hosts.base import Host, Payload
-    from gitnexus_kit.model import ToolCall, ToolKind
+from gitnexus_kit.model import ToolCall, ToolKind
 
 # With Claude Code's names, a call of Claude Code that is taken for VS Code's is still judged.
 _KINDS: dict[str, ToolKind] = {**KINDS, "run_in_terminal": "shell"}
@@ -31,7 +28,7 @@ class VSCode(Claude):
         for engine in engines.MODULES:
             if joined.startswith(start := f"{engine[:_LONGEST_SERVER]}_"):
                 joined = f"{engine}_{joined.removeprefix(start)}"
-        return call.replace(kind="mcp", tool=joined)
+        return call._replace(kind="mcp", tool=joined)
 
     def server_files(self, root: str) -> list[str]:
         return [os.path.join(root, ".vscode", "mcp.json"), os.path.join(root, ".mcp.json")]

@@ -15,15 +15,16 @@ from gitnexus_kit.install.editors.encoding import newline_of
 from gitnexus_kit.install.record import Touched, digest
 from gitnexus_kit.install.workspace import Workspace
 from gitnexus_kit.model import KitError
+from gitnexus_kit.resources import user_settings_file
 from gitnexus_kit.settings import yaml_nodes
-from gitnexus_kit.settings.cache import COMMITTED_FILE, read_layer, user_file
+from gitnexus_kit.settings.cache import COMMITTED_FILE, read_layer
 from gitnexus_kit.settings.values import VARIABLE_PREFIX
 from gitnexus_kit.state import layout
 
 
 def is_stated(repo: Repo | None) -> bool:
     """Also true for a file that cannot be read, which may state one."""
-    files = (*(_files(repo) if repo else ()), user_file())
+    files = (*(_files(repo) if repo else ()), user_settings_file())
     sources = {path: data for file in files for path, data in _layer(file).items()}
     try:
         stated = (

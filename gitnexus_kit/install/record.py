@@ -61,7 +61,7 @@ def path_of(repo: Repo) -> str:
 def other_checkouts(repo: Repo) -> list[str]:
     """The records of the clone's other worktrees, which share its git hooks."""
     linked = glob.glob(os.path.join(glob.escape(repo.common_dir), "worktrees", "*"))
-    records = [path_of(repo.replace(git_dir=folder)) for folder in (repo.common_dir, *linked)]
+    records = [path_of(repo._replace(git_dir=folder)) for folder in (repo.common_dir, *linked)]
     return [path for path in records if path != path_of(repo) and os.path.exists(path)]
 
 

@@ -28,8 +28,8 @@ from gitnexus_kit.install.programs import Programs
 from gitnexus_kit.install.record import InstallRecord
 from gitnexus_kit.install.server_lists import ServerList
 from gitnexus_kit.install.workspace import Workspace
+from gitnexus_kit.resources import user_settings_file
 from gitnexus_kit.settings import Settings
-from gitnexus_kit.settings.cache import user_file
 from gitnexus_kit.state.user import scope
 
 RUN_INIT = "run `gitnexus-kit init --user`"
@@ -66,7 +66,7 @@ def install(
         if command:
             space.own(pins.pin_path(space.repo, name), json.dumps({"command": command}).encode())
     for key, value in stated.items():
-        mode.store_in(space, user_file(), key, value)
+        mode.store_in(space, user_settings_file(), key, value)
     if missing := [name for name, command in found.items() if not command]:
         space.say(f"{missing[0]} is not installed, so its server was not wired.")
     return space

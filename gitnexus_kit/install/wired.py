@@ -129,7 +129,7 @@ def main_checkout_guards(repo: Repo, host: str, kinds: list[str]) -> bool:
     if not (is_linked and fragments.load(host)["hooks"].get("servesWorktrees")):
         return False
     try:
-        present = host_hooks(repo.replace(root=parent), host)
+        present = host_hooks(repo._replace(root=parent), host)
     except (KitError, OSError):
         return False
     return _matchers(fragments.hooks(host, kinds, PORTABLE)) <= _matchers(present)

@@ -5,9 +5,7 @@
 
 from __future__ import annotations
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from gitnexus_kit.git.repo import Repo
+from gitnexus_kit.git.repo import Repo
 
 
 def problems(repo: Repo) -> list[str]:

@@ -22,7 +22,7 @@ def add(repo: Repo, cwd: str, draft: Note, anchors: list[str]) -> tuple[Note, bo
     if len(existing) >= MOST_NOTES:
         raise KitError(f"{FOLDER} is at the limit of {MOST_NOTES:,} notes")
     older = named(existing, draft.supersedes).id if draft.supersedes else ""
-    draft = draft.replace(anchors=tuple(found.values()), supersedes=older)
+    draft = draft._replace(anchors=tuple(found.values()), supersedes=older)
     new = _compose(draft, "")[0]
     same = next((note for note in existing if _substance(note) == _substance(new)), None)
     if same:

@@ -2,19 +2,15 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+
+from gitnexus_kit.git.repo import Repo
 from gitnexus_kit.notes import paths
-from gitnexus_kit.notes.note import CACHE_KEY, Checked
+from gitnexus_kit.notes.note import CACHE_KEY, Checked, Digests, Note
+from gitnexus_kit.notes.symbol_code import SymbolCode
 from gitnexus_kit.state import cache, files, layout, stats
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable
-
-    from gitnexus_kit.git.repo import Repo
-    from gitnexus_kit.notes.note import Digests, Note
-    from gitnexus_kit.notes.symbol_code import SymbolCode
-
-    OfSymbols = Callable[[SymbolCode], dict[str, str]] | None
+OfSymbols = Callable[[SymbolCode], dict[str, str]] | None
 
 
 class AnchoredCode:

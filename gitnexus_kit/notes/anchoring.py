@@ -35,7 +35,7 @@ def stamped(repo: Repo, code: AnchoredCode, anchor: Anchor) -> Anchor:
     path, symbol, earlier = anchor.path, anchor.symbol, anchor.digest
     if not os.path.exists(repo.path(path)):
         raise KitError(f"{quote(path)} does not exist{nearest_path(repo, path)}")
-    anchor = anchor.replace(folder=not symbol and os.path.isdir(repo.path(path)), digest="")
+    anchor = anchor._replace(folder=not symbol and os.path.isdir(repo.path(path)), digest="")
     if not (anchor.folder or os.path.isfile(repo.path(path))):
         raise KitError(f"{quote(path)} is not a regular file")
     digests = code.digests(path, bool(symbol))
@@ -50,12 +50,12 @@ def stamped(repo: Repo, code: AnchoredCode, anchor: Anchor) -> Anchor:
     if not names and symbol:
         is_kept = earlier and code.state(path, symbol, earlier) == "current"
         if digest := earlier if is_kept else code.digest_by_indentation(path, symbol):
-            return anchor.replace(digest=digest)
+            return anchor._replace(digest=digest)
         hint = _hint(symbol, list(digests), ".") or "; anchor the file instead"
         raise KitError(f"{quote(path)} does not define {quote(symbol)}{hint}")
     if not names:
         raise KitError(f"{quote(str(anchor))} holds no file that git would track")
-    return anchor.replace(symbol=names[0], digest=digests[names[0]])
+    return anchor._replace(symbol=names[0], digest=digests[names[0]])
 
 
 def nearest_path(repo: Repo, path: str) -> str:

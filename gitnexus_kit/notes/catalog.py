@@ -3,21 +3,18 @@
 from __future__ import annotations
 
 import marshal
+from typing import NamedTuple
 
-from gitnexus_kit.model import Record
+from gitnexus_kit.git.repo import Repo
 from gitnexus_kit.notes import paths
 from gitnexus_kit.notes.note import CACHE_KEY, FOLDER, Note
 from gitnexus_kit.state import cache, layout, stats
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from gitnexus_kit.git.repo import Repo
-
-    # A note's rank, number and fingerprint, and its anchor's symbol, digest and folder mark.
-    Entry = tuple[int, int, str, str, str, bool]
+# A note's rank, number and fingerprint, and its anchor's symbol, digest and folder mark.
+Entry = tuple[int, int, str, str, str, bool]
 
 
-class Catalog(Record):
+class Catalog(NamedTuple):
     """Notes and entries stay packed until they are asked for."""
 
     packed: list[bytes]
@@ -49,5 +46,5 @@ def load(repo: Repo) -> Catalog:
     compiler = Compiler(repo, folder)
     catalog = Catalog(**compiler.run())
     if compiler.watched:
-        cache.store(path, key, (compiler.watched, catalog.as_dict()))
+        cache.store(path, key, (compiler.watched, catalog._asdict()))
     return catalog

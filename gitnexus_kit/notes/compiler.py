@@ -5,21 +5,17 @@ from __future__ import annotations
 import marshal
 import os
 import time
+from typing import Any
 
 from gitnexus_kit import text
+from gitnexus_kit.git.repo import Repo
 from gitnexus_kit.model import KitError
 from gitnexus_kit.notes import paths
 from gitnexus_kit.notes.note import CACHE_KEY, FOLDER, MOST_BYTES, MOST_NOTES, Note
 from gitnexus_kit.state import cache, layout, stats
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
-
-    from gitnexus_kit.git.repo import Repo
-
-    # By file name and content: a note's fields, or what is wrong with it.
-    Parsed = dict[tuple[str, bytes], dict[str, Any] | str]
+# By file name and content: a note's fields, or what is wrong with it.
+Parsed = dict[tuple[str, bytes], dict[str, Any] | str]
 
 _EXTENSIONS = (".md", ".markdown")
 _MISTAKEN_EXTENSIONS = (".txt", ".yaml", ".yml")

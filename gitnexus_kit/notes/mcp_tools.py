@@ -2,15 +2,12 @@
 
 from __future__ import annotations
 
+from typing import Any
+
+from gitnexus_kit.git.repo import Repo
 from gitnexus_kit.model import KitError
 from gitnexus_kit.notes.note import KINDS, Note
 from gitnexus_kit.text import count, quote
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
-
-    from gitnexus_kit.git.repo import Repo
 
 _MOST_NOTES = 25
 _MOST_CHARACTERS = 16_000

@@ -4,21 +4,16 @@ from __future__ import annotations
 
 import os
 import time
+from collections.abc import Callable
 
 from gitnexus_kit import text
 from gitnexus_kit.git import commands
+from gitnexus_kit.git.repo import Repo
 from gitnexus_kit.model import KitError
 from gitnexus_kit.notes import paths
-from gitnexus_kit.notes.note import digest_of
+from gitnexus_kit.notes.note import Digests, digest_of
 from gitnexus_kit.notes.symbol_code import ParserFailed, SymbolCode
 from gitnexus_kit.state import stats
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable
-
-    from gitnexus_kit.git.repo import Repo
-    from gitnexus_kit.notes.note import Digests
 
 MOST_SOURCE_BYTES = 2 * 1024 * 1024
 MOST_BYTES = 64 * 1024 * 1024

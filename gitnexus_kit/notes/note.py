@@ -3,16 +3,12 @@
 from __future__ import annotations
 
 import sys
+from typing import Any, NamedTuple
 
 from gitnexus_kit import __version__
-from gitnexus_kit.model import Record
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
-
-    # By qualified symbol, or "" for the whole. Empty if the path is gone. None: it is unknowable.
-    Digests = dict[str, str] | None
+# By qualified symbol, or "" for the whole. Empty if the path is gone. None: it is unknowable.
+Digests = dict[str, str] | None
 
 FOLDER = ".gitnexus-kit/notes"
 FORMAT_VERSION = 1
@@ -26,7 +22,7 @@ MOST_ANCHORS = 50
 MOST_NOTES = 10_000
 
 
-class Anchor(Record):
+class Anchor(NamedTuple):
     path: str  # from the root, without a trailing slash
     symbol: str = ""
     folder: bool = False
@@ -36,7 +32,7 @@ class Anchor(Record):
         return f"{self.path}::{self.symbol}" if self.symbol else self.path + "/" * self.folder
 
 
-class Note(Record):
+class Note(NamedTuple):
     kind: str
     title: str
     anchors: tuple[Anchor, ...]
@@ -61,7 +57,7 @@ class Note(Record):
         return KINDS.index(self.kind) + len(KINDS) * (not self.approved)
 
     def flattened(self) -> dict[str, Any]:
-        return {**self.__dict__, "anchors": [anchor.__dict__ for anchor in self.anchors]}
+        return {**self._asdict(), "anchors": [anchor._asdict() for anchor in self.anchors]}
 
     @staticmethod
     def restored(fields: dict[str, Any]) -> Note:
@@ -69,7 +65,7 @@ class Note(Record):
         return Note(**{**fields, "anchors": anchors})
 
 
-class Checked(Record):
+class Checked(NamedTuple):
     """A note beside the working tree."""
 
     note: Note

@@ -76,7 +76,7 @@ def _anchors(document: Document) -> tuple[Anchor, ...]:
     if not 0 < len(nodes) <= MOST_ANCHORS:
         raise _error(document, "anchors", f"`anchors` must list 1 to {MOST_ANCHORS} anchors")
     stamps = [
-        _anchor(document, key).replace(digest=_scalar(document, value, "a digest").lower())
+        _anchor(document, key)._replace(digest=_scalar(document, value, "a digest").lower())
         for key, value in stamp_nodes(document)
     ]
     written = [_anchor(document, node) for node in nodes]

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+from typing import NamedTuple
+
 from gitnexus_kit.git.repo import Repo
-from gitnexus_kit.model import Record
 from gitnexus_kit.notes import catalog, paths
 from gitnexus_kit.notes.anchored_code import AnchoredCode
 from gitnexus_kit.notes.note import Anchor, Checked
@@ -18,7 +19,7 @@ _MEANINGS = {
 }
 
 
-class Review(Record):
+class Review(NamedTuple):
     notes: list[Checked]  # in the order of delivery; superseded ones too
     skipped: list[str]
 

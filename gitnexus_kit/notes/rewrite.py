@@ -82,7 +82,7 @@ def moved(document: Document, moves: dict[str, str]) -> Document:
         anchor = spelling.anchor(node.value)
         if anchor.path in moves:
             start, end = _tight_span(document, node)
-            edits.add((start, end, scalar(str(anchor.replace(path=moves[anchor.path])))))
+            edits.add((start, end, scalar(str(anchor._replace(path=moves[anchor.path])))))
     return _edited(document, list(edits))
 
 

@@ -78,8 +78,8 @@ class Guard:
         messages = list(caveat.messages)
         try:
             if caveat.context and caveat.question and _needs_a_look(caveat, answer):
-                call = caveat.context.call.replace(event="after_tool", result=answer)
-                marked = answers.mark(caveat.context.replace(call=call), caveat.question)
+                call = caveat.context.call._replace(event="after_tool", result=answer)
+                marked = answers.mark(caveat.context._replace(call=call), caveat.question)
                 messages += [verdict.message for verdict in marked]
         except Exception as error:
             self.log(error)

@@ -5,14 +5,14 @@ from __future__ import annotations
 import os
 import sys
 import time
+from typing import NamedTuple
 
 from gitnexus_kit.git.commands import clean_environment
-from gitnexus_kit.model import Record
 
 _MOST_ANCESTORS = 12
 
 
-class Process(Record):
+class Process(NamedTuple):
     pid: int
     parent: int
     name: str

@@ -10,21 +10,18 @@ from __future__ import annotations
 import os
 import sys
 import time
+from typing import NamedTuple
 
 from gitnexus_kit import engines
 from gitnexus_kit.git.repo import Repo
-from gitnexus_kit.model import Record
+from gitnexus_kit.model import Activity
 from gitnexus_kit.settings import Settings
 from gitnexus_kit.state import files, history, layout
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from gitnexus_kit.model import Activity
 
 _WORKER_START_SECONDS = 15  # a request this young counts as running although no lock is held yet
 
 
-class Request(Record):
+class Request(NamedTuple):
     reason: str
     full: bool = False
     pdg: bool = False
@@ -39,7 +36,7 @@ class Request(Record):
 
 def submit(repo: Repo, engine: str, request: Request) -> None:
     path = layout.REQUESTS.of(repo, engine, f"{time.time_ns()}-{os.urandom(4).hex()}")
-    files.write_json(path, request.as_dict())
+    files.write_json(path, request._asdict())
     if not files.is_locked(layout.WORKER_LOCK.of(repo, engine)):
         from gitnexus_kit.refresh import processes
 
@@ -85,7 +82,7 @@ def drop_from_hand(repo: Repo, engine: str) -> list[Request]:
 
 def _read(folder: str) -> dict[str, Request]:
     """By path. A damaged request still asks for a plain refresh."""
-    blank = Request(reason="damaged request").as_dict()
+    blank = Request(reason="damaged request")._asdict()
     paths = [os.path.join(folder, name) for name in files.names_in(folder)]
     return {path: Request(**files.read_fields(path, blank)) for path in paths}
 

@@ -3,19 +3,14 @@
 from __future__ import annotations
 
 import os
-import sys
+from typing import Any
 
 from gitnexus_kit import resources, text
+from gitnexus_kit.git.repo import Repo
 from gitnexus_kit.model import KitError
 from gitnexus_kit.settings.languages import LANGUAGE_FILES, declared_extensions
 from gitnexus_kit.settings.values import VARIABLE_PREFIX, Settings, Sources
 from gitnexus_kit.state import cache, files, layout
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
-
-    from gitnexus_kit.git.repo import Repo
 
 COMMITTED_FILE = ".gitnexus-kit.yaml"
 MOST_BYTES = 256 * 1024
@@ -23,7 +18,7 @@ MOST_BYTES = 256 * 1024
 
 def load(repo: Repo | None) -> Settings:
     """Never fails on a user's mistake: that is told in `Settings.problems`."""
-    layers = {"user": read_layer(*os.path.split(user_file()))}
+    layers = {"user": read_layer(*os.path.split(resources.user_settings_file()))}
     if repo:
         layers["committed"] = {} if repo.distrust else read_layer(repo.root, COMMITTED_FILE)
         layers["clone"] = read_layer(*os.path.split(layout.CLONE_SETTINGS.of(repo)))
@@ -32,7 +27,7 @@ def load(repo: Repo | None) -> Settings:
     languages = _language_files(repo)
 
     def compile_them() -> dict[str, Any]:
-        from gitnexus_kit.settings.merge import merge
+        from gitnexus_kit.settings.merge import merge  # it imports PyYAML
 
         if repo:  # this happens at the first use, and after each upgrade
             files.try_write(layout.README.of(repo), layout.readme().encode())
@@ -57,17 +52,6 @@ def _language_files(repo: Repo | None) -> dict[str, bytes]:
         except (KitError, OSError):
             continue  # a refresh names a file that the engine cannot read
     return contents
-
-
-def user_file() -> str:
-    """Where platformdirs puts it. A hook cannot afford that import."""
-    if sys.platform == "win32":
-        top = os.environ.get("LOCALAPPDATA") or os.path.expanduser("~/AppData/Local")
-    else:
-        usual = "~/Library/Application Support" if sys.platform == "darwin" else "~/.config"
-        chosen = os.environ.get("XDG_CONFIG_HOME", "").strip()
-        top = chosen if os.path.isabs(chosen) else os.path.expanduser(usual)
-    return os.path.join(top, "gitnexus-kit", "config.yaml")
 
 
 def read_layer(folder: str, file_name: str) -> Sources:

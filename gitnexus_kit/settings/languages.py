@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+
 # By engine: the file, and the pattern of an extension in it.
 LANGUAGE_FILES = {
     "graphify": (".graphifyrc", r"(?m)^[\ufeff \t]*language\.+([\w+-]+)"),
@@ -10,7 +12,5 @@ LANGUAGE_FILES = {
 
 
 def declared_extensions(engine: str, content: bytes) -> list[str]:
-    import re
-
     _, pattern = LANGUAGE_FILES[engine]
     return re.findall(pattern, content.decode(errors="replace").lower())

@@ -2,13 +2,10 @@
 
 from __future__ import annotations
 
+from typing import Any
+
 from gitnexus_kit.model import Record
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
-
-    from gitnexus_kit.trust.refusals import Refusal
+from gitnexus_kit.trust.refusals import Refusal
 
 VARIABLE_PREFIX = "GITNEXUS_KIT_"
 # A layer's files by path: their bytes, or the reason why they cannot be read.
@@ -58,8 +55,6 @@ class Settings(Record):
 
     def refused(self) -> list[Refusal]:
         """The committed file's values that do not count."""
-        from gitnexus_kit.trust.refusals import Refusal
-
         return [Refusal(*fields) for fields in self.refusals]
 
     def source_kinds(self, engine: str) -> frozenset[str]:

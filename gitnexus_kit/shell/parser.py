@@ -8,8 +8,8 @@ tree-sitter-bash and 17 times with bashlex. `shlex` knows neither heredocs nor s
 from __future__ import annotations
 
 import os
+from typing import NamedTuple
 
-from gitnexus_kit.model import Record
 from gitnexus_kit.shell import spellings
 
 MOST_CHARACTERS = 100_000
@@ -39,7 +39,7 @@ class NotUnderstood(Exception):
     """The line is past a limit, or its quotes or brackets do not close."""
 
 
-class Command(Record):
+class Command(NamedTuple):
     words: list[str]  # unquoted, without assignments, wrappers and redirections
     cwd: str  # after any earlier `cd`
     fed: bool = False  # its input is a pipe, a file or a heredoc
@@ -212,17 +212,17 @@ def git_command(command: Command) -> Command | None:
     words = command.words[1:]
     while words and words[0].startswith("-"):
         if words[0].startswith(("--git-dir", "--work-tree")):
-            command = command.replace(lost=True)
+            command = command._replace(lost=True)
         elif words[0] == "-C" and words[1:]:
             lost = command.lost or "$" in words[1]
-            command = command.replace(cwd=command.path(words[1]), lost=lost)
+            command = command._replace(cwd=command.path(words[1]), lost=lost)
         words = words[2 if words[0] in ("-C", "-c", "--git-dir", "--work-tree") else 1 :]
-    return command.replace(words=words) if words else None
+    return command._replace(words=words) if words else None
 
 
 def _joined(commands: list[Command], fed: bool = False, piped: bool = False) -> list[Command]:
     """Commands whose group has its input or its output redirected."""
-    return [each.replace(fed=each.fed or fed, piped=each.piped or piped) for each in commands]
+    return [each._replace(fed=each.fed or fed, piped=each.piped or piped) for each in commands]
 
 
 def _unwrap(words: list[str]) -> list[str]:

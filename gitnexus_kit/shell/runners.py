@@ -6,14 +6,11 @@ its arguments as text.
 
 from __future__ import annotations
 
+from collections.abc import Callable
+
 from gitnexus_kit.shell import parser, spellings
 from gitnexus_kit.shell.options import split_options, values
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable
-
-    from gitnexus_kit.shell.parser import Command
+from gitnexus_kit.shell.parser import Command
 
 _TAKE_TEXT = (
     *("echo", "printf", "cat", "type", "ls", "cd", "cp", "mv", "rm", "mkdir", "touch", "man"),
@@ -42,7 +39,7 @@ def started_by(
     if command.program in _TAKE_TEXT:
         return []
     if command.program not in _KEEP_FOLDER or "-execdir" in command.words:
-        command = command.replace(lost=True)
+        command = command._replace(lost=True)
     started = []
     for filled in _with_input(command, previous):
         started += _among_arguments(filled, is_sought, depth)
@@ -64,7 +61,7 @@ def _among_arguments(
         if line:
             return started + _in_line(line, command, is_sought, depth)
         if is_sought(word):
-            started.append(command.replace(words=words))
+            started.append(command._replace(words=words))
         elif program in _TAKE_TEXT and command.program != "find":
             break
     return started
@@ -75,7 +72,7 @@ def _in_line(
 ) -> list[Command]:
     started, previous = [], None
     for parsed in parser.parse_or_raise(line, runner.cwd):
-        command = parsed.replace(lost=parsed.lost or runner.lost)
+        command = parsed._replace(lost=parsed.lost or runner.lost)
         if is_sought(command.words[0]):
             started.append(command)
         else:
@@ -110,7 +107,7 @@ def _with_input(command: Command, previous: Command | None) -> list[Command]:
         if filled == words:
             filled += inputs
         expands = command.expands or _UNKNOWN_INPUT in inputs
-        commands.append(command.replace(words=filled, expands=expands))
+        commands.append(command._replace(words=filled, expands=expands))
     return commands
 
 

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import os
+from typing import NamedTuple
 
-from gitnexus_kit.model import Record
 from gitnexus_kit.shell import parser
 from gitnexus_kit.shell.options import split_options, values
 
@@ -31,7 +31,7 @@ _LOOKERS = (*_VIEWERS, *_VALUED, "cd", "pushd", "popd", "ls", "tree", "pwd", "wc
 _GIT_LOOKERS = ("grep", "status", "log", "diff", "show", "blame", "branch", "ls-files", "rev-parse")
 
 
-class Search(Record):
+class Search(NamedTuple):
     patterns: tuple[str, ...]
     paths: tuple[str, ...]  # absolute; they may hold wildcards
     globs: tuple[str, ...] = ()  # file filters; one that starts with ! leaves files out
@@ -138,7 +138,7 @@ def _through_find(commands: list[parser.Command], at: int) -> Search | None:
             words = words[1:]
     if not words or find.expands or not _is_shown(commands, at):
         return None
-    search = _search(commands[at].replace(words=words), recursive=True)
+    search = _search(commands[at]._replace(words=words), recursive=True)
     folders, globs, rest = [], [], iter(tests)
     for word in rest:
         if word in ("-name", "-iname"):
@@ -149,6 +149,6 @@ def _through_find(commands: list[parser.Command], at: int) -> Search | None:
             return None
         elif word not in ("-o", "-print0", "(", ")"):
             folders.append(find.path(word))
-    return search and search.replace(
+    return search and search._replace(
         paths=tuple(folders) or (os.path.normpath(find.cwd),), globs=(*search.globs, *globs)
     )

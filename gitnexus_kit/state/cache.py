@@ -2,15 +2,13 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+from typing import Any, TypeVar
+
 from gitnexus_kit import __version__
 from gitnexus_kit.state import files
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable
-    from typing import Any, TypeVar
-
-    Value = TypeVar("Value")
+Value = TypeVar("Value")
 
 
 def get(path: str, key: object, compute: Callable[[], Value]) -> Value:

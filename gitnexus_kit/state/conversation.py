@@ -45,7 +45,7 @@ class Conversation:
         return list(dict.fromkeys(messages))
 
     def _deferred(self, tool: str) -> str:
-        return f"{self._path}.{files.short_key(tool)}"
+        return f"{self._path}.{files.short_key(tool)}.deferred"  # guard/triage.py looks for it
 
 
 def forget_old(repo: Repo) -> None:

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
+import json
 import os
 import time
 
-from gitnexus_kit import quickjson
 from gitnexus_kit.git.repo import Repo
 from gitnexus_kit.state import files, layout
 
@@ -20,7 +20,7 @@ def record(repo: Repo | None, event: str, **fields: object) -> None:
     """Logs an event. `counters` names the scorecard counts that it adds one to."""
     folder = _folder(repo)
     entry = {"v": FORMAT_VERSION, "at": round(time.time(), 3), "event": event, **fields}
-    line = quickjson.dumps(entry).encode() + b"\n"
+    line = json.dumps(entry, separators=(",", ":")).encode() + b"\n"
     path = os.path.join(folder, _CURRENT)
     if files.try_append(path, line if _ends_whole(path) else b"\n" + line) > SEGMENT_BYTES:
         _rotate(folder)
@@ -80,8 +80,8 @@ def latest(repo: Repo) -> list[dict[str, object]]:
     found = []
     for line in reversed(lines):
         try:
-            entry = quickjson.loads(line.decode())
-        except ValueError:
+            entry = json.loads(line)
+        except (ValueError, RecursionError):
             continue
         if isinstance(entry, dict) and entry.get("v") == FORMAT_VERSION:
             found.append(entry)

@@ -9,18 +9,13 @@ from __future__ import annotations
 import os
 import sys
 import time
+from typing import Any, NamedTuple
 
-from gitnexus_kit.model import Record
+from gitnexus_kit.git.repo import Repo
 from gitnexus_kit.state import events, files, layout
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
 
-    from gitnexus_kit.git.repo import Repo
-
-
-class Grant(Record):
+class Grant(NamedTuple):
     reason: str
     until: float
 

@@ -7,12 +7,9 @@ from __future__ import annotations
 
 import os
 
+from gitnexus_kit.git.repo import Repo
 from gitnexus_kit.state import files
 from gitnexus_kit.text import name_some
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from gitnexus_kit.git.repo import Repo
 
 # They bear the kit's name, and `init` generates them from end to end.
 GENERATED = (

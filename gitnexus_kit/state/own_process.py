@@ -2,16 +2,16 @@
 
 from __future__ import annotations
 
+import json
 import os
 import sys
 
-from gitnexus_kit import quickjson
 from gitnexus_kit.git.commands import clean_environment
 
 
 def run(module: str, root: str, seconds: float) -> list[str]:
     """Gives the lines to show, which the module prints as a JSON list."""
-    import subprocess
+    import subprocess  # most hooks start no process
 
     # Away from the checkout, where `python -m` would import the project's own modules.
     done = subprocess.run(
@@ -23,5 +23,5 @@ def run(module: str, root: str, seconds: float) -> list[str]:
         timeout=seconds,
         check=True,
     )
-    lines: list[str] = quickjson.loads(done.stdout.decode() or "[]")
+    lines: list[str] = json.loads(done.stdout.decode() or "[]")
     return lines

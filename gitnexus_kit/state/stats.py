@@ -2,25 +2,20 @@
 
 from __future__ import annotations
 
-import _thread
 import os
-import sys
 import time
 
 from gitnexus_kit.state import files
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    # Size, mtime, ctime and inode. Empty for an absent file; None if too young to trust.
-    Signature = tuple[int, ...] | None
-    # A folder's own signature, its files' names, and one number for their signatures.
-    Folder = tuple[Signature, bytes, int | None]
-    Folders = dict[str, Folder]
+# Size, mtime, ctime and inode. Empty for an absent file; None if too young to trust.
+Signature = tuple[int, ...] | None
+# A folder's own signature, its files' names, and one number for their signatures.
+Folder = tuple[Signature, bytes, int | None]
+Folders = dict[str, Folder]
 
 # A second write within one tick of the file system's clock leaves the times as they were.
 TICK_NS = 25_000_000
 COARSE_TICK_NS = 2_100_000_000  # file systems that keep whole seconds
-_FORK_FROM_STATS = 3000
 
 
 def of_path(path: str) -> tuple[int, ...]:
@@ -59,46 +54,10 @@ def combine(signatures: list[Signature]) -> int | None:
 
 def moved_folders(root: str, folders: Folders) -> list[str]:
     """The folders in which anything differs. This sweep is most of what a warm check costs."""
-    entries = list(folders.items())
-    is_large = sum(names.count(0) + 2 for _, names, _ in folders.values()) >= _FORK_FROM_STATS
-    # A fork is safe only without threads, which the proxy, the worker and API calls have.
-    can_fork = sys.platform == "linux" and not _thread._count()
-    if not (is_large and can_fork and len(os.sched_getaffinity(0)) > 1):
-        return _moved(root, entries)
-    own, other = entries[::2], entries[1::2]
-    reader, writer = os.pipe()
-    with open(reader, "rb", buffering=0) as pipe:
-        child = _sweep_in_child(root, other, writer)
-        moved, report = _moved(root, own), pipe.readall()
-    if child:
-        os.waitpid(child, 0)
-    # Whatever kept the child from reporting, its half is then swept here.
-    theirs = files.unpack(report)
-    return moved + (_moved(root, other) if theirs is None else theirs)
-
-
-def _sweep_in_child(root: str, entries: list[tuple[str, Folder]], writer: int) -> int:
-    """Git's own check uses several cores too. Threads would only take turns."""
-    with open(writer, "wb") as pipe:
-        try:
-            child = os.fork()
-        except OSError:
-            return 0
-        if child == 0:
-            try:
-                os.closerange(0, 3)  # the host waits for these, even if the parent has given up
-                pipe.write(files.pack(_moved(root, entries)))
-                pipe.flush()
-            finally:
-                os._exit(0)
-    return child
-
-
-def _moved(root: str, entries: list[tuple[str, Folder]]) -> list[str]:
     prefix = os.path.join(root, "")
     look = _look_by_descriptor if os.stat in os.supports_dir_fd else _look_by_path
     moved = []
-    for folder, (own, names, combined) in entries:
+    for folder, (own, names, combined) in folders.items():
         try:
             if look(prefix + folder, names.split(b"\0") if names else []) != (own, combined):
                 moved.append(folder)

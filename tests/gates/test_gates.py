@@ -224,7 +224,9 @@ def test_git_walks_only_as_much_of_the_tree_as_the_commit_takes(gated, tmp_path)
         trace = tmp_path / f"trace-{next(_SESSIONS)}"
         gated.claude("Bash", {"command": line}, env={"GIT_TRACE": str(trace)})
         lines = trace.read_text().splitlines()
-        return [each.partition("--no-renames ")[2] for each in lines if "git status" in each]
+        return [
+            each.partition("--ignore-submodules=none ")[2] for each in lines if "git status" in each
+        ]
 
     gated.edit("README.md")
     assert scans("git commit -m docs") == []
@@ -288,7 +290,7 @@ def test_a_call_that_is_no_symbol_search_sweeps_nothing_and_loads_little(gated):
     ):
         assert not costly & modules_loaded(gated, *call)
     gated.configure(gates={})
-    modules_loaded(gated, *SEARCH)  # it compiles the new settings
+    gated.ask()  # it compiles the new settings
     assert not [name for name in modules_loaded(gated, *SEARCH) if "gates" in name]
 
 

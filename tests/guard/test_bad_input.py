@@ -6,7 +6,7 @@ import pytest
 
 from gitnexus_kit import hosts
 from gitnexus_kit.freshness.index import GuardedIndex
-from gitnexus_kit.guard import dispatch, entry
+from gitnexus_kit.guard import dispatch, triage
 from tests.support.sandbox import BIN, THREE_FILES
 
 
@@ -17,7 +17,7 @@ def test_a_malformed_payload_passes_and_is_counted(indexed, payload):
 
 
 def test_a_payload_past_the_limit_is_drained_under_a_memory_cap(indexed):
-    feed = f"head -c {entry.MOST_PAYLOAD_BYTES * 4} /dev/zero"
+    feed = f"head -c {triage.MOST_PAYLOAD_BYTES * 4} /dev/zero"
     guard = f"(ulimit -v 200000; {BIN / 'gitnexus-kit-guard'} claude)"
     assert indexed.run("bash", "-o", "pipefail", "-c", f"{feed} | {guard}").stdout == ""
     assert "limit" in indexed.events()[-1]["error"]
@@ -25,7 +25,7 @@ def test_a_payload_past_the_limit_is_drained_under_a_memory_cap(indexed):
 
 @pytest.mark.parametrize("fault", ["size", "nesting"])
 def test_a_graph_call_in_a_payload_past_a_limit_is_called_unchecked(indexed, fault):
-    value = f'"{"x" * entry.MOST_PAYLOAD_BYTES}"' if fault == "size" else "[" * 200_000
+    value = f'"{"x" * triage.MOST_PAYLOAD_BYTES}"' if fault == "size" else "[" * 200_000
 
     def reply(tool):
         payload = json.dumps(indexed.claude_payload(tool, {"target": "HERE"}))

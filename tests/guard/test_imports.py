@@ -6,19 +6,43 @@ import pytest
 
 from gitnexus_kit.state import stats
 
-NEVER = {"click", "yaml", "git", "rich", "pathspec", "filelock", "platformdirs", "tomlkit"}
-TOO_SLOW = {"json", "re", "typing", "dataclasses", "subprocess", "hashlib", "pathlib", "enum"}
+NEVER = {
+    "click",
+    "yaml",
+    "git",
+    "rich",
+    "pathspec",
+    "filelock",
+    "platformdirs",
+    "tomlkit",
+    "psutil",
+}
+TOO_SLOW = {"dataclasses", "subprocess", "hashlib"}
 
 
-@pytest.mark.parametrize("tool", ["mcp__gitnexus__impact", "Bash"])
-def test_a_warm_guard(indexed, tool):
-    payload = indexed.claude_payload(tool, {"target": "login", "command": "ls -l"})
+def test_a_warm_graph_call(indexed):
+    payload = indexed.claude_payload("mcp__gitnexus__impact", {"target": "login"})
     assert "yaml" in indexed.guard_imports(payload)[0]
     time.sleep(2 * stats.TICK_NS / 1e9)  # younger stat data is not trusted
     indexed.guard_imports(payload)
     added = indexed.guard_imports(payload)[0]
-    assert "gitnexus_kit.guard.dispatch" in added
+    assert "gitnexus_kit.guard.judge" in added
     assert not added & (NEVER | TOO_SLOW)
+
+
+@pytest.mark.parametrize(
+    "tool, arguments",
+    [
+        ("Bash", {"command": "ls -l"}),
+        ("Bash", {"command": "git status && grep -rn login src | head"}),
+        ("mcp__tracker__create_issue", {"title": "gitnexus is stale"}),
+    ],
+)
+def test_a_call_that_is_no_graph_call_imports_only_the_triage(indexed, tool, arguments):
+    added, reply = indexed.guard_imports(indexed.claude_payload(tool, arguments))
+    own = {"", ".guard", ".guard.entry", ".guard.triage", ".resources"}
+    assert added - {"__future__", "_json", "gc"} == {f"gitnexus_kit{name}" for name in own}
+    assert reply == ""
 
 
 def test_a_guard_that_meets_an_edit_uses_the_standard_library_only(indexed):

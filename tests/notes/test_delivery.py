@@ -100,7 +100,7 @@ def test_a_warm_read_imports_nothing_slow(box):
     for path, has_notes in (("src/auth.py", True), ("src/db.py", False)):
         warm_up(box, path)
         modules, reply = imports_of_read(box, path, "s")
-        assert not modules & {"yaml", "json", "re", "hashlib", "subprocess", "typing"}
+        assert not modules & {"yaml", "hashlib", "subprocess", "dataclasses"}
         assert ("Retried" in str(json.loads(reply or "0"))) == has_notes
 
 

@@ -12,8 +12,8 @@ from hypothesis import strategies as st
 from gitnexus_kit import settings
 from gitnexus_kit.git.repo import Repo
 from gitnexus_kit.model import KitError
+from gitnexus_kit.resources import user_settings_file
 from gitnexus_kit.settings import parse, ranges
-from gitnexus_kit.settings.cache import user_file
 from gitnexus_kit.settings.keys import READERS
 
 ROOT = Path(__file__).parents[2]
@@ -144,7 +144,7 @@ def test_an_unknown_key_is_named_and_the_known_ones_apply(line, problem):
 
 
 def test_the_users_file_lies_under_the_repositorys():
-    assert load("mode: live\nautoRefresh: no", user_file()).mode == "live"
+    assert load("mode: live\nautoRefresh: no", user_settings_file()).mode == "live"
     assert (load("mode: wait").mode, load().auto_refresh) == ("wait", False)
 
 

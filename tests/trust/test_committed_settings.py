@@ -8,7 +8,7 @@ import pytest
 
 from gitnexus_kit import settings
 from gitnexus_kit.git import repo as git_repo
-from gitnexus_kit.settings.cache import user_file
+from gitnexus_kit.resources import user_settings_file
 from gitnexus_kit.settings.keys import READERS
 from tests.engines.rigs import GRAPHIFY
 from tests.support.sandbox import THREE_FILES
@@ -42,8 +42,8 @@ VALUES = {
 
 
 def set_own(key, value):
-    Path(user_file()).parent.mkdir(parents=True, exist_ok=True)
-    Path(user_file()).write_text(json.dumps({key: value}))
+    Path(user_settings_file()).parent.mkdir(parents=True, exist_ok=True)
+    Path(user_settings_file()).write_text(json.dumps({key: value}))
 
 
 def applying(box, key):

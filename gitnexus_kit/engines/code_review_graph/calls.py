@@ -3,18 +3,13 @@
 from __future__ import annotations
 
 import os
+from typing import Any
 
 from gitnexus_kit.engines import conventions
-from gitnexus_kit.engines.base import Calls, with_home
+from gitnexus_kit.engines.base import Calls, Target, Variables, with_home
 from gitnexus_kit.engines.code_review_graph import location
 from gitnexus_kit.git import repo as git_repo
 from gitnexus_kit.shell.options import by_name, split_options, values
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
-
-    from gitnexus_kit.engines.base import Target, Variables
 
 # Each query command: the tool that it amounts to, and what its positional words stand for.
 _SHELL_QUERIES = {
@@ -48,11 +43,11 @@ class ReviewGraphCalls(Calls):
         fixed = with_home(variables.get("CRG_REPO_ROOT", "").strip(), variables)
         target = conventions.target_by_path(wanted or fixed, server_dir)
         if target.named != "no" and target.root and os.path.isdir(target.root):
-            target = target.replace(root=_project_above(target.root))
+            target = target._replace(root=_project_above(target.root))
         if isinstance(folder := arguments.get(_DATA_OPTION), str):
             database = os.path.join(server_dir, folder, "graph.db")
-            return target.replace(index=database, named="by path")
-        return target if wanted else target.replace(named="no")
+            return target._replace(index_path=database, named="by path")
+        return target if wanted else target._replace(named="no")
 
     def server_arguments(self, words: list[str], variables: Variables) -> dict[str, str]:
         roots = values(split_options(words, "*")[0], "--repo")

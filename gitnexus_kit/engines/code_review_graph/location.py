@@ -6,12 +6,8 @@ import os
 import sys
 import time
 
-from gitnexus_kit.engines.base import with_home
+from gitnexus_kit.engines.base import Variables, with_home
 from gitnexus_kit.state import files
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from gitnexus_kit.engines.base import Variables
 
 # The bytes that SQLite locks: in the database for sole use, and in the -shm file to write.
 _LOCK_BYTES = (("", 0x40000000), ("-shm", 120))

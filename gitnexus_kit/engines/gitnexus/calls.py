@@ -3,17 +3,12 @@
 from __future__ import annotations
 
 import os
+from typing import Any
 
-from gitnexus_kit.engines.base import Calls
+from gitnexus_kit.engines.base import Calls, Target, Variables
 from gitnexus_kit.engines.gitnexus import registry
 from gitnexus_kit.git.repo import branch_of
 from gitnexus_kit.shell.options import by_name, split_options
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
-
-    from gitnexus_kit.engines.base import Target, Variables
 
 # Each query command, and the tool arguments that its positional words stand for.
 _SHELL_QUERIES = {
@@ -44,12 +39,12 @@ class GitNexusCalls(Calls):
         if target.root and any(map(variables.get, registry.STORAGE_VARIABLES)):
             # They steer `analyze` only. Answers come from where the registry says.
             stored = registry.entries(variables).get(target.root, {}).get("storagePath")
-            target = target.replace(index=stored if isinstance(stored, str) else "")
+            target = target._replace(index_path=stored if isinstance(stored, str) else "")
         branch = arguments.get("branch")
         if str(wanted).startswith("@"):
-            target = target.replace(unchecked="the call asks a group of repositories")
+            target = target._replace(unchecked="the call asks a group of repositories")
         elif branch and target.root and branch != branch_of(target.root):
-            target = target.replace(unchecked="the call asks the index of another branch")
+            target = target._replace(unchecked="the call asks the index of another branch")
         return target
 
     def diffed_folder(self, tool: str, arguments: dict[str, Any], server_dir: str) -> str:

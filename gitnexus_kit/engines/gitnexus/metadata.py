@@ -62,11 +62,11 @@ def read_index(folder: str) -> tuple[IndexInfo, dict[str, str] | None]:
     except KitError as error:
         return IndexInfo(state="incomplete", cause=str(error)), None
     if not path:
-        return _NONE.replace(cause="there is no index"), None
+        return _NONE._replace(cause="there is no index"), None
     digests = fields.get("fileHashes")
     commit, indexed_at = field(fields, str, "lastCommit"), field(fields, str, "indexedAt")
     if not commit and digests is None:
-        return _NONE.replace(cause="the first indexing run has not finished"), None
+        return _NONE._replace(cause="the first indexing run has not finished"), None
     cause = _damage(folder, fields)
     index = IndexInfo(
         state="incomplete" if cause else "ready",

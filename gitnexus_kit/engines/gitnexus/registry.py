@@ -2,15 +2,11 @@
 
 from __future__ import annotations
 
+import json
 import os
 
-from gitnexus_kit import quickjson
-from gitnexus_kit.engines.base import Target, with_home
+from gitnexus_kit.engines.base import Target, Variables, with_home
 from gitnexus_kit.state import files
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from gitnexus_kit.engines.base import Variables
 
 STORAGE_VARIABLES = ("GITNEXUS_STORAGE_PATH", "GITNEXUS_STORAGE_ROOT")
 
@@ -24,8 +20,8 @@ def entries(variables: Variables = os.environ) -> dict[str, dict[str, object]]:
     """The registered checkouts by real path."""
     data = files.read(path(variables))
     try:
-        listed = quickjson.loads(data.decode()) if data else []
-    except ValueError:
+        listed = json.loads(data) if data else []
+    except (ValueError, RecursionError):
         return {}
     return {
         os.path.realpath(entry["path"]): entry

@@ -3,17 +3,12 @@
 from __future__ import annotations
 
 import os
+from typing import Any
 
 from gitnexus_kit.engines import conventions
-from gitnexus_kit.engines.base import Calls
+from gitnexus_kit.engines.base import Calls, Target, Variables
 from gitnexus_kit.engines.graphify.location import GRAPH, output_folder
 from gitnexus_kit.shell.options import split_options, values
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
-
-    from gitnexus_kit.engines.base import Target, Variables
 
 _GRAPH_OPTION = "--graph"  # kept among a call's arguments, under a name that no tool has
 
@@ -41,11 +36,11 @@ class GraphifyCalls(Calls):
     def target(self, arguments: dict[str, Any], server_dir: str, variables: Variables) -> Target:
         target = conventions.target_by_path(arguments.get("project_path"), server_dir)
         if target.root and target.named != "no":
-            return target.replace(index=self.index_path(target.root, variables))
+            return target._replace(index_path=self.index_path(target.root, variables))
         if isinstance(graph := arguments.get(_GRAPH_OPTION), str):
-            return target.replace(index=os.path.join(server_dir, graph), named="by path")
+            return target._replace(index_path=os.path.join(server_dir, graph), named="by path")
         # It does not look upwards, so in a subfolder it answers from that folder's graph.
-        return target.replace(index=self.index_path(server_dir, variables))
+        return target._replace(index_path=self.index_path(server_dir, variables))
 
     def server_arguments(self, words: list[str], variables: Variables) -> dict[str, str]:
         options, positional = split_options(words, "*", _SERVER_SWITCHES)

@@ -4,9 +4,7 @@ from __future__ import annotations
 
 import os
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from gitnexus_kit.engines.base import Variables
+from gitnexus_kit.engines.base import Variables
 
 GRAPH = "graph.json"
 MANIFEST = "manifest.json"

@@ -6,20 +6,14 @@ import os
 
 from gitnexus_kit import engines
 from gitnexus_kit import settings as settings_module
-from gitnexus_kit.engines.base import Target
+from gitnexus_kit.engines.base import Calls, Target
 from gitnexus_kit.git import repo as git_repo
-from gitnexus_kit.guard.answering.launches import launch_of
-from gitnexus_kit.model import Record
+from gitnexus_kit.git.repo import Repo
+from gitnexus_kit.guard.answering.launches import Launch, launch_of
+from gitnexus_kit.guard.context import HookContext
+from gitnexus_kit.model import GraphCall, Record
+from gitnexus_kit.settings import Settings
 from gitnexus_kit.text import quote
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from gitnexus_kit.engines.base import Calls
-    from gitnexus_kit.git.repo import Repo
-    from gitnexus_kit.guard.answering.launches import Launch
-    from gitnexus_kit.guard.context import HookContext
-    from gitnexus_kit.model import GraphCall
-    from gitnexus_kit.settings import Settings
 
 
 class AnsweringCheckout(Record):
@@ -42,7 +36,7 @@ def answering_checkout(context: HookContext, call: GraphCall) -> AnsweringChecko
     target = _target_of(launch, call, calls) if launch else usual
     lost = "the line does not tell in which folder it runs" if call.shell_lost else ""
     home = home.replace(unchecked=target.unchecked or lost)
-    place = target.index or target.root
+    place = target.index_path or target.root
     if place is None:
         return home
 
@@ -89,8 +83,11 @@ def _by_worktree(
 
 def _hold_same_files(engine: str, first: Repo, second: Repo) -> bool:
     read_index = engines.get(engine).read_index
-    digests = read_index(first)[1]
-    return digests is not None and digests == read_index(second)[1]
+    _, first_digests = read_index(first)
+    if first_digests is None:
+        return False
+    _, second_digests = read_index(second)
+    return first_digests == second_digests
 
 
 def answering_root(context: HookContext, call: GraphCall) -> Repo | None:
@@ -101,34 +98,33 @@ def answering_root(context: HookContext, call: GraphCall) -> Repo | None:
         target = Target(root=None) if launch.machine else _target_of(launch, call, calls)
     else:
         target = calls.target(call.arguments, server_dir, os.environ)
-    return _owner(target, calls, context.repo.replace(root=""))
+    return _owner(target, calls, context.repo._replace(root=""))
 
 
 def _target_of(launch: Launch, call: GraphCall, calls: Calls) -> Target:
     given = {name: value for name, value in call.arguments.items() if value}
     variables = {**os.environ, **launch.variables}
     target = calls.target({**launch.arguments, **given}, launch.folder, variables)
-    if launch.variables and target.root and not target.index:
-        return target.replace(index=calls.index_path(target.root, variables))
+    if launch.variables and target.root and not target.index_path:
+        return target._replace(index_path=calls.index_path(target.root, variables))
     return target
 
 
 def _owner(target: Target, calls: Calls, home: Repo) -> Repo | None:
     """The checkout for which the kit checks and refreshes what will answer."""
-    for folder in filter(None, (target.root, os.path.dirname(target.index))):
+    for folder in filter(None, (target.root, os.path.dirname(target.index_path))):
         repo = home if folder == home.root else git_repo.find(folder)
         if repo is None:
             continue
-        if target.index and _same(calls.index_path(repo.root, os.environ), target.index):
+        if target.index_path and _same(calls.index_path(repo.root, os.environ), target.index_path):
             return repo
-        if not target.index and _same(repo.root, folder):
+        if not target.index_path and _same(repo.root, folder):
             return repo
     return None
 
 
-def _same(one: str, other: str) -> bool:
+def _same(first: str, second: str) -> bool:
     """Some file systems take a name in any letter case."""
-    one, other = (one, other) if one == other else map(os.path.realpath, (one, other))
-    return one == other or (
-        os.path.exists(one) and os.path.exists(other) and os.path.samefile(one, other)
-    )
+    if first == second or os.path.realpath(first) == os.path.realpath(second):
+        return True
+    return os.path.exists(first) and os.path.exists(second) and os.path.samefile(first, second)

@@ -3,22 +3,19 @@
 from __future__ import annotations
 
 import os
+from typing import NamedTuple
 
 from gitnexus_kit import engines, hosts
+from gitnexus_kit.engines.base import Engine
 from gitnexus_kit.git import repo as git_repo
 from gitnexus_kit.guard.answering import servers
-from gitnexus_kit.model import Record
+from gitnexus_kit.guard.answering.servers import Server
+from gitnexus_kit.guard.context import HookContext
+from gitnexus_kit.model import GraphCall
 from gitnexus_kit.text import squash
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from gitnexus_kit.engines.base import Engine
-    from gitnexus_kit.guard.answering.servers import Server
-    from gitnexus_kit.guard.context import HookContext
-    from gitnexus_kit.model import GraphCall
 
-
-class Launch(Record):
+class Launch(NamedTuple):
     folder: str
     arguments: dict[str, str]  # for those that a call leaves out
     variables: dict[str, str]  # an empty one is unset
@@ -29,15 +26,15 @@ def launch_of(context: HookContext, call: GraphCall, folder: str) -> Launch | No
     """None if it runs in `folder`, with the hook's variables and no graph of its own."""
     plain, engine = Launch(folder=folder, arguments={}, variables={}), engines.get(call.engine)
     if call.shell_dir:
-        launch = plain.replace(variables=_assigned_in(context.call.command, engine, folder))
+        launch = plain._replace(variables=_assigned_in(context.call.command, engine, folder))
     else:
         inherited = engines.calls_of(call.engine).server_arguments([], os.environ)
-        launch = plain.replace(arguments=inherited)
+        launch = plain._replace(arguments=inherited)
         if server := _server_of(context, call):
             launch = _started(context, server, engine, launch)
     own = os.environ
     differing = {key: value for key, value in launch.variables.items() if value != own.get(key, "")}
-    launch = launch.replace(variables=differing)
+    launch = launch._replace(variables=differing)
     return None if launch == plain else launch
 
 
@@ -60,12 +57,12 @@ def expanded(word: str, folder: str) -> str:
 
 
 def _assigned_in(line: str, engine: Engine, folder: str) -> dict[str, str]:
-    pairs = (word.lstrip("(\"'").partition("=") for word in line.replace(";", " ").split())
-    return {
-        name: expanded(value.replace('"', "").replace("'", ""), folder)
-        for name, assigns, value in pairs
-        if assigns and name in ("HOME", *engine.variables)
-    }
+    variables = {}
+    for word in line.replace(";", " ").split():
+        name, assigns, value = word.lstrip("(\"'").partition("=")
+        if assigns and name in ("HOME", *engine.variables):
+            variables[name] = expanded(value.replace('"', "").replace("'", ""), folder)
+    return variables
 
 
 def _server_of(context: HookContext, call: GraphCall) -> Server | None:
@@ -73,13 +70,15 @@ def _server_of(context: HookContext, call: GraphCall) -> Server | None:
         return None  # the proxy starts its server as the kit would check it
     if context.call.server_entry:
         return servers.described(call.engine, context.call.server_entry)
-    listed = {n: s for n, s in servers.registered(context).items() if s.engine == call.engine}
-    name = squash(call.server)
-    if server := listed.get(name) or listed.get(name.removeprefix("mcp")):
+    registered = servers.registered(context)
+    listed = {name: server for name, server in registered.items() if server.engine == call.engine}
+    if server := servers.named(listed, call.server):
         return server
     if command := context.call.server_command:
         return servers.described(call.engine, {"command": command.split(), "url": command})
-    return None if name else listed.get(squash(call.engine)) or next(iter(listed.values()), None)
+    if squash(call.server):
+        return None
+    return listed.get(squash(call.engine)) or next(iter(listed.values()), None)
 
 
 def _started(context: HookContext, server: Server, engine: Engine, plain: Launch) -> Launch:
@@ -91,11 +90,14 @@ def _started(context: HookContext, server: Server, engine: Engine, plain: Launch
         folder = os.path.realpath(os.path.join(folder, expanded(server.folder, folder)))
     if server.is_proxy and (repo := git_repo.find(folder)):
         folder = repo.root
-    inherits = hosts.get(context.call.host).servers_inherit
-    withheld = [] if inherits else [n for n in engine.variables if n not in server.passed_on]
+    if hosts.get(context.call.host).servers_inherit:
+        inherited, withheld = plain.arguments, []
+    else:
+        inherited = {}
+        withheld = [name for name in engine.variables if name not in server.passed_on]
     return Launch(
         folder=folder,
-        arguments={**(plain.arguments if inherits else {}), **filled(server.arguments)},
+        arguments={**inherited, **filled(server.arguments)},
         variables={**dict.fromkeys(withheld, ""), **filled(server.variables)},
         machine=server.machine,
     )

@@ -3,26 +3,22 @@
 from __future__ import annotations
 
 import os
+from typing import Any, NamedTuple
 
 from gitnexus_kit import engines, hosts
 from gitnexus_kit.git import repo as git_repo
+from gitnexus_kit.guard.context import HookContext
 from gitnexus_kit.hosts.base import mapping_at, text_at, texts_at
 from gitnexus_kit.hosts.claude import project_key
-from gitnexus_kit.model import Record
 from gitnexus_kit.shell.options import by_name, split_options
+from gitnexus_kit.shell.spellings import program_name
 from gitnexus_kit.state import cache, files, layout, stats
 from gitnexus_kit.text import squash
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
-
-    from gitnexus_kit.guard.context import HookContext
 
 _PROXY = "gitnexus-kit"
 
 
-class Server(Record):
+class Server(NamedTuple):
     """What in an entry decides the graph, with placeholders as written. It holds no secret."""
 
     engine: str
@@ -34,10 +30,14 @@ class Server(Record):
     is_proxy: bool
 
 
+class _Listed(NamedTuple):
+    project: str  # empty if the entry is for any project
+    name: str  # squashed
+    server: Server
+
+
 def engine_run_by(words: list[str]) -> str | None:
     """The engine whose program, package or script is among the words of a command."""
-    from gitnexus_kit.shell.spellings import program_name  # a warm query never gets here
-
     for word in words:
         path = word.replace("\\", "/").lower()
         program = program_name(path).partition("@")[0]
@@ -57,31 +57,24 @@ def described(name: str, entry: dict[str, Any]) -> Server | None:
     """None unless the entry's name or command shows an engine."""
     words = texts_at(entry, "command") + texts_at(entry, "args")
     folder, written = text_at(entry, "cwd"), words
-    if words[1:2] in (["-c"], ["-lc"]) and words[2:]:
-        from gitnexus_kit.shell import parser
+    if len(words) > 2 and words[1] in ("-c", "-lc"):
+        from gitnexus_kit.shell import parser  # it is large, and few entries need it
 
-        written = words[2].split()
-        for command in parser.parse(words[2], folder)[-1:]:
-            words, folder = command.words, command.cwd
+        line = words[2]
+        written = line.split()
+        if commands := parser.parse(line, folder):
+            words, folder = commands[-1].words, commands[-1].cwd
     programs = [os.path.basename(word).removesuffix(".exe") for word in words]
     is_proxy = _PROXY in programs and "mcp" in words
-    options = by_name(
-        split_options([w for w in words if w != "--"], "--engine --repo --directory")[0]
-    )
+    without_dashes = [word for word in words if word != "--"]
+    options = by_name(split_options(without_dashes, "--engine --repo --directory")[0])
     proxied = options.get("engine", engines.DEFAULT) if is_proxy else None
     engine_name = engines.named_in(name) or engine_run_by(words) or proxied
     if engine_name not in engines.MODULES:
         return None
     engine = engines.get(engine_name)
-    given = {
-        **mapping_at(entry, "environment"),
-        **mapping_at(entry, "env"),
-        **{word.partition("=")[0]: word.partition("=")[2] for word in written if "=" in word},
-    }
-    given = {key: value for key, value in given.items() if isinstance(value, str)}
-    # The last such word: a launcher names the package first.
-    starts = [at for at, word in enumerate(words) if engine_run_by(["", word]) or at == 0]
-    own_words = words[starts[-1] + 1 :] if engine_run_by(words) and not is_proxy else []
+    given = _variables_of(entry, written)
+    own_words = [] if is_proxy else _words_after_engine(words)
     moved_to = options.get("repo" if is_proxy else "directory", "")
     return Server(
         engine=engine_name,
@@ -94,38 +87,74 @@ def described(name: str, entry: dict[str, Any]) -> Server | None:
     )
 
 
+def _variables_of(entry: dict[str, Any], words: list[str]) -> dict[str, str]:
+    variables = {**mapping_at(entry, "environment"), **mapping_at(entry, "env")}
+    for word in words:
+        name, assigns, value = word.partition("=")
+        if assigns:
+            variables[name] = value
+    return {name: value for name, value in variables.items() if isinstance(value, str)}
+
+
+def _words_after_engine(words: list[str]) -> list[str]:
+    """After the last word that names it: a launcher names the package first."""
+    if not engine_run_by(words):
+        return []
+    for at in range(len(words) - 1, 0, -1):
+        if engine_run_by(["", words[at]]):
+            return words[at + 1 :]
+    return words[1:]
+
+
 def registered(context: HookContext) -> dict[str, Server]:
     """By squashed name. An entry for this project alone outranks the others of its name."""
-    project = context.call.project_dir
-    around = git_repo.find(project) if project not in ("", context.repo.root) else None
-    roots = dict.fromkeys(filter(None, [project, around.root if around else "", context.repo.root]))
+    roots = _project_folders(context)
     host = hosts.get(context.call.host)
-    paths = dict.fromkeys(path for root in roots for path in host.server_files(root))
-    listed = [each for path in paths for each in _listed_in(context, path)]
-    found: dict[str, Server] = {}
-    for wanted in (*roots, project_key(context.repo), ""):
-        for scope, name, fields in listed:
-            if scope == wanted:
-                found.setdefault(name, Server(**fields))
-    return found
+    paths = []
+    for root in roots:
+        paths += host.server_files(root)
+    listed = []
+    for path in dict.fromkeys(paths):
+        listed += _listed_in(context, path)
+    servers: dict[str, Server] = {}
+    for project in (*roots, project_key(context.repo), ""):
+        for entry in listed:
+            if entry.project == project:
+                servers.setdefault(entry.name, entry.server)
+    return servers
 
 
-def _listed_in(context: HookContext, path: str) -> list[tuple[str, str, dict[str, Any]]]:
+def named(servers: dict[str, Server], name: str) -> Server | None:
+    """The one that a host calls so. Some hosts put `mcp` before a name."""
+    squashed = squash(name)
+    return servers.get(squashed) or servers.get(squashed.removeprefix("mcp"))
+
+
+def _project_folders(context: HookContext) -> list[str]:
+    project, root = context.call.project_dir, context.repo.root
+    if project in ("", root):
+        return [root]
+    around = git_repo.find(project)
+    return [project, around.root, root] if around else [project, root]
+
+
+def _listed_in(context: HookContext, path: str) -> list[_Listed]:
     """Every graph call asks, so a file is parsed only when its stat data has moved."""
 
     def parse() -> list[tuple[str, str, dict[str, Any]]]:
-        from gitnexus_kit.guard.answering.server_files import entries_in
+        from gitnexus_kit.guard.answering.server_files import entries_in  # it may need tomlkit
 
-        return [
-            (project, squash(name), server.as_dict())
-            for project, name, entry in entries_in(path)
-            if (server := described(name, entry))
-        ]
+        rows = []
+        for project, name, entry in entries_in(path):
+            if server := described(name, entry):
+                rows.append((project, squash(name), server._asdict()))
+        return rows
 
     if not os.path.exists(path):
         return []
-    entry = layout.SERVERS.of(context.repo, files.short_key(path, *Server.__annotations__))
-    return cache.get(entry, stats.settled(path), parse)
+    cached = layout.SERVERS.of(context.repo, files.short_key(path, *Server._fields))
+    rows = cache.get(cached, stats.settled(path), parse)
+    return [_Listed(project, name, Server(**fields)) for project, name, fields in rows]
 
 
 def _other_machine(url: str) -> str:

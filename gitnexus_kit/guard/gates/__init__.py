@@ -2,13 +2,10 @@
 
 from __future__ import annotations
 
+from gitnexus_kit.guard.context import HookContext
+from gitnexus_kit.guard.gates.base import Gate
+from gitnexus_kit.model import Verdict
 from gitnexus_kit.settings.gates import GATES as GATES
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from gitnexus_kit.guard.context import HookContext
-    from gitnexus_kit.guard.gates.base import Gate
-    from gitnexus_kit.model import Verdict
 
 
 def get(key: str) -> Gate:

@@ -3,32 +3,29 @@
 from __future__ import annotations
 
 import os
+from typing import NamedTuple
 
 from gitnexus_kit import engines
-from gitnexus_kit.model import Record
+from gitnexus_kit.guard.context import HookContext
+from gitnexus_kit.guard.gather import Findings
+from gitnexus_kit.model import GraphCall
 from gitnexus_kit.policy.questions import graph_call
 from gitnexus_kit.policy.suggestions import tool_of
 from gitnexus_kit.symbols import table as symbol_table
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from gitnexus_kit.guard.context import HookContext
-    from gitnexus_kit.guard.gather import Findings
-    from gitnexus_kit.model import GraphCall
 
 DATA_KINDS = ("variable", "const", "static", "property")
 _PASSING = ("fresh", "drift-warning", "live-unaffected", "live-moved", "live-corrected")
 _MOST_DRIFTING = 20  # where the settings let any drift through, a gate still stops at this
 
 
-class Objection(Record):
+class Objection(NamedTuple):
     gate: Gate
     subject: object  # what is settled once the agent has insisted, or has been advised
     attempt: object  # the same for a repeated call
     lines: tuple[str, ...]
 
 
-class Graph(Record):
+class Graph(NamedTuple):
     engine: str
     suggest: dict[str, str]
     kinds: frozenset[str]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from fnmatch import fnmatchcase
 
 from gitnexus_kit import engines
 from gitnexus_kit.git import commands
@@ -126,8 +127,6 @@ def _places(context: HookContext, pathspecs: list[str]) -> list[str]:
 
 
 def _lies_in(path: str, places: list[str]) -> bool:
-    from fnmatch import fnmatchcase
-
     return any(
         not place or f"{path}/".startswith(f"{place}/") or fnmatchcase(path, place)
         for place in places

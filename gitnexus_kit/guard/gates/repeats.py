@@ -2,15 +2,11 @@
 
 from __future__ import annotations
 
-from gitnexus_kit.model import Verdict
+from gitnexus_kit.guard.context import HookContext
+from gitnexus_kit.guard.gates.base import Objection
+from gitnexus_kit.model import Action, Verdict
 from gitnexus_kit.policy.messages import signed
 from gitnexus_kit.shell import parser
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from gitnexus_kit.guard.context import HookContext
-    from gitnexus_kit.guard.gates.base import Objection
-    from gitnexus_kit.model import Action
 
 _MOST_SHOWN = 4
 

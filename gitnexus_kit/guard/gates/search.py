@@ -35,7 +35,7 @@ class SearchGate(Gate):
     def _objection(self, context: HookContext, search: Search) -> Objection | None:
         wanted = search_patterns.wanted_by(search.patterns)
         bounded = search.whole_words or all("\\b" in p or "\\<" in p for p in search.patterns)
-        attempt = tuple(search.as_dict().values())
+        attempt = tuple(search)
         for graph in self.graphs(context) if wanted else ():
             hits = search_patterns.hits(wanted, graph.table, not search.ignores_case, bounded)
             # After the graph has answered about a symbol, a search is a check on that answer.

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import sys
+from typing import NamedTuple
 
-from gitnexus_kit.model import Record
 from gitnexus_kit.symbols.table import Defined, SymbolTable
 
 _MOST_CHARACTERS = 300
@@ -34,14 +34,14 @@ _EVERYDAY = (
 )
 
 
-class Wanted(Record):
+class Wanted(NamedTuple):
     name: str
     owner: str = ""  # what stands before the dot
     keyword: str = ""  # the word that defines it, such as def
     called: bool = False
 
 
-class Hit(Record):
+class Hit(NamedTuple):
     name: str
     definitions: list[Defined]
     wants_definition: bool

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from fnmatch import fnmatchcase
+
 # Ripgrep's names for file types, where they differ from the usual extension.
 _TYPE_NAMES = {
     "python": "py",
@@ -58,7 +60,5 @@ def _lies_in(path: str, place: str) -> bool:
 
 def _matches(path: str, glob: str) -> bool:
     """At any depth, and a folder stands for all that is in it."""
-    from fnmatch import fnmatchcase
-
     glob = glob.removeprefix("./").replace("**/", "*").strip("/")
     return fnmatchcase(f"/{path}/", f"*/{glob}/*")

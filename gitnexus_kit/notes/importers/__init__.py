@@ -85,5 +85,5 @@ class Import:
             wanted = [spelling.split(f"::{name}")[1] for name in (own_symbol, *symbols) if name]
             defined = (self._code.digests(place, True) if wanted else None) or {}
             names = [name for symbol in wanted for name in matching(defined, symbol)]
-            anchors += [whole.replace(symbol=name) for name in names] or [whole]
+            anchors += [whole._replace(symbol=name) for name in names] or [whole]
         return anchors

@@ -5,15 +5,16 @@ from __future__ import annotations
 import glob
 import os
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from gitnexus_kit import text
-from gitnexus_kit.model import KitError, Record
+from gitnexus_kit.model import KitError
 from gitnexus_kit.notes import paths
 
 MOST_BYTES = 16 * 1024 * 1024
 
 
-class Foreign(Record):
+class Foreign(NamedTuple):
     origin: str  # the tool and its id for the record
     kind: str
     title: str
