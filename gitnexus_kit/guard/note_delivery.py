@@ -2,17 +2,21 @@
 
 from __future__ import annotations
 
+from typing import TYPE_CHECKING
+
 from gitnexus_kit.guard.context import HookContext
 from gitnexus_kit.model import Verdict
 from gitnexus_kit.notes import paths
 from gitnexus_kit.notes.anchored_code import AnchoredCode
 from gitnexus_kit.notes.catalog import Catalog
 from gitnexus_kit.notes.catalog import load as load_catalog
-from gitnexus_kit.notes.neighbours import Match
 from gitnexus_kit.notes.note import Checked
 from gitnexus_kit.state import files
 from gitnexus_kit.state.conversation import Conversation
 from gitnexus_kit.text import count
+
+if TYPE_CHECKING:  # only an edit needs the graph
+    from gitnexus_kit.notes.neighbours import Match
 
 MOST_NOTES = 5
 MOST_CHARACTERS = 2000

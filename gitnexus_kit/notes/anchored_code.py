@@ -3,14 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from typing import TYPE_CHECKING
 
 from gitnexus_kit.git.repo import Repo
 from gitnexus_kit.notes import paths
 from gitnexus_kit.notes.note import CACHE_KEY, Checked, Digests, Note
-from gitnexus_kit.notes.symbol_code import SymbolCode
 from gitnexus_kit.state import cache, files, layout, stats
 
-OfSymbols = Callable[[SymbolCode], dict[str, str]] | None
+if TYPE_CHECKING:  # a warm read parses no source
+    from gitnexus_kit.notes.symbol_code import SymbolCode
+
+OfSymbols = Callable[["SymbolCode"], dict[str, str]] | None
 
 
 class AnchoredCode:

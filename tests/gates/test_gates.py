@@ -230,8 +230,10 @@ def test_git_walks_only_as_much_of_the_tree_as_the_commit_takes(gated, tmp_path)
 
     gated.edit("README.md")
     assert scans("git commit -m docs") == []
-    assert scans("git add README.md && git commit -m docs") == ["-uall -- README.md"]
-    assert scans("git commit -am docs") == ["-uno --"]
+    assert scans("git add README.md && git commit -m docs") == [
+        "-uall --ignore-submodules=none -- README.md"
+    ]
+    assert scans("git commit -am docs") == ["-uno --ignore-submodules=none --"]
 
 
 def test_the_limit_on_files_is_of_the_commit_and_not_of_the_tree(gated):

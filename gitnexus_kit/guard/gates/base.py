@@ -3,15 +3,17 @@
 from __future__ import annotations
 
 import os
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from gitnexus_kit import engines
 from gitnexus_kit.guard.context import HookContext
-from gitnexus_kit.guard.gather import Findings
 from gitnexus_kit.model import GraphCall
 from gitnexus_kit.policy.questions import graph_call
 from gitnexus_kit.policy.suggestions import tool_of
 from gitnexus_kit.symbols import table as symbol_table
+
+if TYPE_CHECKING:  # most gated calls are let through without a check
+    from gitnexus_kit.guard.gather import Findings
 
 DATA_KINDS = ("variable", "const", "static", "property")
 _PASSING = ("fresh", "drift-warning", "live-unaffected", "live-moved", "live-corrected")
@@ -71,7 +73,7 @@ class Gate:
 
     def try_call(self, context: HookContext, engine: str, **about: tuple[str, ...]) -> Findings:
         """What the guard would find for the call that this gate suggests. This sweeps the tree."""
-        from gitnexus_kit.guard.gather import gather
+        from gitnexus_kit.guard.gather import gather  # most gated calls never get here
 
         tool = tool_of(context.settings.catalog[engine]["suggest"][self.needs[0]])
         call = graph_call(engine, tool, {}, context.settings).replace(
