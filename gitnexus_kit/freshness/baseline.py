@@ -39,19 +39,19 @@ def provenance(
         old, new = watched(last["digests"]), watched(digests)
         changes = {file: (old.get(file), new.get(file)) for file, _ in old.items() ^ new.items()}
         unsound = _unsound(ledger, changes, last["commit"], until or time.monotonic() + _SECONDS)
-        known = known.replace(unsound=known.unsound | unsound)
+        known = known._replace(unsound=known.unsound | unsound)
     if not info.lineage:
-        known = known.replace(is_history_known=True)
+        known = known._replace(is_history_known=True)
     if known.resolution is None:
-        known = known.replace(resolution=resolution.when_indexed(ledger, digests))
-    known = known.replace(edited_during_run=_edited(ledger, known, digests, watched))
+        known = known._replace(resolution=resolution.when_indexed(ledger, digests))
+    known = known._replace(edited_during_run=_edited(ledger, known, digests, watched))
 
     stored = {
         "stamp": info.stamp,
         "lineage": info.lineage,
         "commit": info.commit,
         "digests": digests,
-        **known.as_dict(),
+        **known._asdict(),
     }
     if stored != last:
         files.try_write(path, records.encode(stored))
@@ -67,9 +67,9 @@ def _as_of(last: dict[str, Any], own_runs: run_record.RunRecord) -> Provenance:
         resolution=last.get("resolution"),
     )
     if last["stamp"] == own_runs.rebuilt_stamp:
-        known = known.replace(is_history_known=True, unsound={})
+        known = known._replace(is_history_known=True, unsound={})
     if own_runs.has_watched(last["stamp"]):
-        known = known.replace(edited_during_run={}, resolution=own_runs.resolution)
+        known = known._replace(edited_during_run={}, resolution=own_runs.resolution)
     return known
 
 

@@ -7,6 +7,7 @@ import os
 from gitnexus_kit.freshness import drift
 from gitnexus_kit.freshness.index import GuardedIndex, Inspection
 from gitnexus_kit.freshness.ledger import DamagedLedger, Ledger
+from gitnexus_kit.freshness.tree_scan import TreeScan
 from gitnexus_kit.model import KitError
 from gitnexus_kit.state import files, layout, stats
 from gitnexus_kit.symbols import table as symbol_table
@@ -35,14 +36,13 @@ def inspect(index: GuardedIndex, until: float) -> Inspection | None:
     if ledger.info.state != "ready" or not ledger.has_digests:
         return None
 
-    from gitnexus_kit.freshness.survey import Survey
-
     being_indexed = ledger.all_differences()
     try:
-        Survey(ledger, until).revisit(stats.moved_folders(repo.root, ledger.folders))
+        TreeScan(ledger, until).revisit(stats.moved_folders(repo.root, ledger.folders))
         freshness = drift.of(ledger, ignore_lock=True)
     except (DamagedLedger, OSError, KitError):
         return None
     table = symbol_table.open_file(layout.BEFORE_RUN.of(repo, index.name, "symbols"))
-    table = table if table and table.stamp == ledger.info.stamp else None
+    if table and table.stamp != ledger.info.stamp:
+        table = None
     return Inspection(freshness=freshness, ledger=ledger, table=table, being_indexed=being_indexed)

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-from typing import Any
 
 from gitnexus_kit.freshness import run_record
 from gitnexus_kit.freshness.ledger import Ledger
@@ -20,44 +19,55 @@ def of(ledger: Ledger, ignore_lock: bool = False) -> Freshness:
     """All but the phase, which `GuardedIndex` decides."""
     repo, info = ledger.repo, ledger.info
     lock = ledger.engine.locked(repo) if info.state == "ready" and not ignore_lock else ""
-    found = blank(repo, ledger.engine.name).replace(
+    freshness = blank(repo, ledger.engine.name).replace(
         indexed_commit=info.commit, indexed_at=info.indexed_at, head_commit=head_commit(repo)
     )
     if lock or info.state != "ready":
         state = "missing" if info.state == "missing" else "incomplete"
-        return found.replace(state=state, cause=lock or info.cause)
+        return freshness.replace(state=state, cause=lock or info.cause)
     if ledger.has_digests:
-        found = _by_content(found, ledger)
+        freshness = _by_content(freshness, ledger)
     else:
         from gitnexus_kit.freshness import by_mtime
 
-        found = by_mtime.with_drift(found, ledger)
-    if found.state == "fresh" and found.drifting:
-        return found.replace(state="behind" if _is_behind(found) else "drifting")
-    return found
+        freshness = by_mtime.with_drift(freshness, ledger)
+    if freshness.state == "fresh" and freshness.drifting:
+        return freshness.replace(state="behind" if _is_behind(freshness) else "drifting")
+    return freshness
 
 
-def narrowed(found: Freshness, paths: set[str]) -> Freshness:
+def narrowed(freshness: Freshness, paths: set[str]) -> Freshness:
     """As it would be if only these files drifted."""
-    lists = ("changed", "added", "deleted", "unseen")
-    kept: dict[str, Any] = {n: tuple(p for p in getattr(found, n) if p in paths) for n in lists}
-    rest = found.replace(**kept, doubts=tuple(pair for pair in found.doubts if pair[0] in paths))
-    if found.state == "behind" and rest.drifting and _is_behind(rest):
+
+    def kept(files: tuple[str, ...]) -> tuple[str, ...]:
+        return tuple(path for path in files if path in paths)
+
+    rest = freshness.replace(
+        changed=kept(freshness.changed),
+        added=kept(freshness.added),
+        deleted=kept(freshness.deleted),
+        unseen=kept(freshness.unseen),
+        doubts=tuple((path, why) for path, why in freshness.doubts if path in paths),
+    )
+    if freshness.state == "behind" and rest.drifting and _is_behind(rest):
         return rest
-    phase = "fresh" if found.phase == "must_refresh" else found.phase
+    phase = "fresh" if freshness.phase == "must_refresh" else freshness.phase
     return rest.replace(state="drifting" if rest.drifting else "fresh", phase=phase)
 
 
-def _by_content(found: Freshness, ledger: Ledger) -> Freshness:
+def _by_content(freshness: Freshness, ledger: Ledger) -> Freshness:
     # Read after the ledger, so that a run which wrote this index is in it, checked or not.
     run = run_record.load(ledger.repo, ledger.engine.name)
     if run.damage:
-        return found.replace(state="incomplete", cause=run.damage)
+        return freshness.replace(state="incomplete", cause=run.damage)
     differences, unseen = ledger.all_differences(), ledger.unseen()
     unverified = run.unverified_files(ledger)
-    changed, added, deleted = list[str](), list[str](), list[str]()
+    changed, added, deleted = [], [], []
     for path in unverified.keys() - differences.keys():
-        (changed if os.path.lexists(ledger.repo.path(path)) else deleted).append(path)
+        if os.path.lexists(ledger.repo.path(path)):
+            changed.append(path)
+        else:
+            deleted.append(path)
     for path, (indexed, on_disk) in differences.items():
         if on_disk is None:
             deleted.append(path)
@@ -65,15 +75,20 @@ def _by_content(found: Freshness, ledger: Ledger) -> Freshness:
             changed.append(path)
         elif run.skipped_by_engine.get(path) != on_disk and path not in unseen:
             added.append(path)
-    lists = {"changed": changed, "added": added, "deleted": deleted, "unseen": list(unseen)}
-    found = found.replace(doubts=tuple(sorted(unverified.items())))
-    return found.replace(**{name: tuple(sorted(paths)) for name, paths in lists.items()})
-
-
-def _is_behind(found: Freshness) -> bool:
-    if found.head_commit == found.indexed_commit:
-        return False
-    return any(
-        set(paths) - commands.status(os.path.join(found.root, folder), tuple(paths)).keys()
-        for folder, paths in by_checkout(found.root, list(found.drifting)).items()
+    return freshness.replace(
+        changed=tuple(sorted(changed)),
+        added=tuple(sorted(added)),
+        deleted=tuple(sorted(deleted)),
+        unseen=tuple(sorted(unseen)),
+        doubts=tuple(sorted(unverified.items())),
     )
+
+
+def _is_behind(freshness: Freshness) -> bool:
+    if freshness.head_commit == freshness.indexed_commit:
+        return False
+    for folder, paths in by_checkout(freshness.root, list(freshness.drifting)).items():
+        uncommitted = commands.status(os.path.join(freshness.root, folder), tuple(paths))
+        if set(paths) - uncommitted.keys():
+            return True
+    return False

@@ -78,16 +78,16 @@ class GuardedIndex:
         if valid and not moved:
             return ledger
 
-        from gitnexus_kit.freshness.survey import Survey
+        from gitnexus_kit.freshness.tree_scan import TreeScan
 
         try:
             if valid:
-                Survey(ledger, until).revisit(moved)
+                TreeScan(ledger, until).revisit(moved)
             else:
-                Survey(ledger, until).rebuild(always_survey)
+                TreeScan(ledger, until).rebuild(always_survey)
         except DamagedLedger:
             ledger = self._empty_ledger()
-            Survey(ledger, until).rebuild(always_survey)
+            TreeScan(ledger, until).rebuild(always_survey)
         return ledger
 
     def lags_head(self, freshness: Freshness) -> bool:

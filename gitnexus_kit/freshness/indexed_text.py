@@ -85,16 +85,16 @@ def versions_in_git(
     ledger: Ledger, paths: list[str], commit: str | None = None
 ) -> list[tuple[str, bytes]]:
     """Each file as it was committed and staged. No filter is run: one may use the network."""
-    commits = dict.fromkeys(one or "" for one in (commit, ledger.info.commit))
+    commits = dict.fromkeys(name or "" for name in (commit, ledger.info.commit))
     revisions = [*filter(is_commit_id, commits), "HEAD", ":0"]
-    found = []
+    versions = []
     for folder, inner in by_checkout(ledger.repo.root, paths).items():
         asked = [(path, at) for path in inner if "\n" not in path for at in revisions]
         names = [f"{at}:{path}" for path, at in asked]
         blobs = commands.read_blobs(ledger.repo.path(folder), names)
-        found += [
+        versions += [
             (folder + path, blob)
             for (path, _), blob in zip(asked, blobs, strict=True)
             if blob is not None
         ]
-    return found
+    return versions

@@ -77,15 +77,15 @@ def latest(repo: Repo) -> list[dict[str, object]]:
             lines = file.read().splitlines()
     except OSError:
         return []
-    found = []
+    newest_first = []
     for line in reversed(lines):
         try:
             entry = json.loads(line)
         except (ValueError, RecursionError):
             continue
         if isinstance(entry, dict) and entry.get("v") == FORMAT_VERSION:
-            found.append(entry)
-    return found
+            newest_first.append(entry)
+    return newest_first
 
 
 def _folder(repo: Repo | None) -> str:

@@ -10,6 +10,7 @@ from gitnexus_kit.state import files, layout
 
 _FIRST_BACKOFF_SECONDS = 30
 _LONGEST_BACKOFF_SECONDS = 1800
+_MOST_DOUBLINGS = 10
 
 
 class History(Record):
@@ -23,8 +24,11 @@ class History(Record):
     embeddings_error: str = ""
 
     def is_backing_off(self) -> bool:
-        wait = min(_FIRST_BACKOFF_SECONDS << min(self.failures, 10) >> 1, _LONGEST_BACKOFF_SECONDS)
-        return self.failures > 0 and 0 <= time.time() - self.finished_at < wait
+        if self.failures <= 0:
+            return False
+        doublings = min(self.failures - 1, _MOST_DOUBLINGS)
+        wait: int = min(_FIRST_BACKOFF_SECONDS * 2**doublings, _LONGEST_BACKOFF_SECONDS)
+        return 0 <= time.time() - self.finished_at < wait
 
 
 def path(repo: Repo, engine: str) -> str:

@@ -67,7 +67,7 @@ class Rig:
         wait_until(lambda: not self.imports_of_a_call(box) & COLD_MODULES, "a warm check", 30)
 
 
-COLD_MODULES = {"subprocess", "dataclasses", "gitnexus_kit.freshness.survey"}
+COLD_MODULES = {"subprocess", "dataclasses", "gitnexus_kit.freshness.tree_scan"}
 GITNEXUS = Rig("gitnexus", "context", "name", "repo")
 GRAPHIFY = Rig("graphify", "get_node", "label", "project_path")
 REVIEW_GRAPH = Rig("code-review-graph", "semantic_search_nodes_tool", "query", "repo_root")

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import errno
 import os
+import posixpath
 import stat
 import time
 
@@ -11,7 +12,7 @@ from gitnexus_kit import text
 from gitnexus_kit.deadline import OutOfTime
 from gitnexus_kit.engines.base import Coverage
 from gitnexus_kit.freshness import indexed_text
-from gitnexus_kit.freshness.ledger import Ledger, Listing, join
+from gitnexus_kit.freshness.ledger import Ledger, Listing, SeenFile, join
 from gitnexus_kit.settings.values import kind_of
 from gitnexus_kit.state import stats
 from gitnexus_kit.state.files import stat_data
@@ -25,7 +26,7 @@ _MOST_FILE_BYTES = 256 * 1024 * 1024  # for an engine that states no limit
 _NOT_THERE = (errno.ENOENT, errno.ENOTDIR, errno.ELOOP, errno.ENAMETOOLONG)
 
 
-class Survey:
+class TreeScan:
     def __init__(self, ledger: Ledger, deadline: float | None) -> None:
         self._ledger, self._deadline = ledger, deadline
         self._started_ns = time.time_ns()
@@ -57,7 +58,7 @@ class Survey:
         self._relist = True
         self._walk("", covered=True)
         if ledger.has_digests:
-            from gitnexus_kit.freshness import baseline
+            from gitnexus_kit.freshness import baseline  # slow to load, and only for a new index
 
             ledger.provenance = baseline.provenance(
                 ledger, digests or {}, self._watched, self._deadline
@@ -74,14 +75,14 @@ class Survey:
         self._ledger.save()
 
     def _watched(self, digests: dict[str, str]) -> dict[str, str]:
-        return {
-            path: _PRESENT if self._is_manifest(path) else digest
-            for path, digest in digests.items()
-            if self._is_watched(path.rpartition("/")[2]) and not path.startswith(_OWN_FILES)
-        }
+        watched = {}
+        for path, digest in digests.items():
+            name = posixpath.basename(path)
+            if self._is_watched(name) and not path.startswith(_OWN_FILES):
+                watched[path] = _PRESENT if self._is_manifest(name) else digest
+        return watched
 
-    def _is_manifest(self, path: str) -> bool:
-        name = path.rpartition("/")[2]
+    def _is_manifest(self, name: str) -> bool:
         return self._ledger.engine.is_manifest(name) and kind_of(name) not in self._ledger.kinds
 
     def _is_watched(self, name: str) -> bool:
@@ -109,50 +110,60 @@ class Survey:
         ledger = self._ledger
         self._check_time()
         indexed = ledger.indexed_in(folder)
-        reusable = before if before and before.covered == covered and not self._relist else None
         try:
             status = os.lstat(ledger.repo.path(folder))
-            own = stats.trusted(stat_data(status), self._started_ns)
-            if reusable and own and own == ledger.folders[folder][0]:
-                listing = reusable
-            else:
-                candidates = self._candidates(folder) if stat.S_ISDIR(status.st_mode) else []
-                same = reusable and reusable.candidates == candidates
-                listing = (
-                    reusable if reusable and same else self._select(folder, covered, candidates)
-                )
+            folder_signature = stats.trusted(stat_data(status), self._started_ns)
+            listing = self._listing(folder, covered, before, status)
         except OSError as error:
             _forgive(error, is_indexed=ledger.has_indexed(folder) or not folder)
-            own, listing = None, Listing(covered=covered, candidates=[], files={}, folders={})
+            folder_signature = None
+            listing = Listing(covered=covered, candidates=[], files={}, folders={})
         known = before.files if before else {}
-        entries = {
-            name: self._confirm(join(folder, name), known.get(name), name in indexed)
-            for name in listing.files
-        }
-        listing = listing.replace(files=entries)
+        seen_files = {}
+        for name in listing.files:
+            seen_files[name] = self._confirm(join(folder, name), known.get(name), name in indexed)
+        listing = listing._replace(files=seen_files)
         summary = (
-            own,
-            os.fsencode("\0".join(entries)),
-            stats.combine([signature for signature, _ in entries.values()]),
+            folder_signature,
+            os.fsencode("\0".join(seen_files)),
+            stats.combine([signature for signature, _digest in seen_files.values()]),
         )
-        self._changed |= listing != before or summary != ledger.folders.get(folder)
+        if listing != before or summary != ledger.folders.get(folder):
+            self._changed = True
         ledger.put_listing(folder, listing, summary)
         return listing
 
+    def _listing(
+        self, folder: str, covered: bool, before: Listing | None, status: os.stat_result
+    ) -> Listing:
+        """The earlier one, for as long as the folder has the same names under the same rules."""
+        reusable = before if before and before.covered == covered and not self._relist else None
+        if reusable:
+            earlier_signature, _names, _combined = self._ledger.folders[folder]
+            signature = stats.trusted(stat_data(status), self._started_ns)
+            if signature and signature == earlier_signature:
+                return reusable
+        candidates = self._candidates(folder) if stat.S_ISDIR(status.st_mode) else []
+        if reusable and reusable.candidates == candidates:
+            return reusable
+        return self._select(folder, covered, candidates)
+
     def _candidates(self, folder: str) -> list[str]:
+        candidates = []
         with os.scandir(self._ledger.repo.path(folder)) as entries:
-            return sorted(
-                entry.name + "/" * is_folder
-                for entry in entries
-                if (is_folder := entry.is_dir(follow_symlinks=False))
-                or self._is_watched(entry.name)
-                or entry.name in self._ledger.engine.option_files
-            )
+            for entry in entries:
+                if entry.is_dir(follow_symlinks=False):
+                    candidates.append(f"{entry.name}/")
+                elif self._is_watched(entry.name) or entry.name in self._ledger.engine.option_files:
+                    candidates.append(entry.name)
+        return sorted(candidates)
 
     def _select(self, folder: str, covered: bool, candidates: list[str]) -> Listing:
         """What the engine would index, and what it did index, whatever the rules say now."""
         ledger = self._ledger
-        coverage = self._coverage = self._coverage or ledger.engine.coverage(ledger.repo)
+        if self._coverage is None:
+            self._coverage = ledger.engine.coverage(ledger.repo)
+        coverage = self._coverage
         indexed = ledger.indexed_in(folder)
         listing = Listing(covered=covered, candidates=candidates, files={}, folders={})
         # Asked again, since a folder's own content can take it out: a virtualenv, for one.
@@ -171,10 +182,7 @@ class Survey:
                 listing.folders[name] = entered
         return listing
 
-    def _confirm(
-        self, path: str, known: tuple[Signature, str | None] | None, is_indexed: bool
-    ) -> tuple[Signature, str | None]:
-        """A file's signature and digest. The digest is None if there is nothing to index."""
+    def _confirm(self, path: str, known: SeenFile | None, is_indexed: bool) -> SeenFile:
         ledger = self._ledger
         limit = ledger.info.max_file_bytes or _MOST_FILE_BYTES
         try:
@@ -184,9 +192,7 @@ class Survey:
                 return signature, None
             if status.st_size > limit:
                 return signature, TOO_LARGE
-            unmoved = known and signature and known[0] == signature
-            # Whether the engine accepts a file is asked only while its index lacks it.
-            if known and unmoved and (known[1] if is_indexed else not self._relist):
+            if known and self._still_holds(known, signature, is_indexed):
                 return known
             self._check_time()
             content = text.read_bytes(ledger.repo.path(path), _MOST_FILE_BYTES)
@@ -195,7 +201,18 @@ class Survey:
             return (), None
         if content is None or not (is_indexed or ledger.engine.accepts(path, content)):
             return signature, None
-        return signature, _PRESENT if self._is_manifest(path) else ledger.digest_of(content)
+        if self._is_manifest(posixpath.basename(path)):
+            return signature, _PRESENT
+        return signature, ledger.digest_of(content)
+
+    def _still_holds(self, known: SeenFile, signature: Signature, is_indexed: bool) -> bool:
+        known_signature, known_digest = known
+        if not signature or signature != known_signature:
+            return False
+        # Whether the engine accepts a file is asked only while its index lacks it.
+        if is_indexed:
+            return bool(known_digest)
+        return not self._relist
 
     def _check_time(self) -> None:
         if self._deadline is not None and time.monotonic() > self._deadline:
