@@ -7,7 +7,6 @@ from __future__ import annotations
 
 import signal
 import sys
-import threading
 import time
 from collections.abc import Callable
 from typing import NoReturn, TypeVar
@@ -49,6 +48,8 @@ def _ring(*_: object) -> NoReturn:
 
 def _in_thread(seconds: float, work: Callable[[], Result]) -> Result:
     """Late work is left to end by itself."""
+    import threading  # a hook has the alarm instead, except on Windows
+
     results: list[Result] = []
     errors: list[BaseException] = []
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 import os
 import sys
 
@@ -48,7 +49,7 @@ def _candidates(name: str, searched: list[str]) -> list[str]:
     if os.path.dirname(name):
         files = names if os.path.isabs(name) else []
     else:
-        files = [os.path.join(folder, each) for folder in searched for each in names]
+        files = [os.path.join(*parts) for parts in itertools.product(searched, names)]
     return [file for file in files if os.path.isfile(file) and os.access(file, os.X_OK)]
 
 
@@ -69,7 +70,7 @@ def _steps_inside(root: str, path: str) -> list[str]:
 
 def _is_tracked(root: str, path: str) -> bool:
     """True also when git cannot say, as in a checkout that it distrusts."""
-    import subprocess
+    import subprocess  # a warm call starts no process
 
     program, checkout = git(root), symlinks.checkout_around(path)
     if not (program and checkout) or os.path.exists(os.path.join(path, ".git")):

@@ -22,7 +22,9 @@ if sys.platform == "win32":
         def __init__(
             self, argv: list[str], grace: bool = False, low: bool = False, **options: Any
         ) -> None:
-            flags = subprocess.CREATE_NO_WINDOW | subprocess.BELOW_NORMAL_PRIORITY_CLASS * low
+            flags = subprocess.CREATE_NO_WINDOW
+            if low:
+                flags |= subprocess.BELOW_NORMAL_PRIORITY_CLASS
             super().__init__(argv, creationflags=flags, **options)
             self._kernel = ctypes.WinDLL("kernel32")
             self._kernel.CreateJobObjectW.restype = ctypes.c_void_p

@@ -39,7 +39,7 @@ def program(name: str = "gitnexus-kit") -> str:
 def program_for_shell(folder: str = "") -> str:
     """What to type to run the kit, for the checkout in `folder` if the shell is elsewhere."""
     name = os.path.basename(program())
-    is_on_path = any(os.path.exists(os.path.join(each, name)) for each in os.get_exec_path())
+    is_on_path = any(os.path.exists(os.path.join(place, name)) for place in os.get_exec_path())
     command = "gitnexus-kit" if is_on_path else shell_word(program())
     return f"{command} -C {shell_word(folder)}" if folder else command
 

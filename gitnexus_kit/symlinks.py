@@ -9,17 +9,17 @@ _MOST_LINKS = 64  # more than any system follows
 
 def on_the_way(path: str) -> list[str]:
     """Every link that opening the path would follow, each under its real folder."""
-    found: list[str] = []
+    links: list[str] = []
     reached, ahead = _split(path if os.path.isabs(path) else os.path.join(os.getcwd(), path))
-    while ahead and len(found) < _MOST_LINKS:
+    while ahead and len(links) < _MOST_LINKS:
         step = os.path.normpath(os.path.join(reached, ahead.pop()))
         if os.path.islink(step):
-            found.append(step)
+            links.append(step)
             reached, names = _split(os.path.join(reached, os.readlink(step)))
             ahead += names
         else:
             reached = step
-    return found
+    return links
 
 
 def is_inside(root: str, path: str) -> bool:

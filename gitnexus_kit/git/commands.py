@@ -16,7 +16,7 @@ _NO_CHECKOUT = ("is outside repository", "not a git repository")
 
 def run(root: str, *arguments: str, stdin: bytes = b"", accept: tuple[int, ...] = (0,)) -> bytes:
     """Git's whole answer. `accept` has the exit codes that are answers, such as 1 for no match."""
-    import subprocess
+    import subprocess  # a warm call starts no process
 
     try:
         done = subprocess.run(

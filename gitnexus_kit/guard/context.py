@@ -32,7 +32,9 @@ class HookContext(NamedTuple):
     ) -> None:
         """Logs a verdict, once per call. `identity` tells the call from others and is not kept."""
         call, passed = self.call, verdict.action != "block"
-        route = self.route + "-again" * (call.is_repeat and self.route == call.host)
+        route = self.route
+        if call.is_repeat and route == call.host:
+            route += "-again"
         if not seen_calls.is_first(self.repo, short_key(identity), call.host, route, passed):
             return
         events.record(

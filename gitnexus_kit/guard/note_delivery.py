@@ -6,11 +6,12 @@ from typing import TYPE_CHECKING
 
 from gitnexus_kit.guard.context import HookContext
 from gitnexus_kit.model import Verdict
-from gitnexus_kit.notes import paths
+from gitnexus_kit.notes import paths, render
 from gitnexus_kit.notes.anchored_code import AnchoredCode
 from gitnexus_kit.notes.catalog import Catalog
 from gitnexus_kit.notes.catalog import load as load_catalog
 from gitnexus_kit.notes.note import Checked
+from gitnexus_kit.shell.reads import files_read
 from gitnexus_kit.state import files
 from gitnexus_kit.state.conversation import Conversation
 from gitnexus_kit.text import count
@@ -23,7 +24,7 @@ MOST_CHARACTERS = 2000
 _ROOM_FOR_COUNT = 90
 
 
-class Told(Conversation):
+class ShownNotes(Conversation):
     """What one agent has had, read in one go since a file may have many notes."""
 
     def facts(self) -> set[str]:
@@ -39,17 +40,21 @@ class Told(Conversation):
 def deliver(context: HookContext) -> list[Verdict]:
     repo, call = context.repo, context.call
     if call.event == "agent_start":  # also after its context was cleared or compacted
-        Told(repo, call).clear()
+        ShownNotes(repo, call).clear()
         return []
-    touched = [path for full in _files_of(context) for path in paths.names_of(repo.root, full)]
+    touched: list[str] = []
+    for full_path in _files_of(context):
+        touched += paths.names_of(repo.root, full_path)
     if not touched:
         return []
     catalog = load_catalog(repo)
     places = dict.fromkeys(place for path in touched for place in paths.with_parents(path))
-    matches = [(entry, place, "") for place in places for entry in catalog.entries(place)]
+    matches: list[Match] = []
+    for place in places:
+        matches += [(entry, place, "") for entry in catalog.entries(place)]
     skipped = ""
     if call.kind == "edit" and catalog.by_path.keys() - places.keys():
-        from gitnexus_kit.notes import neighbours
+        from gitnexus_kit.notes import neighbours  # it imports the whole check
 
         near, skipped = neighbours.around(repo, context.settings, catalog, touched)
         matches += near
@@ -59,19 +64,16 @@ def deliver(context: HookContext) -> list[Verdict]:
 def _files_of(context: HookContext) -> list[str]:
     if context.call.kind != "shell":
         return list(context.call.paths)
-    from gitnexus_kit.shell.reads import files_read
-
-    return [path for path, _ in files_read(context.call.command, context.call.cwd)]
+    return [read.path for read in files_read(context.call.command, context.call.cwd)]
 
 
 def _tell(
     context: HookContext, catalog: Catalog, matches: list[Match], skipped: str
 ) -> list[Verdict]:
-    from gitnexus_kit.notes import render
-    from gitnexus_kit.notes.anchored_code import AnchoredCode
-
-    told, code = Told(context.repo, context.call), AnchoredCode(context.repo)
-    known, facts, footer = told.facts(), [], ""
+    shown_notes = ShownNotes(context.repo, context.call)
+    code = AnchoredCode(context.repo)
+    known = shown_notes.facts()
+    facts, footer = [], ""
     if skipped and (fact := files.short_key(skipped)) not in known:
         footer = f"Notes from the blast radius were skipped: {render.as_data(skipped)[:300]}."
         facts.append(fact)
@@ -85,12 +87,16 @@ def _tell(
         candidates.append(checked)
         if len(candidates) == MOST_NOTES:
             break
-    shown, number = render.fit(candidates, MOST_CHARACTERS - _ROOM_FOR_COUNT - len(footer))
-    more = f"{count(waiting - number, 'more note')}: `gitnexus-kit note list` shows them all."
-    message = "\n".join(filter(None, (shown, more if waiting > number else "", footer)))
+    text, fitted = render.fit(candidates, MOST_CHARACTERS - _ROOM_FOR_COUNT - len(footer))
+    more = ""
+    if waiting > fitted:
+        more = f"{count(waiting - fitted, 'more note')}: `gitnexus-kit note list` shows them all."
+    message = "\n".join(filter(None, (text, more, footer)))
     if not message:
         return []
-    told.extend(facts + [fact for checked in candidates[:number] for fact in _facts(checked)])
+    for checked in candidates[:fitted]:
+        facts += _facts(checked)
+    shown_notes.extend(facts)
     return [Verdict(action="warn", rule="notes", message=message)]
 
 
@@ -98,21 +104,24 @@ def _due(matches: list[Match], known: set[str], code: AnchoredCode) -> dict[int,
     """Notes by number, with reasons, in order: new ones, and those with a new flag."""
     due: dict[int, str] = {}
     # The sort is stable, so within a kind the file's own notes lead its folders' and neighbours'.
-    for entry, path, reason in sorted(matches, key=lambda match: match[0][0]):
-        _, number, fingerprint, symbol, digest, folder = entry
-        if fingerprint in known:
+    for entry, path, reason in sorted(matches, key=lambda match: match[0].rank):
+        if entry.fingerprint in known:
             # A folder changes with every edit in it, and is costly to measure.
-            state = "current" if folder or not digest else code.state(path, symbol, digest)
-            if state == "current" or _flag(fingerprint, path, symbol, state) in known:
+            if entry.is_folder or not entry.digest:
                 continue
-        due.setdefault(number, reason)
+            state = code.state(path, entry.symbol, entry.digest)
+            if state == "current" or _flag(entry.fingerprint, path, entry.symbol, state) in known:
+                continue
+        due.setdefault(entry.number, reason)
     return due
 
 
 def _facts(checked: Checked) -> list[str]:
     note = checked.note
-    pairs = zip(note.anchors, checked.states, strict=True)
-    return [note.fingerprint, *(_flag(note.fingerprint, a.path, a.symbol, s) for a, s in pairs)]
+    facts = [note.fingerprint]
+    for anchor, state in zip(note.anchors, checked.states, strict=True):
+        facts.append(_flag(note.fingerprint, anchor.path, anchor.symbol, state))
+    return facts
 
 
 def _flag(fingerprint: str, path: str, symbol: str, state: str) -> str:

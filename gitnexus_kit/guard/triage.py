@@ -1,16 +1,15 @@
 """Rules out the tool calls that the kit has nothing to say about, before the kit is imported.
 
-Most hooked calls are of this kind: `ls`, a test run, another server's tool. Importing `json` or
-`typing` would by itself double their cost, so this is the one module that does without them, and
-without the rest of the guard. It therefore repeats a few names from there, and
-tests/guard/test_triage.py holds the two together.
+Most hooked calls are of this kind: `ls`, a test run, another server's tool. The guard's imports
+would double their cost, so this is the one module that does without them. It therefore repeats
+a few names from the rest of the guard, and tests/guard/test_triage.py holds the two together.
 
 It decides nothing else. A call that is in any doubt goes to the guard.
 """
 
 from __future__ import annotations
 
-import _json
+import json
 import os
 import time
 
@@ -69,22 +68,10 @@ def _may_concern_kit(payload: _Fields) -> bool:
 # The payload, in the spelling of any host.
 
 
-class _ScannerOptions:
-    """What the C scanner behind `json` reads from a `json.JSONDecoder`."""
-
-    strict = False
-    object_hook = object_pairs_hook = None
-    parse_float = parse_constant = float
-    parse_int = int
-
-
 def _fields(value: object) -> _Fields:
     """An object, or one that is encoded as a JSON string. Raises for any other text."""
     if isinstance(value, str):
-        text = value.strip()
-        value, end = _json.make_scanner(_ScannerOptions)(text, 0)  # type: ignore[arg-type]
-        if end < len(text):
-            raise ValueError("something follows the JSON")
+        value = json.loads(value)
     return value if isinstance(value, dict) else {}
 
 

@@ -10,8 +10,16 @@ from gitnexus_kit.notes import paths
 from gitnexus_kit.notes.note import CACHE_KEY, FOLDER, Note
 from gitnexus_kit.state import cache, layout, stats
 
-# A note's rank, number and fingerprint, and its anchor's symbol, digest and folder mark.
-Entry = tuple[int, int, str, str, str, bool]
+
+class Entry(NamedTuple):
+    """One anchor of one note."""
+
+    rank: int
+    number: int  # of the note in the catalog
+    fingerprint: str
+    symbol: str
+    digest: str
+    is_folder: bool
 
 
 class Catalog(NamedTuple):
@@ -28,7 +36,9 @@ class Catalog(NamedTuple):
         return [self.note(number) for number in range(len(self.packed))]
 
     def entries(self, path: str) -> list[Entry]:
-        return marshal.loads(self.by_path[path]) if path in self.by_path else []
+        if path not in self.by_path:
+            return []
+        return [Entry(*fields) for fields in marshal.loads(self.by_path[path])]
 
 
 def load(repo: Repo) -> Catalog:
@@ -41,7 +51,7 @@ def load(repo: Repo) -> Catalog:
     if cached and not stats.moved_folders(repo.root, cached[0]):
         return Catalog(**cached[1])
 
-    from gitnexus_kit.notes.compiler import Compiler
+    from gitnexus_kit.notes.compiler import Compiler  # only after a note has changed
 
     compiler = Compiler(repo, folder)
     catalog = Catalog(**compiler.run())

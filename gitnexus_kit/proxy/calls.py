@@ -65,6 +65,6 @@ class OpenCalls:
     def drain(self, server_seconds: float) -> None:
         """Waits for the guard, which has its own limits, then for the server, then for writes."""
         with self._changed:
-            self._changed.wait_for(lambda: all(c.with_server for c in self._calls.values()))
+            self._changed.wait_for(lambda: all(call.with_server for call in self._calls.values()))
             self._changed.wait_for(lambda: not self._calls, server_seconds)
             self._changed.wait_for(lambda: not self._replying)

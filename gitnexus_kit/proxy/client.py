@@ -50,7 +50,8 @@ class Batch:
 
     def add(self, body: bytes | None) -> None:
         with self._lock:
-            self._bodies += [body] if body else []
+            if body:
+                self._bodies.append(body)
             self._missing -= 1
             if not self._missing and self._bodies:
                 self._reply(b"[%s]" % b",".join(self._bodies))

@@ -59,7 +59,8 @@ class Parser:
             yield from self._end_line()
         if self._missing or self._headers:
             cut = self._take(has_header=True)
-            yield Frame(_ends(cut.body), True, cut.fault or "the input ended inside a message")
+            fault = cut.fault or "the input ended inside a message"
+            yield Frame(_ends(cut.body), has_header=True, fault=fault)
 
     def _keep(self, piece: bytes) -> None:
         self._size += len(piece)
@@ -83,12 +84,12 @@ class Parser:
             self._headers.append((header[1].lower(), header[2].strip()))
             return
         headers, self._headers = self._headers, []
-        if headers and (
-            fault := "no blank line follows the headers" if line else self._open(headers)
-        ):
-            yield Frame(b"", True, fault)
+        if headers:
+            fault = "no blank line follows the headers" if line else self._open(headers)
+            if fault:
+                yield Frame(b"", has_header=True, fault=fault)
         if line or frame.fault:
-            yield Frame(line, False, frame.fault)
+            yield Frame(line, has_header=False, fault=frame.fault)
 
     def _open(self, headers: list[tuple[bytes, bytes]]) -> str:
         """Expects the body that the headers announce, or says what is wrong with them."""

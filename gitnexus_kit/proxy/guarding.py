@@ -124,7 +124,7 @@ class Guard:
         verdict = verdicts[0]
         if verdict.action == "block":
             raise Blocked(verdict.message)
-        messages = [each.message for each in verdicts if each.message]
+        messages = [verdict.message for verdict in verdicts if verdict.message]
         if verdict.action == "pass":
             is_hooked = seen_calls.hook_saw(repo, self.client_name, tool)
             if question.tool_class != "housekeeping" and not is_hooked:

@@ -54,9 +54,9 @@ def parse(frame: Frame) -> Any:
 def salvage_id(frame: Frame) -> Id | None:
     """The id of an unreadable message, if it stands before or after everything nested."""
     body = frame.body
-    found = _ID_AT_START.match(body[:EDGE_BYTES]) or _ID_AT_END.search(body[-EDGE_BYTES:])
+    match = _ID_AT_START.match(body[:EDGE_BYTES]) or _ID_AT_END.search(body[-EDGE_BYTES:])
     try:
-        return id_of({"id": json.loads(found[1])}) if found else None
+        return id_of({"id": json.loads(match[1])}) if match else None
     except ValueError:
         return None
 
@@ -97,11 +97,14 @@ def _check_shape(body: bytes) -> None:
     marks = body.replace(b"\\\\", b"").replace(b'\\"', b"").translate(None, _NOT_STRUCTURE)
     if len(marks) <= MOST_DEPTH:
         return
-    depth = values = in_string = 0
+    depth = values = 0
+    in_string = False
     for start in range(0, len(marks), _PIECE_BYTES):
         parts = marks[start : start + _PIECE_BYTES].split(b'"')
-        outside = b"".join(parts[in_string::2])
-        in_string = (in_string + len(parts) - 1) % 2
+        outside = b"".join(parts[1::2] if in_string else parts[::2])
+        quotes = len(parts) - 1
+        if quotes % 2:
+            in_string = not in_string
         values += outside.count(b",") + outside.count(b"[") + outside.count(b"{")
         if values > MOST_VALUES:
             raise PastLimit(f"the message holds more than the limit of {MOST_VALUES:,} values")

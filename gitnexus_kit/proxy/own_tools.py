@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import threading
 from collections.abc import Callable
+from typing import NamedTuple
 
 from gitnexus_kit import settings as settings_module
 from gitnexus_kit.engines.base import Engine
@@ -32,6 +33,11 @@ _IMPACT: Message = {
 TOOLS = [*mcp_tools.TOOLS, _IMPACT]
 
 
+class ToolResult(NamedTuple):
+    text: str
+    failed: bool = False
+
+
 class OwnTools:
     def __init__(self, repo: Repo, engine: Engine, rewire: Rewire) -> None:
         self._repo, self._engine, self._rewire = repo, engine, rewire
@@ -44,20 +50,19 @@ class OwnTools:
         others = [tool for tool in tools if not self.has(tool.get("name"))]
         return [*others, *TOOLS] if is_last_page else others
 
-    def call(self, params: Message) -> tuple[str, bool]:
-        """The text of the result, and whether the call failed."""
+    def call(self, params: Message) -> ToolResult:
         repo, name = self._repo, params["name"]
         with self._one_at_a_time:
             try:
                 arguments = table(params, "arguments")
                 if name == _IMPACT["name"]:
-                    return self._impact(arguments.get("base")), False
+                    return ToolResult(self._impact(arguments.get("base")))
                 lines = [mcp_tools.call(repo, name, arguments)]
             except (KitError, OSError) as error:
-                return str(error), True
+                return ToolResult(str(error), failed=True)
             if name == "note_add":  # the hooks that show notes are wired only once there is one
                 lines += self._rewire(repo, settings_module.load(repo))
-        return "\n".join(lines), False
+        return ToolResult("\n".join(lines))
 
     def _impact(self, base: object) -> str:
         from gitnexus_kit.impact import build, markdown, sides  # the proxy starts without them

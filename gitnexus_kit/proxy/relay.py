@@ -116,9 +116,8 @@ class Relay:
         if self._calls.get(call.id) is not call:
             return
         if call.method == TOOL_CALL and self._own_tools.has(call.params.get("name")):
-            self._calls.close(
-                call, jsonrpc.tool_result(call.id, *self._own_tools.call(call.params))
-            )
+            result = self._own_tools.call(call.params)
+            self._calls.close(call, jsonrpc.tool_result(call.id, result.text, result.failed))
             return
         try:
             call.caveat = self._guard.admit(call.method, call.params, call.started)

@@ -28,7 +28,7 @@ def start_detached(argv: list[str], lock: str) -> None:
     folder, environment = os.path.abspath(os.sep), clean_environment()
     environment.pop("PYTHONPATH", None)
     if sys.platform == "win32":
-        import subprocess
+        import subprocess  # elsewhere a fork does it, and spares each commit this import
 
         flags = subprocess.CREATE_NO_WINDOW | subprocess.CREATE_NEW_PROCESS_GROUP
         null = subprocess.DEVNULL
@@ -79,6 +79,10 @@ def is_alive(pid: int) -> bool:
 
 
 def _describe(pid: int) -> Process | None:
+    """Linux is asked directly. Every commit waits for this, and importing psutil would add half.
+
+    There, psutil's start times are also up to a second early, which hides an edit in that second.
+    """
     if pid <= 1:
         return None
     if sys.platform != "linux":
@@ -89,22 +93,25 @@ def _describe(pid: int) -> Process | None:
     except OSError:
         return None
     fields = tail.split()
-    if not fields or fields[0] == b"Z":
+    if not fields:
+        return None
+    state, parent, start_ticks = fields[0], fields[1], fields[19]  # see proc_pid_stat(5)
+    if state == b"Z":
         return None
     # The start is cut down to a clock tick; one more makes it the latest that it can have been.
-    since_boot = (int(fields[19]) + 1) / os.sysconf("SC_CLK_TCK")
+    since_boot = (int(start_ticks) + 1) / os.sysconf("SC_CLK_TCK")
     age = time.clock_gettime(time.CLOCK_BOOTTIME) - since_boot
     name = os.fsdecode(head.partition(b"(")[2])
-    return Process(pid=pid, parent=int(fields[1]), name=name, started_at=time.time() - age)
+    return Process(pid=pid, parent=int(parent), name=name, started_at=time.time() - age)
 
 
 def _describe_with_psutil(pid: int) -> Process | None:
     import psutil
 
     try:
-        found = psutil.Process(pid)
-        name, started_at = found.name().lower().removesuffix(".exe"), found.create_time()
-        process = Process(pid=pid, parent=found.ppid(), name=name, started_at=started_at)
-        return None if found.status() == psutil.STATUS_ZOMBIE else process
+        described = psutil.Process(pid)
+        name, started_at = described.name().lower().removesuffix(".exe"), described.create_time()
+        process = Process(pid=pid, parent=described.ppid(), name=name, started_at=started_at)
+        return None if described.status() == psutil.STATUS_ZOMBIE else process
     except (psutil.Error, OSError):
         return None

@@ -15,6 +15,7 @@ from typing import NamedTuple
 from gitnexus_kit import engines
 from gitnexus_kit.git.repo import Repo
 from gitnexus_kit.model import Activity
+from gitnexus_kit.refresh import processes
 from gitnexus_kit.settings import Settings
 from gitnexus_kit.state import files, history, layout
 
@@ -38,8 +39,6 @@ def submit(repo: Repo, engine: str, request: Request) -> None:
     path = layout.REQUESTS.of(repo, engine, f"{time.time_ns()}-{os.urandom(4).hex()}")
     files.write_json(path, request._asdict())
     if not files.is_locked(layout.WORKER_LOCK.of(repo, engine)):
-        from gitnexus_kit.refresh import processes
-
         worker = [sys.executable, "-m", "gitnexus_kit.refresh.worker", repo.root, engine]
         processes.start_detached(worker, path)
 
@@ -106,10 +105,10 @@ def activity(repo: Repo, engine: str) -> tuple[Activity, float]:
     if files.is_locked(layout.RUN_LOCK.of(repo, engine)):
         began = files.modified_at(layout.RUN_STARTED.of(repo, engine))
         return "running", max(0.0, time.time() - began) if began else 0
-    from gitnexus_kit.refresh import processes
-
     gits = [request.git_process for request in pending(repo, engine).values()]
-    return "git" if gits and all(map(processes.is_alive, gits)) else "queued", 0
+    if gits and all(map(processes.is_alive, gits)):
+        return "git", 0
+    return "queued", 0
 
 
 def is_awaited(repo: Repo, engine: str) -> bool:

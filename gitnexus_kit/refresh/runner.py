@@ -76,7 +76,8 @@ def _watch(
 def _relay(output: IO[bytes], tail: deque[str], on_line: Report) -> None:
     with output:
         rest = b""
-        while chunk := os.read(output.fileno(), _MOST_LINE_BYTES) or (rest and b"\n"):
+        while (chunk := os.read(output.fileno(), _MOST_LINE_BYTES)) or rest:
+            chunk = chunk or b"\n"  # the end of the output ends its last line
             *whole, rest = _LINE_END.split(rest + chunk)
             if len(rest) > _MOST_LINE_BYTES:
                 whole, rest = [*whole, rest], b""
@@ -89,5 +90,5 @@ def _relay(output: IO[bytes], tail: deque[str], on_line: Report) -> None:
 def _cause(lines: list[str]) -> str:
     """The line that is most likely to say why: not a stack frame and not a JSON log record."""
     plain = [line for line in lines if not line.startswith(("at ", "{", "File ", log.STAGE))]
-    telling = [line for line in plain if "error" in line.lower() or "fail" in line.lower()]
-    return (telling or plain or ["it printed nothing"])[-1][:300]
+    errors = [line for line in plain if "error" in line.lower() or "fail" in line.lower()]
+    return (errors or plain or ["it printed nothing"])[-1][:300]

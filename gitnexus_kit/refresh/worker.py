@@ -62,12 +62,16 @@ def _take(repo: Repo, engine_name: str) -> list[Request]:
     while True:
         pending = requests.pending(repo, engine_name)
         gits = {request.git_process for request in pending.values()}
-        if 0 in gits or time.monotonic() > give_up or not any(map(processes.is_alive, gits)):
+        has_own_request = 0 in gits  # one that no git command made
+        if has_own_request or time.monotonic() > give_up or not any(map(processes.is_alive, gits)):
             break
         time.sleep(0.1)
     # A request from an agent does not wait for git, and leaves git's own for afterwards.
     in_time = time.monotonic() <= give_up
-    taken = [p for p, r in pending.items() if not (in_time and processes.is_alive(r.git_process))]
+    taken = []
+    for path, request in pending.items():
+        if not (in_time and processes.is_alive(request.git_process)):
+            taken.append(path)
     requests.take_in_hand(repo, engine_name, taken)
     return [pending[path] for path in taken]
 

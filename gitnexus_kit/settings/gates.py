@@ -1,9 +1,18 @@
 """The table of gates. The rest of each is its module in guard/gates/."""
 
-# By the key under `gates`: the module, the kind of tool, and what a shell line must hold.
+from typing import NamedTuple
+
+
+class GateEntry(NamedTuple):
+    module: str
+    tool_kind: str
+    shell_marks: tuple[str, ...]  # a shell line must hold one; guard/triage.py needs them too
+
+
+# By the key under `gates`.
 GATES = {
-    "search": ("search", "search", ("grep", "rg")),
-    "read": ("read", "read", ("cat", "less", "more", "nl", "bat", "tac", "sed")),
-    "impactBeforeEdit": ("edit", "edit", ()),
-    "detectChangesBeforeCommit": ("commit", "", ("commit",)),
+    "search": GateEntry("search", "search", ("grep", "rg")),
+    "read": GateEntry("read", "read", ("cat", "less", "more", "nl", "bat", "tac", "sed")),
+    "impactBeforeEdit": GateEntry("edit", "edit", ()),
+    "detectChangesBeforeCommit": GateEntry("commit", "", ("commit",)),
 }

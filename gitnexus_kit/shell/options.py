@@ -2,7 +2,15 @@
 
 from __future__ import annotations
 
-Options = list[tuple[str, str]]
+from typing import NamedTuple
+
+
+class Option(NamedTuple):
+    name: str  # with its dashes
+    value: str = ""
+
+
+Options = list[Option]
 
 
 def split_options(words: list[str], valued: str, switches: str = "") -> tuple[Options, list[str]]:
@@ -25,20 +33,20 @@ def split_options(words: list[str], valued: str, switches: str = "") -> tuple[Op
     while rest:
         word = rest.pop()
         if word == "--":
-            options.append((word, str(len(operands))))
+            options.append(Option(word, str(len(operands))))
             return options, operands + rest[::-1]
         if f"{word}..." in named:
             while rest and not rest[-1].startswith("--"):
-                options.append((word, rest.pop()))
+                options.append(Option(word, rest.pop()))
         elif word.startswith("--"):
             name, joined, value = word.partition("=")
-            options.append((name, value if joined else value_for(name)))
+            options.append(Option(name, value if joined else value_for(name)))
         elif word.startswith("-") and word != "-":
             for end, letter in enumerate(word[1:], start=2):
                 if is_valued(f"-{letter}"):
-                    options.append((f"-{letter}", word[end:] or value_for(f"-{letter}")))
+                    options.append(Option(f"-{letter}", word[end:] or value_for(f"-{letter}")))
                     break
-                options.append((f"-{letter}", ""))
+                options.append(Option(f"-{letter}"))
         else:
             operands.append(word)
     return options, operands

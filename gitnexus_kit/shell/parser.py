@@ -1,8 +1,8 @@
 """Splits a shell command line into simple commands, without running or expanding anything.
 
-It is written by hand because no maintained parser fits the guard's budget, which is 2.5 times
-`python -c pass` for a whole call. Loading one and parsing a short line takes 3.7 times that with
-tree-sitter-bash and 17 times with bashlex. `shlex` knows neither heredocs nor substitutions.
+It is written by hand because it runs before gated calls, where loading a maintained parser costs
+more than the rest of the hook: 3.7 times `python -c pass` for tree-sitter-bash, and 17 times for
+bashlex. `shlex` knows neither heredocs nor substitutions.
 """
 
 from __future__ import annotations
@@ -75,7 +75,9 @@ def parse_or_raise(line: str, cwd: str) -> list[Command]:
 
 class _Parser:
     def __init__(self, line: str, cwd: str, depth: int, lost: bool = False) -> None:
-        self.line, self.cwd, self.depth, self.at = line + "\n", cwd, depth, 0
+        self.line = line + "\n"
+        self.at = 0
+        self.cwd, self.depth = cwd, depth
         self.commands: list[Command] = []
         self.heredocs: list[str] = []
         self.expands, self.lost = False, lost
@@ -103,7 +105,8 @@ class _Parser:
                     self.commands = _joined(self.commands, piped=True)
                 if words:
                     self._finish(words, fed, piped or pipe)
-                words, fed, piped = [], pipe or (fed and not words), False
+                fed = pipe or (fed and not words)
+                words, piped = [], False
                 self.at += 2 if self._sees("&&", "||", "|&") else 1
                 if char == closer:
                     return self.commands
@@ -158,7 +161,9 @@ class _Parser:
         target = self._word()
         if operator in ("<<", "<<-"):
             self.heredocs.append(target)
-        return operator[0] == "<", ">" in operator and operator != ">&" and stream != "2"
+        reads = operator.startswith("<")
+        writes = ">" in operator and operator != ">&" and stream != "2"
+        return reads, writes
 
     def _word(self) -> str:
         word, quoted = [], False
@@ -185,8 +190,9 @@ class _Parser:
                 word.append(char)
         return "".join(word)
 
-    def _finish(self, words: list[str], fed: bool, piped: bool) -> None:
-        written, words, expands, self.expands = words, _unwrap(words), self.expands, False
+    def _finish(self, written: list[str], fed: bool, piped: bool) -> None:
+        expands, self.expands = self.expands, False
+        words = _unwrap(written)
         if not words:
             return
         piped = piped or not _CONDITIONS.isdisjoint(written[: -len(words)])
@@ -201,7 +207,9 @@ class _Parser:
             self.lost = True
         elif moves:
             folder = words[-1] if len(words) > 1 else "~"
-            self.cwd, self.lost = command.path(folder), self.lost and not os.path.isabs(folder)
+            self.cwd = command.path(folder)
+            if os.path.isabs(folder):
+                self.lost = False
         self.commands.append(command)
 
 
@@ -216,13 +224,17 @@ def git_command(command: Command) -> Command | None:
         elif words[0] == "-C" and words[1:]:
             lost = command.lost or "$" in words[1]
             command = command._replace(cwd=command.path(words[1]), lost=lost)
-        words = words[2 if words[0] in ("-C", "-c", "--git-dir", "--work-tree") else 1 :]
+        takes_value = words[0] in ("-C", "-c", "--git-dir", "--work-tree")
+        words = words[2:] if takes_value else words[1:]
     return command._replace(words=words) if words else None
 
 
 def _joined(commands: list[Command], fed: bool = False, piped: bool = False) -> list[Command]:
     """Commands whose group has its input or its output redirected."""
-    return [each._replace(fed=each.fed or fed, piped=each.piped or piped) for each in commands]
+    return [
+        command._replace(fed=command.fed or fed, piped=command.piped or piped)
+        for command in commands
+    ]
 
 
 def _unwrap(words: list[str]) -> list[str]:
@@ -236,7 +248,8 @@ def _unwrap(words: list[str]) -> list[str]:
             at += 1
             while at < len(words) and words[at].startswith("-"):
                 at += 2 if words[at] in _WRAPPERS[wrapper] else 1
-            at += wrapper == "timeout"  # its duration
+            if wrapper == "timeout":
+                at += 1  # its duration
         else:
             break
     return words[at:]

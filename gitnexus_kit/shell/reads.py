@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from typing import NamedTuple
 
 from gitnexus_kit.shell import parser
 from gitnexus_kit.shell.options import split_options, values
@@ -26,25 +27,27 @@ _SCRIPT_OPTIONS = "-e -f --expression --file"
 _WHOLE_FILE_SCRIPTS = ("p", "1,$p")
 
 
-def files_read(line: str, cwd: str) -> list[tuple[str, bool]]:
-    """Each file's absolute path, and whether only a part of it is shown.
+class FileRead(NamedTuple):
+    path: str  # absolute; the file need not exist
+    is_partial: bool  # output that goes to a pipe or a file counts as a part
 
-    Output that goes to a pipe or a file counts as a part. The files need not exist.
-    """
+
+def files_read(line: str, cwd: str) -> list[FileRead]:
     if not any(program in line for program in _READERS):
         return []
-    found: dict[str, bool] = {}
+    is_partial: dict[str, bool] = {}
     for command in parser.parse(line, cwd):
         if command.program not in _READERS or command.expands or command.lost:
             continue
         names, ranged = _read_by(command)
         for name in names:
             for path in _matches(command.path(name)):
-                found[path] = found.get(path, True) and (ranged or command.piped)
-    return list(found.items())
+                is_partial[path] = is_partial.get(path, True) and (ranged or command.piped)
+    return [FileRead(*pair) for pair in is_partial.items()]
 
 
 def _read_by(command: parser.Command) -> tuple[list[str], bool]:
+    """The names of the files, and whether the command asks for only a part of each."""
     program = command.program
     options, operands = split_options(command.words[1:], _READERS[program])
     ranged = program in ("head", "tail") or bool(values(options, "-r --line-range"))

@@ -46,22 +46,25 @@ def searches(line: str, cwd: str) -> list[Search]:
     It ends at a command that may change files: no graph knows the code as it is after that.
     """
     commands = parser.parse(line, cwd)
-    found = []
+    shown = []
     for at, command in enumerate(commands):
         if command.program == "find":
             search = _through_find(commands, at)
+        elif _is_shown(commands, at) and not command.fed:
+            search = _search(command)
         else:
-            search = _search(command) if _is_shown(commands, at) and not command.fed else None
+            search = None
         if search:
-            found.append(search)
+            shown.append(search)
         elif not only_looks(commands, at):
             break
-    return found
+    return shown
 
 
 def only_looks(commands: list[parser.Command], at: int) -> bool:
     command = commands[at]
-    if command.piped and not any(each.fed for each in commands[at + 1 : at + 2]):
+    feeds_next = at + 1 < len(commands) and commands[at + 1].fed
+    if command.piped and not feeds_next:
         return False  # its output may go to a file
     if git := parser.git_command(command):
         return git.words[0] in _GIT_LOOKERS
@@ -139,6 +142,8 @@ def _through_find(commands: list[parser.Command], at: int) -> Search | None:
     if not words or find.expands or not _is_shown(commands, at):
         return None
     search = _search(commands[at]._replace(words=words), recursive=True)
+    if search is None:
+        return None
     folders, globs, rest = [], [], iter(tests)
     for word in rest:
         if word in ("-name", "-iname"):
@@ -149,6 +154,6 @@ def _through_find(commands: list[parser.Command], at: int) -> Search | None:
             return None
         elif word not in ("-o", "-print0", "(", ")"):
             folders.append(find.path(word))
-    return search and search._replace(
+    return search._replace(
         paths=tuple(folders) or (os.path.normpath(find.cwd),), globs=(*search.globs, *globs)
     )

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+
 _PROGRAM_ENDINGS = ("exe", "cmd", "bat", "ps1")
 POSIX_SHELLS = ("sh", "bash", "zsh", "dash", "ksh", "fish")
 _POWERSHELL_VALUED = ("-executionpolicy", "-ep", "-windowstyle", "-inputformat", "-outputformat")
@@ -16,9 +18,7 @@ def program_name(word: str) -> str:
 
 def with_forward_slashes(line: str) -> str:
     """The line as Windows's shells read it, where a backslash before a name escapes nothing."""
-    first, *pieces = line.split("\\")
-    marks = ("/" if p[:1].isalnum() or p.startswith((".", "_", "@")) else "\\" for p in pieces)
-    return first + "".join(mark + piece for mark, piece in zip(marks, pieces, strict=True))
+    return re.sub(r"\\(?=[\w.@])", "/", line)
 
 
 def inline_script(program: str, arguments: list[str]) -> str:
@@ -28,9 +28,9 @@ def inline_script(program: str, arguments: list[str]) -> str:
     if program in POSIX_SHELLS:
         return _after_option_c(arguments)
     if program == "cmd":
-        switches = [word.lower().lstrip("/") if word[:1] == "/" else "" for word in arguments]
-        at = next((at for at, name in enumerate(switches) if name in ("c", "k")), len(arguments))
-        return _as_line(arguments[at + 1 :])
+        for at, word in enumerate(arguments):
+            if word.startswith("/") and word.lower().lstrip("/") in ("c", "k"):
+                return _as_line(arguments[at + 1 :])
     if program in ("pwsh", "powershell"):
         return _powershell_command(program, arguments)
     if program == "npx":

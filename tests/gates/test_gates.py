@@ -224,9 +224,7 @@ def test_git_walks_only_as_much_of_the_tree_as_the_commit_takes(gated, tmp_path)
         trace = tmp_path / f"trace-{next(_SESSIONS)}"
         gated.claude("Bash", {"command": line}, env={"GIT_TRACE": str(trace)})
         lines = trace.read_text().splitlines()
-        return [
-            each.partition("--ignore-submodules=none ")[2] for each in lines if "git status" in each
-        ]
+        return [each.partition("--no-renames ")[2] for each in lines if "git status" in each]
 
     gated.edit("README.md")
     assert scans("git commit -m docs") == []

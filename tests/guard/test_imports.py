@@ -1,5 +1,6 @@
 """What a warm hook imports is what it costs."""
 
+import sys
 import time
 
 import pytest
@@ -41,7 +42,9 @@ def test_a_warm_graph_call(indexed):
 def test_a_call_that_is_no_graph_call_imports_only_the_triage(indexed, tool, arguments):
     added, reply = indexed.guard_imports(indexed.claude_payload(tool, arguments))
     own = {"", ".guard", ".guard.entry", ".guard.triage", ".resources"}
-    assert added - {"__future__", "_json", "gc"} == {f"gitnexus_kit{name}" for name in own}
+    script = "import sys, __future__, gc, json; print(*sys.modules)"
+    with_json = set(indexed.run(sys.executable, "-Ic", script).stdout.split())
+    assert added - with_json == {f"gitnexus_kit{name}" for name in own}
     assert reply == ""
 
 

@@ -84,7 +84,7 @@ def test_git_is_ruled_out_only_where_it_looks(box):
 
 def test_no_line_that_a_gate_or_a_note_is_about_is_ruled_out(box):
     box.write(".gitnexus-kit/notes/note.md", "")
-    marks = [mark for gate in GATES.values() for mark in gate[2]]
+    marks = [mark for gate in GATES.values() for mark in gate.shell_marks]
     for program in (*marks, *reads._READERS):
         assert not rules_out_line(box, f"{program} x")
     assert rules_out_line(box, "pytest -q")

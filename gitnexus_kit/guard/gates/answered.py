@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import NamedTuple
+
 from gitnexus_kit import engines
 from gitnexus_kit.guard import recognise
 from gitnexus_kit.guard.context import HookContext
@@ -10,13 +12,18 @@ from gitnexus_kit.policy.questions import graph_call
 from gitnexus_kit.policy.suggestions import is_answer, tool_of
 
 
-def calls(context: HookContext) -> list[tuple[GraphCall, bool]]:
-    """Each with whether it was really answered."""
-    done, catalog = context.call, context.settings.catalog
-    return [
-        (call, not done.failed and is_answer(done.result, catalog[call.engine].get("noAnswer", [])))
-        for call in recognise.graph_calls(context) or _without_server(context)
-    ]
+class CompletedCall(NamedTuple):
+    call: GraphCall
+    is_answered: bool  # and neither failed nor came back with an error
+
+
+def calls(context: HookContext) -> list[CompletedCall]:
+    completed = []
+    for call in recognise.graph_calls(context) or _without_server(context):
+        refusals = context.settings.catalog[call.engine].get("noAnswer", [])
+        is_answered = not context.call.failed and is_answer(context.call.result, refusals)
+        completed.append(CompletedCall(call, is_answered))
+    return completed
 
 
 def _without_server(context: HookContext) -> list[GraphCall]:
@@ -24,8 +31,9 @@ def _without_server(context: HookContext) -> list[GraphCall]:
     call, settings = context.call, context.settings
     if call.kind != "mcp" or call.server:
         return []
-    return [
-        graph_call(engine, call.tool, call.arguments, settings)
-        for engine in settings.engines or engines.MODULES
-        if call.tool in map(tool_of, settings.catalog[engine].get("suggest", {}).values())
-    ]
+    graph_calls = []
+    for engine in settings.engines or engines.MODULES:
+        suggestions = settings.catalog[engine].get("suggest", {}).values()
+        if call.tool in map(tool_of, suggestions):
+            graph_calls.append(graph_call(engine, call.tool, call.arguments, settings))
+    return graph_calls

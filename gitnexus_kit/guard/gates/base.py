@@ -60,16 +60,20 @@ class Gate:
         context.conversation.first_time("settled", self.key, subject)
 
     def engines(self, context: HookContext) -> list[str]:
-        catalog, named = context.settings.catalog, context.settings.engines or engines.MODULES
-        return [name for name in named if set(self.needs) <= {*catalog[name].get("suggest", ())}]
+        able = []
+        for name in context.settings.engines or engines.MODULES:
+            suggest = context.settings.catalog[name].get("suggest", {})
+            if all(key in suggest for key in self.needs):
+                able.append(name)
+        return able
 
     def graphs(self, context: HookContext) -> list[Graph]:
-        catalog, kinds = context.settings.catalog, context.settings.source_kinds
-        return [
-            Graph(engine=name, suggest=catalog[name]["suggest"], kinds=kinds(name), table=table)
-            for name in self.engines(context)
-            if (table := symbol_table.open_latest(context.repo, name))
-        ]
+        graphs = []
+        for name in self.engines(context):
+            if table := symbol_table.open_latest(context.repo, name):
+                suggest = context.settings.catalog[name]["suggest"]
+                graphs.append(Graph(name, suggest, context.settings.source_kinds(name), table))
+        return graphs
 
     def try_call(self, context: HookContext, engine: str, **about: tuple[str, ...]) -> Findings:
         """What the guard would find for the call that this gate suggests. This sweeps the tree."""
@@ -90,18 +94,20 @@ def relative(context: HookContext, path: str) -> str | None:
     return real[len(root) : -1].replace(os.sep, "/") if real.startswith(root) else None
 
 
-def would_pass(found: Findings) -> bool:
-    return found.verdict().rule in _PASSING
+def would_pass(findings: Findings) -> bool:
+    return findings.verdict().rule in _PASSING
 
 
-def would_be_right(found: Findings, graph: Graph) -> bool:
+def would_be_right(findings: Findings, graph: Graph) -> bool:
     """Whether the call would pass, no drift bears on it, and the table is of this index."""
-    ledger, freshness = found.inspection.ledger, found.facts.freshness
-    if not ledger or ledger.info.stamp != graph.table.stamp or not would_pass(found):
+    ledger, freshness = findings.inspection.ledger, findings.facts.freshness
+    if not ledger or ledger.info.stamp != graph.table.stamp or not would_pass(findings):
         return False
     if not freshness.drifting:
         return True
 
     from gitnexus_kit.freshness.relevance import touched
 
-    return len(freshness.drifting) <= _MOST_DRIFTING and not touched(found.call, freshness, ledger)
+    return len(freshness.drifting) <= _MOST_DRIFTING and not touched(
+        findings.call, freshness, ledger
+    )

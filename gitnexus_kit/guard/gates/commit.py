@@ -35,21 +35,28 @@ class CommitGate(Gate):
     about = "a commit of source"
 
     def objections(self, context: HookContext) -> list[Objection]:
-        repo, line = context.repo, parser.parse(context.call.command, context.call.cwd)
-        gits = [git for command in line if (git := parser.git_command(command)) and not git.lost]
+        repo = context.repo
+        gits = []
+        for command in parser.parse(context.call.command, context.call.cwd):
+            git = parser.git_command(command)
+            if git and not git.lost:
+                gits.append(git)
         if not any(git.words[0] == "commit" for git in gits):
             return []
         gits = [git for git in gits if git_repo.find(git.cwd) == repo]
-        if not gits or any(os.path.exists(os.path.join(repo.git_dir, n)) for n in _OTHERS_WORK):
+        if not gits or _commits_others_work(repo):
             return []
-        asks_itself = any(self.is_asked_for(context, c) for c in recognise.graph_calls(context))
+        questions = recognise.graph_calls(context)
+        asks_itself = any(self.is_asked_for(context, question) for question in questions)
         if asks_itself or context.conversation.has("checked", _ALL):
             return []
         for engine in self.engines(context):
             if not engines.get(engine).has_index(repo):
                 continue
             versions = _versions(context, engine, _committed(context, gits)) or []
-            unseen = [each for each in versions if not context.conversation.has("checked", each)]
+            unseen = [
+                version for version in versions if not context.conversation.has("checked", version)
+            ]
             if not unseen or self.is_settled(context, unseen):
                 continue
             if would_pass(self.try_call(context, engine)):
@@ -68,6 +75,10 @@ class CommitGate(Gate):
 GATE = CommitGate()
 
 
+def _commits_others_work(repo: git_repo.Repo) -> bool:
+    return any(os.path.exists(os.path.join(repo.git_dir, name)) for name in _OTHERS_WORK)
+
+
 def _wording(paths: list[str], template: str) -> tuple[str, ...]:
     return (
         f"This commit has unchecked changes in {count(len(paths), 'source file')}: "
@@ -77,7 +88,7 @@ def _wording(paths: list[str], template: str) -> tuple[str, ...]:
 
 
 def _versions(context: HookContext, engine: str, paths: set[str]) -> list[tuple[str, str]] | None:
-    """The source files among them as they are now; None if there are too many to tell."""
+    """Each source file among them, with a checksum of its text; None if there are too many."""
     kinds = context.settings.source_kinds(engine)
     source = sorted(path for path in paths if kind_of(path) in kinds)
     if len(source) > _MOST_FILES:
@@ -123,7 +134,8 @@ def _changed(context: HookContext, pathspecs: list[str], untracked: bool) -> set
 
 
 def _places(context: HookContext, pathspecs: list[str]) -> list[str]:
-    return [place for each in pathspecs if (place := relative(context, each)) is not None]
+    places = [relative(context, pathspec) for pathspec in pathspecs]
+    return [place for place in places if place is not None]
 
 
 def _lies_in(path: str, places: list[str]) -> bool:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from collections import Counter
 
 from gitnexus_kit.guard.context import HookContext
 from gitnexus_kit.guard.gates.base import DATA_KINDS, Gate, Objection, relative, would_be_right
@@ -26,7 +27,11 @@ class EditGate(Gate):
     def objections(self, context: HookContext) -> list[Objection]:
         paths = [relative(context, path) for path in context.call.paths if os.path.isfile(path)]
         unsettled = [path for path in paths if path and not self._is_past(context, path)]
-        return [each for p in unsettled[:_MOST_FILES] if (each := self._objection(context, p))]
+        objections = []
+        for path in unsettled[:_MOST_FILES]:
+            if objection := self._objection(context, path):
+                objections.append(objection)
+        return objections
 
     def remember(self, context: HookContext, call: GraphCall, is_answered: bool) -> None:
         if is_answered and self.is_asked_for(context, call):
@@ -48,12 +53,12 @@ class EditGate(Gate):
             edit = ascii(sorted(item for item in arguments.items() if item[0] not in _REMARKS))
             uses = [link for link in links if link.source_path in users]
             name = symbol_to_ask_about(definitions, uses, edit)
-            found = self.try_call(context, graph.engine, symbols=(name,), files=(path,))
-            if would_be_right(found, graph):
+            findings = self.try_call(context, graph.engine, symbols=(name,), files=(path,))
+            if would_be_right(findings, graph):
                 lines = _wording(path, sorted(users), name, graph.suggest["impact"])
                 # Another edit to the file, such as the next of a batch, is no repeat.
                 return Objection(gate=self, subject=path, attempt=edit, lines=lines)
-            if path in found.facts.freshness.drifting:
+            if path in findings.facts.freshness.drifting:
                 # Its first edit is past, and the later ones should not each pay for a check.
                 self.settle(context, path)
         return None
@@ -66,31 +71,33 @@ def _files_asked_about(context: HookContext, call: GraphCall) -> set[str]:
     full = [context.repo.path(name.replace("\\", "/")) for name in call.files]
     named = {relative(context, path) or "" for path in full}
     table = symbol_table.open_latest(context.repo, call.engine)
-    homes = {found.path for name in call.symbols if table for found in table.defined(name)}
+    homes: set[str] = set()
+    if table:
+        for name in call.symbols:
+            homes.update(definition.path for definition in table.defined(name))
     # A file argument may be the tail of a path, and picks one of several definitions.
-    picked = {home for home in homes for name in named if f"/{home}".endswith(f"/{name}")}
+    tails = tuple(f"/{name}" for name in named)
+    picked = {home for home in homes if f"/{home}".endswith(tails)}
     return picked or {*homes, *filter(None, named)} or _id_starts(call.symbols)
 
 
 def _id_starts(names: tuple[str, ...]) -> set[str]:
     """A node id such as src_auth_login starts with its file's path, but does not show its end."""
-    split = [name.split("_") for name in names[:1]]
-    return {"_".join(words[:end]) for words in split for end in range(1, len(words[:_MOST_WORDS]))}
+    if not names:
+        return set()
+    words = names[0].split("_")[:_MOST_WORDS]
+    return {"_".join(words[:end]) for end in range(1, len(words))}
 
 
 def symbol_to_ask_about(definitions: list[Defined], uses: list[Linked], edit: str) -> str:
     """A name that is not ambiguous in its file; one that the edit mentions; the most used."""
-    defined: dict[str, int] = {}
-    for definition in definitions:
-        defined[definition.name] = defined.get(definition.name, 0) + 1
-    used: dict[str, int] = {}
-    for link in uses:
-        used[link.target_name] = used.get(link.target_name, 0) + 1
+    defined = Counter(definition.name for definition in definitions)
+    used = Counter(link.target_name for link in uses)
 
-    def weight(each: Defined) -> tuple[bool, bool, bool, int]:
-        times = used.get(each.name, 0)
-        mentioned = times > 0 and has_word(edit.replace("\\n", " "), each.name)
-        return defined[each.name] == 1, mentioned, each.kind not in DATA_KINDS, times
+    def weight(definition: Defined) -> tuple[bool, bool, bool, int]:
+        name = definition.name
+        is_mentioned = name in used and has_word(edit.replace("\\n", " "), name)
+        return defined[name] == 1, is_mentioned, definition.kind not in DATA_KINDS, used[name]
 
     return max(definitions, key=weight).name
 

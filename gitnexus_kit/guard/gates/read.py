@@ -7,7 +7,7 @@ from gitnexus_kit.guard.gates.base import DATA_KINDS, Gate, Objection, relative,
 from gitnexus_kit.model import KitError
 from gitnexus_kit.policy.suggestions import suggestion
 from gitnexus_kit.settings.values import kind_of
-from gitnexus_kit.shell.reads import files_read
+from gitnexus_kit.shell.reads import FileRead, files_read
 from gitnexus_kit.symbols.table import Defined
 from gitnexus_kit.text import count, quote, read_bytes
 
@@ -23,11 +23,16 @@ class ReadGate(Gate):
 
     def objections(self, context: HookContext) -> list[Objection]:
         call = context.call
-        reads = [(path, call.ranged) for path in call.paths]
         if call.kind == "shell":
             reads = files_read(call.command, call.cwd)
-        whole = [relative(context, path) for path, ranged in reads if not ranged][:_MOST_FILES]
-        return [found for path in whole if path and (found := self._objection(context, path))]
+        else:
+            reads = [FileRead(path, call.ranged) for path in call.paths]
+        whole = [relative(context, read.path) for read in reads if not read.is_partial]
+        objections = []
+        for path in whole[:_MOST_FILES]:
+            if path and (objection := self._objection(context, path)):
+                objections.append(objection)
+        return objections
 
     def _objection(self, context: HookContext, path: str) -> Objection | None:
         for graph in self.graphs(context):
@@ -51,25 +56,32 @@ def _count_lines(path: str) -> int:
         content = read_bytes(path, _MOST_BYTES) or b""
     except (OSError, KitError):
         return 0  # the read goes ahead, and meets the error itself
-    return content.count(b"\n") + (content[-1:] not in (b"", b"\n"))
+    lines = content.count(b"\n")
+    if content and not content.endswith(b"\n"):
+        lines += 1
+    return lines
 
 
 def outline_of(definitions: list[Defined], length: int) -> list[Defined]:
     """Classes and functions with known lines. The longest stay if there are too many."""
-    code = [each for each in definitions if each.start_line and each.kind not in DATA_KINDS]
-    # Where the engine records no last line, a definition reaches to the next one.
-    starts = [*(each.start_line for each in code), length]
-    spans = [(each.end_line or starts[at + 1]) - starts[at] for at, each in enumerate(code)]
-    longest = sorted(range(len(code)), key=lambda at: -spans[at])
+    code = [part for part in definitions if part.start_line and part.kind not in DATA_KINDS]
+    spans = []
+    for at, part in enumerate(code):
+        # Where the engine records no last line, a definition reaches to the next one.
+        next_start = code[at + 1].start_line if at + 1 < len(code) else length
+        spans.append((part.end_line or next_start) - part.start_line)
+    longest = sorted(range(len(code)), key=lambda at: spans[at], reverse=True)
     return [code[at] for at in sorted(longest[:_MOST_OUTLINE_ENTRIES])]
 
 
+def _with_lines(part: Defined) -> str:
+    end = f"-{part.end_line}" if part.end_line else ""
+    return f"{quote(part.name)} {part.start_line}{end}"
+
+
 def _wording(path: str, length: int, outline: list[Defined], template: str) -> tuple[str, ...]:
-    entries = ", ".join(
-        f"{quote(each.name)} {each.start_line}" + (f"-{each.end_line}" if each.end_line else "")
-        for each in outline
-    )
-    largest = max(outline, key=lambda each: each.end_line - each.start_line)
+    entries = ", ".join(map(_with_lines, outline))
+    largest = max(outline, key=lambda part: part.end_line - part.start_line)
     return (
         f"{quote(path)} has {count(length, 'line')}. Its main parts, by line: {entries}.",
         "A read of a line range passes. For one symbol and its links, the code graph has "

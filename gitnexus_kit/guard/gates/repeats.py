@@ -13,21 +13,32 @@ _MOST_SHOWN = 4
 
 def verdicts(context: HookContext, objections: list[Objection]) -> list[Verdict]:
     """All objections to a call come in one block, so that one repeat gets it through."""
+    distinct = {}
+    for objection in objections:
+        distinct[objection.gate.key, ascii(objection.subject)] = objection
+    firm, advised = [], []
+    for objection in distinct.values():
+        if context.settings.gates[objection.gate.key] == "block":
+            firm.append(objection)
+        else:
+            advised.append(objection)
+
     conversation = context.conversation
-    objections = list({ascii((each.gate.key, each.subject)): each for each in objections}.values())
-    firm = [each for each in objections if context.settings.gates[each.gate.key] == "block"]
-    # By route: the second set of hooks that a host runs for one call is no repeat.
-    attempts = [("blocked", each.gate.key, each.attempt, context.route) for each in firm]
-    new = [each for each, key in zip(firm, attempts, strict=True) if not conversation.has(*key)]
+    new = [objection for objection in firm if not conversation.has(*_blocked(context, objection))]
     if new:
         # A block that cannot be remembered could not be lifted by repeating the call.
-        return [_block(context, new)] if all(conversation.add(*key) for key in attempts) else []
-    for each in objections:
-        each.gate.settle(context, each.subject)
-    advised = [each for each in objections if each not in firm]
+        is_remembered = all(conversation.add(*_blocked(context, objection)) for objection in firm)
+        return [_block(context, new)] if is_remembered else []
+    for objection in distinct.values():
+        objection.gate.settle(context, objection.subject)
     _log(context, firm, "pass")
     _log(context, advised, "warn")
-    return [_verdict(each, "warn") for each in advised[:_MOST_SHOWN]]
+    return [_verdict(objection, "warn") for objection in advised[:_MOST_SHOWN]]
+
+
+def _blocked(context: HookContext, objection: Objection) -> tuple[object, ...]:
+    """The fact to remember. It has the route, since a host's second set of hooks is no repeat."""
+    return ("blocked", objection.gate.key, objection.attempt, context.route)
 
 
 def _verdict(objection: Objection, action: Action, closing: str = "") -> Verdict:
@@ -43,12 +54,14 @@ def _block(context: HookContext, objections: list[Objection]) -> Verdict:
     compound = len(parser.parse(context.call.command, context.call.cwd)) > 1
     none_ran = "No part of this command line ran. " if compound else ""
     way_out = f"{none_ran}To go ahead as it is, repeat the same call."
-    shown = [*(_verdict(each, "block") for each in others), _verdict(last, "block", way_out)]
+    shown = [*(_verdict(other, "block") for other in others), _verdict(last, "block", way_out)]
     return shown[0].replace(message="\n".join(verdict.message for verdict in shown))
 
 
 def _log(context: HookContext, objections: list[Objection], action: Action) -> None:
     """One event for each gate, however many files or symbols the call names."""
     call = context.call
-    for each in {each.gate.key: each for each in objections}.values():
-        context.record(_verdict(each, action), (call.session, call.agent, each.attempt, action))
+    by_gate = {objection.gate.key: objection for objection in objections}
+    for objection in by_gate.values():
+        identity = (call.session, call.agent, objection.attempt, action)
+        context.record(_verdict(objection, action), identity)

@@ -26,7 +26,11 @@ class SearchGate(Gate):
     def objections(self, context: HookContext) -> list[Objection]:
         call = context.call
         asked = searches(call.command, call.cwd) if call.kind == "shell" else _of_tool(call)
-        return [found for search in asked if (found := self._objection(context, search))]
+        objections = []
+        for search in asked:
+            if objection := self._objection(context, search):
+                objections.append(objection)
+        return objections
 
     def remember(self, context: HookContext, call: GraphCall, is_answered: bool) -> None:
         for name in call.symbols:  # answered or not, a search for the name is the next step
@@ -34,9 +38,11 @@ class SearchGate(Gate):
 
     def _objection(self, context: HookContext, search: Search) -> Objection | None:
         wanted = search_patterns.wanted_by(search.patterns)
-        bounded = search.whole_words or all("\\b" in p or "\\<" in p for p in search.patterns)
+        if not wanted:
+            return None
+        bounded = search.whole_words or all(map(_has_word_boundary, search.patterns))
         attempt = tuple(search)
-        for graph in self.graphs(context) if wanted else ():
+        for graph in self.graphs(context):
             hits = search_patterns.hits(wanted, graph.table, not search.ignores_case, bounded)
             # After the graph has answered about a symbol, a search is a check on that answer.
             hits = [hit for hit in hits if not context.conversation.has("asked", hit.name)]
@@ -46,8 +52,8 @@ class SearchGate(Gate):
                 continue
             names = tuple(hit.name for hit in hits)
             homes = tuple({definition.path for hit in hits for definition in hit.definitions})
-            found = self.try_call(context, graph.engine, symbols=names, files=homes)
-            if would_be_right(found, graph):
+            findings = self.try_call(context, graph.engine, symbols=names, files=homes)
+            if would_be_right(findings, graph):
                 lines = _wording(hits, graph.suggest)
                 return Objection(gate=self, subject=attempt, attempt=attempt, lines=lines)
         return None
@@ -56,13 +62,18 @@ class SearchGate(Gate):
 GATE = SearchGate()
 
 
+def _has_word_boundary(pattern: str) -> bool:
+    return "\\b" in pattern or "\\<" in pattern
+
+
 def _of_tool(call: ToolCall) -> list[Search]:
     arguments = call.arguments
     if arguments.get("output_mode") == "count" or any(map(arguments.get, _OTHER_QUESTIONS)):
         return []
     # Hosts take several globs in one string.
-    globs = [part for glob in call.globs for part in glob.split()]
-    globs = [part for glob in globs for part in ([glob] if "{" in glob else glob.split(","))]
+    globs: list[str] = []
+    for glob in " ".join(call.globs).split():
+        globs += [glob] if "{" in glob else glob.split(",")
     search = Search(
         patterns=(call.pattern,),
         paths=call.paths or (call.cwd,),
@@ -102,8 +113,9 @@ def _is_across_source(context: HookContext, search: Search, graph: Graph, hits: 
         homes = {definition.path for definition in hit.definitions}
         if any(search_scope.reaches(home, places, globs) for home in homes):
             return True
-        links = [link for home in homes for link in graph.table.links_to(home)]
-        users = {link.source_path for link in links if link.target_name == hit.name}
-        if any(search_scope.reaches(user, places, globs) for user in users):
-            return True
+        for home in homes:
+            for link in graph.table.links_to(home):
+                is_use = link.target_name == hit.name
+                if is_use and search_scope.reaches(link.source_path, places, globs):
+                    return True
     return False

@@ -52,26 +52,28 @@ def wanted_by(patterns: tuple[str, ...]) -> list[Wanted]:
     if sum(map(len, patterns)) > _MOST_CHARACTERS:
         return []
     wanted = []
-    for text in [each for p in patterns for each in _alternatives(p.replace("\\|", "|"))]:
-        if not (one := _wanted(text)):
-            return []
-        wanted.append(one)
+    for pattern in patterns:
+        for text in _alternatives(pattern.replace("\\|", "|")):
+            symbol = _wanted(text)
+            if symbol is None:
+                return []
+            wanted.append(symbol)
     return wanted
 
 
 def hits(wanted: list[Wanted], table: SymbolTable, exact_case: bool, bounded: bool) -> list[Hit]:
     """The symbols, if the graph defines every one and none could as well be a plain word."""
-    found: dict[str, Hit] = {}
-    for one in wanted:
-        definitions = table.defined(one.name)
+    by_name: dict[str, Hit] = {}
+    for symbol in wanted:
+        definitions = table.defined(symbol.name)
         if len(definitions) > _MOST_DEFINITIONS:
             return []
-        definitions = [each for each in definitions if _may_own(one.owner, each, table)]
-        if not definitions or not _is_meant_as_code(one, definitions, exact_case, bounded):
+        definitions = [place for place in definitions if _may_own(symbol.owner, place, table)]
+        if not definitions or not _is_meant_as_code(symbol, definitions, exact_case, bounded):
             return []
-        hit = Hit(name=one.name, definitions=definitions, wants_definition=bool(one.keyword))
-        found.setdefault(one.name, hit)
-    return list(found.values())
+        hit = Hit(name=symbol.name, definitions=definitions, wants_definition=bool(symbol.keyword))
+        by_name.setdefault(symbol.name, hit)
+    return list(by_name.values())
 
 
 def _may_own(owner: str, definition: Defined, table: SymbolTable) -> bool:
@@ -81,13 +83,16 @@ def _may_own(owner: str, definition: Defined, table: SymbolTable) -> bool:
     variable = owner.replace("_", "").lower()
     if not variable or owner in sys.stdlib_module_names:
         return False
-    return any(
-        each.name.lower().endswith(variable) or _abbreviates(variable, each.name.lower())
-        for each in table.outline(definition.path)
-        if each.kind in _TYPE_KINDS
+    for enclosing in table.outline(definition.path):
+        if enclosing.kind not in _TYPE_KINDS:
+            continue
         # A type that is named outright may have its methods elsewhere in the file, as in Go.
-        and (each.name == owner or each.start_line <= definition.start_line <= each.end_line)
-    )
+        holds_it = enclosing.start_line <= definition.start_line <= enclosing.end_line
+        if holds_it or enclosing.name == owner:
+            type_name = enclosing.name.lower()
+            if type_name.endswith(variable) or _abbreviates(variable, type_name):
+                return True
+    return False
 
 
 def _abbreviates(short: str, name: str) -> bool:
@@ -95,22 +100,25 @@ def _abbreviates(short: str, name: str) -> bool:
     return short[0] == name[0] and len(short) <= 4 and all(letter in name for letter in short)
 
 
-def _is_meant_as_code(one: Wanted, found: list[Defined], exact_case: bool, bounded: bool) -> bool:
-    name = one.name
+def _is_meant_as_code(
+    symbol: Wanted, definitions: list[Defined], exact_case: bool, bounded: bool
+) -> bool:
+    name = symbol.name
     if name.startswith("__") and name.endswith("__"):
         return False
-    if not (one.keyword or one.owner or one.called) and all(d.kind == "property" for d in found):
+    is_bare = not (symbol.keyword or symbol.owner or symbol.called)
+    if is_bare and all(definition.kind == "property" for definition in definitions):
         return False  # a field's name is also a key in settings, a column or a keyword argument
     if "_" in name or "$" in name or (not name.isupper() and name[1:] != name[1:].lower()):
         return True
-    is_type = any(definition.kind in _TYPE_KINDS for definition in found)
-    if one.keyword:
-        return is_type or one.keyword not in _DEFINES_TYPE
-    if one.owner:
+    is_type = any(definition.kind in _TYPE_KINDS for definition in definitions)
+    if symbol.keyword:
+        return is_type or symbol.keyword not in _DEFINES_TYPE
+    if symbol.owner:
         return True
     if f" {name.lower()} " in _EVERYDAY:
         return False
-    return one.called or (exact_case and name.istitle() and (is_type or bounded))
+    return symbol.called or (exact_case and name.istitle() and (is_type or bounded))
 
 
 def _alternatives(pattern: str) -> list[str]:
@@ -123,8 +131,11 @@ def _alternatives(pattern: str) -> list[str]:
         before, opened, inner = before.rpartition("(")
         optional = after.startswith("?") and not inner.endswith("\\")
         if ")" in text and opened and ("|" in inner or optional):
-            options = inner.removeprefix("?:").removesuffix("\\").split("|") + [""] * optional
-            waiting += [before.removesuffix("\\") + o + after[optional:] for o in options]
+            options = inner.removeprefix("?:").removesuffix("\\").split("|")
+            if optional:
+                options.append("")
+                after = after.removeprefix("?")
+            waiting += [before.removesuffix("\\") + option + after for option in options]
         else:
             done += text.split("|")
         if len(done) + len(waiting) > _MOST_ALTERNATIVES:
