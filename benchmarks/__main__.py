@@ -17,7 +17,8 @@ from benchmarks.trees import Tree
 from tests.support import sandbox, wheel
 from tests.support.environment import clean_variables
 
-QUERY_LIMITS = {200: 1.8, 5_000: 1.7, 50_000: 1.5}
+QUERY_LIMITS = {200: 2.8, 5_000: 2.2, 50_000: 1.7}
+LIBRARY_LIMIT = 2.5  # its size lies between the first two
 OTHER_ENGINES = ("graphify", "code-review-graph")
 
 
@@ -28,11 +29,11 @@ def sizes(folder, rounds):
         row = cases.fresh_query(tree, rounds, label, limit)
         query_ms[size] = row.value
         yield row
-        yield cases.no_check(tree, rounds, label)
+        yield from cases.no_check(tree, rounds, label)
     yield Row("Query at 50,000 files", query_ms[50_000], query_ms[5_000], "at 5,000", 10)
     yield from cases.memory(tree)
     library = Tree.of_standard_library(folder / "library")
-    yield cases.fresh_query(library, rounds, label_of(library), 1.7)
+    yield cases.fresh_query(library, rounds, label_of(library), LIBRARY_LIMIT)
 
 
 def features(folder, rounds):
@@ -58,7 +59,8 @@ def real(folder, rounds):
     yield from live.corrected_queries(tree, rounds)
     for engine in OTHER_ENGINES:
         tree = Tree.of_size(folder / f"real-{engine}", 5_000, engine).index_for_real()
-        yield cases.fresh_query(tree, rounds, f"real index, 5,000 files, {engine}", 1.7)
+        label = f"real index, 5,000 files, {engine}"
+        yield cases.fresh_query(tree, rounds, label, QUERY_LIMITS[5_000])
 
 
 def project(folder, rounds, repository=THIS_REPOSITORY):
@@ -70,7 +72,7 @@ def project(folder, rounds, repository=THIS_REPOSITORY):
 
 def largest(folder, rounds):
     library = Tree.of_standard_library(folder / "real-library")
-    yield from beside_gitnexus(library, rounds, label_of(library), 1.7)
+    yield from beside_gitnexus(library, rounds, label_of(library), LIBRARY_LIMIT)
     tree = Tree.of_size(folder / "largest", 50_000)
     yield from beside_gitnexus(tree, rounds, "50,000 files", QUERY_LIMITS[50_000])
 

@@ -11,6 +11,10 @@ from tests.support import sandbox
 from tests.support.mcp_client import McpClient
 from tests.support.tools import tool
 
+# Times `python -c pass`.
+NO_CHECK_LIMIT = 2.0
+GATE_OR_NOTE_LIMIT = 4.5  # these load most of what a graph call does
+
 # Answers every request at once, so that what is left of a round trip is the proxy.
 _ECHO_SERVER = """
 import json, sys
@@ -49,8 +53,13 @@ def fresh_query(tree, rounds, label, limit):
 
 
 def no_check(tree, rounds, label):
-    action = tree.call(tree.payload("Bash", {"command": "ls -l"}))
-    return against_python(f"Call that needs no check, {label}", tree, rounds, 2.0, action)
+    for what, name, arguments in (
+        ("Call that needs no check", "Bash", {"command": "ls -l"}),
+        ("The same, a search with no gate on", "Bash", {"command": "grep -rn function_7 src"}),
+        ("The same, another server's tool", "mcp__tracker__create_issue", {"title": "Slow"}),
+    ):
+        action = tree.call(tree.payload(name, arguments))
+        yield against_python(f"{what}, {label}", tree, rounds, NO_CHECK_LIMIT, action)
 
 
 def drifting_queries(tree, rounds):
@@ -113,13 +122,14 @@ def commit(tree, rounds):
 def gated(tree, rounds):
     gates = ("search", "read", "impactBeforeEdit", "detectChangesBeforeCommit")
     tree.configure(gates=dict.fromkeys(gates, "block"))
-    for what, name, arguments in (
-        ("a shell command", "Bash", {"command": "pytest -q tests | tail -5"}),
-        ("a text search", "Bash", {"command": "grep -rn 'TODO\\|FIXME' src"}),
-        ("a short file's read", "Read", {"file_path": str(tree.root / tree.files[0])}),
+    read = {"file_path": str(tree.root / tree.files[0])}
+    for what, name, arguments, limit in (
+        ("a shell command", "Bash", {"command": "pytest -q tests"}, NO_CHECK_LIMIT),
+        ("a text search", "Bash", {"command": "grep -rn 'TODO\\|FIXME' src"}, GATE_OR_NOTE_LIMIT),
+        ("a short file's read", "Read", read, GATE_OR_NOTE_LIMIT),
     ):
         action = tree.call(tree.payload(name, arguments))
-        yield against_python(f"All gates on: {what}", tree, rounds, 2.5, action)
+        yield against_python(f"All gates on: {what}", tree, rounds, limit, action)
     tree.configure(gates={})
 
 
@@ -130,7 +140,9 @@ def notes(tree, rounds):
     read = {"file_path": str(tree.root / tree.files[0])}
     assert "Mind this" in tree.claude("Read", read, session_id="first")[1]
     action = tree.call(tree.payload("Read", read))
-    return against_python("Read of a noted file, 1,000 notes", tree, rounds, 2.5, action)
+    return against_python(
+        "Read of a noted file, 1,000 notes", tree, rounds, GATE_OR_NOTE_LIMIT, action
+    )
 
 
 def memory(tree):

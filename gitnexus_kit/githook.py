@@ -57,7 +57,7 @@ def _before_commit(repo: Repo, hook: str) -> int:
             _say(mistake)
         if not is_check and settings.pre_commit != "refresh":
             return 0
-        from gitnexus_kit.refresh import at_commit
+        from gitnexus_kit.refresh import at_commit  # the whole check, which few commits ask for
 
         if is_check:
             return 0 if at_commit.require_fresh(repo, settings, _say) else STALE_EXIT_CODE
@@ -106,7 +106,7 @@ def _wiring_news(repo: Repo, hook: str) -> list[str]:
 
 def _request_refresh(repo: Repo, settings: Settings, hook: str) -> None:
     """The worker looks for drift, so that git's wait does not grow with the repository."""
-    from gitnexus_kit.refresh import processes, requests
+    from gitnexus_kit.refresh import processes, requests  # pre-commit needs neither
 
     git = processes.calling_git()
     request = requests.Request(reason=hook, git_process=git.pid if git else 0)

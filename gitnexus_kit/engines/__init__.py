@@ -67,7 +67,7 @@ def in_use(repo: Repo, settings: Settings) -> list[Engine]:
         names = [name for name in MODULES if get(name).has_index(main)]
     names = list(dict.fromkeys([*names, *settings.added_engines]))
     if not names:
-        from gitnexus_kit.state import user
+        from gitnexus_kit.state import user  # it imports platformdirs
 
         names = [name for name in MODULES if pins.pinned(user.scope(), name)]
     return [get(name) for name in names or [DEFAULT]]

@@ -28,7 +28,7 @@ def of(ledger: Ledger, ignore_lock: bool = False) -> Freshness:
     if ledger.has_digests:
         freshness = _by_content(freshness, ledger)
     else:
-        from gitnexus_kit.freshness import by_mtime
+        from gitnexus_kit.freshness import by_mtime  # only for an index without hashes
 
         freshness = by_mtime.with_drift(freshness, ledger)
     if freshness.state == "fresh" and freshness.drifting:

@@ -78,7 +78,7 @@ class GuardedIndex:
         if valid and not moved:
             return ledger
 
-        from gitnexus_kit.freshness.tree_scan import TreeScan
+        from gitnexus_kit.freshness.tree_scan import TreeScan  # a warm call lists no folder
 
         try:
             if valid:

@@ -8,7 +8,10 @@ from __future__ import annotations
 import os
 
 from gitnexus_kit import engines
+from gitnexus_kit.freshness import indexed_text
 from gitnexus_kit.freshness.ledger import Ledger
+from gitnexus_kit.git import commands
+from gitnexus_kit.git.repo import is_commit_id
 from gitnexus_kit.state import clone_cache, stats
 
 _UNKNOWN = "unknown"  # in place of a digest; no file on disk matches it
@@ -37,8 +40,6 @@ def changed_since(ledger: Ledger, resolved: dict[str, str]) -> set[str]:
 
 def when_indexed(ledger: Ledger, digests: dict[str, str]) -> dict[str, str]:
     """The settings that an index was built with, for one whose run the kit did not watch."""
-    from gitnexus_kit.freshness import indexed_text
-
     indexer = engines.indexer_of(ledger.engine.name)
     resolved = indexer.resolution_digests(ledger.repo, digests)
     for path, digest in resolved.items():
@@ -60,9 +61,6 @@ def _is_newer_than_index(ledger: Ledger, path: str) -> bool:
 
 def _deleted_option_files(ledger: Ledger) -> list[str]:
     """Those of the indexed commit that are gone, unless they went before the index was written."""
-    from gitnexus_kit.git import commands
-    from gitnexus_kit.git.repo import is_commit_id
-
     commit, names = ledger.info.commit or "", ledger.engine.option_files
     if not (names and is_commit_id(commit)):
         return []

@@ -150,7 +150,7 @@ def _take_back(editor: _Editor, text: str, keys: KeyPath, ours: Any, theirs: dic
 
 def _editor(toml: bool) -> _Editor:
     if toml:
-        from gitnexus_kit.install.editors import toml_file
+        from gitnexus_kit.install.editors import toml_file  # it imports tomlkit
 
         return toml_file
     return json_file

@@ -10,6 +10,6 @@ from gitnexus_kit.git.repo import Repo
 
 def problems(repo: Repo) -> list[str]:
     """The notes that are skipped or whose code is gone, one line each."""
-    from gitnexus_kit.notes import review
+    from gitnexus_kit.notes import review  # hooks never list the notes
 
     return review.of(repo).failures

@@ -77,7 +77,7 @@ class AnchoredCode:
                 digests: Digests = cached[1]
                 return digests
 
-            from gitnexus_kit.notes.measure import measure
+            from gitnexus_kit.notes.measure import measure  # a warm read parses no source
 
             watched, digests = measure(repo, path, of_symbols)
         except OSError:

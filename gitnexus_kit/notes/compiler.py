@@ -110,7 +110,7 @@ class Compiler:
 
 
 def _parse(name: str, content: bytes) -> dict[str, Any] | str:
-    from gitnexus_kit.notes.parse import parse
+    from gitnexus_kit.notes.parse import parse  # it imports PyYAML
 
     try:
         return parse(name, content).flattened()

@@ -6,6 +6,7 @@ from typing import Any
 
 from gitnexus_kit.git.repo import Repo
 from gitnexus_kit.model import KitError
+from gitnexus_kit.notes import anchoring, render, review
 from gitnexus_kit.notes.note import KINDS, Note
 from gitnexus_kit.text import count, quote
 
@@ -59,8 +60,6 @@ def call(repo: Repo, name: str, arguments: dict[str, Any]) -> str:
 
 
 def _list(repo: Repo, arguments: dict[str, Any]) -> str:
-    from gitnexus_kit.notes import anchoring, render, review
-
     typed = _texts(arguments, "paths") or _texts(arguments, "path")
     found = review.of(repo, [anchoring.locate(repo, repo.root, path) for path in typed])
     shown, number = render.fit(found.in_force[:_MOST_NOTES], _MOST_CHARACTERS, named=True)
@@ -73,7 +72,7 @@ def _list(repo: Repo, arguments: dict[str, Any]) -> str:
 
 
 def _add(repo: Repo, arguments: dict[str, Any]) -> str:
-    from gitnexus_kit.notes import adding
+    from gitnexus_kit.notes import adding  # it imports PyYAML
 
     fields = {name: arguments.get(name) or "" for name in ("kind", "title", "body", "supersedes")}
     for name, value in fields.items():

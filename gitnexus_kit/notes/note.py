@@ -83,6 +83,6 @@ class Checked(NamedTuple):
 
 def digest_of(content: bytes) -> str:
     """The same for every kind of line end."""
-    import hashlib
+    import hashlib  # a warm call hashes nothing
 
     return hashlib.sha256(content.replace(b"\r\n", b"\n").replace(b"\r", b"\n")).hexdigest()[:16]

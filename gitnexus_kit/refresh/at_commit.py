@@ -50,7 +50,7 @@ def require_fresh(repo: Repo, settings: Settings, say: Report) -> bool:
 
 def refresh_now(repo: Repo, settings: Settings, say: Report) -> None:
     """Never fails the commit. What it cannot do here, the post-commit hook starts afterwards."""
-    from gitnexus_kit.refresh import session
+    from gitnexus_kit.refresh import session  # it imports filelock
     from gitnexus_kit.refresh.log import RefreshLog
 
     for index in indexes_in_use(repo, settings):

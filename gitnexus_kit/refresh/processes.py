@@ -37,7 +37,7 @@ def start_detached(argv: list[str], lock: str) -> None:
             creationflags=flags,
         )  # fmt: skip
     else:
-        import fcntl
+        import fcntl  # Windows has none
 
         if child := os.fork():
             os.waitpid(child, 0)

@@ -13,6 +13,7 @@ import time
 from typing import NamedTuple
 
 from gitnexus_kit import engines
+from gitnexus_kit.engines import outputs
 from gitnexus_kit.git.repo import Repo
 from gitnexus_kit.model import Activity
 from gitnexus_kit.refresh import processes
@@ -47,8 +48,6 @@ def offer(repo: Repo, engine: str, settings: Settings, request: Request) -> bool
     """Submits a hook's request if a refresh will follow. Raises OSError if it cannot be stored."""
     if not hooks_may_refresh(repo, engine, settings):
         return False
-    from gitnexus_kit.engines import outputs
-
     if not request.symbols and outputs.needs_person(repo, engines.get(engine)):
         return False
     submit(repo, engine, request)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import sys
 import time
 from dataclasses import replace
@@ -107,10 +108,9 @@ def _serve(repo: Repo, engine: Engine, batch: list[Request]) -> None:
     is_awaited = partial(requests.is_awaited, repo, engine.name)
     with session.user_slot(current.max_background_refreshes, is_awaited):
         options = replace(options, is_background=not is_awaited())
-        try:
+        # A failure is in the log and the history, where `status` shows it.
+        with contextlib.suppress(KitError, OSError):
             session.run(index, RefreshLog(index), options, reason, even_if_fresh=explicit)
-        except (KitError, OSError):
-            pass  # it is in the log and the history, where `status` shows it
 
 
 if __name__ == "__main__":

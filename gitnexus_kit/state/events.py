@@ -30,7 +30,7 @@ def record(repo: Repo | None, event: str, **fields: object) -> None:
 
 def record_error(repo: Repo | None, source: str, error: BaseException) -> None:
     """Logs a failure inside a hook, which has no one to show it to."""
-    import traceback
+    import traceback  # it is slow to load, and errors are rare
 
     frames = traceback.extract_tb(error.__traceback__)
     place = f"{os.path.basename(frames[-1].filename)}:{frames[-1].lineno}" if frames else ""
@@ -91,7 +91,7 @@ def latest(repo: Repo) -> list[dict[str, object]]:
 def _folder(repo: Repo | None) -> str:
     if repo:
         return layout.folder_of(repo)
-    from gitnexus_kit.state import user
+    from gitnexus_kit.state import user  # it imports platformdirs
 
     return user.state_path()
 

@@ -2,19 +2,17 @@
 
 from __future__ import annotations
 
+import contextlib
+import json
 import marshal
 import os
 import stat
 import sys
 import time
 import zlib
+from typing import Any
 
-from gitnexus_kit import quickjson
 from gitnexus_kit.state import layout
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
 
 _PAUSES_SECONDS = (0.01, 0.02, 0.05, 0.1, 0.2, 0.5)
 
@@ -33,10 +31,8 @@ def make_folder(folder: str) -> None:
 
 def make_private(folder: str) -> None:
     """The kit's folders hold copies of files that only their owner may read."""
-    try:
+    with contextlib.suppress(OSError):  # it is another user's, or the file system has no modes
         os.chmod(folder, stat.S_IRWXU)
-    except OSError:
-        pass  # it is another user's, or the file system has no modes
 
 
 def _is_open_to_others(folder: str) -> bool:
@@ -48,7 +44,7 @@ def _holds_state(folder: str) -> bool:
     """A folder of the user's can have the kit's name too."""
     if os.path.isfile(os.path.join(os.path.dirname(folder), "HEAD")):
         return True
-    from gitnexus_kit.state import user
+    from gitnexus_kit.state import user  # it imports platformdirs
 
     return (os.path.realpath(folder) + os.sep).startswith(user.scope().root + os.sep)
 
@@ -70,7 +66,7 @@ def _is_users(folder: str) -> bool:
     """Only asked when the parent is absent too, since the import is slow."""
     if os.path.exists(os.path.dirname(folder)):
         return False
-    from gitnexus_kit.state import user
+    from gitnexus_kit.state import user  # it imports platformdirs
 
     return user.is_own_folder(folder)
 
@@ -138,10 +134,8 @@ def _open_without_waiting(path: str, flags: int) -> int:
 
 
 def remove(path: str) -> None:
-    try:
+    with contextlib.suppress(OSError):
         os.unlink(path)
-    except OSError:
-        pass
 
 
 def names_in(folder: str) -> list[str]:
@@ -156,10 +150,8 @@ def touch(path: str, moment: float | None = None) -> None:
         os.utime(path, None if moment is None else (moment, moment))
     except OSError:
         if try_write(path, b"") and moment is not None:
-            try:
+            with contextlib.suppress(OSError):
                 os.utime(path, (moment, moment))
-            except OSError:
-                pass
 
 
 def stat_data(status: os.stat_result) -> tuple[int, ...]:
@@ -175,7 +167,7 @@ def modified_at(path: str) -> float:
 
 
 def is_locked(path: str) -> bool:
-    """Looks at a lock that another process holds, without the cost of importing `filelock`."""
+    """Looks at a lock that another process holds. Warm calls ask, so `filelock` is not imported."""
     try:
         with open(path, "rb", opener=_open_without_waiting) as file:
             try:
@@ -197,8 +189,8 @@ def is_locked(path: str) -> bool:
 def read_json(path: str) -> dict[str, Any]:
     data = read(path)
     try:
-        value = quickjson.loads(data.decode()) if data else {}
-    except ValueError:
+        value = json.loads(data) if data else {}
+    except (ValueError, RecursionError):
         return {}
     return value if isinstance(value, dict) else {}
 
@@ -213,7 +205,7 @@ def read_fields(path: str, defaults: dict[str, Any]) -> dict[str, Any]:
 
 
 def write_json(path: str, value: dict[str, Any]) -> None:
-    write(path, quickjson.dumps(value).encode() + b"\n")
+    write(path, json.dumps(value, separators=(",", ":")).encode() + b"\n")
 
 
 def pack(value: Any) -> bytes:

@@ -35,7 +35,7 @@ class CodeReviewGraph(Engine):
         return os.path.exists(location.database(repo.root))
 
     def inputs(self, repo: Repo) -> list[str]:
-        from gitnexus_kit.engines.code_review_graph import coverage
+        from gitnexus_kit.engines.code_review_graph import coverage  # it imports pathspec
 
         # Not the folder or the -shm file: every answer of the server changes those.
         database = location.database(repo.root)
@@ -53,6 +53,7 @@ class CodeReviewGraph(Engine):
         return name.startswith(("graph.db", _OLDER_DATABASE))  # not languages.toml, or the wiki
 
     def read_index(self, repo: Repo) -> tuple[IndexInfo, dict[str, str] | None]:
+        # A warm call does not read the index.
         from gitnexus_kit.engines.code_review_graph import database
 
         return database.read_index(repo)
@@ -65,6 +66,7 @@ class CodeReviewGraph(Engine):
         return "another program has locked the graph database for writing" if held else ""
 
     def coverage(self, repo: Repo) -> Coverage:
+        # It imports pathspec.
         from gitnexus_kit.engines.code_review_graph.coverage import ReviewGraphCoverage
 
         return ReviewGraphCoverage(repo)
@@ -73,7 +75,7 @@ class CodeReviewGraph(Engine):
         if b"\0" in content[:_BINARY_PROBE_BYTES]:
             return False
         if path.lower().endswith((".yml", ".yaml", ".properties")):
-            from gitnexus_kit.engines.code_review_graph import coverage
+            from gitnexus_kit.engines.code_review_graph import coverage  # it imports pathspec
 
             return coverage.is_spring_or_ansible(path.lower(), content)
         return conventions.has_extension(path) or conventions.interpreter(content) in _INTERPRETERS

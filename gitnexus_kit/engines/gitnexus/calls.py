@@ -74,7 +74,7 @@ class GitNexusCalls(Calls):
         if scope not in ("repo", "group") or topic == "schema":
             return None
         if "%" in name:
-            from urllib.parse import unquote
+            from urllib.parse import unquote  # it is slow to load, and few calls read a resource
 
             name = unquote(name)
         return {"repo": name if scope == "repo" else f"@{name}"}

@@ -34,7 +34,7 @@ class GitNexus(Engine):
         return os.path.isdir(registry.index_folder(repo.root))
 
     def inputs(self, repo: Repo) -> list[str]:
-        from gitnexus_kit.engines import git_ignores
+        from gitnexus_kit.engines import git_ignores  # these import pathspec
         from gitnexus_kit.engines.gitnexus import coverage, metadata, parse_record
 
         folder = registry.index_folder(repo.root)
@@ -55,17 +55,17 @@ class GitNexus(Engine):
         return files.read(path) != b"*\n" if name == ".gitignore" else name != ".gitkeep"
 
     def read_index(self, repo: Repo) -> tuple[IndexInfo, dict[str, str] | None]:
-        from gitnexus_kit.engines.gitnexus import metadata
+        from gitnexus_kit.engines.gitnexus import metadata  # a warm call does not read the index
 
         return metadata.read_index(registry.index_folder(repo.root))
 
     def coverage(self, repo: Repo) -> Coverage:
-        from gitnexus_kit.engines.gitnexus.coverage import GitNexusCoverage
+        from gitnexus_kit.engines.gitnexus.coverage import GitNexusCoverage  # it imports pathspec
 
         return GitNexusCoverage(repo)
 
     def edited_during_run(self, repo: Repo, digests: dict[str, str]) -> set[str]:
-        from gitnexus_kit.engines.gitnexus import parse_record
+        from gitnexus_kit.engines.gitnexus import parse_record  # it imports hashlib
 
         return parse_record.edited_during_run(repo, registry.index_folder(repo.root), digests)
 
@@ -81,7 +81,7 @@ class GitNexus(Engine):
         return file_name in _MANIFESTS or file_name.endswith(".csproj")
 
     def needs_person(self, repo: Repo) -> str:
-        from gitnexus_kit.engines.gitnexus import kept_options
+        from gitnexus_kit.engines.gitnexus import kept_options  # it imports pathspec
 
         return kept_options.unrepeatable(repo)
 

@@ -60,7 +60,7 @@ def _pick(roots: list[str], server_dir: str) -> str | None:
 
 
 def _slot_name(root: str) -> str:
-    import hashlib
+    import hashlib  # a warm call hashes nothing
 
     name = "".join("-" if c < " " or c in '<>:"/\\|?*' else c for c in os.path.basename(root))
     digest = hashlib.sha256(os.fsencode(os.path.normcase(root))).hexdigest()

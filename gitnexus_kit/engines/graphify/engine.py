@@ -30,7 +30,7 @@ class Graphify(Engine):
         return any(os.path.exists(os.path.join(folder, name)) for name in (GRAPH, MANIFEST))
 
     def inputs(self, repo: Repo) -> list[str]:
-        from gitnexus_kit.engines.graphify import coverage, manifest
+        from gitnexus_kit.engines.graphify import coverage, manifest  # it imports pathspec
 
         return [*manifest.paths(repo), *coverage.rule_files(repo)]
 
@@ -41,12 +41,12 @@ class Graphify(Engine):
         return os.path.basename(path) not in (".gitignore", ".gitkeep")
 
     def read_index(self, repo: Repo) -> tuple[IndexInfo, dict[str, str] | None]:
-        from gitnexus_kit.engines.graphify import manifest
+        from gitnexus_kit.engines.graphify import manifest  # a warm call does not read the index
 
         return manifest.read_index(repo)
 
     def coverage(self, repo: Repo) -> Coverage:
-        from gitnexus_kit.engines.graphify.coverage import GraphifyCoverage
+        from gitnexus_kit.engines.graphify.coverage import GraphifyCoverage  # it imports pathspec
 
         return GraphifyCoverage(repo)
 
