@@ -9,7 +9,15 @@ from gitnexus_kit.git import tracked_links
 from gitnexus_kit.git.repo import Repo
 from gitnexus_kit.model import KitError
 from gitnexus_kit.notes import anchoring, catalog, credentials, paths, rewrite, spelling
-from gitnexus_kit.notes.note import FOLDER, FORMAT_VERSION, MOST_BYTES, MOST_NOTES, Note, digest_of
+from gitnexus_kit.notes.note import (
+    FOLDER,
+    FORMAT_VERSION,
+    MOST_BYTES,
+    MOST_NOTES,
+    Anchor,
+    Note,
+    digest_of,
+)
 from gitnexus_kit.notes.parse import parse
 from gitnexus_kit.state import files
 from gitnexus_kit.text import quote
@@ -17,16 +25,19 @@ from gitnexus_kit.text import quote
 
 def add(repo: Repo, cwd: str, draft: Note, anchors: list[str]) -> tuple[Note, bool]:
     """The note on these anchors, and whether it is new. It starts unapproved."""
-    found = {str(a): a for a in (anchoring.typed_anchor(repo, cwd, typed) for typed in anchors)}
+    distinct: dict[str, Anchor] = {}
+    for typed in anchors:
+        anchor = anchoring.typed_anchor(repo, cwd, typed)
+        distinct[str(anchor)] = anchor
     existing = catalog.load(repo).notes()
     if len(existing) >= MOST_NOTES:
         raise KitError(f"{FOLDER} is at the limit of {MOST_NOTES:,} notes")
     older = named(existing, draft.supersedes).id if draft.supersedes else ""
-    draft = draft._replace(anchors=tuple(found.values()), supersedes=older)
-    new = _compose(draft, "")[0]
-    same = next((note for note in existing if _substance(note) == _substance(new)), None)
-    if same:
-        return same, False
+    draft = draft._replace(anchors=tuple(distinct.values()), supersedes=older)
+    new, _ = _compose(draft, "")
+    for note in existing:
+        if _substance(note) == _substance(new):
+            return note, False
     identity = ascii(_substance(new))
     while os.path.lexists(repo.path(f"{FOLDER}/{file_name(new.title, identity)}")):
         identity += "+"
@@ -36,12 +47,13 @@ def add(repo: Repo, cwd: str, draft: Note, anchors: list[str]) -> tuple[Note, bo
 def named(notes: list[Note], name: str) -> Note:
     """The note with this id or path, or the only one whose id starts so."""
     wanted = spelling.note_id(name).lower()
-    found = [note for note in notes if note.id.lower() == wanted]
-    found = found or [note for note in notes if wanted and note.id.lower().startswith(wanted)]
-    if len(found) != 1:
-        cause = "several notes start with" if found else "no readable note is named"
+    matches = [note for note in notes if note.id.lower() == wanted]
+    if wanted and not matches:
+        matches = [note for note in notes if note.id.lower().startswith(wanted)]
+    if len(matches) != 1:
+        cause = "several notes start with" if matches else "no readable note is named"
         raise KitError(f"{cause} {quote(name)}; see `gitnexus-kit note list`")
-    return found[0]
+    return matches[0]
 
 
 def file_name(title: str, identity: str) -> str:
@@ -70,7 +82,6 @@ def create(repo: Repo, draft: Note, name: str) -> Note:
 
 def _compose(draft: Note, file: str) -> tuple[Note, bytes]:
     """The file's content, and the note that reading it gives."""
-    stamps = rewrite.stamp_lines(draft.anchors)
     lines = [
         "---",
         f"version: {FORMAT_VERSION}",
@@ -79,12 +90,12 @@ def _compose(draft: Note, file: str) -> tuple[Note, bytes]:
         "anchors:",
         *(f"  - {rewrite.scalar(str(anchor))}" for anchor in draft.anchors),
         f"origin: {rewrite.scalar(draft.origin)}",
-        *([f"supersedes: {rewrite.scalar(draft.supersedes)}"] if draft.supersedes else []),
-        *(["digests:", *stamps] if stamps else []),
-        "approval: none",
-        "---",
-        re.sub(r"\r\n?", "\n", draft.body),
     ]
+    if draft.supersedes:
+        lines.append(f"supersedes: {rewrite.scalar(draft.supersedes)}")
+    if stamps := rewrite.stamp_lines(draft.anchors):
+        lines += ["digests:", *stamps]
+    lines += ["approval: none", "---", re.sub(r"\r\n?", "\n", draft.body)]
     content = ("\n".join(lines).rstrip() + "\n").encode(errors="replace")
     if len(content) > MOST_BYTES:
         raise KitError(f"the note is larger than the limit of {MOST_BYTES:,} bytes")

@@ -44,10 +44,12 @@ class AnchoredCode:
             return "current"
         if not symbol:
             return "changed" if names else "gone"
-        found = self._measured(
+        answer = self._measured(
             path, (symbol, digest), lambda code: {"": code.state(symbol, digest)}
         )
-        return "unchecked" if found is None else found.get("", "gone")
+        if answer is None:
+            return "unchecked"
+        return answer.get("", "gone")
 
     def real_path(self, path: str) -> str | None:
         if path not in self._real:
@@ -55,27 +57,32 @@ class AnchoredCode:
         return self._real[path]
 
     def digests(self, path: str, of_symbols: bool) -> Digests:
-        return self._measured(path, of_symbols, (lambda c: c.digests()) if of_symbols else None)
+        if of_symbols:
+            return self._measured(path, True, lambda code: code.digests())
+        return self._measured(path, False, None)
 
     def digest_by_indentation(self, path: str, symbol: str) -> str:
-        found = self._measured(path, symbol, lambda code: {"": code.digest_by_indentation(symbol)})
-        return (found or {}).get("", "")
+        answer = self._measured(path, symbol, lambda code: {"": code.digest_by_indentation(symbol)})
+        return (answer or {}).get("", "")
 
-    def _measured(self, path: str, what: object, of_symbols: OfSymbols) -> Digests:
-        """`what` tells one question about a path from another."""
-        if (path, what) not in self._digests:
+    def _measured(self, path: str, question: object, of_symbols: OfSymbols) -> Digests:
+        """`question` tells apart the answers that are kept for one path."""
+        if (path, question) not in self._digests:
             real = self.real_path(path)
-            self._digests[path, what] = self._load(real, what, of_symbols) if real else {}
-        return self._digests[path, what]
+            self._digests[path, question] = self._load(real, question, of_symbols) if real else {}
+        return self._digests[path, question]
 
-    def _load(self, path: str, what: object, of_symbols: OfSymbols) -> Digests:
-        repo, key = self._repo, (CACHE_KEY, self._repo.root, path, what)
-        entry = layout.NOTES.of(repo, "code", files.short_key(path, what))
+    def _load(self, path: str, question: object, of_symbols: OfSymbols) -> Digests:
+        repo, key = self._repo, (CACHE_KEY, self._repo.root, path, question)
+        entry = layout.NOTES.of(repo, "code", files.short_key(path, question))
         cached = cache.load(entry, key)
+
         try:
-            if cached and _unmoved(cached[0]):
-                digests: Digests = cached[1]
-                return digests
+            if cached:
+                watched, kept = cached
+                digests: Digests = kept
+                if _unmoved(watched):
+                    return digests
 
             from gitnexus_kit.notes.measure import measure  # a warm read parses no source
 

@@ -18,8 +18,11 @@ _MOST_COMPARED = 20_000
 def locate(repo: Repo, cwd: str, typed: str) -> tuple[str, str]:
     """The path from the root, and the symbol. A path counts from `cwd`, or else from the root."""
     path, symbol = spelling.split(typed)
-    places = [os.path.join(start, os.path.expanduser(path)) for start in (cwd, repo.root)]
-    relative = paths.within(repo.root, next(filter(os.path.lexists, places), places[0]))
+    place = os.path.join(cwd, os.path.expanduser(path))
+    from_root = os.path.join(repo.root, os.path.expanduser(path))
+    if not os.path.lexists(place) and os.path.lexists(from_root):
+        place = from_root
+    relative = paths.within(repo.root, place)
     if relative is None:
         raise KitError(f"{quote(typed)} is outside the repository's working tree")
     return relative, symbol
@@ -48,29 +51,35 @@ def stamped(repo: Repo, code: AnchoredCode, anchor: Anchor) -> Anchor:
     if len(names) > 1:
         raise KitError(f"{quote(symbol)} is ambiguous in {quote(path)}: {name_some(names)}")
     if not names and symbol:
-        is_kept = earlier and code.state(path, symbol, earlier) == "current"
-        if digest := earlier if is_kept else code.digest_by_indentation(path, symbol):
+        if earlier and code.state(path, symbol, earlier) == "current":
+            return anchor._replace(digest=earlier)
+        if digest := code.digest_by_indentation(path, symbol):
             return anchor._replace(digest=digest)
         hint = _hint(symbol, list(digests), ".") or "; anchor the file instead"
         raise KitError(f"{quote(path)} does not define {quote(symbol)}{hint}")
     if not names:
         raise KitError(f"{quote(str(anchor))} holds no file that git would track")
-    return anchor._replace(symbol=names[0], digest=digests[names[0]])
+    [name] = names
+    return anchor._replace(symbol=name, digest=digests[name])
 
 
 def nearest_path(repo: Repo, path: str) -> str:
-    known = {part for file in measure.visible_files(repo) for part in paths.with_parents(file)}
+    known = measure.visible_paths(repo)
     return _hint(path, sorted(name for name in known if os.path.lexists(repo.path(name))), "/")
 
 
 def _hint(wanted: str, known: list[str], separator: str) -> str:
-    def last(name: str) -> str:
+    def last_part(name: str) -> str:
         return name.rpartition(separator)[2].lower()
 
     def likeness(name: str) -> float:
         return difflib.SequenceMatcher(None, wanted.lower(), name.lower()).ratio()
 
-    endings = difflib.get_close_matches(last(wanted), sorted({*map(last, known)})[:_MOST_COMPARED])
-    close = [name for name in known if last(name) in endings]
-    same = [name for name in close if last(name) == last(wanted)]
-    return f"; the nearest is {quote(max(same or close, key=likeness))}" if close else ""
+    endings = difflib.get_close_matches(
+        last_part(wanted), sorted({*map(last_part, known)})[:_MOST_COMPARED]
+    )
+    close = [name for name in known if last_part(name) in endings]
+    if not close:
+        return ""
+    same = [name for name in close if last_part(name) == last_part(wanted)]
+    return f"; the nearest is {quote(max(same or close, key=likeness))}"

@@ -7,19 +7,8 @@ from typing import NamedTuple
 
 from gitnexus_kit.git.repo import Repo
 from gitnexus_kit.notes import paths
-from gitnexus_kit.notes.note import CACHE_KEY, FOLDER, Note
+from gitnexus_kit.notes.note import CACHE_KEY, FOLDER, Entry, Note
 from gitnexus_kit.state import cache, layout, stats
-
-
-class Entry(NamedTuple):
-    """One anchor of one note."""
-
-    rank: int
-    number: int  # of the note in the catalog
-    fingerprint: str
-    symbol: str
-    digest: str
-    is_folder: bool
 
 
 class Catalog(NamedTuple):
@@ -48,8 +37,10 @@ def load(repo: Repo) -> Catalog:
         return Catalog(packed=[], by_path={}, problems=[problem])
     path, key = layout.NOTES.of(repo, "catalog"), (CACHE_KEY, folder)
     cached = cache.load(path, key)
-    if cached and not stats.moved_folders(repo.root, cached[0]):
-        return Catalog(**cached[1])
+    if cached:
+        watched, fields = cached
+        if not stats.moved_folders(repo.root, watched):
+            return Catalog(**fields)
 
     from gitnexus_kit.notes.compiler import Compiler  # only after a note has changed
 

@@ -11,7 +11,7 @@ from gitnexus_kit import text
 from gitnexus_kit.git.repo import Repo
 from gitnexus_kit.model import KitError
 from gitnexus_kit.notes import paths
-from gitnexus_kit.notes.note import CACHE_KEY, FOLDER, MOST_BYTES, MOST_NOTES, Note
+from gitnexus_kit.notes.note import CACHE_KEY, FOLDER, MOST_BYTES, MOST_NOTES, Entry, Note
 from gitnexus_kit.state import cache, layout, stats
 
 # By file name and content: a note's fields, or what is wrong with it.
@@ -42,15 +42,29 @@ class Compiler:
                 cache.store(memo, CACHE_KEY, self._parsed)
         if (extra := self._files_seen - MOST_NOTES) > 0:
             self._problems.append(f"{FOLDER}: {extra:,} over the limit of {MOST_NOTES:,} notes")
+        return self._catalog_fields()
+
+    def _catalog_fields(self) -> dict[str, Any]:
         replaced = _superseded(self._notes)
-        packed, by_path = [], dict[str, list[object]]()
+        packed = []
+        by_path: dict[str, list[object]] = {}
         for number, note in enumerate(self._notes):
-            packed.append(marshal.dumps({**note.flattened(), "superseded": note.file in replaced}))
-            for anchor in () if note.file in replaced else note.anchors:
-                entry = (note.rank, number, note.fingerprint, anchor.symbol, anchor.digest)
-                by_path.setdefault(anchor.path, []).append((*entry, anchor.folder))
-        entries = {path: marshal.dumps(some) for path, some in by_path.items()}
-        return {"packed": packed, "by_path": entries, "problems": self._problems}
+            is_superseded = note.file in replaced
+            packed.append(marshal.dumps(note._replace(superseded=is_superseded).flattened()))
+            if is_superseded:
+                continue
+            for anchor in note.anchors:
+                entry = Entry(
+                    rank=note.rank,
+                    number=number,
+                    fingerprint=note.fingerprint,
+                    symbol=anchor.symbol,
+                    digest=anchor.digest,
+                    is_folder=anchor.folder,
+                )
+                by_path.setdefault(anchor.path, []).append(tuple(entry))  # marshal takes no class
+        packed_entries = {path: marshal.dumps(entries) for path, entries in by_path.items()}
+        return {"packed": packed, "by_path": packed_entries, "problems": self._problems}
 
     def _read_folder(self, inner: str) -> None:
         folder = f"{self._folder}/{inner}".rstrip("/")
@@ -121,11 +135,11 @@ def _parse(name: str, content: bytes) -> dict[str, Any] | str:
 def _superseded(notes: list[Note]) -> set[str]:
     """An unapproved note cannot put an approved one out of force, nor can a circle of notes."""
     by_id = {note.id.lower(): note for note in notes}
-    older = {
-        note.file: old.file
-        for note in notes
-        if (old := by_id.get(note.supersedes.lower())) and (note.approved or not old.approved)
-    }
+    older: dict[str, str] = {}  # the file that each file supersedes
+    for note in notes:
+        old = by_id.get(note.supersedes.lower())
+        if old and (note.approved or not old.approved):
+            older[note.file] = old.file
     replaced: set[str] = set()
     for newest in older.keys() - older.values():
         file = older.get(newest)

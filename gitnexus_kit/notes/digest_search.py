@@ -7,7 +7,7 @@ the first release found symbols without a parser, and a syntax error can mislead
 from __future__ import annotations
 
 from collections.abc import Iterator
-from itertools import chain, combinations, islice, product
+from itertools import combinations, islice, product
 
 from gitnexus_kit.notes.indentation import Indentation, Run
 from gitnexus_kit.notes.note import digest_of
@@ -18,6 +18,7 @@ Choices = list[Run | None]
 _MOST_STARTS = 6
 _MOST_ENDS = 40
 _MOST_TRIES = 4000
+_MOST_VARIED = 3
 _MOST_CHARACTERS = 16 * 1024 * 1024
 
 
@@ -34,13 +35,13 @@ def find(
     """
     characters_left = _MOST_CHARACTERS
     groups = list(_groups(indentation, symbol, known))
-    tries = chain.from_iterable(_varied(group, count) for count in range(4) for group in groups)
-    for chosen in islice(tries, _MOST_TRIES):
-        runs = _apart(chosen)
+    for chosen in islice(_tries(groups), _MOST_TRIES):
+        runs = _without_nested(chosen)
         code = text_of(indentation.lines, runs)
         if digest_of(code.encode()) == stored:
             return runs
-        if (characters_left := characters_left - len(code)) < 0:
+        characters_left -= len(code)
+        if characters_left < 0:
             break
     return []
 
@@ -50,30 +51,48 @@ def _groups(
 ) -> Iterator[list[Choices]]:
     """Each is one reading of which lines define the symbol, in the order of the source."""
     heads = indentation.heads(symbol)
-    choices = {at: _choices(indentation, at, None) for at in heads}
-    choices |= {at: _choices(indentation, at, run) for at, run in known}
+    choices = {head: _choices(indentation, head, None) for head in heads}
+    for head, run in known:
+        choices[head] = _choices(indentation, head, run)
     if known:
-        readings = [tuple(at for at, _ in known)]
+        readings = [tuple(head for head, _ in known)]
     else:
-        readings = [
-            tuple(at for at in heads if indentation.are_alike(heads, one, at)) for one in heads
-        ]
+        readings = [indentation.heads_like(heads, head) for head in heads]
     for needed in dict.fromkeys(readings):
-        yield [choices[at] if at in needed else [None, *choices[at]] for at in sorted(choices)]
+        group: list[Choices] = []
+        for head in sorted(choices):
+            if head in needed:
+                group.append(choices[head])
+            else:
+                group.append([None, *choices[head]])
+        yield group
 
 
 def _choices(indentation: Indentation, head: int, sure: Run | None) -> Choices:
-    starts, ends = indentation.starts(head), list(islice(indentation.ends(head), _MOST_ENDS))
+    starts = indentation.starts(head)
+    ends = list(islice(indentation.ends(head), _MOST_ENDS))
     if sure:
-        starts = [sure[0], *(start for start in starts if start < sure[0])]
-        ends = [sure[1], *(end for end in ends if end != sure[1])]
-    ranked = product(enumerate(starts[:_MOST_STARTS]), enumerate(ends))
-    return [(s[1], e[1]) for s, e in sorted(ranked, key=lambda pair: pair[0][0] + pair[1][0])]
+        sure_start, sure_end = sure
+        starts = [sure_start, *(start for start in starts if start < sure_start)]
+        ends = [sure_end, *(end for end in ends if end != sure_end)]
+    ranks: dict[Run, int] = {}
+    for start_rank, start in enumerate(starts[:_MOST_STARTS]):
+        for end_rank, end in enumerate(ends):
+            ranks[start, end] = start_rank + end_rank
+    return [*sorted(ranks, key=lambda run: ranks[run])]
+
+
+def _tries(groups: list[list[Choices]]) -> Iterator[Choices]:
+    """One run for each definition, with the fewest departures from the likeliest first."""
+    for count in range(_MOST_VARIED + 1):
+        for group in groups:
+            yield from _varied(group, count)
 
 
 def _varied(group: list[Choices], count: int) -> Iterator[Choices]:
     """With other runs than the likeliest for `count` of the definitions."""
-    likeliest, reach = [choices[0] for choices in group], None if count < 2 else 6 - count
+    likeliest = [choices[0] for choices in group]
+    reach = None if count < 2 else 6 - count  # the more that vary, the fewer runs for each
     for places in combinations(range(len(group)), count):
         for others in product(*(group[place][1:reach] for place in places)):
             chosen = likeliest.copy()
@@ -82,10 +101,17 @@ def _varied(group: list[Choices], count: int) -> Iterator[Choices]:
             yield chosen
 
 
-def _apart(chosen: Choices) -> list[Run]:
+def _without_nested(chosen: Choices) -> list[Run]:
     """Without the runs that lie within the one before."""
     runs: list[Run] = []
     for run in chosen:
-        if run and not (runs and runs[-1][0] <= run[0] and run[1] <= runs[-1][1]):
-            runs.append(run)
+        if run is None or (runs and _lies_within(run, runs[-1])):
+            continue
+        runs.append(run)
     return runs
+
+
+def _lies_within(inner: Run, outer: Run) -> bool:
+    inner_start, inner_end = inner
+    outer_start, outer_end = outer
+    return outer_start <= inner_start and inner_end <= outer_end

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from typing import NamedTuple
 
 import yaml
 
@@ -16,6 +17,18 @@ _OPENING = re.compile(rf"\s*---[ \t]*{_LINE_END}")
 _CLOSING = re.compile(rf"(?<=[\r\n])(?:---|\.\.\.)[ \t]*(?:{_LINE_END}|\Z)")
 _CONFLICT = re.compile(r"(?<![^\r\n])(?:<{7}|>{7})(?![^ \r\n])")
 _SYNONYMS = {"anchor": "anchors", "format": "version", "formatversion": "version"}
+
+
+class Field(NamedTuple):
+    key: yaml.Node
+    value: yaml.Node
+
+
+class Span(NamedTuple):
+    """Positions in the file's text."""
+
+    start: int
+    end: int
 
 
 class Document:
@@ -35,28 +48,32 @@ class Document:
         root = yaml_nodes.compose(self.label, source[opening.end() : self.header_end], first_line)
         if not isinstance(root, yaml.MappingNode):
             raise self.error("the header must be lines of `key: value`", opening.end())
-        self.fields: dict[str, tuple[yaml.Node, yaml.Node]] = {}
+        self.fields: dict[str, Field] = {}
         for key, value in root.value:
             name = text.squash(str(yaml_nodes.plain(key)))
             name = _SYNONYMS.get(name, name)
             if name and name in self.fields:
-                raise self.error(f"{text.quote(name)} is given twice", self.span(key)[0])
-            self.fields[name] = (key, value)
+                raise self.error(f"{text.quote(name)} is given twice", self.span(key).start)
+            self.fields[name] = Field(key, value)
 
     @classmethod
     def decoded(cls, file: str, content: bytes) -> Document:
         return cls(file, yaml_nodes.decode(text.quote(f"{FOLDER}/{file}"), content))
 
     def value(self, name: str) -> yaml.Node | None:
-        node = self.fields[name][1] if name in self.fields else None
-        return None if node is None or yaml_nodes.is_null(node) else node
+        field = self.fields.get(name)
+        if field is None or yaml_nodes.is_null(field.value):
+            return None
+        return field.value
 
-    def span(self, node: yaml.Node) -> tuple[int, int]:
-        return node.start_mark.index + self._shift, node.end_mark.index + self._shift
+    def span(self, node: yaml.Node) -> Span:
+        return Span(node.start_mark.index + self._shift, node.end_mark.index + self._shift)
 
     def fingerprint(self) -> str:
         """A digest of all the text but the approval's own value."""
-        start, end = self.span(self.fields["approval"][1]) if "approval" in self.fields else (0, 0)
+        if "approval" not in self.fields:
+            return digest_of(self.source.encode())
+        start, end = self.span(self.fields["approval"].value)
         return digest_of((self.source[:start] + self.source[end:]).encode())
 
     def error(self, cause: str, position: int) -> KitError:

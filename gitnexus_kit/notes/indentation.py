@@ -31,14 +31,18 @@ class Indentation:
     def heads(self, symbol: str) -> dict[int, str]:
         """The lines that may define it, each with what stands before the name."""
         *owners, name = symbol.split(".")
-        word, found = _word(name), dict[int, str]()
+        word = _word(name)
+        candidates: dict[int, str] = {}
         for at, line in enumerate(self._text):
             if name in line and (named := word.search(line)):
                 before = re.sub(r"\([^()]*\)", "", line[: named.start()])
                 if _BEFORE_NAME.fullmatch(before) and not _STATEMENT.match(before):
-                    found[at] = before
-        first = list(found)[:_MOST_HEADS]
-        return {at: found[at] for at in first if not owners or self._is_in(at, owners[-1])}
+                    candidates[at] = before
+        heads = {}
+        for at, before in islice(candidates.items(), _MOST_HEADS):
+            if not owners or self._is_in(at, owners[-1]):
+                heads[at] = before
+        return heads
 
     def _is_in(self, head: int, owner: str) -> bool:
         """Whether the line names the owner, or one that it is indented under."""
@@ -50,22 +54,34 @@ class Indentation:
             if self._indents[at] < indent and re.match(r"[\w@](?!\w*:$)", line):
                 if word.search(line):
                     return True
-                indent = self._indents[at] + line.startswith("@")
+                indent = self._indents[at]
+                if line.startswith("@"):  # what it decorates may stand at the same depth
+                    indent += 1
         return False
 
-    def are_alike(self, heads: dict[int, str], one: int, other: int) -> bool:
-        """Whether two heads look like clauses or overloads of one function."""
-        if self._indents[one] != self._indents[other] or not re.search(r"\w\W*\s", heads[one]):
-            return one == other
+    def heads_like(self, heads: dict[int, str], head: int) -> tuple[int, ...]:
+        """The heads that look like clauses or overloads of the same function as this one."""
+        return tuple(other for other in heads if self._are_alike(heads, head, other))
+
+    def _are_alike(self, heads: dict[int, str], head: int, other: int) -> bool:
+        if self._indents[head] != self._indents[other] or not re.search(r"\w\W*\s", heads[head]):
+            return head == other
         defining = {"def", "defp", "fun", "function"}
-        return heads[one] == heads[other] or bool(defining & set(heads[other].split()))
+        return heads[head] == heads[other] or bool(defining & set(heads[other].split()))
 
     def starts(self, head: int) -> list[int]:
         """The nearest first. None leaves out an attribute above it."""
-        above = range(head - 1, max(head - _MOST_LINES_ABOVE, 0) - 1, -1)
-        level = [at for at in above if self._indents[at] == self._indents[head]]
-        found = [head, *(at for at in level if _MAY_LEAD.match(self._text[at]))]
-        return [at for at in found if not (at and _ATTRIBUTE.match(self._text[at - 1]))] or [head]
+        candidates = [head]
+        for at in reversed(range(max(head - _MOST_LINES_ABOVE, 0), head)):
+            if self._indents[at] == self._indents[head] and _MAY_LEAD.match(self._text[at]):
+                candidates.append(at)
+        return [at for at in candidates if not self._follows_attribute(at)] or [head]
+
+    def _follows_attribute(self, at: int) -> bool:
+        return at > 0 and bool(_ATTRIBUTE.match(self._text[at - 1]))
+
+    def _brace_follows(self, at: int) -> bool:
+        return at + 1 < len(self._text) and self._text[at + 1] == "{"
 
     def ends(self, head: int) -> Iterator[int]:
         """The nearest first. None leaves out a line that is indented further or carries on."""
@@ -92,20 +108,18 @@ class Indentation:
                 depth += len(_OPENING_WORD.findall(code)) - len(re.findall(r"\bend\b", code))
             if depth <= 0:
                 break
-        type_is_above = self._text[head + 1 : head + 2] == ["{"] and re.match(
-            r"\w+\(", self._text[head]
-        )
-        return self.starts(head)[: 2 if type_is_above else 1][-1], end
+        starts = self.starts(head)
+        type_is_above = self._brace_follows(head) and re.match(r"\w+\(", self._text[head])
+        if type_is_above and len(starts) > 1:
+            return starts[1], end
+        return starts[0], end
 
     def blocks(self, symbol: str) -> list[Run]:
         """Of the outermost heads that do not look like a call."""
-        heads = [
-            at
-            for at, before in self.heads(symbol).items()
-            if " " in before
-            or re.search(r"\{$|=", self._text[at])
-            or self._text[at + 1 : at + 2] == ["{"]
-        ]
+        heads = []
+        for at, before in self.heads(symbol).items():
+            if " " in before or re.search(r"\{$|=", self._text[at]) or self._brace_follows(at):
+                heads.append(at)
         outermost = min((self._indents[at] for at in heads), default=0)
         return [self.block(at) for at in heads if self._indents[at] == outermost]
 

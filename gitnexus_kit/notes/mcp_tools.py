@@ -61,13 +61,13 @@ def call(repo: Repo, name: str, arguments: dict[str, Any]) -> str:
 
 def _list(repo: Repo, arguments: dict[str, Any]) -> str:
     typed = _texts(arguments, "paths") or _texts(arguments, "path")
-    found = review.of(repo, [anchoring.locate(repo, repo.root, path) for path in typed])
-    shown, number = render.fit(found.in_force[:_MOST_NOTES], _MOST_CHARACTERS, named=True)
+    reviewed = review.of(repo, [anchoring.locate(repo, repo.root, path) for path in typed])
+    shown, shown_count = render.fit(reviewed.in_force[:_MOST_NOTES], _MOST_CHARACTERS, named=True)
     lines = [shown or "No notes."]
-    if rest := len(found.in_force) - number:
+    if rest := len(reviewed.in_force) - shown_count:
         lines.append(f"{count(rest, 'more note')}; narrower paths will show them.")
-    if found.skipped:
-        lines.append(f"Skipped {count(len(found.skipped), 'note')}: `gitnexus-kit note check`.")
+    if reviewed.skipped:
+        lines.append(f"Skipped {count(len(reviewed.skipped), 'note')}: `gitnexus-kit note check`.")
     return "\n".join(lines)
 
 

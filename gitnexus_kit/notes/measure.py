@@ -52,6 +52,14 @@ def visible_files(repo: Repo, folder: str = ".") -> list[str]:
     return sorted(set(commands.fields(listing)))
 
 
+def visible_paths(repo: Repo) -> set[str]:
+    """Those files, and the folders that hold them."""
+    visible: set[str] = set()
+    for file in visible_files(repo):
+        visible.update(paths.with_parents(file))
+    return visible
+
+
 def _of_file(content: bytes) -> str:
     return digest_of(content.removeprefix(b"\xef\xbb\xbf"))
 
@@ -64,12 +72,14 @@ def _of_folder(repo: Repo, folder: str, watch: Callable[[str], None]) -> Digests
     skipped = {os.path.normpath(repo.path(path)) for path in ignored}
     for parent, names, _ in os.walk(os.path.normpath(repo.path(folder))):
         watch(parent)
-        names[:] = [n for n in names if n != ".git" and os.path.join(parent, n) not in skipped]
-    found = visible_files(repo, folder)
-    if len(found) > MOST_FILES:
+        for name in names.copy():
+            if name == ".git" or os.path.join(parent, name) in skipped:
+                names.remove(name)
+    visible = visible_files(repo, folder)
+    if len(visible) > MOST_FILES:
         return None
     lines, bytes_left = [], MOST_BYTES
-    for path in found:
+    for path in visible:
         full = repo.path(path)
         if os.path.islink(full) or os.path.isdir(full):
             continue

@@ -15,7 +15,8 @@ if TYPE_CHECKING:
     from collections.abc import Iterator
 
     from gitnexus_kit.git.repo import Repo
-    from gitnexus_kit.notes.catalog import Catalog, Entry
+    from gitnexus_kit.notes.catalog import Catalog
+    from gitnexus_kit.notes.note import Entry
     from gitnexus_kit.settings import Settings
     from gitnexus_kit.symbols.table import Linked, SymbolTable
 
@@ -63,12 +64,12 @@ def _near(
         if other != path and other not in drifting:
             neighbours.setdefault(other, []).append(link)
     content = current_text(repo.root, path)
-    for other, some in neighbours.items():
+    for other, linking in neighbours.items():
         for place in paths.with_parents(other):
             for entry in catalog.entries(place):
-                symbol = entry[3]
+                symbol = entry.symbol
                 names = _names_within(table, other, symbol) if symbol else set()
-                for link in some:
+                for link in linking:
                     if not symbol or _reaches(link, other, names, symbol, content):
                         yield entry, place, _reason(link)
                         break
@@ -77,7 +78,11 @@ def _near(
 def _names_within(table: SymbolTable, path: str, symbol: str) -> set[str]:
     """A note on a class is also about its members."""
     name, outline = symbol.rpartition(".")[2], table.outline(path)
-    spans = [(found.start_line, found.end_line) for found in outline if found.name == name]
+    spans = [
+        (definition.start_line, definition.end_line)
+        for definition in outline
+        if definition.name == name
+    ]
     members = (d.name for d in outline for start, end in spans if start < d.start_line <= end)
     return {name, *members}
 

@@ -29,7 +29,9 @@ class Anchor(NamedTuple):
     digest: str = ""
 
     def __str__(self) -> str:
-        return f"{self.path}::{self.symbol}" if self.symbol else self.path + "/" * self.folder
+        if self.symbol:
+            return f"{self.path}::{self.symbol}"
+        return f"{self.path}/" if self.folder else self.path
 
 
 class Note(NamedTuple):
@@ -54,7 +56,9 @@ class Note(NamedTuple):
 
     @property
     def rank(self) -> int:
-        return KINDS.index(self.kind) + len(KINDS) * (not self.approved)
+        """The order of delivery: by kind, with all approved notes first."""
+        rank = KINDS.index(self.kind)
+        return rank if self.approved else len(KINDS) + rank
 
     def flattened(self) -> dict[str, Any]:
         return {**self._asdict(), "anchors": [anchor._asdict() for anchor in self.anchors]}
@@ -63,6 +67,17 @@ class Note(NamedTuple):
     def restored(fields: dict[str, Any]) -> Note:
         anchors = tuple(Anchor(**anchor) for anchor in fields["anchors"])
         return Note(**{**fields, "anchors": anchors})
+
+
+class Entry(NamedTuple):
+    """One anchor of one note, as the catalog lists it."""
+
+    rank: int
+    number: int  # of the note in the catalog
+    fingerprint: str
+    symbol: str
+    digest: str
+    is_folder: bool
 
 
 class Checked(NamedTuple):

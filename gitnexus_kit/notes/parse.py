@@ -50,14 +50,18 @@ def read(document: Document) -> Note:
 
 def anchor_nodes(document: Document) -> list[yaml.Node]:
     node = document.value("anchors")
-    return list(node.value) if isinstance(node, yaml.SequenceNode) else [node] if node else []
+    if isinstance(node, yaml.SequenceNode):
+        return list(node.value)
+    return [node] if node else []
 
 
 def stamp_nodes(document: Document) -> list[tuple[yaml.Node, yaml.Node]]:
     node = document.value("digests")
-    if node is not None and not isinstance(node, yaml.MappingNode):
+    if node is None:
+        return []
+    if not isinstance(node, yaml.MappingNode):
         raise _error(document, "digests", "`digests` must be lines of `anchor: digest`")
-    return list(node.value) if node else []
+    return list(node.value)
 
 
 def _check_version(document: Document) -> None:
@@ -75,17 +79,20 @@ def _anchors(document: Document) -> tuple[Anchor, ...]:
     nodes = anchor_nodes(document)
     if not 0 < len(nodes) <= MOST_ANCHORS:
         raise _error(document, "anchors", f"`anchors` must list 1 to {MOST_ANCHORS} anchors")
-    stamps = [
-        _anchor(document, key)._replace(digest=_scalar(document, value, "a digest").lower())
-        for key, value in stamp_nodes(document)
-    ]
+    stamps = []
+    for key, value in stamp_nodes(document):
+        stamp = _anchor(document, key)
+        stamps.append(stamp._replace(digest=_scalar(document, value, "a digest").lower()))
     written = [_anchor(document, node) for node in nodes]
     taken = {str(anchor) for anchor in written}
-    anchors = [
-        _stamped(anchor, [s for s in stamps if s.symbol == anchor.symbol or str(s) not in taken])
-        for anchor in written
-    ]
-    return tuple({(anchor.path, anchor.symbol): anchor for anchor in anchors}.values())
+    distinct = {}
+    for anchor in written:
+        free = [
+            stamp for stamp in stamps if stamp.symbol == anchor.symbol or str(stamp) not in taken
+        ]
+        stamped = _stamped(anchor, free)
+        distinct[stamped.path, stamped.symbol] = stamped
+    return tuple(distinct.values())
 
 
 def _stamped(anchor: Anchor, stamps: list[Anchor]) -> Anchor:
@@ -101,7 +108,7 @@ def _anchor(document: Document, node: yaml.Node) -> Anchor:
     try:
         return spelling.anchor(written)
     except KitError as error:
-        raise document.error(str(error), document.span(node)[0]) from None
+        raise document.error(str(error), document.span(node).start) from None
 
 
 def _text(document: Document, name: str) -> str:
@@ -112,11 +119,11 @@ def _text(document: Document, name: str) -> str:
 def _scalar(document: Document, node: yaml.Node, what: str) -> str:
     if not isinstance(node, yaml.ScalarNode):
         cause = f"{what} must be plain text; put it in quotes if it has brackets or a colon"
-        raise document.error(cause, document.span(node)[0])
+        raise document.error(cause, document.span(node).start)
     # YAML's escapes can spell half of a character, which nothing could print or open.
     return str(node.value).encode("utf-16", "surrogatepass").decode("utf-16", "replace")
 
 
 def _error(document: Document, name: str, cause: str) -> KitError:
     field = document.fields.get(name)
-    return document.error(cause, document.span(field[0])[0] if field else 0)
+    return document.error(cause, document.span(field.key).start if field else 0)

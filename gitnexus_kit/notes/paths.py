@@ -18,15 +18,17 @@ def names_of(root: str, path: str) -> list[str]:
     """What an anchor may call an absolute path: where it leads, and the link that leads there."""
     real = within(root, path)
     spelled = path.removeprefix(os.path.join(root, "")).replace(os.sep, "/")
-    return (
-        [] if not real else [real] if real == spelled or os.path.isabs(spelled) else [real, spelled]
-    )
+    if not real:
+        return []
+    if real == spelled or os.path.isabs(spelled):
+        return [real]
+    return [real, spelled]
 
 
 def with_parents(path: str) -> list[str]:
     """A path and the folders above it, the nearest first."""
-    found = []
+    lineage = []
     while path:
-        found.append(path)
+        lineage.append(path)
         path = path.rpartition("/")[0]
-    return found
+    return lineage

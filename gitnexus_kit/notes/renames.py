@@ -32,10 +32,9 @@ class Renames:
                 except GitError:  # as in a partial clone; the note stays flagged as gone
                     self._destinations[anchor.path] = None
             new = self._destinations[anchor.path]
-            if new and self._code.state(new, anchor.symbol, anchor.digest) not in (
-                "gone",
-                "outside",
-            ):
+            if not new:
+                continue
+            if self._code.state(new, anchor.symbol, anchor.digest) not in ("gone", "outside"):
                 moves[anchor.path] = new
         return moves
 
@@ -58,8 +57,10 @@ class Renames:
             return None
         for _ in range(_MOST_HOPS):
             new = _moved_to(path, self._removed("")) or self._last_move(path)
-            if new is None or self._exists(new):
-                return None if new is None or self._exists(path) else new
+            if new is None:
+                return None
+            if self._exists(new):
+                return None if self._exists(path) else new
             path = new
         return None
 
@@ -68,8 +69,8 @@ class Renames:
         return os.path.lexists(self._repo.path(path)) and self._code.digests(path, False) != {}
 
     def _last_move(self, path: str) -> str | None:
-        found = history.last_commit_of(self._repo, path)
-        return _moved_to(path, self._removed(found)) if found else None
+        commit = history.last_commit_of(self._repo, path)
+        return _moved_to(path, self._removed(commit)) if commit else None
 
     def _removed(self, commit: str) -> dict[str, str | None]:
         if commit not in self._changes:
@@ -81,8 +82,16 @@ def _moved_to(path: str, removed: dict[str, str | None]) -> str | None:
     """A folder has moved if all of its renamed files went to one place, and most were renamed."""
     if path in removed:
         return removed[path]
-    inside = {old[len(path) :]: new for old, new in removed.items() if old.startswith(f"{path}/")}
-    renamed = {tail: new for tail, new in inside.items() if new}
-    places = {new.removesuffix(tail) for tail, new in renamed.items() if new.endswith(tail)}
-    agreed = len(places) == 1 and all(new == min(places) + tail for tail, new in renamed.items())
-    return min(places) if agreed and 2 * len(renamed) > len(inside) else None
+    renamed: dict[str, str] = {}  # new paths, by the old path within the folder
+    deleted = 0
+    for old, new in removed.items():
+        if not old.startswith(f"{path}/"):
+            continue
+        if new:
+            renamed[old.removeprefix(path)] = new
+        else:
+            deleted += 1
+    if len(renamed) <= deleted or not all(new.endswith(tail) for tail, new in renamed.items()):
+        return None
+    places = {new.removesuffix(tail) for tail, new in renamed.items()}
+    return places.pop() if len(places) == 1 else None

@@ -24,9 +24,15 @@ def render(notes: list[Checked], clip: int | None = None, named: bool = True) ->
 
     Unless notes are `named`, only a shortened one gives its file.
     """
-    approved = [line for one in notes if one.note.approved for line in _lines(one, clip, named)]
-    others = [line for one in notes if not one.note.approved for line in _lines(one, clip, named)]
-    return "\n".join([HEADING, *approved, *([OPEN, _CAUTION, *others, CLOSE] if others else [])])
+    approved: list[str] = []
+    unapproved: list[str] = []
+    for checked in notes:
+        section = approved if checked.note.approved else unapproved
+        section += _lines(checked, clip, named)
+    lines = [HEADING, *approved]
+    if unapproved:
+        lines += [OPEN, _CAUTION, *unapproved, CLOSE]
+    return "\n".join(lines)
 
 
 def fit(notes: list[Checked], characters: int, named: bool = False) -> tuple[str, int]:
@@ -35,31 +41,37 @@ def fit(notes: list[Checked], characters: int, named: bool = False) -> tuple[str
         shortest = render(notes[:number], _BODY_LENGTHS[-1], named)
         if len(shortest) > characters and number > 1:
             continue
-        longer = (render(notes[:number], clip, named) for clip in _BODY_LENGTHS)
-        return next((shown for shown in longer if len(shown) <= characters), shortest), number
+        for clip in _BODY_LENGTHS:
+            shown = render(notes[:number], clip, named)
+            if len(shown) <= characters:
+                return shown, number
+        return shortest, number
     return "", 0
 
 
 def as_data(line: str) -> str:
     """One visible line that holds no closing tag."""
     line = line.replace("\t", "    ").replace("\xa0", " ")
-    first, *rest = (line if line.isprintable() else printable(line)).split("<")
-    return first + "".join(
-        ("&lt;" if part.lstrip().lower().startswith(_TAGS) else "<") + part for part in rest
-    )
+    if not line.isprintable():
+        line = printable(line)
+    shown, *rest = line.split("<")
+    for part in rest:
+        bracket = "&lt;" if part.lstrip().lower().startswith(_TAGS) else "<"
+        shown += bracket + part
+    return shown
 
 
 def _lines(checked: Checked, clip: int | None, named: bool) -> list[str]:
     note = checked.note
-    pairs = list(zip(note.anchors, checked.states, strict=True))
-    pairs.sort(key=lambda pair: STATES.index(pair[1]))
+    pairs = [(anchor, state) for state in STATES for anchor in checked.anchors(state)]
     shown = pairs[:_MOST_ANCHORS] if clip else pairs
 
     def short(text: str, most: int = _MOST_LINE) -> str:
         line = as_data(text)
         return f"{line[:most]}..." if clip and len(line) > most else line
 
-    lines = [f"- {note.kind}{' (superseded)' * note.superseded}: {short(note.title)}"]
+    kind = f"{note.kind} (superseded)" if note.superseded else note.kind
+    lines = [f"- {kind}: {short(note.title)}"]
     for anchor, state in shown:
         flag = f" [{_FLAGS[state]}]" if state in _FLAGS else ""
         lines.append(f"  on {short(str(anchor), 120)}{flag}")
@@ -67,10 +79,22 @@ def _lines(checked: Checked, clip: int | None, named: bool) -> list[str]:
         lines[-1] += f" and {len(pairs) - len(shown)} more"
     if checked.reason:
         lines.append(f"  shown because {short(checked.reason, 200)}")
-    rows = note.body[: clip and clip + 1].split("\n")
-    body = "\n".join(f"  | {as_data(row)}" for row in rows if row.strip())
-    cut = bool(clip) and max(len(body), len(note.body)) > (clip or 0)
-    lines += [body[:clip].rstrip("\n |") + "..." * cut] if body else []
-    if cut or named:
-        lines.append(f"  {'the rest is ' * cut}in {short(note.path, 160)}")
+    body, is_cut = _body(note.body, clip)
+    if body:
+        lines.append(body)
+    if is_cut:
+        lines.append(f"  the rest is in {short(note.path, 160)}")
+    elif named:
+        lines.append(f"  in {short(note.path, 160)}")
     return lines
+
+
+def _body(body: str, clip: int | None) -> tuple[str, bool]:
+    """The body as quoted lines, and whether some of it is left out."""
+    beginning = body[: clip + 1] if clip else body
+    quoted = "\n".join(f"  | {as_data(row)}" for row in beginning.split("\n") if row.strip())
+    is_cut = clip is not None and max(len(quoted), len(body)) > clip
+    shown = quoted[:clip].rstrip("\n |")
+    if quoted and is_cut:
+        shown += "..."
+    return shown, is_cut

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from gitnexus_kit.git.repo import Repo
 from gitnexus_kit.notes import catalog, paths
 from gitnexus_kit.notes.anchored_code import AnchoredCode
-from gitnexus_kit.notes.note import Anchor, Checked
+from gitnexus_kit.notes.note import Anchor, Checked, Note
 from gitnexus_kit.text import quote
 
 SCHEMA_VERSION = 1
@@ -32,7 +32,10 @@ class Review(NamedTuple):
         return self.skipped + self.findings("gone")
 
     def findings(self, state: str) -> list[str]:
-        return [line for checked in self.in_force for line in _findings(checked, state)]
+        lines = []
+        for checked in self.in_force:
+            lines += _findings(checked, state)
+        return lines
 
     def as_json(self) -> dict[str, object]:
         notes = [_as_json(checked) for checked in self.notes]
@@ -44,7 +47,7 @@ def of(repo: Repo, places: list[tuple[str, str]] | None = None) -> Review:
     compiled, code = catalog.load(repo), AnchoredCode(repo)
     notes, skipped = [], list(compiled.problems)
     for note in sorted(compiled.notes(), key=lambda note: note.rank):
-        if places and not any(bears_on(a, *place) for a in note.anchors for place in places):
+        if places and not any(_is_about(note, path, symbol) for path, symbol in places):
             continue
         checked = code.check(note)
         if checked.state == "outside":
@@ -52,6 +55,10 @@ def of(repo: Repo, places: list[tuple[str, str]] | None = None) -> Review:
         else:
             notes.append(checked)
     return Review(notes=notes, skipped=skipped)
+
+
+def _is_about(note: Note, path: str, symbol: str) -> bool:
+    return any(bears_on(anchor, path, symbol) for anchor in note.anchors)
 
 
 def bears_on(anchor: Anchor, path: str, symbol: str) -> bool:
@@ -62,7 +69,7 @@ def bears_on(anchor: Anchor, path: str, symbol: str) -> bool:
 
 def _findings(checked: Checked, state: str) -> list[str]:
     file = quote(checked.note.path)
-    return [f"{file}: {quote(str(a))} {_MEANINGS[state]}" for a in checked.anchors(state)]
+    return [f"{file}: {quote(str(anchor))} {_MEANINGS[state]}" for anchor in checked.anchors(state)]
 
 
 def _as_json(checked: Checked) -> dict[str, object]:

@@ -6,6 +6,7 @@ import os
 import re
 import shutil
 import tempfile
+from typing import NamedTuple
 
 import yaml
 
@@ -14,10 +15,14 @@ from gitnexus_kit.git import tracked_links
 from gitnexus_kit.git.repo import Repo
 from gitnexus_kit.model import KitError
 from gitnexus_kit.notes import parse, spelling
-from gitnexus_kit.notes.document import Document
+from gitnexus_kit.notes.document import Document, Span
 from gitnexus_kit.notes.note import MOST_BYTES, Anchor, Note
 
-Edit = tuple[int, int, str]  # the text to put between two positions
+
+class Edit(NamedTuple):
+    start: int
+    end: int
+    replacement: str
 
 
 class NoteFile:
@@ -78,41 +83,53 @@ def approved(document: Document, anchors: tuple[Anchor, ...]) -> Document:
 def moved(document: Document, moves: dict[str, str]) -> Document:
     """The note with other paths in its anchors. The digests stay, and so do the flags."""
     edits = set()
-    for node in (*parse.anchor_nodes(document), *(key for key, _ in parse.stamp_nodes(document))):
+    stamp_keys = [key for key, _ in parse.stamp_nodes(document)]
+    for node in (*parse.anchor_nodes(document), *stamp_keys):
         anchor = spelling.anchor(node.value)
         if anchor.path in moves:
             start, end = _tight_span(document, node)
-            edits.add((start, end, scalar(str(anchor._replace(path=moves[anchor.path])))))
+            edits.add(Edit(start, end, scalar(str(anchor._replace(path=moves[anchor.path])))))
     return _edited(document, list(edits))
 
 
 def _with_field(document: Document, name: str, inline: str, below: list[str]) -> Document:
     source = document.source
     newline = re.findall(r"\r\n|\r|\n", source[: document.header_end])[-1]
-    margin = " " * next(iter(document.fields.values()))[0].start_mark.column
+    first_field = next(iter(document.fields.values()))
+    margin = " " * first_field.key.start_mark.column
     if name not in document.fields:
         lines = "".join(margin + line + newline for line in (f"{name}:{inline}", *below))
-        return _edited(document, [(document.header_end, document.header_end, lines)])
+        return _edited(document, [Edit(document.header_end, document.header_end, lines)])
     key, value = document.fields[name]
-    start = document.span(key)[1]
-    nodes = (
-        [node for pair in parse.stamp_nodes(document) for node in pair] if name == "digests" else []
-    )
+    start = document.span(key).end
+    old_values: list[yaml.Node] = []
+    if name == "digests":
+        for stamp in parse.stamp_nodes(document):
+            old_values += stamp
+    old_values = old_values or [value]
     in_braces = getattr(value, "flow_style", False)
-    end = _tight_span(document, nodes[-1] if nodes and not in_braces else value)[1]
+    end = _tight_span(document, value if in_braces else old_values[-1]).end
     if end <= start:
         raise _too_intricate(document)
-    # What is left between the old values can only be punctuation and comments.
-    edges = [start, *(edge for node in nodes or [value] for edge in document.span(node)), end]
-    gaps = [source[left:right] for left, right in zip(edges[::2], edges[1::2], strict=True)]
-    comments = [f"  {comment}" for gap in gaps for comment in re.findall(r"#[^\r\n]*", gap)]
+    comments = _comments_around(document, old_values, start, end)
     lines = "".join(newline + margin + line for line in (*comments, *below))
-    return _edited(document, [(start, end, f":{inline}{lines}")])
+    return _edited(document, [Edit(start, end, f":{inline}{lines}")])
 
 
-def _tight_span(document: Document, node: yaml.Node) -> tuple[int, int]:
+def _comments_around(document: Document, nodes: list[yaml.Node], start: int, end: int) -> list[str]:
+    """What lies between the nodes can only be punctuation and comments."""
+    gaps = []
+    for node in nodes:
+        span = document.span(node)
+        gaps.append(document.source[start : span.start])
+        start = span.end
+    gaps.append(document.source[start:end])
+    return [f"  {comment}" for comment in re.findall(r"#[^\r\n]*", "\n".join(gaps))]
+
+
+def _tight_span(document: Document, node: yaml.Node) -> Span:
     start, end = document.span(node)
-    return start, start + len(document.source[start:end].rstrip())
+    return Span(start, start + len(document.source[start:end].rstrip()))
 
 
 def _edited(document: Document, edits: list[Edit]) -> Document:

@@ -30,15 +30,15 @@ def anchor(written: str) -> Anchor:
 
 
 def at(path: str, symbol: str, folder: bool) -> Anchor:
-    found = Anchor(path=path, symbol=symbol, folder=folder and not symbol)
+    checked = Anchor(path=path, symbol=symbol, folder=folder and not symbol)
     parts = path.lower().split("/")
     if parts[0] == ".." or re.match(r"/|~/|[A-Za-z]:/", path):
-        raise KitError(f"the anchor {quote(str(found))} leaves the repository")
+        raise KitError(f"the anchor {quote(str(checked))} leaves the repository")
     if path in ("", "."):
         raise KitError("an anchor must name a file or a folder inside the repository")
     if ".git" in parts or f"{FOLDER}/".startswith(f"{path}/") or path.startswith(f"{FOLDER}/"):
-        raise KitError(f"the anchor {quote(str(found))} points at git's files or at the notes")
-    return found
+        raise KitError(f"the anchor {quote(str(checked))} points at git's files or at the notes")
+    return checked
 
 
 def note_id(written: str) -> str:

@@ -14,12 +14,17 @@ from gitnexus_kit.notes import paths
 MOST_BYTES = 16 * 1024 * 1024
 
 
+class Place(NamedTuple):
+    path: str
+    symbols: list[str]  # that the path may define
+
+
 class Foreign(NamedTuple):
     origin: str  # the tool and its id for the record
     kind: str
     title: str
     body: str
-    places: list[tuple[str, list[str]]]  # paths, with symbols that they may define
+    places: list[Place]
     retired: bool = False
 
 
@@ -45,5 +50,8 @@ class Store:
 
 
 def paragraphs(lead: str, labelled: dict[str, str]) -> str:
-    parts = [lead, *(f"{label}: {value}" for label, value in labelled.items() if value)]
-    return "\n\n".join(filter(None, parts))
+    parts = [lead] if lead else []
+    for label, value in labelled.items():
+        if value:
+            parts.append(f"{label}: {value}")
+    return "\n\n".join(parts)

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from gitnexus_kit.model import KitError
-from gitnexus_kit.notes.importers.foreign import Foreign, Store, paragraphs
+from gitnexus_kit.notes.importers.foreign import Foreign, Place, Store, paragraphs
 
 FOLDER = ".sidegraph"
 _NEWEST_FORMAT = 2
@@ -65,13 +65,18 @@ def _load(store: Store) -> Records:
     return records
 
 
-def _places(records: Records, identity: str) -> Iterator[tuple[str, list[str]]]:
+def _places(records: Records, identity: str) -> Iterator[Place]:
     bindings = records["bindings"].get(identity)
-    for binding in bindings if isinstance(bindings, list) else ():
+    if not isinstance(bindings, list):
+        return
+    for binding in bindings:
         entity = records["entity"].get(_text(binding, "entity_id"))
-        descriptor = entity.get("descriptor") if isinstance(entity, dict) else None
-        if (path := _text(descriptor, "file_path")) and binding.get("tier") == 2:
-            yield path, [_text(descriptor, "name")]
+        if not isinstance(entity, dict):
+            continue
+        descriptor = entity.get("descriptor")
+        path = _text(descriptor, "file_path")
+        if path and binding.get("tier") == 2:
+            yield Place(path, [_text(descriptor, "name")])
 
 
 def _json(store: Store, name: str, content: str) -> Any:

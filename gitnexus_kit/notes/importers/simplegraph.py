@@ -6,7 +6,7 @@ import os
 import re
 from collections.abc import Iterator
 
-from gitnexus_kit.notes.importers.foreign import Foreign, Store, paragraphs
+from gitnexus_kit.notes.importers.foreign import Foreign, Place, Store, paragraphs
 from gitnexus_kit.text import squash
 
 FOLDER = "core"
@@ -30,20 +30,29 @@ def read(store: Store) -> Iterator[Foreign]:
         for name, content in store.texts(pattern):
             if name == "graph_index.md":
                 continue
-            # Templates and guides hold examples, in comments and in code fences.
-            content = re.sub(r"(?s)<!--.*?(?:-->|\Z)", "", re.sub(r"\r\n?", "\n", content))
-            pieces = re.split(r"(?ms)(^```.*?(?:^```|\Z))", content)
-            content = "".join(p for p in pieces if not (p.startswith("```") and "## NODE:" in p))
-            _, *parts = re.split(r"(?im)^##[ \t]+NODE:[ \t]*(\S+).*$", content)
+            _, *parts = re.split(r"(?im)^##[ \t]+NODE:[ \t]*(\S+).*$", _without_examples(content))
             for identity, block in zip(parts[::2], parts[1::2], strict=True):
                 yield _record(identity, _fields(block), retired=pattern.startswith("archive"))
+
+
+def _without_examples(content: str) -> str:
+    """Templates and guides hold example records, in comments and in code fences."""
+    content = re.sub(r"\r\n?", "\n", content)
+    content = re.sub(r"(?s)<!--.*?(?:-->|\Z)", "", content)
+    kept = []
+    for piece in re.split(r"(?ms)(^```.*?(?:^```|\Z))", content):
+        if not (piece.startswith("```") and "## NODE:" in piece):
+            kept.append(piece)
+    return "".join(kept)
 
 
 def _fields(block: str) -> dict[str, str]:
     block = re.split(r"(?m)^(?:---+\s*$|##? )", block)[0]
     _, *parts = re.split(r"(?m)^(?:[-*] )?\*\*([\w ]+)(?::\*\*|\*\*:)", block)
-    values = (value.replace("_(none)_", "").strip() for value in parts[1::2])
-    return dict(zip(map(squash, parts[::2]), values, strict=True))
+    fields = {}
+    for name, value in zip(parts[::2], parts[1::2], strict=True):
+        fields[squash(name)] = value.replace("_(none)_", "").strip()
+    return fields
 
 
 def _record(identity: str, fields: dict[str, str], retired: bool) -> Foreign:
@@ -52,9 +61,13 @@ def _record(identity: str, fields: dict[str, str], retired: bool) -> Foreign:
         items = re.findall(r"`([^`]+)`", value) or re.split(r"[,\n]", value)
         return [name for item in items if (name := item.strip().removeprefix("- "))]
 
-    places = [(file, listed("symbols")) for file in listed("files")]
-    places += [(symbol, []) for symbol in listed("symbols") if re.match(r"\S+\.\w+::", symbol)]
-    places += [(folder.rstrip("/*") + "/", []) for folder in listed("paths")]
+    symbols = listed("symbols")
+    places = [Place(file, symbols) for file in listed("files")]
+    for symbol in symbols:
+        if re.match(r"\S+\.\w+::", symbol):
+            places.append(Place(symbol, []))
+    for folder in listed("paths"):
+        places.append(Place(folder.rstrip("/*") + "/", []))
     details = {label: fields.get(name, "") for name, label in _KEPT.items()}
     return Foreign(
         origin=f"simplegraph:{identity}",
