@@ -11,7 +11,7 @@ from gitnexus_kit.freshness.index import GuardedIndex
 from gitnexus_kit.git import repo as git_repo
 from gitnexus_kit.guard.act import with_activity
 from gitnexus_kit.guard.context import HookContext
-from gitnexus_kit.guard.gather import gather, with_correction, with_way_out
+from gitnexus_kit.guard.gather import gather, with_way_out
 from gitnexus_kit.model import Freshness, KitError, ToolCall, Verdict
 from gitnexus_kit.policy.questions import graph_call
 
@@ -37,12 +37,10 @@ def decide_call(
     context = HookContext(
         call=call, repo=repo, settings=current, route="api", started=time.monotonic()
     )
-    found = gather(context, graph_call(name, tool, call.arguments, current))
-    if found.verdict().action == "block":
-        found = with_activity(with_way_out(context, found))
-    elif found.verdict().action == "warn":
-        found = with_correction(found)
-    return found.verdict()
+    findings = gather(context, graph_call(name, tool, call.arguments, current))
+    if findings.verdict().action == "block":
+        findings = with_activity(with_way_out(context, findings))
+    return findings.verdict()
 
 
 def _open(

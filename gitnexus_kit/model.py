@@ -129,40 +129,6 @@ class Freshness(Record):
         return tuple(sorted((*self.changed, *self.added, *self.deleted)))
 
 
-class Correction(Record):
-    """What the drift means for one question."""
-
-    # unknown: nothing can be said. touched: the answer is wrong in a way that cannot be told.
-    outcome: Literal["unaffected", "moved", "corrected", "touched", "unknown"]
-    definitions: tuple[Any, ...] = ()  # see symbols/effects.py
-    links: tuple[Any, ...] = ()
-    labels: dict[Any, str] | None = None  # for the nodes whose bare name is ambiguous
-    asked: frozenset[Any] = frozenset()  # the nodes that the question names
-    edited: tuple[str, ...] = ()  # the files that make it `touched`
-    compared: int = 0  # files
-    rest: Freshness | None = None  # with only the drifting files that could not be compared
-    why_unread: str = ""  # of the first of those
-
-
-class Facts(Record):
-    """Everything that the policy needs to know, gathered beforehand."""
-
-    freshness: Freshness
-    touched: tuple[str, ...] = ()  # drifting files that bear on the question
-    correction: Correction | None = None
-    redirect: str = ""  # the argument to pass, when another checkout would answer
-    unchecked: str = ""  # why a fresh index would not vouch for the answer
-    elsewhere: bool = False  # the index is that of another checkout than the agent's
-    is_visit: bool = False  # the agent has no checkout with an index
-    refresh: Activity = "idle"
-    running_seconds: float = 0.0
-    search_gap: str = ""  # why keyword search finds nothing, with the fix
-    unregistered: bool = False  # no server knows this checkout until it is refreshed
-    last_refresh_seconds: float | None = None
-    way_out: bool = True  # whether a refresh or a fallback could be recorded
-    program: str = "gitnexus-kit"  # how the agent's shell reaches the kit
-
-
 class Verdict(Record):
     """The answer to a call. `rule` is a stable id; `counters` name scorecard counts."""
 

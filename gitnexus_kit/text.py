@@ -47,7 +47,7 @@ def current_text(root: str, path: str) -> str | None:
         content = read_bytes(full, MOST_SEARCHED_BYTES) if os.path.isfile(full) else None
     except (OSError, KitError):
         return None
-    return (content or b"").decode(errors="replace")
+    return decode(content or b"", "replace")
 
 
 def decode(data: bytes, errors: str = "strict") -> str:

@@ -12,8 +12,8 @@ from gitnexus_kit import resources
 from gitnexus_kit.engines import commands
 from gitnexus_kit.engines.gitnexus import install as node
 from gitnexus_kit.engines.indexer import Invocation
-from gitnexus_kit.freshness import relevance
 from gitnexus_kit.git import repo as git_repo
+from gitnexus_kit.guard import assessing
 from gitnexus_kit.guard.answering import checkout
 from gitnexus_kit.refresh import at_commit, processes
 from gitnexus_kit.settings import load
@@ -139,7 +139,7 @@ def test_a_bare_program_is_started_by_its_full_name(box):
 
 
 def test_an_absolute_windows_path_names_a_file():
-    assert relevance.relative(r"c:\code\shop\src\a.py", r"C:\code\shop") == "src/a.py"
+    assert assessing.relative(r"c:\code\shop\src\a.py", r"C:\code\shop") == "src/a.py"
 
 
 @pytest.mark.posix

@@ -7,13 +7,14 @@ from collections.abc import Callable
 from typing import Any
 
 from gitnexus_kit import engines
+from gitnexus_kit.analysis import incremental
 from gitnexus_kit.engines.base import ANY_LINEAGE
-from gitnexus_kit.freshness import link_check, resolution, run_record, structure
-from gitnexus_kit.freshness.comparison import Comparison
+from gitnexus_kit.freshness import link_check, resolution, run_record, versions
 from gitnexus_kit.freshness.ledger import Difference, Ledger, Provenance
 from gitnexus_kit.model import KitError
 from gitnexus_kit.state import files, known_checkouts, layout, migration, records
 from gitnexus_kit.symbols import table as symbol_table
+from gitnexus_kit.symbols.outlines import Outliner
 
 Digests = dict[str, str]
 
@@ -90,13 +91,15 @@ def _unsound(
     ledger: Ledger, changes: dict[str, Difference], commit: str | None, until: float
 ) -> dict[str, str]:
     repo, engine = ledger.repo, ledger.engine
-    versions = Comparison(ledger, until).versions(changes, commit)
-    reasons = structure.reaching(ledger, versions)
     table = symbol_table.open_latest(repo, engine.name)
-    if reasons or not (changes and table and engine.loses_links):
-        return reasons
+    with Outliner(repo, until) as outliner:
+        change_set = versions.change_set(ledger, outliner, changes, commit)
+        reasons = incremental.reaching_other_files(change_set)
+        if reasons or not (changes and table and engine.loses_links):
+            return reasons
+        expected = link_check.Expected(table, change_set)
     try:
         now = engines.indexer_of(engine.name).symbols(repo, [])
     except KitError:
         return dict.fromkeys(changes, "could not be checked in the graph")
-    return link_check.Earlier.of(table, versions).wrong_in(now, engine.resolves_all)
+    return expected.wrong_in(now, engine.resolves_all)

@@ -14,6 +14,7 @@ from gitnexus_kit.state import files, layout
 
 _MOST_KEPT_FILES = 2000
 _NOT_IN_GIT = b"-"
+_SPARED = "spared"  # lists the copies that outlive the next index
 
 
 def fetch(
@@ -38,6 +39,7 @@ def keep_uncommitted(ledger: Ledger, digests: dict[str, str]) -> None:
     if files.read(marker) == ledger.info.stamp.encode():
         return
     wanted = {_name(digest) for digest in digests.values()} if os.path.exists(marker) else set()
+    wanted.update(files.read(_path(ledger, _SPARED)).decode(errors="replace").split())
     for name in files.names_in(os.path.dirname(marker)):
         if name not in wanted:
             files.remove(os.path.join(os.path.dirname(marker), name))
@@ -47,6 +49,20 @@ def keep_uncommitted(ledger: Ledger, digests: dict[str, str]) -> None:
         if content is not None and ledger.digest_of(content) == digests[path]:
             files.try_write(_path(ledger, digests[path]), zlib.compress(content, 1))
     files.try_write(marker, ledger.info.stamp.encode())
+
+
+def keep_through_run(ledger: Ledger) -> None:
+    """Both versions of each drifting file, so that answers are corrected until a refresh shows."""
+    differences = ledger.all_differences()
+    indexed = {path: digest for path, (digest, _) in differences.items() if digest}
+    fetch(ledger, indexed)
+    spared = set(map(_name, indexed.values()))
+    for path, (_, digest) in differences.items():
+        content = _content(ledger.repo.path(path)) if digest else None
+        if digest and content is not None and ledger.digest_of(content) == digest:
+            files.try_write(_path(ledger, digest), zlib.compress(content, 1))
+            spared.add(_name(digest))
+    files.try_write(_path(ledger, _SPARED), " ".join(spared).encode())
 
 
 def _content(path: str) -> bytes | None:

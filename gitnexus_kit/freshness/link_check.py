@@ -1,90 +1,113 @@
-"""Holds the links that an incremental run left against the outlines of the files that it took."""
+"""Holds the links that an incremental run left against what the resolver expects of its changes."""
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+import sys
+from collections import defaultdict
+from typing import NamedTuple
 
-from gitnexus_kit.freshness.structure import Versions
-from gitnexus_kit.symbols import difference
-from gitnexus_kit.symbols.outline import CALLED, LOCAL, Outline
+from gitnexus_kit.analysis import join
+from gitnexus_kit.analysis.change_set import ChangeSet
+from gitnexus_kit.analysis.file_change import FileChange
+from gitnexus_kit.analysis.graph import Change, Link, Status
+from gitnexus_kit.analysis.indexed_graph import IndexedGraph
+from gitnexus_kit.analysis.resolver import Possible, Resolved
 from gitnexus_kit.symbols.table import Linked, Symbols, SymbolTable
 from gitnexus_kit.text import quote
 
-_Ends = tuple[str, str, str, str, str]  # a link without its lines, which may have moved
 
+class Ends(NamedTuple):
+    """A link without its lines, which may have moved."""
 
-@dataclass(frozen=True)
-class Earlier:
-    """What the table from before the run has on some changes, which must not reach other files."""
-
-    sides: dict[str, tuple[Outline, Outline]]
-    links: dict[str, set[_Ends]]
-    fixed_edges: str
+    kind: str
+    source_path: str
+    source_name: str
+    target_path: str
+    target_name: str
 
     @classmethod
-    def of(cls, table: SymbolTable, versions: Versions) -> Earlier:
-        sides = {
-            path: pair
-            for path, (old, new) in versions.items()
-            if old and new and (pair := difference.comparable(old, new))
-        }
-        links = {p: {*map(_ends, (*table.links_from(p), *table.links_to(p)))} for p in sides}
-        return cls(sides, links, table.fixed_edges)
+    def of_row(cls, row: Linked) -> Ends:
+        return cls(row.kind, row.source_path, row.source_name, row.target_path, row.target_name)
+
+    @classmethod
+    def of_link(cls, link: Link) -> Ends:
+        kind, source, target = link
+        return cls(kind, source.path, source.name, target.path, target.name)
+
+
+class NewCall(NamedTuple):
+    holders: list[str]  # the names of the definitions around it
+    name: str
+
+
+class Expected:
+    """Taken before the run, for changes that must not reach other files."""
+
+    def __init__(self, table: SymbolTable, changes: ChangeSet) -> None:
+        self._fixed_edges = table.fixed_edges
+        effects = join.graph_changes(changes, IndexedGraph(table, sys.maxsize), most_files=0)
+        losses = (Status.LOST, Status.POSSIBLY_LOST)
+        may_go = {Ends.of_link(each.link) for each in effects.links if each.status in losses}
+        self._gone: dict[str, set[str]] = defaultdict(set)
+        for definition in effects.definitions:
+            name, path = definition.node.name, definition.node.path
+            is_away = definition.change in (Change.REMOVED, Change.OTHER_FILE)
+            if is_away and not changes.files[path].after.named(name):
+                self._gone[path].add(name)
+        self._kept: dict[str, set[Ends]] = {}
+        self._new_calls: dict[str, list[NewCall]] = {}
+        for path, file in changes.files.items():
+            held = map(Ends.of_row, (*table.links_from(path), *table.links_to(path)))
+            self._kept[path] = {ends for ends in held if not self._has_gone_end(ends)} - may_go
+            self._new_calls[path] = _new_calls(changes, file)
 
     def wrong_in(self, now: Symbols, resolves_all: bool) -> dict[str, str]:
         """By path, words that follow the file's name in a sentence.
 
         Unless the engine `resolves_all` files anew, a new call without a link counts too.
         """
-        sides, reasons = self.sides, {}
-        if self.fixed_edges and self.fixed_edges != now.fixed_edges:
-            reasons = dict.fromkeys(sides, "has other edges than calls changed")
-        held: dict[str, set[_Ends]] = {path: set() for path in sides}
-        for link in now.links:
-            for path in {link.source_path, link.target_path} & sides.keys():
-                held[path].add(_ends(link))
-        homes: dict[str, set[str]] = {}
-        for one in () if resolves_all else now.definitions:
-            homes.setdefault(one.name, set()).add(one.path)
-        for path, (old, new) in sides.items():
-            for source, holder, _, target, name in sorted(self.links[path] - held[path]):
-                is_used = source not in sides or not name or _uses(sides[source][1], holder, name)
-                if is_used and not (target in sides and name in _gone(*sides[target])):
-                    reasons[path] = f"has lost a link to {quote(name or target)}"
-            if stayed := _gone(old, new) & {ends[4] for ends in held[path] if ends[3] == path}:
+        reasons = {}
+        if self._fixed_edges and self._fixed_edges != now.fixed_edges:
+            reasons = dict.fromkeys(self._kept, "has other edges than calls changed")
+        held: dict[str, set[Ends]] = {path: set() for path in self._kept}
+        for row in now.links:
+            for path in {row.source_path, row.target_path} & held.keys():
+                held[path].add(Ends.of_row(row))
+        homes: dict[str, set[str]] = defaultdict(set)
+        for defined in () if resolves_all else now.definitions:
+            homes[defined.name].add(defined.path)
+        for path, kept in self._kept.items():
+            if lost := kept - held[path]:
+                ends = min(lost)
+                reasons[path] = f"has lost a link to {quote(ends.target_name or ends.target_path)}"
+            reached = {ends.target_name for ends in held[path] if ends.target_path == path}
+            if stayed := reached & self._gone[path]:
                 reasons[path] = f"has links to {quote(min(stayed))}, which is gone"
-            if name := _unlinked_call(path, old, new, homes, held[path]):
-                reasons[path] = f"has a new call of {quote(name)} that is not linked"
+            linked = {(e.source_name, e.target_name) for e in held[path] if e.source_path == path}
+            for holders, name in self._new_calls[path]:
+                if homes[name] - {path} and not any((each, name) in linked for each in holders):
+                    reasons[path] = f"has a new call of {quote(name)} that is not linked"
         return reasons
 
-
-def _ends(link: Linked) -> _Ends:
-    return link.source_path, link.source_name, link.kind, link.target_path, link.target_name
-
-
-def _gone(old: Outline, new: Outline) -> set[str]:
-    return {one.name for one in old.definitions} - {one.name for one in new.definitions}
+    def _has_gone_end(self, ends: Ends) -> bool:
+        is_source_gone = ends.source_name in self._gone[ends.source_path]
+        return is_source_gone or ends.target_name in self._gone[ends.target_path]
 
 
-def _uses(outline: Outline, holder: str, name: str) -> bool:
-    names = {name, *(one.alias for one in outline.imports if one.name == name)}
-    if not holder and any(one.name == name for one in outline.imports):
-        return True
-    return any(
-        use[0] in names and (holder in use[1].split(".") or not (holder or use[1]))
-        for use in outline.uses
-    )
-
-
-def _unlinked_call(
-    path: str, old: Outline, new: Outline, homes: dict[str, set[str]], held: set[_Ends]
-) -> str:
-    linked = {(holder, name) for source, holder, _, _, name in held if source == path}
-    originals = {one.alias: one.name for one in new.imports if one.alias and one.name}
-    for used, holder, _, flags, _ in difference.uses_only_in(new, old):
-        name = originals.get(used, used)
-        is_ours = homes.get(name, set()) - {path}
-        is_linked = any((each, name) in linked for each in holder.split("."))
-        if flags & (CALLED | LOCAL) == CALLED and is_ours and not is_linked:
-            return name
-    return ""
+def _new_calls(changes: ChangeSet, file: FileChange) -> list[NewCall]:
+    """An engine may link a call by its bare name, so one that leads to a library counts too."""
+    earlier = {
+        (use.holder, use.receiver, use.name) for use in file.before.outline.uses if use.is_call
+    }
+    calls = []
+    for use in file.after.outline.uses:
+        if not use.is_call or (use.holder, use.receiver, use.name) in earlier:
+            continue
+        outcome = changes.resolve(file, use)
+        names = {use.name}
+        if isinstance(outcome, Resolved):
+            names = {outcome.symbols[0].name}
+        elif isinstance(outcome, Possible):
+            names = set(outcome.names)
+        calls += [NewCall(use.holder.split("."), name) for name in sorted(names)]
+    return calls

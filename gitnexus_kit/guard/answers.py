@@ -5,12 +5,14 @@ from __future__ import annotations
 import os
 
 from gitnexus_kit import engines
+from gitnexus_kit.freshness import drift
 from gitnexus_kit.freshness.index import LONGEST_SECONDS, GuardedIndex, Inspection
 from gitnexus_kit.guard import documents
 from gitnexus_kit.guard.answering.checkout import answering_checkout
 from gitnexus_kit.guard.context import HookContext
 from gitnexus_kit.model import Freshness, GraphCall, Verdict
 from gitnexus_kit.policy import messages
+from gitnexus_kit.policy.modes import mode_of
 from gitnexus_kit.settings import Settings
 from gitnexus_kit.state import files
 from gitnexus_kit.text import current_text, has_word, squash
@@ -29,15 +31,18 @@ def mark(context: HookContext, call: GraphCall) -> list[Verdict]:
         return []
     index = GuardedIndex(checkout.repo, engines.get(call.engine), checkout.settings)
     inspection = index.inspect(LONGEST_SECONDS)
-    uncorrected, told = inspection.freshness, None
-    is_live = index.settings.mode == "live" and not (call.subject_unknown or call.follows_change)
-    if is_live and (uncorrected.drifting or uncorrected.unseen):
-        from gitnexus_kit.guard.correct import correction
+    uncorrected, assessment = inspection.freshness, None
+    is_assessed = not (call.subject_unknown or call.follows_change)
+    was_corrected = mode_of(index.settings).corrects and is_assessed
+    if was_corrected and (uncorrected.drifting or uncorrected.unseen):
+        from gitnexus_kit.guard import assessing  # an answer without drift is spared these imports
 
-        told = correction(call, index, inspection, index.settings.aside_timeout_seconds)
-        if told.rest and told.outcome not in ("unknown", "touched"):  # the rest was said before
-            gone = uncorrected.deleted if call.shape == "search" else told.rest.deleted
-            uncorrected = told.rest.replace(deleted=gone)
+        seconds = index.settings.aside_timeout_seconds
+        assessment = assessing.assessment(call, index, inspection, seconds)
+        if assessment.is_explained:  # the rest was said before the call
+            rest = drift.narrowed(uncorrected, {path for path, _ in assessment.not_compared})
+            gone = uncorrected.deleted if call.shape == "search" else rest.deleted
+            uncorrected = rest.replace(deleted=gone)
     verdicts = [_stale_parts(call, answer, uncorrected), _stale_documents(call, answer, inspection)]
     if call.follows_change and inspection.freshness.drifting:
         verdicts.append(_marked(messages.changed_within_line(inspection.freshness)))
@@ -47,7 +52,7 @@ def mark(context: HookContext, call: GraphCall) -> list[Verdict]:
     if found_no_caller(context.settings, call, answer):
         from gitnexus_kit.guard import unlinked_callers
 
-        verdicts.append(unlinked_callers.hint(context, call, index, told))
+        verdicts.append(unlinked_callers.hint(call, index, assessment))
     return [verdict for verdict in verdicts if verdict]
 
 

@@ -6,8 +6,9 @@ from gitnexus_kit import resources
 from gitnexus_kit.freshness.index import indexes_in_use
 from gitnexus_kit.guard import gates
 from gitnexus_kit.guard.context import HookContext
-from gitnexus_kit.model import Facts, Verdict
+from gitnexus_kit.model import Verdict
 from gitnexus_kit.policy.brief import brief
+from gitnexus_kit.policy.facts import Facts
 from gitnexus_kit.refresh import requests
 from gitnexus_kit.settings.gates import GATES
 from gitnexus_kit.state import files, seen_calls

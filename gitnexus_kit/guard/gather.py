@@ -1,41 +1,77 @@
-"""The first step of judging a graph call: finds out all that the policy needs to know."""
+"""Finds out all that the policy needs to know about a graph call: locate, inspect, assess."""
 
 from __future__ import annotations
 
 import os
 import time
+from typing import Any, NamedTuple
 
 from gitnexus_kit import deadline, engines, resources
+from gitnexus_kit.analysis.assessment import Effect
+from gitnexus_kit.freshness import drift
 from gitnexus_kit.freshness.index import LONGEST_SECONDS, GuardedIndex, Inspection, time_limit
+from gitnexus_kit.guard import during_refresh
 from gitnexus_kit.guard.answering.checkout import AnsweringCheckout, answering_checkout
 from gitnexus_kit.guard.context import HookContext
-from gitnexus_kit.model import Facts, GraphCall, Record, Verdict
+from gitnexus_kit.model import GraphCall, Verdict
 from gitnexus_kit.policy import decide as policy
-from gitnexus_kit.state import files, layout
+from gitnexus_kit.policy.facts import Facts
+from gitnexus_kit.policy.modes import mode_of
+from gitnexus_kit.state import files, layout, why
 
 
-class Findings(Record):
+class Findings(NamedTuple):
     call: GraphCall
-    index: GuardedIndex  # the one that will answer
+    guarded: GuardedIndex  # the index that will answer
     inspection: Inspection
     facts: Facts
     checked_at: float
 
     def verdict(self) -> Verdict:
-        return policy.decide(self.call, self.index.settings, self.facts)
+        return policy.decide(self.call, self.guarded.settings, self.facts)
 
-    def adding(self, **facts: object) -> Findings:
-        return self.replace(facts=self.facts.replace(**facts))
+    def adding(self, **facts: Any) -> Findings:
+        return self._replace(facts=self.facts._replace(**facts))
 
 
-def gather(context: HookContext, call: GraphCall, within: float = LONGEST_SECONDS) -> Findings:
-    checked_at, limit = time.time(), time_limit(context.settings, within)
+def gather(
+    context: HookContext, call: GraphCall, within: float = LONGEST_SECONDS, has_waited: bool = False
+) -> Findings:
+    limit = time_limit(context.settings, within)
+    checkout = _locate(context, call, limit)
+    why.note("locate", f"{checkout.repo.root} {checkout.redirect} {checkout.unchecked}")
+    findings = _inspect(context, call, checkout, within).adding(has_waited=has_waited)
+    why.note("inspect", findings.facts.freshness)
+    findings = _assess(findings, limit, may_take_table=within == LONGEST_SECONDS)
+    why.note("assess", findings.facts.assessment)
+    touched = _touched_by_words(findings, limit)
+    why.note("words", touched)
+    return findings.adding(touched=touched)
+
+
+def with_way_out(context: HookContext, findings: Findings) -> Findings:
+    """What only the message of a block needs."""
+    return findings.adding(
+        last_refresh_seconds=findings.guarded.history().seconds,
+        way_out=files.try_write(layout.WRITABLE.of(context.repo), b"yes"),
+        program=resources.program_for_shell(context.repo.root if context.is_visit else ""),
+    )
+
+
+def _locate(context: HookContext, call: GraphCall, limit: float) -> AnsweringCheckout:
     try:
-        checkout = deadline.within(limit, lambda: answering_checkout(context, call))
+        return deadline.within(limit, lambda: answering_checkout(context, call))
     except deadline.OutOfTime:
         cause = "finding the graph that will answer takes longer than a call may wait"
-        home = AnsweringCheckout(repo=context.repo, settings=context.settings)
-        checkout = home.replace(unchecked=cause, unrelated=True)
+        return AnsweringCheckout(
+            repo=context.repo, settings=context.settings, unchecked=cause, unrelated=True
+        )
+
+
+def _inspect(
+    context: HookContext, call: GraphCall, checkout: AnsweringCheckout, within: float
+) -> Findings:
+    checked_at = time.time()
     index = GuardedIndex(checkout.repo, engines.get(call.engine), checkout.settings)
     # The way out that a block names is taken in the agent's own checkout.
     asked_from = None if checkout.repo is context.repo else context.repo
@@ -52,75 +88,76 @@ def gather(context: HookContext, call: GraphCall, within: float = LONGEST_SECOND
     )
     if checkout.redirect and inspection.freshness.state != "missing":
         is_known = engines.calls_of(call.engine).is_known(checkout.repo.root, os.environ)
-        facts = facts.replace(unregistered=not is_known)
-    found = Findings(
-        call=call, index=index, inspection=inspection, facts=facts, checked_at=checked_at
-    )
-    is_live = index.settings.mode == "live" and not call.writes and not checkout.unchecked
-    if is_live and inspection.freshness.state != "fresh":
-        found = _live(found, limit, may_take_table=within == LONGEST_SECONDS)
-    elif (inspection.freshness.drifting and call.shape == "changes") or (
-        is_live and inspection.freshness.unseen
+        facts = facts._replace(unregistered=not is_known)
+    return Findings(call, index, inspection, facts, checked_at)
+
+
+def _assess(findings: Findings, limit: float, may_take_table: bool) -> Findings:
+    call, index, freshness = findings.call, findings.guarded, findings.facts.freshness
+    is_question_known = not call.subject_unknown or call.shape == "changes"
+    if (
+        call.writes
+        or not is_question_known
+        or (freshness.state == "fresh" and not freshness.unseen)
     ):
-        found = _corrected(found, limit)
-    return found.adding(touched=_touched(found, limit))
+        return findings
 
+    from gitnexus_kit.guard import assessing  # a call without drift is spared these imports
 
-def with_correction(found: Findings) -> Findings:
-    """Adds what the drift means for the question, which only `live` needs for its verdict."""
-    freshness = found.facts.freshness
-    if found.facts.correction or found.call.writes or not (freshness.drifting or freshness.unseen):
-        return found
-    return _corrected(found, found.index.settings.aside_timeout_seconds)
-
-
-def with_way_out(context: HookContext, found: Findings) -> Findings:
-    """What only the message of a block needs."""
-    return with_correction(found).adding(
-        last_refresh_seconds=found.index.history().seconds,
-        way_out=files.try_write(layout.WRITABLE.of(context.repo), b"yes"),
-        program=resources.program_for_shell(context.repo.root * context.is_visit),
-    )
-
-
-def _live(found: Findings, limit: float, may_take_table: bool) -> Findings:
-    from gitnexus_kit.guard import correct, during_refresh
-
-    if earlier := during_refresh.earlier_index(found.index, found.inspection, limit):
-        tried = found.replace(inspection=earlier).adding(freshness=earlier.freshness)
-        tried = _corrected(tried, limit)
-        if tried.facts.correction and tried.facts.correction.outcome != "unknown":
-            return tried
-    if not found.facts.freshness.drifting:
-        return found
+    keeps_earlier_index = mode_of(index.settings).corrects and not findings.facts.unchecked
+    if keeps_earlier_index and (earlier := _against_earlier_index(findings, limit)):
+        return earlier
+    if not (freshness.drifting or freshness.unseen):
+        return findings
+    if not policy.needs_assessment(call, index.settings, findings.facts):
+        return _with_assessment(findings, index.settings.aside_timeout_seconds)
     if may_take_table:
-        correct.take_table(found.index, found.inspection, limit)
-    return _corrected(found, limit)
+        assessing.take_table(index, findings.inspection, limit)
+    return _with_assessment(findings, limit)
 
 
-def _corrected(found: Findings, seconds: float) -> Findings:
-    from gitnexus_kit.guard.correct import correction
+def _against_earlier_index(findings: Findings, limit: float) -> Findings | None:
+    """Around a refresh, the server may still answer from the index before it."""
+    if findings.facts.freshness.state == "fresh":
+        return None
+    earlier = during_refresh.earlier_index(findings.guarded, findings.inspection, limit)
+    if earlier is None:
+        return None
+    tried = findings._replace(inspection=earlier).adding(freshness=earlier.freshness)
+    tried = _with_assessment(tried, limit)
+    assessment = tried.facts.assessment
+    return tried if assessment and assessment.effect is not Effect.UNKNOWN else None
 
-    if found.call.subject_unknown and found.call.shape != "changes":
-        return found
-    return found.adding(correction=correction(found.call, found.index, found.inspection, seconds))
+
+def _with_assessment(findings: Findings, seconds: float) -> Findings:
+    from gitnexus_kit.guard import assessing
+
+    assessment = assessing.assessment(findings.call, findings.guarded, findings.inspection, seconds)
+    if not assessment.is_explained:
+        return findings.adding(assessment=assessment)
+    not_compared = {path for path, _ in assessment.not_compared}
+    unexplained = drift.narrowed(findings.facts.freshness, not_compared)
+    return findings.adding(assessment=assessment, unexplained=unexplained)
 
 
-def _touched(found: Findings, limit: float) -> tuple[str, ...]:
-    call, settings, ledger = found.call, found.index.settings, found.inspection.ledger
-    freshness = policy.judged_by_file(call, settings, found.facts)
+def _touched_by_words(findings: Findings, limit: float) -> tuple[str, ...]:
+    """For the drifting files that the assessment does not speak for, and for a rewriting tool."""
+    call, facts, ledger = findings.call, findings.facts, findings.inspection.ledger
+    freshness = facts.unexplained or facts.freshness
     if call.writes:  # a file that the engine does not see is left out of its rewriting
         freshness = freshness.replace(added=(*freshness.added, *freshness.unseen))
-    matters = policy.target_matters(call, settings, len(freshness.drifting))
     is_blocked_anyway = freshness.phase == "must_refresh" and not call.writes
-    if not matters or is_blocked_anyway:
+    matters = policy.target_matters(call, findings.guarded.settings, len(freshness.drifting))
+    if is_blocked_anyway or not matters:
         return ()
     if call.subject_unknown or not ledger:
         return freshness.drifting
 
-    from gitnexus_kit.freshness import relevance
+    from gitnexus_kit.freshness import changed_words
+    from gitnexus_kit.guard import assessing
 
+    asked = assessing.with_relative_files(call, freshness.root)
     try:
-        return deadline.within(limit, lambda: relevance.touched(call, freshness, ledger))
+        return deadline.within(limit, lambda: changed_words.touched(asked, freshness, ledger))
     except deadline.OutOfTime:
         return freshness.drifting  # none of them was ruled out

@@ -15,16 +15,20 @@ from gitnexus_kit.model import KitError, Verdict
 from gitnexus_kit.policy import messages
 from gitnexus_kit.settings.values import kind_of
 from gitnexus_kit.state import clone_cache, stats
-from gitnexus_kit.text import name_some, quote
+from gitnexus_kit.text import current_text, name_some, quote
 
 RULE = "ignored-source"
 
 
-def warning(found: Findings) -> Verdict | None:
-    ledger, names, settings = found.inspection.ledger, found.call.targets, found.index.settings
+def warning(findings: Findings) -> Verdict | None:
+    ledger, names, settings = (
+        findings.inspection.ledger,
+        findings.call.targets,
+        findings.guarded.settings,
+    )
     if not (names and ledger and ledger.has_digests):
         return None
-    rule_files = settings.catalog[found.index.name]["ignoreFiles"]
+    rule_files = settings.catalog[findings.guarded.name]["ignoreFiles"]
     ignored = {}
     try:
         ignored = _ignored_by_file(ledger, rule_files)
@@ -63,11 +67,16 @@ def _ignored_by_file(ledger: Ledger, rule_files: list[str]) -> dict[str, list[st
 def _lines_about(
     ledger: Ledger, ignored: dict[str, list[str]], names: tuple[str, ...]
 ) -> list[str]:
-    from gitnexus_kit.git import search
+    from gitnexus_kit.analysis.search import Words  # few checkouts ignore tracked source
 
-    lines = []
+    sought, lines = Words(names), []
     for rule_file, paths in ignored.items():
-        if holding := search.files_naming(ledger.repo.root, set(names), set(paths).__contains__):
+        holding = []
+        for path in paths:
+            content = current_text(ledger.repo.root, path)
+            if content is None or sought.among(content):
+                holding.append(path)
+        if holding:
             lines.append(
                 f"{quote(rule_file)} keeps {name_some(holding)} out of the graph, and "
                 f"{' or '.join(map(quote, names))} occurs there. Read that where it matters."

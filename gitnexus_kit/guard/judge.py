@@ -1,4 +1,4 @@
-"""Judges a graph call in three steps: gather the facts, decide, act."""
+"""Judges a graph call for hooks and the proxy: gather, decide, act, and log the verdict."""
 
 from __future__ import annotations
 
@@ -8,11 +8,12 @@ from gitnexus_kit import engines, hosts
 from gitnexus_kit.freshness.index import GuardedIndex
 from gitnexus_kit.guard import during_refresh, ignored_source, lagging_parts
 from gitnexus_kit.guard.context import HookContext
-from gitnexus_kit.guard.gather import Findings, gather, with_correction
-from gitnexus_kit.model import Facts, GraphCall, Verdict
+from gitnexus_kit.guard.gather import Findings, gather
+from gitnexus_kit.model import GraphCall, Verdict
 from gitnexus_kit.policy import decide as policy
 from gitnexus_kit.policy import messages
-from gitnexus_kit.state import events, files, layout
+from gitnexus_kit.policy.facts import Facts
+from gitnexus_kit.state import events, files, layout, why
 
 
 def judge_all(context: HookContext, calls: list[GraphCall]) -> list[Verdict]:
@@ -39,19 +40,21 @@ def _judge(context: HookContext, call: GraphCall) -> list[Verdict]:
     if call.tool_class == "housekeeping":
         context.record(policy.HOUSEKEEPING, identity, engine=call.engine, tool=tool)
         return [policy.HOUSEKEEPING]
+    why.note("recognise", call)
     gaps = []
     try:
-        found, waited = _act(context, gather(context, call))
-        verdict, facts = found.verdict(), found.facts
-        spared = policy.live_would_spare(verdict, call, found.index.settings, facts)
+        findings, waited = _act(context, gather(context, call))
+        verdict, facts = findings.verdict(), findings.facts
+        spared = policy.live_would_spare(verdict, call, findings.guarded.settings, facts)
         if verdict.action != "block":
-            gaps = [ignored_source.warning(found), lagging_parts.warning(found)]
+            gaps = [ignored_source.warning(findings), lagging_parts.warning(findings)]
     except Exception as error:
         events.record_error(context.repo, context.call.host, error)
         own = GuardedIndex(context.repo, engines.get(call.engine), context.settings)
         failed = own.unknown("the guard failed; `gitnexus-kit doctor` has the error")
         facts, waited, spared = Facts(freshness=failed.freshness), 0, False
         verdict = policy.decide(call, context.settings, facts)
+    why.note("verdict", verdict)
     freshness = facts.freshness
     about = {"engine": call.engine, "tool": tool, "state": freshness.state}
     context.record(verdict, identity, waited, **about, **({"spared": True} if spared else {}))
@@ -72,34 +75,34 @@ def _channel(context: HookContext) -> str:
     return context.call.kind if is_kept else ""
 
 
-def _act(context: HookContext, found: Findings) -> tuple[Findings, float]:
+def _act(context: HookContext, findings: Findings) -> tuple[Findings, float]:
     """The findings that the verdict rests on in the end, and the seconds waited for them."""
-    verdict, waited = found.verdict(), 0.0
-    if policy.may_need_refresh(verdict, found.index.settings, found.facts):
+    verdict, waited = findings.verdict(), 0.0
+    if policy.may_need_refresh(verdict, findings.guarded.settings, findings.facts):
         from gitnexus_kit.guard import act
 
-        found, waited = act.wait_for_refresh(context, found)
-        found = act.start_refresh(context, found)
-    tool = found.index.settings.catalog[found.index.name]["tools"].get(found.call.tool, {})
-    if tool.get("needsHead") and found.index.lags_head(found.facts.freshness):
+        findings, waited = act.wait_for_refresh(context, findings)
+        findings = act.start_refresh(context, findings)
+    tool = findings.guarded.settings.catalog[findings.guarded.name]["tools"].get(
+        findings.call.tool, {}
+    )
+    if tool.get("needsHead") and findings.guarded.lags_head(findings.facts.freshness):
         from gitnexus_kit.guard import act
 
-        waited += act.catch_up_with_head(context, found)
-    if found.verdict().action != "block":
-        waited += _outwait_old_graph(found)
-    if found.verdict().action == "warn":
-        found = with_correction(found)
-    return found, waited
+        waited += act.catch_up_with_head(context, findings)
+    if findings.verdict().action != "block":
+        waited += _outwait_old_graph(findings)
+    return findings, waited
 
 
-def _outwait_old_graph(found: Findings) -> float:
-    index, ledger = found.index, found.inspection.ledger
-    if not ledger or not engines.calls_of(index.name).reload_seconds or found.call.shell_dir:
+def _outwait_old_graph(findings: Findings) -> float:
+    index, ledger = findings.guarded, findings.inspection.ledger
+    if not ledger or not engines.calls_of(index.name).reload_seconds or findings.call.shell_dir:
         return 0
-    is_of_old_graph = found.inspection.being_indexed is not None
+    is_of_old_graph = findings.inspection.being_indexed is not None
     if is_of_old_graph and during_refresh.old_graph_seconds(index, index.ledger()):
         return 0  # it is corrected for that graph, and the server looks no sooner for this call
     time.sleep(left := 0 if is_of_old_graph else during_refresh.old_graph_seconds(index, ledger))
     # The time of the check, not of now: a refresh that ended in between was not seen by it.
-    files.touch(layout.LAST_QUERY.of(index.repo, index.name), found.checked_at)
+    files.touch(layout.LAST_QUERY.of(index.repo, index.name), findings.checked_at)
     return left

@@ -12,20 +12,22 @@ FLOWS_RULE = "stale-flows"
 EXTRACTION_RULE = "stale-extraction"
 
 
-def asks_for_lagging_flows(found: Findings) -> bool:
-    tool = found.index.settings.catalog[found.index.name]["tools"].get(found.call.tool, {})
-    return bool(tool.get("needsFlows")) and found.inspection.flows_lag
+def asks_for_lagging_flows(findings: Findings) -> bool:
+    tool = findings.guarded.settings.catalog[findings.guarded.name]["tools"].get(
+        findings.call.tool, {}
+    )
+    return bool(tool.get("needsFlows")) and findings.inspection.flows_lag
 
 
-def warning(found: Findings) -> Verdict | None:
-    if asks_for_lagging_flows(found):
+def warning(findings: Findings) -> Verdict | None:
+    if asks_for_lagging_flows(findings):
         message = messages.signed(
             FLOWS_RULE,
             "The graph's flows and communities are older than its symbols, so this answer may lack "
             f"steps, flows or members. To renew them: {resources.program_for_shell()} refresh",
         )
         return Verdict(action="warn", rule=FLOWS_RULE, message=message)
-    ledger = found.inspection.ledger
+    ledger = findings.inspection.ledger
     if ledger and ledger.info.outdated_extractions:
         message = messages.signed(
             EXTRACTION_RULE,

@@ -7,6 +7,7 @@ import os
 from gitnexus_kit.freshness.index import Inspection, indexes_in_use
 from gitnexus_kit.git.repo import is_rebasing
 from gitnexus_kit.guard.context import HookContext
+from gitnexus_kit.policy.modes import mode_of
 from gitnexus_kit.refresh import requests
 from gitnexus_kit.symbols import table as symbol_table
 
@@ -32,7 +33,7 @@ def refresh_if_drifting(context: HookContext) -> None:
 
 def _lacks_symbol_table(context: HookContext, inspection: Inspection) -> bool:
     """An index that was built without the kit has none. Gates, notes and `live` need one."""
-    gated = context.settings.mode == "live" or any(
+    gated = mode_of(context.settings).corrects or any(
         level != "off" for level in context.settings.gates.values()
     )
     ledger = inspection.ledger

@@ -2,94 +2,75 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+import sys
+import time
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
+from gitnexus_kit.analysis import broken, meanings
+from gitnexus_kit.analysis.change_set import ChangeSet
+from gitnexus_kit.analysis.file_change import FileChange
+from gitnexus_kit.analysis.graph import Change
+from gitnexus_kit.analysis.uses_of import Site, Uses
 from gitnexus_kit.freshness.index import GuardedIndex
 from gitnexus_kit.git import trees
-from gitnexus_kit.impact import broken, callers, wording
-from gitnexus_kit.impact.report import Report, Symbol
+from gitnexus_kit.impact import wording
+from gitnexus_kit.impact.callers import Callers
+from gitnexus_kit.impact.comparison import Comparison
+from gitnexus_kit.impact.report import PossibleCaller, Report, Step, Symbol, Use
 from gitnexus_kit.impact.sides import Sides
-from gitnexus_kit.impact.sources import Sources
 from gitnexus_kit.notes import review
 from gitnexus_kit.refresh import session, symbols
 from gitnexus_kit.refresh.log import RefreshLog
-from gitnexus_kit.symbols import difference
 from gitnexus_kit.symbols.languages import language_of
-from gitnexus_kit.symbols.outline import Definition, Outline, Use
+from gitnexus_kit.symbols.outline import Definition
+from gitnexus_kit.symbols.outlines import Outliner
 
+_SECONDS = 300
 _ORDER = ("removed", "signature", "body", "added")
-_CALLABLE = ("function", "method")
 
 
-def report(index: GuardedIndex, compared: Sides, skip: Sequence[str] = ()) -> Report:
+class Changed(NamedTuple):
+    path: str
+    definition: Definition
+    change: Change
+
+    @property
+    def symbol(self) -> meanings.Symbol:
+        return meanings.Symbol.of(self.path, self.definition)
+
+
+def report(index: GuardedIndex, sides: Sides, skip: Sequence[str] = ()) -> Report:
     """A file that matches a pattern in `skip` is not held to hide a finding."""
-    repo = index.repo
-    sources = Sources(index, compared.base, compared.head, skip)
-    changes = [
-        (path, *found) for path, sides in sources.changed.items() for found in _changes(*sides)
-    ]
     _prepare(index)
-    graph = callers.Graph(index)
-    graph.load(sources.changed)
-    dropped = _by_name((p, difference.uses_only_in(*sides)) for p, sides in sources.changed.items())
-    changed_names = {definition.name for _, _, definition in changes}
-    named = {} if graph.is_usable else sources.naming(changed_names, may_be_gone=False)
-    present = _by_name((path, outline.uses) for path, outline in named.items())
-    notes = (
-        [checked.note for checked in review.of(repo, [(p, "") for p, _, _ in changes]).in_force]
-        if changes
-        else []
-    )
-    found = []
-    for path, change, one in changes:
-        symbol = Symbol(one.name, one.qualified, one.kind, path, one.name_line, change)
-        symbol.callers, symbol.tests = graph.reach(path, one, change != "removed")
-        symbol.add(callers.by_name(present, one.name))
-        if change != "added":
-            symbol.add(callers.by_name(dropped, one.name, lost=True))
-        symbol.notes = [
-            {"kind": note.kind, "title": note.title, "path": note.path, "approved": note.approved}
-            for note in notes
-            if any(review.bears_on(anchor, path, one.qualified) for anchor in note.anchors)
-        ]
-        found.append(symbol)
-    found.sort(key=lambda s: (_ORDER.index(s.change), -len(s.users), s.path, s.line))
-    dangling = broken.uses(sources, [(p, one) for p, change, one in changes if change == "removed"])
-    still = {(use.name, use.path) for use in dangling}
-    for symbol in (one for one in found if one.change == "removed"):
-        symbol.callers = [
-            replace(c, lost=False) if (symbol.name, c.path) in still else c for c in symbol.callers
-        ]
-    caller_gaps = list(graph.left_out)
-    if found and graph.is_usable and _differs_from_checkout(compared.head):
+    until = time.monotonic() + _SECONDS
+    with Outliner(index.repo, until) as outliner:
+        kinds = index.settings.source_kinds(index.name)
+        comparison = Comparison(sides.base, sides.head, outliner, kinds, skip)
+        changes = comparison.changes
+        broken_uses = _broken_uses(comparison)
+        callers = Callers(index, changes, until)
+        changed = _symbols(comparison, callers, broken_uses)
+    _add_notes(index, changed)
+    caller_gaps = list(callers.left_out)
+    if changed and callers.has_graph and _differs_from_checkout(sides.head):
         caller_gaps.append("Callers are those of the working tree, which differs from this commit")
-    with_symbols = {symbol.path for symbol in found}
-    top_level = [
-        path
-        for path, (old, new) in sources.changed.items()
-        if old.top_level != new.top_level and path not in with_symbols
-    ]
-    unchecked = list(dict.fromkeys(sources.unchecked))
+    with_symbols = {symbol.path for symbol in changed}
+    top_level = [path for path, file in changes.files.items() if file.has_other_top_level]
+    unchecked = list(dict.fromkeys(comparison.unchecked))
     return Report(
-        base=compared.base.commit,
-        base_ref=compared.base_ref,
+        base=sides.base.commit,
+        base_ref=sides.base_ref,
         engine=index.name,
-        files=sources.count,
-        symbols=found,
-        broken=dangling,
+        files=comparison.count,
+        symbols=changed,
+        broken=broken_uses,
         left_out=[*caller_gaps, *wording.unchecked(unchecked)],
-        top_level=top_level,
+        top_level=[path for path in top_level if path not in with_symbols],
         unchecked=unchecked,
         callers_complete=not caller_gaps,
     )
-
-
-def _differs_from_checkout(head: trees.Tree) -> bool:
-    """The graph is corrected for the working tree, and for no other commit."""
-    if isinstance(head, trees.WorkingTree):
-        return False
-    return any(map(language_of, trees.differing(head, trees.WorkingTree(head.root))))
 
 
 def _prepare(index: GuardedIndex) -> None:
@@ -99,30 +80,101 @@ def _prepare(index: GuardedIndex) -> None:
     symbols.take(index, RefreshLog(index))
 
 
-def _changes(old: Outline, new: Outline) -> Iterator[tuple[str, Definition]]:
+def _broken_uses(comparison: Comparison) -> list[Use]:
+    uses = []
+    for file, use, outcome in broken.find(comparison.changes, comparison.spread):
+        uses.append(Use(outcome.name, file.change.path, use.line, outcome.was_in))
+    return list(dict.fromkeys(uses))
+
+
+def _symbols(comparison: Comparison, callers: Callers, broken_uses: list[Use]) -> list[Symbol]:
+    changes = comparison.changes
+    changed = [each for file in changes.files.values() for each in _changed_in(changes, file)]
+    present = [each.symbol for each in changed if each.change is not Change.REMOVED]
+    earlier = [each.symbol for each in changed if each.change is not Change.ADDED]
+    now = Uses(changes.after, present, sys.maxsize)
+    # A use can only have been lost in a file that the change has reached.
+    before = Uses(changes.before, earlier, sys.maxsize, within=set(comparison.spread.files))
+    for path, cause in sorted(now.unparsed.items()):
+        if path not in comparison.spread.unparsed and path not in changes.not_compared:
+            comparison.leave_out(path, Step.SEARCH, cause)
+    still_naming = {(use.name, use.path) for use in broken_uses}
+    reported = []
+    for each in changed:
+        definition, sites = each.definition, now.sites.get(each.symbol, [])
+        sure_before = _callers_among(before.sites.get(each.symbol, []), definition)
+        is_removed = each.change is Change.REMOVED
+        reach = callers.reach(
+            each.symbol, is_removed, _callers_among(sites, definition), sure_before
+        )
+        symbol = Symbol(
+            name=definition.name,
+            qualified_name=definition.qualified,
+            kind=definition.kind.value,
+            path=each.path,
+            line=definition.name_line,
+            change=each.change.value,
+            tests=reach.tests,
+            possible_callers=_possible_callers(sites, {(c.name, c.path) for c in reach.callers}),
+        )
+        for caller in reach.callers:
+            is_broken = is_removed and (symbol.name, caller.path) in still_naming
+            symbol.callers.append(replace(caller, lost=False) if is_broken else caller)
+        reported.append(symbol)
+    reported.sort(key=lambda s: (_ORDER.index(s.change), -len(s.users), s.path, s.line))
+    return reported
+
+
+def _callers_among(sites: list[Site], definition: Definition) -> list[Site]:
+    """A mention of a type in an annotation makes no caller."""
+    return [
+        site for site in sites if site.is_sure and (site.use.is_call or not definition.kind.is_type)
+    ]
+
+
+def _possible_callers(sites: list[Site], known: set[tuple[str, str]]) -> list[PossibleCaller]:
+    possible = []
+    for file, use, is_sure in sites:
+        name = use.holder.rpartition(".")[2]
+        if not is_sure and (name, file.path) not in known:
+            possible.append(PossibleCaller(name, file.path, use.line))
+    return list(dict.fromkeys(possible))
+
+
+def _changed_in(changes: ChangeSet, file: FileChange) -> Iterator[Changed]:
     """A change to what a function defines inside itself is a change to its body."""
-    pairs = difference.paired(old.definitions, new.definitions)
-    functions = {d.qualified for d in (*old.definitions, *new.definitions) if d.kind in _CALLABLE}
-    outer, touched = [], set()
-    for before, now in pairs:
-        one, change = now or before, difference.change_of(before, now)
-        assert one
-        parts = one.holder.split(".")
-        around = functions & {".".join(parts[: at + 1]) for at in range(len(parts))}
-        if around and change not in ("", "moved"):
-            touched |= around
-        elif not around and one.kind not in ("module", "extension"):
-            outer.append((change, one))
-    for change, one in outer:
-        if change not in ("", "moved"):
-            yield "signature" if change == "bases" else change, one
-        elif one.qualified in touched:
-            yield "body", one
+    outer = []
+    with_other_body: set[str] = set()
+    for pair in changes.sure_pairs(file):
+        side = file.after if pair.after else file.before
+        functions = [
+            each for each in side.enclosing(pair.definition.holder) if each.kind.is_callable
+        ]
+        if functions and pair.change not in (None, Change.LINES):
+            with_other_body.update(function.qualified for function in functions)
+        elif not functions and not pair.definition.kind.only_groups:
+            outer.append(pair)
+    for pair in outer:
+        change = Change.SIGNATURE if pair.change is Change.BASES else pair.change
+        if change is not None and change is not Change.LINES:
+            yield Changed(file.path, pair.definition, change)
+        elif pair.definition.qualified in with_other_body:
+            yield Changed(file.path, pair.definition, Change.BODY)
 
 
-def _by_name(files: Iterable[tuple[str, Iterable[Use]]]) -> dict[str, list[tuple[str, Use]]]:
-    found: dict[str, list[tuple[str, Use]]] = {}
-    for path, uses in files:
-        for use in uses:
-            found.setdefault(use[0], []).append((path, use))
-    return found
+def _add_notes(index: GuardedIndex, changed: list[Symbol]) -> None:
+    if not changed:
+        return
+    in_force = review.of(index.repo, [(symbol.path, "") for symbol in changed]).in_force
+    for symbol in changed:
+        for note in (checked.note for checked in in_force):
+            if any(review.bears_on(a, symbol.path, symbol.qualified_name) for a in note.anchors):
+                about = {"kind": note.kind, "title": note.title, "path": note.path}
+                symbol.notes.append({**about, "approved": note.approved})
+
+
+def _differs_from_checkout(head: trees.Tree) -> bool:
+    """The graph is corrected for the working tree, and for no other commit."""
+    if isinstance(head, trees.WorkingTree):
+        return False
+    return any(map(language_of, trees.differing(head, trees.WorkingTree(head.root))))

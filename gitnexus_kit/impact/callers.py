@@ -1,137 +1,190 @@
-"""Who reaches a definition: by the graph's links, corrected for what has changed since indexing."""
+"""Who reaches a definition: by the resolver, and by the graph as it would be if indexed now."""
 
 from __future__ import annotations
 
 import sys
-import time
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import NamedTuple
 
-from gitnexus_kit.freshness import effects
-from gitnexus_kit.freshness.comparison import Comparison
+from gitnexus_kit.analysis.change_set import ChangeSet
+from gitnexus_kit.analysis.current_graph import CurrentGraph
+from gitnexus_kit.analysis.graph import GraphChanges, Node, Status
+from gitnexus_kit.analysis.indexed_graph import IndexedGraph, TooLarge, node_of
+from gitnexus_kit.analysis.meanings import Symbol
+from gitnexus_kit.analysis.resolver import Resolver
+from gitnexus_kit.analysis.uses_of import Site
+from gitnexus_kit.freshness import graph_drift
 from gitnexus_kit.freshness.index import GuardedIndex
 from gitnexus_kit.impact.report import Caller
 from gitnexus_kit.policy.messages import describe
 from gitnexus_kit.symbols import table as symbol_table
-from gitnexus_kit.symbols.effects import LinkChange
-from gitnexus_kit.symbols.graph import TYPE_KINDS, IndexedGraph, Node, TooLarge, node_of
-from gitnexus_kit.symbols.outline import CALLED, LOCAL, Definition, Outline, Use
-from gitnexus_kit.symbols.source_file import SourceFile
+from gitnexus_kit.symbols.languages import language_of
+from gitnexus_kit.symbols.outline import Definition, Kind
 from gitnexus_kit.text import is_test, name_some
 
 DEPTH = 3
 
 _TEST_DEPTH = 8
 _ENOUGH_TESTS = 50
-_SECONDS = 300
-_CONSTRUCTORS = ("constructor", "__init__", "initialize")
-
-_Step = tuple[Node, bool, bool, int]  # a source; by name; lost; the line of the use
+_LINES_OF_DOC_COMMENT = 3
+_NO_CHANGES = GraphChanges([], [], [], 0, [], {}, {}, [], has_table=False)
 
 
-class Graph:
-    """Without a usable index, `is_usable` is false and `left_out` says why."""
+class Step(NamedTuple):
+    """From a definition to one of its callers."""
 
-    def __init__(self, index: GuardedIndex) -> None:
+    source: Node
+    line: int
+    is_in_graph: bool
+    is_lost: bool = False
+
+
+class Reach(NamedTuple):
+    callers: list[Caller]
+    tests: list[Caller]  # they are sought further than callers
+
+
+class Callers:
+    """`left_out` says why callers may be missing."""
+
+    def __init__(self, index: GuardedIndex, branch: ChangeSet, until: float) -> None:
         self.left_out: list[str] = []
-        self._until, self._changes = time.monotonic() + _SECONDS, dict[Node, list[LinkChange]]()
-        self._files: dict[tuple[str, int], SourceFile] = {}
+        self._branch = branch
         inspection = index.inspect()
         ledger, freshness = inspection.ledger, inspection.freshness
-        table = (
-            symbol_table.open_table(index.repo, index.name, ledger.info.stamp) if ledger else None
-        )
-        self._graph, self._ledger = IndexedGraph(table, sys.maxsize), ledger
-        self.is_usable = bool(ledger and ledger.has_digests and table)
-        if not (ledger and self.is_usable):
-            why = describe(freshness) if freshness.cause else "The graph could not be read."
-            by_name = "Only direct callers are given, matched by name; run `gitnexus-kit refresh`"
-            self.left_out.append(f"{why} {by_name}")
-            return
-        try:
-            if len(freshness.drifting) > effects.MOST_FILES:
-                raise TooLarge
-            found = effects.of(ledger, freshness, IndexedGraph(table), self._until, {})
-        except TooLarge:
+        table, changes = None, _NO_CHANGES
+        if ledger and ledger.has_digests:
+            table = symbol_table.open_table(index.repo, index.name, ledger.info.stamp)
+        self.has_graph = table is not None
+        if not (ledger and table):
+            cause = describe(freshness) if freshness.cause else "The graph could not be read."
             self.left_out.append(
-                "The index is too far behind to correct, so callers are as indexed"
+                f"{cause} Only direct callers are given; run `gitnexus-kit refresh`"
             )
-            return
-        for link in found.links:
-            self._changes.setdefault(link[3], []).append(link)
-        if found.unread:
-            self.left_out.append(f"Calls are as indexed in {name_some(sorted(found.unread))}")
+        else:
+            try:
+                changes = graph_drift.of(ledger, freshness, table, until)
+            except TooLarge:
+                self.left_out.append(
+                    "The index is too far behind to correct, so indirect callers are as indexed"
+                )
+        if changes.not_compared:
+            self.left_out.append(
+                f"Calls are as indexed in {name_some(sorted(changes.not_compared))}"
+            )
+        self._graph = CurrentGraph(IndexedGraph(table, sys.maxsize), changes)
+        self._changed_nodes: dict[tuple[str, str], list[Node]] = defaultdict(list)
+        for change in changes.definitions:
+            for path in {change.path, change.node.path}:
+                self._changed_nodes[path, change.qualified].append(change.node)
 
-    def load(self, sides: dict[str, tuple[Outline, Outline]]) -> None:
-        """Ties both sides of each changed file to the graph's nodes."""
-        if not (self.is_usable and self._ledger):
-            return
-        versions = [(path, self._ledger.indexed_digest(path)) for path in sides]
-        outlines = Comparison(self._ledger, self._until).outlines(versions)
-        for (path, pair), indexed in zip(sides.items(), outlines, strict=True):
-            for number, side in enumerate(pair):
-                old = indexed if isinstance(indexed, Outline) else side
-                self._files[path, number] = SourceFile(self._graph, path, old, side)
-
-    def reach(
-        self, path: str, one: Definition, is_present: bool
-    ) -> tuple[list[Caller], list[Caller]]:
-        """The callers, and the tests, which are sought further."""
-        starts = self._nodes(path, one, is_present)
-        seen, level, found = set(starts), dict.fromkeys(starts, False), list[Caller]()
+    def reach(self, symbol: Symbol, is_removed: bool, now: list[Site], before: list[Site]) -> Reach:
+        """`now` and `before` are its sure uses on the two sides of the branch."""
+        side = self._branch.before if is_removed else self._branch.after
+        starts = {
+            node for each in _made_together(side, symbol) for node in self._nodes(symbol.path, each)
+        }
+        direct = self._direct_steps(starts, now, before)
+        callers: list[Caller] = []
+        tests: list[Caller] = []
+        seen = set(starts)
+        level = [(step, symbol.name, step.is_in_graph) for step in direct]
         for depth in range(1, _TEST_DEPTH + 1):
-            if depth > DEPTH and sum(is_test(caller.path) for caller in found) >= _ENOUGH_TESTS:
+            if depth > DEPTH and len(tests) >= _ENOUGH_TESTS:
                 break
-            above: dict[Node, bool] = {}
-            for target, is_guessed in level.items():
-                for node, by_name, is_lost, line in self._steps(target):
-                    # One that calls itself is its own caller, and no further step.
-                    is_new = node not in seen or (depth == 1 and node == target)
-                    if is_new and (depth == 1 or not is_lost):
-                        source = "name" if is_guessed or by_name else "graph"
-                        found.append(
-                            Caller(node[1], node[0], line, depth, source, target[1], is_lost)
-                        )
-                        if node not in seen and not (is_lost and is_present):
-                            above[node] = source == "name"
-                        seen.add(node)
+            above = []
+            for step, callee, is_in_graph in level:
+                node = step.source
+                if node in seen and depth > 1:  # one that calls itself is its own caller
+                    continue
+                source = "graph" if is_in_graph else "name"
+                caller = Caller(
+                    node.name, node.path, step.line, depth, source, callee, step.is_lost
+                )
+                if depth <= DEPTH:
+                    callers.append(caller)
+                if not step.is_lost and self._is_test(node):
+                    tests.append(caller)
+                if node not in seen and (is_removed or not step.is_lost):
+                    further = [each for each in self._steps_in_graph(node) if not each.is_lost]
+                    above += [
+                        (each, node.name, is_in_graph and each.is_in_graph) for each in further
+                    ]
+                seen.add(node)
             level = above
-        tests = [caller for caller in found if is_test(caller.path) and not caller.lost]
-        return [caller for caller in found if caller.depth <= DEPTH], tests
+        return Reach(callers, tests)
 
-    def _nodes(self, path: str, one: Definition, is_present: bool) -> set[Node]:
-        """Engines differ in whether making an object calls its class or its constructor."""
-        file = self._files.get((path, is_present))
-        if file is None:
-            return set()
-        owner = "".join(one.qualified.split(".")[-2:-1])
-        made = one.qualified if one.kind in TYPE_KINDS else one.holder
-        is_maker = one.kind in TYPE_KINDS or one.name in (*_CONSTRUCTORS, owner)
-        names = (*_CONSTRUCTORS, made.rpartition(".")[2])
-        alike = [
-            other
-            for other in file.new.definitions
-            if other.qualified == one.qualified
-            or (
-                is_maker
-                and (other.qualified == made or (other.holder == made and other.name in names))
-            )
+    def _direct_steps(self, starts: set[Node], now: list[Site], before: list[Site]) -> list[Step]:
+        """One for each caller. The resolver adds what the engine did not link."""
+        steps: dict[Node, Step] = {}
+        for node in sorted(starts):
+            for step in self._steps_in_graph(node):
+                steps.setdefault(step.source, step)
+        present = set()
+        for site in now:
+            source = self._source_of(site)
+            present.add((source.path, source.name))
+            if source not in steps or steps[source].is_lost:
+                steps[source] = Step(source, site.use.line, is_in_graph=False)
+        known = present | {(source.path, source.name) for source in steps}
+        for site in before:
+            source = self._source_of(site)
+            if (source.path, source.name) not in known:
+                steps.setdefault(source, Step(source, site.use.line, False, is_lost=True))
+        return sorted(
+            steps.values(), key=lambda step: (step.is_lost, not step.is_in_graph, step.source)
+        )
+
+    def _steps_in_graph(self, target: Node) -> Iterator[Step]:
+        changes = self._graph.changes_at(target, inward=True)
+        lost = {change.link for change in changes if change.status is Status.LOST}
+        for link in self._graph.indexed.links(target, inward=True):
+            if link.kind != "imports":
+                yield Step(link.source, link.source.line, is_in_graph=True, is_lost=link in lost)
+        for status, link, line in changes:
+            if status is Status.GAINED and link.kind != "imports":
+                yield Step(link.source, line, is_in_graph=False)
+
+    def _source_of(self, site: Site) -> Node:
+        path = site.file.path
+        for definition in site.file.enclosing(site.use.holder, site.use.line):
+            if definition.kind is not Kind.VARIABLE and not definition.kind.only_groups:
+                if nodes := self._nodes(path, definition):
+                    return min(nodes, key=lambda node: abs(node.line - definition.name_line))
+                if not site.file.is_local(definition):
+                    return Node(path, definition.name, definition.name_line, is_indexed=False)
+        return Node(path)
+
+    def _nodes(self, path: str, definition: Definition) -> list[Node]:
+        """A definition that has not changed since indexing is still at its indexed lines."""
+        lines = range(definition.first_line - _LINES_OF_DOC_COMMENT, definition.name_line + 1)
+        if changed := self._changed_nodes.get((path, definition.qualified)):
+            return changed
+        rows = self._graph.indexed.defined_in(path)
+        return [
+            node_of(row) for row in rows if row.name == definition.name and row.start_line in lines
         ]
-        nodes = {node for other in alike if (node := file.nodes.get(id(other)))}
-        held = [node_of(each) for each in self._graph.outline(path) if each.name == one.name]
-        is_placed = any(node[2] > 0 for node in nodes)
-        return nodes if is_placed or len(held) != 1 else nodes | set(held)
 
-    def _steps(self, target: Node) -> list[_Step]:
-        changes = self._changes.get(target, ())
-        lost = {link[1:4] for link in changes if link[0] == "-"}
-        held = [link for link in self._graph.links(target, inward=True) if link[0] != "imports"]
-        steps = [(link[1], False, link in lost, link[1][2]) for link in held]
-        steps += [(link[2], True, False, link[4]) for link in changes if link[0] == "+"]
-        return sorted(steps, key=lambda step: (step[2], step[1], step[0]))
+    def _is_test(self, node: Node) -> bool:
+        if is_test(node.path):
+            return True
+        if language_of(node.path) != "rust":  # where tests stand beside the code
+            return False
+        file = self._branch.after.project.source(node.path)
+        return file is not None and any(each.is_test for each in file.named(node.name))
 
 
-def by_name(uses: dict[str, list[tuple[str, Use]]], name: str, lost: bool = False) -> list[Caller]:
-    return [
-        Caller(use[1].rpartition(".")[2], path, use[2], 1, "name", name, lost)
-        for path, use in uses.get(name, ())
-        if use[3] & (CALLED | LOCAL) == CALLED
-    ]
+def _made_together(side: Resolver, symbol: Symbol) -> list[Definition]:
+    """Engines differ in whether making an object calls the class or its constructor."""
+    file = side.project.source(symbol.path)
+    if file is None:
+        return []
+    constructors = side.evaluator_for(symbol.path).rules.constructors
+    made = symbol.qualified if symbol.kind.is_type else symbol.owner
+    names = (*constructors, made.rpartition(".")[2])
+    definitions = list(file.qualified(symbol.qualified))
+    if symbol.kind.is_type or symbol.name in names:
+        definitions += file.qualified(made)
+        definitions += [definition for name in names for definition in file.member(made, name)]
+    return definitions

@@ -57,12 +57,12 @@ def _symbol(symbol: Symbol) -> str:
     lines = [f"Depth {one.depth}: {wording.caller(one, _code)}" for one in callers]
     if rest := len(symbol.callers) - len(callers):
         lines.append(f"and {rest:,} more")
-    lines += wording.tests_and_notes(symbol, _code)
+    lines += wording.details(symbol, _code)
     return f"- {wording.symbol(symbol, _code)}\n" + "".join(f"  - {line}\n" for line in lines)
 
 
 def _diagram(symbols: list[Symbol]) -> str:
-    """The most used, with some direct callers. A dotted arrow is matched by name."""
+    """The most used, with some direct callers. A dotted arrow was read from the source."""
     numbers: dict[tuple[str, str], int] = {}
 
     def box(name: str, path: str) -> str:

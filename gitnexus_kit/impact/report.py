@@ -18,7 +18,7 @@ class Caller:
     path: str
     line: int
     depth: int
-    source: str  # "graph", or "name" if some link on the way is only matched by name
+    source: str  # "graph", or "name" if some link on the way was read from the source
     calls: str  # the name that it reaches the symbol by
     lost: bool = False  # it called the symbol at the base, and no longer does
 
@@ -29,6 +29,15 @@ class Use:
     path: str
     line: int
     was_in: str
+
+
+@dataclass(frozen=True)
+class PossibleCaller:
+    """It has the name, and nothing tells where that leads."""
+
+    name: str
+    path: str
+    line: int
 
 
 class Step(str, Enum):
@@ -59,13 +68,7 @@ class Symbol:
     callers: list[Caller] = field(default_factory=list)
     tests: list[Caller] = field(default_factory=list)
     notes: list[dict[str, Any]] = field(default_factory=list)
-
-    def add(self, direct: list[Caller]) -> None:
-        """Those that it does not have yet."""
-        known = {(caller.name, caller.path) for caller in self.callers if caller.depth == 1}
-        new = list({(c.name, c.path): c for c in direct if (c.name, c.path) not in known}.values())
-        self.callers = sorted([*self.callers, *new], key=lambda caller: caller.depth)
-        self.tests += [caller for caller in new if is_test(caller.path) and not caller.lost]
+    possible_callers: list[PossibleCaller] = field(default_factory=list)
 
     @property
     def users(self) -> list[Caller]:
@@ -73,7 +76,8 @@ class Symbol:
 
     @property
     def lacks_test(self) -> bool:
-        return self.change != "removed" and not is_test(self.path) and not self.tests
+        may_be_tested = self.tests or any(is_test(each.path) for each in self.possible_callers)
+        return self.change != "removed" and not is_test(self.path) and not may_be_tested
 
     @property
     def untested(self) -> bool:

@@ -46,7 +46,7 @@ def _add_symbol(tree: Tree, symbol: Symbol) -> None:
         parent = shown.get((caller.depth - 1, caller.calls), branch)
         shown[caller.depth, caller.name] = parent.add(Text(wording.caller(caller, quote)))
     _add_rest(branch, len(symbol.callers) - _MOST_CALLERS)
-    for line in wording.tests_and_notes(symbol, quote):
+    for line in wording.details(symbol, quote):
         branch.add(Text(line, "cyan"))
 
 

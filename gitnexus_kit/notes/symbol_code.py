@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import hashlib
 import time
 from functools import cached_property
 
@@ -12,12 +11,12 @@ from gitnexus_kit.model import KitError
 from gitnexus_kit.notes import digest_search
 from gitnexus_kit.notes.indentation import Indentation, Run
 from gitnexus_kit.notes.note import digest_of
-from gitnexus_kit.state import layout
 from gitnexus_kit.symbols import languages
 from gitnexus_kit.symbols.outline import Definition, NoOutline, Outline
-from gitnexus_kit.symbols.outlines import outlines_of
+from gitnexus_kit.symbols.outlines import Outliner
 
-_WITHOUT_GRAMMAR = ("vue", "svelte", "dart", "groovy", "scala", "cr", "ex", "exs", "lua")
+# Stored digests of Vue and Svelte files are by indentation too.
+_BY_INDENTATION = ("vue", "svelte", "dart", "groovy", "scala", "cr", "ex", "exs", "lua")
 _SECONDS = 10
 
 
@@ -26,7 +25,11 @@ class ParserFailed(KitError):
 
 
 def has_symbols(path: str) -> bool:
-    return bool(languages.language_of(path)) or path.lower().rpartition(".")[2] in _WITHOUT_GRAMMAR
+    return bool(languages.language_of(path)) or _goes_by_indentation(path)
+
+
+def _goes_by_indentation(path: str) -> bool:
+    return path.lower().rpartition(".")[2] in _BY_INDENTATION
 
 
 class SymbolCode:
@@ -47,17 +50,17 @@ class SymbolCode:
         return Indentation(self._lines)
 
     def digests(self) -> dict[str, str]:
-        """By qualified name. Definitions that share a name count as one."""
+        """By qualified name. Definitions that share a name count as definition."""
         runs: dict[str, list[Run]] = {}
-        for one in self._definitions:
-            start, end = _run(one)
+        for definition in self._definitions:
+            start, end = _run(definition)
             if not self._is_whole:  # the parser may have ended it early
-                end = max(end, next(self._indentation.ends(one.name_line - 1)))
-            runs.setdefault(one.qualified, []).append((start, end))
+                end = max(end, next(self._indentation.ends(definition.name_line - 1)))
+            runs.setdefault(definition.qualified, []).append((start, end))
         return {name: self._digest(some) for name, some in runs.items()}
 
     def digest_by_indentation(self, symbol: str) -> str:
-        """For a symbol that the outline may have missed. Empty if there is none."""
+        """For a symbol that the outline may have missed. Empty if there is ndefinition."""
         runs = [] if self._is_whole else self._indentation.blocks(symbol)
         return self._digest(runs) if runs else ""
 
@@ -67,7 +70,11 @@ class SymbolCode:
         by_indentation = "" if named else self.digest_by_indentation(symbol)
         if not stored:
             return "unchecked" if named or by_indentation else "gone"
-        sure = [(one.name_line - 1, _run(one)) for one in named if not self._has_error(_run(one))]
+        sure = [
+            (definition.name_line - 1, _run(definition))
+            for definition in named
+            if not self._has_error(_run(definition))
+        ]
         runs = digest_search.find(self._indentation, symbol, stored, sure)
         if any(map(self._is_code, runs)) or (stored == by_indentation and not runs):
             return "current"
@@ -75,12 +82,14 @@ class SymbolCode:
 
     def _named(self, symbol: str) -> list[Definition]:
         """A name may lack its namespace, but `Session.login` is no trace of a deleted `login`."""
-        found = [one for one in self._definitions if one.qualified == symbol]
+        found = [definition for definition in self._definitions if definition.qualified == symbol]
         if not found:
             names = {f"{d.qualified}.{symbol}" for d in self._definitions if d.kind == "module"}
-            found = [one for one in self._definitions if one.qualified in names]
+            found = [
+                definition for definition in self._definitions if definition.qualified in names
+            ]
         if self._outline and self._outline.language == "php":  # `$name` is not `name()`
-            return [one for one in found if one.kind != "variable"] or found
+            return [definition for definition in found if definition.kind != "variable"] or found
         return found
 
     def _has_error(self, run: Run) -> bool:
@@ -91,23 +100,25 @@ class SymbolCode:
         """Lines that were put into a comment or a string have the digest that they had."""
         if not self._outline or self._has_error(run):
             return not self._indentation.is_commented_out(run[0])
-        lines = [use[2] for use in self._outline.uses] + [i.line for i in self._outline.imports]
-        lines += [one.name_line for one in self._definitions]
+        lines = [use.line for use in self._outline.uses] + [i.line for i in self._outline.imports]
+        lines += [definition.name_line for definition in self._definitions]
         return any(run[0] < line <= run[1] for line in lines)
 
     def _digest(self, runs: list[Run]) -> str:
         return digest_of(digest_search.text_of(self._lines, runs).encode())
 
 
-def _run(one: Definition) -> Run:
-    return one.first_line - 1, one.last_line
+def _run(definition: Definition) -> Run:
+    return definition.first_line - 1, definition.last_line
 
 
 def _outline_of(repo: Repo, path: str, content: bytes) -> Outline | None:
-    source = (path, hashlib.sha256(content).hexdigest(), lambda: content)
-    [result] = outlines_of(layout.OUTLINES.of(repo), time.monotonic() + _SECONDS, [source])
-    if not isinstance(result, NoOutline):
+    if _goes_by_indentation(path):
+        return None
+    with Outliner(repo, time.monotonic() + _SECONDS) as outliner:
+        result = outliner.outline(path, content)
+    if isinstance(result, Outline):
         return result
-    if result.reason in ("syntax", "no-grammar"):
-        return result.partial
-    raise (ParserFailed if result.reason in ("slow", "crashed") else KitError)(result.explanation)
+    if result is NoOutline.NO_GRAMMAR:
+        return None
+    raise (ParserFailed if result.may_pass else KitError)(result.value)

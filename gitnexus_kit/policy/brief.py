@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from gitnexus_kit.model import Facts
 from gitnexus_kit.policy import messages
+from gitnexus_kit.policy.facts import Facts
+from gitnexus_kit.policy.modes import mode_of
 from gitnexus_kit.settings import Settings
 from gitnexus_kit.text import duration
 
@@ -52,8 +53,8 @@ def _state(facts: Facts, settings: Settings) -> str:
         parts.append(f"No refresh is running; `{facts.program} refresh` starts one{took}.")
     if freshness.fallback:
         parts.append(f"Queries are not blocked, because {freshness.fallback}.")
-    elif settings.mode == "live" and freshness.drifting:
+    elif mode_of(settings).corrects and freshness.drifting:
         parts.append("Graph calls work now, and come with a correction where they need one.")
-    elif settings.mode != "warn" and freshness.phase == "must_refresh":
+    elif mode_of(settings).blocks and freshness.phase == "must_refresh":
         parts.append("Graph calls need that refresh; reading and searching work now.")
     return " ".join(parts)

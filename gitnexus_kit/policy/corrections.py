@@ -2,100 +2,153 @@
 
 from __future__ import annotations
 
-from gitnexus_kit.model import Correction, GraphCall
-from gitnexus_kit.symbols.effects import DefinitionChange, LinkChange
-from gitnexus_kit.symbols.graph import Node
-from gitnexus_kit.text import count, name_some, quote
+from collections import defaultdict
+from typing import NamedTuple
 
-_Named = tuple[str, str]  # overloads count as one
+from gitnexus_kit.analysis.assessment import Assessment, Label
+from gitnexus_kit.analysis.graph import BrokenUse, Change, DefinitionChange, Node, Status
+from gitnexus_kit.model import GraphCall
+from gitnexus_kit.text import count, name_some, quote
 
 MOST_LINES = 12
 MOST_IN_A_LINE = 6
 _LONGEST_NAME = 80
 _LONGEST_PATH = 200
-_VERBS = {"inherits": "inherits from"}
 _CHANGES = {
-    "added": ("+", "is new"),
-    "removed": ("-", "is gone"),
-    "bases": ("~", "has other bases"),
-    "signature": ("~", "has another signature"),
-    "body": ("~", "has another body"),
+    Change.ADDED: ("+", "is new"),
+    Change.REMOVED: ("-", "is gone"),
+    Change.BASES: ("~", "has other bases"),
+    Change.SIGNATURE: ("~", "has another signature"),
+    Change.BODY: ("~", "has another body"),
+}
+# The sign and the verb for each status, in the order in which they are told.
+_STATUSES = {
+    Status.GAINED: ("+", "now {verb}s"),
+    Status.LOST: ("-", "no longer {verb}s"),
+    Status.KEPT: ("+", "{verb}s"),
+    Status.POSSIBLE: ("?", "may now {verb}"),
+    Status.POSSIBLY_LOST: ("?", "may no longer {verb}"),
 }
 
 
-def lines(call: GraphCall, told: Correction, title: str) -> list[str]:
-    files = count(told.compared, "changed file")
-    if not (told.definitions or told.links):
+class Entry(NamedTuple):
+    text: str
+    paths: list[str]  # one for each thing that it tells
+
+
+class Group(NamedTuple):
+    """Links that share an end share a line: the callees of what was asked, else the callers."""
+
+    status: Status
+    kind: str
+    shared: Label
+    is_outward: bool
+
+
+def lines(call: GraphCall, assessment: Assessment, title: str) -> list[str]:
+    files = count(assessment.compared, "changed file")
+    if not assessment.has_findings:
         return [f"No definition has changed since indexing, in {files}; lines may have moved."]
     if call.shape == "changes":
         title = "Definitions that changed since indexing, which this answer may miss or misplace:"
-    entries = [*_of_definitions(told), *_of_links(told)]
-    shown = [f"  {text}" for text, _ in entries[:MOST_LINES]]
-    if left := [path for _, paths in entries[MOST_LINES:] for path in paths]:
+    entries = [
+        *_of_broken(assessment.broken),
+        *_of_definitions(assessment.definitions),
+        *(Entry(_unsearched(name), []) for name in assessment.unsearched_names[:MOST_IN_A_LINE]),
+        *_of_links(assessment),
+    ]
+    shown = [f"  {entry.text}" for entry in entries[:MOST_LINES]]
+    if left := [path for entry in entries[MOST_LINES:] for path in entry.paths]:
         shown.append(f"  and {len(left):,} more, in {name_some(sorted(set(left)), 3)}")
-    return [title, *shown, f"Matched by name in {files}."]
+    legend = ""
+    if any(entry.text.startswith("?") for entry in entries):
+        legend = " A line with ? has the name, and nothing tells where it leads."
+    return [title, *shown, f"Read from {files}.{legend}"]
 
 
-def _of_definitions(told: Correction) -> list[tuple[str, list[str]]]:
-    """Each line with a path for each thing that it tells."""
-    gone = {one[2]: one[1][0] for one in told.definitions if one[0] == "removed"}
-    came = {one[2]: one[1][0] for one in told.definitions if one[0] == "added"}
-    entries, groups = [], dict[tuple[str, str], list[DefinitionChange]]()
-    for one in told.definitions:
-        change, (path, _, _), name, _, first, last = one
-        has_emigrated = name in gone and name in came and gone[name] != came[name]
-        if change == "moved":
-            entries.append((f"~ {_symbol(name, path)} is now at lines {first}-{last}", [path]))
-        elif has_emigrated and (change, path) == ("removed", gone[name]):
-            continue
-        elif has_emigrated and (change, path) == ("added", came[name]):
-            place = quote(gone[name], _LONGEST_PATH)
-            entries.append((f"~ {_symbol(name, path, first)} has moved there from {place}", [path]))
-        else:
-            groups.setdefault((change, path), []).append(one)
-    for (change, path), some in groups.items():
-        sign, words = _CHANGES[change]
-        for at in range(0, len(some), MOST_IN_A_LINE):
-            part = some[at : at + MOST_IN_A_LINE]
-            if len(part) == 1:
-                text = f"{sign} {_symbol(part[0][2], path, part[0][4])} {words}"
-            else:
-                names = ", ".join(_name(one[2]) for one in part)
-                text = f"{sign} each of {names} ({quote(path, _LONGEST_PATH)}) {words}"
-            entries.append((text, [path] * len(part)))
-    return entries
-
-
-def _of_links(told: Correction) -> list[tuple[str, list[str]]]:
-    """Links that share an end share a line: the callees of what was asked, else the callers."""
-
-    def named(node: Node) -> _Named:
-        return node[0], (told.labels or {}).get(node, node[1])
-
-    groups: dict[tuple[str, str, _Named, bool], dict[_Named, LinkChange]] = {}
-    for link in told.links:
-        sign, kind, source, target, _ = link
-        is_outward = source in told.asked and target not in told.asked
-        shared, other = (source, target) if is_outward else (target, source)
-        groups.setdefault((sign, kind, named(shared), is_outward), {}).setdefault(
-            named(other), link
-        )
-    asked = set(map(named, told.asked))
-    is_clear = len({node for node in asked if node[0]}) <= 1
+def _of_broken(uses: tuple[BrokenUse, ...]) -> list[Entry]:
+    groups: dict[tuple[str, str], list[BrokenUse]] = defaultdict(list)
+    for use in uses:
+        groups[use.name, use.was_in].append(use)
     entries = []
-    for (sign, kind, shared, is_outward), others in groups.items():
-        verb = {"+": "now ", "-": "no longer ", "=": ""}[sign] + _VERBS.get(kind, kind)
-        is_plain = shared in asked and is_clear and shared[1] and not is_outward
-        common = _name(shared[1]) if is_plain else _symbol(shared[1], shared[0])
-        ends = [(node, 0 if is_outward else link[4]) for node, link in others.items()]
-        for at in range(0, len(ends), MOST_IN_A_LINE):
-            part = ends[at : at + MOST_IN_A_LINE]
-            listed = ", ".join(_symbol(node[1], node[0], line) for node, line in part)
-            each = "each of " * (len(part) > 1)
-            text = f"{common} {verb} {listed}" if is_outward else f"{each}{listed} {verb} {common}"
-            paths = [node[0] or shared[0] for node, _ in part]
-            entries.append((f"{sign.replace('=', '+')} {text}", paths))
+    for (name, was_in), alike in groups.items():
+        for start in range(0, len(alike), MOST_IN_A_LINE):
+            part = alike[start : start + MOST_IN_A_LINE]
+            places = ", ".join(_symbol(use.source.name, use.path, use.line) for use in part)
+            text = f"! broken: {_symbol(name, was_in)} can no longer be reached from {places}"
+            entries.append(Entry(text, [use.path for use in part]))
     return entries
+
+
+def _unsearched(name: str) -> str:
+    return f"? {_name(name)} means something else now, and more files use it than could be read"
+
+
+def _of_definitions(definitions: tuple[DefinitionChange, ...]) -> list[Entry]:
+    entries = []
+    groups: dict[tuple[Change, str], list[DefinitionChange]] = defaultdict(list)
+    for definition in dict.fromkeys(definitions):
+        name, path, first_line = definition.qualified, definition.path, definition.first_line
+        if definition.change is Change.LINES:
+            text = f"~ {_symbol(name, path)} is now at lines {first_line}-{definition.last_line}"
+            entries.append(Entry(text, [path]))
+        elif definition.change is Change.OTHER_FILE:
+            was_in = quote(definition.node.path, _LONGEST_PATH)
+            text = f"~ {_symbol(name, path, first_line)} has moved there from {was_in}"
+            entries.append(Entry(text, [path]))
+        else:
+            groups[definition.change, path].append(definition)
+    for (change, path), alike in groups.items():
+        sign, words = _CHANGES[change]
+        for start in range(0, len(alike), MOST_IN_A_LINE):
+            part = alike[start : start + MOST_IN_A_LINE]
+            if len(part) == 1:
+                subject = _symbol(part[0].qualified, path, part[0].first_line)
+            else:
+                names = ", ".join(_name(definition.qualified) for definition in part)
+                subject = f"each of {names} ({quote(path, _LONGEST_PATH)})"
+            entries.append(Entry(f"{sign} {subject} {words}", [path] * len(part)))
+    return entries
+
+
+def _of_links(assessment: Assessment) -> list[Entry]:
+    labels = dict(assessment.labels)
+
+    def named(node: Node) -> Label:
+        return labels.get(node, Label(node.path, node.name))  # overloads count as one
+
+    groups: dict[Group, dict[Label, int]] = defaultdict(dict)  # the other ends, with their lines
+    for status, (kind, source, target), line in assessment.links:
+        is_outward = source in assessment.asked and target not in assessment.asked
+        shared, other = (source, target) if is_outward else (target, source)
+        others = groups[Group(status, kind, named(shared), is_outward)]
+        others.setdefault(named(other), 0 if is_outward else line)
+    asked = {named(node) for node in assessment.asked if node.path}
+    entries = []
+    for group in sorted(
+        groups, key=lambda group: group.status in (Status.POSSIBLE, Status.POSSIBLY_LOST)
+    ):
+        centre = group.shared
+        needs_no_path = asked == {centre} and centre.name and not group.is_outward
+        common = _name(centre.name) if needs_no_path else _symbol(centre.name, centre.path)
+        ends = list(groups[group].items())
+        for start in range(0, len(ends), MOST_IN_A_LINE):
+            part = ends[start : start + MOST_IN_A_LINE]
+            paths = [end.path or centre.path for end, _ in part]
+            entries.append(Entry(_sentence(group, common, part), paths))
+    return entries
+
+
+def _sentence(group: Group, common: str, ends: list[tuple[Label, int]]) -> str:
+    sign, form = _STATUSES[group.status]
+    verb = form.format(verb=group.kind.removesuffix("s"))
+    if group.kind == "inherits":
+        verb += " from"
+    listed = ", ".join(_symbol(end.name, end.path, line) for end, line in ends)
+    if group.is_outward:
+        return f"{sign} {common} {verb} {listed}"
+    each = "each of " if len(ends) > 1 else ""
+    return f"{sign} {each}{listed} {verb} {common}"
 
 
 def _name(name: str) -> str:
@@ -109,5 +162,9 @@ def _is_code(name: str) -> bool:
 
 
 def _symbol(name: str, path: str, line: int = 0) -> str:
-    place = quote(path, _LONGEST_PATH) + (f":{line}" if line else "") if path else ""
-    return f"{_name(name)} ({place})" if name and place else _name(name) if name else place
+    place = quote(path, _LONGEST_PATH) if path else ""
+    if place and line:
+        place += f":{line}"
+    if name and place:
+        return f"{_name(name)} ({place})"
+    return _name(name) if name else place

@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
-from gitnexus_kit.model import Facts, Freshness, GraphCall, Verdict
+from gitnexus_kit.analysis.assessment import Effect
+from gitnexus_kit.model import Freshness, GraphCall, Verdict
 from gitnexus_kit.policy import committed_file, messages
+from gitnexus_kit.policy.facts import Facts
+from gitnexus_kit.policy.modes import MODES, Mode, mode_of
 from gitnexus_kit.settings import Settings
 
 PASSED = Verdict(action="pass", rule="fresh", counters=("graphCalls",))
-HOUSEKEEPING = PASSED.replace(rule="housekeeping")
+HOUSEKEEPING = Verdict(action="pass", rule="housekeeping", counters=("graphCalls",))
 _BLOCK_COUNTERS = {
     "must-refresh": "mustRefreshBlocks",
     "wrong-checkout": "mustRefreshBlocks",
@@ -15,76 +18,78 @@ _BLOCK_COUNTERS = {
     "drift-target": "driftRefreshBlocks",
     "stale-write": "driftRefreshBlocks",
 }
+_LIVE_RULES = {
+    Effect.UNAFFECTED: "live-unaffected",
+    Effect.MOVED: "live-moved",
+    Effect.CORRECTED: "live-corrected",
+}
 
 
 def decide(call: GraphCall, settings: Settings, facts: Facts) -> Verdict:
-    return committed_file.name_in(_verdict(call, settings, facts), settings)
-
-
-def _verdict(call: GraphCall, settings: Settings, facts: Facts) -> Verdict:
     if call.tool_class == "housekeeping":
         return HOUSEKEEPING
-    facts = _with_touched(call, settings, facts)
-    rule = _rule(call, settings, facts)
-    if rule in (PASSED.rule, "live-unaffected"):
-        return PASSED.replace(rule=rule)
-    may_block = settings.mode != "warn" and facts.way_out
-    if rule in _BLOCK_COUNTERS and (may_block or rule == _write_rule(call, facts)):
-        message = messages.block(rule, call, facts)
-        return Verdict(
-            action="block", rule=rule, message=message, counters=(_BLOCK_COUNTERS[rule],)
-        )
-    if rule.startswith("live-"):
-        counters = ("graphCalls", "liveCorrections")[: 1 + (rule == "live-corrected")]
-        message = messages.live(rule, call, facts)
-        return Verdict(action="warn", rule=rule, message=message, counters=counters)
-    shown = facts.replace(freshness=judged_by_file(call, settings, facts))
-    message = messages.warning(rule, call, shown if rule == "drift-warning" else facts)
-    return Verdict(
-        action="warn", rule=rule, message=message, counters=("graphCalls", "staleAnswersWarned")
-    )
+    mode = mode_for(call, settings, facts)
+    return committed_file.name_in(_verdict(call, settings, mode, facts), settings)
 
 
-def judged_by_file(call: GraphCall, settings: Settings, facts: Facts) -> Freshness:
-    """The drift that the rules for whole files apply to: in `live`, what could not be compared."""
-    is_live = settings.mode == "live" and not call.writes and not facts.unchecked
-    told = facts.correction if is_live else None
-    is_told = told and told.outcome not in ("unknown", "touched")
-    return (told.rest if told and is_told else None) or facts.freshness
+def mode_for(call: GraphCall, settings: Settings, facts: Facts) -> Mode:
+    """The row of the settings' mode, as it applies to this call."""
+    mode = mode_of(settings)
+    if call.writes or facts.unchecked:
+        return mode._replace(corrects=False)
+    if not facts.has_waited:
+        return mode
+    # The call has paid for a refresh. What drifts even so is no reason to send it away.
+    has_graph = facts.freshness.state not in ("missing", "incomplete")
+    is_spared = has_graph and not facts.redirect and not mode.blocks_after_waiting
+    return mode._replace(corrects=True, blocks=mode.blocks and not is_spared)
+
+
+def needs_assessment(call: GraphCall, settings: Settings, facts: Facts) -> bool:
+    """Whether the verdict depends on it. Otherwise it only adds to the message."""
+    if mode_for(call, settings, facts).corrects or call.shape == "changes":
+        return True
+    is_blocked_anyway = facts.freshness.phase == "must_refresh"
+    return not is_blocked_anyway and target_matters(call, settings, len(facts.freshness.drifting))
+
+
+def target_matters(call: GraphCall, settings: Settings, drifting: int) -> bool:
+    """Whether it can change the verdict that the drift bears on the question."""
+    if call.writes:
+        return drifting > 0
+    below_threshold = 0 < drifting < settings.drift_refresh_threshold
+    return call.tool_class == "query" and settings.block_when_target_changed and below_threshold
 
 
 def is_unaffected(call: GraphCall, facts: Facts) -> bool:
     """Whether it is known that what the graph lacks has no bearing on this answer."""
-    freshness, correction = facts.freshness, facts.correction
+    freshness, assessment = facts.freshness, facts.assessment
     if call.writes or facts.touched or facts.redirect or facts.unchecked:
         return False
     if not (freshness.drifting or freshness.unseen):
         return freshness.state == "fresh"
-    if not (correction and correction.rest and correction.outcome == "unaffected"):
+    if assessment is None or assessment.effect is not Effect.UNAFFECTED:
         return False
-    return not (correction.rest.drifting or correction.rest.unseen)
+    return not (assessment.not_compared or assessment.partly_compared)
 
 
 def refreshes_behind(settings: Settings, facts: Facts) -> bool:
     """Whether to start a refresh that no call waits for."""
     freshness, threshold = facts.freshness, settings.drift_refresh_threshold
     is_much = freshness.state == "behind" or 0 < threshold <= len(freshness.drifting)
-    is_due = freshness.doubts or (settings.mode == "live" and is_much)
+    is_due = freshness.doubts or (mode_of(settings).corrects and is_much)
     return bool(is_due) and not freshness.fallback
 
 
 def may_need_refresh(verdict: Verdict, settings: Settings, facts: Facts) -> bool:
-    is_mild = verdict.rule in ("fresh", "drift-warning") or verdict.rule.startswith("live-")
+    is_mild = verdict.rule in ("fresh", "drift-warning", *_LIVE_RULES.values())
     return not is_mild or refreshes_behind(settings, facts)
 
 
 def live_would_spare(verdict: Verdict, call: GraphCall, settings: Settings, facts: Facts) -> bool:
-    if verdict.action != "block" or settings.mode == "live" or not facts.correction:
+    if verdict.action != "block" or call.writes or facts.unchecked or not facts.assessment:
         return False
-    rest = facts.correction.rest
-    left = tuple(path for path in facts.touched if rest is None or path in rest.drifting)
-    in_live = decide(call, settings.replace(mode="live"), facts.replace(touched=left))
-    return in_live.action != "block"
+    return _verdict(call, settings, MODES["live"], facts).action != "block"
 
 
 def calls_for_refresh(verdict: Verdict) -> bool:
@@ -92,31 +97,31 @@ def calls_for_refresh(verdict: Verdict) -> bool:
     return verdict.rule in _BLOCK_COUNTERS and verdict.rule != "wrong-checkout"
 
 
-def target_matters(call: GraphCall, settings: Settings, drifting: int) -> bool:
-    """Whether `Facts.touched` can change the verdict. Finding it out costs file reads."""
-    if call.writes:
-        return drifting > 0
-    below_threshold = 0 < drifting < settings.drift_refresh_threshold
-    return call.tool_class == "query" and settings.block_when_target_changed and below_threshold
-
-
-def _with_touched(call: GraphCall, settings: Settings, facts: Facts) -> Facts:
-    told = facts.correction
-    if settings.mode == "live" and told and told.outcome == "touched":
-        return facts.replace(touched=tuple(sorted({*facts.touched, *told.edited})))
-    return facts
-
-
-def _rule(call: GraphCall, settings: Settings, facts: Facts) -> str:
+def _verdict(call: GraphCall, settings: Settings, mode: Mode, facts: Facts) -> Verdict:
     if rule := _write_rule(call, facts):
-        return rule
-    by_file = judged_by_file(call, settings, facts)
-    rule = _rule_by_file(call, settings, facts, by_file)
-    if by_file is facts.freshness or not facts.correction or rule not in ("fresh", "drift-warning"):
-        return rule
-    outcome = facts.correction.outcome
-    # What could not be compared is never called unaffected.
-    return f"live-{outcome}" if outcome == "corrected" or rule == "fresh" else rule
+        return _block(rule, call, facts)
+    facts = facts._replace(touched=_bearing_files(mode, facts))
+    rule = _rule(call, settings, mode, facts)
+    if rule in ("fresh", "live-unaffected"):
+        return Verdict(action="pass", rule=rule, counters=("graphCalls",))
+    if rule in _BLOCK_COUNTERS and mode.blocks and facts.way_out:
+        return _block(rule, call, facts)
+    if rule in _LIVE_RULES.values():
+        counters = (
+            ("graphCalls", "liveCorrections") if rule == "live-corrected" else ("graphCalls",)
+        )
+        message = messages.live(rule, call, facts)
+        return Verdict(action="warn", rule=rule, message=message, counters=counters)
+    if rule == "drift-warning" and _uncorrected(mode, facts).drifting:
+        facts = facts._replace(freshness=_uncorrected(mode, facts))
+    message = messages.warning(rule, call, facts)
+    counters = ("graphCalls", "staleAnswersWarned")
+    return Verdict(action="warn", rule=rule, message=message, counters=counters)
+
+
+def _block(rule: str, call: GraphCall, facts: Facts) -> Verdict:
+    message = messages.block(rule, call, facts)
+    return Verdict(action="block", rule=rule, message=message, counters=(_BLOCK_COUNTERS[rule],))
 
 
 def _write_rule(call: GraphCall, facts: Facts) -> str:
@@ -128,11 +133,13 @@ def _write_rule(call: GraphCall, facts: Facts) -> str:
     return "wrong-checkout" if facts.redirect else ""
 
 
-def _rule_by_file(call: GraphCall, settings: Settings, facts: Facts, freshness: Freshness) -> str:
-    drifting = len(freshness.drifting)
-    if freshness.phase == "classical_fallback":
+def _rule(call: GraphCall, settings: Settings, mode: Mode, facts: Facts) -> str:
+    """The first that applies, in the order of the table in docs/how-it-works.md."""
+    uncorrected = _uncorrected(mode, facts)
+    drifting = len(uncorrected.drifting)
+    if uncorrected.phase == "classical_fallback":
         return "classical-fallback"
-    if freshness.phase == "must_refresh":
+    if uncorrected.phase == "must_refresh":
         return "must-refresh"
     if call.tool_class == "query" and 0 < settings.drift_refresh_threshold <= drifting:
         return "drift-threshold"
@@ -140,4 +147,25 @@ def _rule_by_file(call: GraphCall, settings: Settings, facts: Facts, freshness: 
         return "drift-target"
     if facts.redirect:
         return "wrong-checkout"
-    return "drift-warning" if drifting or freshness.unseen else PASSED.rule
+    assessment = facts.assessment
+    if mode.corrects and assessment and assessment.is_explained:
+        # What could not be compared is never called unaffected.
+        has_gaps = assessment.not_compared or assessment.partly_compared
+        if assessment.effect is Effect.CORRECTED or not has_gaps:
+            return _LIVE_RULES[assessment.effect]
+    return "drift-warning" if facts.freshness.drifting or facts.freshness.unseen else "fresh"
+
+
+def _uncorrected(mode: Mode, facts: Facts) -> Freshness:
+    """The drift that the rules for whole files apply to."""
+    if mode.corrects and facts.unexplained:
+        return facts.unexplained
+    return facts.freshness
+
+
+def _bearing_files(mode: Mode, facts: Facts) -> tuple[str, ...]:
+    """The drifting files that make this answer wrong, in a way that the mode does not correct."""
+    assessment = facts.assessment
+    if assessment is None or (mode.corrects and assessment.is_explained):
+        return facts.touched
+    return tuple(sorted({*facts.touched, *assessment.files}))

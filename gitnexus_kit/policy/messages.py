@@ -2,7 +2,12 @@
 
 from __future__ import annotations
 
-from gitnexus_kit.model import Facts, Freshness, GraphCall
+from typing import NamedTuple
+
+from gitnexus_kit.analysis.assessment import Effect
+from gitnexus_kit.model import Freshness, GraphCall
+from gitnexus_kit.policy import corrections
+from gitnexus_kit.policy.facts import Facts
 from gitnexus_kit.text import count, duration, name_some, quote, shortened
 
 _MOST_LINE_CHARACTERS = 2000
@@ -13,6 +18,13 @@ _EDIT_BY_HAND = (
     "To go on without the graph, search for the uses and edit the files yourself. "
     "A dry run of this tool is a place to start."
 )
+
+
+class CallSite(NamedTuple):
+    holder: str
+    path: str
+    line: int
+    is_sure: bool
 
 
 def signed(rule: str, *lines: str) -> str:
@@ -77,14 +89,8 @@ def block(rule: str, call: GraphCall, facts: Facts) -> str:
 
 
 def live(rule: str, call: GraphCall, facts: Facts) -> str:
-    assert facts.correction and facts.correction.rest
-    rest, moved = facts.correction.rest, rule == "live-moved"
-    title = _MOVED if moved else _LACKS
-    lines = _correction(call, facts, title)
-    if unread := (*rest.drifting, *rest.unseen):
-        cause = f" ({quote(unread[0])} {facts.correction.why_unread})" * bool(rest.drifting)
-        lines.append(f"Not compared, so read where it matters: {name_some(unread)}{cause}.")
-    return signed(rule, *lines, _whose(facts))
+    title = _MOVED if rule == "live-moved" else _LACKS
+    return signed(rule, *_correction(call, facts, title), _gaps(facts), _whose(facts))
 
 
 def warning(rule: str, call: GraphCall, facts: Facts) -> str:
@@ -96,7 +102,7 @@ def warning(rule: str, call: GraphCall, facts: Facts) -> str:
         lines[0] += " Answers do not include those changes; read the files where it matters."
     elif freshness.state != "fresh":
         lines[0] += " Confirm its answers against the files."
-    lines += [*_correction(call, facts, _LACKS), _whose(facts)]
+    lines += [*_correction(call, facts, _LACKS), _gaps(facts), _whose(facts)]
     if facts.unchecked and freshness.state != "unknown":
         lines.append(f"The answer may be out of date in other ways too: {facts.unchecked}.")
     if freshness.unseen:
@@ -204,27 +210,41 @@ def _harm(call: GraphCall, facts: Facts) -> str:
 
 
 def _correction(call: GraphCall, facts: Facts, title: str) -> list[str]:
-    told = facts.correction
-    if not told or told.outcome in ("unknown", "unaffected") or not told.compared:
+    assessment = facts.assessment
+    if assessment is None or not assessment.compared:
         return []
-    if told.outcome == "moved" and title != _MOVED:
-        return []
-
-    from gitnexus_kit.policy import corrections
-
-    return corrections.lines(call, told, title)
+    is_news = assessment.effect in (Effect.CORRECTED, Effect.AFFECTED)
+    if is_news or (assessment.effect is Effect.MOVED and title == _MOVED):
+        return corrections.lines(call, assessment, title)
+    return []
 
 
-def unlinked_callers(name: str, places: list[tuple[str, str, int]]) -> str:
-    """For an `impact` that found no caller. A place is a holder, a path and a line."""
-    shown = (
-        f"{quote(holder)} ({quote(path)}:{line})" if holder else f"{quote(path)}:{line}"
-        for holder, path, line in places
-    )
+def _gaps(facts: Facts) -> str:
+    """The files that the assessment could not speak for."""
+    assessment = facts.assessment
+    gaps = dict((*assessment.not_compared, *assessment.partly_compared)) if assessment else {}
+    if not gaps:
+        return ""
+    first = next(iter(gaps))
+    cause = f"{quote(first)} {gaps[first]}"
+    return f"Not compared, so read where it matters: {name_some(list(gaps))} ({cause})."
+
+
+def unlinked_callers(name: str, sites: list[CallSite]) -> str:
+    """For an `impact` that found no caller."""
+    places: dict[bool, list[str]] = {True: [], False: []}
+    for holder, path, line, is_sure in sites:
+        place = f"{quote(path)}:{line}"
+        places[is_sure].append(f"{quote(holder)} ({place})" if holder else place)
+    findings = []
+    if places[True]:
+        findings.append(f"it is used in {', '.join(places[True])}")
+    if places[False]:
+        findings.append(f"that name is called in {', '.join(places[False])}")
     return signed(
         "unlinked-callers",
-        f"The graph has no caller of {quote(name)}, but that name is called in {', '.join(shown)}. "
-        "Matched by name, so read them before you take it for unused.",
+        f"The graph has no caller of {quote(name)}, but {', and '.join(findings)}. "
+        "Read there before you take it for unused.",
     )
 
 

@@ -11,13 +11,15 @@ from gitnexus_kit import engines
 from gitnexus_kit.engines import outputs
 from gitnexus_kit.engines.base import ANY_LINEAGE
 from gitnexus_kit.engines.indexer import RunOptions
-from gitnexus_kit.freshness.comparison import Comparison
+from gitnexus_kit.freshness import versions
 from gitnexus_kit.freshness.index import GuardedIndex
 from gitnexus_kit.freshness.ledger import Ledger
 from gitnexus_kit.refresh import runner, scope, symbols
 from gitnexus_kit.refresh.log import RefreshLog
 from gitnexus_kit.state import stats
 from gitnexus_kit.symbols import table as symbol_table
+from gitnexus_kit.symbols.outline import Kind
+from gitnexus_kit.symbols.outlines import Outliner
 
 _OUTLINE_SECONDS = 10
 
@@ -103,14 +105,14 @@ def _settle_rewritten(index: GuardedIndex, log: RefreshLog, paths: set[str], aft
     """The engine may have read such a file half written, which shows in its definitions."""
     symbols.take(index, log)
     table = symbol_table.open_table(index.repo, index.name, after.info.stamp)
-    outlines = Comparison(after, time.monotonic() + _OUTLINE_SECONDS).present(sorted(paths))
-    damaged = {
-        path
-        for path, outline in outlines.items()
-        if table
-        and any(one.kind in ("function", "class") for one in outline.definitions)
-        and not table.outline(path)
-    }
+    damaged = set()
+    with Outliner(index.repo, time.monotonic() + _OUTLINE_SECONDS) as outliner:
+        project = versions.on_disk(after, outliner)
+        for path in paths:
+            file = project.source(path)
+            kinds = {definition.kind for definition in file.outline.definitions} if file else set()
+            if table and kinds & {Kind.FUNCTION, Kind.CLASS} and not table.outline(path):
+                damaged.add(path)
     digests = {path: digest for path in paths if (digest := after.indexed_digest(path))}
     index.last_run().settled(digests, damaged).save(index.repo, index.name)
 

@@ -104,12 +104,13 @@ class _Refresh:
     def _link_check(self) -> Callable[[], str]:
         """Call this before an incremental run, and what it gives after it."""
         index, ledger = self.index, self.index.ledger(always_survey=True)
-        if not (ledger.has_digests and (versions := scope.versions_of_drift(index, ledger))):
+        if not (ledger.has_digests and ledger.all_differences()):
             return lambda: ""
         if symbol_table.is_due(index.repo, index.name, ledger.info.stamp):
             symbols.take(index, self.log)
         before = symbol_table.open_table(index.repo, index.name, ledger.info.stamp)
-        links = link_check.Earlier.of(before, versions) if before else None
+        with scope.changes_to_index(index, ledger) as changes:
+            links = link_check.Expected(before, changes) if before and changes.files else None
 
         def check() -> str:
             now = symbols.take(index, self.log) if links else None

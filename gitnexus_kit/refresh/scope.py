@@ -3,12 +3,16 @@
 from __future__ import annotations
 
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 from gitnexus_kit import engines, text
-from gitnexus_kit.freshness import effects, structure
-from gitnexus_kit.freshness.comparison import Comparison
+from gitnexus_kit.analysis import incremental
+from gitnexus_kit.analysis.change_set import ChangeSet
+from gitnexus_kit.freshness import graph_drift, versions
 from gitnexus_kit.freshness.index import GuardedIndex
 from gitnexus_kit.freshness.ledger import Ledger
+from gitnexus_kit.symbols.outlines import Outliner
 
 _OUTLINE_SECONDS = 60
 
@@ -27,19 +31,23 @@ def needs_full_rebuild(index: GuardedIndex) -> str:
         return f"{first_of(unsound)}, which an incremental run may have got wrong"
     if not last_run.knows_history(ledger):
         return "the kit did not see how this index was built"
-    if len(differences) > effects.MOST_FILES:
-        return f"more than {effects.MOST_FILES:,} files changed"
-    return first_of(structure.reaching(ledger, versions_of_drift(index, ledger)))
+    if len(differences) > graph_drift.MOST_FILES:
+        return f"more than {graph_drift.MOST_FILES:,} files changed"
+    with changes_to_index(index, ledger) as changes:
+        return first_of(incremental.reaching_other_files(changes))
 
 
-def versions_of_drift(index: GuardedIndex, ledger: Ledger) -> structure.Versions:
+@contextmanager
+def changes_to_index(index: GuardedIndex, ledger: Ledger) -> Iterator[ChangeSet]:
+    """The drift that a run would take in."""
     skipped, unseen = index.last_run().skipped_by_engine, ledger.unseen()
-    changes = {
+    differences = {
         path: (indexed, on_disk or None)
         for path, (indexed, on_disk) in ledger.all_differences().items()
         if indexed or not (path in unseen or skipped.get(path) == on_disk)
     }
-    return Comparison(ledger, time.monotonic() + _OUTLINE_SECONDS).versions(changes)
+    with Outliner(index.repo, time.monotonic() + _OUTLINE_SECONDS) as outliner:
+        yield versions.change_set(ledger, outliner, differences)
 
 
 def first_of(reasons: dict[str, str]) -> str:

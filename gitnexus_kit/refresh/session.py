@@ -13,11 +13,11 @@ from filelock import FileLock, Timeout
 from gitnexus_kit import engines
 from gitnexus_kit.engines.gitnexus.endpoint import URL as _ENDPOINT
 from gitnexus_kit.engines.indexer import RunOptions
-from gitnexus_kit.freshness import before_run, effects
-from gitnexus_kit.freshness.comparison import Comparison
+from gitnexus_kit.freshness import before_run, graph_drift, indexed_text
 from gitnexus_kit.freshness.index import GuardedIndex, Inspection
 from gitnexus_kit.index_cache import restoring, saving
 from gitnexus_kit.model import Freshness, KitError
+from gitnexus_kit.policy.modes import mode_of
 from gitnexus_kit.refresh import proof, symbols, worktrees
 from gitnexus_kit.refresh.log import RefreshLog
 from gitnexus_kit.state import files, history, layout, user
@@ -46,7 +46,7 @@ def run(
         worktrees.remember(index.repo)
         if not done:
             _keep_for_corrections(index, inspection)
-            options = replace(options, while_serving=index.settings.mode == "live")
+            options = replace(options, while_serving=mode_of(index.settings).corrects)
             freshness = proof.refresh(index, log, options, reason)
         symbols.take(index, log)
         if not done and freshness.state == "fresh":
@@ -103,14 +103,11 @@ def _with_chosen_embeddings(index: GuardedIndex, options: RunOptions) -> RunOpti
 
 
 def _keep_for_corrections(index: GuardedIndex, inspection: Inspection) -> None:
-    """The run drops the indexed texts, so both versions are outlined while they can be."""
     ledger = inspection.ledger
-    is_wanted = index.settings.mode == "live" and inspection.freshness.state != "incomplete"
+    is_wanted = mode_of(index.settings).corrects and inspection.freshness.state != "incomplete"
     before_run.keep(index, bool(is_wanted and ledger and ledger.has_digests))
-    if is_wanted and ledger and len(differences := ledger.all_differences()) <= effects.MOST_FILES:
-        versions = [(path, digest) for path, pair in differences.items() for digest in pair]
-        until = time.monotonic() + index.settings.check_timeout_seconds
-        Comparison(ledger, until).outlines(versions)
+    if is_wanted and ledger and len(ledger.all_differences()) <= graph_drift.MOST_FILES:
+        indexed_text.keep_through_run(ledger)
 
 
 def _outwait_engine(index: GuardedIndex, log: RefreshLog) -> bool:

@@ -15,8 +15,10 @@ from gitnexus_kit.engines.base import IndexInfo
 from gitnexus_kit.freshness.index import GuardedIndex, indexes_in_use
 from gitnexus_kit.git import history
 from gitnexus_kit.git.repo import Repo, is_commit_id
-from gitnexus_kit.model import Facts, Freshness, GraphCall
+from gitnexus_kit.model import Freshness, GraphCall
 from gitnexus_kit.policy.decide import decide
+from gitnexus_kit.policy.facts import Facts
+from gitnexus_kit.policy.modes import mode_of
 from gitnexus_kit.refresh import proof, requests
 from gitnexus_kit.settings import Settings
 from gitnexus_kit.state import fallback, files, layout
@@ -72,7 +74,7 @@ def _describe(index: GuardedIndex) -> dict[str, Any]:
     is_written = stage == "running" and freshness.state in ("missing", "incomplete")
     any_query = GraphCall(engine=engine.name, tool="query", tool_class="query", arguments={})
     is_corrected = (
-        settings.mode == "live" and freshness.drifting and freshness.evidence == "content"
+        mode_of(settings).corrects and freshness.drifting and freshness.evidence == "content"
     )
     grant = fallback.current(repo)
     is_history_known = not index.has_unknown_history(inspection)

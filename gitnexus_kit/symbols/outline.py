@@ -1,112 +1,160 @@
-"""What an outline is. Cheap to import: the guard reads outlines from a cache."""
+"""An outline: what one version of a file defines, imports and uses."""
 
 from __future__ import annotations
 
-from gitnexus_kit.model import Record
+import json
+from enum import Enum
+from typing import Any, NamedTuple
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any, Literal
-
-    Reason = Literal[
-        "no-grammar", "no-text", "encoding", "syntax", "too-large", "too-deep", "crashed", "slow"
-    ]
-
-# Name, holder, first line, flags, receiver. A plain tuple, because a file has thousands.
-# The receiver is `a` in `a.name`, and empty unless it is a single word.
-Use = tuple[str, str, int, int, str]
-CALLED = 1  # or constructed
-MEMBER = 2  # `a.name`, `a::name`, `a->name`
-LOCAL = 4  # a parameter or local variable, so it names no definition
+from gitnexus_kit.symbols.expression import Expression
 
 MOST_BYTES = 2 * 1024 * 1024
 MOST_SYNTAX_DEPTH = 2000
 MOST_DEFINITION_DEPTH = 40
 
-_EXPLANATIONS = {
-    "no-grammar": "is in a language without a grammar",
-    "no-text": "cannot be read",
-    "encoding": "is not text in a known encoding",
-    "syntax": "has syntax errors",
-    "too-large": f"is larger than {MOST_BYTES // 1024**2} MiB",
-    "too-deep": "is nested too deeply",
-    "crashed": "crashed the parser",
-    "slow": "was not parsed in time",
-}
+
+class Kind(str, Enum):
+    FUNCTION = "function"
+    METHOD = "method"
+    CLASS = "class"
+    INTERFACE = "interface"
+    ENUM = "enum"
+    TYPE = "type"
+    MODULE = "module"  # a namespace within a file
+    VARIABLE = "variable"
+    MACRO = "macro"
+    EXTENSION = "extension"  # a block that adds to a type defined elsewhere, such as Rust's `impl`
+
+    @property
+    def is_callable(self) -> bool:
+        return self in (Kind.FUNCTION, Kind.METHOD, Kind.MACRO)
+
+    @property
+    def is_type(self) -> bool:
+        return self in (Kind.CLASS, Kind.INTERFACE, Kind.ENUM, Kind.TYPE)
+
+    @property
+    def only_groups(self) -> bool:
+        """Whether it only holds other definitions, and is no symbol that anyone asks about."""
+        return self in (Kind.MODULE, Kind.EXTENSION)
 
 
-class Definition(Record):
+class Definition(NamedTuple):
     name: str
     qualified: str  # `Outer.Inner.name`. Overloads share it
     holder: str  # the qualified name of the definition around it; empty at the top level
-    # function, method, class, interface, enum, type, module, variable, macro, or extension:
-    # a block that adds to a type defined elsewhere, such as Rust's `impl`.
-    kind: str
+    kind: Kind
     first_line: int  # from 1, with decorators and attributes, without doc comments
     name_line: int
     last_line: int
-    signature: str  # a digest of the tokens before the body
-    tokens: str  # a digest of all its tokens but those of nested definitions
-    bases: tuple[str, ...]  # as written, without type arguments
+    signature: str = ""  # a digest of the tokens before the body
+    tokens: str = ""  # a digest of all its tokens but those of nested definitions
+    bases: tuple[Expression, ...] = ()
+    # What a variable holds, a function returns or a type stands for. Empty if nothing is said.
+    value: Expression = ()
+    is_typed: bool = False  # `value` is a declared type, and so holds whatever is assigned later
+    is_property: bool = False  # only reached through an object, as a method is
+    is_exported: bool = False  # in a language that marks exports
+    is_test: bool = False  # in a language that marks tests
+    extends: str = ""  # the type on which an extension function is called
+    parameter_count: int | None = None
+
+    @property
+    def owner(self) -> str:
+        """What it is a member of. In Go that is not the definition around it."""
+        return self.qualified[: -len(self.name) - 1]
 
 
-class Import(Record):
+class Import(NamedTuple):
     module: str  # as written, without quotes. Empty in `export { name }`
     name: str  # empty for the module as a whole
     alias: str  # empty unless the source gives one
-    reexported: bool
-    wildcard: bool
     holder: str
     line: int
+    is_reexport: bool = False
+    is_wildcard: bool = False
+    is_optional: bool = False  # the code expects that it may fail
+    binds: bool = True  # false for a name in a string, as in `mock.patch("a.b.f")`
 
 
-class SyntaxErrorRegion(Record):
+class Use(NamedTuple):
+    name: str
+    receiver: Expression  # `a.b` in `a.b.name`; empty for a name that stands alone
+    holder: str
+    line: int
+    is_call: bool  # making an object is a call too
+    argument_count: int | None = None
+
+
+class SyntaxErrorRegion(NamedTuple):
     holder: str
     first_line: int
     last_line: int
     tokens: str  # a digest: a gap in the grammar has the same one before and after other edits
+    words: str  # the names in it, with blanks between
 
 
-class Outline(Record):
+class Outline(NamedTuple):
     """All in the order of the source. Digests ignore comments, docstrings and formatting."""
 
     language: str
-    definitions: tuple[Definition, ...]
-    imports: tuple[Import, ...]
-    # One for each name, holder, flags and receiver. Names in imports and the names that
-    # definitions give themselves are not uses.
-    uses: tuple[Use, ...]
-    top_level: str  # a digest of the tokens outside all definitions, imports among them
-    errors: tuple[SyntaxErrorRegion, ...] = ()  # only in a `NoOutline.partial`
+    definitions: tuple[Definition, ...] = ()
+    # Names that are bound without a definition of their own, such as `self.engine = ...`.
+    fields: tuple[Definition, ...] = ()
+    imports: tuple[Import, ...] = ()
+    # The first of each kind in each definition. Local variables are no uses.
+    uses: tuple[Use, ...] = ()
+    top_level: str = ""  # a digest of the tokens outside all definitions, imports among them
+    package: str = ""  # as the file declares it
+    listed_names: tuple[str, ...] = ()  # Python's `__all__`
+    is_open: bool = False  # it may offer names that the outline does not show
+    errors: tuple[SyntaxErrorRegion, ...] = ()
 
 
-class NoOutline(Record):
-    reason: Reason
-    partial: Outline | None = None  # with syntax errors: what the parser made of the file
+class NoOutline(Enum):
+    """Why a file has none. Each value follows the file's name in a sentence."""
+
+    NO_GRAMMAR = "is in a language without a grammar"
+    ENCODING = "is not text in a known encoding"
+    SYNTAX = "has syntax errors"
+    TOO_LARGE = f"is larger than {MOST_BYTES // 1024**2} MiB"
+    TOO_DEEP = "is nested too deeply"
+    CRASHED = "crashed the parser"
+    SLOW = "was not parsed in time"
 
     @property
-    def explanation(self) -> str:
-        """Follows the file's name in a sentence."""
-        return _EXPLANATIONS[self.reason]
+    def may_pass(self) -> bool:
+        """Whether another try may succeed."""
+        return self in (NoOutline.CRASHED, NoOutline.SLOW)
 
 
-_RECORD_LISTS = {"definitions": Definition, "imports": Import, "errors": SyntaxErrorRegion}
+def to_json(result: Outline | NoOutline) -> str:
+    stored = result.name if isinstance(result, NoOutline) else result
+    return json.dumps(stored, separators=(",", ":"))
 
 
-def flattened(result: Outline | NoOutline) -> tuple[str, dict[str, Any] | None]:
-    """In types that `marshal` takes."""
-    reason, outline = (
-        ("", result) if isinstance(result, Outline) else (result.reason, result.partial)
+def from_json(text: str) -> Outline | NoOutline:
+    stored = json.loads(text)
+    if isinstance(stored, str):
+        return NoOutline[stored]
+    # JSON has given back a list for each tuple.
+    flat = Outline(*stored)
+    return flat._replace(
+        definitions=tuple(map(_definition_from, flat.definitions)),
+        fields=tuple(map(_definition_from, flat.fields)),
+        imports=tuple(Import(*row) for row in flat.imports),
+        uses=tuple(map(_use_from, flat.uses)),
+        listed_names=tuple(flat.listed_names),
+        errors=tuple(SyntaxErrorRegion(*row) for row in flat.errors),
     )
-    if outline is None:
-        return reason, None
-    fields = outline.as_dict()
-    return reason, fields | {key: [item.__dict__ for item in fields[key]] for key in _RECORD_LISTS}
 
 
-def restored(reason: Any, fields: dict[str, Any] | None) -> Outline | NoOutline:
-    if fields is None:
-        return NoOutline(reason=reason)
-    lists = {key: tuple(cls(**item) for item in fields[key]) for key, cls in _RECORD_LISTS.items()}
-    outline = Outline(**fields).replace(**lists)
-    return NoOutline(reason=reason, partial=outline) if reason else outline
+def _definition_from(row: Any) -> Definition:
+    flat = Definition(*row)
+    bases = tuple(map(tuple, flat.bases))
+    return flat._replace(kind=Kind(flat.kind), bases=bases, value=tuple(flat.value))
+
+
+def _use_from(row: Any) -> Use:
+    name, receiver, *rest = row
+    return Use(name, tuple(receiver), *rest)

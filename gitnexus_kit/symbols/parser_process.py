@@ -3,27 +3,27 @@
 from __future__ import annotations
 
 import _thread
-import marshal
 import os
 import sys
 import time
+from collections.abc import Callable
+from typing import IO, NamedTuple
 
 from gitnexus_kit.symbols import outline
-from gitnexus_kit.symbols.outline import NoOutline, Outline
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable
-    from typing import IO, Any
-
-    # Where requests go, where replies come from, and how to end it.
-    Child = tuple[IO[bytes], IO[bytes], Callable[[], object]]
+from gitnexus_kit.symbols.outline import NoOutline
 
 _SIGKILL = 9
+_HEAD_BYTES = 4
 _SERVE = (
     "import sys; sys.path[:] = sys.argv[1:]; from gitnexus_kit.symbols.parser_process import serve;"
     "serve(sys.stdin.buffer, sys.stdout.buffer)"
 )
+
+
+class Child(NamedTuple):
+    requests: IO[bytes]
+    replies: IO[bytes]
+    end: Callable[[], object]
 
 
 class ParserProcess:
@@ -32,29 +32,25 @@ class ParserProcess:
     def __init__(self) -> None:
         self._child: Child | None = None
 
-    def __enter__(self) -> ParserProcess:
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self._end()
-
-    def outline(self, language: str, content: bytes, seconds: float) -> Outline | NoOutline:
+    def outline_as_json(self, language: str, content: bytes, seconds: float) -> str | NoOutline:
         if seconds <= 0:
-            return NoOutline(reason="slow")
+            return NoOutline.SLOW
         began = time.monotonic()
         try:
-            self._child = self._child or (_forked() if _can_fork() else _spawned())
-            _send(self._child[0], (language, content, seconds))
-            return outline.restored(*_receive(self._child[1]))
+            if self._child is None:
+                self._child = _forked() if _can_fork() else _spawned()
+            _send(self._child.requests, f"{language} {seconds}".encode())
+            _send(self._child.requests, content)
+            return _receive(self._child.replies).decode()
         except (OSError, EOFError):
-            self._end()
-            return NoOutline(reason="slow" if time.monotonic() - began >= seconds else "crashed")
+            self.end()
+            return NoOutline.SLOW if time.monotonic() - began >= seconds else NoOutline.CRASHED
 
-    def _end(self) -> None:
+    def end(self) -> None:
         if self._child is None:
             return
-        (requests, replies, end), self._child = self._child, None
-        for step in (end, requests.close, replies.close):
+        child, self._child = self._child, None
+        for step in (child.end, child.requests.close, child.replies.close):
             try:
                 step()
             except OSError:
@@ -65,13 +61,14 @@ def serve(requests: IO[bytes], replies: IO[bytes]) -> None:
     """The child's life. It ends itself when its time is up, even if the parent is gone."""
     try:
         while True:
-            language, content, seconds = _receive(requests)
-            _die_after(seconds)
-            from gitnexus_kit.symbols import parsing
+            language, seconds = _receive(requests).decode().split()
+            content = _receive(requests)
+            _die_after(float(seconds))
+            from gitnexus_kit.symbols import parsing  # only this process loads tree-sitter
 
             result = parsing.outline_of(language, content)
             _die_after(0)
-            _send(replies, outline.flattened(result))
+            _send(replies, outline.to_json(result).encode())
     finally:
         os._exit(0)
 
@@ -103,7 +100,7 @@ def _forked() -> Child:
         os.kill(pid, _SIGKILL)
         os.waitpid(pid, 0)
 
-    return requests, replies, end
+    return Child(requests, replies, end)
 
 
 def _spawned() -> Child:
@@ -124,7 +121,7 @@ def _spawned() -> Child:
         child.wait()
 
     assert child.stdin and child.stdout
-    return child.stdin, child.stdout, end
+    return Child(child.stdin, child.stdout, end)
 
 
 def _die_after(seconds: float) -> None:
@@ -143,12 +140,16 @@ def _die_after(seconds: float) -> None:
         signal.setitimer(signal.ITIMER_REAL, seconds)
 
 
-def _send(pipe: IO[bytes], value: Any) -> None:
-    data = marshal.dumps(value)
-    pipe.write(len(data).to_bytes(4, "big") + data)
+def _send(pipe: IO[bytes], data: bytes) -> None:
+    pipe.write(len(data).to_bytes(_HEAD_BYTES, "big") + data)
     pipe.flush()
 
 
-def _receive(pipe: IO[bytes]) -> Any:
+def _receive(pipe: IO[bytes]) -> bytes:
     """Raises EOFError if the other side has ended."""
-    return marshal.loads(pipe.read(int.from_bytes(pipe.read(4), "big")))
+    head = pipe.read(_HEAD_BYTES)
+    length = int.from_bytes(head, "big")
+    data = pipe.read(length)
+    if len(head) < _HEAD_BYTES or len(data) < length:
+        raise EOFError
+    return data

@@ -3,137 +3,221 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterator
 
 from tree_sitter import Node
 
 from gitnexus_kit import text
-from gitnexus_kit.symbols import definitions, references
-from gitnexus_kit.symbols.captures import Captures
+from gitnexus_kit.symbols import components, definitions, imports, syntax_errors, uses
+from gitnexus_kit.symbols.captures import Captures, line_of
 from gitnexus_kit.symbols.definitions import DefinitionNodes
-from gitnexus_kit.symbols.outline import Definition, NoOutline, Outline, SyntaxErrorRegion
+from gitnexus_kit.symbols.expression import SELF, UNPLACED, Expression
+from gitnexus_kit.symbols.outline import (
+    Definition,
+    Kind,
+    NoOutline,
+    Outline,
+    SyntaxErrorRegion,
+    Use,
+)
 from gitnexus_kit.symbols.ranges import Ranges
 from gitnexus_kit.symbols.tokens import Span, Tokens, TooDeep, digest_of
+from gitnexus_kit.symbols.values import Values
 
 
 def outline_of(language: str, content: bytes) -> Outline | NoOutline:
     try:
         # Bytes of an 8-bit encoding go through as they are.
-        decoded = text.decode(content, "surrogateescape")
+        source = text.decode(content, "surrogateescape")
     except UnicodeDecodeError:
-        return NoOutline(reason="encoding")
-    source = decoded.replace("\r\n", "\n").replace("\r", "\n").encode(errors="surrogateescape")
+        return NoOutline.ENCODING
+    source = source.replace("\r\n", "\n").replace("\r", "\n")
     try:
-        # Some grammars need the last line to be ended.
-        outline = _outline(language, Captures(language, source + b"\n"))
+        if language == "component":
+            return _of_component(components.split(source))
+        return _OutlineBuilder(language, source).outline()
     except TooDeep:
-        return NoOutline(reason="too-deep")
+        return NoOutline.TOO_DEEP
     except ImportError:
-        return NoOutline(reason="no-grammar")
-    return NoOutline(reason="syntax", partial=outline) if outline.errors else outline
+        return NoOutline.NO_GRAMMAR
 
 
-def _outline(language: str, captures: Captures) -> Outline:
-    members = captures.ids("members")
-    scopes = Ranges((*n.byte_range, n) for n in captures.nodes["scope"] if n.id not in members)
-    found = definitions.find(captures, scopes)
-    wanted = {node.id for one in found for node in (one.first, one.last, one.body) if node}
-    tokens = Tokens(captures, wanted)
-    spans: dict[DefinitionNodes, Span] = {}
-    nested: dict[DefinitionNodes | None, list[Span]] = defaultdict(list)
-    for one in found:
-        if (first := tokens.span(one.first)) and (last := tokens.span(one.last)):
-            spans[one] = (first[0], last[1])
-            nested[one.holder].append(spans[one])
-    holders = Ranges((one.first.start_byte, one.last.end_byte, one.qualified) for one in spans)
-    bases = _bases(captures, found)
-
-    def described(one: DefinitionNodes) -> Definition:
-        body = tokens.span(one.body) if one.body else None
-        own = tokens.digest(spans[one], nested[one])
-        return Definition(
-            name=one.name,
-            qualified=one.qualified,
-            holder=one.holder.qualified if one.holder else "",
-            kind=one.kind,
-            first_line=one.first.start_point[0] + 1,
-            name_line=one.name_node.start_point[0] + 1,
-            last_line=_last_line(one.last),
-            signature=tokens.digest((spans[one][0], body[0])) if body else own,
-            tokens=own,
-            bases=tuple(bases[one]),
-        )
-
-    return Outline(
-        language=language,
-        definitions=tuple(map(described, spans)),
-        imports=references.imports(captures, holders),
-        uses=references.uses(captures, holders, scopes, {_own_name(one) for one in found}),
-        top_level=tokens.digest(tokens.whole, nested[None]),
-        errors=tuple(_errors(captures, holders)),
+def _of_component(component: components.Component) -> Outline:
+    """Its markup uses what its script defines or imports, and its default export is implied."""
+    script = _OutlineBuilder("component", component.script).outline()
+    offered = {definition.name for definition in script.definitions}
+    offered.update(entry.alias or entry.name for entry in script.imports)
+    in_markup: dict[Use, Use] = {}
+    for use in uses.in_text(component.markup, holder="", first_line=1):
+        if use.name in offered or (use.receiver and use.is_call):
+            in_markup.setdefault(use._replace(line=0), use)
+    markup = [word.encode(errors="replace") for word in component.markup.split()]
+    return script._replace(
+        uses=(*script.uses, *in_markup.values()),
+        top_level=digest_of([script.top_level.encode(), *markup]),
+        is_open=True,
     )
 
 
-def _own_name(one: DefinitionNodes) -> int:
-    """Where its name starts. In `Store::load`, only the last word is its own."""
-    node = one.name_node
-    while node.named_children:
-        node = node.child_by_field_name("name") or node.named_children[-1]
-    return node.start_byte if one.kind != "extension" else -1
+class _OutlineBuilder:
+    def __init__(self, language: str, source: str) -> None:
+        # Some grammars need the last line to be ended.
+        captures = Captures(language, source.encode(errors="surrogateescape") + b"\n")
+        member_blocks = captures.ids("members")
+        self._captures = captures
+        self._scopes = Ranges(
+            (*node.byte_range, node)
+            for node in captures.nodes["scope"]
+            if node.id not in member_blocks
+        )
+        candidates = definitions.find(captures, self._scopes)
+        ends = [node for each in candidates for node in (each.first, each.last, each.body) if node]
+        self._tokens = Tokens(captures, {node.id for node in ends})
+        self._spans: dict[DefinitionNodes, Span] = {}
+        self._nested_spans: dict[DefinitionNodes | None, list[Span]] = defaultdict(list)
+        for definition in candidates:
+            first, last = self._tokens.span(definition.first), self._tokens.span(definition.last)
+            if first and last:
+                self._spans[definition] = Span(first.start, last.end)
+                self._nested_spans[definition.holder].append(self._spans[definition])
+        self._holders = Ranges(
+            (each.first.start_byte, each.last.end_byte, each) for each in self._spans
+        )
+        self._values = Values(captures, self._scopes)
+        self._exported = Ranges((*node.byte_range, True) for node in captures.nodes["exported"])
+        self._tests = captures.ids("test")
+        self._bases = self._by_holder("base")
+        self._returned = self._by_holder("returned")
 
+    def outline(self) -> Outline:
+        captures = self._captures
+        all_uses = uses.find(captures, self._values, list(self._spans), self._holders)
+        errors = []
+        for region in syntax_errors.regions(captures.root):
+            holder = self._holder_name(region)
+            code = syntax_errors.code_in(captures.source, region)
+            lines = line_of(region), _last_line(region)
+            unplaced = list(uses.in_text(code.decode(errors="replace"), holder, line_of(region)))
+            words = " ".join(dict.fromkeys(use.name for use in unplaced))
+            errors.append(SyntaxErrorRegion(holder, *lines, syntax_errors.digest(code), words))
+            # Nothing tells where a word leads that the parser could not place.
+            all_uses += [use._replace(receiver=UNPLACED) for use in unplaced]
+        packages = [captures.text(node) for node in captures.nodes["package"]]
+        return Outline(
+            language=captures.language,
+            definitions=tuple(map(self._definition, self._spans)),
+            fields=tuple(self._fields()),
+            imports=imports.find(captures, self._holders),
+            uses=tuple(sorted(all_uses, key=lambda use: use.line)),
+            top_level=self._tokens.digest(self._tokens.whole, self._nested_spans[None]),
+            package=packages[0] if packages else "",
+            listed_names=tuple(captures.text(node) for node in captures.nodes["listed"]),
+            is_open=bool(captures.nodes["opaque"]),
+            errors=tuple(errors),
+        )
 
-def _bases(
-    captures: Captures, found: list[DefinitionNodes]
-) -> dict[DefinitionNodes | None, list[str]]:
-    holders = Ranges((*one.node.byte_range, one) for one in found)
-    bases = defaultdict(list)
-    for node in sorted(set(captures.nodes["base"]), key=lambda node: node.start_byte):
-        if not node.is_extra:
-            name = definitions.without_type_arguments(captures.text(node))
-            bases[holders.innermost(node.start_byte)].append(name)
-    return bases
+    def _definition(self, nodes: DefinitionNodes) -> Definition:
+        span, name = self._spans[nodes], nodes.name_node
+        own_tokens = self._tokens.digest(span, self._nested_spans[nodes])
+        body = self._tokens.span(nodes.body) if nodes.body else None
+        extended = self._captures.extended_types.get(name.id)
+        bases = [self._values.type_in(base) for base in self._bases[nodes]]
+        return Definition(
+            name=nodes.name,
+            qualified=nodes.qualified,
+            holder=nodes.holder.qualified if nodes.holder else "",
+            kind=nodes.kind,
+            first_line=line_of(nodes.first),
+            name_line=line_of(name),
+            last_line=_last_line(nodes.last),
+            signature=self._tokens.digest(Span(span.start, body.start)) if body else own_tokens,
+            tokens=own_tokens,
+            bases=tuple(bases) if nodes.kind.is_type or nodes.kind is Kind.EXTENSION else (),
+            value=self._value_of(nodes),
+            is_typed=bool(self._values.declared(name)),
+            is_property=nodes.is_property or nodes.kind is Kind.METHOD,
+            is_exported=bool(self._exported.innermost(name.start_byte)),
+            is_test=name.id in self._tests,
+            extends=self._values.type_in(extended)[-1] if extended else "",
+            parameter_count=uses.count_items(nodes.node.child_by_field_name("parameters")),
+        )
+
+    def _value_of(self, nodes: DefinitionNodes) -> Expression:
+        name = nodes.name_node
+        if nodes.kind is Kind.VARIABLE:
+            return self._values.declared(name) or self._values.initial(name)
+        if nodes.kind is Kind.TYPE:
+            aliased = self._captures.types.get(name.id)
+            return self._values.type_in(aliased) if aliased else ()
+        if not nodes.kind.is_callable:
+            return ()
+        returned = {self._values.of(node) for node in self._returned[nodes]} - {()}
+        # A method that returns its own object gives a subclass's, whatever type it declares.
+        if returned == {(SELF,)}:
+            return (SELF,)
+        if declared := self._values.declared(name):
+            return declared
+        return returned.pop() if len(returned) == 1 else ()
+
+    def _fields(self) -> list[Definition]:
+        fields = []
+        for match in self._captures.fields:
+            node = match.nodes["field"]
+            name = match.settings.get("name") or self._captures.text(node)
+            owner = self._holders.innermost(node.start_byte)
+            while owner and not owner.kind.is_type:
+                owner = owner.holder
+            if "top_level" in match.settings:
+                exported = self._field(node, name, owner="")
+                fields.append(exported._replace(is_property=True, is_exported=True))
+            elif owner:
+                fields.append(self._field(node, name, owner.qualified))
+        # Outside any function, what a loop or a pattern binds is there for other code too.
+        defined = {definition.name_node.id for definition in self._spans}
+        for local in self._captures.locals:
+            node = local.name
+            if node.id not in defined and not self._scopes.innermost(node.start_byte):
+                holder = self._holders.innermost(node.start_byte)
+                owner_name = holder.qualified if holder and holder.kind.is_type else ""
+                fields.append(self._field(node, self._captures.text(node), owner_name))
+        return fields
+
+    def _field(self, node: Node, name: str, owner: str) -> Definition:
+        line, declared = line_of(node), self._values.declared(node)
+        return Definition(
+            name=name,
+            qualified=f"{owner}.{name}" if owner else name,
+            holder=self._holder_name(node),
+            kind=Kind.VARIABLE,
+            first_line=line,
+            name_line=line,
+            last_line=line,
+            value=declared or self._values.initial(node),
+            is_typed=bool(declared),
+            is_exported=bool(self._exported.innermost(node.start_byte)),
+        )
+
+    def _by_holder(self, capture: str) -> dict[DefinitionNodes | None, list[Node]]:
+        by_holder = defaultdict(list)
+        for node in sorted(set(self._captures.nodes[capture]), key=lambda node: node.start_byte):
+            if not node.is_extra:
+                by_holder[self._holders.innermost(node.start_byte)].append(node)
+        return by_holder
+
+    def _holder_name(self, node: Node) -> str:
+        holder = self._holders.innermost(node.start_byte)
+        return holder.qualified if holder else ""
 
 
 def _last_line(node: Node) -> int:
     """Without the comments and the line end that some grammars count to a block."""
-    while inner := [c for c in node.children if c.end_byte > c.start_byte and not _is_comment(c)]:
-        if inner[-1].end_byte < node.children[-1].end_byte or inner[-1].end_byte == node.end_byte:
-            node = inner[-1]
-        else:
+    while code := [child for child in node.children if _is_code(child)]:
+        ends_in_comment = code[-1].end_byte < node.children[-1].end_byte
+        if not ends_in_comment and code[-1].end_byte != node.end_byte:
             break
+        node = code[-1]
     row, column = node.end_point
-    return row + 1 if column else max(row, node.start_point[0] + 1)
+    return row + 1 if column else max(row, line_of(node))
 
 
-def _is_comment(node: Node) -> bool:
-    return node.is_extra and "comment" in node.type
-
-
-def _errors(captures: Captures, holders: Ranges[str]) -> Iterator[SyntaxErrorRegion]:
-    waiting = [captures.root] if captures.root.has_error else []
-    while waiting:
-        node = waiting.pop()
-        # A missing token has no text, so the node that lacks it is the region.
-        inner = [child for child in node.children if child.has_error]
-        if inner and not node.is_error and not any(child.is_missing for child in inner):
-            waiting += reversed(inner)
-            continue
-        yield SyntaxErrorRegion(
-            holder=holders.innermost(node.start_byte) or "",
-            first_line=node.start_point[0] + 1,
-            last_line=_last_line(node),
-            tokens=digest_of(_words(captures.source, node)),
-        )
-
-
-def _words(source: bytes, region: Node) -> list[bytes]:
-    """With all punctuation and without grouping, of which the parser is not sure here."""
-    words, waiting, start = [], [region], region.start_byte
-    while waiting:
-        node = waiting.pop()
-        if _is_comment(node):
-            words += source[start : node.start_byte].split()
-            start = node.end_byte
-        else:
-            waiting += reversed(node.children)
-    return [b"".join(words + source[start : region.end_byte].split())]
+def _is_code(node: Node) -> bool:
+    return node.end_byte > node.start_byte and not syntax_errors.is_comment(node)

@@ -7,18 +7,24 @@ by brackets, line ends or indentation, and punctuation that only groups can be l
 from __future__ import annotations
 
 from hashlib import blake2b
+from typing import NamedTuple
 
 from tree_sitter import Node
 
 from gitnexus_kit.symbols.captures import Captures
 from gitnexus_kit.symbols.outline import MOST_SYNTAX_DEPTH
 
-Span = tuple[int, int]
-
 _PUNCTUATION = {b",", b";", b"(", b")", b"", b"\n"}
 _END = b"\1"
 # Of two roles for one node, the later one holds.
 _ROLES = ("grouping", "token", "quote", "text", "prose", "string", "ignore")
+
+
+class Span(NamedTuple):
+    """Positions in the list of tokens."""
+
+    start: int
+    end: int
 
 
 class TooDeep(Exception):
@@ -34,7 +40,7 @@ class Tokens:
         for role in _ROLES:
             roles.update(dict.fromkeys(captures.ids(role), role))
         self._walk(captures.root, captures.source, roles)
-        self.whole = (0, len(self._list))
+        self.whole = Span(0, len(self._list))
 
     def span(self, node: Node) -> Span | None:
         """None within a node that is ignored or taken whole."""
@@ -76,7 +82,7 @@ class Tokens:
                 elif role not in ("ignore", "grouping"):
                     add(_normalised(role, token))
                 if role is not None:
-                    spans[node.id] = (first, len(tokens))
+                    spans[node.id] = Span(first, len(tokens))
             else:
                 siblings.pop()
                 if around:
@@ -87,7 +93,7 @@ class Tokens:
                     if not role:
                         add(_END)
                     if role is not None:
-                        spans[node.id] = (first, len(tokens))
+                        spans[node.id] = Span(first, len(tokens))
 
 
 def digest_of(tokens: list[bytes]) -> str:

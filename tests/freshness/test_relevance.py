@@ -11,6 +11,8 @@ BODY = ("src/auth.py", "def login(user):\n    return user.name\n")
 CALLER = ("src/new.py", "def again():\n    return login('you')\n")
 DELETED = ("src/auth.py", None)
 PAYING = "# $Id$\nfrom src.util import helper\n\n\ndef charge():\n    return helper()\n"
+COMMENT = ("src/db.py", "def connect():\n    return 1  # TODO: login\n")
+ALIAS = ("src/new.py", "from src.auth import login as enter\n\n\ndef again():\n    enter(1)\n")
 LONGER_NAME = ("src/new.py", "def login_twice():\n    return relogin\n")
 
 
@@ -35,12 +37,14 @@ def apply(box, path, content):
         (LONGER_NAME, "impact", {"target": "login"}, "warn"),
         (BODY, "impact", {"target": "login"}, "warn"),
         (BODY, "context", {"uid": "Function:src/auth.py:login"}, "warn"),
-        (BODY, "context", {"name": "login", "file_path": "src/auth.py"}, "block"),
-        (BODY, "context", {"name": "login", "file": ".\\src\\auth.py"}, "block"),
+        (BODY, "context", {"name": "login", "file_path": "src/auth.py"}, "warn"),
+        (RENAMED, "context", {"name": "login", "file": ".\\src\\auth.py"}, "block"),
         (BODY, "context", {"name": "connect", "file_path": "src/db.py"}, "warn"),
         (BODY, "explain", {"target": "auth.py"}, "block"),
         (BODY, "query", {"search_query": "what does the user function return"}, "warn"),
-        (BODY, "query", {"search_query": "what is in src/auth.py?"}, "block"),
+        (RENAMED, "query", {"search_query": "what is in src/auth.py?"}, "block"),
+        (COMMENT, "impact", {"target": "login"}, "warn"),
+        (ALIAS, "impact", {"target": "login"}, "block"),
         (RENAMED, "query", {"search_query": "how does login work"}, "block"),
         (BODY, "cypher", {"statement": "match (n {name: 'connect'}) return n.name"}, "warn"),
         (RENAMED, "cypher", {"statement": "MATCH (n {name: 'login'}) RETURN n"}, "block"),

@@ -1,9 +1,8 @@
 import re
 
+from gitnexus_kit.git.search import Words
 from hypothesis import given
 from hypothesis import strategies as st
-
-from gitnexus_kit.git.search import Words
 
 WORD = st.from_regex(r"[abé_1]([abé_1.-]{0,2}[abé_1])?", fullmatch=True)
 

@@ -48,7 +48,10 @@ def test_a_comparison_that_never_ends_rules_no_file_out(indexed):
     indexed.edit("src/db.py")
     assert indexed.ask()[0] == "warn"
     indexed.configure(checkTimeoutSeconds=2)
-    patch = "from gitnexus_kit.freshness import relevance; relevance.touched = spin"
+    patch = (
+        "from gitnexus_kit.freshness import changed_words, graph_drift; "
+        "changed_words.touched = graph_drift.of = spin"
+    )
     assert "drift-target" in guard_with(indexed, patch)["permissionDecisionReason"]
 
 

@@ -3,6 +3,7 @@ from markdown_it import MarkdownIt
 
 from gitnexus_kit.impact import markdown
 from gitnexus_kit.impact.report import Caller, Report, Symbol, Use
+from tests.analysis import harness
 from tests.engines.rigs import GITNEXUS, PYTHON_ENGINES, name_of
 from tests.impact.helpers import broken, callers, changes, report
 from tests.live.project import NEW_CALLER, replace
@@ -131,6 +132,30 @@ def test_an_index_of_the_base_and_one_of_the_branch_name_the_same_callers(box, r
     assert {one[2] for one in from_branch} == {"graph"}
 
 
+REPORTED = harness.load("reported")
+
+
+@pytest.mark.parametrize("name", REPORTED)
+def test_a_use_that_an_engine_may_not_link_is_a_caller(tmp_path, name):
+    fixture = REPORTED[name]
+    box = Sandbox.create(tmp_path / "other", fixture["before"])
+    for path, text in fixture["after"].items():
+        box.write(path, text)
+    (symbol,) = report(box)["symbols"]
+    assert sorted(caller["name"] for caller in symbol["callers"]) == fixture["users"]
+    assert [test["name"] for test in symbol["tests"]] == sorted({"adds_up"} & {*fixture["users"]})
+
+
+def test_a_call_on_an_object_of_unknown_type_is_possible_and_no_caller(live):
+    replace(live, "bases.py", "pass\n\n\nclass Cloud", "return 1\n\n\nclass Cloud")
+    live.write("any.py", "def keep(thing):\n    thing.save()\n")
+    found = report(live)
+    (symbol,) = (each for each in found["symbols"] if each["name"] == "save")
+    assert symbol["possibleCallers"] == [{"name": "keep", "path": "any.py", "line": 2}]
+    assert callers(found, "save") == {("run", 1, "graph")}
+    assert "Possible callers: any.py:2" in live.kit("impact").stdout
+
+
 def test_a_default_export_and_code_outside_definitions(tmp_path):
     box = Sandbox.create(tmp_path / "other", {**DEFAULT, "c.js": "app.get('/', () => 1)\n"})
     box.write("a.ts", "export default function page() { return 2 }\n")
@@ -139,7 +164,7 @@ def test_a_default_export_and_code_outside_definitions(tmp_path):
     assert (changes(found), found["topLevel"]) == ({"page": "body"}, ["c.js"])
     assert "c.js" in box.kit("impact").stdout
     box.write("a.ts", "export function page() {}\n")
-    assert broken(report(box)) == {("default", "b.ts")}
+    assert broken(report(box)) == {("default", "b.ts"), ("p", "b.ts")}
 
 
 def test_without_an_index_it_says_so_and_matches_by_name(box):

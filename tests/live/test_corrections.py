@@ -37,7 +37,7 @@ def test_a_new_caller_and_its_own_callers_come_with_every_answer(live):
             "Since indexing, which this answer lacks:",
             "  + `size` (feature.py:5) now calls `peek`",
             "  + `alone` (alone.py:5) now calls `size` (feature.py)",
-            "Matched by name in 6 changed files. [gitnexus-kit: live-corrected]",
+            "Read from 6 changed files. [gitnexus-kit: live-corrected]",
         ],
     )
     assert [live.ask(target="peek") for _ in range(2)] == [("warn", message)] * 2
@@ -142,7 +142,7 @@ def test_a_long_correction_ends_with_a_count_and_odd_names_stay_data(live):
 
 @pytest.mark.parametrize(
     ("path", "text"),
-    [("alone.py", "def alone(:\n"), ("a.lua", "x = 1\n"), ("deep.js", "[" * 3000 + "]" * 3000)],
+    [("alone.py", "def ) (\n" * 9), ("a.lua", "x = 1\n"), ("deep.js", "[" * 3000 + "]" * 3000)],
     ids=["syntax", "no-grammar", "nesting"],
 )
 def test_a_file_that_cannot_be_compared_is_judged_as_a_whole(live, path, text):
@@ -160,6 +160,57 @@ def test_a_file_that_cannot_be_compared_is_judged_as_a_whole(live, path, text):
     assert judged(live, "impact", target="peek")[0] == "drift-target"
     live.commit()
     assert judged(live, "impact", target="main")[0] == "must-refresh"
+
+
+def test_a_local_syntax_error_leaves_the_rest_of_the_file_usable(live):
+    live.write("feature.py", f"{NEW_CALLER}\n\ndef half(:\n    pass\n")
+    rule, message = judged(live, "impact", target="peek")
+    assert (rule, "`size` (feature.py:5) now calls `peek`" in message) == ("live-corrected", True)
+    rule, message = judged(live, "impact", target="alone")
+    assert (rule, "feature.py has syntax errors" in message) == ("drift-warning", True)
+
+
+@pytest.mark.parametrize("mode", ["block", "live"])
+def test_a_new_caller_further_up_bears_on_the_question(live, mode):
+    live.configure(mode=mode)
+    live.write("web.py", "from api import upload\n\n\ndef handle():\n    upload(1)\n")
+    rule, message = judged(live, "impact", target="encode")
+    assert rule == {"block": "drift-target", "live": "live-corrected"}[mode]
+    assert "`handle` (web.py:5) now calls `upload`" in message
+
+
+def test_a_forgotten_importer_is_broken_and_a_move_is_one_line(live):
+    (live.root / "api.py").rename(live.root / "web.py")
+    message = judged(live, "context", name="upload")[1]
+    assert "! broken: `upload` (api.py) can no longer be reached from cli.py:1, `main`" in message
+    assert "no longer calls" not in message
+    replace(live, "cli.py", "from api", "from web")
+    assert judged(live, "context", name="upload")[1].split("\n")[1:-1] == [
+        "  ~ `upload` (web.py:4) has moved there from api.py"
+    ]
+
+
+def test_a_call_on_an_object_of_unknown_type_is_never_a_fact(live):
+    live.write("any.py", "def keep(thing):\n    thing.save()\n")
+    message = judged(live, "context", name="save")[1]
+    assert "? `keep` (any.py:2) may now call `Disk.save`" in message
+    assert "now calls" not in message
+
+
+def test_a_statement_about_a_symbol_that_no_change_reaches_passes(live):
+    live.write("web.py", "from lib.content import peek\n\n\ndef handle():\n    peek(1)\n")
+    assert judged(live, "cypher", statement=STATEMENT % "run") == UNAFFECTED
+
+
+def test_the_switch_logs_each_step_to_the_verdict(live, tmp_path):
+    live.write("feature.py", NEW_CALLER)
+    log = tmp_path / "why.log"
+    live.claude("mcp__gitnexus__impact", {"target": "peek"}, env={"GITNEXUS_WHY": str(log)})
+    steps = [line.split()[2] for line in log.read_text().splitlines()]
+    assert steps == [
+        "recognise:", "locate:", "inspect:", "changes:", "assess:", "words:", "verdict:"
+    ]  # fmt: skip
+    assert "live-corrected" in log.read_text().splitlines()[-1]
 
 
 def test_a_file_whose_indexed_text_is_lost_is_never_unaffected(live):
@@ -210,7 +261,7 @@ def test_detect_changes_always_says_which_definitions_changed(live, mode):
 
 
 @pytest.mark.parametrize("mode", ["block", "live"])
-def test_an_impact_without_callers_is_told_once_where_the_name_is_called(live, mode):
+def test_an_impact_without_callers_is_told_where_the_name_is_called(live, mode):
     for number in range(5):
         live.write(f"user{number}.py", "def use(thing):\n    return thing.alone()\n")
     live.write("mention.py", "# alone()\n")
@@ -223,5 +274,5 @@ def test_an_impact_without_callers_is_told_once_where_the_name_is_called(live, m
         return live.claude(*call, event="PostToolUse", tool_response=answer)[1]
 
     assert after(2) == ""
-    assert "called in use (user0.py:2), use (user1.py:2), use (user2.py:2). Matched" in after(0)
-    assert after(0) == ""
+    assert "called in use (user0.py:2), use (user1.py:2), use (user2.py:2). Read" in after(0)
+    assert "unlinked-callers" in after(0)

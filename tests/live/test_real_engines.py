@@ -1,11 +1,13 @@
 """Live answers on the real engines, through the hook, a shell query and the proxy."""
 
 import os
+import re
 
 import pytest
 
 from gitnexus_kit.git import repo as git_repo
 from gitnexus_kit.symbols import table
+from tests.analysis import harness
 from tests.engines.rigs import GITNEXUS, GRAPHIFY, REVIEW_GRAPH, name_of
 from tests.live.project import FILES, FOUR_FILES, NEW_CALLER, SYMBOLS, replace
 from tests.support.mcp_client import McpClient
@@ -51,13 +53,38 @@ def test_the_written_table_is_what_gitnexus_gives(box, monkeypatch):
 
 def test_a_call_that_the_engine_cannot_link_is_named_through_the_proxy(box, monkeypatch):
     rig = GITNEXUS
-    box.write("web.js", "export function click(page) { return page.x.main(); }\n")
+    box.write("web.py", "def click(page):\n    return page.x[0].main()\n")
     box.commit()
     rig.build(box, monkeypatch)
     tool, argument, more, _ = CALLERS[rig]
     with McpClient([BIN / "gitnexus-kit", "mcp"], box.root, dict(os.environ)) as proxy:
         first, second = (proxy.call(tool, **{argument: "main", **more}) for _ in range(2))
-    assert "called in click (web.js:1)" in first and "gitnexus-kit" not in second
+    assert "called in click (web.py:2)" in first and "called in click (web.py:2)" in second
+
+
+def test_each_hard_caller_is_named_on_gitnexus(tmp_path, monkeypatch):
+    fixtures = harness.load("callers").values()
+    before = {path: text for fixture in fixtures for path, text in fixture["before"].items()}
+    box = Sandbox.create(tmp_path / "other", before)
+    GITNEXUS.build(box, monkeypatch)
+    box.configure(mode="live")
+    for fixture in fixtures:
+        for path, text in fixture["after"].items():
+            box.write(path, text)
+    for fixture in fixtures:
+        action, message = box.ask(target=fixture["ask"], direction="upstream")
+        (caller,) = fixture["gained"]
+        assert action == "warn", message
+        assert re.search(rf"\+ .*`{caller}` \(\S+:\d+\).* now (calls|uses) ", message), message
+
+
+def test_a_caller_that_gitnexus_could_not_read_is_told_once_it_is_utf_8(box, monkeypatch):
+    box.write("feature.py", NEW_CALLER.encode("utf-16"))
+    box.commit()
+    GITNEXUS.build(box, monkeypatch)
+    box.configure(mode="live")
+    box.write("feature.py", NEW_CALLER)
+    assert "`size` (feature.py:5) now calls `peek`" in box.ask(target="peek")[1]
 
 
 def python(imports, body):
@@ -83,6 +110,7 @@ WAYS = {
     ),
     "alias": (
         {"libs/money.ts": "export function target() {}\n",
+         "tsconfig.json": '{"compilerOptions": {"paths": {"@lib/*": ["./libs/*"]}}}',
          "u.ts": script("import { target } from '@lib/money'", "1")},
         ("u.ts", "1", "target()"), "now calls `target`",
     ),

@@ -2,8 +2,9 @@ import pytest
 
 from gitnexus_kit import settings as settings_module
 from gitnexus_kit.git.repo import Repo
-from gitnexus_kit.model import Facts, Freshness
+from gitnexus_kit.model import Freshness
 from gitnexus_kit.policy.decide import decide
+from gitnexus_kit.policy.facts import Facts
 from gitnexus_kit.policy.questions import graph_call
 
 QUERIES = ["query", "context", "cypher", "impact", "pdg_query", "trace", "explain", "api_impact"]

@@ -1,8 +1,7 @@
-import hashlib
 import time
 from pathlib import Path
 
-from gitnexus_kit.symbols.outlines import outlines_of
+from gitnexus_kit.symbols.outlines import Outliner
 
 # By file extension. They end in .txt so that no tool takes them for the project's own code.
 SAMPLES = {
@@ -11,10 +10,7 @@ SAMPLES = {
 }
 
 
-def source(path, content):
-    data = content.encode() if isinstance(content, str) else content
-    return path, hashlib.sha256(data).hexdigest(), lambda: data
-
-
-def outlined(cache, *sources, seconds=60):
-    return outlines_of(str(cache), time.monotonic() + seconds, sources)
+def outlined(*files, seconds=60, repo=None):
+    """Each file is a path and its text."""
+    with Outliner(repo, time.monotonic() + seconds) as outliner:
+        return [outliner.outline(path, text.encode()) for path, text in files]

@@ -10,9 +10,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from gitnexus_kit.git import repo as git_repo
 from gitnexus_kit.symbols import languages, outline, parsing
-from gitnexus_kit.symbols.outline import CALLED, NoOutline
-from tests.symbols.helpers import SAMPLES, outlined, source
+from gitnexus_kit.symbols.outline import NoOutline
+from tests.symbols.helpers import SAMPLES, outlined
 
 # A method with its first and last line, its type's bases, one of its calls, and an import.
 EXPECTED = {
@@ -24,11 +25,12 @@ EXPECTED = {
     "rs": ("Store.load", 15, 22, "Reader", "renamed", ("crate::util::deep", "other")),
     "java": ("Store.load", 14, 19, "Base Reader io.Closer", "save", ("app.Util", "helper")),
     "c": ("load", 12, 18, "", "save", ("store.h", "")),
-    "cpp": ("app.data.Store.load", 21, 26, "Base io::Closer", "run", ("util", "helper")),
+    "cpp": ("app.data.Store.load", 21, 26, "Base io.Closer", "run", ("util", "helper")),
     "cs": ("App.Data.Store.Load", 16, 22, "Base IReader", "Save", ("App.Util", "")),
-    "rb": ("App.Store.load", 11, 18, "Data::Base Reader", "save", ("lib/helper", "")),
-    "php": ("Store.load", 17, 22, r"Base Reader \IO\Closer Saves", "run", (r"App\Util", "Helper")),
+    "rb": ("App.Store.load", 11, 18, "Data.Base Reader", "save", ("lib/helper", "")),
+    "php": ("Store.load", 17, 22, "Base Reader IO.Closer Saves", "run", (r"App\Util", "Helper")),
     "kt": ("Store.load", 13, 18, "Base io.Closer", "save", ("app.util", "other")),
+    "vue": ("tap", 6, 8, "", "flash", ("./util", "flash")),
     "swift": ("Store.load", 14, 19, "Base Reader Closer", "save", ("Shapes", "")),
 }
 
@@ -39,7 +41,7 @@ def parsed(extension, text):
 
 def structure(found):
     definitions = [(d.qualified, d.signature, d.tokens) for d in found.definitions]
-    return definitions, {(use[:2], use[3:]) for use in found.uses}, found.top_level
+    return definitions, {use._replace(line=0) for use in found.uses}, found.top_level
 
 
 def test_every_language_has_a_sample():
@@ -53,8 +55,9 @@ def test_a_sample_gives_its_definitions_bases_calls_and_imports(extension):
     assert (name, first, last) in [
         (d.qualified, d.first_line, d.last_line) for d in found.definitions
     ]
-    assert [b for d in found.definitions if d.name == "Store" for b in d.bases] == bases.split()
-    assert (called, name) in [use[:2] for use in found.uses if use[3] & CALLED]
+    inherited = [base for d in found.definitions if d.name == "Store" for base in d.bases]
+    assert [".".join(base) for base in inherited] == bases.split()
+    assert (called, name) in [(use.name, use.holder) for use in found.uses if use.is_call]
     assert imported in [(one.module, one.name) for one in found.imports]
 
 
@@ -88,46 +91,48 @@ def test_a_file_as_people_save_it(codec):
     assert parsing.outline_of("python", saved) == parsed("py", text)
 
 
-def test_a_cached_outline_is_the_same_and_needs_no_text(tmp_path):
-    sources = [source(f"a.{extension}", text) for extension, text in SAMPLES.items()]
-    first = outlined(tmp_path, *sources)
+def test_a_cached_outline_is_the_same_and_needs_no_time(box):
+    repo = git_repo.find(str(box.root))
+    files = [(f"a.{extension}", text) for extension, text in SAMPLES.items()]
+    first = outlined(*files, repo=repo)
     assert all(result.definitions and result.imports and result.uses for result in first)
-    assert outlined(tmp_path, *[(path, digest, None) for path, digest, _ in sources]) == first
+    assert outlined(*files, repo=repo, seconds=0) == first
+    assert outlined(("a.py", "x = 1"), repo=repo, seconds=0) == [NoOutline.SLOW]
 
 
 @pytest.mark.parametrize(
     ("path", "text", "reason"),
     [
-        ("a.py", "def broken(:\n", "syntax"),
-        ("a.lua", "x = 1\n", "no-grammar"),
-        ("a.py", "x = 1\n" * (outline.MOST_BYTES // 6 + 1), "too-large"),
-        ("a.js", "x = " + "[" * 3000 + "]" * 3000, "too-deep"),
-        ("a.js", "function a() {\n" * 50 + "}\n" * 50, "too-deep"),
+        ("a.lua", "x = 1\n", NoOutline.NO_GRAMMAR),
+        ("a.py", "x = 1\n" * (outline.MOST_BYTES // 6 + 1), NoOutline.TOO_LARGE),
+        ("a.js", "x = " + "[" * 3000 + "]" * 3000, NoOutline.TOO_DEEP),
+        ("a.js", "function a() {\n" * 50 + "}\n" * 50, NoOutline.TOO_DEEP),
     ],
-    ids=lambda value: value[:10],
+    ids=lambda value: str(value)[:10],
 )
-def test_what_cannot_be_outlined_says_why(tmp_path, path, text, reason):
-    assert outlined(tmp_path, source(path, text))[0].reason == reason
+def test_what_cannot_be_outlined_says_why(path, text, reason):
+    assert outlined((path, text)) == [reason]
 
 
 @pytest.mark.posix
 @pytest.mark.parametrize(
     ("fault", "reason"),
-    [(lambda: os.kill(os.getpid(), signal.SIGKILL), "crashed"), (lambda: time.sleep(600), "slow")],
+    [
+        (lambda: os.kill(os.getpid(), signal.SIGKILL), NoOutline.CRASHED),
+        (lambda: time.sleep(600), NoOutline.SLOW),
+    ],
 )
-def test_a_parser_that_dies_or_hangs_costs_one_file(tmp_path, monkeypatch, fault, reason):
+def test_a_parser_that_dies_or_hangs_costs_one_file(monkeypatch, fault, reason):
     real = parsing.outline_of
     monkeypatch.setattr(parsing, "outline_of", lambda *a: fault() if b"bad" in a[1] else real(*a))
     monkeypatch.setattr("gitnexus_kit.symbols.parser_process._can_fork", lambda: True)
-    bad, good = outlined(tmp_path, source("a.py", "bad = 1"), source("b.py", "ok = 1"), seconds=8)
-    assert (bad.reason, good.definitions[0].name) == (reason, "ok")
+    bad, good = outlined(("a.py", "bad = 1"), ("b.py", "ok = 1"), seconds=8)
+    assert (bad, good.definitions[0].name) == (reason, "ok")
 
 
-def test_a_process_with_threads_gets_the_same_outline(tmp_path):
+def test_a_process_with_threads_gets_the_same_outline():
     results = []
-    work = threading.Thread(
-        target=lambda: results.extend(outlined(tmp_path, source("a.go", SAMPLES["go"])))
-    )
+    work = threading.Thread(target=lambda: results.extend(outlined(("a.go", SAMPLES["go"]))))
     work.start()
     work.join()
     assert results == [parsed("go", SAMPLES["go"])]
@@ -140,6 +145,6 @@ def test_any_cut_of_a_sample_gives_extents_within_it(extension, data):
     start, end = sorted(data.draw(st.integers(0, len(whole))) for _ in range(2))
     text = whole[:start] + data.draw(st.text("{}()\n '\"aé", max_size=3)) + whole[end:]
     found = parsed(extension, text)
-    found = found.partial if isinstance(found, NoOutline) else found
+    assert outline.from_json(outline.to_json(found)) == found
     for one in found.definitions:
         assert 1 <= one.first_line <= one.name_line <= one.last_line <= text.count("\n") + 2

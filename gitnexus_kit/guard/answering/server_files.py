@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from gitnexus_kit import engines, quickjson, text
+from gitnexus_kit import documents, engines, text
 from gitnexus_kit.model import KitError
 from gitnexus_kit.quickjson import table
 
@@ -33,37 +33,7 @@ def _read(path: str) -> dict[str, Any]:
         spelled = source.lower()
         if not any(n in spelled or n.replace("-", "_") in spelled for n in engines.MODULES):
             return {}
-        document = _parse_toml(source) if path.endswith(".toml") else _parse_json(source)
+        document = documents.parse(path, source)
     except (OSError, KitError, ValueError):
         return {}  # the host could not start a server from it either
     return document if isinstance(document, dict) else {}
-
-
-def _parse_json(source: str) -> Any:
-    try:
-        return quickjson.loads(source)
-    except ValueError:
-        return _parse_loose_json(source)
-
-
-def _parse_loose_json(source: str) -> Any:
-    import re
-
-    string = r'("(?:[^"\\]|\\.)*")'
-    for extra in (r"//[^\n]*|/\*[\s\S]*?\*/", r",(?=\s*[\]}])"):  # comments, then last commas
-        source = re.sub(f"{string}|{extra}", lambda match: match[1] or "", source)
-    return quickjson.loads(source)
-
-
-def _parse_toml(source: str) -> Any:
-    import sys
-
-    if sys.version_info >= (3, 11):
-        from tomllib import loads
-    else:
-        import tomlkit
-
-        def loads(source: str) -> Any:
-            return tomlkit.parse(source).unwrap()  # its own types cannot be cached
-
-    return loads(source)

@@ -106,8 +106,8 @@ def would_be_right(findings: Findings, graph: Graph) -> bool:
     if not freshness.drifting:
         return True
 
-    from gitnexus_kit.freshness.relevance import touched
+    from gitnexus_kit.analysis.assessment import Effect
 
-    return len(freshness.drifting) <= _MOST_DRIFTING and not touched(
-        findings.call, freshness, ledger
-    )
+    assessment = findings.facts.assessment
+    is_explained = assessment is not None and assessment.effect in (Effect.UNAFFECTED, Effect.MOVED)
+    return is_explained and not findings.facts.touched

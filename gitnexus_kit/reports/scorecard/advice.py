@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Any
 
+from gitnexus_kit.policy.modes import mode_of
 from gitnexus_kit.settings import Settings
 from gitnexus_kit.text import count
 
@@ -47,7 +48,9 @@ def _on_blocks(card: dict[str, Any], settings: Settings) -> Iterator[Advice]:
         setting, cure = "mode", "Set `mode` to `live`, which would have spared most of them."
     else:
         setting, cure = "mode", "Set `mode` to `wait`, so that a call waits for the refresh."
-    can_be_eased = settings.mode == "block" or (settings.mode == "wait" and setting != "mode")
+    mode = mode_of(settings)
+    has_easier_mode = not mode.refreshes_to_wait_for
+    can_be_eased = mode.blocks and not mode.corrects and (has_easier_mode or setting != "mode")
     if can_be_eased and fallbacks >= _A_FEW and fallbacks * 2 > blocks > 0:
         harm = f"{count(blocks, 'block')} came with {count(fallbacks, 'fallback')}."
         yield _advice("blocks-bypassed", setting, f"{harm} {cure}")
@@ -63,7 +66,7 @@ def _on_blocks(card: dict[str, Any], settings: Settings) -> Iterator[Advice]:
         )
     if served >= _MANY and served * 2 > counts["graphCalls"]:
         harm = f"{served:,} of {counts['graphCalls']:,} answers came from a stale graph."
-        if settings.mode == "warn":
+        if not mode.blocks:
             yield _advice("mostly-stale", "mode", f"{harm} Set `mode` to `wait` or `block`.")
         elif (threshold := settings.drift_refresh_threshold) != 1:
             cure = f"Set `driftRefreshThreshold` to 1 (now {threshold})."

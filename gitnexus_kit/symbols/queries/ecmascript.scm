@@ -4,13 +4,13 @@
 (method_definition) @definition.method
 [(arrow_function) (function_expression) (generator_function)] @value.function
 (class) @value.class
-(pair key: [(property_identifier) (string)] @name) @definition.property
+(pair key: [(property_identifier) (string)] @name (#set! property)) @definition.property
 (assignment_expression
   left: (member_expression object: (_) @_exports property: (_) @name)
-  (#any-of? @_exports "exports" "module.exports")) @definition.variable
+  (#any-of? @_exports "exports" "module.exports") (#set! property)) @definition.variable
 (assignment_expression
   left: (member_expression object: (_) @owner property: (_) @name)
-  (#match? @owner "^[A-Za-z_$][A-Za-z0-9_$.]*$")) @definition.property
+  (#match? @owner "^[A-Za-z_$][A-Za-z0-9_$.]*$") (#set! property)) @definition.property
 (export_statement "default" @name) @definition.property
 ; A wrapped function, such as `memo(() => ...)`.
 (variable_declarator
@@ -39,23 +39,69 @@
   name: [
     (identifier) @alias
     (object_pattern [(shorthand_property_identifier_pattern) @imported (pair_pattern key: (_) @imported value: (identifier) @alias)])]
-  value: (call_expression function: (identifier) @_function arguments: (arguments (string) @module))
-  (#eq? @_function "require"))
+  value: [
+    (call_expression function: (identifier) @_function arguments: (arguments (string) @module))
+    (await_expression (call_expression function: (import) @_function arguments: (arguments (string) @module)))]
+  (#any-of? @_function "require" "import"))
+(assignment_expression
+  left: (member_expression) @_exports @wildcard
+  right: (call_expression function: (identifier) @_function arguments: (arguments (string) @module))
+  (#eq? @_exports "module.exports") (#eq? @_function "require")) @reexport
+(assignment_expression
+  left: (member_expression) @_exports
+  right: (object [(shorthand_property_identifier) @imported (pair key: (_) @alias value: (identifier) @imported)])
+  (#eq? @_exports "module.exports")) @reexport
 (call_expression
   function: [(identifier) (import)] @_function
   arguments: (arguments [(string) (template_string)] @module)
   (#any-of? @_function "require" "import"))
+
+((export_statement declaration: (_)) @exported (#not-match? @exported "^export +default"))
+(export_statement "default" @exported)
+(assignment_expression left: (member_expression) @_exports (#match? @_exports "^(module[.])?exports($|[.])")) @exported
+(export_statement "default" @field value: (_) @initial (#set! top_level))
+(assignment_expression
+  left: (member_expression) @field right: (_) @initial
+  (#eq? @field "module.exports") (#set! name "default") (#set! top_level))
+(assignment_expression
+  left: (member_expression) @_exports right: (object (pair key: (property_identifier) @field value: (_) @initial))
+  (#eq? @_exports "module.exports") (#set! top_level))
+; What is exported in any other way cannot be listed.
+(assignment_expression left: (member_expression) @_exports right: (_) @opaque (#eq? @_exports "module.exports") (#not-match? @opaque "^[{]"))
+(assignment_expression left: (member_expression) @_exports right: (object (spread_element) @opaque) (#eq? @_exports "module.exports"))
+(arguments [(identifier) (member_expression)] @opaque (#any-of? @opaque "exports" "module.exports"))
+(subscript_expression object: (_) @opaque (#any-of? @opaque "exports" "module.exports"))
 
 [(identifier) (property_identifier) (private_property_identifier) (shorthand_property_identifier) (shorthand_property_identifier_pattern)] @use
 (call_expression function: (_) @call)
 (new_expression constructor: (_) @call)
 (decorator (identifier) @call)
 (member_expression object: (_) @receiver property: (_) @member)
+(variable_declarator
+  name: (object_pattern [(shorthand_property_identifier_pattern) @member @also_use (pair_pattern key: (property_identifier) @member)])
+  value: (_) @receiver)
+(pair_pattern key: (property_identifier) @member)
+(pair key: (property_identifier) @label)
+
+(assignment_expression left: (member_expression object: (this) property: (_) @field) right: (_) @initial)
+(variable_declarator name: (identifier) @typed value: (_) @initial)
+(assignment_expression left: (identifier) @reassigned)
+(new_expression constructor: (_) @instance)
+(return_statement (_) @returned)
+[(parenthesized_expression) (await_expression)] @transparent
+[(string) (template_string) (array) (regex) (number)] @literal
 
 [(function_declaration) (generator_function_declaration) (function_expression) (generator_function) (arrow_function) (method_definition) (statement_block) (for_statement) (for_in_statement) (catch_clause)] @scope
 (arrow_function parameter: (_) @local)
 (for_in_statement kind: _ left: (identifier) @local right: (_) @declaration)
 (catch_clause parameter: (identifier) @local)
+(object_pattern (shorthand_property_identifier_pattern) @local)
+(object_assignment_pattern left: (shorthand_property_identifier_pattern) @local)
+(pair_pattern value: (identifier) @local)
+(array_pattern (identifier) @local)
+(rest_pattern (identifier) @local)
+(assignment_pattern left: (identifier) @local)
+(function_expression name: (_) @label)
 
 [(comment) (empty_statement) (hash_bang_line)] @ignore
 (string) @string

@@ -10,26 +10,46 @@
 (super_interfaces (type_list (_) @base))
 (extends_interfaces (type_list (_) @base))
 
+(package_declaration [(identifier) (scoped_identifier)] @package)
 (import_declaration [(identifier) (scoped_identifier)] @module (asterisk) @wildcard)
 (import_declaration (scoped_identifier scope: (_) @module name: (_) @imported) . ";")
 
 [(identifier) (type_identifier)] @use
 ; A variable never hides a method.
-(method_invocation name: (_) @call @global)
+(method_invocation name: (_) @call @method)
 (method_invocation object: (_) @receiver name: (_) @member)
+(object_creation_expression type: [(type_identifier) (generic_type)] @call)
 (object_creation_expression type: [
-  (type_identifier) @call
   (scoped_type_identifier (type_identifier) @call .)
-  (generic_type [(type_identifier) @call (scoped_type_identifier (type_identifier) @call .)])])
+  (generic_type (scoped_type_identifier (type_identifier) @call .))])
+(generic_type) @generic
+(method_reference . (identifier) @call "new")
 (field_access object: (_) @receiver field: (_) @member)
-(method_reference . (_) @receiver (identifier) @member)
+(method_reference . (_) @receiver (identifier) @member @call)
 (scoped_type_identifier . (_) @receiver (type_identifier) @member .)
+(element_value_pair key: (_) @label)
+
+(record_declaration parameters: (formal_parameters (formal_parameter name: (_) @field)))
+(formal_parameter type: (_) @type name: (_) @typed)
+(field_declaration type: (_) @type declarator: (variable_declarator name: (_) @typed))
+(constant_declaration type: (_) @type declarator: (variable_declarator name: (_) @typed))
+(local_variable_declaration type: (_) @type declarator: (variable_declarator name: (_) @typed))
+(variable_declarator name: (_) @typed value: (_) @initial)
+(method_declaration type: (_) @type name: (_) @typed)
+(type_parameter (type_identifier) @type_parameter)
+(object_creation_expression type: (_) @instance)
+(cast_expression type: (_) @instance)
+(parenthesized_expression) @transparent
+[(string_literal) (class_literal)] @literal
 
 [(method_declaration) (constructor_declaration) (lambda_expression) (block) (for_statement) (enhanced_for_statement) (catch_clause)] @scope
 (formal_parameter name: (_) @local)
-(catch_formal_parameter name: (_) @local)
+(spread_parameter (variable_declarator name: (_) @local))
+(catch_formal_parameter (catch_type) @type name: (_) @local)
+(resource type: (_) @type name: (_) @local)
+(instanceof_expression right: (_) @type name: (_) @local)
 (local_variable_declaration declarator: (variable_declarator name: (_) @local))
-(enhanced_for_statement name: (_) @local value: (_) @declaration)
+(enhanced_for_statement type: (_) @type name: (_) @local value: (_) @declaration)
 (lambda_expression parameters: [(identifier) @local (inferred_parameters (identifier) @local)])
 
 [(line_comment) (block_comment)] @ignore

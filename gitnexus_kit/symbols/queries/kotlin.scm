@@ -11,14 +11,28 @@
 [(lambda_literal) (anonymous_function)] @value.function
 (delegation_specifier [(user_type) @base (constructor_invocation (user_type) @base) (explicit_delegation (user_type) @base)])
 
+(package_header (qualified_identifier) @package)
 (import (qualified_identifier) @module "*" @wildcard)
 (import (qualified_identifier) @module . (identifier)? @alias (#set! separator "."))
 
 (identifier) @use
-(call_expression . [(identifier) @call @global (navigation_expression (identifier) @call .)])
+(call_expression . [(identifier) @call @method (navigation_expression (identifier) @call .)])
 (constructor_invocation (user_type (identifier) @call))
-(infix_expression . (_) . (identifier) @call @global)
+(infix_expression . (_) . (identifier) @call @method)
 (navigation_expression . (_) @receiver (identifier) @member .)
+(value_argument . (identifier) @label . "=")
+
+(class_parameter (identifier) @field . [(user_type) (nullable_type)] @type)
+(parameter . (identifier) @typed . [(user_type) (nullable_type)] @type)
+(variable_declaration . (identifier) @typed . [(user_type) (nullable_type)] @type)
+(property_declaration (variable_declaration . (identifier) @typed) "=" . (_) @initial)
+(function_declaration name: (_) @typed (function_value_parameters) . [(user_type) (nullable_type)] @type)
+(function_declaration (user_type) @extended . name: (_) @typed)
+(type_parameter (identifier) @type_parameter)
+(as_expression right: (_) @instance)
+(parenthesized_expression) @transparent
+(call_expression . (navigation_expression) @invoked)
+(multi_variable_declaration (variable_declaration . (identifier) @local))
 ; The grammar reads `$name` in a string as text.
 (string_literal (string_content) @_sign . (string_content) @words (#eq? @_sign "$"))
 

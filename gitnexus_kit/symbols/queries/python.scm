@@ -19,12 +19,40 @@
 (call
   function: [(identifier) @_function (attribute attribute: (_) @_function)]
   arguments: (argument_list . (string (string_content) @module))
-  (#any-of? @_function "import_module" "__import__"))
+  (#any-of? @_function "import_module" "__import__")
+  (#set! unbound))
+(call
+  function: [(identifier) @_function (attribute attribute: (_) @_function)]
+  arguments: (argument_list . (string (string_content) @module))
+  (#any-of? @_function "patch" "setattr")
+  (#match? @module "^[A-Za-z_][A-Za-z0-9_]*([.][A-Za-z_][A-Za-z0-9_]*)+$")
+  (#set! separator ".")
+  (#set! unbound))
+([(assignment left: (identifier) @_all right: [(list (string (string_content) @listed)) (tuple (string (string_content) @listed))])
+  (augmented_assignment left: (identifier) @_all right: (list (string (string_content) @listed)))]
+  (#eq? @_all "__all__"))
+(try_statement body: (_) @optional (except_clause) @_handler (#match? @_handler "^except[^:]*(ImportError|ModuleNotFoundError)"))
+(call function: (identifier) @opaque (#any-of? @opaque "globals" "exec"))
 
 (identifier) @use
 (call function: (_) @call)
 (decorator (_) @call)
 (attribute object: (_) @receiver attribute: (_) @member)
+(keyword_argument name: (_) @label)
+(keyword_pattern . (identifier) @label)
+
+(assignment left: (attribute object: (identifier) @_self attribute: (_) @field) (#any-of? @_self "self" "cls"))
+(pattern_list (attribute object: (identifier) @_self attribute: (_) @field) (#any-of? @_self "self" "cls"))
+(assignment left: [(identifier) @typed (attribute attribute: (_) @typed)] type: (_) @type)
+(assignment left: [(identifier) @typed (attribute attribute: (_) @typed)] right: (_) @initial)
+(typed_parameter . (identifier) @typed type: (_) @type)
+(typed_default_parameter name: (_) @typed type: (_) @type)
+(function_definition name: (_) @typed return_type: (_) @type)
+(with_item (as_pattern . (_) @initial (as_pattern_target (identifier) @typed)) (#set! through "__enter__"))
+(with_statement "async" (with_clause (with_item (as_pattern . (_) @initial (as_pattern_target (identifier) @typed)))) (#set! through "__aenter__"))
+(return_statement (_) @returned)
+[(parenthesized_expression) (await)] @transparent
+[(string) (concatenated_string) (list) (dictionary) (set) (tuple) (integer) (float) (list_comprehension) (dictionary_comprehension) (set_comprehension)] @literal
 
 [(function_definition) (lambda) (list_comprehension) (set_comprehension) (dictionary_comprehension) (generator_expression)] @scope
 (parameters [
@@ -32,11 +60,18 @@
   (default_parameter name: (_) @local)
   (typed_parameter . (identifier) @local)
   (typed_default_parameter name: (_) @local)
-  (list_splat_pattern (identifier) @local)
+  (typed_parameter [(list_splat_pattern (identifier) @local) (dictionary_splat_pattern (identifier) @local)])
   (dictionary_splat_pattern (identifier) @local)]) @declaration
-(lambda_parameters (identifier) @local)
-(for_statement left: [(identifier) @local (pattern_list (identifier) @local)] right: (_) @declaration)
-(as_pattern_target (identifier) @local)
+(lambda_parameters [(identifier) @local (default_parameter name: (_) @local) (dictionary_splat_pattern (identifier) @local)]) @declaration
+(for_statement left: (identifier) @local)
+(for_in_clause left: (identifier) @local)
+(pattern_list (identifier) @local)
+(tuple_pattern (identifier) @local)
+(list_splat_pattern (identifier) @local)
+(named_expression name: (_) @local)
+(as_pattern_target [(identifier) @local (tuple (identifier) @local)])
+(case_pattern (dotted_name . (identifier) @local .))
+(keyword_pattern (dotted_name . (identifier) @local .))
 (global_statement (identifier) @global)
 
 [(comment) (line_continuation)] @ignore

@@ -20,7 +20,7 @@
 (call receiver: (_) @receiver method: (_) @member)
 (scope_resolution scope: (_) @receiver name: (_) @member)
 ; A variable never hides a method that is called with arguments.
-(call !receiver method: (identifier) @global)
+(call !receiver method: (identifier) @method)
 
 [(method) (singleton_method) (lambda) (block) (do_block)] @scope
 (method_parameters (identifier) @local)

@@ -27,21 +27,44 @@
 (use_declaration (visibility_modifier)) @reexport
 (extern_crate_declaration name: (_) @module alias: (_)? @alias)
 (mod_item name: (_) @module !body)
+; A macro among the items may define more of them.
+(source_file [(macro_invocation) (expression_statement (macro_invocation))] @opaque)
+((attribute_item) @_attribute . (attribute_item)* . (function_item name: (_) @test) (#match? @_attribute "^#.([a-z_]+::)?test"))
 
 [(identifier) (type_identifier) (field_identifier) (shorthand_field_identifier)] @use
 (call_expression function: (_) @call)
 (generic_function function: (_) @call)
 (struct_expression name: (_) @call)
-(macro_invocation macro: (_) @call @global)
+(macro_invocation macro: (_) @call @method)
+(generic_function) @generic
 ; A macro's arguments are not parsed, so a name before a bracket is taken for a call.
 (token_tree (identifier) @call . (token_tree . "("))
 (field_expression value: (_) @receiver field: (_) @member)
 (scoped_identifier path: (_) @receiver name: (_) @member)
 (scoped_type_identifier path: (_) @receiver name: (_) @member)
+(token_tree ["." "::"] . (identifier) @member)
+(token_tree (identifier) @receiver . "::" . (identifier) @member)
+(scoped_identifier path: [(self) (super) (crate)] @path)
+(scoped_type_identifier path: [(self) (super) (crate)] @path)
+(field_initializer field: (_) @label)
+
+(field_declaration name: (_) @field type: (_) @type)
+(enum_variant name: (_) @field)
+(parameter pattern: (identifier) @typed type: (_) @type)
+(let_declaration pattern: (identifier) @typed type: (_) @type)
+(let_declaration pattern: (identifier) @typed value: (_) @initial)
+(function_item name: (_) @typed return_type: (_) @type)
+(type_item name: (_) @typed type: (_) @type)
+(type_parameter name: (_) @type_parameter)
+(struct_expression name: (_) @instance)
+(parenthesized_expression) @transparent
 
 [(function_item) (function_signature_item) (closure_expression) (block) (for_expression)] @scope
 (parameter pattern: (identifier) @local) @declaration
 (closure_parameters (identifier) @local)
+(tuple_struct_pattern "(" (identifier) @local (#match? @local "^[a-z_]"))
+(tuple_pattern (identifier) @local (#match? @local "^[a-z_]"))
+(field_pattern (shorthand_field_identifier) @local)
 (let_declaration pattern: [(identifier) @local (tuple_pattern (identifier) @local)]) @declaration
 (for_expression pattern: (identifier) @local value: (_) @declaration)
 

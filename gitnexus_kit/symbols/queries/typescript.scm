@@ -14,11 +14,35 @@
 (extends_type_clause type: (_) @base)
 
 (import_require_clause (identifier) @alias source: (_) @module)
+(export_statement "=" @field @opaque (_) @initial (#set! name "default") (#set! top_level))
 
 (type_identifier) @use
 (nested_type_identifier module: (_) @receiver name: (_) @member)
 
-(required_parameter pattern: [(identifier) @local (rest_pattern (identifier) @local) (object_pattern (shorthand_property_identifier_pattern) @local)]) @declaration
+(property_signature name: (_) @label)
+(enum_body name: (_) @field)
+(enum_assignment name: (_) @field)
+(type_alias_declaration value: (object_type (property_signature name: (_) @field)))
+(required_parameter [(accessibility_modifier) "readonly"] pattern: (identifier) @field)
+(optional_parameter [(accessibility_modifier) "readonly"] pattern: (identifier) @field)
+(required_parameter pattern: (identifier) @typed type: (_) @type)
+(optional_parameter pattern: (identifier) @typed type: (_) @type)
+(variable_declarator name: (identifier) @typed type: (_) @type)
+(variable_declarator name: (identifier) @typed value: (arrow_function return_type: (_) @type))
+(public_field_definition name: (_) @typed type: (_) @type)
+(public_field_definition name: (_) @typed value: (_) @initial)
+(public_field_definition name: (_) @typed value: (arrow_function return_type: (_) @type))
+(property_signature name: (_) @typed type: (_) @type)
+(function_declaration name: (_) @typed return_type: (_) @type)
+(method_definition name: (_) @typed return_type: (_) @type)
+(method_signature name: (_) @typed return_type: (_) @type)
+(abstract_method_signature name: (_) @typed return_type: (_) @type)
+(type_alias_declaration name: (_) @typed value: (_) @type)
+(type_parameter name: (_) @type_parameter)
+(as_expression (_) (_) @instance .)
+[(non_null_expression) (satisfies_expression)] @transparent
+
+(required_parameter pattern: (identifier) @local) @declaration
 (optional_parameter pattern: (identifier) @local) @declaration
 ; A parameter's name means nothing outside its signature.
 [(function_signature) (method_signature) (abstract_method_signature) (function_type) (constructor_type) (call_signature) (construct_signature)] @scope

@@ -1,0 +1,107 @@
+"""Which definitions a use may reach when the resolver cannot say."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+
+from gitnexus_kit.analysis import rules
+from gitnexus_kit.analysis.change_set import ChangeSet, Located
+from gitnexus_kit.analysis.graph import Node
+from gitnexus_kit.analysis.indexed_graph import VALUE_KINDS, IndexedGraph, node_of
+from gitnexus_kit.analysis.meanings import Symbol
+from gitnexus_kit.analysis.nodes import Nodes
+from gitnexus_kit.analysis.rules.base import Rules
+from gitnexus_kit.analysis.source_file import SourceFile
+from gitnexus_kit.symbols.expression import UNPLACED
+from gitnexus_kit.symbols.languages import family_of
+from gitnexus_kit.symbols.outline import Definition, Kind, Use
+from gitnexus_kit.text import is_test
+
+_MOST_PARSED_NAMESAKES = 20  # files; with more, every namesake in the index is a candidate
+
+
+def may_reach(path: str, use: Use, home: SourceFile, definition: Definition) -> bool:
+    """Whether the form of a use that is not resolved allows it to mean this definition."""
+    family = family_of(path)
+    language = rules.class_for(family)
+    if family != family_of(home.path) or definition.kind.only_groups:
+        return False
+    if is_test(home.path) and not is_test(path):
+        return False
+    is_member = bool(definition.owner) or definition.is_property
+    if home.is_local(definition) and not definition.is_property:
+        return home.path == path and not use.receiver
+    if use.receiver == UNPLACED:
+        return True
+    if not use.receiver:
+        return not is_member or language.members_are_bare or definition.kind.is_type
+    if use.is_call:
+        return is_member or language.modules_are_values or language is Rules
+    # Without a call, this is mostly a field of some other object.
+    return is_member and definition.kind.is_callable and not language.methods_are_apart
+
+
+class Candidates:
+    def __init__(self, changes: ChangeSet, indexed: IndexedGraph, nodes: Nodes) -> None:
+        self._changes, self._indexed, self._nodes = changes, indexed, nodes
+        self._changed_homes: dict[str, set[str]] = defaultdict(set)
+        for path, file in changes.files.items():
+            for definition in file.after.outline.definitions:
+                self._changed_homes[definition.name].add(path)
+
+    def for_use(self, path: str, use: Use, names: frozenset[str]) -> list[Node]:
+        nodes = []
+        for name in sorted(names):
+            namesakes, unparsed = self._named(name, family_of(path))
+            nodes += unparsed
+            for home, definition in namesakes:
+                file = self._changes.after.project.source(home)
+                if file and may_reach(path, use, file, definition):
+                    nodes.append(self._nodes.of(self._changes.after, home, definition))
+            if not self._indexed.has_table and (use.is_call or not use.receiver):
+                nodes.append(Node("", name))
+        return [node for node in nodes if node.is_indexed or node in self._nodes.added]
+
+    def overriding(self, method: Symbol) -> list[Node]:
+        """The methods that a call of this one runs instead, on an object of a subtype."""
+        if method.kind is not Kind.METHOD:
+            return []
+        after = self._changes.after
+        evaluator = after.evaluator_for(method.path)
+        owner = _type_named(after.project.source(method.path), method.owner)
+        namesakes, nodes = self._named(method.name, family_of(method.path))
+        if owner is None:
+            return []
+        is_implicit = owner.kind is Kind.INTERFACE and evaluator.rules.interfaces_are_implicit
+        for home, definition in namesakes:
+            if definition.kind is not Kind.METHOD or Symbol.of(home, definition) == method:
+                continue
+            other = _type_named(after.project.source(home), definition.owner)
+            is_subtype = other is not None and owner in evaluator.members.ancestry(other).types
+            is_anonymous = other is None and evaluator.rules.members_are_bare
+            if is_implicit or is_subtype or is_anonymous:
+                nodes = [*nodes, self._nodes.of(after, home, definition)]
+        return nodes
+
+    def _named(self, name: str, family: str) -> tuple[list[Located], list[Node]]:
+        """The present definitions of a name, and the nodes of those that were not parsed."""
+        rows = [row for row in self._indexed.defined(name) if row.kind not in VALUE_KINDS]
+        rows = [row for row in rows if family_of(row.path) == family]
+        unchanged = {row.path for row in rows} - self._changes.files.keys()
+        homes = {home for home in self._changed_homes[name] if family_of(home) == family}
+        if len(unchanged) <= _MOST_PARSED_NAMESAKES:
+            homes |= unchanged
+        namesakes = []
+        for home in sorted(homes):
+            if file := self._changes.after.project.source(home):
+                unchanged.discard(home)
+                definitions = [each for each in file.named(name) if each.kind is not Kind.VARIABLE]
+                namesakes += [Located(home, definition) for definition in definitions]
+        return namesakes, [node_of(row) for row in rows if row.path in unchanged]
+
+
+def _type_named(file: SourceFile | None, qualified: str) -> Symbol | None:
+    for owner in file.qualified(qualified) if file else ():
+        if file and owner.kind.is_type:
+            return Symbol.of(file.path, owner)
+    return None

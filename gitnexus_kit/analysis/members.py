@@ -1,0 +1,155 @@
+"""Looks a member up in a type and its ancestors."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from gitnexus_kit.analysis.meanings import (
+    Evaluator,
+    Instance,
+    Meaning,
+    Outside,
+    Place,
+    Role,
+    Symbol,
+    agreed,
+    chosen,
+    missing,
+    unknown,
+)
+from gitnexus_kit.analysis.rules.base import Rules
+from gitnexus_kit.analysis.source_file import SourceFile
+from gitnexus_kit.symbols.expression import INSTANCE
+from gitnexus_kit.symbols.outline import Definition, Kind
+
+_CATCH_ALL = ("__getattr__", "__getattribute__", "method_missing", "__call", "__get")
+_MOST_ANCESTORS = 100
+
+
+class Ancestry(NamedTuple):
+    types: tuple[Symbol, ...]  # the type itself, then its ancestors in the order of look-up
+    has_outside_base: bool = False
+    has_unknown_base: bool = False
+
+
+class Members:
+    def __init__(self, rules: Rules, evaluator: Evaluator) -> None:
+        self._rules, self._evaluator, self._project = rules, evaluator, rules.project
+
+    def of(self, owner: Symbol, name: str, role: Role, skips_own: bool = False) -> Meaning:
+        """`skips_own` starts at the first base, as `super` does."""
+        if not skips_own and (own := self._own(owner, name, role)):
+            return own
+        ancestry = self.ancestry(owner)
+        for ancestor in ancestry.types[1:]:
+            if inherited := self._own(ancestor, name, role):
+                return inherited
+        if name in self._rules.members_of_every_object:
+            return Outside(name, is_certain=True)
+        if ancestry.has_unknown_base or any(self._may_have(each, name) for each in ancestry.types):
+            return unknown(name)
+        if ancestry.has_outside_base:
+            return Outside(name) if self._rules.types_are_closed else unknown(name)
+        return missing(name, is_member=True)
+
+    def ancestry(self, owner: Symbol) -> Ancestry:
+        """Depth first, and a base that several share comes after all of them."""
+        types: list[Symbol] = []
+        waiting, has_outside, has_unknown, steps = [owner], False, False, 0
+        while waiting:
+            current = waiting.pop()
+            steps += 1
+            if steps > _MOST_ANCESTORS:  # such as a class that extends itself
+                return Ancestry(tuple(dict.fromkeys([owner, *types])), has_unknown_base=True)
+            if current in types:
+                types.remove(current)
+            types.append(current)
+            for base in reversed(self.bases(current)):
+                if isinstance(base, Symbol):
+                    waiting.append(base)
+                elif isinstance(base, Outside):
+                    has_outside = True
+                else:
+                    has_unknown = True
+        return Ancestry(tuple(types), has_outside, has_unknown)
+
+    def bases(self, owner: Symbol) -> list[Meaning]:
+        """Each is a symbol if it is one of the project's types."""
+        bases: list[Meaning] = []
+        for file, definition in self._declarations(owner):
+            for base in definition.bases:
+                place = Place(file, definition.holder)
+                meaning = self._evaluator.evaluate(place, (*base, INSTANCE), Role.VALUE)
+                bases.append(meaning.type if isinstance(meaning, Instance) else meaning)
+        return bases
+
+    def names_in(self, owner: Symbol) -> set[str]:
+        """Those of its own members."""
+        names = set()
+        for file in self._files_with(owner, owner.name):
+            for definition in (*file.outline.definitions, *file.outline.fields):
+                if definition.owner.rpartition(".")[2] == owner.name:
+                    names.add(definition.name)
+        return names
+
+    def _own(self, owner: Symbol, name: str, role: Role) -> Meaning | None:
+        members: list[Meaning] = []
+        for file in self._files_with(owner, name):
+            definitions = [
+                definition
+                for definition in file.named(name)
+                if self._belongs(file, definition, owner) and self._fits(definition, role)
+            ]
+            if definitions:
+                members.append(chosen(file.path, definitions, role))
+        return agreed(members) if members else None
+
+    def _fits(self, definition: Definition, role: Role) -> bool:
+        if definition.kind.is_callable and definition.owner.rpartition(".")[2] == definition.name:
+            return not self._rules.members_are_bare  # a constructor, which bears the type's name
+        if not self._rules.methods_are_apart or definition.kind.is_type:
+            return True
+        return definition.kind.is_callable == (role is Role.CALLED)
+
+    def _belongs(self, file: SourceFile, definition: Definition, owner: Symbol) -> bool:
+        if file.path == owner.path and definition.owner == owner.qualified:
+            return True
+        if definition.owner.rpartition(".")[2] != owner.name or definition.extends:
+            return False
+        if self._rules.types_can_be_partial:
+            return definition.owner == owner.qualified
+        # A Go method or a Rust `impl` names its type, which may be another of that name.
+        named = self._evaluator.evaluate(Place(file, definition.holder), (owner.name,), Role.TYPE)
+        return named == owner and not file.qualified(definition.owner)
+
+    def _files_with(self, owner: Symbol, word: str) -> Iterator[SourceFile]:
+        for path in self._rules.files_with_members(owner.path):
+            is_candidate = path == owner.path or (
+                self._project.may_hold(path, word) and self._project.may_hold(path, owner.name)
+            )
+            if is_candidate and (file := self._project.source(path)):
+                yield file
+
+    def _declarations(self, owner: Symbol) -> Iterator[tuple[SourceFile, Definition]]:
+        """The type's own, its other parts, and the blocks that make it implement something."""
+        is_partial = self._rules.types_can_be_partial
+        for path in self._rules.files_with_members(owner.path) if is_partial else [owner.path]:
+            file = self._project.source(path) if self._project.may_hold(path, owner.name) else None
+            if file is None:
+                continue
+            for definition in file.outline.definitions:
+                is_same = definition.qualified == owner.qualified
+                if is_same and (definition.kind.is_type or definition.kind is Kind.EXTENSION):
+                    yield file, definition
+
+    def _may_have(self, owner: Symbol, name: str) -> bool:
+        """Whether it can have a member that no declaration shows."""
+        file = self._project.source(owner.path)
+        if file is None or (file.outline.errors and file.may_hide(name)):
+            return True
+        if not (self._rules.types_are_closed or self._rules.modules_are_values):
+            return True  # as in Rust, where any trait can add a method
+        if owner.kind is Kind.TYPE and self._rules.modules_are_values:
+            return True  # a union or an intersection
+        return any(file.member(owner.qualified, name) for name in _CATCH_ALL)

@@ -1,0 +1,167 @@
+"""Python: packages, source roots, `import *` with `__all__`, and the standard library."""
+
+from __future__ import annotations
+
+import builtins
+import sys
+from collections import defaultdict
+from functools import cached_property
+
+from gitnexus_kit.analysis.meanings import Meaning, Module, Outside, Place, missing, unknown
+from gitnexus_kit.analysis.project import folder_of, is_outside, join, name_of, stem_of, upwards
+from gitnexus_kit.analysis.rules.base import Located, NoSuchModule, Offer, Route, Rules
+from gitnexus_kit.analysis.source_file import SourceFile
+from gitnexus_kit.symbols.outline import Import
+
+_ENDINGS = ("/__init__.py", "/__init__.pyi", ".py", ".pyi")
+_USUAL_ROOTS = ("src", "lib", "python")
+_PROJECT_FILES = ("pyproject.toml", "setup.py", "setup.cfg")
+# Some are there only in a module, in a terminal session or on one system.
+_BUILT_IN = {*dir(builtins), "__file__", "__path__", "__all__", "exit", "quit", "WindowsError"}
+
+
+class Python(Rules):
+    """A module's key is its path without an ending, such as `src/shop/cart`."""
+
+    members_are_bare = False
+    modules_are_values = True
+    constructors = ("__init__", "__new__")
+
+    def locate(self, place: Place, module: str) -> Located:
+        names = module.lstrip(".")
+        parts = names.split(".") if names else []
+        folder = folder_of(place.file.path)
+        if dots := len(module) - len(names):
+            package = join(folder, *[".."] * (dots - 1))
+            return unknown() if is_outside(package) else self._route(package, parts, module)
+        if not parts:
+            return unknown()
+        roots = self._roots.get(parts[0], [])
+        above = [root for root in upwards(folder) if root in roots]
+        if parts[0] in sys.stdlib_module_names:
+            # Which of the two wins depends on how the program is started.
+            is_shadowed = any(self._file_of(join(root, parts[0])) for root in above)
+            return unknown() if is_shadowed else Outside(module, is_certain=True)
+        installed = [root for root in roots if self._is_installed(root, parts[0])]
+        for root in above:
+            # A folder without `__init__.py` yields to a real package of its name.
+            is_namespace = not installed and self._is_module(join(root, *parts[:2]))
+            if is_namespace or self._file_of(join(root, parts[0])):
+                return self._route(root, parts, module)
+        complete = [root for root in installed if self._is_module(join(root, *parts))]
+        if len(likeliest := complete or installed) == 1:
+            return self._route(likeliest[0], parts, module)
+        may_be_on_path = any(self._is_module(join(root, *parts)) for root in roots)
+        return unknown() if may_be_on_path else Outside(module)
+
+    def bound_name(self, file: SourceFile, entry: Import) -> str:
+        return entry.alias or entry.name or entry.module.partition(".")[0]
+
+    def bound_module(self, entry: Import) -> str:
+        """`import a.b` binds `a`."""
+        return entry.module if entry.alias else entry.module.partition(".")[0]
+
+    def files_of(self, module: Module) -> list[str]:
+        path = self._file_of(module.key)
+        return [path] if path else []
+
+    def offer(self, module: Module, file: SourceFile, name: str) -> Offer:
+        imports, wildcards = [], []
+        for entry in filter(self.passes_on, file.outline.imports):
+            if entry.is_wildcard:
+                wildcards.append(entry)
+            elif self.bound_name(file, entry) == name:
+                imports.append(entry)
+        return Offer(file.member("", name), imports, wildcards)
+
+    def passes_on(self, entry: Import) -> bool:
+        return entry.binds and not entry.holder
+
+    def wildcard_brings(self, module: Module, name: str) -> bool:
+        for path in self.files_of(module):
+            file = self.project.source(path)
+            if file is None or any(use.name == "__all__" for use in file.outline.uses):
+                return True  # its `__all__` is computed
+            if file.outline.listed_names:
+                return name in file.outline.listed_names
+            if file.member("", "__all__"):
+                return True
+        return not name.startswith("_")
+
+    def submodule(self, module: Module, name: str) -> Module | None:
+        key = join(module.key, name)
+        return Module(key) if self._is_module(key) else None
+
+    def undeclared(self, place: Place, name: str) -> Meaning:
+        return Outside(name, is_certain=True) if name in _BUILT_IN else missing(name)
+
+    def absent_from(self, module: Module, name: str) -> Meaning:
+        if name.startswith("__"):
+            return Outside(name, is_certain=True)
+        files = [self.project.source(path) for path in self.files_of(module)]
+        if not files or any(file and file.member("", "__getattr__") for file in files):
+            return unknown(name)  # other folders can add to a package without `__init__.py`
+        return missing(name)
+
+    def module_words(self, path: str) -> set[str]:
+        stem = stem_of(path)
+        return {name_of(folder_of(path)) if stem == "__init__" else stem}
+
+    def importers_name_the_file(self, path: str) -> bool:
+        for folder in upwards(folder_of(path)):
+            if "import *" in self.project.text(join(folder, "__init__.py")):
+                return False
+        return True
+
+    def _route(self, root: str, parts: list[str], spelling: str) -> Located:
+        """A string such as "a.b.Store.load" goes on past its last module."""
+        key = root
+        for position, part in enumerate(parts):
+            if not self._is_module(join(key, part)):
+                if position == 0:
+                    return NoSuchModule(spelling)
+                return Route(Module(key), tuple(parts[position:]))
+            key = join(key, part)
+        return Route(Module(key))
+
+    def _file_of(self, key: str) -> str:
+        for ending in _ENDINGS:
+            path = f"{key}{ending}".removeprefix("/")
+            if path in self.project.paths:
+                return path
+        return ""
+
+    def _is_module(self, key: str) -> bool:
+        return key in self._folders or bool(self._file_of(key))
+
+    def _is_package(self, folder: str) -> bool:
+        return join(folder, "__init__.py") in self.project.paths
+
+    def _is_installed(self, root: str, name: str) -> bool:
+        """Whether code anywhere in the project can be expected to have it on its path."""
+        if self._is_package(join(root, name)) and not name_of(root).startswith("test"):
+            return True
+        is_project = any(self.project.content(join(root, file)) for file in _PROJECT_FILES)
+        return name_of(root) in _USUAL_ROOTS or (
+            is_project and bool(self._file_of(join(root, name)))
+        )
+
+    @cached_property
+    def _sources(self) -> list[str]:
+        return sorted(path for path in self.project.paths if path.endswith((".py", ".pyi")))
+
+    @cached_property
+    def _folders(self) -> set[str]:
+        holding = {folder_of(path) for path in self._sources}
+        return {folder for start in holding for folder in upwards(start)}
+
+    @cached_property
+    def _roots(self) -> dict[str, list[str]]:
+        """By a top-level module's name: the folders that hold one, and are no packages."""
+        keys = {path.rpartition(".")[0] for path in self._sources} | self._folders
+        roots = defaultdict(list)
+        for key in sorted(keys - {""}):
+            root = folder_of(key)
+            if not root or not self._is_package(root):
+                roots[name_of(key)].append(root)
+        return dict(roots)

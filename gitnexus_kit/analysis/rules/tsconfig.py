@@ -1,0 +1,120 @@
+"""The `paths` and `baseUrl` of a tsconfig.json or jsconfig.json, with what it `extends`."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+from gitnexus_kit.analysis.project import Project, folder_of, join, upwards
+from gitnexus_kit.documents import text_at, value_at
+
+_NAMES = ("tsconfig.json", "jsconfig.json", "tsconfig.base.json")
+_MOST_CONFIGS = 32
+
+
+class Aliases(NamedTuple):
+    base_url: str | None = None
+    paths: dict[str, Any] | None = None
+    paths_folder: str = ""  # that of the file which gave `paths`
+
+    def over(self, inherited: Aliases) -> Aliases:
+        with_paths = inherited if self.paths is None else self
+        return Aliases(
+            base_url=inherited.base_url if self.base_url is None else self.base_url,
+            paths=with_paths.paths,
+            paths_folder=with_paths.paths_folder,
+        )
+
+    def targets(self, specifier: str) -> list[str]:
+        """The paths that the best pattern gives; empty if none matches."""
+        matched = best_match(self.paths or {}, specifier)
+        if matched is None:
+            return []
+        folder = self.paths_folder if self.base_url is None else self.base_url
+        return [join(folder, target) for target in matched]
+
+
+def best_match(patterns: dict[str, Any], specifier: str) -> list[str] | None:
+    """The targets of the exact pattern, or else of that with the longest start, with `*` filled.
+
+    A package's `exports` and `imports` are matched in the same way.
+    """
+    if specifier in patterns:
+        return texts_in(patterns[specifier])
+    for pattern in sorted(patterns, key=lambda pattern: -pattern.find("*")):
+        start, star, end = pattern.partition("*")
+        fits = specifier.startswith(start) and specifier[len(start) :].endswith(end)
+        if star and fits:
+            middle = specifier[len(start) : len(specifier) - len(end)]
+            return [target.replace("*", middle) for target in texts_in(patterns[pattern])]
+    return None
+
+
+def texts_in(value: Any) -> list[str]:
+    """All strings in a nest of lists and conditions, in their order."""
+    texts, waiting = [], [value]
+    while waiting:
+        value = waiting.pop()
+        if isinstance(value, str):
+            texts.append(value)
+        elif isinstance(value, dict | list):
+            waiting += reversed(list(value.values() if isinstance(value, dict) else value))
+    return texts
+
+
+class Configs:
+    def __init__(self, project: Project, in_package: Callable[[str], str | None]) -> None:
+        """`in_package` gives the path for a name such as `@acme/config/base.json`."""
+        self._project, self._in_package = project, in_package
+        self._by_folder: dict[str, Aliases] = {}
+
+    def aliases_for(self, path: str) -> Aliases:
+        folder = folder_of(path)
+        if folder not in self._by_folder:
+            self._by_folder[folder] = self._nearest(folder)
+        return self._by_folder[folder]
+
+    def _nearest(self, start: str) -> Aliases:
+        for folder in upwards(start):
+            for name in _NAMES:
+                path = join(folder, name)
+                if self._project.document(path) is not None:
+                    return self._with_references(path)
+        return Aliases()
+
+    def _with_references(self, path: str) -> Aliases:
+        """Project templates leave tsconfig.json empty, and refer to tsconfig.app.json beside it."""
+        aliases = self._load(path, [])
+        references = value_at(self._project.document(path), "references")
+        for reference in references if isinstance(references, list) else ():
+            other = join(folder_of(path), text_at(reference, "path"))
+            if other.endswith(".json") and folder_of(other) == folder_of(path):
+                aliases = aliases.over(self._load(other, []))
+        return aliases
+
+    def _load(self, path: str, loaded: list[str]) -> Aliases:
+        document = self._project.document(path)
+        if not document or len(loaded) > _MOST_CONFIGS:  # a file that extends itself ends here
+            return Aliases()
+        loaded.append(path)
+        folder = folder_of(path)
+        base_url = value_at(document, "compilerOptions", "baseUrl")
+        paths = value_at(document, "compilerOptions", "paths")
+        aliases = Aliases(
+            base_url=join(folder, base_url) if isinstance(base_url, str) else None,
+            paths=paths if isinstance(paths, dict) else None,
+            paths_folder=folder,
+        )
+        for extended in reversed(texts_in(document.get("extends"))):  # the last one wins
+            other = (
+                join(folder, extended) if extended.startswith(".") else self._in_package(extended)
+            )
+            if other is not None:  # a library's own config knows nothing of this project's paths
+                aliases = aliases.over(self._load(self._config_at(other), loaded))
+        return aliases
+
+    def _config_at(self, path: str) -> str:
+        if path.endswith(".json"):
+            return path
+        in_folder = join(path, "tsconfig.json")
+        return in_folder if self._project.content(in_folder) else f"{path}.json"

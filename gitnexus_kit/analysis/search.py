@@ -1,0 +1,68 @@
+"""Finds the files that hold some words. A word is only a reason to parse a file.
+
+`git grep` cannot tell. It misses UTF-16, what lies outside a sparse checkout, and either the
+untracked files or the tracked ones that a rule ignores.
+"""
+
+from __future__ import annotations
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from gitnexus_kit import text
+from gitnexus_kit.analysis.project import Project, decoded
+from gitnexus_kit.git.trees import Unread
+from gitnexus_kit.symbols.languages import family_of
+
+# The kit has no grammar for these, and they can use what a family of languages defines.
+_UNPARSED_USERS = {
+    "astro": "javascript", "clj": "jvm", "groovy": "jvm", "scala": "jvm", "cshtml": "csharp",
+    "fs": "csharp", "razor": "csharp", "vb": "csharp", "cuh": "c", "m": "c", "mm": "c",
+    "ipynb": "python", "pyx": "python",
+}  # fmt: skip
+_NAME = re.compile(r"\w+")
+# With more words than this, it is faster to split a text into names than to seek each word.
+_FEW_WORDS = 40
+
+
+class Words:
+    def __init__(self, words: Iterable[str]) -> None:
+        self._words = {word for word in words if word}
+        self._names = {word for word in self._words if _NAME.fullmatch(word)}
+        self._others = self._words - self._names
+
+    def among(self, source: str) -> set[str]:
+        """Those that it holds as whole words."""
+        if len(self._words) <= _FEW_WORDS:
+            return {word for word in self._words if text.has_word(source, word)}
+        others = {word for word in self._others if text.has_word(source, word)}
+        return others | self._names.intersection(_NAME.findall(source))
+
+
+class Holders(NamedTuple):
+    by_word: dict[str, list[str]]
+    unreadable: dict[str, Unread]  # these may hold any
+
+
+def family_used_by(path: str) -> str:
+    """Whose definitions this file can use; empty if it is no code."""
+    return family_of(path) or _UNPARSED_USERS.get(path.rpartition(".")[2].lower(), "")
+
+
+def holders_of(
+    project: Project, family: str, words: set[str], within: set[str] | None = None
+) -> Holders:
+    by_word: dict[str, list[str]] = defaultdict(list)
+    unreadable: dict[str, Unread] = {}
+    sought = Words(words)
+    candidates = project.paths if within is None else project.paths & within
+    paths = sorted(path for path in candidates if family_used_by(path) == family)
+    for path, content in project.scan(paths if words else ()):
+        if isinstance(content, bytes):
+            for word in sought.among(decoded(content)):
+                by_word[word].append(path)
+        elif content is not Unread.LINK:  # what a link leads to is searched under its own name
+            unreadable[path] = content
+    return Holders(dict(by_word), unreadable)

@@ -1,0 +1,69 @@
+"""One version of one file, with its outline arranged for look-ups."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from functools import cached_property
+
+from gitnexus_kit.symbols.outline import Definition, Kind, Outline, Use
+
+
+class SourceFile:
+    def __init__(self, path: str, outline: Outline) -> None:
+        self.path, self.outline = path, outline
+        self._by_qualified: dict[str, list[Definition]] = defaultdict(list)
+        self._by_name: dict[str, list[Definition]] = defaultdict(list)
+        self._holders: dict[str, list[Definition]] = defaultdict(list)
+        for definition in outline.definitions:
+            self._holders[definition.qualified].append(definition)
+        for definition in (*outline.definitions, *outline.fields):
+            if definition.kind is not Kind.EXTENSION:
+                self._by_qualified[definition.qualified].append(definition)
+                self._by_name[definition.name].append(definition)
+
+    def qualified(self, qualified_name: str) -> list[Definition]:
+        """Overloads, and all assignments to one variable, share a qualified name."""
+        return self._by_qualified.get(qualified_name, [])
+
+    def member(self, owner: str, name: str) -> list[Definition]:
+        """With an empty owner, those at the top level."""
+        return self.qualified(f"{owner}.{name}" if owner else name)
+
+    def named(self, name: str) -> list[Definition]:
+        return self._by_name.get(name, [])
+
+    def uses_named(self, name: str) -> list[Use]:
+        return self._uses_by_name.get(name, [])
+
+    @cached_property
+    def _uses_by_name(self) -> dict[str, list[Use]]:
+        by_name = defaultdict(list)
+        for use in self.outline.uses:
+            by_name[use.name].append(use)
+        return by_name
+
+    def may_hide(self, name: str) -> bool:
+        """Whether it may define a name at a place where its outline does not show one."""
+        if self.outline.is_open:
+            return True
+        return bool(self.outline.errors) and (name in self.unplaced_words or name in self._by_name)
+
+    @cached_property
+    def unplaced_words(self) -> frozenset[str]:
+        """Those within syntax errors."""
+        return frozenset(word for error in self.outline.errors for word in error.words.split())
+
+    def enclosing(self, holder: str, line: int = 0) -> list[Definition]:
+        """The definitions around a place, the innermost first. Of overloads, the one at `line`."""
+        around = []
+        while overloads := self._holders.get(holder):
+            at_line = [each for each in overloads if each.first_line <= line <= each.last_line]
+            definition = (at_line or overloads)[0]
+            around.append(definition)
+            holder = definition.holder
+        return around
+
+    def is_local(self, definition: Definition) -> bool:
+        """Whether it lies within a function, where no other code can name it."""
+        owners = self.enclosing(definition.owner)
+        return any(owner.kind.is_callable for owner in owners)

@@ -1,0 +1,334 @@
+"""How far a change spreads: which uses, in which files, may lead somewhere else after it.
+
+A name is *changed* when it may mean something else: a definition came or went, an import was
+redirected, or a variable holds another type. Each file that holds such a name is read, and can
+pass the change on under a name of its own, until no name is new.
+"""
+
+from __future__ import annotations
+
+import re
+from collections import defaultdict
+
+from gitnexus_kit.analysis import rules as all_rules
+from gitnexus_kit.analysis import search
+from gitnexus_kit.analysis.change_set import ChangeSet
+from gitnexus_kit.analysis.file_change import FileChange
+from gitnexus_kit.analysis.meanings import Instance, Meaning, Module, Role, Symbol
+from gitnexus_kit.analysis.project import Unparsed, folder_of
+from gitnexus_kit.analysis.resolver import Resolver
+from gitnexus_kit.analysis.source_file import SourceFile
+from gitnexus_kit.symbols.expression import names_in
+from gitnexus_kit.symbols.languages import family_of
+from gitnexus_kit.symbols.outline import Definition, Import, Use
+
+_WORD = re.compile(r"[\w$-]+")
+
+
+class ReachedFile:
+    """A file that the change has edited, or that holds a changed name."""
+
+    def __init__(self, change: FileChange, shared_names: set[str]) -> None:
+        self.change = change
+        self.own_names: set[str] = set()  # changed within this file only
+        self.passed_on: set[str] = set()  # changed for other files, by this one
+        self._shared_names = shared_names
+        self.is_all_in_question = False  # as after a wildcard import was redirected
+        self.imports_in_question: set[Import] = set()  # each with the line 0
+
+    def is_changed(self, *names: str) -> bool:
+        if self.is_all_in_question:
+            return True
+        return any(name in self.own_names or name in self._shared_names for name in names)
+
+    def is_changed_elsewhere(self, name: str) -> bool:
+        return name in self._shared_names and name not in self.passed_on
+
+    def may_lead_elsewhere(self, use: Use) -> bool:
+        return self.is_changed(use.name, *names_in(use.receiver))
+
+
+class Spread:
+    def __init__(self, changes: ChangeSet, most_files: int) -> None:
+        """`most_files` limits the unchanged files that are parsed."""
+        self.files: dict[str, ReachedFile] = {}
+        self.unsearched_names: set[str] = set()  # changed, but in more files than the limit allows
+        self.unparsed: dict[str, Unparsed] = {}  # unchanged files that may hold a changed name
+        self.unexplained_manifests: list[str] = []
+        self.files_left = most_files
+        families = {family_of(path) for path in changes.files}
+        families.update(map(all_rules.family_steered_by, changes.manifests))
+        for family in sorted(families):
+            _InFamily(self, changes, family).run()
+
+
+class _InFamily:
+    def __init__(self, spread: Spread, changes: ChangeSet, family: str) -> None:
+        self._spread, self._changes, self._family = spread, changes, family
+        self._rules = changes.after.evaluator_of(family).rules
+        self._files: dict[str, ReachedFile] = {}
+        self._shared_names: set[str] = set()
+        self._module_words: set[str] = set()  # of files whose importers are in question
+        # By each word to search for: words of which a file must hold one as well, if any.
+        self._wanted: dict[str, set[str]] = {}
+        self._searched: set[str] = set()
+        self._settled: set[tuple[str, Definition | Import]] = set()
+
+    def run(self) -> None:
+        for path, change in self._changes.files.items():
+            if family_of(path) == self._family:
+                self._start_from(self._reach(change))
+        for path in self._changes.manifests:
+            if all_rules.family_steered_by(path) == self._family:
+                self._start_from_manifest(path)
+        settled = -1
+        while self._wanted or settled != len(self._settled):
+            settled = len(self._settled)
+            self._search()
+            for file in self._files.values():
+                self._pass_on(file)
+        self._spread.files.update(self._files)
+
+    def _reach(self, change: FileChange) -> ReachedFile:
+        if change.path not in self._files:
+            self._files[change.path] = ReachedFile(change, self._shared_names)
+        return self._files[change.path]
+
+    def _start_from(self, file: ReachedFile) -> None:
+        change = file.change
+        if change.is_added or change.is_removed:
+            self._question_importers(change.path)
+        before, after = _traits(change.before), _traits(change.after)
+        for qualified in before.keys() | after.keys():
+            if before.get(qualified) == after.get(qualified):
+                continue
+            old, new = change.before.qualified(qualified), change.after.qualified(qualified)
+            definition = (new or old)[0]
+            file.own_names.add(definition.name)
+            if _shapes(old) != _shapes(new):
+                self._share_definition(file, definition, is_new=not old)
+            self._settle_definition(file, definition)
+        listed = set(change.before.outline.listed_names) ^ set(change.after.outline.listed_names)
+        for name in listed:
+            self._share(file, name)
+        for entry in change.changed_imports:
+            self._settle_import(file, entry)
+        if change.before.outline.package != change.after.outline.package and not (
+            change.is_added or change.is_removed
+        ):
+            file.is_all_in_question = True
+            for definition in change.after.outline.definitions:
+                self._share_definition(file, definition)
+
+    def _start_from_manifest(self, path: str) -> None:
+        """Any import below it may lead elsewhere, and any that names what it describes."""
+        in_folder = self._changes.after.project.files_below(folder_of(path))
+        below = [other for other in in_folder if family_of(other) == self._family]
+        for resolver in (self._changes.before, self._changes.after):
+            for word in resolver.evaluator_of(self._family).rules.manifest_words(path):
+                self._wanted[word] = set()
+                self._module_words.update(_WORD.findall(word))
+        if not self._read(below):
+            self._spread.unexplained_manifests.append(path)
+            return
+        for other in below:
+            if file := self._files.get(other):
+                for entry in file.change.after.outline.imports:
+                    self._settle_import(file, entry._replace(line=0))
+
+    def _search(self) -> None:
+        wanted, self._wanted = self._wanted, {}
+        project = self._changes.after.project
+        companions = {word for words in wanted.values() for word in words}
+        holders = search.holders_of(project, self._family, wanted.keys() | companions)
+        self._spread.unparsed.update(holders.unreadable)
+        by_word = {}
+        for word, others in wanted.items():
+            paths = set(holders.by_word.get(word, ()))
+            if others:
+                paths &= {path for other in others for path in holders.by_word.get(other, ())}
+            else:
+                self._searched.add(word)
+            by_word[word] = sorted(paths)
+        for word in sorted(by_word, key=lambda word: (len(by_word[word]), word)):
+            if not self._read(by_word[word]):
+                self._spread.unsearched_names.add(word)
+
+    def _read(self, paths: list[str]) -> bool:
+        """All of them, or none if that would pass the limit."""
+        changes = self._changes
+        new = [path for path in paths if path not in self._files]
+        for path in changes.not_compared.keys() & new:
+            self._spread.unparsed[path] = changes.not_compared[path].cause
+        new = [path for path in new if path not in changes.not_compared]
+        if len(new) > self._spread.files_left:
+            return False
+        self._spread.files_left -= len(new)
+        for path in new:
+            if change := changes.file(path):
+                self._reach(change)
+            elif isinstance(cause := changes.after.project.parsed(path), Unparsed):
+                self._spread.unparsed[path] = cause
+        return True
+
+    def _pass_on(self, file: ReachedFile) -> None:
+        outline = file.change.after.outline
+        for entry in outline.imports:
+            names_module = not self._module_words.isdisjoint(_WORD.findall(entry.module))
+            names_module = names_module or entry.name in self._module_words
+            last_part = entry.module.rpartition(".")[2]  # as in `import static a.Tools.*`
+            if names_module or file.is_changed(entry.name, last_part):
+                self._settle_import(file, entry._replace(line=0))
+        for definition in (*outline.definitions, *outline.fields):
+            depends_on = [name for base in definition.bases for name in names_in(base)]
+            depends_on += names_in(definition.value)
+            if depends_on and file.is_changed(*depends_on):
+                self._settle_definition(file, definition)
+
+    def _settle_import(self, file: ReachedFile, entry: Import) -> None:
+        change = file.change
+        if (change.path, entry) in self._settled:
+            return
+        self._settled.add((change.path, entry))
+        file.imports_in_question.add(entry)
+        file.own_names.add(self._rules.bound_name(change.after, entry._replace(is_reexport=False)))
+        before = _imported(self._changes.before, change.before, entry)
+        after = _imported(self._changes.after, change.after, entry)
+        if before == after:
+            return
+        if entry.is_wildcard:
+            file.is_all_in_question = True
+        if not self._rules.passes_on(entry):
+            return
+        if not entry.is_wildcard:
+            name = entry.alias or self._rules.bound_name(change.after, entry) or entry.name
+            self._share(file, name, is_new=before is None)
+            return
+        for resolver, module in ((self._changes.before, before), (self._changes.after, after)):
+            for name in _names_offered(resolver, self._family, module):
+                self._share(file, name)
+
+    def _settle_definition(self, file: ReachedFile, definition: Definition) -> None:
+        """For one that is on both sides: whether it holds, returns or inherits something else."""
+        path = file.change.path
+        if (path, definition) in self._settled:
+            return
+        self._settled.add((path, definition))
+        sides = (file.change.before, file.change.after)
+        if not all(side.qualified(definition.qualified) for side in sides):
+            return
+        symbol = Symbol.of(path, definition)
+        before = self._changes.before.evaluator_of(self._family)
+        after = self._changes.after.evaluator_of(self._family)
+        if _in_project(before.held_by(symbol)) != _in_project(after.held_by(symbol)):
+            file.own_names.add(definition.name)
+            self._share_definition(file, definition)
+        if not definition.kind.is_type:
+            return
+        old, new = before.members.ancestry(symbol).types, after.members.ancestry(symbol).types
+        if old != new:
+            self._share_definition(file, definition)
+            for evaluator, ancestors in ((before, old), (after, new)):
+                # If only their order differs, a member of any of them may now hide another.
+                for ancestor in set(ancestors) & (set(old) ^ set(new) or set(old)):
+                    for name in evaluator.members.names_in(ancestor):
+                        self._share_member(file, name)
+
+    def _share_definition(
+        self, file: ReachedFile, definition: Definition, is_new: bool = False
+    ) -> None:
+        change = file.change
+        if change.after.is_local(definition) or change.before.is_local(definition):
+            return
+        owners = [side.qualified(definition.owner) for side in (change.before, change.after)]
+        is_in_type = any(owner.kind.is_type for side in owners for owner in side)
+        if is_in_type and not all(owners):
+            return  # its type came or went, and is the only way to it
+        if definition.name in self._rules.constructors:
+            self._share(file, definition.owner.rpartition(".")[2])
+        elif definition.owner:
+            self._share_member(file, definition.name)
+        elif self._is_offered(change, definition.name):
+            self._share(file, definition.name, is_new)
+
+    def _is_offered(self, change: FileChange, name: str) -> bool:
+        if not self._rules.modules_are_values:
+            return True
+        module = Module(change.path)
+        sides = (change.before, change.after)
+        return any(self._rules.offer(module, side, name).definitions for side in sides)
+
+    def _share_member(self, file: ReachedFile, name: str) -> None:
+        is_called_implicitly = name.startswith("__") and name.endswith("__")
+        if not is_called_implicitly and name not in self._rules.constructors:
+            self._share(file, name)
+
+    def _share(self, file: ReachedFile, name: str, is_new: bool = False) -> None:
+        """Other files may now mean something else by a name that this file offers."""
+        path = file.change.path
+        if name in ("default", "exports") and self._family == "javascript":
+            self._question_importers(path)
+            return
+        self._shared_names.add(name)
+        file.passed_on.add(name)
+        if name in self._searched:
+            return
+        # What is new matters only to code that already asked this very file for it.
+        if is_new and self._rules.importers_name_the_file(path):
+            if self._wanted.get(name) != set():
+                self._wanted.setdefault(name, set()).update(self._rules.module_words(path))
+        else:
+            self._wanted[name] = set()
+
+    def _question_importers(self, path: str) -> None:
+        for word in self._rules.module_words(path) - {""}:
+            self._module_words.add(word)
+            if word not in self._searched:
+                self._wanted[word] = set()
+
+
+def _traits(file: SourceFile) -> dict[str, set[object]]:
+    """By qualified name: all that decides where a use of it, or through it, leads."""
+    traits: dict[str, set[object]] = defaultdict(set)
+    for definition in (*file.outline.definitions, *file.outline.fields):
+        if not definition.kind.only_groups:
+            shape = frozenset(_shapes([definition]))
+            traits[definition.qualified].add((shape, definition.bases, definition.value))
+    return traits
+
+
+def _shapes(overloads: list[Definition]) -> set[object]:
+    return {(each.kind, each.is_exported, each.extends) for each in overloads}
+
+
+def _imported(resolver: Resolver, file: SourceFile, entry: Import) -> Meaning | None:
+    """None if this side lacks the import, or if it leads to nothing of the project's."""
+    if not any(other._replace(line=0) == entry for other in file.outline.imports):
+        return None
+    return _in_project(resolver.evaluator_for(file.path).names.imported(file, entry, Role.VALUE))
+
+
+def _in_project(meaning: Meaning) -> Meaning | None:
+    return meaning if isinstance(meaning, Symbol | Instance | Module) else None
+
+
+def _names_offered(resolver: Resolver, family: str, source: Meaning | None) -> set[str]:
+    """At least all that a wildcard import of a module brings."""
+    evaluator = resolver.evaluator_of(family)
+    names: set[str] = set()
+    waiting, seen = [source], set()
+    while waiting:
+        module = waiting.pop()
+        if not isinstance(module, Module) or module in seen:
+            continue
+        seen.add(module)
+        for path in evaluator.rules.files_of(module):
+            if file := resolver.project.source(path):
+                names.update(
+                    each.name for each in file.outline.definitions if each.owner == module.inner
+                )
+                for entry in filter(evaluator.rules.passes_on, file.outline.imports):
+                    names.add(entry.alias or entry.name)
+                    if entry.is_wildcard:
+                        waiting.append(evaluator.names.imported(file, entry, Role.VALUE))
+    return names - {"", "default"}

@@ -1,0 +1,94 @@
+"""The imports, base types and overrides that one file gains and loses, as links of the graph."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from gitnexus_kit.analysis.graph import Link, LinkChange, Node, Status
+from gitnexus_kit.analysis.meanings import Role, Symbol
+from gitnexus_kit.analysis.resolver import Resolver
+from gitnexus_kit.analysis.source_file import SourceFile
+from gitnexus_kit.analysis.spread import ReachedFile
+from gitnexus_kit.analysis.use_changes import Context
+from gitnexus_kit.symbols.outline import Definition, Kind
+
+Lines = dict[Node, int]  # by target: the line that makes the link
+
+
+def links(context: Context, file: ReachedFile, is_unverified: bool) -> Iterator[LinkChange]:
+    changes, change = context.changes, file.change
+    if file.imports_in_question or is_unverified:
+        before = {} if is_unverified else _imported(changes.before, change.before)
+        after = _imported(changes.after, change.after)
+        yield from _compared(context, "imports", Node(change.path), before, after)
+    for old, new in changes.sure_pairs(change):
+        if new is None:
+            continue
+        node = context.nodes.of(changes.after, change.path, new)
+        is_new = old is None or is_unverified
+        has_other_bases = old is not None and old.bases != new.bases
+        base_names = [name for base in new.bases for name in base]
+        if new.kind.is_type and (is_new or has_other_bases or file.is_changed(*base_names)):
+            before = {} if is_unverified else _bases(context, changes.before, change.path, old)
+            after = _bases(context, changes.after, change.path, new)
+            yield from _compared(context, "inherits", node, before, after)
+        if new.kind is Kind.METHOD and (is_new or file.is_changed(new.name)):
+            before = (
+                {} if is_unverified else _overridden(context, changes.before, change.before, old)
+            )
+            after = _overridden(context, changes.after, change.after, new)
+            yield from _compared(context, "overrides", node, before, after)
+
+
+def _compared(
+    context: Context, kind: str, source: Node, before: Lines, after: Lines
+) -> Iterator[LinkChange]:
+    held = [Link(kind, source, target) for target in before]
+    if context.trusts_index:
+        held = [link for link in context.indexed.links(source, inward=False) if link.kind == kind]
+
+    def end_of(link: Link) -> Node:
+        """Some engines link an import to the definition that it names."""
+        return Node(link.target.path) if kind == "imports" else link.target
+
+    held_ends = set(map(end_of, held))
+    for target, line in after.items():
+        if target not in before and target not in held_ends and target != source:
+            yield LinkChange(Status.GAINED, Link(kind, source, target), line)
+    for link in held:
+        if end_of(link) in before and end_of(link) not in after:
+            yield LinkChange(Status.LOST, link)
+
+
+def _imported(side: Resolver, file: SourceFile) -> Lines:
+    lines: Lines = {}
+    for entry in file.outline.imports:
+        for path in side.imported_files(file, entry):
+            lines.setdefault(Node(path), entry.line)
+    return lines
+
+
+def _bases(context: Context, side: Resolver, path: str, definition: Definition | None) -> Lines:
+    lines: Lines = {}
+    if definition is not None:
+        for base in side.evaluator_for(path).members.bases(Symbol.of(path, definition)):
+            if isinstance(base, Symbol):
+                lines |= dict.fromkeys(context.nodes.of_symbol(side, base), definition.name_line)
+    return lines
+
+
+def _overridden(
+    context: Context, side: Resolver, file: SourceFile, method: Definition | None
+) -> Lines:
+    lines: Lines = {}
+    evaluator = side.evaluator_for(file.path)
+    if method is None or method.name in evaluator.rules.constructors:
+        return lines
+    for owner in file.qualified(method.owner):
+        if owner.kind.is_type and owner.bases:
+            symbol = Symbol.of(file.path, owner)
+            inherited = evaluator.members.of(symbol, method.name, Role.CALLED, skips_own=True)
+            if isinstance(inherited, Symbol):
+                nodes = context.nodes.of_symbol(side, inherited, method.parameter_count)
+                lines |= dict.fromkeys(nodes, method.name_line)
+    return lines

@@ -1,0 +1,143 @@
+"""Every place in one version of a project that uses some definitions, or may."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from gitnexus_kit.analysis import search
+from gitnexus_kit.analysis.candidates import may_reach
+from gitnexus_kit.analysis.meanings import Symbol
+from gitnexus_kit.analysis.project import Unparsed
+from gitnexus_kit.analysis.resolver import Possible, Resolved, Resolver
+from gitnexus_kit.analysis.source_file import SourceFile
+from gitnexus_kit.symbols.languages import family_of
+from gitnexus_kit.symbols.outline import Import, Kind, Use
+
+
+class Site(NamedTuple):
+    file: SourceFile
+    use: Use
+    is_sure: bool  # resolved; otherwise possible
+
+
+class Uses:
+    """It follows aliases, and counts making an object as a call of its constructor."""
+
+    def __init__(
+        self,
+        resolver: Resolver,
+        symbols: Iterable[Symbol],
+        most_files: int,
+        within: set[str] | None = None,
+    ) -> None:
+        """With `within`, only those files are searched."""
+        self._within = within
+        self.sites: dict[Symbol, list[Site]] = defaultdict(list)
+        self.unparsed: dict[str, Unparsed] = {}  # files that may hold more
+        self.is_cut_short = False  # more than `most_files` hold one of the names
+        self._resolver, self._project, self._files_left = resolver, resolver.project, most_files
+        self._wanted: dict[Symbol, list[Symbol]] = defaultdict(list)  # by what a use leads to
+        for symbol in symbols:
+            self._wanted[symbol].append(symbol)
+            if made := self._made_by(symbol):
+                self._wanted[made].append(symbol)
+        self._by_name: dict[str, list[Symbol]] = defaultdict(list)
+        for symbol in self._wanted:
+            self._by_name[symbol.name].append(symbol)
+        for family in sorted({family_of(symbol.path) for symbol in self._wanted}):
+            self._search(family)
+
+    def _search(self, family: str) -> None:
+        names = {symbol.name for symbol in self._wanted if family_of(symbol.path) == family}
+        rules = self._resolver.evaluator_of(family).rules
+        words = set(names)
+        for symbol in self._wanted:
+            if symbol.name in ("default", "exports"):
+                words |= rules.module_words(symbol.path)
+        searched: set[str] = set()
+        files: dict[str, SourceFile] = {}
+        local_names: dict[str, set[str]] = defaultdict(set)
+        while words - searched:
+            holders = search.holders_of(self._project, family, words - searched, self._within)
+            searched |= words
+            self.unparsed.update(holders.unreadable)
+            self._read({path for paths in holders.by_word.values() for path in paths}, files)
+            for file in files.values():
+                for entry in file.outline.imports:
+                    is_named = entry.name in names or entry.name in ("default", "")
+                    if is_named and not entry.is_wildcard and self._leads_to_wanted(file, entry):
+                        alias = entry.alias or entry.name
+                        local_names[file.path].add(alias)
+                        if rules.passes_on(entry) and alias == "default":
+                            words |= rules.module_words(file.path)
+                        elif rules.passes_on(entry):
+                            names.add(alias)
+                names |= self._variables_holding_wanted(file, names | local_names[file.path])
+            words |= names - {"default"}
+        for path, file in sorted(files.items()):
+            for use in file.outline.uses:
+                if use.name in names or use.name in local_names[path]:
+                    self._enter(file, use)
+
+    def _read(self, paths: set[str], files: dict[str, SourceFile]) -> None:
+        for path in sorted(paths - files.keys() - self.unparsed.keys()):
+            if self._files_left <= 0:
+                self.is_cut_short = True
+                return
+            self._files_left -= 1
+            parsed = self._project.parsed(path)
+            if isinstance(parsed, SourceFile):
+                files[path] = parsed
+            else:
+                self.unparsed[path] = parsed
+
+    def _leads_to_wanted(self, file: SourceFile, entry: Import) -> bool:
+        if not entry.name:  # what `require` gives can be called
+            if not entry.alias or family_of(file.path) != "javascript":
+                return False
+            entry = entry._replace(name="default")
+        outcome = self._resolver.resolve(file, entry)
+        if isinstance(outcome, Possible):
+            return not self._by_name.keys().isdisjoint(outcome.names - {"default"})
+        return isinstance(outcome, Resolved) and any(
+            each in self._wanted for each in outcome.symbols
+        )
+
+    def _variables_holding_wanted(self, file: SourceFile, names: set[str]) -> set[str]:
+        aliases = set()
+        evaluator = self._resolver.evaluator_for(file.path)
+        for definition in (*file.outline.definitions, *file.outline.fields):
+            if definition.kind is not Kind.VARIABLE or names.isdisjoint(definition.value[-1:]):
+                continue
+            if isinstance(evaluator.held_by(Symbol.of(file.path, definition)), Symbol):
+                aliases.add(definition.name)
+        return aliases
+
+    def _enter(self, file: SourceFile, use: Use) -> None:
+        outcome = self._resolver.resolve(file, use)
+        reached = []
+        if isinstance(outcome, Resolved):
+            reached = [symbol for symbol in outcome.symbols if symbol in self._wanted]
+        elif isinstance(outcome, Possible):
+            namesakes = [symbol for name in outcome.names for symbol in self._by_name.get(name, ())]
+            reached = [symbol for symbol in namesakes if self._may_reach(file, use, symbol)]
+        for symbol in reached:
+            for wanted in self._wanted[symbol]:
+                if wanted == symbol or use.is_call:
+                    self.sites[wanted].append(Site(file, use, isinstance(outcome, Resolved)))
+
+    def _may_reach(self, file: SourceFile, use: Use, symbol: Symbol) -> bool:
+        home = self._project.source(symbol.path)
+        overloads = home.qualified(symbol.qualified) if home else []
+        return any(home and may_reach(file.path, use, home, each) for each in overloads)
+
+    def _made_by(self, symbol: Symbol) -> Symbol | None:
+        """The class, if this is its constructor."""
+        home = self._project.source(symbol.path)
+        constructors = self._resolver.evaluator_for(symbol.path).rules.constructors
+        for owner in home.qualified(symbol.owner) if home else ():
+            if owner.kind.is_type and symbol.name in (owner.name, *constructors):
+                return Symbol.of(symbol.path, owner)
+        return None

@@ -1,0 +1,64 @@
+"""A checkout as the analysis sees it: as it is on disk, and as an index has it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Mapping
+
+from gitnexus_kit import text
+from gitnexus_kit.analysis.change_set import ChangeSet
+from gitnexus_kit.analysis.project import Files, Project
+from gitnexus_kit.freshness import indexed_text
+from gitnexus_kit.freshness.ledger import Difference, Ledger
+from gitnexus_kit.git.trees import Content, Unread
+from gitnexus_kit.model import KitError
+from gitnexus_kit.symbols.outlines import Outliner
+
+
+def on_disk(ledger: Ledger, outliner: Outliner) -> Project:
+    """The files that the engine covers."""
+
+    def read(paths: Iterable[str]) -> Iterator[tuple[str, Content]]:
+        for path in paths:
+            try:
+                content = text.read_bytes(ledger.repo.path(path), text.MOST_SEARCHED_BYTES)
+            except (OSError, KitError):
+                yield path, Unread.FAILED
+                continue
+            if content is not None:
+                yield path, content
+
+    return Project((path for path, _ in ledger.signatures()), Files(read, outliner))
+
+
+def change_set(
+    ledger: Ledger,
+    outliner: Outliner,
+    differences: Mapping[str, Difference],
+    commit: str | None = None,
+) -> ChangeSet:
+    """Between the versions with these digests. The earlier ones may be in git at `commit`."""
+    present = on_disk(ledger, outliner)
+    earlier = {path: digest for path, (digest, _) in differences.items()}
+    later = {path: digest for path, (_, digest) in differences.items()}
+    before = present.with_versions(contents_of(ledger, present, earlier, commit))
+    after = present.with_versions(contents_of(ledger, present, later))
+    return ChangeSet(before, after, differences)
+
+
+def contents_of(
+    ledger: Ledger, present: Project, digests: Mapping[str, str | None], commit: str | None = None
+) -> dict[str, Content | None]:
+    """A file without a digest is not there. One whose text is lost cannot be read."""
+    contents: dict[str, Content | None] = dict.fromkeys(digests)
+    elsewhere = {}
+    for path, digest in digests.items():
+        content = present.content(path) if digest is not None else None
+        if isinstance(content, bytes) and ledger.digest_of(content) == digest:
+            contents[path] = content
+        elif digest:
+            elsewhere[path] = digest
+        elif digest is not None:  # the file is there, and could not be hashed
+            contents[path] = Unread.FAILED
+    for path, stored in indexed_text.fetch(ledger, elsewhere, commit).items():
+        contents[path] = Unread.FAILED if stored is None else stored
+    return contents

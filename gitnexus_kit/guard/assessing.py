@@ -1,0 +1,84 @@
+"""The step from an inspected index to the assessment of one question."""
+
+from __future__ import annotations
+
+import os
+import time
+
+from gitnexus_kit import deadline
+from gitnexus_kit.analysis.assess import assess
+from gitnexus_kit.analysis.assessment import Assessment, Effect
+from gitnexus_kit.analysis.current_graph import CurrentGraph
+from gitnexus_kit.analysis.indexed_graph import IndexedGraph, TooLarge
+from gitnexus_kit.freshness import graph_drift
+from gitnexus_kit.freshness.index import GuardedIndex, Inspection
+from gitnexus_kit.freshness.ledger import Ledger
+from gitnexus_kit.model import GraphCall, KitError
+from gitnexus_kit.state import events, why
+from gitnexus_kit.symbols import table as symbol_table
+
+UNKNOWN = Assessment(Effect.UNKNOWN)
+_PARSER_SHARE = 0.8  # of the time, so that the parser gives up before the whole is cut off
+
+
+def assessment(
+    call: GraphCall, index: GuardedIndex, inspection: Inspection, seconds: float
+) -> Assessment:
+    """Never raises: whatever goes wrong, the rules for whole files are left."""
+    ledger = inspection.ledger
+    if not (ledger and ledger.has_digests):
+        why.note("assess", "the index has no digests to compare with")
+        return UNKNOWN
+    until = time.monotonic() + seconds * _PARSER_SHARE
+    try:
+        return deadline.within(seconds, lambda: _assess(call, index, inspection, ledger, until))
+    except (deadline.OutOfTime, TooLarge, OSError, KitError) as error:
+        why.note("assess", f"gave up: {error!r}")
+    except Exception as error:
+        events.record_error(index.repo, "correction", error)
+        why.note("assess", f"failed: {error!r}")
+    return UNKNOWN
+
+
+def take_table(index: GuardedIndex, inspection: Inspection, seconds: float) -> None:
+    """For an index that was built without the kit. It is read once, which takes a moment."""
+    ledger = inspection.ledger
+    if not ledger or not symbol_table.is_due(index.repo, index.name, ledger.info.stamp):
+        return
+
+    # These start the engine, which hardly any call needs.
+    from gitnexus_kit.refresh import symbols
+    from gitnexus_kit.refresh.log import RefreshLog
+
+    try:
+        deadline.within(seconds, lambda: symbols.take(index, RefreshLog(index)))
+    except deadline.OutOfTime:
+        symbol_table.note_failure(index.repo, index.name, ledger.info.stamp)
+
+
+def with_relative_files(call: GraphCall, root: str) -> GraphCall:
+    return call.replace(files=tuple(relative(given, root) for given in call.files))
+
+
+def relative(given: str, root: str) -> str:
+    """Engines take a path, its tail or an absolute path, with either kind of slash."""
+    given = given.replace("\\", "/").removeprefix("./")
+    if os.path.isabs(given):
+        given = os.path.realpath(given).replace(os.sep, "/")
+    top = root.replace("\\", "/") + "/"
+    # A drive's letter comes in either case.
+    return given[len(top) :] if given.lower().startswith(top.lower()) else given
+
+
+def _assess(
+    call: GraphCall, index: GuardedIndex, inspection: Inspection, ledger: Ledger, until: float
+) -> Assessment:
+    table = inspection.table or symbol_table.open_table(index.repo, index.name, ledger.info.stamp)
+    changes = graph_drift.of(ledger, inspection.freshness, table, until, inspection.being_indexed)
+    why.note("changes", changes)
+    result = assess(
+        with_relative_files(call, index.repo.root),
+        CurrentGraph(IndexedGraph(table), changes),
+        guesses_names=bool(index.settings.catalog[index.name].get("guessesNames")),
+    )
+    return UNKNOWN if table and table.is_damaged else result

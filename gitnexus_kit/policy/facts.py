@@ -1,0 +1,28 @@
+"""Everything that the policy needs to know about a call, gathered beforehand."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from gitnexus_kit.analysis.assessment import Assessment
+from gitnexus_kit.model import Activity, Freshness
+
+
+class Facts(NamedTuple):
+    freshness: Freshness
+    assessment: Assessment | None = None  # None if nothing drifts, or the question is not known
+    # The freshness as it would be if only the files drifted that the assessment leaves out.
+    unexplained: Freshness | None = None
+    touched: tuple[str, ...] = ()  # those of them that hold a word of the question
+    has_waited: bool = False  # for a refresh
+    redirect: str = ""  # the argument to pass, when another checkout would answer
+    unchecked: str = ""  # why a fresh index would not vouch for the answer
+    elsewhere: bool = False  # the index is that of another checkout than the agent's
+    is_visit: bool = False  # the agent has no checkout with an index
+    refresh: Activity = "idle"
+    running_seconds: float = 0.0
+    search_gap: str = ""  # why keyword search finds nothing, with the fix
+    unregistered: bool = False  # no server knows this checkout until it is refreshed
+    last_refresh_seconds: float | None = None
+    way_out: bool = True  # whether a refresh or a fallback could be recorded
+    program: str = "gitnexus-kit"  # how the agent's shell reaches the kit

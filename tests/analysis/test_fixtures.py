@@ -1,0 +1,21 @@
+import pytest
+
+from tests.analysis import harness
+
+FIXTURES = harness.load()
+
+
+@pytest.fixture(scope="module")
+def parser():
+    with harness.outliner() as outliner:
+        yield outliner
+
+
+@pytest.mark.parametrize("name", FIXTURES)
+def test_fixture(parser, name):
+    fixture = FIXTURES[name]
+    assert fixture.keys() <= {"before", "after", "ask", *harness.EXPECTATIONS}
+    expected = {key: sorted(fixture[key]) for key in harness.EXPECTATIONS if key in fixture}
+    assert expected
+    observed = harness.observed(parser, fixture)
+    assert {key: observed[key] for key in expected} == expected
