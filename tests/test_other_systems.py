@@ -41,7 +41,7 @@ def test_nodes_path_is_read_as_utf_8_and_outlasts_a_homebrew_upgrade(box, tmp_pa
     (tmp_path / "Łukasz/opt/node").symlink_to(cellar)
     code = (
         "import locale as l, sys; l.getpreferredencoding = l.getencoding = lambda *_: 'cp1252';"
-        f"from {node.__name__} import _probe; print(_probe(sys.argv[1])[1])"
+        f"from {node.__name__} import _probe; print(_probe(sys.argv[1]).path)"
     )
     found = box.run(sys.executable, "-c", code, program).stdout.strip()
     assert found == str(tmp_path / "Łukasz/opt/node/bin/node")

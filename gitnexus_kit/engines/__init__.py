@@ -51,7 +51,10 @@ def _part(name: str, module: str) -> Any:
 def named_in(name: str) -> str | None:
     """The engine that a server's or a tool's name holds, however it is spelt."""
     squashed = squash(name)
-    return next((engine for engine in MODULES if squash(engine) in squashed), None)
+    for engine in MODULES:
+        if squash(engine) in squashed:
+            return engine
+    return None
 
 
 def in_use(repo: Repo, settings: Settings) -> list[Engine]:

@@ -158,4 +158,6 @@ class Calls(Protocol):
 def with_home(path: str, variables: Variables) -> str:
     """`~` as a process with these variables reads it."""
     home = variables.get("HOME") if os.name != "nt" else None
-    return home + path[1:] if home and path[:2] in ("~", "~/") else os.path.expanduser(path)
+    if home and (path == "~" or path.startswith("~/")):
+        return home + path.removeprefix("~")
+    return os.path.expanduser(path)

@@ -17,12 +17,11 @@ def start(invocation: Invocation, cwd: str, stdout: int, stderr: int) -> Process
     argv, variables = commands.launch(invocation, cwd)
     if not shutil.which(argv[0]):
         raise KitError(f"the engine's program {quote(invocation.argv[0])} was not found")
-    folder, null = invocation.folder or cwd, subprocess.DEVNULL
     return ProcessTree(
         argv,
-        cwd=folder,
+        cwd=invocation.folder or cwd,
         env=variables,
-        stdin=null,
+        stdin=subprocess.DEVNULL,
         stdout=stdout,
         stderr=stderr,
         low=invocation.is_background,

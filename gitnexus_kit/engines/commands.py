@@ -45,32 +45,35 @@ def _installs(repo: Repo, engine: Engine) -> Iterator[list[str]]:
 
 def _is_usable(repo: Repo, command: list[str]) -> bool:
     """Git overwrites ignored files, so a branch can replace any part of an install in the tree."""
-    paths = [word for word in command if os.path.isabs(word)]
-    parts = {part for path in paths for part in (path, *_installs_around(path))}
-    return all(map(os.path.exists, paths)) and not any(
-        executables.is_committed(repo.root, part) for part in parts
-    )
+    for path in filter(os.path.isabs, command):
+        if not os.path.exists(path):
+            return False
+        for part in (path, *_installs_around(path)):
+            if executables.is_committed(repo.root, part):
+                return False
+    return True
 
 
 def _installs_around(path: str) -> list[str]:
     """The `node_modules` folders and virtual environments that a program loads its code from."""
-    found, path = [], os.path.realpath(path)
+    installs, path = [], os.path.realpath(path)
     while (folder := os.path.dirname(path)) != path:
         is_environment = os.path.exists(os.path.join(folder, "pyvenv.cfg"))
         if is_environment or os.path.basename(folder) == "node_modules":
-            found.append(folder)
+            installs.append(folder)
         path = folder
-    return found
+    return installs
 
 
 def require(repo: Repo, engine: Engine, settings: Settings) -> list[str]:
     command = find(repo, engine, settings)
-    if command is None:
-        passed_over = next(_installs(repo, engine), None)
-        cause = passed_over and engines.indexer_of(engine.name).objection(passed_over)
-        cause = f"{cause}, or" if cause else f"{engine.title} is not installed;"
-        raise KitError(f"{cause} run `gitnexus-kit init --engine {engine.name}`")
-    return command
+    if command is not None:
+        return command
+    fix = f"run `gitnexus-kit init --engine {engine.name}`"
+    passed_over = next(_installs(repo, engine), None)
+    if passed_over and (objection := engines.indexer_of(engine.name).objection(passed_over)):
+        raise KitError(f"{objection}, or {fix}")
+    raise KitError(f"{engine.title} is not installed; {fix}")
 
 
 def launch(invocation: Invocation, root: str) -> tuple[list[str], dict[str, str]]:
@@ -82,12 +85,12 @@ def launch(invocation: Invocation, root: str) -> tuple[list[str], dict[str, str]
             variables[name] = os.pathsep.join(kept)
     program, *arguments = invocation.argv
     if os.path.dirname(program):  # vetted by `find`, or the user's own choice
-        found: str | None = os.path.join(root, program)
+        executable: str | None = os.path.join(root, program)
     else:
-        found = executables.which(program, variables.get("PATH", os.defpath), root)
-    if found is None:
+        executable = executables.which(program, variables.get("PATH", os.defpath), root)
+    if executable is None:
         raise KitError(f"the engine's program {quote(program)} was not found")
-    return [found, *arguments], variables
+    return [executable, *arguments], variables
 
 
 def environment(invocation: Invocation) -> dict[str, str]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from itertools import accumulate
 
 from gitnexus_kit.engines.base import Target
 from gitnexus_kit.git import repo as git_repo
@@ -16,14 +17,28 @@ def target_by_path(wanted: object, server_dir: str) -> Target:
     return Target(root=repo.root if repo else None)
 
 
+def asks_for_help(words: list[str]) -> bool:
+    return "--help" in words or "-h" in words
+
+
 def has_extension(path: str) -> bool:
-    return "." in path.rpartition("/")[2][1:]
+    name = path.rpartition("/")[2]
+    return "." in name[1:]  # a leading dot starts no extension
+
+
+def folders_above(path: str) -> list[str]:
+    """`a/b/c` and `a/b/c/` both give `a/` and `a/b/`."""
+    *names, _ = path.removesuffix("/").split("/")
+    return list(accumulate(f"{name}/" for name in names))
 
 
 def interpreter(content: bytes) -> str:
     """The program that a script's first line names, without folder or version."""
     if not content.startswith(b"#!"):
         return ""
-    words = content[2:256].partition(b"\n")[0].decode(errors="replace").split()
-    names = (word.rpartition("/")[2] for word in words if word[0] != "-" and "=" not in word)
-    return next((name for name in names if name != "env"), "").rstrip("0123456789.")
+    first_line, _, _ = content[2:256].partition(b"\n")
+    for word in first_line.decode(errors="replace").split():
+        name = word.rpartition("/")[2]
+        if name != "env" and not word.startswith("-") and "=" not in word:
+            return name.rstrip("0123456789.")
+    return ""

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 
+from gitnexus_kit.engines.conventions import folders_above
 from gitnexus_kit.engines.ignore_rules import IgnoreRules, rule_lines
 from gitnexus_kit.git import commands
 from gitnexus_kit.git.repo import Repo
@@ -30,15 +31,6 @@ def _in_user_git_folder(name: str) -> str:
     return os.path.join(home, "git", name)
 
 
-class _FolderRules(IgnoreRules):
-    def __init__(self, lines: list[str]) -> None:
-        super().__init__([])
-        self._rules = [rule for line in reversed(lines) if (rule := self._compile(line))]
-
-    def verdict(self, path: str) -> bool | None:
-        return self._verdict(path) if self._rules else None
-
-
 class TreeRules:
     """A deeper file's rules win, and a later line's. A folder's path ends in a slash."""
 
@@ -46,18 +38,14 @@ class TreeRules:
         """`before` and `after` are lines that go around those of the root's own files."""
         self._root, self._names = root, names
         self.files_read: list[str] = []
-        self._by_folder = {"": _FolderRules([*before, *self._own_lines(""), *after])}
+        self._by_folder = {"": IgnoreRules([*before, *self._own_lines(""), *after])}
         self._ignored_folders: dict[str, bool] = {"": False}
 
     def ignores(self, path: str) -> bool:
         """Whether the path, or a folder above it, is ignored."""
         if path in self._ignored_folders:
             return self._ignored_folders[path]
-        above = [path[: at + 1] for at, char in enumerate(path[:-1]) if char == "/"]
-        verdicts = (self._rules(top).verdict(path[len(top) :]) for top in [*above[::-1], ""])
-        ignored = (bool(above) and self.ignores(above[-1])) or next(
-            (verdict for verdict in verdicts if verdict is not None), False
-        )
+        ignored = self._decide(path)
         if path.endswith("/"):
             self._ignored_folders[path] = ignored
             if not ignored:
@@ -67,13 +55,26 @@ class TreeRules:
     def read(self, path: str) -> list[str]:
         return rule_lines(path)
 
-    def _rules(self, folder: str) -> _FolderRules:
+    def _decide(self, path: str) -> bool:
+        above = folders_above(path)
+        if above and self.ignores(above[-1]):
+            return True
+        for folder in (*reversed(above), ""):
+            verdict = self._rules(folder).verdict(path.removeprefix(folder))
+            if verdict is not None:
+                return verdict
+        return False
+
+    def _rules(self, folder: str) -> IgnoreRules:
         if folder not in self._by_folder:
-            self._by_folder[folder] = _FolderRules(self._own_lines(folder))
+            self._by_folder[folder] = IgnoreRules(self._own_lines(folder))
         return self._by_folder[folder]
 
     def _own_lines(self, folder: str) -> list[str]:
-        paths = [os.path.join(self._root, folder + name) for name in self._names]
-        present = [path for path in paths if os.path.isfile(path)]
-        self.files_read += present
-        return [line for path in present for line in self.read(path)]
+        lines = []
+        for name in self._names:
+            path = os.path.join(self._root, folder + name)
+            if os.path.isfile(path):
+                self.files_read.append(path)
+                lines += self.read(path)
+        return lines

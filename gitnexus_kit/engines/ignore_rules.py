@@ -10,6 +10,7 @@ from typing import NamedTuple
 from pathspec.patterns.gitignore.spec import GitIgnoreSpecPattern
 
 from gitnexus_kit import text
+from gitnexus_kit.engines.conventions import folders_above
 from gitnexus_kit.model import KitError
 
 MOST_BYTES = 4 * 1024 * 1024
@@ -40,21 +41,23 @@ class _Rule(NamedTuple):
 class IgnoreRules:
     """The last rule that names a path decides. A folder's path ends in a slash."""
 
-    def __init__(self, paths: list[str], ignore_case: bool = False) -> None:
-        self._flags = re.DOTALL | (re.IGNORECASE if ignore_case else 0)
-        rules = (self._compile(line) for path in paths for line in rule_lines(path))
-        self._rules = [rule for rule in rules if rule][::-1]
+    def __init__(self, lines: list[str], ignore_case: bool = False) -> None:
+        self._flags = re.DOTALL | re.IGNORECASE if ignore_case else re.DOTALL
+        self._rules = [rule for rule in map(self._compile, reversed(lines)) if rule]
         self._folders: dict[str, bool | None] = {}
 
     def ignores(self, path: str) -> bool:
         """Whether the path, or a folder above it, is ignored."""
-        return any(self._verdict(step) for step in _steps(path))
+        return any(self.verdict(step) for step in _steps(path))
 
     def restores(self, path: str) -> bool:
         """Whether a `!` rule names the path, as a file or a folder, or a folder above it."""
-        return any(self._verdict(step) is False for step in (path, *_steps(path + "/")))
+        return any(self.verdict(step) is False for step in (path, *_steps(path + "/")))
 
-    def _verdict(self, path: str) -> bool | None:
+    def verdict(self, path: str) -> bool | None:
+        """Whether the last rule that names this very path ignores it. None if no rule does."""
+        if not self._rules:
+            return None
         if path in self._folders:
             return self._folders[path]
         is_folder, bare = path.endswith("/"), path.rstrip("/")
@@ -85,11 +88,13 @@ class IgnoreRules:
 
 def _steps(path: str) -> list[str]:
     """`a/b/c` gives `a/`, `a/b/` and `a/b/c`."""
-    above = [path[: at + 1] for at, char in enumerate(path[:-1]) if char == "/"]
-    return [*above, path]
+    return [*folders_above(path), path]
 
 
-def rule_lines(path: str) -> list[str]:
-    # Always UTF-8, as the engines read it: rules that they cannot read hide nothing from them.
-    data = text.read_bytes(path, MOST_BYTES) if os.path.isfile(path) else None
-    return re.split(r"\r?\n", (data or b"").decode("utf-8-sig", errors="replace"))
+def rule_lines(*paths: str) -> list[str]:
+    lines = []
+    for path in filter(os.path.isfile, paths):
+        data = text.read_bytes(path, MOST_BYTES) or b""
+        # Always UTF-8, as the engines read it: rules that they cannot read hide nothing from them.
+        lines += re.split(r"\r?\n", data.decode("utf-8-sig", errors="replace"))
+    return lines

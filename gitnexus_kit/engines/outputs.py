@@ -71,7 +71,7 @@ def refuse_links(repo: Repo, engine: Engine) -> None:
 
 def committed(repo: Repo, engine: Engine) -> list[str]:
     """The tracked files that a run may rewrite. Tracked links are left to `refuse_links`."""
-    found = []
+    rewritten = []
     for output in map(os.path.realpath, engine.outputs(repo)):
         inside = os.path.join(output, "")
         checkout = symlinks.checkout_around(inside)  # the folder may be a submodule
@@ -79,8 +79,8 @@ def committed(repo: Repo, engine: Engine) -> list[str]:
             for name in commands.tracked_under(checkout, os.path.relpath(output, checkout)):
                 path = os.path.join(checkout, name)
                 if not os.path.islink(path) and engine.rewrites(repo, path):
-                    found.append(os.path.relpath(path, repo.root).replace(os.sep, "/"))
-    return found
+                    rewritten.append(os.path.relpath(path, repo.root).replace(os.sep, "/"))
+    return rewritten
 
 
 def _is_device(path: str) -> bool:

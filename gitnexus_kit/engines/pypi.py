@@ -79,8 +79,11 @@ class Package:
         if len(command) > 1 or not (home / "pyvenv.cfg").is_file():
             return None
         folders = [*home.glob("lib/*/site-packages/*.dist-info"), *home.glob("Lib/*/*.dist-info")]
-        names = (folder.stem.lower().partition("-") for folder in folders)
-        return {name: version for name, _, version in names}
+        versions = {}
+        for folder in folders:
+            name, _, version = folder.stem.lower().partition("-")
+            versions[name] = version
+        return versions
 
     def version_of(self, command: list[str]) -> str:
         """Empty where the command is from no virtual environment."""
@@ -88,11 +91,11 @@ class Package:
         return (self.packages_beside(command) or {}).get(name, "")
 
     def version_warnings(self, command: list[str]) -> list[str]:
-        found = self.version_of(command)
-        if not found or _numbers(found) >= _numbers(self.version):
+        installed = self.version_of(command)
+        if not installed or _numbers(installed) >= _numbers(self.version):
             return []
         return [
-            f"This is {self.title} {found}, and the kit is tested with {self.version}. "
+            f"This is {self.title} {installed}, and the kit is tested with {self.version}. "
             "Upgrade it if a refresh fails."
         ]
 

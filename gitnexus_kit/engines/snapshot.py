@@ -69,10 +69,16 @@ class Snapshot(Protocol):
 
 def members_in(folder: str, pattern: re.Pattern[str] | None = None) -> list[str]:
     """The regular files, without links."""
-    paths = [os.path.join(at, name) for at, _, names in os.walk(folder) for name in names]
-    regular = (path for path in paths if os.path.isfile(path) and not os.path.islink(path))
-    names = (os.path.relpath(path, folder).replace(os.sep, "/") for path in regular)
-    return sorted(name for name in names if pattern is None or pattern.fullmatch(name))
+    members = []
+    for parent, _, names in os.walk(folder):
+        for name in names:
+            path = os.path.join(parent, name)
+            if not os.path.isfile(path) or os.path.islink(path):
+                continue
+            member = os.path.relpath(path, folder).replace(os.sep, "/")
+            if pattern is None or pattern.fullmatch(member):
+                members.append(member)
+    return sorted(members)
 
 
 def copy_members(source: str, target: str, names: list[str]) -> None:

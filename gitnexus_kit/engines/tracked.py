@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import os
 
+from gitnexus_kit.engines.conventions import folders_above
 from gitnexus_kit.git import commands
 from gitnexus_kit.git.repo import Repo, by_checkout
 from gitnexus_kit.state import clone_cache, stats
@@ -23,8 +24,7 @@ def with_folders(repo: Repo) -> frozenset[str]:
     tracked = set()
     for path in commands.fields(commands.run(repo.root, "ls-files", "-z")):
         tracked.add(path)
-        while (path := path[: path.rfind("/", 0, -1) + 1]) and path not in tracked:
-            tracked.add(path)
+        tracked.update(folders_above(path))
     return frozenset(tracked)
 
 

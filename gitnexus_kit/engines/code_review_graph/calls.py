@@ -50,16 +50,18 @@ class ReviewGraphCalls(Calls):
         return target if wanted else target._replace(named="no")
 
     def server_arguments(self, words: list[str], variables: Variables) -> dict[str, str]:
-        roots = values(split_options(words, "*")[0], "--repo")
+        options, _ = split_options(words, "*")
+        roots = values(options, "--repo")
         return {"repo_root": roots[-1]} if roots else {}
 
     def shell_query(self, words: list[str]) -> tuple[str, dict[str, Any]] | None:
-        if not words or words[0] not in _SHELL_QUERIES or "--help" in words or "-h" in words:
+        if not words or words[0] not in _SHELL_QUERIES or conventions.asks_for_help(words):
             return None
         tool, names = _SHELL_QUERIES[words[0]]
         options, positional = split_options(words[1:], "* --files...", _SWITCHES)
         arguments: dict[str, Any] = dict(zip(names, positional, strict=False))
-        arguments.update((_OPTION_ARGUMENTS.get(n, n), v) for n, v in by_name(options).items())
+        for name, value in by_name(options).items():
+            arguments[_OPTION_ARGUMENTS.get(name, name)] = value
         if arguments.pop("files", None):
             arguments["changed_files"] = values(options, "--files")
         return tool, arguments

@@ -17,6 +17,7 @@ from gitnexus_kit.state import files
 
 _OWN_RULES = ".code-review-graphignore"
 _LANGUAGES = ".code-review-graph/languages.toml"
+_MATCHES_NOTHING = "(?!)"
 
 _SKIPPED = re.compile(
     r"""(.*/)? ( __pycache__ | cdk\.out | node_modules | vendor | venv
@@ -54,14 +55,18 @@ class ReviewGraphCoverage:
         current = settings.load(repo)
         self._kinds = set(current.catalog["code-review-graph"]["parses"])
         self._kinds.update(current.declared_kinds("code-review-graph"))
-        before = [x for f in git_ignores.excludes_files(repo) for x in rule_lines(f)]
+        before = rule_lines(*git_ignores.excludes_files(repo))
         self._git_rules = git_ignores.TreeRules(repo.root, (".gitignore",), before, [])
         # Not `rule_lines`: to this engine, a byte order mark is part of the first rule.
         own = files.read(repo.path(_OWN_RULES)).decode(errors="replace")
-        lines = [line for line in map(str.strip, own.splitlines()) if line[:1] not in ("", "#")]
-        self._kept = {line[1:].strip().strip("/") for line in lines if line[0] == "!"}
-        patterns = [_pattern(line) for line in lines if line[0] != "!"]
-        self._own_rules = re.compile("|".join(patterns) or "(?!)", re.DOTALL)
+        self._kept: set[str] = set()
+        patterns = []
+        for line in map(str.strip, own.splitlines()):
+            if line.startswith("!"):
+                self._kept.add(line.removeprefix("!").strip().strip("/"))
+            elif line and not line.startswith("#"):
+                patterns.append(_pattern(line))
+        self._own_rules = re.compile("|".join(patterns) or _MATCHES_NOTHING, re.DOTALL)
 
     def enters(self, folder: str) -> bool:
         if _SKIPPED.fullmatch(folder) or self._is_build_output(folder):
@@ -95,7 +100,9 @@ class ReviewGraphCoverage:
         module, _, name = folder.rpartition("/")
         if folder in self._kept or folder.count("/") > _DEEPEST_MODULE:
             return False
-        beside = (os.path.join(self._repo.root, module, f) for f in _BUILD_FILES.get(name, ()))
+        beside = (
+            os.path.join(self._repo.root, module, file) for file in _BUILD_FILES.get(name, ())
+        )
         return any(map(os.path.isfile, beside))
 
 
@@ -110,9 +117,11 @@ def is_spring_or_ansible(path: str, content: bytes) -> bool:
         return False
     if _ANSIBLE_DATA_FOLDERS.intersection(folders):
         return True
-    lines = (line for line in content.splitlines() if line.strip() not in (b"", b"---"))
-    first = next((line for line in lines if not line.lstrip().startswith(b"#")), b"")
-    return first.startswith(b"-") and bool(_ANSIBLE_KEY.search(content))
+    for line in content.splitlines():
+        stripped = line.strip()
+        if stripped not in (b"", b"---") and not stripped.startswith(b"#"):
+            return line.startswith(b"-") and bool(_ANSIBLE_KEY.search(content))
+    return False
 
 
 def _pattern(rule: str) -> str:
@@ -121,7 +130,10 @@ def _pattern(rule: str) -> str:
         return fnmatch.translate(rule.removeprefix("/"))
     folder = rule.removesuffix("**").removesuffix("/")
     name = folder.removeprefix("/").removeprefix("**/")
-    if name != folder.removeprefix("/") and "/" in name:
-        return "(?!)"
-    anywhere = "/" not in folder or name != folder.removeprefix("/")
-    return f"{'(?:.*/)?' if anywhere else ''}{re.escape(name)}(?:/|$)"
+    has_globstar = folder.removeprefix("/").startswith("**/")
+    if has_globstar and "/" in name:
+        return _MATCHES_NOTHING
+    at_root = f"{re.escape(name)}(?:/|$)"
+    if has_globstar or "/" not in folder:
+        return f"(?:.*/)?{at_root}"
+    return at_root

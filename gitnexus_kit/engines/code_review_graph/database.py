@@ -8,7 +8,7 @@ from collections.abc import Callable
 from contextlib import closing
 from datetime import datetime
 from pathlib import Path
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 from gitnexus_kit.engines.base import ANY_LINEAGE, IndexInfo
 from gitnexus_kit.engines.code_review_graph import location
@@ -27,12 +27,18 @@ _MOST_BYTES_VERIFIED = 32 * 1024 * 1024  # verifying reads every page
 Result = TypeVar("Result")
 
 
+class _DiskState(NamedTuple):
+    size: int
+    mtime_ns: int
+    log_size: int
+
+
 def read(repo: Repo, query: Callable[[sqlite3.Connection], Result]) -> Result:
     """What `query` makes of one state of the database."""
     path = location.database(repo.root)
     for _ in range(_TRIES):
         before = _state(path)
-        if before[1]:
+        if before.log_size:
             break
         # With nothing in the log, even a read-only connection would leave two new files behind.
         try:
@@ -53,14 +59,13 @@ def _read(path: str, mode: str, query: Callable[[sqlite3.Connection], Result]) -
         return query(connection)
 
 
-def _state(path: str) -> tuple[tuple[int, int], int]:
-    """Of the database; and the size of its log."""
+def _state(path: str) -> _DiskState:
     status = os.stat(path)
     try:
-        logged = os.stat(f"{path}-wal").st_size
+        log_size = os.stat(f"{path}-wal").st_size
     except FileNotFoundError:
-        logged = 0
-    return (status.st_size, status.st_mtime_ns), logged
+        log_size = 0
+    return _DiskState(status.st_size, status.st_mtime_ns, log_size)
 
 
 def read_index(repo: Repo) -> tuple[IndexInfo, dict[str, str] | None]:
@@ -81,7 +86,8 @@ def read_index(repo: Repo) -> tuple[IndexInfo, dict[str, str] | None]:
 def _index(
     repo: Repo, connection: sqlite3.Connection, verify: bool
 ) -> tuple[IndexInfo, dict[str, str] | None]:
-    if not connection.execute("SELECT count(*) FROM sqlite_master").fetchone()[0]:
+    (schema_entries,) = connection.execute("SELECT count(*) FROM sqlite_master").fetchone()
+    if not schema_entries:
         return IndexInfo(state="missing", cause="the graph database is empty"), None
     metadata = dict(connection.execute("SELECT key, CAST(value AS TEXT) FROM metadata"))
     version = metadata.get("schema_version") or "none"
@@ -93,29 +99,36 @@ def _index(
         return IndexInfo(state="incomplete", cause=UNFINISHED), None
     if not metadata.get("last_updated"):  # the server makes an empty graph at its first call
         return IndexInfo(state="missing", cause="there is no index"), None
-    for table in ("nodes", "edges") if verify else ():
-        if connection.execute(f"PRAGMA quick_check({table})").fetchone()[0] != "ok":
-            raise sqlite3.DatabaseError(f"its table of {table} does not pass SQLite's check")
+    if verify:
+        _verify(connection)
     rows = connection.execute(
         "SELECT file_path, coalesce(file_hash, ''), updated_at FROM nodes WHERE kind = 'File'"
     ).fetchall()
     prefix = path_prefix(repo)
-    if foreign := next((row[0] for row in rows if not str(row[0]).startswith(prefix)), None):
-        cause = f"{FOREIGN}, and holds {quote(str(foreign))}"
-        return IndexInfo(state="incomplete", cause=cause), None
-    times = [written for _, _, written in rows if isinstance(written, float)]
-    written_at = max(times, default=0.0)
+    for path, _, _ in rows:
+        if path and not str(path).startswith(prefix):
+            cause = f"{FOREIGN}, and holds {quote(str(path))}"
+            return IndexInfo(state="incomplete", cause=cause), None
+    times = [updated_at for _, _, updated_at in rows]
+    written_at = max((time for time in times if isinstance(time, float)), default=0.0)
     index = IndexInfo(
         state="ready",
         commit=metadata.get("git_head_sha") or None,
         indexed_at=_with_zone(metadata["last_updated"]),
         # `last_updated` moves in whole seconds, and also when a run changes nothing.
-        stamp=f"{len(rows)} {max((str(row[2]) for row in rows), default=metadata['last_updated'])}",
+        stamp=f"{len(rows)} {max(map(str, times), default=metadata['last_updated'])}",
         lineage=ANY_LINEAGE if metadata.get("last_build_type") == "incremental" else "",
         written_at=written_at,
         flows_lag=_flows_lag(connection, metadata, written_at),
     )
     return index, {path.removeprefix(prefix): str(digest) or "none" for path, digest, _ in rows}
+
+
+def _verify(connection: sqlite3.Connection) -> None:
+    for table in ("nodes", "edges"):
+        (outcome,) = connection.execute(f"PRAGMA quick_check({table})").fetchone()
+        if outcome != "ok":
+            raise sqlite3.DatabaseError(f"its table of {table} does not pass SQLite's check")
 
 
 def _flows_lag(connection: sqlite3.Connection, metadata: dict[str, str], written_at: float) -> bool:

@@ -6,7 +6,7 @@ import hashlib
 import os
 import time
 
-from gitnexus_kit.engines import pypi
+from gitnexus_kit.engines import conventions, pypi
 from gitnexus_kit.engines.base import IndexInfo
 from gitnexus_kit.engines.code_review_graph import database, location, submodules, symbols
 from gitnexus_kit.engines.code_review_graph.engine import ENGINE
@@ -48,15 +48,17 @@ class ReviewGraphIndexer(pypi.PackageIndexer):
         if abs(time.time() - files.modified_at(log)) > _SILENCE_SECONDS:
             return False
         try:
-            return database.read_index(repo)[0].cause == database.UNFINISHED
+            index, _ = database.read_index(repo)
         except (KitError, OSError):
             return False
+        return index.cause == database.UNFINISHED
 
     def plan(self, repo: Repo, command: list[str], index: IndexInfo, options: RunOptions) -> Run:
         if index.cause.startswith(database.FOREIGN):  # the engine refuses to build over it
             path = location.database(repo.root)
-            for suffix in filter(lambda end: os.path.exists(path + end), ("", "-wal", "-shm")):
-                os.replace(path + suffix, f"{path}.copied{suffix}")
+            for suffix in ("", "-wal", "-shm"):
+                if os.path.exists(path + suffix):
+                    os.replace(path + suffix, f"{path}.copied{suffix}")
         action = "build" if options.full or index.state != "ready" else "update"
         # Its `git diff` would otherwise rewrite git's index, and hold the lock against the user.
         given = os.environ.get("GIT_CONFIG_COUNT", "")
@@ -88,13 +90,14 @@ class ReviewGraphIndexer(pypi.PackageIndexer):
     def resolution_digests(self, repo: Repo, digests: dict[str, str]) -> dict[str, str]:
         folders = {""}
         for path in digests:
-            while (path := path[: path.rfind("/", 0, -1) + 1]) not in folders:
-                folders.add(path)
-        aliases = {
-            path: self.resolution_digest(path, content)
-            for path in (folder + name for folder in folders for name in ENGINE.option_files)
-            if (content := read_source(repo.path(path))) is not None
-        }
+            folders.update(conventions.folders_above(path))
+        aliases = {}
+        for folder in folders:
+            for file_name in ENGINE.option_files:
+                path = folder + file_name
+                content = read_source(repo.path(path))
+                if content is not None:
+                    aliases[path] = self.resolution_digest(path, content)
         name, _ = LANGUAGE_FILES[ENGINE.name]
         languages = read_source(repo.path(name))
         return {**aliases, name: self.resolution_digest(name, languages) if languages else ""}

@@ -22,16 +22,21 @@ def registry(variables: Variables = os.environ) -> str:
 
 def entries(variables: Variables = os.environ) -> list[dict[str, object]]:
     listed = files.read_json(registry(variables)).get("repos")
-    return (
-        [entry for entry in listed if isinstance(entry, dict)] if isinstance(listed, list) else []
-    )
+    if not isinstance(listed, list):
+        return []
+    return [entry for entry in listed if isinstance(entry, dict)]
 
 
 def database(root: str, variables: Variables = os.environ) -> str:
-    folders = [entry.get("data_dir") for entry in entries(variables) if entry.get("path") == root]
-    folders.append(with_home(variables.get("CRG_DATA_DIR", "").strip(), variables))
-    folder = next((f for f in folders if f and isinstance(f, str)), ".code-review-graph")
-    return os.path.join(root, folder, "graph.db")
+    return os.path.join(root, _data_folder(root, variables), "graph.db")
+
+
+def _data_folder(root: str, variables: Variables) -> str:
+    for entry in entries(variables):
+        folder = entry.get("data_dir")
+        if entry.get("path") == root and folder and isinstance(folder, str):
+            return folder
+    return with_home(variables.get("CRG_DATA_DIR", "").strip(), variables) or ".code-review-graph"
 
 
 def stays_locked(path: str) -> bool:

@@ -54,12 +54,12 @@ class ReviewGraphSnapshot(Snapshot):
         if not os.path.exists(os.path.dirname(path)):
             files.write(rules, b"*\n")
         facts = {"repo_root": repo.root, "git_branch": branch_of(repo.root)}
-        facts.update({"git_head_sha": arrival.commit} if arrival.commit else {})
+        if arrival.commit:
+            facts["git_head_sha"] = arrival.commit
         with _opened(os.path.join(arrival.folder, _NAME)) as copy:
             if arrival.built_in != repo.root:
-                _relocate(
-                    copy, arrival.built_in.replace("\\", "/") + "/", database.path_prefix(repo)
-                )
+                old_prefix = arrival.built_in.replace("\\", "/") + "/"
+                _relocate(copy, old_prefix, database.path_prefix(repo))
             copy.executemany("REPLACE INTO metadata (key, value) VALUES (?, ?)", facts.items())
             with _opened(path) as own:
                 copy.backup(own)  # one transaction, unlike a rename beside a server's open log
@@ -92,7 +92,8 @@ def _relocate(copy: sqlite3.Connection, old: str, new: str) -> None:
     start = re.compile(rf"(?<![\w./-]){re.escape(old)}")
     copy.create_function("moved", 1, lambda text: start.sub(lambda _: new, text))
     copy.execute("BEGIN")
-    for table, column in ((quoted(table), quoted(column)) for table, column in columns):
+    for table_name, column_name in columns:
+        table, column = quoted(table_name), quoted(column_name)
         statement = f"UPDATE {table} SET {column} = moved({column})"
         copy.execute(f"{statement} WHERE typeof({column}) = 'text' AND instr({column}, ?)", (old,))
     _rebuild_search(copy)

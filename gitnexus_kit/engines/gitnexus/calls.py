@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from typing import Any
 
+from gitnexus_kit.engines import conventions
 from gitnexus_kit.engines.base import Calls, Target, Variables
 from gitnexus_kit.engines.gitnexus import registry
 from gitnexus_kit.git.repo import branch_of
@@ -59,11 +60,13 @@ class GitNexusCalls(Calls):
 
     def server_arguments(self, words: list[str], variables: Variables) -> dict[str, str]:
         allowed = variables.get("GITNEXUS_MCP_ALLOWED_REPOS", "")
-        default = variables.get("GITNEXUS_MCP_DEFAULT_REPO") or ("" if "," in allowed else allowed)
+        default = variables.get("GITNEXUS_MCP_DEFAULT_REPO")
+        if not default and "," not in allowed:
+            default = allowed
         return {"repo": default.strip()} if default else {}
 
     def is_indexing(self, words: list[str]) -> bool:
-        return words[:1] == ["analyze"] and not {"--help", "-h"} & set(words)
+        return words[:1] == ["analyze"] and not conventions.asks_for_help(words)
 
     def is_known(self, root: str, variables: Variables) -> bool:
         return root in registry.entries(variables)
@@ -80,27 +83,39 @@ class GitNexusCalls(Calls):
         return {"repo": name if scope == "repo" else f"@{name}"}
 
     def shell_query(self, words: list[str]) -> tuple[str, dict[str, Any]] | None:
-        if words[:1] == ["group"] and words[1:2] in (["impact"], ["query"]):
-            return self._group_query(words[1:])
-        tool = words[0].replace("-", "_") if words else ""
-        tool = "context" if tool == "augment" else tool  # it prints a name's callers and callees
-        if tool not in _SHELL_QUERIES or "--help" in words or "-h" in words:
+        if not words or conventions.asks_for_help(words):
             return None
-        options, positional = split_options(words[1:], "*", _SWITCHES)
-        arguments = {_OPTION_ARGUMENTS.get(n, n): value for n, value in by_name(options).items()}
+        command, *rest = words
+        if command == "group":
+            return self._group_query(rest)
+        tool = command.replace("-", "_")
+        if tool == "augment":  # it prints a name's callers and callees
+            tool = "context"
+        if tool not in _SHELL_QUERIES:
+            return None
+        options, positional = split_options(rest, "*", _SWITCHES)
+        arguments = {}
+        for name, value in by_name(options).items():
+            arguments[_OPTION_ARGUMENTS.get(name, name)] = value
         if tool == "impact" and "uid" in arguments:
             arguments["target_uid"] = arguments.pop("uid")
-        return tool, {**arguments, **dict(zip(_SHELL_QUERIES[tool], positional, strict=False))}
+        arguments.update(zip(_SHELL_QUERIES[tool], positional, strict=False))
+        return tool, arguments
 
     def _group_query(self, words: list[str]) -> tuple[str, dict[str, Any]] | None:
         """`group impact NAME --repo MEMBER` is the tool `impact` with `repo="@NAME/MEMBER"`."""
-        options, positional = split_options(words[1:], "*", _SWITCHES)
-        if not positional or "--help" in words or "-h" in words:
+        if not words or words[0] not in ("impact", "query"):
             return None
+        tool, *rest = words
+        options, positional = split_options(rest, "*", _SWITCHES)
+        if not positional:
+            return None
+        group, *operands = positional
         arguments = by_name(options)
-        arguments.update(zip(_SHELL_QUERIES[words[0]], positional[1:], strict=False))
-        group = "/".join([f"@{positional[0]}", *filter(None, [arguments.get("repo")])])
-        return words[0], {**arguments, "repo": group}
+        arguments.update(zip(_SHELL_QUERIES[tool], operands, strict=False))
+        member = arguments.get("repo")
+        arguments["repo"] = f"@{group}/{member}" if member else f"@{group}"
+        return tool, arguments
 
 
 CALLS = GitNexusCalls()

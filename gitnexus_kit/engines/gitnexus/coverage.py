@@ -6,7 +6,7 @@ import os
 import re
 
 from gitnexus_kit.engines import git_ignores
-from gitnexus_kit.engines.ignore_rules import IgnoreRules
+from gitnexus_kit.engines.ignore_rules import IgnoreRules, rule_lines
 from gitnexus_kit.git.repo import Repo
 
 # Names that start with a dot are never walked, so these lists leave them out.
@@ -47,7 +47,7 @@ def ignore_files(repo: Repo) -> list[str]:
 class GitNexusCoverage:
     def __init__(self, repo: Repo) -> None:
         self._repo = repo
-        self._rules = IgnoreRules(ignore_files(repo), ignore_case=True)
+        self._rules = IgnoreRules(rule_lines(*ignore_files(repo)), ignore_case=True)
 
     def enters(self, folder: str) -> bool:
         name = folder.rpartition("/")[2]
@@ -65,12 +65,13 @@ class GitNexusCoverage:
 
     def _walks(self, path: str) -> bool:
         parts = path.split("/")
-        if _is_unreachable(parts[-1]) or self._rules.ignores(path):
+        top, name = parts[0], parts[-1]
+        if _is_unreachable(name) or self._rules.ignores(path):
             return False
         skipped = (
-            parts[0] in _SKIPPED_AT_ROOT
+            top in _SKIPPED_AT_ROOT
             or any(_SKIPPED_NAMES.fullmatch(part) for part in parts)
-            or _SKIPPED_FILES.fullmatch(parts[-1])
+            or _SKIPPED_FILES.fullmatch(name)
             or "/storage/framework/views/" in f"/{path.lower()}"
         )
         return not skipped or self._rules.restores(path)
@@ -90,4 +91,6 @@ def _implementations(path: str) -> list[str]:
     if not match:
         return []
     stem, extension = match.groups()
-    return [f"{stem}.{extension}", *([f"{stem}.tsx"] if extension == "ts" else [])]
+    if extension == "ts":
+        return [f"{stem}.ts", f"{stem}.tsx"]
+    return [f"{stem}.{extension}"]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from gitnexus_kit.engines.base import IndexInfo
@@ -71,7 +72,14 @@ def choose(
     env = _variables_for(endpoint)
     if extends:
         env[DIMS] = endpoint.dims or _as_variable(width)
-    return Choice(True, flags, env, notices, endpoint.model_in_use, needs_rebuild=replaces)
+    return Choice(
+        embeds=True,
+        flags=flags,
+        env=env,
+        notices=notices,
+        model=endpoint.model_in_use,
+        needs_rebuild=replaces,
+    )
 
 
 def model_of(repo: Repo) -> str:
@@ -97,8 +105,15 @@ def _keep_vectors(
             env.update({URL: "offline:", MODEL: "none"})
     if _names_endpoint(rc):
         flags += _flags_for(_NOWHERE)
-    # GitNexus resumes unfinished embedding whatever the cap, unless it rebuilds.
-    return Choice(False, flags, env, [], stored_model, needs_rebuild=index.vectors_pending)
+    return Choice(
+        embeds=False,
+        flags=flags,
+        env=env,
+        notices=[],
+        model=stored_model,
+        # GitNexus resumes unfinished embedding whatever the cap, unless it rebuilds.
+        needs_rebuild=index.vectors_pending,
+    )
 
 
 def _clash(stored_model: str, width: int, endpoint: Endpoint, options: RunOptions) -> str:
@@ -139,11 +154,11 @@ def _as_variable(width: int) -> str | None:
 
 def _download_needed(command: list[str]) -> str:
     cache = os.environ.get("HF_HOME") or os.path.expanduser("~/.cache/huggingface")
-    has_model = os.path.isdir(os.path.join(cache, LOCAL_MODEL, "onnx"))
-    needed = [
-        *([] if _has_runtime(command) else ["its runtime (about 780 MB, with npm)"]),
-        *([] if has_model else ["a model from Hugging Face"]),
-    ]
+    needed = []
+    if not _has_runtime(command):
+        needed.append("its runtime (about 780 MB, with npm)")
+    if not os.path.isdir(os.path.join(cache, LOCAL_MODEL, "onnx")):
+        needed.append("a model from Hugging Face")
     if not needed:
         return ""
     return (
@@ -154,7 +169,6 @@ def _download_needed(command: list[str]) -> str:
 
 def _has_runtime(command: list[str]) -> bool:
     own = os.environ.get("GITNEXUS_EMBEDDING_RUNTIME_DIR") or "~/.gitnexus/embedding-runtime"
-    folders = [os.path.expanduser(own), os.path.realpath(command[-1])]
-    while os.path.dirname(folders[-1]) != folders[-1]:
-        folders.append(os.path.dirname(folders[-1]))
+    script = Path(os.path.realpath(command[-1]))
+    folders = [Path(os.path.expanduser(own)), script, *script.parents]
     return any(os.path.isdir(os.path.join(folder, _RUNTIME)) for folder in folders)

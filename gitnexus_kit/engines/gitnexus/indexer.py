@@ -85,7 +85,8 @@ class GitNexusIndexer:
     def plan(self, repo: Repo, command: list[str], index: IndexInfo, options: RunOptions) -> Run:
         folder = registry.index_folder(repo.root)
         if _set_aside_unreadable_metadata(repo, folder):
-            index, options = metadata.read_index(folder)[0], replace(options, full=True)
+            index, _ = metadata.read_index(folder)
+            options = replace(options, full=True)
         fields = metadata.load_or_nothing(folder)
         # GitNexus refuses to touch a database without metadata unless it is forced.
         ownerless = not fields and os.path.exists(metadata.database(folder, fields))
@@ -101,19 +102,22 @@ class GitNexusIndexer:
         if options.full or ownerless or choice.needs_rebuild:
             argv.append("--force")
         flags, kept = kept_options.repeat(repo, fields, index)
-        argv += dict.fromkeys([*["--pdg"] * options.pdg, *flags])
+        if options.pdg and "--pdg" not in flags:
+            argv.append("--pdg")
+        argv += flags
         size = metadata.number(fields, metadata.MOST_ELEMENTS, "stats", "files")
         env: dict[str, str | None] = {
-            "PATH": install.path_with(command[0]),
-            "NO_UPDATE_NOTIFIER": "1",
-            # Or a running server would answer from a half-written graph.
-            **({"GITNEXUS_ATOMIC_INCREMENTAL": "1"} if options.while_serving else {}),
+            **install.variables_for(command),
             **choice.env,
             **kept,
             **speed.variables(command, size),
-            **({} if choice.embeds else _NO_MODEL),
-            **(_NO_DOWNLOADS if options.unattended else {}),
         }
+        if options.while_serving:  # or a running server would answer from a half-written graph
+            env["GITNEXUS_ATOMIC_INCREMENTAL"] = "1"
+        if not choice.embeds:
+            env.update(_NO_MODEL)
+        if options.unattended:
+            env.update(_NO_DOWNLOADS)
         if options.work_expected and not options.full and _would_stop_early(repo, index):
             # With no git index to read, the tree looks dirty and the run stays incremental.
             env["GIT_INDEX_FILE"] = layout.NO_GIT_INDEX.of(repo, "gitnexus")
@@ -155,15 +159,16 @@ def _refuse_losses(repo: Repo, index: IndexInfo, options: RunOptions) -> None:
 
 def _set_aside_unreadable_metadata(repo: Repo, folder: str) -> bool:
     """GitNexus fails on it for good, even when forced. The file is kept under another name."""
-    found = False
-    for path in (os.path.join(folder, name) for name in metadata.FILE_NAMES):
+    is_set_aside = False
+    for name in metadata.FILE_NAMES:
+        path = os.path.join(folder, name)
         try:
             metadata.load(folder)
         except metadata.Unreadable:
             if os.path.isfile(path) and not commands.is_tracked(repo.root, path):
                 os.replace(path, f"{path}.damaged")
-                found = True
-    return found
+                is_set_aside = True
+    return is_set_aside
 
 
 def _would_stop_early(repo: Repo, index: IndexInfo) -> bool:

@@ -7,6 +7,7 @@ import os
 import re
 import subprocess
 from pathlib import Path
+from typing import NamedTuple
 
 from filelock import FileLock
 
@@ -35,6 +36,15 @@ _QUIET_INSTALL = {
 }
 
 
+class _Node(NamedTuple):
+    version: tuple[int, ...]
+    path: str  # of the real executable, which a version manager's shim hides
+
+    @property
+    def is_supported(self) -> bool:
+        return (22, 18) <= self.version < (23,) or self.version >= (24, 11)
+
+
 def find(repo: Repo) -> list[str] | None:
     if command := _builder_of_index(repo):
         return command
@@ -42,15 +52,17 @@ def find(repo: Repo) -> list[str] | None:
         script = os.path.realpath(on_path)
         if os.name == "nt":
             script = os.path.join(os.path.dirname(on_path), _ENTRY)
-        node = _best_node(repo.root) if script.endswith(".js") and os.path.isfile(script) else None
-        return [node, script] if node else [on_path]
-    node = _best_node(repo.root) if os.path.exists(_own_folder(_FINISHED)) else None
-    return [node, _own_folder(_ENTRY)] if node else None
+        if script.endswith(".js") and os.path.isfile(script) and (node := _best_node(repo.root)):
+            return [node, script]
+        return [on_path]
+    if os.path.exists(_own_folder(_FINISHED)) and (node := _best_node(repo.root)):
+        return [node, _own_folder(_ENTRY)]
+    return None
 
 
 def install(report: Report) -> list[str]:
     node = _best_node()
-    path = path_with(node) if node else ""
+    path = _path_with(node) if node else ""
     npm = executables.which("npm", path=path)
     if not node or not npm:
         raise KitError(
@@ -86,17 +98,25 @@ def version_of(command: list[str]) -> str:
 
 
 def node_warnings(command: list[str]) -> list[str]:
-    found = _probe(command[0]) if os.path.basename(command[0]).startswith("node") else None
-    if found is None or _is_supported(found[0]):
+    program = command[0]
+    if not os.path.basename(program).startswith("node"):
         return []
-    version = ".".join(map(str, found[0]))
+    node = _probe(program)
+    if node is None or node.is_supported:
+        return []
+    version = ".".join(map(str, node.version))
     return [
         f"GitNexus asks for Node 22.18 or later, and this is Node {version}. "
         "It runs on Node 20 without support; upgrade Node if a refresh fails."
     ]
 
 
-def path_with(program: str) -> str:
+def variables_for(command: list[str]) -> dict[str, str | None]:
+    """Those that every run of its command line gets."""
+    return {"PATH": _path_with(command[0]), "NO_UPDATE_NOTIFIER": "1"}
+
+
+def _path_with(program: str) -> str:
     """PATH with the program's folder in front, for the Node processes that it starts by name."""
     folders = [os.path.dirname(program), *os.get_exec_path(), *os.defpath.split(os.pathsep)]
     return os.pathsep.join(dict.fromkeys(filter(os.path.isabs, folders)))
@@ -111,17 +131,16 @@ def _builder_of_index(repo: Repo) -> list[str] | None:
         return None
     folder = registry.index_folder(repo.root)
     identity = metadata.load_or_nothing(folder).get("runnerIdentity")
-    command = [
-        metadata.field(identity, str, "runtime", "executablePath"),
-        metadata.field(identity, str, "invokedArtifact", "path"),
-    ]
+    node = metadata.field(identity, str, "runtime", "executablePath")
+    script = metadata.field(identity, str, "invokedArtifact", "path")
+    command = [node, script]
     if not all(word and os.path.isabs(word) and os.path.isfile(word) for word in command):
         return None
     # A branch could commit metadata that names any program. Only git-ignored metadata counts.
     paths = [os.path.join(folder, name) for name in metadata.FILE_NAMES] + command
     if any(executables.is_committed(repo.root, path) for path in paths):
         return None
-    return [_lasting(command[0]), command[1]]
+    return [_lasting(node), script]
 
 
 def _lasting(node: str) -> str:
@@ -137,15 +156,16 @@ def _best_node(root: str | None = None) -> str | None:
         candidates += sorted(glob.glob(os.path.expanduser(pattern)), reverse=True)
     older = []
     for candidate in dict.fromkeys(os.path.realpath(path) for path in candidates if path):
-        if found := _probe(candidate):
-            if _is_supported(found[0]):
-                return found[1]
-            older.append(found)
-    return max(older)[1] if older else None
+        node = _probe(candidate)
+        if node is None:
+            continue
+        if node.is_supported:
+            return node.path
+        older.append(node)
+    return max(older).path if older else None
 
 
-def _probe(node: str) -> tuple[tuple[int, ...], str] | None:
-    """The version and the real executable, which a version manager's shim hides."""
+def _probe(node: str) -> _Node | None:
     try:
         done = subprocess.run(
             [node, "-p", "process.version + ' ' + process.execPath"],
@@ -158,8 +178,7 @@ def _probe(node: str) -> tuple[tuple[int, ...], str] | None:
     except (OSError, subprocess.TimeoutExpired):
         return None
     match = re.fullmatch(r"v(\d+)\.(\d+)\.(\d+)\S* (.+)", done.stdout.strip())
-    return (tuple(map(int, match.groups()[:3])), _lasting(match[4])) if match else None
-
-
-def _is_supported(version: tuple[int, ...]) -> bool:
-    return (22, 18) <= version < (23,) or version >= (24, 11)
+    if not match:
+        return None
+    *numbers, path = match.groups()
+    return _Node(version=tuple(map(int, numbers)), path=_lasting(path))

@@ -8,7 +8,7 @@ from typing import Any
 
 from gitnexus_kit.engines.base import IndexInfo
 from gitnexus_kit.engines.gitnexus import metadata, rc_file, registry
-from gitnexus_kit.engines.ignore_rules import IgnoreRules
+from gitnexus_kit.engines.ignore_rules import IgnoreRules, rule_lines
 from gitnexus_kit.git import commands
 from gitnexus_kit.git.repo import Repo, is_commit_id
 from gitnexus_kit.model import KitError
@@ -26,10 +26,10 @@ def repeat(
     repo: Repo, fields: dict[str, Any], index: IndexInfo
 ) -> tuple[list[str], dict[str, str]]:
     """The flags and variables for a run that is about to start."""
-    own, rc = _own(repo, index), rc_file.read(repo)
+    own, rc = _users_options(repo, index), rc_file.read(repo)
     branch = {f"rc.{key}": str(rc.get(key)) for key in _FROM_RC}
     files.write_json(layout.OPTIONS.of(repo, "gitnexus"), {**own, **branch})
-    flags, variables = _passed(repo, fields, own)
+    flags, variables = _flags_and_variables(repo, fields, own)
     if engine_files.size_limit(repo, rc, kilobytes := _own_size_limit(own)):
         flags.append(f"--max-file-size={kilobytes}")  # only a flag wins over the file
     return flags, {name: value for name, value in variables.items() if name not in os.environ}
@@ -46,30 +46,37 @@ def refused_size_limit(repo: Repo, index: IndexInfo) -> Refusal | None:
 def _own_size_limit(own: dict[str, Any]) -> int:
     """In kilobytes."""
     limit = os.environ.get(_SIZE_LIMIT) or str(own["maxFileSize"])
-    return (int(limit) if limit.isdecimal() else 0) or rc_file.DEFAULT_KILOBYTES
+    if limit.isdecimal() and int(limit) > 0:
+        return int(limit)
+    return rc_file.DEFAULT_KILOBYTES
 
 
 def shaping(repo: Repo, fields: dict[str, Any], index: IndexInfo) -> dict[str, str]:
-    """The same, to tell one index from another of the same files."""
-    flags, variables = _passed(repo, fields, _own(repo, index))
-    return {**{flag.partition("=")[0]: "on" for flag in flags}, **variables}
+    """The options that the next run would get, to tell one index from another of the same files."""
+    flags, variables = _flags_and_variables(repo, fields, _users_options(repo, index))
+    switches = {flag.partition("=")[0]: "on" for flag in flags}
+    return {**switches, **variables}
 
 
-def _own(repo: Repo, index: IndexInfo) -> dict[str, Any]:
+def _users_options(repo: Repo, index: IndexInfo) -> dict[str, Any]:
     stored = files.read_json(layout.OPTIONS.of(repo, "gitnexus"))
-    ignores_none = bool(os.environ.get(NO_GITIGNORE)) or _ignored_none(repo, index, stored)
+    ignores_none = bool(os.environ.get(NO_GITIGNORE)) or _was_built_without_gitignore(
+        repo, index, stored
+    )
     return {**_own_values(repo, index, stored, rc_file.read(repo)), NO_GITIGNORE: ignores_none}
 
 
-def _passed(
+def _flags_and_variables(
     repo: Repo, fields: dict[str, Any], own: dict[str, Any]
 ) -> tuple[list[str], dict[str, str]]:
-    flags = ["--pdg"] * bool(own["pdg"])  # leaving the flag out once would remove the layer
+    flags = []
+    if own["pdg"]:  # leaving the flag out once would remove the layer
+        flags.append("--pdg")
     if actuator := _actuator_input(repo, fields):
         flags.append(f"--spring-actuator={actuator}")
     variables = {
         _SIZE_LIMIT: own["maxFileSize"],
-        NO_GITIGNORE: "1" * own[NO_GITIGNORE],
+        NO_GITIGNORE: "1" if own[NO_GITIGNORE] else "",
         "GITNEXUS_CONTENT_RETENTION": _other_than(fields, "contentRetention", "full"),
         "GITNEXUS_FTS_CJK_SEGMENTATION": _other_than(fields, "cjkSegmentation", "none"),
         "GITNEXUS_SPRING_VENDOR_PREFIXES": _vendor_prefixes(fields),
@@ -100,14 +107,17 @@ def _own_values(
     repo: Repo, index: IndexInfo, stored: dict[str, Any], rc: dict[str, Any]
 ) -> dict[str, Any]:
     """As in the index, unless a branch's file set that. Then as they were before."""
-    size = index.max_file_bytes
-    is_usual = size in (None, metadata.DEFAULT_MAX_FILE_BYTES)
-    held = {"maxFileSize": 0 if is_usual else (size or 0) // 1024, "pdg": index.pdg}
-    files_seen = [rc, _rc_at(repo, index.commit)] if any(held.values()) else []
-    own = {}
-    for key, value in held.items():
-        branches = {stored.get(f"rc.{key}"), *(str(each.get(key)) for each in files_seen)}
-        own[key] = stored.get(key, 0) if value and str(value) in branches else value
+    kilobytes = 0
+    if index.max_file_bytes and index.max_file_bytes != metadata.DEFAULT_MAX_FILE_BYTES:
+        kilobytes = index.max_file_bytes // 1024
+    own = {"maxFileSize": kilobytes, "pdg": index.pdg}
+    if not any(own.values()):
+        return own
+    indexed_rc = _rc_at(repo, index.commit)
+    for key, value in own.items():
+        set_by_branches = (stored.get(f"rc.{key}"), str(rc.get(key)), str(indexed_rc.get(key)))
+        if value and str(value) in set_by_branches:
+            own[key] = stored.get(key, 0)
     return own
 
 
@@ -119,24 +129,28 @@ def _rc_at(repo: Repo, commit: str | None) -> dict[str, Any]:
 
 
 def _blob(repo: Repo, commit: str | None, path: str) -> bytes | None:
-    is_known = is_commit_id(commit or "")
-    return commands.read_blobs(repo.root, [f"{commit}:{path}"])[0] if is_known else None
+    if not is_commit_id(commit or ""):
+        return None
+    [content] = commands.read_blobs(repo.root, [f"{commit}:{path}"])
+    return content
 
 
-def _ignored_none(repo: Repo, index: IndexInfo, stored: dict[str, Any]) -> bool:
+def _was_built_without_gitignore(repo: Repo, index: IndexInfo, stored: dict[str, Any]) -> bool:
     """Whether the index holds files that .gitignore named already when it was built."""
     rules_file = repo.path(".gitignore")
     if index.state != "ready" or not os.path.isfile(rules_file):
         return False
     if not stored.get(NO_GITIGNORE):
-        is_older = os.stat(rules_file).st_ctime < index.written_at
-        committed = _blob(repo, index.commit, ".gitignore") if is_older else None
+        if os.stat(rules_file).st_ctime >= index.written_at:
+            return False
+        committed = _blob(repo, index.commit, ".gitignore")
         if committed is None or committed.split() != files.read(rules_file).split():
             return False
-    rules = IgnoreRules([rules_file, repo.path(".gitnexusignore")], ignore_case=True)
-    own_rules = IgnoreRules([repo.path(".gitnexusignore")], ignore_case=True)
-    indexed = metadata.read_index(registry.index_folder(repo.root))[1] or {}
-    return any(rules.ignores(path) and not own_rules.ignores(path) for path in indexed)
+    own_lines = rule_lines(repo.path(".gitnexusignore"))
+    rules = IgnoreRules(rule_lines(rules_file) + own_lines, ignore_case=True)
+    own_rules = IgnoreRules(own_lines, ignore_case=True)
+    _, digests = metadata.read_index(registry.index_folder(repo.root))
+    return any(rules.ignores(path) and not own_rules.ignores(path) for path in digests or ())
 
 
 def _actuator_input(repo: Repo, fields: dict[str, Any]) -> str:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 import os
-from typing import Any
+from typing import Any, NamedTuple
 
 from gitnexus_kit import text
 from gitnexus_kit.engines.base import IndexInfo
@@ -19,7 +19,7 @@ MOST_ELEMENTS = 100_000_000  # nodes, edges or vectors
 MOST_BYTES = 128 * 1024 * 1024
 
 
-_NONE = IndexInfo(state="missing", max_file_bytes=DEFAULT_MAX_FILE_BYTES)
+_MISSING = IndexInfo(state="missing", max_file_bytes=DEFAULT_MAX_FILE_BYTES)
 _ID_BYTES = slice(28, 44)
 _SEARCH_STATUS = ("capabilities", "fts", "status")
 _NO_SEARCH = (
@@ -32,8 +32,12 @@ class Unreadable(KitError):
     pass
 
 
-def load(folder: str) -> tuple[str, dict[str, Any]]:
-    """The file's path and its fields; an empty path if there is none."""
+class Metadata(NamedTuple):
+    path: str  # empty if there is no such file
+    fields: dict[str, Any]
+
+
+def load(folder: str) -> Metadata:
     for name in FILE_NAMES:
         path = os.path.join(folder, name)
         data = text.read_bytes(path, MOST_BYTES)
@@ -45,13 +49,13 @@ def load(folder: str) -> tuple[str, dict[str, Any]]:
             raise Unreadable(f"{text.quote(path)} is not valid JSON: {error}") from None
         if not isinstance(fields, dict):
             raise Unreadable(f"{text.quote(path)} does not hold a JSON object")
-        return path, fields
-    return "", {}
+        return Metadata(path, fields)
+    return Metadata(path="", fields={})
 
 
 def load_or_nothing(folder: str) -> dict[str, Any]:
     try:
-        return load(folder)[1]
+        return load(folder).fields
     except KitError:
         return {}
 
@@ -62,11 +66,11 @@ def read_index(folder: str) -> tuple[IndexInfo, dict[str, str] | None]:
     except KitError as error:
         return IndexInfo(state="incomplete", cause=str(error)), None
     if not path:
-        return _NONE._replace(cause="there is no index"), None
+        return _MISSING._replace(cause="there is no index"), None
     digests = fields.get("fileHashes")
     commit, indexed_at = field(fields, str, "lastCommit"), field(fields, str, "indexedAt")
     if not commit and digests is None:
-        return _NONE._replace(cause="the first indexing run has not finished"), None
+        return _MISSING._replace(cause="the first indexing run has not finished"), None
     cause = _damage(folder, fields)
     index = IndexInfo(
         state="incomplete" if cause else "ready",
@@ -122,7 +126,9 @@ def _put_in_place_at(path: str) -> float:
 
 def _damage(folder: str, fields: dict[str, Any]) -> str:
     digests = fields.get("fileHashes", {})
-    if not isinstance(digests, dict) or not all(isinstance(d, str) for d in digests.values()):
+    if not isinstance(digests, dict) or not all(
+        isinstance(digest, str) for digest in digests.values()
+    ):
         return "the file hashes in the metadata are damaged"
     if fields.get("incrementalInProgress"):
         return "a write to the index has not finished"
@@ -130,10 +136,9 @@ def _damage(folder: str, fields: dict[str, Any]) -> str:
         return "the last write lost most of the graph"
     if digests and field(fields, int, "stats", "nodes") == 0:
         return "the graph is empty although files were indexed"
-    if not os.path.exists(database(folder, fields)):
+    path = database(folder, fields)
+    if not os.path.exists(path):
         return "the graph database is missing"
-    if field(fields, dict, "capabilities", "graph") and not os.path.getsize(
-        database(folder, fields)
-    ):
+    if field(fields, dict, "capabilities", "graph") and not os.path.getsize(path):
         return "the graph database is empty"
     return ""

@@ -33,7 +33,7 @@ def edited_during_run(repo: Repo, index_folder: str, digests: dict[str, str]) ->
     if not keys:
         return set()
     groups = _groups(index_folder, keys)
-    listed = {path for paths in groups.values() for path in paths}
+    listed = set().union(*groups.values())
     edited: set[str] = set()
     # A file that yields nothing, such as an empty one, counts for the name but is not listed.
     unlisted: dict[tuple[str, int], list[str]] = {}
@@ -72,7 +72,9 @@ def _is_inside_checkout(path: object) -> bool:
 
 
 def _place_of(path: str) -> tuple[str, int]:
-    return posixpath.splitext(path)[1], int(_sha256(path), 16) % _BUCKETS
+    """The extension and the bucket, which together decide a file's group."""
+    _, extension = posixpath.splitext(path)
+    return extension, int(_sha256(path), 16) % _BUCKETS
 
 
 def _key_of(fields: dict[str, Any], digests: dict[str, str]) -> str:

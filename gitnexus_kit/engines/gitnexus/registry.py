@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import os
+import re
 
 from gitnexus_kit.engines.base import Target, Variables, with_home
 from gitnexus_kit.state import files
@@ -23,11 +24,13 @@ def entries(variables: Variables = os.environ) -> dict[str, dict[str, object]]:
         listed = json.loads(data) if data else []
     except (ValueError, RecursionError):
         return {}
-    return {
-        os.path.realpath(entry["path"]): entry
-        for entry in (listed if isinstance(listed, list) else [])
-        if isinstance(entry, dict) and isinstance(entry.get("path"), str)
-    }
+    if not isinstance(listed, list):
+        return {}
+    by_root = {}
+    for entry in listed:
+        if isinstance(entry, dict) and isinstance(entry.get("path"), str):
+            by_root[os.path.realpath(entry["path"])] = entry
+    return by_root
 
 
 def index_folder(root: str, variables: Variables = os.environ) -> str:
@@ -62,6 +65,6 @@ def _pick(roots: list[str], server_dir: str) -> str | None:
 def _slot_name(root: str) -> str:
     import hashlib  # a warm call hashes nothing
 
-    name = "".join("-" if c < " " or c in '<>:"/\\|?*' else c for c in os.path.basename(root))
+    name = re.sub(r'[\x00-\x1f<>:"/\\|?*]', "-", os.path.basename(root))
     digest = hashlib.sha256(os.fsencode(os.path.normcase(root))).hexdigest()
     return f"{name[:80].rstrip(' .') or 'repository'}-{digest[:12]}"

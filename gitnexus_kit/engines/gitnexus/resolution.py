@@ -22,16 +22,16 @@ _EXTENDS = re.compile(r'"extends"\s*:\s*(\[[^\]]*\]|"[^"]*")')
 
 
 def digests(repo: Repo, indexed: list[str]) -> dict[str, str]:
-    found: dict[str, str] = {}
+    by_path: dict[str, str] = {}
     waiting = [path for path in indexed if _resolves(posixpath.basename(path))]
     while waiting:
         path = waiting.pop()
-        if path not in found and os.path.isfile(repo.path(path)):
+        if path not in by_path and os.path.isfile(repo.path(path)):
             content = read_source(repo.path(path)) or b""
-            found[path] = digest_of(path, content)
+            by_path[path] = digest_of(path, content)
             if posixpath.basename(path) not in _MANIFEST_KEYS:
                 waiting += _extended_by(path, content)
-    return {**found, rc_file.NAME: rc_file.shaping_options(repo)}
+    return {**by_path, rc_file.NAME: rc_file.shaping_options(repo)}
 
 
 def digest_of(path: str, content: bytes) -> str:
@@ -45,9 +45,14 @@ def _resolves(name: str) -> bool:
 def _extended_by(path: str, content: bytes) -> list[str]:
     """The files inside the checkout that a tsconfig builds on."""
     match = _EXTENDS.search(content.decode(errors="replace"))
-    named = re.findall(r'"(\.[^"\0]*)"', match[1]) if match else []
-    bases = [posixpath.normpath(posixpath.join(posixpath.dirname(path), name)) for name in named]
-    return [base.removesuffix(".json") + ".json" for base in bases if not base.startswith("..")]
+    if not match:
+        return []
+    bases = []
+    for name in re.findall(r'"(\.[^"\0]*)"', match[1]):
+        base = posixpath.normpath(posixpath.join(posixpath.dirname(path), name))
+        if not base.startswith(".."):
+            bases.append(base.removesuffix(".json") + ".json")
+    return bases
 
 
 def _what_resolves(name: str, content: bytes) -> bytes:

@@ -51,20 +51,22 @@ class GitNexusSnapshot(Snapshot):
             raise KitError("the index is being written")
         names = [name for name in members_in(folder, self.members) if "/" in name]
         copy_members(folder, target, names)
-        copy_members(os.path.dirname(database), target, [os.path.basename(database)])
-        os.replace(*(os.path.join(target, n) for n in (os.path.basename(database), "lbug")))
+        database_folder, database_name = os.path.split(database)
+        copy_members(database_folder, target, [database_name])
+        os.replace(os.path.join(target, database_name), os.path.join(target, metadata.DATABASE))
         fields.pop("graphPath", None)
         files.write_json(os.path.join(target, _METADATA), fields)
 
     def make_portable(self, folder: str) -> None:
-        fields = metadata.load(folder)[1]
+        fields = metadata.load(folder).fields
         kept = {key: value for key, value in fields.items() if key not in _OF_ONE_MACHINE}
         files.write_json(os.path.join(folder, _METADATA), kept)
-        if (info := metadata.read_index(folder)[0]).state != "ready":
+        info, _ = metadata.read_index(folder)
+        if info.state != "ready":
             raise KitError(info.cause)
 
     def put_in_place(self, repo: Repo, command: list[str], arrival: Arrival) -> None:
-        folder, fields = registry.index_folder(repo.root), metadata.load(arrival.folder)[1]
+        folder, fields = registry.index_folder(repo.root), metadata.load(arrival.folder).fields
         fields.update(repoPath=repo.root, storagePath=folder, branch=branch_of(repo.root))
         fields.pop("remoteUrl", None)  # registering fills it in
         if arrival.commit:
@@ -93,7 +95,7 @@ def _fields(repo: Repo) -> dict[str, object]:
 
 
 def _register(repo: Repo, command: list[str], *arguments: str) -> None:
-    env: dict[str, str | None] = {"PATH": install.path_with(command[0]), "NO_UPDATE_NOTIFIER": "1"}
+    env = install.variables_for(command)
     with suppress(KitError):  # a call then hears that a refresh registers the checkout
         capture.output_of(Invocation([*command, *arguments], env), repo.root, _REGISTRY_SECONDS)
 

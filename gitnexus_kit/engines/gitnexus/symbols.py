@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 from collections.abc import Iterable, Iterator
+from typing import NamedTuple
 
 from gitnexus_kit.engines import capture, outputs
 from gitnexus_kit.engines.gitnexus import install, metadata, registry, speed
@@ -17,6 +18,8 @@ from gitnexus_kit.symbols.table import Defined, Linked, Symbols
 # taken in pages. This counts nodes and edges of all kinds, of which about a third are rows.
 ELEMENTS_PER_PAGE = 400_000
 _SECONDS_PER_PAGE = 300
+_DEFINITION_CELLS = 5
+_LINK_CELLS = 9
 
 # The answer is a Markdown table that escapes nothing, except that a list is written as JSON.
 # So each row is one list. Locals have their position at the end of their id.
@@ -42,6 +45,14 @@ _KINDS = {
 }
 
 
+class _End(NamedTuple):
+    """One end of a link. A whole file has no name and no line."""
+
+    path: str
+    name: str = ""
+    line: int = 0
+
+
 def take(repo: Repo, command: list[str]) -> Symbols:
     if repo.root not in registry.entries():  # a path that it does not know may match as a name
         raise KitError("this checkout is not in the GitNexus registry")
@@ -52,22 +63,31 @@ def take(repo: Repo, command: list[str]) -> Symbols:
 def from_rows(rows: Iterable[list[str]]) -> Symbols:
     definitions, links = [], []
     for row in rows:
-        if len(row) == 5:
+        if len(row) == _DEFINITION_CELLS:
             kind, name, path, start, end = row
             definitions.append(Defined(name, kind.lower(), path, _line(start), _line(end)))
             continue
-        kind = _KINDS[row[0]]
-        source, source_name, source_line = _end(*row[1:5])
-        target, target_name, target_line = _end(*row[5:])
-        if source and target and (kind != "imports" or source != target):
-            links.append(
-                Linked(source, target, kind, target_name, source_name, target_line, source_line)
+        relation, *cells = row
+        kind = _KINDS[relation]
+        source, target = _end(*cells[:4]), _end(*cells[4:])
+        if not (source.path and target.path) or (kind == "imports" and source.path == target.path):
+            continue
+        links.append(
+            Linked(
+                source_path=source.path,
+                target_path=target.path,
+                kind=kind,
+                target_name=target.name,
+                source_name=source.name,
+                target_line=target.line,
+                source_line=source.line,
             )
+        )
     return Symbols(definitions, list(dict.fromkeys(links)))
 
 
-def _end(path: str, label: str, name: str, start: str) -> tuple[str, str, int]:
-    return (path, "", 0) if label == "File" else (path, name, _line(start))
+def _end(path: str, label: str, name: str, start: str) -> _End:
+    return _End(path) if label == "File" else _End(path, name, _line(start))
 
 
 def _line(from_zero: str) -> int:
@@ -76,13 +96,11 @@ def _line(from_zero: str) -> int:
 
 def _rows(repo: Repo, command: list[str]) -> Iterator[list[str]]:
     fields = metadata.load_or_nothing(registry.index_folder(repo.root))
-    size = sum(
-        metadata.number(fields, metadata.MOST_ELEMENTS, "stats", key) for key in ("nodes", "edges")
-    )
-    pages = size // ELEMENTS_PER_PAGE + 1
+    nodes = metadata.number(fields, metadata.MOST_ELEMENTS, "stats", "nodes")
+    edges = metadata.number(fields, metadata.MOST_ELEMENTS, "stats", "edges")
+    pages = (nodes + edges) // ELEMENTS_PER_PAGE + 1
     env: dict[str, str | None] = {
-        "PATH": install.path_with(command[0]),
-        "NO_UPDATE_NOTIFIER": "1",
+        **install.variables_for(command),
         "GITNEXUS_LBUG_EXTENSION_INSTALL": "load-only",
         "npm_config_offline": "true",
         **speed.variables(command, 0),
@@ -102,8 +120,10 @@ def parse_answer(output: bytes) -> list[list[str]]:
             return []
         if "error" in answer:
             raise KitError(f"GitNexus refused the query: {answer['error']}")
-        rows = [json.loads(line[2:-2]) for line in answer["markdown"].split("\n")[2:]]
-        if len(rows) != answer["row_count"] or any(len(row) not in (5, 9) for row in rows):
+        table = answer["markdown"].split("\n")[2:]  # below the heading and its rule
+        rows = [json.loads(line[2:-2]) for line in table]  # between "| " and " |"
+        are_whole = all(len(row) in (_DEFINITION_CELLS, _LINK_CELLS) for row in rows)
+        if len(rows) != answer["row_count"] or not are_whole:
             raise ValueError("rows are missing or cut off")
     except (ValueError, KeyError, TypeError) as error:
         raise KitError(f"the answer of GitNexus was not understood: {error}") from None

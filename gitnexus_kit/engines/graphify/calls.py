@@ -48,7 +48,7 @@ class GraphifyCalls(Calls):
         return {_GRAPH_OPTION: graphs[-1]} if graphs else {}
 
     def shell_query(self, words: list[str]) -> tuple[str, dict[str, Any]] | None:
-        if not words or words[0] not in _SHELL_QUERIES or "--help" in words or "-h" in words:
+        if not words or words[0] not in _SHELL_QUERIES or conventions.asks_for_help(words):
             return None
         tool, names = _SHELL_QUERIES[words[0]]
         options, positional = split_options(words[1:], "*", _SWITCHES)

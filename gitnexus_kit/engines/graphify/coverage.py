@@ -32,8 +32,22 @@ _SKIPPED_FOLDERS = re.compile(
 )
 # Folders that are skipped only if they hold something that a tool left there.
 _ENVIRONMENT = ("pyvenv.cfg", "bin/activate", "Scripts/activate", "lib/python*", "conda-meta")
-_COMPILED = ("class", "jar", "o", "obj", "exe", "dll", "pyc", "js.map", "css.map", "d.ts")
-_TELLTALES = {
+_COMPILED = (".class", ".jar", ".o", ".obj", ".exe", ".dll", ".pyc", ".js.map", ".css.map", ".d.ts")
+_NUGET = ("project.assets.json", ".nuget.dgspec.json", ".nuget.g.props", "Absolute.txt")
+_DOTNET = (".deps.json", ".runtimeconfig.json", ".pdb")
+
+
+def _globs(endings: tuple[str, ...], depth: int) -> tuple[str, ...]:
+    """For files with these endings, in a folder or at most `depth` folders below it."""
+    globs = []
+    pattern = "*"
+    for _ in range(depth + 1):
+        globs += [pattern + ending for ending in endings]
+        pattern += "/*"
+    return tuple(globs)
+
+
+_SIGNS_OF_A_TOOL = {
     "env": _ENVIRONMENT,
     "snapshots": ("*.snap",),
     "coverage": (
@@ -41,17 +55,9 @@ _TELLTALES = {
         *("clover.xml", "coverage.xml", "cobertura-coverage.xml", "jacoco.xml"),
         *("lcov-report", "html-report"),
     ),
-    "out": ("production", "_next", *(f"{at}*.{end}" for at in ("", "*/") for end in _COMPILED)),
-    "obj": tuple(
-        f"{at}*{end}"
-        for at in ("", "*/")
-        for end in ("project.assets.json", ".nuget.dgspec.json", ".nuget.g.props", "Absolute.txt")
-    ),
-    "bin": tuple(
-        f"{'*/' * depth}*.{end}"
-        for depth in range(4)
-        for end in ("deps.json", "runtimeconfig.json", "pdb")
-    ),
+    "out": ("production", "_next", *_globs(_COMPILED, depth=1)),
+    "obj": _globs(_NUGET, depth=1),
+    "bin": _globs(_DOTNET, depth=3),
 }
 _SKIPPED_FILES = re.compile(
     r"""(.*/)? ( package-lock\.json | pnpm-lock\.yaml | (?i: \.env(rc)?(\.[^/]*)? )
@@ -98,7 +104,9 @@ class GraphifyCoverage:
         after = [str(rule) for rule in excludes] if isinstance(excludes, list) else []
         self._own = self._all = _LenientRules(repo.root, (_OWN_RULES,), [], after)
         if options.get("gitignore") is not False:
-            before = [line for f in git_ignores.excludes_files(repo) for line in self._own.read(f)]
+            before = []
+            for path in git_ignores.excludes_files(repo):
+                before += self._own.read(path)
             self._all = _LenientRules(repo.root, (".gitignore", _OWN_RULES), before, after)
 
     def enters(self, folder: str) -> bool:
@@ -106,7 +114,7 @@ class GraphifyCoverage:
             return False
         path = Path(self._repo.root, folder)
         name = "env" if path.name == ".env" or path.name.endswith("_env") else path.name
-        generated = any(any(path.glob(pattern)) for pattern in _TELLTALES.get(name, ()))
+        generated = any(any(path.glob(pattern)) for pattern in _SIGNS_OF_A_TOOL.get(name, ()))
         return not (generated or path == Path(self._output) or self._is_own_worktree(path))
 
     def takes(self, path: str) -> bool:
@@ -135,7 +143,9 @@ class GraphifyCoverage:
         return tracked.with_folders(self._repo)
 
     def _is_own_worktree(self, path: Path) -> bool:
-        inner = git_repo.find(str(path)) if os.path.isfile(path / ".git") else None
+        if not os.path.isfile(path / ".git"):
+            return False
+        inner = git_repo.find(str(path))
         return bool(inner and inner.root == str(path) and inner.common_dir == self._repo.git_dir)
 
 
@@ -148,7 +158,10 @@ def _may_hold_secrets(path: str) -> bool:
     if not _SECRET_FOLDERS.isdisjoint(folders):
         return True
     stem = name.rpartition(".")[0].lstrip(".")
-    ends = [match.end() for match in _SECRET_WORD.finditer(stem)]
     if kind == "md":  # a note about the subject, unless the word is its whole name
         return bool(_SECRET_WORD.fullmatch(stem)) and stem != "tokens"
-    return bool(ends) and (ends[-1] == len(stem) or len(re.findall(r"[^-_\s.]+", stem)) <= 2)
+    word_ends = [match.end() for match in _SECRET_WORD.finditer(stem)]
+    if not word_ends:
+        return False
+    has_few_words = len(re.findall(r"[^-_\s.]+", stem)) <= 2
+    return len(stem) in word_ends or has_few_words

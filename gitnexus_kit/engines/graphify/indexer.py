@@ -45,12 +45,12 @@ class GraphifyIndexer(pypi.PackageIndexer):
     version = PACKAGE.version
 
     def warnings(self, command: list[str]) -> list[str]:
-        found, packages = super().warnings(command), PACKAGE.packages_beside(command)
+        warnings, packages = super().warnings(command), PACKAGE.packages_beside(command)
         if packages and "graphifyy" in packages and "mcp" not in packages:
-            found.append(
+            warnings.append(
                 "This Graphify has no MCP server. Install it again as 'graphifyy[mcp]' to get one."
             )
-        return found
+        return warnings
 
     def server(self, repo: Repo, command: list[str]) -> Invocation:
         *launcher, program = command
@@ -59,7 +59,8 @@ class GraphifyIndexer(pypi.PackageIndexer):
         else:
             # Installers link the commands one by one, so the server is beside the real one.
             real = os.path.realpath(program) if os.path.isabs(program) else program
-            server = os.path.join(os.path.dirname(real), "graphify-mcp" + os.path.splitext(real)[1])
+            _, extension = os.path.splitext(real)
+            server = os.path.join(os.path.dirname(real), f"graphify-mcp{extension}")
         return Invocation([*launcher, server], {**_LEAVE_SKILLS, **variables_set(ENGINE.variables)})
 
     def is_busy(self, repo: Repo) -> bool:
@@ -79,7 +80,9 @@ class GraphifyIndexer(pypi.PackageIndexer):
         if not force and (ignored := _newly_ignored(repo)):
             force = True
             notices.append(f"Rebuilding in full: the graph still has {name_some(ignored)}.")
-        argv = [*command, "update", ".", *(["--force"] if force else [])]
+        argv = [*command, "update", "."]
+        if force:
+            argv.append("--force")
         state = files.read_json(os.path.join(output_folder(repo.root), manifest.BUILD_STATE))
         if state.get("no_cluster") is True:
             argv.append("--no-cluster")
@@ -101,7 +104,8 @@ class GraphifyIndexer(pypi.PackageIndexer):
 def _newly_ignored(repo: Repo) -> list[str]:
     """`update` leaves the nodes of a file that is ignored now."""
     coverage = GraphifyCoverage(repo)
-    return [path for path in manifest.read_index(repo)[1] or () if coverage.is_excluded(path)]
+    _, digests = manifest.read_index(repo)
+    return [path for path in digests or () if coverage.is_excluded(path)]
 
 
 def keep_out_of_git(repo: Repo) -> None:

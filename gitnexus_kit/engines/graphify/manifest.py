@@ -43,7 +43,10 @@ def read_index(repo: Repo) -> tuple[IndexInfo, dict[str, str] | None]:
     if not os.path.lexists(_path(repo, GRAPH)):
         return IndexInfo(state="missing", cause="there is no index"), None
     _require_whole_checkout(repo)
-    written = [files.modified_at(_path(repo, name)) for name in (GRAPH, MANIFEST, BUILD_STATE)]
+    written = {
+        name: files.modified_at(_path(repo, name)) for name in (GRAPH, MANIFEST, BUILD_STATE)
+    }
+    last_written = datetime.fromtimestamp(max(written.values()), timezone.utc)
     try:
         commit = _commit_of_graph(_path(repo, GRAPH))
         rows = _rows(repo)
@@ -57,9 +60,9 @@ def read_index(repo: Repo) -> tuple[IndexInfo, dict[str, str] | None]:
     index = IndexInfo(
         state="ready",
         commit=commit,
-        indexed_at=datetime.fromtimestamp(max(written), timezone.utc).isoformat(timespec="seconds"),
-        stamp=" ".join(map(repr, written)),
-        written_at=written[0],
+        indexed_at=last_written.isoformat(timespec="seconds"),
+        stamp=" ".join(map(repr, written.values())),
+        written_at=written[GRAPH],
         lineage=ANY_LINEAGE if is_patched else "",
         outdated_extractions=_outdated_extractions(repo, rows),
     )
@@ -87,7 +90,8 @@ def hidden_edits(repo: Repo) -> list[str]:
         status = _stat(repo.path(path))
         if status and row["ast_hash"] and status.st_mtime == row.get("mtime"):
             digest = hashlib.md5(text.read_source(repo.path(path)) or b"", usedforsecurity=False)
-            hidden += [path] if digest.hexdigest() != row["ast_hash"] else []
+            if digest.hexdigest() != row["ast_hash"]:
+                hidden.append(path)
     return sorted(set(hidden))
 
 
@@ -99,7 +103,7 @@ def _stamped_unread(repo: Repo, rows: Rows) -> list[str]:
     the manifest's row is from after that.
     """
     cache = files.read_json(_path(repo, _STAT_CACHE))
-    found = []
+    unread = []
     for path, row in rows.items():
         entry, seen = cache.get(path), row.get("seen")
         read_at = entry.get("indexed_at_ns") if isinstance(entry, dict) else None
@@ -107,8 +111,8 @@ def _stamped_unread(repo: Repo, rows: Rows) -> list[str]:
             continue
         status = _stat(repo.path(path))
         if status and read_at < status.st_ctime_ns <= seen * 1e9:
-            found.append(path)
-    return found
+            unread.append(path)
+    return unread
 
 
 def _rows(repo: Repo) -> Rows:
@@ -122,11 +126,17 @@ def _rows(repo: Repo) -> Rows:
         raise Damaged(f"{text.quote(path)} is not valid JSON: {error}") from None
     if data is None:
         raise Damaged(f"the graph has no {MANIFEST} to say which files it holds")
-    if not isinstance(stored, dict) or not all(
-        isinstance(row, dict) and isinstance(row.get("ast_hash"), str) for row in stored.values()
-    ):
+    if not isinstance(stored, dict) or not all(map(_is_row, stored.values())):
         raise Damaged(f"{text.quote(path)} does not hold file hashes in a known form")
-    return {path: row for key, row in stored.items() if (path := relative_path(repo, key))}
+    rows = {}
+    for stored_path, row in stored.items():
+        if relative := relative_path(repo, stored_path):
+            rows[relative] = row
+    return rows
+
+
+def _is_row(row: object) -> bool:
+    return isinstance(row, dict) and isinstance(row.get("ast_hash"), str)
 
 
 def relative_path(repo: Repo, stored: str) -> str:
@@ -136,19 +146,21 @@ def relative_path(repo: Repo, stored: str) -> str:
         return ""
     if path.isascii():
         return path
-    found: list[str] = []
+    parts: list[str] = []
     for part in path.split("/"):
-        folder = os.path.join(repo.root, *found)
+        folder = os.path.join(repo.root, *parts)
         spellings = {} if part.isascii() else _spellings(folder, files.modified_at(folder))
-        found.append(spellings.get(part, part))
-    return "/".join(found)
+        parts.append(spellings.get(part, part))
+    return "/".join(parts)
 
 
 @functools.lru_cache(maxsize=64)
 def _spellings(folder: str, modified_at: float) -> dict[str, str]:
     """The names in a folder by their composed form. A name that is already so wins."""
     names = files.names_in(folder)
-    return {unicodedata.normalize("NFC", n): n for n in names} | {n: n for n in names}
+    return {unicodedata.normalize("NFC", name): name for name in names} | {
+        name: name for name in names
+    }
 
 
 def _commit_of_graph(path: str) -> str | None:

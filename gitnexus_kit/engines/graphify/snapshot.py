@@ -40,7 +40,9 @@ class GraphifySnapshot(Snapshot):
         state = files.read_json(os.path.join(folder, manifest.BUILD_STATE))
         chosen = {key: str(state[key]) for key in ("no_cluster", "excludes") if state.get(key)}
         rules = [files.read(repo.path(name)) for name in coverage.OWN_FILES]
-        return chosen | ({"rules": files.short_key(*rules)} if any(rules) else {})
+        if any(rules):
+            chosen["rules"] = files.short_key(*rules)
+        return chosen
 
     def obstacle(self, repo: Repo) -> str:
         folder, stored = output_folder(repo.root), {}
@@ -77,14 +79,14 @@ class GraphifySnapshot(Snapshot):
 
     def make_portable(self, folder: str) -> None:
         shutil.rmtree(os.path.join(folder, "cache"), ignore_errors=True)  # it is not vetted
-        graph, listed = (files.read_json(os.path.join(folder, name)) for name in (GRAPH, MANIFEST))
+        graph = files.read_json(os.path.join(folder, GRAPH))
+        listed = files.read_json(os.path.join(folder, MANIFEST))
         if not (graph and listed):
             raise KitError("its graph or its manifest is no JSON object")
         paths = {str(item.get("source_file")) for item in items_of(graph)}
-        if any(
-            os.path.isabs(path) or ".." in re.split(r"[/\\]", path) for path in (*paths, *listed)
-        ):
-            raise KitError("its graph names a file outside the checkout")
+        for path in (*paths, *listed):
+            if os.path.isabs(path) or ".." in re.split(r"[/\\]", path):
+                raise KitError("its graph names a file outside the checkout")
 
     def put_in_place(self, repo: Repo, command: list[str], arrival: Arrival) -> None:
         keep_out_of_git(repo)
@@ -96,10 +98,11 @@ class GraphifySnapshot(Snapshot):
         if os.path.exists(os.path.join(folder, _BUILD_OPTIONS)):  # the user chose those
             files.remove(os.path.join(arrival.folder, _BUILD_OPTIONS))
         names = members_in(arrival.folder, self.members)
+        first = [name for name in names if name not in _IN_ORDER]
         last = [name for name in _IN_ORDER if name in names]
         for name in last:
             os.utime(os.path.join(arrival.folder, name))
-        move_members(arrival.folder, folder, [*(name for name in names if name not in last), *last])
+        move_members(arrival.folder, folder, first + last)
 
 
 def _current_parse_results(folder: str) -> set[str]:

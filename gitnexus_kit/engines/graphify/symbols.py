@@ -30,24 +30,46 @@ def take(repo: Repo) -> Symbols:
 
 
 def _symbols(repo: Repo, graph: dict[str, Any]) -> Symbols:
-    code = [n for n in graph["nodes"] if n.get("file_type") == "code" and n.get("source_file")]
-    paths = {file: manifest.relative_path(repo, file) for file in {n["source_file"] for n in code}}
-    nodes = {
-        node["id"]: _definition(node, path)
-        for node in code
-        if (path := paths[node["source_file"]]) and not path.endswith(_DATA_FILES)
-    }
+    nodes = _code_nodes(repo, graph)
     links, fixed = [], set()
     for edge in graph.get("links") or graph.get("edges") or ():
+        relation = edge.get("relation")
         source, target = nodes.get(edge["source"]), nodes.get(edge["target"])
-        if edge.get("relation") not in _FOLLOW_BODIES:
-            fixed.add((str(edge.get("relation")), edge["source"], edge["target"]))
-        kind = _KINDS.get(edge.get("relation"))
+        if relation not in _FOLLOW_BODIES:
+            fixed.add((str(relation), edge["source"], edge["target"]))
+        kind = _KINDS.get(relation)
         if kind and source and target and (kind != "imports" or source.path != target.path):
-            lines = (end.start_line if end.name else 0 for end in (target, source))
-            links.append(Linked(source.path, target.path, kind, target.name, source.name, *lines))
-    definitions = [found for found in nodes.values() if found.name]
+            links.append(_link(source, target, kind))
+    definitions = [node for node in nodes.values() if node.name]
     return Symbols(definitions, list(dict.fromkeys(links)), files.short_key(sorted(fixed)))
+
+
+def _code_nodes(repo: Repo, graph: dict[str, Any]) -> dict[str, Defined]:
+    """By id."""
+    nodes = {}
+    paths: dict[str, str] = {}  # by the graph's spelling
+    for node in graph["nodes"]:
+        file = node.get("source_file")
+        if node.get("file_type") != "code" or not file:
+            continue
+        if file not in paths:
+            paths[file] = manifest.relative_path(repo, file)
+        path = paths[file]
+        if path and not path.endswith(_DATA_FILES):
+            nodes[node["id"]] = _definition(node, path)
+    return nodes
+
+
+def _link(source: Defined, target: Defined, kind: str) -> Linked:
+    return Linked(
+        source_path=source.path,
+        target_path=target.path,
+        kind=kind,
+        target_name=target.name,
+        source_name=source.name,
+        target_line=target.start_line if target.name else 0,
+        source_line=source.start_line if source.name else 0,
+    )
 
 
 def _definition(node: dict[str, Any], path: str) -> Defined:
@@ -60,4 +82,4 @@ def _definition(node: dict[str, Any], path: str) -> Defined:
     else:
         kind = "class" if node.get("_callable_class") else "symbol"
     name = "" if is_file else label.removesuffix("()").rpartition(".")[2]
-    return Defined(name, kind, path, int(line) if line.isdigit() else 0, 0)
+    return Defined(name, kind, path, start_line=int(line) if line.isdigit() else 0, end_line=0)
