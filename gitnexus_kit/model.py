@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any, Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 Event = Literal["before_tool", "after_tool", "agent_start", "turn_start", "turn_end"]
 ToolKind = Literal["mcp", "resource", "shell", "read", "edit", "search", "other"]
@@ -12,47 +12,9 @@ Phase = Literal["fresh", "must_refresh", "classical_fallback"]
 Activity = Literal["idle", "started", "queued", "git", "running"]  # git: waiting for it
 Action = Literal["pass", "warn", "block"]
 
-if TYPE_CHECKING:
-    from typing_extensions import Self, dataclass_transform
-else:
-
-    def dataclass_transform(**_):
-        return lambda cls: cls
-
 
 class KitError(Exception):
     """An expected failure. Its message names the cause and is shown without a traceback."""
-
-
-@dataclass_transform(kw_only_default=True, frozen_default=True)
-class Record:
-    """A value type. Importing `dataclasses` costs more than a whole check."""
-
-    def __init_subclass__(cls, kw_only: bool = True) -> None:
-        """`kw_only` is for type checkers."""
-
-    def __init__(self, *values: Any, **fields: Any) -> None:
-        if values:
-            fields.update(zip(type(self).__annotations__, values, strict=False))
-        unknown = fields.keys() - type(self).__annotations__.keys()
-        if unknown:
-            raise TypeError(f"{type(self).__name__} has no field {min(unknown)!r}")
-        self.__dict__.update(fields)
-
-    def replace(self, **fields: Any) -> Self:
-        return type(self)(**{**self.__dict__, **fields})
-
-    def as_dict(self) -> dict[str, Any]:
-        return {name: getattr(self, name) for name in type(self).__annotations__}
-
-    def __eq__(self, other: object) -> bool:
-        return type(other) is type(self) and self.as_dict() == other.as_dict()
-
-    def __hash__(self) -> int:
-        return hash(tuple(self.as_dict().values()))
-
-    def __repr__(self) -> str:
-        return f"{type(self).__name__}({self.__dict__})"
 
 
 class ToolCall(NamedTuple):
@@ -81,7 +43,7 @@ class ToolCall(NamedTuple):
     is_repeat: bool = False  # the host may report this call by another event too
 
 
-class GraphCall(Record):
+class GraphCall(NamedTuple):
     """A call that a graph engine will answer, and what it asks about."""
 
     engine: str
@@ -105,7 +67,7 @@ class GraphCall(Record):
     with_code: bool = False  # the answer quotes source
 
 
-class Freshness(Record):
+class Freshness(NamedTuple):
     """How one index compares with one working tree."""
 
     engine: str
@@ -129,7 +91,7 @@ class Freshness(Record):
         return tuple(sorted((*self.changed, *self.added, *self.deleted)))
 
 
-class Verdict(Record):
+class Verdict(NamedTuple):
     """The answer to a call. `rule` is a stable id; `counters` name scorecard counts."""
 
     action: Action

@@ -12,6 +12,7 @@ from gitnexus_kit import engines
 from gitnexus_kit.cli import common, dialog
 from gitnexus_kit.cli.impact import exit_for, fail_on_option, skip_option
 from gitnexus_kit.cli.refresh import run_in_foreground
+from gitnexus_kit.documents import table_at
 from gitnexus_kit.engines import commands
 from gitnexus_kit.engines.indexer import RunOptions
 from gitnexus_kit.freshness.index import GuardedIndex, indexes_in_use
@@ -22,7 +23,6 @@ from gitnexus_kit.impact.github import PullRequest
 from gitnexus_kit.impact.report import Report
 from gitnexus_kit.index_cache import shelf
 from gitnexus_kit.model import KitError
-from gitnexus_kit.quickjson import table
 from gitnexus_kit.state import files, user
 from gitnexus_kit.text import count, printable
 
@@ -43,10 +43,10 @@ def command(fail_on: tuple[str, ...], skip: tuple[str, ...], cache_places: bool)
         )
     repo = common.current_repo()
     index = indexes_in_use(repo, common.load_settings(repo))[0]
-    default_branch = table(event, "repository").get("default_branch")
+    default_branch = table_at(event, "repository").get("default_branch")
     if cache_places:
         _give_cache_places(index)
-    elif pull_request := table(event, "pull_request"):
+    elif pull_request := table_at(event, "pull_request"):
         report = _report(index, _sides_of(index.repo, pull_request), skip)
         _comment(report, int(pull_request["number"]), token)
         _exit_for(report, fail_on)
@@ -87,12 +87,12 @@ def _store(index: GuardedIndex) -> None:
 
 
 def _sides_of(repo: Repo, pull_request: dict[str, Any]) -> sides.Sides:
-    base = table(pull_request, "base")
+    base = table_at(pull_request, "base")
     branch = f"origin/{base.get('ref')}"
     compared = sides.of_branch(
         repo, branch if history.commit_of(repo, branch) else str(base.get("sha"))
     )
-    tip = table(pull_request, "head").get("sha")
+    tip = table_at(pull_request, "head").get("sha")
     if tip and not history.is_in_head(repo, str(tip)):
         raise KitError(
             "the checkout does not hold this pull request's last commit; "

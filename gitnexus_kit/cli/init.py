@@ -103,7 +103,7 @@ def command(
     for warning in install.content_warnings(repo):
         dialog.tell(f"{warning}.")
     for name in found if no_embeddings else ():
-        history.save(repo, name, history.load(repo, name).replace(embeddings_declined=True))
+        history.save(repo, name, history.load(repo, name)._replace(embeddings_declined=True))
     if no_index:
         return
     used = [engines.get(name) for name in found]

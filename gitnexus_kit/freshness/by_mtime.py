@@ -16,14 +16,14 @@ _ADDED_CODES = ("??", "A", "AM")
 
 
 def with_drift(freshness: Freshness, ledger: Ledger) -> Freshness:
-    freshness = freshness.replace(evidence="mtime")
+    freshness = freshness._replace(evidence="mtime")
     root, commit = freshness.root, freshness.indexed_commit or ""
     try:
         indexed_at = datetime.fromisoformat((freshness.indexed_at or "").replace("Z", "+00:00"))
     except ValueError:
-        return freshness.replace(state="incomplete", cause="the index has no readable time")
+        return freshness._replace(state="incomplete", cause="the index has no readable time")
     if not is_commit_id(commit) or commands.read_blobs(root, [commit]) == [None]:
-        return freshness.replace(state="incomplete", cause="git does not have the indexed commit")
+        return freshness._replace(state="incomplete", cause="git does not have the indexed commit")
     is_new = _modified_since(root, indexed_at.timestamp())
     if freshness.head_commit not in (commit, None):
         is_new.update(_committed_since(root, commit))
@@ -36,7 +36,7 @@ def with_drift(freshness: Freshness, ledger: Ledger) -> Freshness:
             changed.append(path)
         elif not is_new[path]:
             deleted.append(path)
-    return freshness.replace(changed=tuple(changed), added=tuple(added), deleted=tuple(deleted))
+    return freshness._replace(changed=tuple(changed), added=tuple(added), deleted=tuple(deleted))
 
 
 def _modified_since(root: str, moment: float) -> dict[str, bool]:

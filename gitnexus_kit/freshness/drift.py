@@ -8,7 +8,7 @@ from gitnexus_kit.freshness import run_record
 from gitnexus_kit.freshness.ledger import Ledger
 from gitnexus_kit.git import commands
 from gitnexus_kit.git.repo import Repo, by_checkout, head_commit
-from gitnexus_kit.model import Freshness
+from gitnexus_kit.model import Freshness, State
 
 
 def blank(repo: Repo, engine: str) -> Freshness:
@@ -19,12 +19,12 @@ def of(ledger: Ledger, ignore_lock: bool = False) -> Freshness:
     """All but the phase, which `GuardedIndex` decides."""
     repo, info = ledger.repo, ledger.info
     lock = ledger.engine.locked(repo) if info.state == "ready" and not ignore_lock else ""
-    freshness = blank(repo, ledger.engine.name).replace(
+    freshness = blank(repo, ledger.engine.name)._replace(
         indexed_commit=info.commit, indexed_at=info.indexed_at, head_commit=head_commit(repo)
     )
     if lock or info.state != "ready":
-        state = "missing" if info.state == "missing" else "incomplete"
-        return freshness.replace(state=state, cause=lock or info.cause)
+        state: State = "missing" if info.state == "missing" else "incomplete"
+        return freshness._replace(state=state, cause=lock or info.cause)
     if ledger.has_digests:
         freshness = _by_content(freshness, ledger)
     else:
@@ -32,7 +32,7 @@ def of(ledger: Ledger, ignore_lock: bool = False) -> Freshness:
 
         freshness = by_mtime.with_drift(freshness, ledger)
     if freshness.state == "fresh" and freshness.drifting:
-        return freshness.replace(state="behind" if _is_behind(freshness) else "drifting")
+        return freshness._replace(state="behind" if _is_behind(freshness) else "drifting")
     return freshness
 
 
@@ -42,7 +42,7 @@ def narrowed(freshness: Freshness, paths: set[str]) -> Freshness:
     def kept(files: tuple[str, ...]) -> tuple[str, ...]:
         return tuple(path for path in files if path in paths)
 
-    rest = freshness.replace(
+    rest = freshness._replace(
         changed=kept(freshness.changed),
         added=kept(freshness.added),
         deleted=kept(freshness.deleted),
@@ -52,14 +52,14 @@ def narrowed(freshness: Freshness, paths: set[str]) -> Freshness:
     if freshness.state == "behind" and rest.drifting and _is_behind(rest):
         return rest
     phase = "fresh" if freshness.phase == "must_refresh" else freshness.phase
-    return rest.replace(state="drifting" if rest.drifting else "fresh", phase=phase)
+    return rest._replace(state="drifting" if rest.drifting else "fresh", phase=phase)
 
 
 def _by_content(freshness: Freshness, ledger: Ledger) -> Freshness:
     # Read after the ledger, so that a run which wrote this index is in it, checked or not.
     run = run_record.load(ledger.repo, ledger.engine.name)
     if run.damage:
-        return freshness.replace(state="incomplete", cause=run.damage)
+        return freshness._replace(state="incomplete", cause=run.damage)
     differences, unseen = ledger.all_differences(), ledger.unseen()
     unverified = run.unverified_files(ledger)
     changed, added, deleted = [], [], []
@@ -75,7 +75,7 @@ def _by_content(freshness: Freshness, ledger: Ledger) -> Freshness:
             changed.append(path)
         elif run.skipped_by_engine.get(path) != on_disk and path not in unseen:
             added.append(path)
-    return freshness.replace(
+    return freshness._replace(
         changed=tuple(sorted(changed)),
         added=tuple(sorted(added)),
         deleted=tuple(sorted(deleted)),

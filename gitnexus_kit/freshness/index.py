@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import time
+from typing import NamedTuple
 
 from gitnexus_kit import deadline, engines
 from gitnexus_kit.engines.base import Engine
 from gitnexus_kit.freshness import drift, run_record
 from gitnexus_kit.freshness.ledger import DamagedLedger, Difference, Ledger
 from gitnexus_kit.git.repo import Repo
-from gitnexus_kit.model import Freshness, KitError, Record
+from gitnexus_kit.model import Freshness, KitError
 from gitnexus_kit.settings import Settings
 from gitnexus_kit.state import fallback, history, stats
 from gitnexus_kit.symbols.table import SymbolTable
@@ -21,7 +22,7 @@ _GRACE_SECONDS = 3
 _TOO_SLOW = "checking this tree takes longer than a call may wait; it goes on in the background"
 
 
-class Inspection(Record):
+class Inspection(NamedTuple):
     freshness: Freshness
     ledger: Ledger | None = None  # None if the check failed
     out_of_time: bool = False
@@ -56,16 +57,16 @@ class GuardedIndex:
                 until = time.monotonic() + limit - _GRACE_SECONDS
                 ledger, found = deadline.within(limit, lambda: self._compare(until))
         except deadline.OutOfTime:
-            return self.unknown(_TOO_SLOW).replace(out_of_time=True)
+            return self.unknown(_TOO_SLOW)._replace(out_of_time=True)
         except (OSError, KitError, DamagedLedger) as error:
             return self.unknown(shortened(str(error) or repr(error), 500))
         lifted = _grant(asked_from) or _grant(self.repo) or self._failure(found, ledger)
         if unchecked and found.state == "fresh":
-            found = found.replace(state="unknown", cause=unchecked)
+            found = found._replace(state="unknown", cause=unchecked)
         return Inspection(freshness=_with_phase(found, lifted), ledger=ledger)
 
     def unknown(self, cause: str) -> Inspection:
-        found = drift.blank(self.repo, self.name).replace(state="unknown", cause=cause)
+        found = drift.blank(self.repo, self.name)._replace(state="unknown", cause=cause)
         return Inspection(freshness=_with_phase(found, ""))
 
     def ledger(self, until: float | None = None, always_survey: bool = False) -> Ledger:
@@ -147,5 +148,5 @@ def _grant(repo: Repo | None) -> str:
 
 def _with_phase(found: Freshness, why_lifted: str) -> Freshness:
     if why_lifted or found.state == "unknown":
-        return found.replace(phase="classical_fallback", fallback=why_lifted)
-    return found if found.state in ("fresh", "drifting") else found.replace(phase="must_refresh")
+        return found._replace(phase="classical_fallback", fallback=why_lifted)
+    return found if found.state in ("fresh", "drifting") else found._replace(phase="must_refresh")

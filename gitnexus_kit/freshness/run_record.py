@@ -8,11 +8,11 @@ from __future__ import annotations
 
 import os
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from gitnexus_kit.freshness import resolution
 from gitnexus_kit.freshness.ledger import Ledger
 from gitnexus_kit.git.repo import Repo
-from gitnexus_kit.model import Record
 from gitnexus_kit.state import files, layout, migration, records
 
 MOVED = "may have changed while it was being indexed"
@@ -21,7 +21,7 @@ _DAMAGED = "the record of the last refresh is damaged"
 _FEW_FILES = 10
 
 
-class RunRecord(Record):
+class RunRecord(NamedTuple):
     edited_during_run: dict[str, str]  # unverified for as long as the index holds this digest
     skipped_by_engine: dict[str, str]  # by a full rebuild; no drift while it has this digest
     # As of the last run known to have resolved every import:
@@ -40,10 +40,10 @@ class RunRecord(Record):
         record = self
         if ledger.has_digests:
             resolved = self.resolution_of(ledger)
-            record = self.replace(
+            record = self._replace(
                 import_settings=self._import_settings_of(ledger), resolution=resolved
             )
-        return record.replace(
+        return record._replace(
             edited_during_run=self.edited_in(ledger),
             stamp_before_run=ledger.info.stamp,
             signatures_before_run=dict(ledger.signatures()),
@@ -51,7 +51,9 @@ class RunRecord(Record):
 
     def rebuilt(self, ledger: Ledger) -> RunRecord:
         stamp = ledger.info.stamp
-        return self.replace(edited_during_run={}, damage="", rebuilt_stamp=stamp, whole_stamp=stamp)
+        return self._replace(
+            edited_during_run={}, damage="", rebuilt_stamp=stamp, whole_stamp=stamp
+        )
 
     def settled(self, rewritten: dict[str, str], damaged: set[str]) -> RunRecord:
         """A file that is saved with the same bytes during each run is a generator's."""
@@ -59,14 +61,14 @@ class RunRecord(Record):
         for path, digest in (self.rewritten or {}).items():
             if rewritten.get(path) == digest and path not in damaged:
                 edited.pop(path, None)
-        return self.replace(
+        return self._replace(
             edited_during_run=edited, rewritten={**(self.rewritten or {}), **rewritten}
         )
 
     def resolved(self, ledger: Ledger, before: dict[str, str], now: dict[str, str]) -> RunRecord:
         # The earlier digests win: a file that changed during the run was not resolved by it.
         settings = {path: before.get(path, digest) for path, digest in now.items()}
-        return self.replace(import_settings=ledger.import_settings, resolution=settings)
+        return self._replace(import_settings=ledger.import_settings, resolution=settings)
 
     def has_watched(self, stamp: str) -> bool:
         """Whether the kit compared the files before and after the run that left this index."""
@@ -90,12 +92,12 @@ class RunRecord(Record):
                 absent[path] = on_disk
         taken = sum(len(ledger.indexed_in(folder)) for folder in ledger.folders)
         is_credible = taken and len(absent) <= max(taken, _FEW_FILES)
-        return self.replace(skipped_by_engine=absent if is_credible else {})
+        return self._replace(skipped_by_engine=absent if is_credible else {})
 
     def ended(self, ledger: Ledger) -> RunRecord:
         if not ledger.has_digests:  # a half-written index: the next run makes the comparison
             return self
-        return self.replace(edited_during_run=self.edited_in(ledger), signatures_before_run=None)
+        return self._replace(edited_during_run=self.edited_in(ledger), signatures_before_run=None)
 
     def moved_during_run(self, ledger: Ledger) -> set[str]:
         """The files that changed, came or went since the unchecked run began."""
@@ -155,7 +157,7 @@ class RunRecord(Record):
         }
 
     def save(self, repo: Repo, engine: str) -> None:
-        stored = {"version": layout.RUN_RECORD.version, **self.as_dict()}
+        stored = {"version": layout.RUN_RECORD.version, **self._asdict()}
         files.write(layout.RUN_RECORD.of(repo, engine), records.encode(stored))
         files.remove(migration.first_run_record_path(repo, engine))
 
@@ -171,10 +173,10 @@ def load(repo: Repo, engine: str) -> RunRecord:
         return empty
     stored = records.read(path) or migration.record(path)
     if not stored:
-        return empty.replace(damage=_DAMAGED)
+        return empty._replace(damage=_DAMAGED)
     if (version := stored.get("version", 1)) > layout.RUN_RECORD.version:
-        return empty.replace(damage=f"a newer kit recorded the last refresh, in format {version}")
-    fields = empty.as_dict()
+        return empty._replace(damage=f"a newer kit recorded the last refresh, in format {version}")
+    fields = empty._asdict()
     for name in fields:
         fields[name] = stored.get(name, fields[name])
     return RunRecord(**fields)

@@ -42,7 +42,7 @@ def mark(context: HookContext, call: GraphCall) -> list[Verdict]:
         if assessment.is_explained:  # the rest was said before the call
             rest = drift.narrowed(uncorrected, {path for path, _ in assessment.not_compared})
             gone = uncorrected.deleted if call.shape == "search" else rest.deleted
-            uncorrected = rest.replace(deleted=gone)
+            uncorrected = rest._replace(deleted=gone)
     verdicts = [_stale_parts(call, answer, uncorrected), _stale_documents(call, answer, inspection)]
     if call.follows_change and inspection.freshness.drifting:
         verdicts.append(_marked(messages.changed_within_line(inspection.freshness)))

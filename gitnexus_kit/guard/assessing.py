@@ -57,7 +57,7 @@ def take_table(index: GuardedIndex, inspection: Inspection, seconds: float) -> N
 
 
 def with_relative_files(call: GraphCall, root: str) -> GraphCall:
-    return call.replace(files=tuple(relative(given, root) for given in call.files))
+    return call._replace(files=tuple(relative(given, root) for given in call.files))
 
 
 def relative(given: str, root: str) -> str:

@@ -31,7 +31,7 @@ def earlier_index(index: GuardedIndex, now: Inspection, seconds: float) -> Inspe
     if not is_running and not (now.freshness.drifting and old_graph_seconds(index, ledger)):
         return None
 
-    from gitnexus_kit.freshness import before_run
+    from gitnexus_kit.freshness import before_run  # few calls come during a refresh
 
     try:
         earlier = before_run.inspect(index, time.monotonic() + seconds)

@@ -145,7 +145,7 @@ def _touched_by_words(findings: Findings, limit: float) -> tuple[str, ...]:
     call, facts, ledger = findings.call, findings.facts, findings.inspection.ledger
     freshness = facts.unexplained or facts.freshness
     if call.writes:  # a file that the engine does not see is left out of its rewriting
-        freshness = freshness.replace(added=(*freshness.added, *freshness.unseen))
+        freshness = freshness._replace(added=(*freshness.added, *freshness.unseen))
     is_blocked_anyway = freshness.phase == "must_refresh" and not call.writes
     matters = policy.target_matters(call, findings.guarded.settings, len(freshness.drifting))
     if is_blocked_anyway or not matters:

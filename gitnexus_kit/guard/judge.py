@@ -26,7 +26,7 @@ def judge_all(context: HookContext, calls: list[GraphCall]) -> list[Verdict]:
     problems, unknown = context.settings.problems, context.settings.unknown[:5]
     if (problems or unknown) and verdicts[-1].action == "block":
         message = f"{verdicts[-1].message}\n{messages.bad_settings(problems, unknown)}"
-        verdicts[-1] = verdicts[-1].replace(message=message)
+        verdicts[-1] = verdicts[-1]._replace(message=message)
     elif (problems or unknown) and context.conversation.first_time(problems + unknown):
         message = messages.bad_settings(problems, unknown)
         verdicts.append(Verdict(action="warn", rule="bad-settings", message=message))
@@ -64,7 +64,7 @@ def _judge(context: HookContext, call: GraphCall) -> list[Verdict]:
     if verdict.action == "warn":
         is_news = context.conversation.first_time(*situation)
         if not is_news and policy.is_unaffected(call, facts):
-            verdict = verdict.replace(message="")
+            verdict = verdict._replace(message="")
     return [verdict, *filter(None, gaps)]
 
 
@@ -79,7 +79,7 @@ def _act(context: HookContext, findings: Findings) -> tuple[Findings, float]:
     """The findings that the verdict rests on in the end, and the seconds waited for them."""
     verdict, waited = findings.verdict(), 0.0
     if policy.may_need_refresh(verdict, findings.guarded.settings, findings.facts):
-        from gitnexus_kit.guard import act
+        from gitnexus_kit.guard import act  # only a stale call waits for a refresh or starts one
 
         findings, waited = act.wait_for_refresh(context, findings)
         findings = act.start_refresh(context, findings)
@@ -87,7 +87,7 @@ def _act(context: HookContext, findings: Findings) -> tuple[Findings, float]:
         findings.call.tool, {}
     )
     if tool.get("needsHead") and findings.guarded.lags_head(findings.facts.freshness):
-        from gitnexus_kit.guard import act
+        from gitnexus_kit.guard import act  # only a stale call waits for a refresh or starts one
 
         waited += act.catch_up_with_head(context, findings)
     if findings.verdict().action != "block":

@@ -33,7 +33,7 @@ def graph_calls(context: HookContext) -> list[GraphCall]:
         if asked is None:
             return []
         question = graph_call(asked.engine, asked.tool, call.arguments, context.settings)
-        return [question.replace(server=asked.server)]
+        return [question._replace(server=asked.server)]
     if call.kind == "resource":
         return _resource_read(context)
     if call.kind == "shell":
@@ -108,7 +108,7 @@ def _resource_read(context: HookContext) -> list[GraphCall]:
     if arguments is None:
         return []
     question = graph_call(name, "resource", arguments, context.settings)
-    return [question.replace(server=context.call.server)]
+    return [question._replace(server=context.call.server)]
 
 
 def runs_indexer(context: HookContext) -> bool:
@@ -121,7 +121,7 @@ def _shell_queries(context: HookContext) -> list[GraphCall]:
     for command in _engine_commands(context):
         if query := engines.calls_of(command.engine).shell_query(command.words):
             tool, arguments = query
-            call = graph_call(command.engine, tool, arguments, context.settings).replace(
+            call = graph_call(command.engine, tool, arguments, context.settings)._replace(
                 shell_dir=command.folder,
                 shell_lost=command.folder_is_guess,
                 subject_unknown=command.has_unknown_words,

@@ -77,7 +77,7 @@ def restore(wanted: Wanted, path: str, entry: Entry, started: float) -> None:
         entries.verify(staging, entry)
         symbols = symbols_file.read(staging)
         require_replaceable(index)  # as late as can be: a download or a copy takes time
-        index.last_run().replace(damage=_UNFINISHED).save(repo, index.name)
+        index.last_run()._replace(damage=_UNFINISHED).save(repo, index.name)
         is_exact = entry.tree == wanted.tree
         folder = os.path.join(staging, entries.INDEX)
         has_all = is_exact and _holds_only_present_text(index, entry)
@@ -118,6 +118,6 @@ def _take_over(wanted: Wanted, entry: Entry, symbols: symbol_table.Symbols | Non
     ).save(repo, index.name)
     if not index.settings.engine_command:
         pins.pin(repo, index.name, wanted.command)
-    past = index.history().replace(error="", failures=0, failed_stamp="", finished_at=time.time())
+    past = index.history()._replace(error="", failures=0, failed_stamp="", finished_at=time.time())
     seconds = past.seconds or entry.seconds
-    history.save(repo, index.name, past.replace(graph_only=entry.graph_only, seconds=seconds))
+    history.save(repo, index.name, past._replace(graph_only=entry.graph_only, seconds=seconds))

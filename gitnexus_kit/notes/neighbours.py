@@ -3,24 +3,20 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Iterator
 
 from gitnexus_kit.freshness.index import indexes_in_use
+from gitnexus_kit.git.repo import Repo
 from gitnexus_kit.notes import paths
+from gitnexus_kit.notes.catalog import Catalog
+from gitnexus_kit.notes.note import Entry
+from gitnexus_kit.settings import Settings
 from gitnexus_kit.settings.values import kind_of
 from gitnexus_kit.symbols import table as symbol_table
+from gitnexus_kit.symbols.table import Linked, SymbolTable
 from gitnexus_kit.text import current_text, has_word, name_some, quote
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator
-
-    from gitnexus_kit.git.repo import Repo
-    from gitnexus_kit.notes.catalog import Catalog
-    from gitnexus_kit.notes.note import Entry
-    from gitnexus_kit.settings import Settings
-    from gitnexus_kit.symbols.table import Linked, SymbolTable
-
-    Match = tuple[Entry, str, str]  # with the anchored path, and the reason
+Match = tuple[Entry, str, str]  # with the anchored path, and the reason
 
 
 def around(

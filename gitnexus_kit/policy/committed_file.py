@@ -19,4 +19,4 @@ def name_in(verdict: Verdict, settings: Settings) -> Verdict:
     if not lines:
         return verdict
     unsigned = verdict.message.removesuffix(messages.signed(verdict.rule))
-    return verdict.replace(message=f"{unsigned}\n{messages.signed(verdict.rule, *lines)}")
+    return verdict._replace(message=f"{unsigned}\n{messages.signed(verdict.rule, *lines)}")

@@ -2,14 +2,10 @@
 
 from __future__ import annotations
 
-from gitnexus_kit.model import GraphCall
+from typing import Any
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
-
-    from gitnexus_kit.model import ToolClass
-    from gitnexus_kit.settings import Settings
+from gitnexus_kit.model import GraphCall, ToolClass
+from gitnexus_kit.settings import Settings
 
 _MOST_TEXT = 20_000
 _MOST_NAMES = 200

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 
 from gitnexus_kit import engines
 from gitnexus_kit import settings as settings_module
+from gitnexus_kit.documents import table_at
 from gitnexus_kit.engines import outputs
 from gitnexus_kit.engines.base import Engine
 from gitnexus_kit.freshness.index import LONGEST_SECONDS, GuardedIndex
@@ -19,7 +20,6 @@ from gitnexus_kit.model import GraphCall, ToolCall, Verdict
 from gitnexus_kit.policy.messages import GUARD_FAILED, signed
 from gitnexus_kit.policy.questions import graph_call
 from gitnexus_kit.proxy.jsonrpc import Message
-from gitnexus_kit.quickjson import table
 from gitnexus_kit.state import events, files, layout, seen_calls
 
 TOOL_CALL = "tools/call"
@@ -67,7 +67,7 @@ class Guard:
                 cwd=self.repo.root,
                 server=self._engine.name,
                 tool=str(params.get("name")),
-                arguments=table(params, "arguments"),
+                arguments=table_at(params, "arguments"),
             )
             if (verdict := unjudged.verdict(call)) and verdict.action == "block":
                 raise Blocked(verdict.message) from None
@@ -98,7 +98,7 @@ class Guard:
         engine, repo = self._engine, self.repo
         arguments: Message | None
         if method == TOOL_CALL:
-            tool, arguments = str(params.get("name")), table(params, "arguments")
+            tool, arguments = str(params.get("name")), table_at(params, "arguments")
         else:
             tool, uri = "resource", str(params.get("uri"))
             arguments = engines.calls_of(engine.name).resource_query(uri)

@@ -6,8 +6,8 @@ import json
 import re
 from typing import Any, NoReturn
 
+from gitnexus_kit.documents import table_at
 from gitnexus_kit.proxy.framing import EDGE_BYTES, Frame
-from gitnexus_kit.quickjson import table
 
 Message = dict[str, Any]
 Id = str | int | float
@@ -67,13 +67,13 @@ def id_of(message: Any, key: str = "id") -> Id | None:
 
 
 def blocked_code(params: Message) -> int:
-    revision = str(table(params, "_meta").get(f"{_OWN}protocolVersion", ""))
+    revision = str(table_at(params, "_meta").get(f"{_OWN}protocolVersion", ""))
     return _BLOCKED if revision >= _FIRST_STATELESS_REVISION else _BLOCKED_AS_BEFORE
 
 
 def client_name(params: Message) -> str:
     """From `initialize`, or from any request of a revision that has none."""
-    client = table(table(params, "_meta"), f"{_OWN}clientInfo") or table(params, "clientInfo")
+    client = table_at(params, "_meta", f"{_OWN}clientInfo") or table_at(params, "clientInfo")
     return str(client.get("name", ""))
 
 

@@ -7,13 +7,13 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from gitnexus_kit import settings as settings_module
+from gitnexus_kit.documents import table_at
 from gitnexus_kit.engines.base import Engine
 from gitnexus_kit.freshness.index import GuardedIndex
 from gitnexus_kit.git.repo import Repo
 from gitnexus_kit.model import KitError
 from gitnexus_kit.notes import mcp_tools
 from gitnexus_kit.proxy.jsonrpc import Message
-from gitnexus_kit.quickjson import table
 from gitnexus_kit.settings import Settings
 
 Rewire = Callable[[Repo, Settings], list[str]]
@@ -54,7 +54,7 @@ class OwnTools:
         repo, name = self._repo, params["name"]
         with self._one_at_a_time:
             try:
-                arguments = table(params, "arguments")
+                arguments = table_at(params, "arguments")
                 if name == _IMPACT["name"]:
                     return ToolResult(self._impact(arguments.get("base")))
                 lines = [mcp_tools.call(repo, name, arguments)]

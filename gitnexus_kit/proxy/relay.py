@@ -14,6 +14,7 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
+from gitnexus_kit.documents import table_at
 from gitnexus_kit.proxy import framing, jsonrpc, results
 from gitnexus_kit.proxy.calls import Call, OpenCalls
 from gitnexus_kit.proxy.client import Batch, Client, Reply
@@ -21,7 +22,6 @@ from gitnexus_kit.proxy.guarding import RESOURCE_READ, TOOL_CALL, Blocked, Guard
 from gitnexus_kit.proxy.jsonrpc import Message
 from gitnexus_kit.proxy.own_tools import OwnTools
 from gitnexus_kit.proxy.server import Server
-from gitnexus_kit.quickjson import table
 from gitnexus_kit.text import printable
 
 MOST_HELD_CALLS = 64
@@ -83,7 +83,7 @@ class Relay:
         self._fail_open_calls()
 
     def _from_client(self, message: Any, body: bytes, reply: Reply) -> None:
-        request_id, params = jsonrpc.id_of(message), table(message, "params")
+        request_id, params = jsonrpc.id_of(message), table_at(message, "params")
         method = message.get("method", "") if isinstance(message, dict) else None
         is_guarded = method in (TOOL_CALL, RESOURCE_READ)
         self._guard.client_name = jsonrpc.client_name(params) or self._guard.client_name
@@ -160,7 +160,7 @@ class Relay:
 
     def _from_server(self, message: Message, body: bytes) -> None:
         call = None if "method" in message else self._calls.get(jsonrpc.id_of(message))
-        result = table(message, "result")
+        result = table_at(message, "result")
         if call is None or not call.with_server:
             self._client.send(body)
         elif call.caveat and result:

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
+from gitnexus_kit.documents import table_at
 from gitnexus_kit.proxy.jsonrpc import Message
-from gitnexus_kit.quickjson import table
 
 STRUCTURED_KEY = "gitnexusKitWarning"
 _LONG_ANSWER = 8000  # characters; clients cut long answers short, and a last block with them
@@ -12,7 +12,7 @@ _LONG_ANSWER = 8000  # characters; clients cut long answers short, and a last bl
 def text_of(result: Message) -> str:
     blocks = result.get("content", result.get("contents"))
     texts = [
-        block.get("text", table(block, "resource").get("text"))
+        block.get("text", table_at(block, "resource").get("text"))
         for block in (blocks if isinstance(blocks, list) else [])
         if isinstance(block, dict)
     ]
@@ -35,7 +35,7 @@ def closed_schemas(tools: list[Message]) -> set[str]:
     return {
         str(tool.get("name"))
         for tool in tools
-        if table(tool, "outputSchema").get("additionalProperties", True) not in (True, {})
+        if table_at(tool, "outputSchema").get("additionalProperties", True) not in (True, {})
     }
 
 

@@ -91,7 +91,9 @@ def _without_hidden_edits(freshness: Freshness) -> Freshness:
     def untouched(paths: tuple[str, ...]) -> tuple[str, ...]:
         return tuple(p for p in paths if _changed_at(freshness.root, p) <= began)
 
-    return freshness.replace(changed=untouched(freshness.changed), added=untouched(freshness.added))
+    return freshness._replace(
+        changed=untouched(freshness.changed), added=untouched(freshness.added)
+    )
 
 
 def _stashed_at() -> float | None:

@@ -79,7 +79,7 @@ def attempt(
     if rebuilt and wrote and options.full:
         record = record.offered_all(after, apart_from=moved | unseen_before | after.unseen())
     if wrote:
-        record = record.replace(watched_stamp=after.info.stamp)
+        record = record._replace(watched_stamp=after.info.stamp)
     record = record.ended(after)
     record.save(repo, index.name)
     rewritten = {

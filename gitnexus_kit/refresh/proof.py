@@ -59,15 +59,15 @@ def _record(index: GuardedIndex, past: History, started: float, reason: str, err
     events.record(
         index.repo, "refresh", engine=name, reason=reason, seconds=seconds, counters=counters
     )
-    past = past.replace(finished_at=time.time(), error=error)
+    past = past._replace(finished_at=time.time(), error=error)
     if error:
         try:
             stamp = index.engine.read_index(index.repo)[0].stamp
         except (KitError, OSError):
             stamp = ""
-        past = past.replace(failures=past.failures + 1, failed_stamp=stamp)
+        past = past._replace(failures=past.failures + 1, failed_stamp=stamp)
     else:
-        past = past.replace(failures=0, failed_stamp="", seconds=float(seconds))
+        past = past._replace(failures=0, failed_stamp="", seconds=float(seconds))
     history.save(index.repo, name, past)
 
 
@@ -167,13 +167,13 @@ class _Refresh:
             )
             if not result.failure:
                 log.tell(f"The graph was built without embeddings, because {failure}")
-                self.past = self.past.replace(embeddings_error=str(failure))
+                self.past = self.past._replace(embeddings_error=str(failure))
         if result.failure:
             raise result.failure
         if result.embedded and index.ledger(always_survey=True).info.vectors_pending:
             log.tell("Some embeddings could not be built; the next refresh tries them again.")
         if result.wrote:
-            self.past = self.past.replace(graph_only=not result.embedded)
+            self.past = self.past._replace(graph_only=not result.embedded)
             if result.embedded:
-                self.past = self.past.replace(embeddings_error="")
+                self.past = self.past._replace(embeddings_error="")
         return result

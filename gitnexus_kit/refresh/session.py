@@ -97,7 +97,7 @@ def _with_chosen_embeddings(index: GuardedIndex, options: RunOptions) -> RunOpti
     past = index.history()
     is_asked = options.embeddings_asked or (not options.unattended and os.environ.get(_ENDPOINT))
     if past.embeddings_declined and options.embeddings and is_asked:
-        history.save(index.repo, index.name, past.replace(embeddings_declined=False))
+        history.save(index.repo, index.name, past._replace(embeddings_declined=False))
         return options
     return replace(options, embeddings=False) if past.embeddings_declined else options
 

@@ -32,7 +32,7 @@ def load(repo: Repo | None) -> Settings:
         if repo:  # this happens at the first use, and after each upgrade
             files.try_write(layout.README.of(repo), layout.readme().encode())
         declared = {name: declared_extensions(name, data) for name, data in languages.items()}
-        return merge(defaults, layers, variables, repo).replace(declared_exts=declared).as_dict()
+        return merge(defaults, layers, variables, repo)._replace(declared_exts=declared)._asdict()
 
     if repo is None:
         return Settings(**compile_them())

@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-from typing import Any
+from typing import Any, NamedTuple
 
-from gitnexus_kit.model import Record
 from gitnexus_kit.trust.refusals import Refusal
 
 VARIABLE_PREFIX = "GITNEXUS_KIT_"
@@ -12,7 +11,7 @@ VARIABLE_PREFIX = "GITNEXUS_KIT_"
 Sources = dict[str, bytes | str]
 
 
-class Settings(Record):
+class Settings(NamedTuple):
     """Each key of config/defaults.yaml, in snake_case."""
 
     version: int

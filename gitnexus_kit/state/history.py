@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import time
+from typing import NamedTuple
 
 from gitnexus_kit.git.repo import Repo
-from gitnexus_kit.model import Record
 from gitnexus_kit.state import files, layout
 
 _FIRST_BACKOFF_SECONDS = 30
@@ -13,7 +13,7 @@ _LONGEST_BACKOFF_SECONDS = 1800
 _MOST_DOUBLINGS = 10
 
 
-class History(Record):
+class History(NamedTuple):
     finished_at: float = 0.0
     seconds: float = 0.0  # of the last good refresh
     error: str = ""  # of the last refresh
@@ -36,8 +36,8 @@ def path(repo: Repo, engine: str) -> str:
 
 
 def load(repo: Repo, engine: str) -> History:
-    return History(**files.read_fields(path(repo, engine), History().as_dict()))
+    return History(**files.read_fields(path(repo, engine), History()._asdict()))
 
 
 def save(repo: Repo, engine: str, history: History) -> None:
-    files.write_json(path(repo, engine), history.as_dict())
+    files.write_json(path(repo, engine), history._asdict())

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import _thread
+import contextlib
 import os
 import sys
 import time
@@ -51,10 +52,8 @@ class ParserProcess:
             return
         child, self._child = self._child, None
         for step in (child.end, child.requests.close, child.replies.close):
-            try:
+            with contextlib.suppress(OSError):
                 step()
-            except OSError:
-                pass
 
 
 def serve(requests: IO[bytes], replies: IO[bytes]) -> None:

@@ -68,11 +68,11 @@ def test_the_verdict_table(defaults, known, for_queries, for_others):
     ],
 )
 def test_settings_move_the_line(defaults, change, known, outcome):
-    assert outcomes(["impact"], defaults.replace(**change), known) == {outcome}
+    assert outcomes(["impact"], defaults._replace(**change), known) == {outcome}
 
 
 def test_tools_can_change_class(defaults):
-    moved = defaults.replace(tools={"block": ["rename"], "pass": ["impact"]})
+    moved = defaults._replace(tools={"block": ["rename"], "pass": ["impact"]})
     assert outcomes(["rename"], moved, facts(drifting=3)) == {DRIFT}
     assert outcomes(["impact"], moved, facts(drifting=3)) == {WARN}
 

@@ -95,7 +95,7 @@ def test_files_as_people_save_them(content, name):
     os.unlink(COMMITTED)
     assert load(content, name).committed_file == name
     where_named = {key: getattr(expected, key) for key in ("committed_file", "refusals", "notices")}
-    assert load().replace(**where_named) == expected
+    assert load()._replace(**where_named) == expected
     assert (expected.pre_commit, expected.drift_refresh_threshold) == ("off", 10)
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from typing import NamedTuple
 
 from gitnexus_kit import engines
 from gitnexus_kit import settings as settings_module
@@ -11,12 +12,12 @@ from gitnexus_kit.git import repo as git_repo
 from gitnexus_kit.git.repo import Repo
 from gitnexus_kit.guard.answering.launches import Launch, launch_of
 from gitnexus_kit.guard.context import HookContext
-from gitnexus_kit.model import GraphCall, Record
+from gitnexus_kit.model import GraphCall
 from gitnexus_kit.settings import Settings
 from gitnexus_kit.text import quote
 
 
-class AnsweringCheckout(Record):
+class AnsweringCheckout(NamedTuple):
     repo: Repo
     settings: Settings
     redirect: str = ""  # the argument that would make the server answer about `repo`
@@ -31,11 +32,11 @@ def answering_checkout(context: HookContext, call: GraphCall) -> AnsweringChecko
     server_dir = call.shell_dir or context.call.project_dir or context.call.cwd
     launch = launch_of(context, call, server_dir)
     if launch and launch.machine:
-        return home.replace(unchecked=f"its server is at {quote(launch.machine)}", unrelated=True)
+        return home._replace(unchecked=f"its server is at {quote(launch.machine)}", unrelated=True)
     usual = calls.target(call.arguments, server_dir, os.environ)
     target = _target_of(launch, call, calls) if launch else usual
     lost = "the line does not tell in which folder it runs" if call.shell_lost else ""
-    home = home.replace(unchecked=target.unchecked or lost)
+    home = home._replace(unchecked=target.unchecked or lost)
     place = target.index_path or target.root
     if place is None:
         return home
@@ -43,10 +44,10 @@ def answering_checkout(context: HookContext, call: GraphCall) -> AnsweringChecko
     owner = _owner(target, calls, home.repo)
     if owner is None and os.path.exists(place):
         cause = f"the answer comes from {quote(place)}, which is no index that the kit keeps"
-        return home.replace(unchecked=cause, unrelated=True)
+        return home._replace(unchecked=cause, unrelated=True)
     if owner is None and (launch or target.named != "no"):
         # A container's path or an unknown placeholder may well stand for this checkout.
-        return home.replace(unchecked=f"{quote(place)} is to answer, and was not found")
+        return home._replace(unchecked=f"{quote(place)} is to answer, and was not found")
     folder = calls.diffed_folder(call.tool, call.arguments, server_dir)
     diffed = git_repo.find(folder) if os.path.isdir(folder) else None
     if owner and diffed and _same(owner.common_dir, diffed.common_dir):
@@ -61,8 +62,8 @@ def answering_checkout(context: HookContext, call: GraphCall) -> AnsweringChecko
     same_clone = _same(owner.common_dir, home.repo.common_dir)
     went_there = bool(call.shell_dir) and git_repo.find(call.shell_dir) == owner
     if named == "by path" or (named == "by name" and not same_clone) or went_there:
-        return home.replace(repo=owner, settings=settings_module.load(owner))
-    return home.replace(redirect=f"{calls.checkout_argument}={quote(home.repo.root)}")
+        return home._replace(repo=owner, settings=settings_module.load(owner))
+    return home._replace(redirect=f"{calls.checkout_argument}={quote(home.repo.root)}")
 
 
 def _by_worktree(
@@ -71,11 +72,11 @@ def _by_worktree(
     """For a call that looks up the changes of `worktree` in the index of `owner`."""
     checkout = home
     if not _same(worktree.root, home.repo.root):
-        checkout = home.replace(repo=worktree, settings=settings_module.load(worktree))
+        checkout = home._replace(repo=worktree, settings=settings_module.load(worktree))
     if _same(worktree.root, owner.root) or _hold_same_files(call.engine, worktree, owner):
         return checkout
     argument = f"{engines.calls_of(call.engine).checkout_argument}={quote(worktree.root)}"
-    return checkout.replace(
+    return checkout._replace(
         unchecked=f"the symbols come from the index of {quote(owner.root)}; "
         f"pass {argument} to use that worktree's own"
     )

@@ -2,13 +2,11 @@
 
 from __future__ import annotations
 
-from gitnexus_kit import documents, engines, text
-from gitnexus_kit.model import KitError
-from gitnexus_kit.quickjson import table
+from typing import Any
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
+from gitnexus_kit import documents, engines, text
+from gitnexus_kit.documents import table_at
+from gitnexus_kit.model import KitError
 
 _MOST_BYTES = 64 * 1024 * 1024
 _SECTIONS = ("mcpServers", "mcp_servers", "mcp", "servers")
@@ -18,12 +16,14 @@ def entries_in(path: str) -> list[tuple[str, str, dict[str, Any]]]:
     """For each: the project that it is limited to, if any, its name, and the entry."""
     document = _read(path)
     found = []
-    for project, scope in {**table(document, "projects"), "": document}.items():
-        sections = [section for name in _SECTIONS if (section := table(scope, name))]
+    for project, scope in {**table_at(document, "projects"), "": document}.items():
+        sections = [section for name in _SECTIONS if (section := table_at(scope, name))]
         if not sections and not project and path.endswith("mcp.json"):
             sections = [document]  # such a file may list them at its top level
         for section in sections:
-            found += [(project, name, entry) for name in section if (entry := table(section, name))]
+            found += [
+                (project, name, entry) for name in section if (entry := table_at(section, name))
+            ]
     return found
 
 

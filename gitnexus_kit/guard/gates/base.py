@@ -6,6 +6,7 @@ import os
 from typing import TYPE_CHECKING, NamedTuple
 
 from gitnexus_kit import engines
+from gitnexus_kit.analysis.assessment import Effect
 from gitnexus_kit.guard.context import HookContext
 from gitnexus_kit.model import GraphCall
 from gitnexus_kit.policy.questions import graph_call
@@ -75,14 +76,19 @@ class Gate:
                 graphs.append(Graph(name, suggest, context.settings.source_kinds(name), table))
         return graphs
 
-    def try_call(self, context: HookContext, engine: str, **about: tuple[str, ...]) -> Findings:
+    def try_call(
+        self,
+        context: HookContext,
+        engine: str,
+        symbols: tuple[str, ...] = (),
+        files: tuple[str, ...] = (),
+    ) -> Findings:
         """What the guard would find for the call that this gate suggests. This sweeps the tree."""
         from gitnexus_kit.guard.gather import gather  # most gated calls never get here
 
         tool = tool_of(context.settings.catalog[engine]["suggest"][self.needs[0]])
-        call = graph_call(engine, tool, {}, context.settings).replace(
-            **about, targets=about.get("symbols", ())
-        )
+        call = graph_call(engine, tool, {}, context.settings)
+        call = call._replace(symbols=symbols, targets=symbols, files=files)
         return gather(context, call, within=context.settings.aside_timeout_seconds)
 
 
@@ -105,8 +111,6 @@ def would_be_right(findings: Findings, graph: Graph) -> bool:
         return False
     if not freshness.drifting:
         return True
-
-    from gitnexus_kit.analysis.assessment import Effect
 
     assessment = findings.facts.assessment
     is_explained = assessment is not None and assessment.effect in (Effect.UNAFFECTED, Effect.MOVED)

@@ -55,7 +55,7 @@ def _block(context: HookContext, objections: list[Objection]) -> Verdict:
     none_ran = "No part of this command line ran. " if compound else ""
     way_out = f"{none_ran}To go ahead as it is, repeat the same call."
     shown = [*(_verdict(other, "block") for other in others), _verdict(last, "block", way_out)]
-    return shown[0].replace(message="\n".join(verdict.message for verdict in shown))
+    return shown[0]._replace(message="\n".join(verdict.message for verdict in shown))
 
 
 def _log(context: HookContext, objections: list[Objection], action: Action) -> None:
