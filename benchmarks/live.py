@@ -33,7 +33,7 @@ def corrected_queries(tree, rounds):
 
     def forget():
         tree.git("restore", ".")
-        tree.run("rm", "-rf", tree.state / "outlines", tree.state / "gitnexus/indexed-text")
+        tree.run("rm", "-rf", tree.state / "cache.db", tree.state / "gitnexus/indexed-text")
         add_callers(5)
         time.sleep(0.05)  # past the clock tick, as between an agent's edit and its next call
 

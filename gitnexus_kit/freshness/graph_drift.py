@@ -9,8 +9,9 @@ from gitnexus_kit.analysis.graph import GraphChanges
 from gitnexus_kit.analysis.indexed_graph import IndexedGraph, TooLarge
 from gitnexus_kit.freshness import run_record
 from gitnexus_kit.freshness.ledger import Difference, Ledger
+from gitnexus_kit.git.repo import Repo
 from gitnexus_kit.model import Freshness
-from gitnexus_kit.state import cache, layout
+from gitnexus_kit.state.clone_cache import CloneCache, slot_of
 from gitnexus_kit.symbols.table import SymbolTable
 
 MOST_FILES = 1000
@@ -38,8 +39,8 @@ def of(
         raise TooLarge
     drift = _drift(ledger, freshness, being_indexed or {})
     key = (ledger.info.stamp, bool(table), *drift)
-    path = layout.EFFECTS.of(ledger.repo, ledger.engine.name)
-    stored = cache.load(path, key)
+    cache, slot = CloneCache(ledger.repo), _slot(ledger.repo, ledger.engine.name)
+    stored = cache.load(slot, key)
     if stored == _TOO_LARGE:
         raise TooLarge
     if stored:
@@ -48,11 +49,19 @@ def of(
         changes, is_final = _work_out(ledger, drift, table, until)
     except TooLarge:
         if time.monotonic() < until:  # or else it was only slow
-            cache.store(path, key, _TOO_LARGE)
+            cache.save(slot, key, _TOO_LARGE)
         raise
     if is_final and not (table and table.is_damaged):
-        cache.store(path, key, changes.to_json())
+        cache.save(slot, key, changes.to_json())
     return changes
+
+
+def forget(repo: Repo, engine_name: str) -> None:
+    CloneCache(repo).forget(_slot(repo, engine_name))
+
+
+def _slot(repo: Repo, engine_name: str) -> str:
+    return slot_of(repo, engine_name, "graph changes")
 
 
 def _drift(ledger: Ledger, freshness: Freshness, being_indexed: dict[str, Difference]) -> Drift:

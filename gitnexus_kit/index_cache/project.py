@@ -12,7 +12,7 @@ from gitnexus_kit.git.repo import Repo, is_commit_id
 from gitnexus_kit.index_cache import entry as entries
 from gitnexus_kit.index_cache import shelf
 from gitnexus_kit.index_cache.entry import BadEntry, Shelved
-from gitnexus_kit.state import files, hidden_files, layout
+from gitnexus_kit.state import files, hidden_files, layout, migration
 
 
 def clone_id(repo: Repo) -> str:
@@ -60,7 +60,7 @@ def forget(repo: Repo) -> shelf.Removed:
     for engine in engines.MODULES:
         for place in (layout.INDEXED_TEXT, layout.RESTORING):
             shutil.rmtree(place.of(repo, engine), ignore_errors=True)
-    shutil.rmtree(layout.OUTLINES.of(repo), ignore_errors=True)
+    migration.remove_old_caches(repo)
     files.remove(layout.CACHE.of(repo))
     files.remove(layout.CLONE_ID.of(repo))
     return removed

@@ -11,6 +11,7 @@ from gitnexus_kit import engines, text
 from gitnexus_kit.engines import outputs, pins
 from gitnexus_kit.engines.indexer import Report
 from gitnexus_kit.engines.snapshot import Arrival, copy_members, members_in
+from gitnexus_kit.freshness import graph_drift
 from gitnexus_kit.freshness.index import GuardedIndex
 from gitnexus_kit.freshness.run_record import RunRecord
 from gitnexus_kit.git.repo import head_commit
@@ -105,8 +106,8 @@ def _take_over(wanted: Wanted, entry: Entry, symbols: symbol_table.Symbols | Non
     if symbols:
         with suppress(OSError):  # the index is good without its table, which is taken again
             symbol_table.write_table(repo, index.name, stamp, symbols)
-    for place in (layout.BASELINE, layout.EFFECTS):
-        files.remove(place.of(repo, index.name))
+    files.remove(layout.BASELINE.of(repo, index.name))
+    graph_drift.forget(repo, index.name)
     RunRecord(
         edited_during_run={},
         skipped_by_engine=entry.skipped_by_engine,

@@ -40,6 +40,9 @@ class CloneCache:
         packed = files.pack(((__version__, slot, key), value))
         self._store.run("INSERT OR REPLACE INTO slots VALUES (?, ?)", slot, packed)
 
+    def forget(self, slot: str) -> None:
+        self._store.run("DELETE FROM slots WHERE name = ?", slot)
+
 
 def slot_of(repo: Repo, *words: str) -> str:
     """The name of a slot that belongs to one worktree."""

@@ -5,6 +5,7 @@ from __future__ import annotations
 import io
 import marshal
 import os
+import shutil
 from itertools import pairwise
 from typing import Any
 
@@ -18,6 +19,19 @@ _RENAMED_FIELDS = {
     "steering": "import_settings",
     "doubts": "unsound",
 }
+_ENGINES = ("gitnexus", "graphify", "code-review-graph")
+_ENGINE_CACHES = ("effects", "ignored-source", "manifests")
+_ENGINE_MARKS = ("version", "symbols-failed")
+
+
+def remove_old_caches(repo: Repo) -> None:
+    """Nothing reads them, and they are large in a large project."""
+    shutil.rmtree(os.path.join(layout.folder_of(repo, clone=True), "outlines"), ignore_errors=True)
+    names = ["tracked", "tracked-ignored"]
+    for engine in _ENGINES:
+        names += [f"{engine}/{name}" for name in (*_ENGINE_CACHES, *_ENGINE_MARKS)]
+    for name in names:
+        files.remove(os.path.join(layout.folder_of(repo), name))
 
 
 def record(path: str) -> dict[str, Any] | None:

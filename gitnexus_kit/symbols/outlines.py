@@ -10,14 +10,13 @@ from functools import cache
 
 from gitnexus_kit import __version__
 from gitnexus_kit.git.repo import Repo
-from gitnexus_kit.state import files, layout
+from gitnexus_kit.state import files
+from gitnexus_kit.state.clone_cache import CloneCache
 from gitnexus_kit.symbols import languages, outline
 from gitnexus_kit.symbols.outline import NoOutline, Outline
 from gitnexus_kit.symbols.parser_process import ParserProcess
 
 MOST_SECONDS_PER_FILE = 5.0
-MOST_CACHED_FILES = 5000
-MOST_CACHED_BYTES = 64 * 1024 * 1024
 # A busy machine can be the cause of a parser's failure, so that is not remembered for long.
 _RETRY_SECONDS = 600
 _FOR_GOOD = float("inf")
@@ -29,10 +28,9 @@ class Outliner:
 
     def __init__(self, repo: Repo | None, deadline: float) -> None:
         """Without a repository nothing is cached. `deadline` is by `time.monotonic`."""
-        self._folder = layout.OUTLINES.of(repo) if repo else None
+        self._cache = CloneCache(repo) if repo else None
         self._deadline = deadline
         self._parser = ParserProcess()
-        self._has_stored = False
         self.is_final = True  # false once a file was given up on that another try may read
 
     def __enter__(self) -> Outliner:
@@ -40,8 +38,6 @@ class Outliner:
 
     def __exit__(self, *_: object) -> None:
         self._parser.end()
-        if self._folder and self._has_stored:
-            _prune(self._folder)
 
     def outline(self, path: str, content: bytes) -> Outline | NoOutline:
         """The path only tells the language."""
@@ -69,16 +65,15 @@ class Outliner:
         return outline.to_json(reply)
 
     def _cached(self, key: str) -> str | None:
-        entry = files.unpack(files.read(os.path.join(self._folder, key))) if self._folder else None
+        entry = self._cache.load(f"outline {key}", _FORMAT) if self._cache else None
         if entry is None:
             return None
         expires_at, stored = entry
         return str(stored) if time.time() < expires_at else None
 
     def _store(self, key: str, stored: str, expires_at: float) -> None:
-        if self._folder:
-            entry = files.pack((expires_at, stored))
-            self._has_stored |= files.try_write(os.path.join(self._folder, key), entry)
+        if self._cache:
+            self._cache.save(f"outline {key}", _FORMAT, (expires_at, stored))
 
 
 @cache
@@ -88,16 +83,3 @@ def _version(language: str) -> str:
     installed = [files.modified_at(os.path.join(at, package, "__init__.py")) for at in sys.path]
     grammar = next(filter(None, installed), 0)
     return files.short_key(_FORMAT, __version__, language, languages.query_of(language), grammar)
-
-
-def _prune(folder: str) -> None:
-    """Drops the oldest entries. One that is still wanted costs one more parse."""
-    try:
-        entries = [(e.stat().st_mtime, e.stat().st_size, e.path) for e in os.scandir(folder)]
-    except OSError:  # another process is pruning
-        return
-    total = 0
-    for count, (_, size, path) in enumerate(sorted(entries, reverse=True), 1):
-        total += size
-        if count > MOST_CACHED_FILES or total > MOST_CACHED_BYTES:
-            files.remove(path)

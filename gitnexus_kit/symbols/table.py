@@ -97,10 +97,6 @@ class SymbolTable:
         rows = self._store.run("SELECT path FROM files WHERE stem = ? ORDER BY path", stem)
         return [path for (path,) in rows]
 
-    def paths(self) -> list[str]:
-        """Every file that has a definition or a link."""
-        return [path for (path,) in self._store.run("SELECT path FROM files ORDER BY path")]
-
     def whole(self) -> Symbols:
         return Symbols(self._definitions("1"), self._links("1"), self.fixed_edges)
 
@@ -144,7 +140,7 @@ def write_table(repo: Repo, engine_name: str, stamp: str, symbols: Symbols) -> N
         "links": [*symbols.links],
     }
     Store.write_sealed(table_path(repo, engine_name), _SCHEMA, tables)
-    CloneCache(repo).save(_failure_slot(repo, engine_name), stamp, None)
+    CloneCache(repo).forget(_failure_slot(repo, engine_name))
 
 
 def _paths_in(symbols: Symbols) -> set[str]:
