@@ -15,14 +15,14 @@ _ADDRESS = re.compile(r"(?:[a-z+]+://)?(?:.*@)?([\w.-]+)(?::\d+(?=/))?[:/]+(.*?)
 
 
 def known() -> list[Repo]:
-    roots = {*known_checkouts.roots()}
-    roots.update(root for name in engines.MODULES for root in engines.get(name).registered())
-    found = {root: git_repo.find(root) for root in roots if os.path.isdir(root)}
-    repos = {
-        repo.root: repo
-        for root, repo in found.items()
-        if repo and repo.root == os.path.realpath(root)
-    }
+    roots = set(known_checkouts.roots())
+    for name in engines.MODULES:
+        roots.update(engines.get(name).registered())
+    repos = {}
+    for root in filter(os.path.isdir, roots):
+        repo = git_repo.find(root)
+        if repo and repo.root == os.path.realpath(root):
+            repos[repo.root] = repo
     return [repos[root] for root in sorted(repos)]
 
 
@@ -34,9 +34,8 @@ def project_of(repo: Repo) -> str:
 def project_at(address: str) -> str:
     """Without the protocol, the port and any credentials."""
     bare = re.sub(r"[?#][^@]*$", "", address.strip())
-    found = (
-        None if os.path.isabs(bare) or bare.startswith((".", "file:")) else _ADDRESS.fullmatch(bare)
-    )
-    return (
-        f"{found[1]}/{found[2]}".lower() if found else os.path.basename(bare).removesuffix(".git")
-    )
+    is_local = os.path.isabs(bare) or bare.startswith((".", "file:"))
+    if not is_local and (match := _ADDRESS.fullmatch(bare)):
+        host, path = match.groups()
+        return f"{host}/{path}".lower()
+    return os.path.basename(bare).removesuffix(".git")

@@ -51,19 +51,22 @@ def document(repo: Repo, settings: Settings, warnings: list[str]) -> dict[str, A
 
 def ignore_file_problems(repo: Repo) -> list[str]:
     """Git and the engines read UTF-8 only. The kit follows them, so it must say why."""
-    names = [name for name in files.names_in(repo.root) if re.fullmatch(r"\..*ignore", name)]
-    return [
-        f"{quote(name)} is saved as UTF-16, so its rules have no effect; save it as UTF-8"
-        for name in names
-        if os.path.isfile(repo.path(name)) and b"\0" in files.read(repo.path(name))[:4]
-    ]
+    problems = []
+    for name in files.names_in(repo.root):
+        path = repo.path(name)
+        if not (re.fullmatch(r"\..*ignore", name) and os.path.isfile(path)):
+            continue
+        if b"\0" in files.read(path)[:4]:
+            problems.append(
+                f"{quote(name)} is saved as UTF-16, so its rules have no effect; save it as UTF-8"
+            )
+    return problems
 
 
 def _describe(index: GuardedIndex) -> dict[str, Any]:
     repo, engine, settings = index.repo, index.engine, index.settings
-    stage, seconds = requests.activity(
-        repo, engine.name
-    )  # first: once it is over, the check sees it
+    # This is asked first: once a refresh is over, the check sees its result.
+    stage, seconds = requests.activity(repo, engine.name)
     running = stage != "idle"
     inspection = index.inspect()
     freshness, past = inspection.freshness, index.history()
@@ -72,10 +75,6 @@ def _describe(index: GuardedIndex) -> dict[str, Any]:
     if past.embeddings_declined and vectors in proof.LACKING_VECTORS:
         vectors = "off"
     is_written = stage == "running" and freshness.state in ("missing", "incomplete")
-    any_query = GraphCall(engine=engine.name, tool="query", tool_class="query", arguments={})
-    is_corrected = (
-        mode_of(settings).corrects and freshness.drifting and freshness.evidence == "content"
-    )
     grant = fallback.current(repo)
     is_history_known = not index.has_unknown_history(inspection)
     can_improve = vectors in proof.LACKING_VECTORS or inspection.flows_lag or not is_history_known
@@ -103,9 +102,7 @@ def _describe(index: GuardedIndex) -> dict[str, Any]:
         "keywordSearchGap": info.search_gap or None,
         "needsPerson": engine.needs_person(repo) or None,
         "driftRefreshThreshold": settings.drift_refresh_threshold,
-        "queries": "warn"
-        if is_corrected
-        else decide(any_query, settings, Facts(freshness=freshness)).action,
+        "queries": _action_on_queries(index, freshness),
         "mode": settings.mode,
         "embeddings": {
             "state": vectors,
@@ -123,6 +120,14 @@ def _describe(index: GuardedIndex) -> dict[str, Any]:
         "fallback": grant and {"reason": grant.reason, "until": _iso(grant.until)},
         "next": _next_step(freshness, running, can_improve),
     }
+
+
+def _action_on_queries(index: GuardedIndex, freshness: Freshness) -> str:
+    settings = index.settings
+    if mode_of(settings).corrects and freshness.drifting and freshness.evidence == "content":
+        return "warn"
+    any_query = GraphCall(engine=index.name, tool="query", tool_class="query", arguments={})
+    return decide(any_query, settings, Facts(freshness=freshness)).action
 
 
 def _commits_behind(repo: Repo, freshness: Freshness) -> int | None:
@@ -149,18 +154,20 @@ def render(status: dict[str, Any]) -> Text:
 
 
 def render_all(documents: list[dict[str, Any]]) -> Text:
-    lines = [
-        Text.assemble(
-            (f"{one['state']:<11}", _COLOURS.get(one["state"], "red")),
-            f"{count(one['driftingFiles'], 'file') if one['driftingFiles'] else '':<11}",
-            f"{one['engine']} in {quote(document['repository'])}",
-        )
-        for document in documents
-        for one in document["engines"]
-    ]
-    return Text("\n").join(
-        lines or [Text("No checkout is known yet; run `gitnexus-kit init` in one.")]
-    )
+    lines = []
+    for document in documents:
+        for status in document["engines"]:
+            state, number = status["state"], status["driftingFiles"]
+            drifting = count(number, "file") if number else ""
+            line = Text.assemble(
+                (f"{state:<11}", _COLOURS.get(state, "red")),
+                f"{drifting:<11}",
+                f"{status['engine']} in {quote(document['repository'])}",
+            )
+            lines.append(line)
+    if not lines:
+        return Text("No checkout is known yet; run `gitnexus-kit init` in one.")
+    return Text("\n").join(lines)
 
 
 def _render_engine(status: dict[str, Any]) -> Text:
@@ -168,10 +175,14 @@ def _render_engine(status: dict[str, Any]) -> Text:
     text = Text.assemble(
         f"{engines.get(status['engine']).title} index: ",
         (state, f"bold {_COLOURS.get(state, 'red')}"),
-        f", {count(number, 'file')} to refresh" if number else "",
-        f": {status['cause']}" if status["cause"] else "",
     )
-    drift = [(kind, path) for kind, paths in status["drift"].items() for path in paths]
+    if number:
+        text.append(f", {count(number, 'file')} to refresh")
+    if status["cause"]:
+        text.append(f": {status['cause']}")
+    drift = []
+    for kind, paths in status["drift"].items():
+        drift += [(kind, path) for path in paths]
     rows = [(f"  {kind}", quote(path)) for kind, path in drift[:_MOST_FILES_SHOWN]]
     if len(drift) > _MOST_FILES_SHOWN:
         rows.append(("", f"and {len(drift) - _MOST_FILES_SHOWN} more; --json lists them all"))
@@ -190,28 +201,32 @@ def _local_time(stamp: str) -> str:
 
 
 def _details(status: dict[str, Any]) -> list[tuple[str, str]]:
-    is_corrected = (
-        status["mode"] == "live" and status["driftingFiles"] and status["queries"] == "warn"
-    )
-    rows = [
-        ("Queries", "pass, corrected where needed" if is_corrected else _QUERIES[status["queries"]])
-    ]
+    """Each row is a label and its text."""
+    queries = _QUERIES[status["queries"]]
+    if status["mode"] == "live" and status["driftingFiles"] and status["queries"] == "warn":
+        queries = "pass, corrected where needed"
+    rows = [("Queries", queries)]
     if status["unseen"]:
         rows.append(("Untracked", f"not in the graph until git add: {name_some(status['unseen'])}"))
-    rows += [("Unverified", f"{quote(d['path'])} {d['reason']}") for d in status["doubts"][:3]]
+    for file in status["doubts"][:3]:
+        rows.append(("Unverified", f"{quote(file['path'])} {file['reason']}"))
     if not status["historyKnown"]:
         rows.append(("History", "unknown, so edges may be wrong; the next refresh is a full one"))
     if status["flowsLag"]:
         rows.append(("Flows", "flows and communities are older than the rest of the graph"))
     if outdated := status["outdatedExtractions"]:
         rows.append(("Extracted", f"by a model, from an earlier version of {name_some(outdated)}"))
-    notes = (("Search", status["keywordSearchGap"]), ("Options", status["needsPerson"]))
-    rows += [(label, note) for label, note in notes if note]
+    if status["keywordSearchGap"]:
+        rows.append(("Search", status["keywordSearchGap"]))
+    if status["needsPerson"]:
+        rows.append(("Options", status["needsPerson"]))
     if status["indexedAt"]:
-        commit, behind = status["indexedCommit"], status["commitsBehind"]
-        place = f", at {printable(commit[:8])}" if commit else ""
-        place += f" ({count(behind, 'commit')} ago)" if behind else ""
-        rows.append(("Indexed", _local_time(status["indexedAt"]) + place))
+        indexed = _local_time(status["indexedAt"])
+        if commit := status["indexedCommit"]:
+            indexed += f", at {printable(commit[:8])}"
+        if behind := status["commitsBehind"]:
+            indexed += f" ({count(behind, 'commit')} ago)"
+        rows.append(("Indexed", indexed))
     if status["evidence"] == "mtime":
         rows.append(("Evidence", "no file hashes, so a removed untracked file goes unnoticed"))
     if status["embeddings"]["state"] in proof.LACKING_VECTORS:

@@ -18,8 +18,12 @@ _SLOW_GUARD_MILLISECONDS = 1000
 
 def advise(card: dict[str, Any], settings: Settings | None) -> list[Advice]:
     """A change that the settings already hold is not advised again."""
-    found = [*_on_gates(card, settings), *_on_blocks(card, settings)] if settings else []
-    return [*found, *_on_faults(card)]
+    advice: list[Advice] = []
+    if settings:
+        advice += _on_gates(card, settings)
+        advice += _on_blocks(card, settings)
+    advice += _on_faults(card)
+    return advice
 
 
 def _advice(name: str, setting: str | None, message: str) -> Advice:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 import statistics
+from collections.abc import Iterable
 from datetime import datetime, timezone
 from typing import Any
 
@@ -21,14 +22,18 @@ SCHEMA_VERSION = 1
 
 def document(repo: Repo | None, settings: Settings | None, since: float | None) -> dict[str, Any]:
     """Without a repository, it is about the log of calls that came from outside any."""
-    about = {"repository": repo and repo.root, "project": (repo and project_of(repo)) or None}
+    about: dict[str, str | None] = {"repository": None, "project": None}
+    if repo:
+        about = {"repository": repo.root, "project": project_of(repo) or None}
     return _document(events.segments(repo), about, settings, since)
 
 
 def of_all(repos: list[Repo], since: float | None) -> dict[str, Any]:
     """The sums, and each checkout's own document under `checkouts`."""
-    paths = [path for repo in repos for path in events.segments(repo)]
-    each = [document(repo, settings_module.load(repo), since) for repo in repos]
+    paths, each = [], []
+    for repo in repos:
+        paths += events.segments(repo)
+        each.append(document(repo, settings_module.load(repo), since))
     return {
         **_document(paths, {"repository": None, "project": None}, None, since),
         "checkouts": each,
@@ -51,7 +56,7 @@ def _document(
         "staleAnswersUnchecked": tally.unchecked,
         "blocksLiveWouldSpare": tally.spared,
         "secondsSavedByRestores": round(tally.seconds_saved, 2),
-        "waits": {"calls": tally.waits, "endedInBlock": tally.waits_in_vain},
+        "waits": {"calls": tally.waits, "endedInBlock": tally.waits_ended_in_block},
         "guardMilliseconds": _spread(tally.latencies),
         "refreshSeconds": _spread(tally.refresh_seconds),
         "gates": {
@@ -64,7 +69,11 @@ def _document(
         },
         **_breakdowns(tally),
         "fallbacks": _latest_first(
-            {"reason": reason, "minutes": sum(e.minutes for e in grants), **_repeats(grants)}
+            {
+                "reason": reason,
+                "minutes": sum(grant.minutes for grant in grants),
+                **_repeats(grants),
+            }
             for reason, grants in tally.fallbacks.items()
         ),
         "errors": _latest_first(
@@ -86,12 +95,14 @@ def _document(
 
 def _breakdowns(tally: Tally) -> dict[str, Any]:
     return {
-        "byHost": [{"host": host, **_figures(g)} for host, g in sorted(tally.by_host.items())],
+        "byHost": [
+            {"host": host, **_figures(group)} for host, group in sorted(tally.by_host.items())
+        ],
         "byConversation": _latest_first(
-            {"host": host, "conversation": name, "lastAt": _iso(g.last_at), **_figures(g)}
-            for (host, name), g in tally.by_conversation.items()
+            {"host": host, "conversation": name, "lastAt": _iso(group.last_at), **_figures(group)}
+            for (host, name), group in tally.by_conversation.items()
         ),
-        "byDay": [{"day": day, **_figures(g)} for day, g in sorted(tally.by_day.items())],
+        "byDay": [{"day": day, **_figures(group)} for day, group in sorted(tally.by_day.items())],
     }
 
 
@@ -105,12 +116,14 @@ def _figures(group: Group) -> dict[str, Any]:
 
 
 def _spread(values: list[float]) -> dict[str, float | None]:
+    if not values:
+        return {"samples": 0, "total": 0, "median": None, "p95": None}
     ordered = sorted(values)
     return {
         "samples": len(ordered),
         "total": round(sum(ordered), 2),
-        "median": round(statistics.median(ordered), 2) if ordered else None,
-        "p95": ordered[math.ceil(len(ordered) * 95 / 100) - 1] if ordered else None,
+        "median": round(statistics.median(ordered), 2),
+        "p95": ordered[math.ceil(len(ordered) * 95 / 100) - 1],
     }
 
 
@@ -118,7 +131,7 @@ def _repeats(seen: list[Event]) -> dict[str, Any]:
     return {"times": len(seen), "lastAt": _iso(max(event.at for event in seen))}
 
 
-def _latest_first(rows: Any) -> list[dict[str, Any]]:
+def _latest_first(rows: Iterable[dict[str, Any]]) -> list[dict[str, Any]]:
     return sorted(rows, key=lambda row: row["lastAt"])[::-1]
 
 

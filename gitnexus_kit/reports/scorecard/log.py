@@ -98,5 +98,7 @@ def _is_whole(entry: dict[str, Any]) -> bool:
         and isinstance(counters, list)
         and all(isinstance(name, str) for name in counters)
         and all(isinstance(entry.get(name, ""), str) for name in _TEXTS)
-        and all(type(n) in (int, float) and 0 <= n < _LARGEST_NUMBER for n in numbers)
+        and all(
+            type(number) in (int, float) and 0 <= number < _LARGEST_NUMBER for number in numbers
+        )
     )

@@ -52,7 +52,11 @@ class Tally:
         self.errors: dict[tuple[str, str], list[Event]] = defaultdict(list)  # by text and place
         self.seconds_saved = 0.0
         self.first_at: float | None = None
-        self.events = self.waits = self.waits_in_vain = self.unchecked = self.spared = 0
+        self.events = 0
+        self.waits = 0
+        self.waits_ended_in_block = 0
+        self.unchecked = 0  # stale answers whose index could not be checked
+        self.spared = 0  # blocks that `mode: live` would not have made
         self._just_blocked: set[tuple[str, str]] = set()
 
     def add(self, event: Event) -> None:
@@ -62,13 +66,14 @@ class Tally:
         prevented, served = self._prevented(event), _served_stale(event)
         for group in self._groups_of(event):
             group.counts.update(event.counters)
-            group.prevented += prevented
-            group.served += served
+            if prevented:
+                group.prevented += 1
+            if served:
+                group.served += 1
             group.waited += event.waited
             group.last_at = max(group.last_at, event.at)
         if event.event == "verdict":
             self._add_verdict(event)
-            self.unchecked += served and event.state == "unknown"
         elif event.event == "refresh":
             self.refresh_seconds.append(event.seconds)
         elif event.event == "fallback":
@@ -85,14 +90,19 @@ class Tally:
         return groups
 
     def _add_verdict(self, event: Event) -> None:
-        self.spared += event.spared
+        if event.spared:
+            self.spared += 1
+        if event.state == "unknown" and _served_stale(event):
+            self.unchecked += 1
         if event.ms is not None:
             self.latencies.append(event.ms)
         if event.waited:
             self.waits += 1
-            self.waits_in_vain += event.action == "block"
+            if event.action == "block":
+                self.waits_ended_in_block += 1
         if gate := GATES.get(event.rule):
-            self.gates[gate]["override" if "overrides" in event.counters else event.action] += 1
+            outcome = "override" if "overrides" in event.counters else event.action
+            self.gates[gate][outcome] += 1
 
     def _prevented(self, event: Event) -> bool:
         """A block, a correction, or a wait for a fresh answer. A block and its retry are one."""

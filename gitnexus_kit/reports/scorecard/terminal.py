@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import textwrap
 from datetime import datetime
-from typing import Any
+from typing import Any, NamedTuple
 
 from rich.cells import cell_len, set_cell_size
 from rich.text import Text
@@ -19,6 +19,14 @@ _LABEL_WIDTH = 25
 _COLUMNS = (("fresh", "green"), ("prevented", "cyan"), ("stale", "yellow"))
 _NUMBER_WIDTH = 10
 _LONGEST_BAR = 40
+
+
+class _Answers(NamedTuple):
+    """One bar of a chart, in the order of `_COLUMNS`."""
+
+    fresh: int
+    prevented: int
+    stale: int
 
 
 def render(card: dict[str, Any], width: int, ascii_only: bool) -> Text:
@@ -38,8 +46,12 @@ def render(card: dict[str, Any], width: int, ascii_only: bool) -> Text:
 
 def _title(card: dict[str, Any]) -> Text:
     start = max(filter(None, (card["since"], card["firstEventAt"])), default=None)
-    scope = "" if card["repository"] else " outside any repository"
-    scope = f" in {count(len(card['checkouts']), 'checkout')}" if "checkouts" in card else scope
+    if "checkouts" in card:
+        scope = f" in {count(len(card['checkouts']), 'checkout')}"
+    elif card["repository"]:
+        scope = ""
+    else:
+        scope = " outside any repository"
     period = f" since {_local(start)}" if start else ""
     if not card["log"]["events"]:
         return Text(f"No events were logged{scope}{period}.")
@@ -77,48 +89,56 @@ def _headline(card: dict[str, Any]) -> Text:
 
 
 def _counters(card: dict[str, Any]) -> Text:
-    rows = [f"\n{n:>8,}  {COUNTERS[name]}" for name, n in card["counts"].items() if n]
+    rows = [
+        f"\n{number:>8,}  {COUNTERS[name]}" for name, number in card["counts"].items() if number
+    ]
     return Text.assemble(("Counts", "bold"), *rows) if rows else Text()
 
 
 def _charts(card: dict[str, Any], width: int, marks: str) -> list[Text]:
     hosts = [(row["host"], row) for row in card["byHost"]]
-    talks = [(f"{row['host']} {row['conversation'][:12]}", row) for row in card["byConversation"]]
+    conversations = [
+        (f"{row['host']} {row['conversation'][:12]}", row) for row in card["byConversation"]
+    ]
     days = [(row["day"], row) for row in reversed(card["byDay"])]
-    places = [(printable(row["repository"])[-22:], row) for row in card.get("checkouts", ())]
+    checkouts = [(printable(row["repository"])[-22:], row) for row in card.get("checkouts", ())]
     return [
-        _chart("By checkout", places, len(places), width, marks),
+        _chart("By checkout", checkouts, len(checkouts), width, marks),
         _chart("By host", hosts, len(hosts), width, marks),
-        _chart("By conversation", talks, _MOST_CONVERSATIONS, width, marks),
+        _chart("By conversation", conversations, _MOST_CONVERSATIONS, width, marks),
         _chart("By day", days, _MOST_DAYS, width, marks),
     ]
 
 
 def _chart(title: str, groups: list[tuple[str, Any]], most: int, width: int, marks: str) -> Text:
-    rows = [(label, parts) for label, group in groups if any(parts := _parts(group))]
+    rows = []
+    for label, group in groups:
+        answers = _answers(group)
+        if any(answers):
+            rows.append((label, answers))
     if not rows:
         return Text()
     text = Text.assemble((title.ljust(_LABEL_WIDTH), "bold"))
     for (name, colour), mark in zip(_COLUMNS, marks, strict=True):
         text.append(f"{mark} {name}".rjust(_NUMBER_WIDTH + 2), colour)
     room = min(width - cell_len(text.plain) - 3, _LONGEST_BAR)
-    longest = max(sum(parts) for _, parts in rows[:most])
-    for label, parts in rows[:most]:
+    longest = max(sum(answers) for _, answers in rows[:most])
+    for label, answers in rows[:most]:
         text.append(f"\n  {set_cell_size(label, _LABEL_WIDTH - 2)}")
-        text.append("".join(f"{number:>{_NUMBER_WIDTH + 2},}" for number in parts) + "  ")
-        for number, (_, colour), mark in zip(parts, _COLUMNS, marks, strict=True):
+        text.append("".join(f"{number:>{_NUMBER_WIDTH + 2},}" for number in answers) + "  ")
+        for number, (_, colour), mark in zip(answers, _COLUMNS, marks, strict=True):
             # Whatever happened at all gets one cell, so that much is kept spare.
-            cells = max(1, number * (room - len(parts) + 1) // longest) if number else 0
+            cells = max(1, number * (room - len(answers) + 1) // longest) if number else 0
             text.append(mark * cells, colour)
     if len(rows) > most:
         text.append(f"\n  and {len(rows) - most:,} earlier; --json lists them all", "dim")
     return text
 
 
-def _parts(group: dict[str, Any]) -> tuple[int, int, int]:
+def _answers(group: dict[str, Any]) -> _Answers:
     served = group["staleAnswersServed"]
     fresh = group["counts"]["graphCalls"] - group["counts"]["liveCorrections"] - served
-    return max(0, fresh), group["staleAnswersPrevented"], served
+    return _Answers(fresh=max(0, fresh), prevented=group["staleAnswersPrevented"], stale=served)
 
 
 def _repeated(rows: list[dict[str, Any]], key: str) -> list[str]:
@@ -132,7 +152,9 @@ def _repeated(rows: list[dict[str, Any]], key: str) -> list[str]:
 
 
 def _left_out(log: dict[str, Any]) -> list[str]:
-    lines = [f"{count(log['tornLines'], 'torn line')} of the log."] if log["tornLines"] else []
+    lines = []
+    if log["tornLines"]:
+        lines.append(f"{count(log['tornLines'], 'torn line')} of the log.")
     for newer in log["newerFormats"]:
         lines.append(
             f"{count(newer['lines'], 'line')} in format {newer['version']}, "
