@@ -81,8 +81,10 @@ def transfer(index: GuardedIndex, action: Transfer) -> None:
     ) as bar:
         task = bar.add_task("", total=None)
         log = RefreshLog(index, lambda line: console.print(printable(line)))
-        said = action(index, log, lambda done, total: bar.update(task, completed=done, total=total))
-    click.echo(said)
+        outcome = action(
+            index, log, lambda done, total: bar.update(task, completed=done, total=total)
+        )
+    click.echo(outcome)
 
 
 def _for_each_index(action: Transfer) -> None:

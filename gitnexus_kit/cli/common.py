@@ -39,7 +39,9 @@ def console(stderr: bool = False) -> Console:
 def chosen_format(as_json: bool, form: str | None) -> str:
     if as_json and form not in (None, "json"):
         raise click.UsageError(f"give either --json or --format {form}")
-    return "json" if as_json else form or "text"
+    if as_json:
+        return "json"
+    return form or "text"
 
 
 def print_json(document: object) -> None:

@@ -1,6 +1,7 @@
 from __future__ import annotations
 
 import os
+from collections import Counter
 
 import click
 
@@ -50,8 +51,9 @@ def add(
     draft = Note(kind, title, anchors=(), body=body, origin="cli", supersedes=supersedes)
     note, new = adding.add(repo, os.getcwd(), draft, [*anchors, *more])
     click.echo(f"{'Added' if new else 'That note exists already:'} {quote(note.path)}")
-    for anchor in (anchor for anchor in note.anchors if not anchor.digest):
-        dialog.tell(f"{quote(str(anchor))} has no digest, so it shows as unchecked.")
+    for anchor in note.anchors:
+        if not anchor.digest:
+            dialog.tell(f"{quote(str(anchor))} has no digest, so it shows as unchecked.")
     if not note.approved:
         dialog.tell("It is unapproved until a person runs `gitnexus-kit note approve`.")
     _wire(repo)
@@ -64,16 +66,16 @@ def list_notes(paths: tuple[str, ...], as_json: bool) -> None:
     """Show all notes, or those on some files or folders."""
     repo = common.current_repo()
     places = [anchoring.locate(repo, os.getcwd(), path) for path in paths]
-    found = review.of(repo, places)
+    reviewed = review.of(repo, places)
     if as_json:
-        common.print_json(found.as_json())
+        common.print_json(reviewed.as_json())
         return
-    click.echo(render.render(found.in_force) if found.in_force else "No notes.")
+    click.echo(render.render(reviewed.in_force) if reviewed.in_force else "No notes.")
     for path, _ in places:
-        if not found.notes and not os.path.lexists(repo.path(path)):
+        if not reviewed.notes and not os.path.lexists(repo.path(path)):
             hint = anchoring.nearest_path(repo, path)
             click.echo(f"{quote(path)} does not exist{hint}", err=True)
-    for problem in found.skipped:
+    for problem in reviewed.skipped:
         click.echo(f"Skipped {problem}", err=True)
 
 
@@ -87,9 +89,7 @@ def approve(names: tuple[str, ...]) -> None:
     if not dialog.can_ask():
         raise KitError("approval is given by a person, so it needs a terminal")
     repo = common.current_repo()
-    found = review.of(repo)
-    notes = [adding.named([checked.note for checked in found.notes], name) for name in names]
-    notes = notes or [c.note for c in found.in_force if not c.note.approved or c.state != "current"]
+    notes = _to_approve(review.of(repo), names)
     if not notes:
         click.echo("No note needs approval.")
     failed = False
@@ -100,7 +100,18 @@ def approve(names: tuple[str, ...]) -> None:
             click.echo(f"{quote(note.id)} is not approved: {error}", err=True)
             failed = True
     _wire(repo)
-    raise SystemExit(int(failed))
+    raise SystemExit(1 if failed else 0)
+
+
+def _to_approve(reviewed: review.Review, names: tuple[str, ...]) -> list[Note]:
+    if names:
+        every_note = [checked.note for checked in reviewed.notes]
+        return [adding.named(every_note, name) for name in names]
+    return [
+        checked.note
+        for checked in reviewed.in_force
+        if not checked.note.approved or checked.state != "current"
+    ]
 
 
 def _ask_about(repo: Repo, note: Note) -> None:
@@ -121,23 +132,30 @@ def _ask_about(repo: Repo, note: Note) -> None:
 def check(fix: bool) -> None:
     """Name flagged notes; exit 1 if one is gone or unreadable."""
     repo = common.current_repo()
-    found, renames = review.of(repo), Renames(repo)
+    reviewed, renames = review.of(repo), Renames(repo)
     if fix:
-        for line in (line for checked in found.in_force for line in renames.follow(checked)):
-            click.echo(line)
-        found = review.of(repo)
-    for line in (*found.findings("unchecked"), *found.findings("changed"), *found.failures):
+        for checked in reviewed.in_force:
+            for line in renames.follow(checked):
+                click.echo(line)
+        reviewed = review.of(repo)
+    for line in (
+        *reviewed.findings("unchecked"),
+        *reviewed.findings("changed"),
+        *reviewed.failures,
+    ):
         click.echo(line)
-    states = [checked.state for checked in found.in_force] + ["skipped"] * len(found.skipped)
-    tally = ", ".join(f"{states.count(state):,} {state}" for state in sorted(set(states)))
-    click.echo(f"{count(len(states), 'note')}: {tally}." if states else "No notes.")
-    if not fix and any(renames.of(checked) for checked in found.in_force):
+    states = Counter(checked.state for checked in reviewed.in_force)
+    if reviewed.skipped:
+        states["skipped"] = len(reviewed.skipped)
+    tally = ", ".join(f"{number:,} {state}" for state, number in sorted(states.items()))
+    click.echo(f"{count(states.total(), 'note')}: {tally}." if states else "No notes.")
+    if not fix and any(renames.of(checked) for checked in reviewed.in_force):
         dialog.tell("Git shows a rename, which `gitnexus-kit note check --fix` follows.")
     elif "gone" in states:
         dialog.tell("Mend the anchor in the note's file, or delete the note.")
     if "changed" in states or "unchecked" in states:
         dialog.tell("If a flagged note still holds, `gitnexus-kit note approve` clears its flag.")
-    raise SystemExit(int(bool(found.failures)))
+    raise SystemExit(1 if reviewed.failures else 0)
 
 
 @command.command("import", epilog=common.example("gitnexus-kit note import .sidegraph"))

@@ -21,7 +21,8 @@ def _moment(ctx: click.Context, param: click.Parameter, value: str | None) -> fl
     if value is None:
         return None
     if span := re.fullmatch(r"([0-9]+(?:\.[0-9]+)?) *([smhdw])", value.strip().lower()):
-        return max(0.0, time.time() - float(span[1]) * _UNIT_SECONDS[span[2]])
+        number, unit = span.groups()
+        return max(0.0, time.time() - float(number) * _UNIT_SECONDS[unit])
     try:
         return max(0.0, datetime.fromisoformat(value.strip().replace("Z", "+00:00")).timestamp())
     except (ValueError, OverflowError, OSError):

@@ -19,7 +19,9 @@ from gitnexus_kit.reports import checkouts, status
 def command(as_json: bool, check: bool, everywhere: bool) -> None:
     """Show whether the index matches your files."""
     documents = _show_all(as_json) if everywhere else [_show_this(as_json)]
-    states = {index["state"] for document in documents for index in document["engines"]}
+    states: set[str] = set()
+    for document in documents:
+        states.update(index["state"] for index in document["engines"])
     if check and states != {"fresh"}:  # also when no checkout is known: nothing was checked
         raise SystemExit(1)
 

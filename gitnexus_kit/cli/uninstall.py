@@ -32,11 +32,12 @@ def command(user: bool, dry_run: bool, yes: bool) -> None:
         # Also where nothing is wired: a refresh alone fills the cache.
         if not dry_run and (removed := project.forget(repo).entries):
             dialog.tell(f"Removed this project's indexes from the cache: {removed}.")
-    if done:
-        dialog.tell("Uninstalled. The index was left alone.")
-        for problem in install.problems_of_other_worktrees(repo):
-            dialog.tell(f"{problem}.")
-    if done and os.path.isdir(layout.folder_of(repo)):
+    if not done:
+        return
+    dialog.tell("Uninstalled. The index was left alone.")
+    for problem in install.problems_of_other_worktrees(repo):
+        dialog.tell(f"{problem}.")
+    if os.path.isdir(layout.folder_of(repo)):
         place = record.shown(repo, layout.folder_of(repo))
         dialog.tell(f"This clone's settings and history are still in {place}.")
 

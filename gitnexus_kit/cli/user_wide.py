@@ -29,39 +29,43 @@ def init(
     dry_run: bool,
     yes: bool,
 ) -> None:
-    if others := [host for host in hosts if host not in user_wide.HOSTS]:
-        raise KitError(f"{others[0]} has no hooks, so it is wired per repository, without --user")
+    for host in hosts:
+        if host not in user_wide.HOSTS:
+            raise KitError(f"{host} has no hooks, so it is wired per repository, without --user")
     scope, settings = user.scope(), load_settings(None)
     before = user_wide.installed() or InstallRecord(programs="")
     detected = [host for host in fragments.detect(scope) if host in user_wide.HOSTS]
     names = [*before.engines, *named_engines] or settings.engines or [engines.DEFAULT]
-    found = {name: commands.find(scope, engines.get(name), settings) for name in names}
-    chosen = {
-        "programs": environment.permanent_folder(),
-        "kit_version": __version__,
-        "hosts": list(dict.fromkeys([*before.hosts, *hosts] or detected or fragments.USUAL_HOSTS)),
-        "engines": list(found),
-    }
-    dialog.tell(", ".join(fragments.load(h)["title"] for h in chosen["hosts"]), indent="Agents: ")
-    for name in found:
+    engine_commands = {name: commands.find(scope, engines.get(name), settings) for name in names}
+    programs = environment.permanent_folder()
+    to_wire = list(dict.fromkeys([*before.hosts, *hosts] or detected or fragments.USUAL_HOSTS))
+    dialog.tell(", ".join(fragments.load(host)["title"] for host in to_wire), indent="Agents: ")
+    for name in engine_commands:
         indexer = engines.indexer_of(name)
         if notice := indexer.licence_notice:
             dialog.tell(notice)
-        if not found[name] and may_download and not dry_run and _agrees(f"Install {name}?", yes):
-            found[name] = indexer.install(dialog.tell)
+        is_wanted = may_download and not dry_run and not engine_commands[name]
+        if is_wanted and _agrees(f"Install {name}?", yes):
+            engine_commands[name] = indexer.install(dialog.tell)
 
     stated = {"mode": mode} if mode else {}
     if no_embeddings:
         stated["embeddings"] = "false"
 
     def plan() -> Workspace:
-        choices = replace(user_wide.installed() or before, **chosen)  # type: ignore[arg-type]
-        return user_wide.install(settings, choices, found, stated)
+        choices = replace(
+            user_wide.installed() or before,
+            programs=programs,
+            kit_version=__version__,
+            hosts=to_wire,
+            engines=list(engine_commands),
+        )
+        return user_wide.install(settings, choices, engine_commands, stated)
 
     if _carry_out(plan, dry_run, yes, keep_record=True):
         dialog.tell("Every checkout with an index is guarded now. Restart running agents.")
         dialog.tell("`gitnexus-kit refresh` indexes another; `gitnexus-kit init` adds git hooks.")
-        for host in chosen["hosts"]:
+        for host in to_wire:
             if advice := fragments.load(host)["user"].get("advice"):
                 dialog.tell(advice)
 

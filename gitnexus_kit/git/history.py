@@ -92,11 +92,16 @@ def last_commit_of(repo: Repo, path: str) -> str:
 def removed_paths(repo: Repo, commit: str) -> dict[str, str | None]:
     """Where the paths went that a commit removed, or the staged changes for no commit."""
     options = ("-M", "-z", "--name-status", "--diff-filter=DR")
-    tree = ("diff-tree", "-r", "-m", "--no-commit-id", *options, commit)
-    command = tree if commit else ("diff-index", "--cached", *options, "HEAD")
-    words = iter(fields(_ask(repo, *command, "--")))
-    pairs = zip(words, words, strict=True)
-    return {old: next(words) if status.startswith("R") else None for status, old in pairs}
+    if commit:
+        listing = _ask(repo, "diff-tree", "-r", "-m", "--no-commit-id", *options, commit, "--")
+    else:
+        listing = _ask(repo, "diff-index", "--cached", *options, "HEAD", "--")
+    removed: dict[str, str | None] = {}
+    words = iter(fields(listing))
+    for status in words:
+        old = next(words)
+        removed[old] = next(words) if status.startswith("R") else None
+    return removed
 
 
 def remote_address(repo: Repo) -> str:

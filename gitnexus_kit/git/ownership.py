@@ -15,8 +15,8 @@ def distrust(root: str, git_dir: str) -> str:
         return ""
     # Only git knows its rules for safe.directory and SUDO_UID, which differ between versions.
     try:
-        found = commands.run(root, "rev-parse", "--absolute-git-dir")
-        if os.path.samefile(os.fsdecode(found.removesuffix(b"\n")), git_dir):
+        answer = commands.run(root, "rev-parse", "--absolute-git-dir")
+        if os.path.samefile(os.fsdecode(answer.removesuffix(b"\n")), git_dir):
             return ""
     except (commands.GitError, OSError):
         pass

@@ -51,11 +51,12 @@ def head_commit(repo: Repo) -> str | None:
     """The commit that is checked out, or None before the first one."""
     head = _first_line(os.path.join(repo.git_dir, "HEAD"))
     if head.startswith("ref: "):
-        head = _first_line(os.path.join(repo.common_dir, head[5:])) or _packed(repo, head[5:])
+        ref = head.removeprefix("ref: ")
+        head = _first_line(os.path.join(repo.common_dir, ref)) or _packed(repo, ref)
     if is_commit_id(head):
         return head
-    found = commands.run(repo.root, "rev-parse", "--quiet", "--verify", "HEAD", accept=(0, 1))
-    return found.decode().strip() or None
+    answer = commands.run(repo.root, "rev-parse", "--quiet", "--verify", "HEAD", accept=(0, 1))
+    return answer.decode().strip() or None
 
 
 def branch_of(root: str) -> str:
@@ -107,7 +108,10 @@ def _first_line(path: str) -> str:
 def _packed(repo: Repo, ref: str) -> str:
     try:
         with open(os.path.join(repo.common_dir, "packed-refs"), "rb") as file:
-            before, found, _ = file.read().partition(b" " + os.fsencode(ref) + b"\n")
+            before, is_listed, _ = file.read().partition(b" " + os.fsencode(ref) + b"\n")
     except FileNotFoundError:
         return ""
-    return before[-64:].rpartition(b"\n")[2].decode(errors="replace") if found else ""
+    if not is_listed:
+        return ""
+    _, _, commit = before.rpartition(b"\n")
+    return commit.decode(errors="replace")

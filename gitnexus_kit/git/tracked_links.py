@@ -60,9 +60,12 @@ def _links(root: str, paths: list[str]) -> Iterator[str]:
 
 
 def _tracked_in(checkout: str) -> set[tuple[int, int]]:
-    entries = commands.fields(commands.run(checkout, "ls-files", "-z", "--stage"))
-    links = (entry.partition("\t")[2] for entry in entries if entry.startswith(_LINK_MODE))
-    return {found for link in links if (found := _identity(os.path.join(checkout, link)))}
+    identities = set()
+    for entry in commands.fields(commands.run(checkout, "ls-files", "-z", "--stage")):
+        details, _, path = entry.partition("\t")
+        if details.startswith(_LINK_MODE) and (identity := _identity(os.path.join(checkout, path))):
+            identities.add(identity)
+    return identities
 
 
 def _identity(link: str) -> tuple[int, int] | None:

@@ -63,6 +63,10 @@ def _number(least: float, whole: bool = False) -> Reader:
     return read
 
 
+def _in_range(key: str, whole: bool = False) -> Reader:
+    return _number(RANGES[key].least, whole)
+
+
 def _version(value: Any) -> int:
     version = int(_number(1, whole=True)(value))
     if version > FORMAT_VERSION:
@@ -76,7 +80,7 @@ def _names(value: Any) -> list[str]:
     items = value if isinstance(value, list) else [value]
     if not all(isinstance(item, str) for item in items):
         raise ValueError("must be a list of names")
-    return [name for item in items for name in re.split(r"[\s,;]+", item.lower()) if name]
+    return re.findall(r"[^\s,;]+", " ".join(items).lower())
 
 
 def _extensions(value: Any) -> list[str]:
@@ -88,9 +92,12 @@ def _extensions(value: Any) -> list[str]:
 
 
 def words_of(line: str, on_windows: bool) -> list[str]:
-    """There a backslash is part of a path."""
+    """On Windows a backslash is part of a path."""
     words = shlex.shlex(line, posix=True)
-    words.whitespace_split, words.commenters, words.escape = True, "", "" if on_windows else "\\"
+    words.whitespace_split = True
+    words.commenters = ""
+    if on_windows:
+        words.escape = ""
     return list(words)
 
 
@@ -116,21 +123,21 @@ def _commands(value: Any) -> dict[str, list[str]]:
 READERS: dict[str, Reader] = {
     "version": _version,
     "mode": _choice(*MODES),
-    "driftRefreshThreshold": _number(RANGES["driftRefreshThreshold"][0], whole=True),
+    "driftRefreshThreshold": _in_range("driftRefreshThreshold", whole=True),
     "blockWhenTargetChanged": _switch,
     "sourceExts": _extensions,
     "autoRefresh": _switch,
-    "refreshWaitSeconds": _number(RANGES["refreshWaitSeconds"][0]),
-    "refreshTimeoutSeconds": _number(RANGES["refreshTimeoutSeconds"][0]),
-    "checkTimeoutSeconds": _number(RANGES["checkTimeoutSeconds"][0]),
-    "asideTimeoutSeconds": _number(RANGES["asideTimeoutSeconds"][0]),
-    "maxBackgroundRefreshes": _number(RANGES["maxBackgroundRefreshes"][0], whole=True),
+    "refreshWaitSeconds": _in_range("refreshWaitSeconds"),
+    "refreshTimeoutSeconds": _in_range("refreshTimeoutSeconds"),
+    "checkTimeoutSeconds": _in_range("checkTimeoutSeconds"),
+    "asideTimeoutSeconds": _in_range("asideTimeoutSeconds"),
+    "maxBackgroundRefreshes": _in_range("maxBackgroundRefreshes", whole=True),
     "embeddings": _switch,
     "preCommit": _choice("background", "refresh", "require", "off"),
-    "longFileLines": _number(RANGES["longFileLines"][0], whole=True),
+    "longFileLines": _in_range("longFileLines", whole=True),
     "engines": _names,
     "engineCommand": _commands,
-    "fallbackMaxMinutes": _number(RANGES["fallbackMaxMinutes"][0]),
+    "fallbackMaxMinutes": _in_range("fallbackMaxMinutes"),
     "cache.maxGigabytes": _number(0),
     "cache.remote": _address,
     "tools.block": _names,

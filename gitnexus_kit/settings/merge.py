@@ -36,8 +36,10 @@ def merge(
             problems.append(str(error))
 
     own = stated.get("user", {})
-    committed = stated.get("committed", {})
-    committed = {key: committed[key] for key in committed if key in READERS.keys() - overriding}
+    committed = {}
+    for key, value in stated.get("committed", {}).items():
+        if key in READERS and key not in overriding:
+            committed[key] = value
     file = os.path.basename(next(iter(layers.get("committed", ())), ""))
     usual = {key: _value_of(values, key) for key in committed}
     ruling = kit_settings.rule_on(file, committed, own, usual, Approvals(repo))
@@ -94,10 +96,13 @@ def _read_layer(sources: Sources, catalog: dict[str, Any], unknown: list[str]) -
 
 def _value_of(values: dict[str, Any], key: str) -> Any:
     group, _, name = key.rpartition(".")
-    return (values[group] if group else values)[name]
+    return values[group][name] if group else values[name]
 
 
 def _apply(values: dict[str, Any], layer: dict[str, Any]) -> None:
     for key, value in layer.items():
         group, _, name = key.rpartition(".")
-        (values[group] if group else values)[name] = value
+        if group:
+            values[group][name] = value
+        else:
+            values[name] = value

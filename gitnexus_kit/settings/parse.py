@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import difflib
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
 import yaml
 
@@ -18,6 +18,12 @@ _KEYS = {squash(key): key for key in READERS}
 _GROUPS = {key.partition(".")[0] for key in READERS if "." in key}
 
 
+class _Entry(NamedTuple):
+    key: str  # as it was written, after its group and a dot
+    line: int
+    value: yaml.Node
+
+
 def document(
     path: str, content: bytes, catalog: dict[str, Any], unknown: list[str]
 ) -> dict[str, Any]:
@@ -27,7 +33,7 @@ def document(
         return {}
     values: dict[str, Any] = {}
     # The version comes first: a newer format is refused by name, not for its unknown keys.
-    entries = sorted(_entries(path, root, ""), key=lambda entry: squash(entry[0]) != "version")
+    entries = sorted(_entries(path, root, ""), key=lambda entry: squash(entry.key) != "version")
     for written, line, node in entries:
         place = f"{path}:{line}"
         key = _KEYS.get(squash(written))
@@ -54,14 +60,14 @@ def variable(name: str, value: str, catalog: dict[str, Any]) -> dict[str, Any]:
     return {}
 
 
-def _entries(path: str, node: yaml.Node, group: str) -> Iterator[tuple[str, int, yaml.Node]]:
+def _entries(path: str, node: yaml.Node, group: str) -> Iterator[_Entry]:
     if not isinstance(node, yaml.MappingNode):
         what = group.rstrip(".") or "the file"
         raise KitError(f"{path}:{yaml_nodes.line_of(node)}: {what} must hold `key: value` lines")
     for key, value in node.value:
         name = group + str(yaml_nodes.plain(key))
         if squash(name) not in _GROUPS:
-            yield name, yaml_nodes.line_of(key), value
+            yield _Entry(name, yaml_nodes.line_of(key), value)
         elif not yaml_nodes.is_null(value):
             yield from _entries(path, value, f"{name}.")
 

@@ -2,18 +2,23 @@
 
 from __future__ import annotations
 
-from typing import Any
+from typing import Any, NamedTuple
 
-# The least is enforced by the key's reader. A larger value than the most counts as the most.
-RANGES: dict[str, tuple[float, float]] = {
-    "driftRefreshThreshold": (0, 999_999_999),
-    "refreshWaitSeconds": (0, 90),
-    "refreshTimeoutSeconds": (1, 7 * 24 * 3600),
-    "checkTimeoutSeconds": (0, 20),
-    "asideTimeoutSeconds": (0, 20),
-    "maxBackgroundRefreshes": (1, 64),
-    "fallbackMaxMinutes": (0.01, 7 * 24 * 60),
-    "longFileLines": (1, 999_999_999),
+
+class Range(NamedTuple):
+    least: float  # the key's reader refuses a smaller value
+    most: float  # a larger value counts as this
+
+
+RANGES = {
+    "driftRefreshThreshold": Range(0, 999_999_999),
+    "refreshWaitSeconds": Range(0, 90),
+    "refreshTimeoutSeconds": Range(1, 7 * 24 * 3600),
+    "checkTimeoutSeconds": Range(0, 20),
+    "asideTimeoutSeconds": Range(0, 20),
+    "maxBackgroundRefreshes": Range(1, 64),
+    "fallbackMaxMinutes": Range(0.01, 7 * 24 * 60),
+    "longFileLines": Range(1, 999_999_999),
 }
 # The host's own time limit sets these, so a larger value is a way to say "as long as it may".
 _CAPPED_IN_SILENCE = ("refreshWaitSeconds", "checkTimeoutSeconds", "asideTimeoutSeconds")
