@@ -151,8 +151,8 @@ def memory(tree):
 
     yield Row("Peak memory of a query", peak(), limit=60)
     tree.configure(checkTimeoutSeconds=20)
-    (tree.state / tree.engine / "ledger").unlink()
-    yield Row("Peak memory while the ledger is first built", peak(), limit=150)
+    (tree.state / tree.engine / "stat-cache").unlink()
+    yield Row("Peak memory while the stat cache is first built", peak(), limit=150)
     assert tree.events()[-1]["rule"] == "fresh"
 
 

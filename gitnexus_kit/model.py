@@ -79,7 +79,8 @@ class Freshness(NamedTuple):
     added: tuple[str, ...] = ()
     deleted: tuple[str, ...] = ()
     unseen: tuple[str, ...] = ()  # source that the engine leaves out until git tracks it; no drift
-    doubts: tuple[tuple[str, str], ...] = ()  # drifting files that may be indexed wrongly, and why
+    # The drifting files that may be indexed wrongly, and why.
+    unverified_files: tuple[tuple[str, str], ...] = ()
     indexed_commit: str | None = None
     head_commit: str | None = None
     indexed_at: str | None = None

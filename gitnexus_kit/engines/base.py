@@ -112,7 +112,7 @@ class Engine(Protocol):
         """What an unattended run would drop from this index, since the kit cannot repeat it."""
         return ""
 
-    def steers_resolution(self, file_name: str) -> bool:
+    def holds_import_settings(self, file_name: str) -> bool:
         """Whether such a file decides where imports lead, so that its change is drift too."""
         return False
 

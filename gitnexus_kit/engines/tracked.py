@@ -1,6 +1,6 @@
 """What git's index says about coverage. Git is asked again only when its index has changed.
 
-Git rewrites that file for many reasons that change no coverage, so it is not among the ledger's
+Git rewrites that file for many reasons that change no coverage, so it is not among the stat cache's
 inputs: each rewrite would cost a scan of the whole tree.
 """
 

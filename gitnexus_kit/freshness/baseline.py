@@ -10,7 +10,7 @@ from gitnexus_kit import engines
 from gitnexus_kit.analysis import incremental
 from gitnexus_kit.engines.base import ANY_LINEAGE
 from gitnexus_kit.freshness import link_check, resolution, run_record, versions
-from gitnexus_kit.freshness.ledger import Difference, Ledger, Provenance
+from gitnexus_kit.freshness.stat_cache import Difference, Provenance, StatCache
 from gitnexus_kit.model import KitError
 from gitnexus_kit.state import files, known_checkouts, layout, migration, records
 from gitnexus_kit.symbols import table as symbol_table
@@ -22,10 +22,13 @@ _SECONDS = 60  # for the parser, where no hook sets a limit
 
 
 def provenance(
-    ledger: Ledger, digests: Digests, watched: Callable[[Digests], Digests], until: float | None
+    stat_cache: StatCache,
+    digests: Digests,
+    watched: Callable[[Digests], Digests],
+    until: float | None,
 ) -> Provenance:
-    """What is known of the runs that made the ledger's index, whose digests these are."""
-    repo, info, name = ledger.repo, ledger.info, ledger.engine.name
+    """What is known of the runs that made the stat cache's index, whose digests these are."""
+    repo, info, name = stat_cache.repo, stat_cache.info, stat_cache.engine.name
     path = layout.BASELINE.of(repo, name)
     last = records.read(path) or migration.record(path) or {}
     if not last:
@@ -39,13 +42,15 @@ def provenance(
     if is_continued and not is_same:
         old, new = watched(last["digests"]), watched(digests)
         changes = {file: (old.get(file), new.get(file)) for file, _ in old.items() ^ new.items()}
-        unsound = _unsound(ledger, changes, last["commit"], until or time.monotonic() + _SECONDS)
+        unsound = _unsound(
+            stat_cache, changes, last["commit"], until or time.monotonic() + _SECONDS
+        )
         known = known._replace(unsound=known.unsound | unsound)
     if not info.lineage:
         known = known._replace(is_history_known=True)
     if known.resolution is None:
-        known = known._replace(resolution=resolution.when_indexed(ledger, digests))
-    known = known._replace(edited_during_run=_edited(ledger, known, digests, watched))
+        known = known._replace(resolution=resolution.when_indexed(stat_cache, digests))
+    known = known._replace(edited_during_run=_edited(stat_cache, known, digests, watched))
 
     stored = {
         "stamp": info.stamp,
@@ -75,25 +80,28 @@ def _as_of(last: dict[str, Any], own_runs: run_record.RunRecord) -> Provenance:
 
 
 def _edited(
-    ledger: Ledger, known: Provenance, digests: Digests, watched: Callable[[Digests], Digests]
+    stat_cache: StatCache,
+    known: Provenance,
+    digests: Digests,
+    watched: Callable[[Digests], Digests],
 ) -> Digests:
     """A later run passes over such a file, so it stays for as long as its indexed digest does."""
     edited = {}
     for path, digest in known.edited_during_run.items():
         if digests.get(path, "") == digest:
             edited[path] = digest
-    for path in ledger.engine.edited_during_run(ledger.repo, digests):
+    for path in stat_cache.engine.edited_during_run(stat_cache.repo, digests):
         edited[path] = digests.get(path, "")
     return watched(edited)
 
 
 def _unsound(
-    ledger: Ledger, changes: dict[str, Difference], commit: str | None, until: float
+    stat_cache: StatCache, changes: dict[str, Difference], commit: str | None, until: float
 ) -> dict[str, str]:
-    repo, engine = ledger.repo, ledger.engine
+    repo, engine = stat_cache.repo, stat_cache.engine
     table = symbol_table.open_latest(repo, engine.name)
     with Outliner(repo, until) as outliner:
-        change_set = versions.change_set(ledger, outliner, changes, commit)
+        change_set = versions.change_set(stat_cache, outliner, changes, commit)
         reasons = incremental.reaching_other_files(change_set)
         if reasons or not (changes and table and engine.loses_links):
             return reasons

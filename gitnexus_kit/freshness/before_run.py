@@ -1,4 +1,4 @@
-"""The ledger and symbol table from before a refresh, so that answers are corrected during it."""
+"""The stat cache and symbol table from before a refresh, to correct answers during it."""
 
 from __future__ import annotations
 
@@ -6,13 +6,13 @@ import os
 
 from gitnexus_kit.freshness import drift
 from gitnexus_kit.freshness.index import GuardedIndex, Inspection
-from gitnexus_kit.freshness.ledger import DamagedLedger, Ledger
+from gitnexus_kit.freshness.stat_cache import DamagedStatCache, StatCache
 from gitnexus_kit.freshness.tree_scan import TreeScan
 from gitnexus_kit.model import KitError
 from gitnexus_kit.state import files, layout, stats
 from gitnexus_kit.symbols import table as symbol_table
 
-_KEPT = {"ledger": layout.LEDGER, "symbols": layout.SYMBOLS}
+_KEPT = {"stat-cache": layout.STAT_CACHE, "symbols": layout.SYMBOLS}
 
 
 def keep(index: GuardedIndex, is_ready: bool) -> None:
@@ -31,18 +31,22 @@ def keep(index: GuardedIndex, is_ready: bool) -> None:
 def inspect(index: GuardedIndex, until: float) -> Inspection | None:
     """The tree against that earlier index."""
     repo, kinds = index.repo, index.settings.source_kinds(index.name)
-    ledger = Ledger(repo, index.engine, kinds, layout.BEFORE_RUN.of(repo, index.name, "ledger"))
-    ledger.load()
-    if ledger.info.state != "ready" or not ledger.has_digests:
+    stat_cache = StatCache(
+        repo, index.engine, kinds, layout.BEFORE_RUN.of(repo, index.name, "stat-cache")
+    )
+    stat_cache.load()
+    if stat_cache.info.state != "ready" or not stat_cache.has_digests:
         return None
 
-    being_indexed = ledger.all_differences()
+    being_indexed = stat_cache.all_differences()
     try:
-        TreeScan(ledger, until).revisit(stats.moved_folders(repo.root, ledger.folders))
-        freshness = drift.of(ledger, ignore_lock=True)
-    except (DamagedLedger, OSError, KitError):
+        TreeScan(stat_cache, until).revisit(stats.moved_folders(repo.root, stat_cache.folders))
+        freshness = drift.of(stat_cache, ignore_lock=True)
+    except (DamagedStatCache, OSError, KitError):
         return None
     table = symbol_table.open_file(layout.BEFORE_RUN.of(repo, index.name, "symbols"))
-    if table and table.stamp != ledger.info.stamp:
+    if table and table.stamp != stat_cache.info.stamp:
         table = None
-    return Inspection(freshness=freshness, ledger=ledger, table=table, being_indexed=being_indexed)
+    return Inspection(
+        freshness=freshness, stat_cache=stat_cache, table=table, being_indexed=being_indexed
+    )

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from datetime import datetime
 
-from gitnexus_kit.freshness.ledger import Ledger
+from gitnexus_kit.freshness.stat_cache import StatCache
 from gitnexus_kit.git import commands
 from gitnexus_kit.git.repo import is_commit_id
 from gitnexus_kit.git.trees import WorkingTree
@@ -15,7 +15,7 @@ from gitnexus_kit.settings.values import kind_of
 _ADDED_CODES = ("??", "A", "AM")
 
 
-def with_drift(freshness: Freshness, ledger: Ledger) -> Freshness:
+def with_drift(freshness: Freshness, stat_cache: StatCache) -> Freshness:
     freshness = freshness._replace(evidence="mtime")
     root, commit = freshness.root, freshness.indexed_commit or ""
     try:
@@ -28,7 +28,7 @@ def with_drift(freshness: Freshness, ledger: Ledger) -> Freshness:
     if freshness.head_commit not in (commit, None):
         is_new.update(_committed_since(root, commit))
     changed, added, deleted = [], [], []
-    for path in sorted(_covered(ledger, list(is_new))):
+    for path in sorted(_covered(stat_cache, list(is_new))):
         is_present = os.path.exists(os.path.join(root, path))
         if is_present and is_new[path]:
             added.append(path)
@@ -61,16 +61,16 @@ def _committed_since(root: str, commit: str) -> dict[str, bool]:
     return {path: code == "A" for code, path in zip(codes, paths, strict=True)}
 
 
-def _covered(ledger: Ledger, paths: list[str]) -> list[str]:
-    coverage, limit = ledger.engine.coverage(ledger.repo), ledger.info.max_file_bytes
+def _covered(stat_cache: StatCache, paths: list[str]) -> list[str]:
+    coverage, limit = stat_cache.engine.coverage(stat_cache.repo), stat_cache.info.max_file_bytes
 
     def is_covered(path: str) -> bool:
         folders = [path[:at] for at, char in enumerate(path) if char == "/"]
-        full = ledger.repo.path(path)
+        full = stat_cache.repo.path(path)
         too_large = limit is not None and os.path.isfile(full) and os.path.getsize(full) > limit
         return all(map(coverage.enters, folders)) and coverage.takes(path) and not too_large
 
-    return [path for path in paths if kind_of(path) in ledger.kinds and is_covered(path)]
+    return [path for path in paths if kind_of(path) in stat_cache.kinds and is_covered(path)]
 
 
 def _modified_at(path: str, with_folder: bool) -> float:

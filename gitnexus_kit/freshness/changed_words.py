@@ -7,7 +7,7 @@ says that the change may bear on the question.
 from __future__ import annotations
 
 from gitnexus_kit.freshness import indexed_text, run_record
-from gitnexus_kit.freshness.ledger import Ledger
+from gitnexus_kit.freshness.stat_cache import StatCache
 from gitnexus_kit.git import commands
 from gitnexus_kit.model import Freshness, GraphCall
 from gitnexus_kit.symbols import table as symbol_table
@@ -16,7 +16,7 @@ from gitnexus_kit.text import current_text, decode, has_word
 _MOST_DIFFED_LINES = 3000  # past this, all lines between the first and last change count
 
 
-def touched(call: GraphCall, freshness: Freshness, ledger: Ledger) -> tuple[str, ...]:
+def touched(call: GraphCall, freshness: Freshness, stat_cache: StatCache) -> tuple[str, ...]:
     """Files that the call names, and files whose added or removed lines hold a name it asks for."""
     if call.writes and not call.symbols:  # a change that was worked out earlier
         return freshness.drifting
@@ -26,10 +26,10 @@ def touched(call: GraphCall, freshness: Freshness, ledger: Ledger) -> tuple[str,
     # A plain word of free text counts only where the code calls or defines it.
     needles = [*call.symbols, *(f"{w}(" for w in call.words), *(f"class {w}" for w in call.words)]
     if needles and not touching:
-        touching.update(path for path, why in freshness.doubts if why != run_record.MOVED)
+        touching.update(path for path, why in freshness.unverified_files if why != run_record.MOVED)
         # Of a file that changed during a run, the graph may hold any version.
-        moved = {path for path, why in freshness.doubts if why == run_record.MOVED}
-        texts = {**_indexed_texts(freshness, ledger), **dict.fromkeys(moved)}
+        moved = {path for path, why in freshness.unverified_files if why == run_record.MOVED}
+        texts = {**_indexed_texts(freshness, stat_cache), **dict.fromkeys(moved)}
         for path, old in texts.items():
             new = current_text(freshness.root, path)
             if new is None or _change_holds(old or "", new, needles):
@@ -37,25 +37,27 @@ def touched(call: GraphCall, freshness: Freshness, ledger: Ledger) -> tuple[str,
         touching.update(path for path in {*freshness.deleted} - moved if texts[path] is None)
         lost = sorted(path for path in {*freshness.changed, *moved} if texts[path] is None)
         if lost and not touching:
-            touching.update(_may_have_held(call, lost, ledger))
+            touching.update(_may_have_held(call, lost, stat_cache))
     return tuple(sorted(touching))
 
 
-def _may_have_held(call: GraphCall, paths: list[str], ledger: Ledger) -> list[str]:
+def _may_have_held(call: GraphCall, paths: list[str], stat_cache: StatCache) -> list[str]:
     """Of files whose indexed text is lost, those from which a name in the call may be gone."""
     names = {*call.symbols, *call.words}
-    if table := symbol_table.open_table(ledger.repo, ledger.engine.name, ledger.info.stamp):
+    if table := symbol_table.open_table(
+        stat_cache.repo, stat_cache.engine.name, stat_cache.info.stamp
+    ):
         return [
             path
             for path in paths
             if any(each.name in names for each in table.outline(path))
             or any(link.target_name in names for link in table.links_from(path))
         ]
-    if not all(_is_defined(ledger.repo.root, name) for name in call.symbols):
+    if not all(_is_defined(stat_cache.repo.root, name) for name in call.symbols):
         return paths
     return [
         path
-        for path, blob in indexed_text.versions_in_git(ledger, paths)
+        for path, blob in indexed_text.versions_in_git(stat_cache, paths)
         if any(has_word(decode(blob, "replace"), name) for name in call.symbols)
     ]
 
@@ -66,14 +68,14 @@ def _is_defined(root: str, name: str) -> bool:
     return bool(commands.run(root, *search, accept=(0, 1)))
 
 
-def _indexed_texts(freshness: Freshness, ledger: Ledger) -> dict[str, str | None]:
-    differences = ledger.all_differences() if ledger.has_digests else {}
+def _indexed_texts(freshness: Freshness, stat_cache: StatCache) -> dict[str, str | None]:
+    differences = stat_cache.all_differences() if stat_cache.has_digests else {}
     digests = {
         path: digest
         for path in freshness.drifting
         if (digest := differences.get(path, (None, None))[0])
     }
-    texts = indexed_text.fetch(ledger, digests)
+    texts = indexed_text.fetch(stat_cache, digests)
     return {
         path: None if (text := texts.get(path)) is None else decode(text, "replace")
         for path in freshness.drifting

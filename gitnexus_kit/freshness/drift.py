@@ -1,11 +1,11 @@
-"""From the ledger's differences and the record of the last run to an index's state."""
+"""From the stat cache's differences and the record of the last run to an index's state."""
 
 from __future__ import annotations
 
 import os
 
 from gitnexus_kit.freshness import run_record
-from gitnexus_kit.freshness.ledger import Ledger
+from gitnexus_kit.freshness.stat_cache import StatCache
 from gitnexus_kit.git import commands
 from gitnexus_kit.git.repo import Repo, by_checkout, head_commit
 from gitnexus_kit.model import Freshness, State
@@ -15,22 +15,22 @@ def blank(repo: Repo, engine: str) -> Freshness:
     return Freshness(engine=engine, root=repo.root, state="fresh", phase="fresh")
 
 
-def of(ledger: Ledger, ignore_lock: bool = False) -> Freshness:
+def of(stat_cache: StatCache, ignore_lock: bool = False) -> Freshness:
     """All but the phase, which `GuardedIndex` decides."""
-    repo, info = ledger.repo, ledger.info
-    lock = ledger.engine.locked(repo) if info.state == "ready" and not ignore_lock else ""
-    freshness = blank(repo, ledger.engine.name)._replace(
+    repo, info = stat_cache.repo, stat_cache.info
+    lock = stat_cache.engine.locked(repo) if info.state == "ready" and not ignore_lock else ""
+    freshness = blank(repo, stat_cache.engine.name)._replace(
         indexed_commit=info.commit, indexed_at=info.indexed_at, head_commit=head_commit(repo)
     )
     if lock or info.state != "ready":
         state: State = "missing" if info.state == "missing" else "incomplete"
         return freshness._replace(state=state, cause=lock or info.cause)
-    if ledger.has_digests:
-        freshness = _by_content(freshness, ledger)
+    if stat_cache.has_digests:
+        freshness = _by_content(freshness, stat_cache)
     else:
         from gitnexus_kit.freshness import by_mtime  # only for an index without hashes
 
-        freshness = by_mtime.with_drift(freshness, ledger)
+        freshness = by_mtime.with_drift(freshness, stat_cache)
     if freshness.state == "fresh" and freshness.drifting:
         return freshness._replace(state="behind" if _is_behind(freshness) else "drifting")
     return freshness
@@ -47,7 +47,9 @@ def narrowed(freshness: Freshness, paths: set[str]) -> Freshness:
         added=kept(freshness.added),
         deleted=kept(freshness.deleted),
         unseen=kept(freshness.unseen),
-        doubts=tuple((path, why) for path, why in freshness.doubts if path in paths),
+        unverified_files=tuple(
+            (path, why) for path, why in freshness.unverified_files if path in paths
+        ),
     )
     if freshness.state == "behind" and rest.drifting and _is_behind(rest):
         return rest
@@ -55,16 +57,16 @@ def narrowed(freshness: Freshness, paths: set[str]) -> Freshness:
     return rest._replace(state="drifting" if rest.drifting else "fresh", phase=phase)
 
 
-def _by_content(freshness: Freshness, ledger: Ledger) -> Freshness:
-    # Read after the ledger, so that a run which wrote this index is in it, checked or not.
-    run = run_record.load(ledger.repo, ledger.engine.name)
+def _by_content(freshness: Freshness, stat_cache: StatCache) -> Freshness:
+    # Read after the stat cache, so that a run which wrote this index is in it, checked or not.
+    run = run_record.load(stat_cache.repo, stat_cache.engine.name)
     if run.damage:
         return freshness._replace(state="incomplete", cause=run.damage)
-    differences, unseen = ledger.all_differences(), ledger.unseen()
-    unverified = run.unverified_files(ledger)
+    differences, unseen = stat_cache.all_differences(), stat_cache.unseen()
+    unverified = run.unverified_files(stat_cache)
     changed, added, deleted = [], [], []
     for path in unverified.keys() - differences.keys():
-        if os.path.lexists(ledger.repo.path(path)):
+        if os.path.lexists(stat_cache.repo.path(path)):
             changed.append(path)
         else:
             deleted.append(path)
@@ -80,7 +82,7 @@ def _by_content(freshness: Freshness, ledger: Ledger) -> Freshness:
         added=tuple(sorted(added)),
         deleted=tuple(sorted(deleted)),
         unseen=tuple(sorted(unseen)),
-        doubts=tuple(sorted(unverified.items())),
+        unverified_files=tuple(sorted(unverified.items())),
     )
 
 

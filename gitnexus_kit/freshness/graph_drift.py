@@ -8,7 +8,7 @@ from typing import NamedTuple
 from gitnexus_kit.analysis.graph import GraphChanges
 from gitnexus_kit.analysis.indexed_graph import IndexedGraph, TooLarge
 from gitnexus_kit.freshness import run_record
-from gitnexus_kit.freshness.ledger import Difference, Ledger
+from gitnexus_kit.freshness.stat_cache import Difference, StatCache
 from gitnexus_kit.git.repo import Repo
 from gitnexus_kit.model import Freshness
 from gitnexus_kit.state.clone_cache import CloneCache, slot_of
@@ -28,7 +28,7 @@ class Drift(NamedTuple):
 
 
 def of(
-    ledger: Ledger,
+    stat_cache: StatCache,
     freshness: Freshness,
     table: SymbolTable | None,
     until: float,
@@ -37,16 +37,16 @@ def of(
     """`being_indexed` is how the tree differed when a running refresh began. Raises TooLarge."""
     if len(freshness.drifting) > MOST_FILES:
         raise TooLarge
-    drift = _drift(ledger, freshness, being_indexed or {})
-    key = (ledger.info.stamp, bool(table), *drift)
-    cache, slot = CloneCache(ledger.repo), _slot(ledger.repo, ledger.engine.name)
+    drift = _drift(stat_cache, freshness, being_indexed or {})
+    key = (stat_cache.info.stamp, bool(table), *drift)
+    cache, slot = CloneCache(stat_cache.repo), _slot(stat_cache.repo, stat_cache.engine.name)
     stored = cache.load(slot, key)
     if stored == _TOO_LARGE:
         raise TooLarge
     if stored:
         return GraphChanges.from_json(stored)
     try:
-        changes, is_final = _work_out(ledger, drift, table, until)
+        changes, is_final = _work_out(stat_cache, drift, table, until)
     except TooLarge:
         if time.monotonic() < until:  # or else it was only slow
             cache.save(slot, key, _TOO_LARGE)
@@ -64,15 +64,17 @@ def _slot(repo: Repo, engine_name: str) -> str:
     return slot_of(repo, engine_name, "graph changes")
 
 
-def _drift(ledger: Ledger, freshness: Freshness, being_indexed: dict[str, Difference]) -> Drift:
-    known = ledger.all_differences()
+def _drift(
+    stat_cache: StatCache, freshness: Freshness, being_indexed: dict[str, Difference]
+) -> Drift:
+    known = stat_cache.all_differences()
     drift = Drift({}, [], [], {})
-    reasons = dict(freshness.doubts)
+    reasons = dict(freshness.unverified_files)
     for path in (*freshness.drifting, *freshness.unseen):
         if reasons.get(path, run_record.MOVED) != run_record.MOVED:
             drift.unsound.append(path)
             continue
-        on_disk = ledger.digest_on_disk(path)
+        on_disk = stat_cache.digest_on_disk(path)
         drift.differences[path] = known.get(path, (on_disk, on_disk))
         if path in reasons:
             drift.unverified.append(path)
@@ -84,7 +86,7 @@ def _drift(ledger: Ledger, freshness: Freshness, being_indexed: dict[str, Differ
 
 
 def _work_out(
-    ledger: Ledger, drift: Drift, table: SymbolTable | None, until: float
+    stat_cache: StatCache, drift: Drift, table: SymbolTable | None, until: float
 ) -> tuple[GraphChanges, bool]:
     """The changes, and whether another try would find the same."""
     # A call that finds the result in the cache is spared the import of the whole resolver.
@@ -93,8 +95,8 @@ def _work_out(
     from gitnexus_kit.symbols.outlines import Outliner
 
     indexed = IndexedGraph(table)
-    with Outliner(ledger.repo, until) as outliner:
-        change_set = versions.change_set(ledger, outliner, drift.differences)
+    with Outliner(stat_cache.repo, until) as outliner:
+        change_set = versions.change_set(stat_cache, outliner, drift.differences)
         lost = {path for path, why in change_set.not_compared.items() if why.is_text_lost}
         unverified = {*drift.unverified, *lost, *join.unread_by_engine(change_set, indexed)}
         if table and unverified:  # the table stands in for their earlier version
@@ -102,10 +104,10 @@ def _work_out(
             for path in unverified:
                 _, on_disk = differences[path]
                 differences[path] = (on_disk, on_disk)
-            change_set = versions.change_set(ledger, outliner, differences)
+            change_set = versions.change_set(stat_cache, outliner, differences)
         changes = join.graph_changes(change_set, indexed, unverified)
         if drift.being_indexed:
-            newer = versions.change_set(ledger, outliner, drift.being_indexed)
+            newer = versions.change_set(stat_cache, outliner, drift.being_indexed)
             changes = changes.joined(join.graph_changes(newer, indexed, trusts_index=False))
     not_compared = [*drift.unsound, *([] if table else drift.unverified)]
     changes.not_compared.update(dict.fromkeys(not_compared, _WRONG_ELSEWHERE))

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from gitnexus_kit import deadline, engines
 from gitnexus_kit.engines.base import Engine
 from gitnexus_kit.freshness import drift, run_record
-from gitnexus_kit.freshness.ledger import DamagedLedger, Difference, Ledger
+from gitnexus_kit.freshness.stat_cache import DamagedStatCache, Difference, StatCache
 from gitnexus_kit.git.repo import Repo
 from gitnexus_kit.model import Freshness, KitError
 from gitnexus_kit.settings import Settings
@@ -24,7 +24,7 @@ _TOO_SLOW = "checking this tree takes longer than a call may wait; it goes on in
 
 class Inspection(NamedTuple):
     freshness: Freshness
-    ledger: Ledger | None = None  # None if the check failed
+    stat_cache: StatCache | None = None  # None if the check failed
     out_of_time: bool = False
     # Only for the index as it was before the latest refresh:
     table: SymbolTable | None = None
@@ -32,7 +32,7 @@ class Inspection(NamedTuple):
 
     @property
     def flows_lag(self) -> bool:
-        return bool(self.ledger and self.ledger.info.flows_lag)
+        return bool(self.stat_cache and self.stat_cache.info.flows_lag)
 
 
 class GuardedIndex:
@@ -51,45 +51,45 @@ class GuardedIndex:
             return self.unknown(self.repo.distrust)
         try:
             if within is None:
-                ledger, found = self._compare(None)
+                stat_cache, found = self._compare(None)
             else:
                 limit = time_limit(self.settings, within)
                 until = time.monotonic() + limit - _GRACE_SECONDS
-                ledger, found = deadline.within(limit, lambda: self._compare(until))
+                stat_cache, found = deadline.within(limit, lambda: self._compare(until))
         except deadline.OutOfTime:
             return self.unknown(_TOO_SLOW)._replace(out_of_time=True)
-        except (OSError, KitError, DamagedLedger) as error:
+        except (OSError, KitError, DamagedStatCache) as error:
             return self.unknown(shortened(str(error) or repr(error), 500))
-        lifted = _grant(asked_from) or _grant(self.repo) or self._failure(found, ledger)
+        lifted = _grant(asked_from) or _grant(self.repo) or self._failure(found, stat_cache)
         if unchecked and found.state == "fresh":
             found = found._replace(state="unknown", cause=unchecked)
-        return Inspection(freshness=_with_phase(found, lifted), ledger=ledger)
+        return Inspection(freshness=_with_phase(found, lifted), stat_cache=stat_cache)
 
     def unknown(self, cause: str) -> Inspection:
         found = drift.blank(self.repo, self.name)._replace(state="unknown", cause=cause)
         return Inspection(freshness=_with_phase(found, ""))
 
-    def ledger(self, until: float | None = None, always_survey: bool = False) -> Ledger:
+    def stat_cache(self, until: float | None = None, always_scan: bool = False) -> StatCache:
         """Brought up to date. The tree is skipped if there is nothing to compare it to."""
-        ledger = self._empty_ledger()
-        valid = ledger.load()
-        if valid and not (ledger.has_digests or always_survey):
-            return ledger
-        moved = stats.moved_folders(self.repo.root, ledger.folders) if valid else []
+        stat_cache = self._empty_stat_cache()
+        valid = stat_cache.load()
+        if valid and not (stat_cache.has_digests or always_scan):
+            return stat_cache
+        moved = stats.moved_folders(self.repo.root, stat_cache.folders) if valid else []
         if valid and not moved:
-            return ledger
+            return stat_cache
 
         from gitnexus_kit.freshness.tree_scan import TreeScan  # a warm call lists no folder
 
         try:
             if valid:
-                TreeScan(ledger, until).revisit(moved)
+                TreeScan(stat_cache, until).revisit(moved)
             else:
-                TreeScan(ledger, until).rebuild(always_survey)
-        except DamagedLedger:
-            ledger = self._empty_ledger()
-            TreeScan(ledger, until).rebuild(always_survey)
-        return ledger
+                TreeScan(stat_cache, until).rebuild(always_scan)
+        except DamagedStatCache:
+            stat_cache = self._empty_stat_cache()
+            TreeScan(stat_cache, until).rebuild(always_scan)
+        return stat_cache
 
     def lags_head(self, freshness: Freshness) -> bool:
         """Whether the engine refuses some calls, although its index has the right content."""
@@ -103,8 +103,10 @@ class GuardedIndex:
         return lags or self.has_unknown_history(inspection)
 
     def has_unknown_history(self, inspection: Inspection) -> bool:
-        ledger = inspection.ledger
-        return bool(ledger and ledger.has_digests and not self.last_run().knows_history(ledger))
+        stat_cache = inspection.stat_cache
+        return bool(
+            stat_cache and stat_cache.has_digests and not self.last_run().knows_history(stat_cache)
+        )
 
     def last_run(self) -> run_record.RunRecord:
         return run_record.load(self.repo, self.name)
@@ -112,21 +114,23 @@ class GuardedIndex:
     def history(self) -> history.History:
         return history.load(self.repo, self.name)
 
-    def _empty_ledger(self) -> Ledger:
-        return Ledger(self.repo, self.engine, self.settings.source_kinds(self.name))
+    def _empty_stat_cache(self) -> StatCache:
+        return StatCache(self.repo, self.engine, self.settings.source_kinds(self.name))
 
-    def _compare(self, until: float | None) -> tuple[Ledger, Freshness]:
+    def _compare(self, until: float | None) -> tuple[StatCache, Freshness]:
         try:
-            return (ledger := self.ledger(until)), drift.of(ledger)
-        except DamagedLedger:
-            self._empty_ledger().discard()
-            return (ledger := self.ledger(until)), drift.of(ledger)
+            return (stat_cache := self.stat_cache(until)), drift.of(stat_cache)
+        except DamagedStatCache:
+            self._empty_stat_cache().discard()
+            return (stat_cache := self.stat_cache(until)), drift.of(stat_cache)
 
-    def _failure(self, found: Freshness, ledger: Ledger) -> str:
+    def _failure(self, found: Freshness, stat_cache: StatCache) -> str:
         if found.state == "fresh":
             return ""
         past = self.history()
-        good_index_since = ledger.info.state == "ready" and ledger.info.stamp != past.failed_stamp
+        good_index_since = (
+            stat_cache.info.state == "ready" and stat_cache.info.stamp != past.failed_stamp
+        )
         if not past.error or good_index_since:
             return ""
         return f"the last refresh failed ({quote(past.error)})"

@@ -11,7 +11,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from gitnexus_kit.freshness import resolution
-from gitnexus_kit.freshness.ledger import Ledger
+from gitnexus_kit.freshness.stat_cache import StatCache
 from gitnexus_kit.git.repo import Repo
 from gitnexus_kit.state import files, layout, migration, records
 
@@ -36,21 +36,21 @@ class RunRecord(NamedTuple):
     signatures_before_run: dict[str, Sequence[int] | None] | None = None
     damage: str = ""  # why nothing is known; a rebuild ends that
 
-    def begun(self, ledger: Ledger) -> RunRecord:
+    def begun(self, stat_cache: StatCache) -> RunRecord:
         record = self
-        if ledger.has_digests:
-            resolved = self.resolution_of(ledger)
+        if stat_cache.has_digests:
+            resolved = self.resolution_of(stat_cache)
             record = self._replace(
-                import_settings=self._import_settings_of(ledger), resolution=resolved
+                import_settings=self._import_settings_of(stat_cache), resolution=resolved
             )
         return record._replace(
-            edited_during_run=self.edited_in(ledger),
-            stamp_before_run=ledger.info.stamp,
-            signatures_before_run=dict(ledger.signatures()),
+            edited_during_run=self.edited_in(stat_cache),
+            stamp_before_run=stat_cache.info.stamp,
+            signatures_before_run=dict(stat_cache.signatures()),
         )
 
-    def rebuilt(self, ledger: Ledger) -> RunRecord:
-        stamp = ledger.info.stamp
+    def rebuilt(self, stat_cache: StatCache) -> RunRecord:
+        stamp = stat_cache.info.stamp
         return self._replace(
             edited_during_run={}, damage="", rebuilt_stamp=stamp, whole_stamp=stamp
         )
@@ -65,46 +65,50 @@ class RunRecord(NamedTuple):
             edited_during_run=edited, rewritten={**(self.rewritten or {}), **rewritten}
         )
 
-    def resolved(self, ledger: Ledger, before: dict[str, str], now: dict[str, str]) -> RunRecord:
+    def resolved(
+        self, stat_cache: StatCache, before: dict[str, str], now: dict[str, str]
+    ) -> RunRecord:
         # The earlier digests win: a file that changed during the run was not resolved by it.
         settings = {path: before.get(path, digest) for path, digest in now.items()}
-        return self._replace(import_settings=ledger.import_settings, resolution=settings)
+        return self._replace(import_settings=stat_cache.import_settings, resolution=settings)
 
     def has_watched(self, stamp: str) -> bool:
         """Whether the kit compared the files before and after the run that left this index."""
         return stamp in (self.watched_stamp, self.rebuilt_stamp)
 
-    def knows_history(self, ledger: Ledger) -> bool:
+    def knows_history(self, stat_cache: StatCache) -> bool:
         """If not, incremental runs that the kit never saw may have left wrong edges."""
-        return ledger.provenance.is_history_known or ledger.info.stamp == self.rebuilt_stamp
+        return stat_cache.provenance.is_history_known or stat_cache.info.stamp == self.rebuilt_stamp
 
-    def resolution_of(self, ledger: Ledger) -> dict[str, str]:
+    def resolution_of(self, stat_cache: StatCache) -> dict[str, str]:
         """The settings with which the index's imports were resolved."""
-        if self.resolution is not None and self.has_watched(ledger.info.stamp):
+        if self.resolution is not None and self.has_watched(stat_cache.info.stamp):
             return self.resolution
-        return ledger.provenance.resolution or {}
+        return stat_cache.provenance.resolution or {}
 
-    def offered_all(self, ledger: Ledger, apart_from: set[str]) -> RunRecord:
+    def offered_all(self, stat_cache: StatCache, apart_from: set[str]) -> RunRecord:
         """What is absent was skipped, unless it is so much that the engine must have failed."""
         absent = {}
-        for path, (indexed, on_disk) in ledger.all_differences().items():
+        for path, (indexed, on_disk) in stat_cache.all_differences().items():
             if indexed is None and on_disk and path not in apart_from:
                 absent[path] = on_disk
-        taken = sum(len(ledger.indexed_in(folder)) for folder in ledger.folders)
+        taken = sum(len(stat_cache.indexed_in(folder)) for folder in stat_cache.folders)
         is_credible = taken and len(absent) <= max(taken, _FEW_FILES)
         return self._replace(skipped_by_engine=absent if is_credible else {})
 
-    def ended(self, ledger: Ledger) -> RunRecord:
-        if not ledger.has_digests:  # a half-written index: the next run makes the comparison
+    def ended(self, stat_cache: StatCache) -> RunRecord:
+        if not stat_cache.has_digests:  # a half-written index: the next run makes the comparison
             return self
-        return self._replace(edited_during_run=self.edited_in(ledger), signatures_before_run=None)
+        return self._replace(
+            edited_during_run=self.edited_in(stat_cache), signatures_before_run=None
+        )
 
-    def moved_during_run(self, ledger: Ledger) -> set[str]:
+    def moved_during_run(self, stat_cache: StatCache) -> set[str]:
         """The files that changed, came or went since the unchecked run began."""
         before = self.signatures_before_run
         if before is None:
             return set()
-        now = dict(ledger.signatures())
+        now = dict(stat_cache.signatures())
         moved = before.keys() - now.keys()
         for path, signature in now.items():
             earlier = before.get(path)
@@ -112,48 +116,52 @@ class RunRecord(NamedTuple):
                 moved.add(path)
         return moved
 
-    def edited_in(self, ledger: Ledger) -> dict[str, str]:
+    def edited_in(self, stat_cache: StatCache) -> dict[str, str]:
         """The files that the index may hold wrongly, with their indexed digests."""
-        if not ledger.has_digests:
+        if not stat_cache.has_digests:
             return self.edited_during_run
         edited = {}
         for path, digest in self.edited_during_run.items():
-            if (ledger.indexed_digest(path) or "") == digest:
+            if (stat_cache.indexed_digest(path) or "") == digest:
                 edited[path] = digest
-        if not self.has_watched(ledger.info.stamp):
-            edited.update(ledger.provenance.edited_during_run)
-        if ledger.info.stamp != self.stamp_before_run:
-            for path in self.moved_during_run(ledger):
+        if not self.has_watched(stat_cache.info.stamp):
+            edited.update(stat_cache.provenance.edited_during_run)
+        if stat_cache.info.stamp != self.stamp_before_run:
+            for path in self.moved_during_run(stat_cache):
                 # A file that was parsed and then deleted leaves symbols, and no digest.
-                digest = ledger.indexed_digest(path) or ""
-                if digest or not os.path.lexists(ledger.repo.path(path)):
+                digest = stat_cache.indexed_digest(path) or ""
+                if digest or not os.path.lexists(stat_cache.repo.path(path)):
                     edited[path] = digest
         return edited
 
-    def unresolved(self, ledger: Ledger) -> set[str]:
+    def unresolved(self, stat_cache: StatCache) -> set[str]:
         """Files that decide where imports lead, and have changed since all were resolved."""
-        changed = resolution.changed_since(ledger, self.resolution_of(ledger))
-        differing = self._import_settings_of(ledger).items() ^ ledger.import_settings.items()
+        changed = resolution.changed_since(stat_cache, self.resolution_of(stat_cache))
+        differing = (
+            self._import_settings_of(stat_cache).items() ^ stat_cache.import_settings.items()
+        )
         return changed | {path for path, _ in differing}
 
-    def _import_settings_of(self, ledger: Ledger) -> dict[str, str]:
+    def _import_settings_of(self, stat_cache: StatCache) -> dict[str, str]:
         # With a lineage, `baseline` can tell whether a run of someone else's was a full one.
-        is_left_to_baseline = ledger.info.lineage and not self.has_watched(ledger.info.stamp)
+        is_left_to_baseline = stat_cache.info.lineage and not self.has_watched(
+            stat_cache.info.stamp
+        )
         if self.import_settings is None or is_left_to_baseline:
-            return ledger.import_settings
+            return stat_cache.import_settings
         return self.import_settings
 
-    def unsound(self, ledger: Ledger) -> dict[str, str]:
+    def unsound(self, stat_cache: StatCache) -> dict[str, str]:
         """What an incremental run took in although it cannot get that right, with reasons."""
-        return {} if ledger.info.stamp == self.rebuilt_stamp else ledger.provenance.unsound
+        return {} if stat_cache.info.stamp == self.rebuilt_stamp else stat_cache.provenance.unsound
 
-    def unverified_files(self, ledger: Ledger) -> dict[str, str]:
+    def unverified_files(self, stat_cache: StatCache) -> dict[str, str]:
         """By path, words that follow the file's name in a sentence."""
         late = "and an incremental run took that in, so edges elsewhere may be wrong"
         return {
-            **dict.fromkeys(self.edited_in(ledger), MOVED),
-            **dict.fromkeys(self.unresolved(ledger), "now shapes the graph otherwise"),
-            **{path: f"{why}, {late}" for path, why in self.unsound(ledger).items()},
+            **dict.fromkeys(self.edited_in(stat_cache), MOVED),
+            **dict.fromkeys(self.unresolved(stat_cache), "now shapes the graph otherwise"),
+            **{path: f"{why}, {late}" for path, why in self.unsound(stat_cache).items()},
         }
 
     def save(self, repo: Repo, engine: str) -> None:

@@ -85,14 +85,14 @@ def _same_content(
     context: HookContext, index: GuardedIndex, inspection: Inspection
 ) -> Verdict | None:
     """Overrules an engine that calls its index stale, if the commit is all that differs."""
-    freshness, ledger = inspection.freshness, inspection.ledger
-    if not ledger or freshness.state != "fresh" or freshness.unseen:
+    freshness, stat_cache = inspection.freshness, inspection.stat_cache
+    if not stat_cache or freshness.state != "fresh" or freshness.unseen:
         return None
     # With the same commit, the engine spoke of an index that a refresh has just replaced.
     if freshness.evidence != "content" or freshness.head_commit == freshness.indexed_commit:
         return None
     fact = ("same-content", freshness.root, freshness.head_commit)
-    if context.conversation.has(*fact) or documents.all_changes(ledger):
+    if context.conversation.has(*fact) or documents.all_changes(stat_cache):
         return None
     context.conversation.add(*fact)
     message = messages.same_content(index.engine.title)
@@ -130,14 +130,14 @@ def _stale_parts(call: GraphCall, answer: str, freshness: Freshness) -> Verdict 
 
 
 def _stale_documents(call: GraphCall, answer: str, inspection: Inspection) -> Verdict | None:
-    ledger = inspection.ledger
-    if not (ledger and ledger.has_digests):
+    stat_cache = inspection.stat_cache
+    if not (stat_cache and stat_cache.has_digests):
         return None
     if documents.are_asked_about(call):
-        paths = documents.all_changes(ledger)
+        paths = documents.all_changes(stat_cache)
     elif documents.may_be_named_in(answer):
-        relative = answer.replace(f"{ledger.repo.root}/", "")
-        paths = documents.changes_among(ledger, lambda path: _mentions(relative, path))
+        relative = answer.replace(f"{stat_cache.repo.root}/", "")
+        paths = documents.changes_among(stat_cache, lambda path: _mentions(relative, path))
     else:
         return None
     return _marked(messages.stale_documents(paths)) if paths else None

@@ -12,7 +12,7 @@ from gitnexus_kit.analysis.current_graph import CurrentGraph
 from gitnexus_kit.analysis.indexed_graph import IndexedGraph, TooLarge
 from gitnexus_kit.freshness import graph_drift
 from gitnexus_kit.freshness.index import GuardedIndex, Inspection
-from gitnexus_kit.freshness.ledger import Ledger
+from gitnexus_kit.freshness.stat_cache import StatCache
 from gitnexus_kit.model import GraphCall, KitError
 from gitnexus_kit.state import events, why
 from gitnexus_kit.symbols import table as symbol_table
@@ -25,13 +25,13 @@ def assessment(
     call: GraphCall, index: GuardedIndex, inspection: Inspection, seconds: float
 ) -> Assessment:
     """Never raises: whatever goes wrong, the rules for whole files are left."""
-    ledger = inspection.ledger
-    if not (ledger and ledger.has_digests):
+    stat_cache = inspection.stat_cache
+    if not (stat_cache and stat_cache.has_digests):
         why.note("assess", "the index has no digests to compare with")
         return UNKNOWN
     until = time.monotonic() + seconds * _PARSER_SHARE
     try:
-        return deadline.within(seconds, lambda: _assess(call, index, inspection, ledger, until))
+        return deadline.within(seconds, lambda: _assess(call, index, inspection, stat_cache, until))
     except (deadline.OutOfTime, TooLarge, OSError, KitError) as error:
         why.note("assess", f"gave up: {error!r}")
     except Exception as error:
@@ -42,8 +42,8 @@ def assessment(
 
 def take_table(index: GuardedIndex, inspection: Inspection, seconds: float) -> None:
     """For an index that was built without the kit. It is read once, which takes a moment."""
-    ledger = inspection.ledger
-    if not ledger or not symbol_table.is_due(index.repo, index.name, ledger.info.stamp):
+    stat_cache = inspection.stat_cache
+    if not stat_cache or not symbol_table.is_due(index.repo, index.name, stat_cache.info.stamp):
         return
 
     # These start the engine, which hardly any call needs.
@@ -53,7 +53,7 @@ def take_table(index: GuardedIndex, inspection: Inspection, seconds: float) -> N
     try:
         deadline.within(seconds, lambda: symbols.take(index, RefreshLog(index)))
     except deadline.OutOfTime:
-        symbol_table.note_failure(index.repo, index.name, ledger.info.stamp)
+        symbol_table.note_failure(index.repo, index.name, stat_cache.info.stamp)
 
 
 def with_relative_files(call: GraphCall, root: str) -> GraphCall:
@@ -71,10 +71,18 @@ def relative(given: str, root: str) -> str:
 
 
 def _assess(
-    call: GraphCall, index: GuardedIndex, inspection: Inspection, ledger: Ledger, until: float
+    call: GraphCall,
+    index: GuardedIndex,
+    inspection: Inspection,
+    stat_cache: StatCache,
+    until: float,
 ) -> Assessment:
-    table = inspection.table or symbol_table.open_table(index.repo, index.name, ledger.info.stamp)
-    changes = graph_drift.of(ledger, inspection.freshness, table, until, inspection.being_indexed)
+    table = inspection.table or symbol_table.open_table(
+        index.repo, index.name, stat_cache.info.stamp
+    )
+    changes = graph_drift.of(
+        stat_cache, inspection.freshness, table, until, inspection.being_indexed
+    )
     why.note("changes", changes)
     result = assess(
         with_relative_files(call, index.repo.root),

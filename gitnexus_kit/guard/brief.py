@@ -28,7 +28,7 @@ def give(context: HookContext) -> list[Verdict]:
             freshness=inspection.freshness,
             refresh=stage,
             running_seconds=seconds,
-            search_gap=inspection.ledger.info.search_gap if inspection.ledger else "",
+            search_gap=inspection.stat_cache.info.search_gap if inspection.stat_cache else "",
             last_refresh_seconds=index.history().seconds,
             program=resources.program_for_shell(),
         )

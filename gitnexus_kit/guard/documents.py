@@ -8,7 +8,7 @@ from __future__ import annotations
 import os
 from collections.abc import Callable
 
-from gitnexus_kit.freshness.ledger import Ledger
+from gitnexus_kit.freshness.stat_cache import StatCache
 from gitnexus_kit.git import commands
 from gitnexus_kit.model import GraphCall
 from gitnexus_kit.settings.values import kind_of
@@ -27,38 +27,38 @@ def are_asked_about(call: GraphCall) -> bool:
     return call.shape == "paths" and "Section" in str(call.arguments)
 
 
-def changes_among(ledger: Ledger, is_wanted: Callable[[str], bool]) -> list[str]:
+def changes_among(stat_cache: StatCache, is_wanted: Callable[[str], bool]) -> list[str]:
     """The wanted documents that are changed or gone. No others are read."""
-    wanted = {path: digest for path, digest in _indexed(ledger).items() if is_wanted(path)}
-    return sorted(ledger.differing(wanted))
+    wanted = {path: digest for path, digest in _indexed(stat_cache).items() if is_wanted(path)}
+    return sorted(stat_cache.differing(wanted))
 
 
-def all_changes(ledger: Ledger) -> list[str]:
+def all_changes(stat_cache: StatCache) -> list[str]:
     """The documents that are changed, gone or new."""
-    indexed = _indexed(ledger)
-    changes = ledger.differing(indexed)
-    listing = commands.run(ledger.repo.root, "ls-files", "-z", "-co", "--exclude-standard")
-    coverage = ledger.engine.coverage(ledger.repo)
+    indexed = _indexed(stat_cache)
+    changes = stat_cache.differing(indexed)
+    listing = commands.run(stat_cache.repo.root, "ls-files", "-z", "-co", "--exclude-standard")
+    coverage = stat_cache.engine.coverage(stat_cache.repo)
     for path in commands.fields(listing):
-        if path in indexed or not _is_document(ledger, path):
+        if path in indexed or not _is_document(stat_cache, path):
             continue
         folders = [path[:at] for at, char in enumerate(path) if char == "/"]
         is_covered = all(map(coverage.enters, folders)) and coverage.takes(path)
-        if is_covered and _fits_index(ledger, path):
+        if is_covered and _fits_index(stat_cache, path):
             changes.append(path)
     return sorted(changes)
 
 
-def _indexed(ledger: Ledger) -> dict[str, str]:
-    digests = ledger.engine.read_index(ledger.repo)[1] or {}
-    return {path: digest for path, digest in digests.items() if _is_document(ledger, path)}
+def _indexed(stat_cache: StatCache) -> dict[str, str]:
+    digests = stat_cache.engine.read_index(stat_cache.repo)[1] or {}
+    return {path: digest for path, digest in digests.items() if _is_document(stat_cache, path)}
 
 
-def _is_document(ledger: Ledger, path: str) -> bool:
+def _is_document(stat_cache: StatCache, path: str) -> bool:
     kind = kind_of(path)
-    return kind in _KINDS and kind not in ledger.kinds and not path.startswith(_OWN_FILES)
+    return kind in _KINDS and kind not in stat_cache.kinds and not path.startswith(_OWN_FILES)
 
 
-def _fits_index(ledger: Ledger, path: str) -> bool:
-    file, limit = ledger.repo.path(path), ledger.info.max_file_bytes
+def _fits_index(stat_cache: StatCache, path: str) -> bool:
+    file, limit = stat_cache.repo.path(path), stat_cache.info.max_file_bytes
     return os.path.isfile(file) and (limit is None or os.path.getsize(file) <= limit)

@@ -6,15 +6,15 @@ import time
 
 from gitnexus_kit import deadline, engines
 from gitnexus_kit.freshness.index import GuardedIndex, Inspection
-from gitnexus_kit.freshness.ledger import Ledger
+from gitnexus_kit.freshness.stat_cache import StatCache
 from gitnexus_kit.state import files, layout
 
 _CALL_LATENCY_SECONDS = 5  # between a hook's pass and the server's look at the index
 
 
-def old_graph_seconds(index: GuardedIndex, ledger: Ledger) -> float:
+def old_graph_seconds(index: GuardedIndex, stat_cache: StatCache) -> float:
     """A server that looked at the index just before a refresh ended is slow to look again."""
-    window, written_at = engines.calls_of(index.name).reload_seconds, ledger.info.written_at
+    window, written_at = engines.calls_of(index.name).reload_seconds, stat_cache.info.written_at
     left = written_at + window - time.time()
     if not 0 < left <= window:
         return 0
@@ -24,11 +24,11 @@ def old_graph_seconds(index: GuardedIndex, ledger: Ledger) -> float:
 
 def earlier_index(index: GuardedIndex, now: Inspection, seconds: float) -> Inspection | None:
     """The index before the kit's refresh, while that one writes or the server has not noticed."""
-    ledger = now.ledger
-    if ledger is None or now.freshness.phase == "classical_fallback":
+    stat_cache = now.stat_cache
+    if stat_cache is None or now.freshness.phase == "classical_fallback":
         return None
     is_running = files.is_locked(layout.RUN_LOCK.of(index.repo, index.name))
-    if not is_running and not (now.freshness.drifting and old_graph_seconds(index, ledger)):
+    if not is_running and not (now.freshness.drifting and old_graph_seconds(index, stat_cache)):
         return None
 
     from gitnexus_kit.freshness import before_run  # few calls come during a refresh
@@ -37,7 +37,7 @@ def earlier_index(index: GuardedIndex, now: Inspection, seconds: float) -> Inspe
         earlier = before_run.inspect(index, time.monotonic() + seconds)
     except deadline.OutOfTime:
         return None
-    if not (earlier and earlier.ledger):
+    if not (earlier and earlier.stat_cache):
         return None
-    is_untouched = now.freshness.drifting and earlier.ledger.info.stamp == ledger.info.stamp
+    is_untouched = now.freshness.drifting and earlier.stat_cache.info.stamp == stat_cache.info.stamp
     return None if is_untouched else earlier

@@ -142,7 +142,7 @@ def _with_assessment(findings: Findings, seconds: float) -> Findings:
 
 def _touched_by_words(findings: Findings, limit: float) -> tuple[str, ...]:
     """For the drifting files that the assessment does not speak for, and for a rewriting tool."""
-    call, facts, ledger = findings.call, findings.facts, findings.inspection.ledger
+    call, facts, stat_cache = findings.call, findings.facts, findings.inspection.stat_cache
     freshness = facts.unexplained or facts.freshness
     if call.writes:  # a file that the engine does not see is left out of its rewriting
         freshness = freshness._replace(added=(*freshness.added, *freshness.unseen))
@@ -150,7 +150,7 @@ def _touched_by_words(findings: Findings, limit: float) -> tuple[str, ...]:
     matters = policy.target_matters(call, findings.guarded.settings, len(freshness.drifting))
     if is_blocked_anyway or not matters:
         return ()
-    if call.subject_unknown or not ledger:
+    if call.subject_unknown or not stat_cache:
         return freshness.drifting
 
     from gitnexus_kit.freshness import changed_words
@@ -158,6 +158,6 @@ def _touched_by_words(findings: Findings, limit: float) -> tuple[str, ...]:
 
     asked = assessing.with_relative_files(call, freshness.root)
     try:
-        return deadline.within(limit, lambda: changed_words.touched(asked, freshness, ledger))
+        return deadline.within(limit, lambda: changed_words.touched(asked, freshness, stat_cache))
     except deadline.OutOfTime:
         return freshness.drifting  # none of them was ruled out

@@ -27,12 +27,12 @@ def warning(findings: Findings) -> Verdict | None:
             f"steps, flows or members. To renew them: {resources.program_for_shell()} refresh",
         )
         return Verdict(action="warn", rule=FLOWS_RULE, message=message)
-    ledger = findings.inspection.ledger
-    if ledger and ledger.info.outdated_extractions:
+    stat_cache = findings.inspection.stat_cache
+    if stat_cache and stat_cache.info.outdated_extractions:
         message = messages.signed(
             EXTRACTION_RULE,
-            f"What a model extracted from {name_some(ledger.info.outdated_extractions)} is from "
-            "an earlier version. Read the files where the answer cites them. "
+            f"What a model extracted from {name_some(stat_cache.info.outdated_extractions)} is "
+            "from an earlier version. Read the files where the answer cites them. "
             "`/graphify --update` renews that part; a refresh does not.",
         )
         return Verdict(action="warn", rule=EXTRACTION_RULE, message=message)

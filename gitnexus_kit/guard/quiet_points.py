@@ -36,8 +36,8 @@ def _lacks_symbol_table(context: HookContext, inspection: Inspection) -> bool:
     gated = mode_of(context.settings).corrects or any(
         level != "off" for level in context.settings.gates.values()
     )
-    ledger = inspection.ledger
-    if not ledger or not (gated or os.path.isdir(context.repo.path(".gitnexus-kit/notes"))):
+    stat_cache = inspection.stat_cache
+    if not stat_cache or not (gated or os.path.isdir(context.repo.path(".gitnexus-kit/notes"))):
         return False
 
-    return symbol_table.is_due(context.repo, ledger.engine.name, ledger.info.stamp)
+    return symbol_table.is_due(context.repo, stat_cache.engine.name, stat_cache.info.stamp)

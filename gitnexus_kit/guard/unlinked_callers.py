@@ -43,7 +43,7 @@ def hint(call: GraphCall, index: GuardedIndex, assessment: Assessment | None) ->
 def _call_sites(index: GuardedIndex, call: GraphCall, seconds: float) -> list[CallSite]:
     """The first in each file, the sure ones first."""
     with Outliner(index.repo, time.monotonic() + seconds) as outliner:
-        project = versions.on_disk(index.ledger(), outliner)
+        project = versions.on_disk(index.stat_cache(), outliner)
         symbols = _named(project, call.targets[-1], call.files)
         uses = Uses(Resolver(project), symbols, _MOST_PARSED)
     sites: dict[str, CallSite] = {}

@@ -52,19 +52,19 @@ class Callers:
         self.left_out: list[str] = []
         self._branch = branch
         inspection = index.inspect()
-        ledger, freshness = inspection.ledger, inspection.freshness
+        stat_cache, freshness = inspection.stat_cache, inspection.freshness
         table, changes = None, _NO_CHANGES
-        if ledger and ledger.has_digests:
-            table = symbol_table.open_table(index.repo, index.name, ledger.info.stamp)
+        if stat_cache and stat_cache.has_digests:
+            table = symbol_table.open_table(index.repo, index.name, stat_cache.info.stamp)
         self.has_graph = table is not None
-        if not (ledger and table):
+        if not (stat_cache and table):
             cause = describe(freshness) if freshness.cause else "The graph could not be read."
             self.left_out.append(
                 f"{cause} Only direct callers are given; run `gitnexus-kit refresh`"
             )
         else:
             try:
-                changes = graph_drift.of(ledger, freshness, table, until)
+                changes = graph_drift.of(stat_cache, freshness, table, until)
             except TooLarge:
                 self.left_out.append(
                     "The index is too far behind to correct, so indirect callers are as indexed"

@@ -27,7 +27,7 @@ class Denied(KitError):
     """A store that may not be listed says this of a file that it lacks, too."""
 
 
-class Store:
+class TeamStore:
     def __init__(self, address: str, root: str) -> None:
         """A folder that is not absolute is relative to `root`."""
         if not address:

@@ -97,7 +97,7 @@ def restore(wanted: Wanted, path: str, entry: Entry, started: float) -> None:
 
 def _holds_only_present_text(index: GuardedIndex, entry: Entry) -> bool:
     """Docs never drift, but the engine must not take an index of other docs for HEAD's."""
-    return not index.ledger(always_survey=True).differing(entry.other_files)
+    return not index.stat_cache(always_scan=True).differing(entry.other_files)
 
 
 def _take_over(wanted: Wanted, entry: Entry, symbols: symbol_table.Symbols | None) -> None:

@@ -60,11 +60,11 @@ def copy(index: GuardedIndex, folder: str) -> Entry:
         vectors=wanted.info.vectors or 0,
         graph_only=past.graph_only,
         is_whole=run.whole_stamp == wanted.info.stamp,
-        is_history_known=run.knows_history(index.ledger()),
+        is_history_known=run.knows_history(index.stat_cache()),
         seconds=past.seconds,
         other_files=dict(sorted(digests.items() - wanted.tree.items())),
         skipped_by_engine=run.skipped_by_engine,
-        import_settings=index.ledger().import_settings,
+        import_settings=index.stat_cache().import_settings,
         resolution=engines.indexer_of(index.name).resolution_digests(repo, digests),
     )
     _require_fresh(index, wanted)
@@ -76,8 +76,8 @@ def copy(index: GuardedIndex, folder: str) -> Entry:
 
 def _require_fresh(index: GuardedIndex, wanted: Wanted) -> None:
     inspection = index.inspect()
-    ledger, freshness = inspection.ledger, inspection.freshness
-    is_same = ledger and ledger.info.stamp == wanted.info.stamp
+    stat_cache, freshness = inspection.stat_cache, inspection.freshness
+    is_same = stat_cache and stat_cache.info.stamp == wanted.info.stamp
     is_proved = freshness.state == "fresh" and freshness.evidence == "content"
     if not (is_same and is_proved) or engines.indexer_of(index.name).is_busy(index.repo):
         raise KitError("the index is not fresh; run `gitnexus-kit refresh`")

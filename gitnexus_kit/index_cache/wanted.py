@@ -34,15 +34,15 @@ class Wanted:
     @classmethod
     def of(cls, index: GuardedIndex) -> Wanted:
         repo, snapshot = index.repo, engines.snapshot_of(index.name)
-        ledger = index.ledger(always_survey=True)
-        command, unseen = commands.require(repo, index.engine, index.settings), ledger.unseen()
-        digests = {path: digest for path, digest in ledger.on_disk() if path not in unseen}
+        stat_cache = index.stat_cache(always_scan=True)
+        command, unseen = commands.require(repo, index.engine, index.settings), stat_cache.unseen()
+        digests = {path: digest for path, digest in stat_cache.on_disk() if path not in unseen}
         return cls(
             index,
-            ledger.info,
+            stat_cache.info,
             command,
             snapshot.version(command) or _asked_version(index, command),
-            snapshot.options(repo, ledger.info),
+            snapshot.options(repo, stat_cache.info),
             snapshot.embedding_model(repo),
             digests,
         )

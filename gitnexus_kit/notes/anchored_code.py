@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from gitnexus_kit.git.repo import Repo
 from gitnexus_kit.notes import paths
 from gitnexus_kit.notes.note import CACHE_KEY, Checked, Digests, Note
-from gitnexus_kit.state import cache, files, layout, stats
+from gitnexus_kit.state import file_cache, files, layout, stats
 
 if TYPE_CHECKING:  # a warm read parses no source
     from gitnexus_kit.notes.symbol_code import SymbolCode
@@ -75,7 +75,7 @@ class AnchoredCode:
     def _load(self, path: str, question: object, of_symbols: OfSymbols) -> Digests:
         repo, key = self._repo, (CACHE_KEY, self._repo.root, path, question)
         entry = layout.NOTES.of(repo, "code", files.short_key(path, question))
-        cached = cache.load(entry, key)
+        cached = file_cache.load(entry, key)
 
         try:
             if cached:
@@ -89,7 +89,7 @@ class AnchoredCode:
             watched, digests = measure(repo, path, of_symbols)
         except OSError:
             return None
-        cache.store(entry, key, (watched, digests))
+        file_cache.store(entry, key, (watched, digests))
         return digests
 
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from gitnexus_kit.git.repo import Repo
 from gitnexus_kit.notes import paths
 from gitnexus_kit.notes.note import CACHE_KEY, FOLDER, Entry, Note
-from gitnexus_kit.state import cache, layout, stats
+from gitnexus_kit.state import file_cache, layout, stats
 
 
 class Catalog(NamedTuple):
@@ -36,7 +36,7 @@ def load(repo: Repo) -> Catalog:
         problem = f"{FOLDER}: this is a link that leaves the repository"
         return Catalog(packed=[], by_path={}, problems=[problem])
     path, key = layout.NOTES.of(repo, "catalog"), (CACHE_KEY, folder)
-    cached = cache.load(path, key)
+    cached = file_cache.load(path, key)
     if cached:
         watched, fields = cached
         if not stats.moved_folders(repo.root, watched):
@@ -47,5 +47,5 @@ def load(repo: Repo) -> Catalog:
     compiler = Compiler(repo, folder)
     catalog = Catalog(**compiler.run())
     if compiler.watched:
-        cache.store(path, key, (compiler.watched, catalog._asdict()))
+        file_cache.store(path, key, (compiler.watched, catalog._asdict()))
     return catalog

@@ -12,7 +12,7 @@ from gitnexus_kit.git.repo import Repo
 from gitnexus_kit.model import KitError
 from gitnexus_kit.notes import paths
 from gitnexus_kit.notes.note import CACHE_KEY, FOLDER, MOST_BYTES, MOST_NOTES, Entry, Note
-from gitnexus_kit.state import cache, layout, stats
+from gitnexus_kit.state import file_cache, layout, stats
 
 # By file name and content: a note's fields, or what is wrong with it.
 Parsed = dict[tuple[str, bytes], dict[str, Any] | str]
@@ -36,10 +36,10 @@ class Compiler:
         """The fields of the catalog."""
         if os.path.lexists(self._repo.path(self._folder)):
             memo = layout.NOTES.of(self._repo, "parsed")
-            self._known = cache.load(memo, CACHE_KEY) or {}
+            self._known = file_cache.load(memo, CACHE_KEY) or {}
             self._read_folder("")
             if self._parsed.keys() != self._known.keys():
-                cache.store(memo, CACHE_KEY, self._parsed)
+                file_cache.store(memo, CACHE_KEY, self._parsed)
         if (extra := self._files_seen - MOST_NOTES) > 0:
             self._problems.append(f"{FOLDER}: {extra:,} over the limit of {MOST_NOTES:,} notes")
         return self._catalog_fields()

@@ -32,13 +32,13 @@ def around(
         inspection = index.inspect(settings.aside_timeout_seconds)
         state, drifting = inspection.freshness.state, set(inspection.freshness.drifting)
         fresh = [path for path in sources if path not in drifting]
-        if inspection.ledger is None:
+        if inspection.stat_cache is None:
             cause = "the code graph could not be checked"
         elif state in ("missing", "incomplete"):
             cause = f"the code graph is {state}"
         elif not fresh:
             cause = f"the code graph is behind {name_some(sources, 2)}"
-        elif table := symbol_table.open_table(repo, index.name, inspection.ledger.info.stamp):
+        elif table := symbol_table.open_table(repo, index.name, inspection.stat_cache.info.stamp):
             near = [m for path in fresh for m in _near(repo, table, catalog, path, drifting)]
             # A drifting file may have gained a link that the graph does not know.
             noted = [path for path in drifting if path in catalog.by_path and path not in edited]

@@ -77,7 +77,7 @@ def refreshes_behind(settings: Settings, facts: Facts) -> bool:
     """Whether to start a refresh that no call waits for."""
     freshness, threshold = facts.freshness, settings.drift_refresh_threshold
     is_much = freshness.state == "behind" or 0 < threshold <= len(freshness.drifting)
-    is_due = freshness.doubts or (mode_of(settings).corrects and is_much)
+    is_due = freshness.unverified_files or (mode_of(settings).corrects and is_much)
     return bool(is_due) and not freshness.fallback
 
 

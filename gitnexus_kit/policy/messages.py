@@ -61,7 +61,9 @@ def describe(freshness: Freshness) -> str:
         return f"The code graph matches {scope}."
     drifting = freshness.drifting
     behind = f"The code graph is behind {count(len(drifting), 'file')}: {name_some(drifting)}."
-    return " ".join([behind, *(f"{quote(path)} {why}." for path, why in freshness.doubts[:1])])
+    return " ".join(
+        [behind, *(f"{quote(path)} {why}." for path, why in freshness.unverified_files[:1])]
+    )
 
 
 def activity(facts: Facts) -> str:
@@ -196,7 +198,7 @@ def _harm(call: GraphCall, facts: Facts) -> str:
             f"{summary} The line does not spell out what `{quote(call.tool)}` asks about, "
             "so those changes may bear on it."
         )
-    if facts.touched and set(facts.touched) <= dict(facts.freshness.doubts).keys():
+    if facts.touched and set(facts.touched) <= dict(facts.freshness.unverified_files).keys():
         return f"{summary} So `{quote(call.tool)}` may be answered wrongly."
     if facts.freshness.state in ("missing", "incomplete") and facts.refresh == "running":
         return "The code graph of this checkout is being written."

@@ -140,7 +140,7 @@ class Guard:
         """Many checks at once would slow each other past their deadline, and pass as `unknown`.
 
         A lock around the judge would be held while a call waits. So in a burst each call first
-        takes its turn at a check of its own, which spaces the calls and leaves the ledger warm.
+        takes its turn at a check of its own, which spaces the calls and leaves the stat cache warm.
         """
         is_free = self._free_entries.acquire(blocking=False)
         try:

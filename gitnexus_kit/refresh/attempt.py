@@ -13,7 +13,7 @@ from gitnexus_kit.engines.base import ANY_LINEAGE
 from gitnexus_kit.engines.indexer import RunOptions
 from gitnexus_kit.freshness import versions
 from gitnexus_kit.freshness.index import GuardedIndex
-from gitnexus_kit.freshness.ledger import Ledger
+from gitnexus_kit.freshness.stat_cache import StatCache
 from gitnexus_kit.refresh import runner, scope, symbols
 from gitnexus_kit.refresh.log import RefreshLog
 from gitnexus_kit.state import stats
@@ -35,7 +35,7 @@ class Result:
 def attempt(
     index: GuardedIndex, log: RefreshLog, command: list[str], options: RunOptions
 ) -> Result:
-    repo, before = index.repo, _steady_ledger(index)
+    repo, before = index.repo, _steady_stat_cache(index)
     vet = outputs.Watch(repo, lambda: outputs.vet(repo, index.engine, options.unattended))
     vet()  # planning writes too
     run = engines.indexer_of(index.name).plan(repo, command, before.info, options)
@@ -65,7 +65,7 @@ def attempt(
         failure = runner.RunFailed(meaning[0]) if meaning else error
         log.write(str(error))
 
-    after = index.ledger(always_survey=True)
+    after = index.stat_cache(always_scan=True)
     moved = record.moved_during_run(after)
     wrote = after.info.state == "ready" and after.info.stamp != before.info.stamp
     # Some engines write nothing when a rebuild changes nothing.
@@ -96,12 +96,14 @@ def attempt(
     return Result(run.embeds, wrote, frozenset(at_fault - moved), failure)
 
 
-def _started_over(before: Ledger, after: Ledger) -> bool:
+def _started_over(before: StatCache, after: StatCache) -> bool:
     """Whether the engine chose to make a new database, as it does after an upgrade or a crash."""
     return after.info.lineage not in ("", ANY_LINEAGE, before.info.lineage)
 
 
-def _settle_rewritten(index: GuardedIndex, log: RefreshLog, paths: set[str], after: Ledger) -> None:
+def _settle_rewritten(
+    index: GuardedIndex, log: RefreshLog, paths: set[str], after: StatCache
+) -> None:
     """The engine may have read such a file half written, which shows in its definitions."""
     symbols.take(index, log)
     table = symbol_table.open_table(index.repo, index.name, after.info.stamp)
@@ -117,12 +119,12 @@ def _settle_rewritten(index: GuardedIndex, log: RefreshLog, paths: set[str], aft
     index.last_run().settled(digests, damaged).save(index.repo, index.name)
 
 
-def _steady_ledger(index: GuardedIndex) -> Ledger:
+def _steady_stat_cache(index: GuardedIndex) -> StatCache:
     """Waits out the clock tick of files written a moment ago, which would count as moved."""
-    ledger = index.ledger(always_survey=True)
+    stat_cache = index.stat_cache(always_scan=True)
     for pause_ns in (2 * stats.TICK_NS, stats.COARSE_TICK_NS):
-        if all(signature is not None for _, signature in ledger.signatures()):
+        if all(signature is not None for _, signature in stat_cache.signatures()):
             break
         time.sleep(pause_ns / 1e9)
-        ledger = index.ledger(always_survey=True)
-    return ledger
+        stat_cache = index.stat_cache(always_scan=True)
+    return stat_cache

@@ -103,13 +103,13 @@ class _Refresh:
 
     def _link_check(self) -> Callable[[], str]:
         """Call this before an incremental run, and what it gives after it."""
-        index, ledger = self.index, self.index.ledger(always_survey=True)
-        if not (ledger.has_digests and ledger.all_differences()):
+        index, stat_cache = self.index, self.index.stat_cache(always_scan=True)
+        if not (stat_cache.has_digests and stat_cache.all_differences()):
             return lambda: ""
-        if symbol_table.is_due(index.repo, index.name, ledger.info.stamp):
+        if symbol_table.is_due(index.repo, index.name, stat_cache.info.stamp):
             symbols.take(index, self.log)
-        before = symbol_table.open_table(index.repo, index.name, ledger.info.stamp)
-        with scope.changes_to_index(index, ledger) as changes:
+        before = symbol_table.open_table(index.repo, index.name, stat_cache.info.stamp)
+        with scope.changes_to_index(index, stat_cache) as changes:
             links = link_check.Expected(before, changes) if before and changes.files else None
 
         def check() -> str:
@@ -134,7 +134,7 @@ class _Refresh:
         if freshness.state in ("missing", "incomplete"):
             return freshness.cause
         stuck = [path for path in freshness.drifting if path in result.had_the_chance]
-        if unverified := {path: why for path, why in freshness.doubts if path in stuck}:
+        if unverified := {path: why for path, why in freshness.unverified_files if path in stuck}:
             return scope.first_of(unverified)
         return f"the index still differs in {name_some(stuck)}" if stuck else ""
 
@@ -148,7 +148,7 @@ class _Refresh:
 
     def _lacks_vectors(self) -> bool:
         lacking = (
-            embeddings_state(self.index.ledger(always_survey=True).info, self.past)
+            embeddings_state(self.index.stat_cache(always_scan=True).info, self.past)
             in LACKING_VECTORS
         )
         return self.options.embeddings and lacking
@@ -170,7 +170,7 @@ class _Refresh:
                 self.past = self.past._replace(embeddings_error=str(failure))
         if result.failure:
             raise result.failure
-        if result.embedded and index.ledger(always_survey=True).info.vectors_pending:
+        if result.embedded and index.stat_cache(always_scan=True).info.vectors_pending:
             log.tell("Some embeddings could not be built; the next refresh tries them again.")
         if result.wrote:
             self.past = self.past._replace(graph_only=not result.embedded)

@@ -30,7 +30,7 @@ class Request(NamedTuple):
     embeddings: bool = True
     explicit: bool = False  # the user asked: run it despite earlier failures
     may_build: bool = False  # may build a first index
-    check_only: bool = False  # only finish the ledger
+    check_only: bool = False  # only finish the stat cache
     symbols: bool = False  # take the symbol table, even if the index is fresh
     awaited: bool = False  # a query waits for it
     git_process: int = 0  # wait until it has ended

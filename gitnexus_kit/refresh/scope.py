@@ -11,7 +11,7 @@ from gitnexus_kit.analysis import incremental
 from gitnexus_kit.analysis.change_set import ChangeSet
 from gitnexus_kit.freshness import graph_drift, versions
 from gitnexus_kit.freshness.index import GuardedIndex
-from gitnexus_kit.freshness.ledger import Ledger
+from gitnexus_kit.freshness.stat_cache import StatCache
 from gitnexus_kit.symbols.outlines import Outliner
 
 _OUTLINE_SECONDS = 60
@@ -19,35 +19,35 @@ _OUTLINE_SECONDS = 60
 
 def needs_full_rebuild(index: GuardedIndex) -> str:
     """Why an incremental run would leave the index wrong; empty if it would not."""
-    ledger, last_run = index.ledger(always_survey=True), index.last_run()
-    if last_run.damage or not ledger.has_digests:
+    stat_cache, last_run = index.stat_cache(always_scan=True), index.last_run()
+    if last_run.damage or not stat_cache.has_digests:
         return last_run.damage
-    differences = ledger.all_differences()
-    if last_run.edited_in(ledger).keys() - differences.keys():
+    differences = stat_cache.all_differences()
+    if last_run.edited_in(stat_cache).keys() - differences.keys():
         return "files changed while they were being indexed"
-    if _resolves_otherwise(index, ledger):
+    if _resolves_otherwise(index, stat_cache):
         return "module-resolution settings changed"
-    if unsound := last_run.unsound(ledger):
+    if unsound := last_run.unsound(stat_cache):
         return f"{first_of(unsound)}, which an incremental run may have got wrong"
-    if not last_run.knows_history(ledger):
+    if not last_run.knows_history(stat_cache):
         return "the kit did not see how this index was built"
     if len(differences) > graph_drift.MOST_FILES:
         return f"more than {graph_drift.MOST_FILES:,} files changed"
-    with changes_to_index(index, ledger) as changes:
+    with changes_to_index(index, stat_cache) as changes:
         return first_of(incremental.reaching_other_files(changes))
 
 
 @contextmanager
-def changes_to_index(index: GuardedIndex, ledger: Ledger) -> Iterator[ChangeSet]:
+def changes_to_index(index: GuardedIndex, stat_cache: StatCache) -> Iterator[ChangeSet]:
     """The drift that a run would take in."""
-    skipped, unseen = index.last_run().skipped_by_engine, ledger.unseen()
+    skipped, unseen = index.last_run().skipped_by_engine, stat_cache.unseen()
     differences = {
         path: (indexed, on_disk or None)
-        for path, (indexed, on_disk) in ledger.all_differences().items()
+        for path, (indexed, on_disk) in stat_cache.all_differences().items()
         if indexed or not (path in unseen or skipped.get(path) == on_disk)
     }
     with Outliner(index.repo, time.monotonic() + _OUTLINE_SECONDS) as outliner:
-        yield versions.change_set(ledger, outliner, differences)
+        yield versions.change_set(stat_cache, outliner, differences)
 
 
 def first_of(reasons: dict[str, str]) -> str:
@@ -59,9 +59,9 @@ def resolution(index: GuardedIndex) -> dict[str, str]:
     return engines.indexer_of(index.name).resolution_digests(index.repo, digests)
 
 
-def _resolves_otherwise(index: GuardedIndex, ledger: Ledger) -> bool:
+def _resolves_otherwise(index: GuardedIndex, stat_cache: StatCache) -> bool:
     last_run, now = index.last_run(), resolution(index)
-    names = (path.rpartition("/")[2] for path in ledger.all_differences())
-    if any(map(index.engine.steers_resolution, names)) or last_run.unresolved(ledger):
+    names = (path.rpartition("/")[2] for path in stat_cache.all_differences())
+    if any(map(index.engine.holds_import_settings, names)) or last_run.unresolved(stat_cache):
         return True
-    return any(digest for _, digest in last_run.resolution_of(ledger).items() ^ now.items())
+    return any(digest for _, digest in last_run.resolution_of(stat_cache).items() ^ now.items())

@@ -86,9 +86,9 @@ def _save(index: GuardedIndex, log: RefreshLog) -> None:
 
 
 def _has_vectors(index: GuardedIndex, inspection: Inspection, options: RunOptions) -> bool:
-    if not (options.embeddings and inspection.ledger):
+    if not (options.embeddings and inspection.stat_cache):
         return True
-    state = proof.embeddings_state(inspection.ledger.info, index.history())
+    state = proof.embeddings_state(inspection.stat_cache.info, index.history())
     return state not in proof.LACKING_VECTORS
 
 
@@ -103,11 +103,11 @@ def _with_chosen_embeddings(index: GuardedIndex, options: RunOptions) -> RunOpti
 
 
 def _keep_for_corrections(index: GuardedIndex, inspection: Inspection) -> None:
-    ledger = inspection.ledger
+    stat_cache = inspection.stat_cache
     is_wanted = mode_of(index.settings).corrects and inspection.freshness.state != "incomplete"
-    before_run.keep(index, bool(is_wanted and ledger and ledger.has_digests))
-    if is_wanted and ledger and len(ledger.all_differences()) <= graph_drift.MOST_FILES:
-        indexed_text.keep_through_run(ledger)
+    before_run.keep(index, bool(is_wanted and stat_cache and stat_cache.has_digests))
+    if is_wanted and stat_cache and len(stat_cache.all_differences()) <= graph_drift.MOST_FILES:
+        indexed_text.keep_through_run(stat_cache)
 
 
 def _outwait_engine(index: GuardedIndex, log: RefreshLog) -> bool:

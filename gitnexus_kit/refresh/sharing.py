@@ -13,7 +13,7 @@ from gitnexus_kit.git import commands, history
 from gitnexus_kit.git.repo import head_commit
 from gitnexus_kit.index_cache import archive, project, restoring, saving, shelf
 from gitnexus_kit.index_cache.entry import BadEntry, Entry
-from gitnexus_kit.index_cache.remote import Denied, Progress, Store
+from gitnexus_kit.index_cache.remote import Denied, Progress, TeamStore
 from gitnexus_kit.index_cache.wanted import Wanted
 from gitnexus_kit.model import KitError
 from gitnexus_kit.refresh import session
@@ -28,10 +28,10 @@ def push(index: GuardedIndex, log: RefreshLog, progress: Progress) -> str:
     store, commit = _store(index), head_commit(index.repo)
     store.require_writable()
     _require_committed(index)
-    is_whole = index.last_run().whole_stamp == index.ledger().info.stamp
+    is_whole = index.last_run().whole_stamp == index.stat_cache().info.stamp
     if engines.snapshot_of(index.name).keeps_residue and not is_whole:
         log.tell("Rebuilding in full: an index keeps traces of the text that it held before.")
-        options = RunOptions(full=True, embeddings=bool(index.ledger().info.vectors))
+        options = RunOptions(full=True, embeddings=bool(index.stat_cache().info.vectors))
         session.run(index, log, options, "push", even_if_fresh=True)
     with session.run_lock(index, log), shelf.draft() as folder, shelf.draft() as packed:
         entry = saving.copy(index, folder)
@@ -60,8 +60,8 @@ def pull(index: GuardedIndex, log: RefreshLog, progress: Progress) -> str:
     return f"Pulled the {title} index of {commit[:8]}. {rest}."
 
 
-def _store(index: GuardedIndex) -> Store:
-    return Store(index.settings.cache["remote"], index.repo.root)
+def _store(index: GuardedIndex) -> TeamStore:
+    return TeamStore(index.settings.cache["remote"], index.repo.root)
 
 
 def _name(engine: str, version: str, commit: str) -> str:
@@ -69,7 +69,7 @@ def _name(engine: str, version: str, commit: str) -> str:
 
 
 def _nearest(
-    store: Store, wanted: Wanted, folder: str, log: RefreshLog, progress: Progress
+    store: TeamStore, wanted: Wanted, folder: str, log: RefreshLog, progress: Progress
 ) -> tuple[str, Entry]:
     """Unpacks the newest usable index into `folder`, and gives its commit."""
     commits = history.ancestors(wanted.index.repo, MOST_ANCESTORS)
@@ -101,7 +101,7 @@ def _nearest(
 
 
 def _fetch(
-    store: Store, wanted: Wanted, commit: str, folder: str, progress: Progress
+    store: TeamStore, wanted: Wanted, commit: str, folder: str, progress: Progress
 ) -> Entry | None:
     engine = wanted.index.name
     with shelf.draft() as download:
@@ -138,7 +138,7 @@ def _require_committed(index: GuardedIndex) -> None:
             "an index holds source text, so only one of committed content is pushed; "
             f"this one has {name_some(sorted(private))}"
         )
-    if outdated := index.ledger().differing(digests):
+    if outdated := index.stat_cache().differing(digests):
         raise KitError(
             f"the index has other text of {name_some(outdated)}; run `gitnexus-kit refresh`"
         )

@@ -70,7 +70,11 @@ def _describe(index: GuardedIndex) -> dict[str, Any]:
     running = stage != "idle"
     inspection = index.inspect()
     freshness, past = inspection.freshness, index.history()
-    info = inspection.ledger.info if inspection.ledger else IndexInfo(state="missing", vectors=0)
+    info = (
+        inspection.stat_cache.info
+        if inspection.stat_cache
+        else IndexInfo(state="missing", vectors=0)
+    )
     vectors = proof.embeddings_state(info, past) if settings.embeddings else "off"
     if past.embeddings_declined and vectors in proof.LACKING_VECTORS:
         vectors = "off"
@@ -95,7 +99,7 @@ def _describe(index: GuardedIndex) -> dict[str, Any]:
             "deleted": freshness.deleted,
         },
         "unseen": freshness.unseen,
-        "doubts": [{"path": path, "reason": why} for path, why in freshness.doubts],
+        "doubts": [{"path": path, "reason": why} for path, why in freshness.unverified_files],
         "historyKnown": is_history_known,
         "flowsLag": inspection.flows_lag,
         "outdatedExtractions": info.outdated_extractions,

@@ -10,7 +10,7 @@ from gitnexus_kit.git.repo import Repo
 from gitnexus_kit.model import KitError
 from gitnexus_kit.settings.languages import LANGUAGE_FILES, declared_extensions
 from gitnexus_kit.settings.values import VARIABLE_PREFIX, Settings, Sources
-from gitnexus_kit.state import cache, files, layout
+from gitnexus_kit.state import file_cache, files, layout, migration
 
 COMMITTED_FILE = ".gitnexus-kit.yaml"
 MOST_BYTES = 256 * 1024
@@ -31,6 +31,7 @@ def load(repo: Repo | None) -> Settings:
 
         if repo:  # this happens at the first use, and after each upgrade
             files.try_write(layout.README.of(repo), layout.readme().encode())
+            migration.remove_old_caches(repo)
         declared = {name: declared_extensions(name, data) for name, data in languages.items()}
         return merge(defaults, layers, variables, repo)._replace(declared_exts=declared)._asdict()
 
@@ -39,7 +40,7 @@ def load(repo: Repo | None) -> Settings:
     # Hosts and shells may differ in their variables, and must not evict each other's entry.
     path = layout.COMPILED_SETTINGS.of(repo, files.short_key(sorted(variables.items())))
     sources = (defaults, layers, variables, languages, files.read(layout.APPROVALS.of(repo)))
-    return Settings(**cache.get(path, sources, compile_them))
+    return Settings(**file_cache.get(path, sources, compile_them))
 
 
 def _language_files(repo: Repo | None) -> dict[str, bytes]:

@@ -68,11 +68,13 @@ NOTES = Place("notes", "Parsed notes, and digests of the code that they are abou
 
 ENGINE_COMMAND = Place("ENGINE/command.json", "The install in use", clone=True, version=1)
 EMBEDDING = Place("ENGINE/embedding.json", "The endpoint that you used", clone=True, version=1)
-LEDGER = Place("ENGINE/ledger", "The working tree and the index, as last seen")
+STAT_CACHE = Place("ENGINE/stat-cache", "The working tree and the index, as last seen")
 INDEXED_TEXT = Place("ENGINE/indexed-text", "Drifting files as they were indexed")
 BASELINE = Place("ENGINE/baseline", "The index before, and what is unverified since", version=2)
 OPTIONS = Place("ENGINE/options.json", "Which options were a branch's", version=1, lock="run.lock")
-BEFORE_RUN = Place("ENGINE/before-run", "The ledger and symbols until a refresh", lock="run.lock")
+BEFORE_RUN = Place(
+    "ENGINE/before-run", "The stat cache and symbols until a refresh", lock="run.lock"
+)
 RESTORING = Place("ENGINE/restoring", "A cached index on its way in", lock="run.lock")
 LAST_QUERY = Place("ENGINE/last-query", "When a server last looked at the index")
 SYMBOLS = Place("ENGINE/symbols", "The symbol table", lock="run.lock")

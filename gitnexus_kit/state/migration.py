@@ -5,7 +5,6 @@ from __future__ import annotations
 import io
 import marshal
 import os
-import shutil
 from itertools import pairwise
 from typing import Any
 
@@ -20,12 +19,14 @@ _RENAMED_FIELDS = {
     "doubts": "unsound",
 }
 _ENGINES = ("gitnexus", "graphify", "code-review-graph")
-_ENGINE_CACHES = ("effects", "ignored-source", "manifests")
+_ENGINE_CACHES = ("ledger", "before-run/ledger", "effects", "ignored-source", "manifests")
 _ENGINE_MARKS = ("version", "symbols-failed")
 
 
 def remove_old_caches(repo: Repo) -> None:
     """Nothing reads them, and they are large in a large project."""
+    import shutil  # slow to load, and every graph call imports this module
+
     shutil.rmtree(os.path.join(layout.folder_of(repo, clone=True), "outlines"), ignore_errors=True)
     names = ["tracked", "tracked-ignored"]
     for engine in _ENGINES:

@@ -152,7 +152,7 @@ def test_no_query_or_password_is_printed(pushed, tmp_path, address):
 def test_a_missing_s3_package_is_not_advised_by_the_kits_name(monkeypatch):
     monkeypatch.setattr(remote.fsspec.core, "url_to_fs", lambda *_, **__: __import__("absent"))
     with pytest.raises(KitError, match="pipx inject gitnexus-kit s3fs"):
-        remote.Store("s3://bucket", "")
+        remote.TeamStore("s3://bucket", "")
 
 
 @pytest.mark.parametrize("path", ["src/db.py", "src/untracked.py", "README.md"])
@@ -181,7 +181,7 @@ def test_unattended_runs_leave_the_store_alone(pushed):
 def test_many_writers_leave_one_whole_file(tmp_path):
     def put(number):
         (source := tmp_path / str(number)).write_bytes(bytes([number]) * 10**6)
-        remote.Store(str(tmp_path / "store"), "").put(str(source), "a/b", lambda *_: None)
+        remote.TeamStore(str(tmp_path / "store"), "").put(str(source), "a/b", lambda *_: None)
 
     (tmp_path / "store").mkdir()
     with ThreadPoolExecutor(8) as pool:

@@ -100,8 +100,8 @@ def test_a_first_check_that_runs_out_of_time_finishes_in_the_background(indexed)
     action, message = indexed.ask()
     assert action == "warn"
     assert "background" in message
-    ledger = indexed.state / "gitnexus/ledger"
-    wait_until(ledger.exists, "the ledger")
+    stat_cache = indexed.state / "gitnexus/stat-cache"
+    wait_until(stat_cache.exists, "the stat cache")
     indexed.settle()
     assert indexed.ask() == ("pass", "")
     assert indexed.standin_runs() == []

@@ -158,15 +158,15 @@ def test_an_unreadable_file_is_unknown_if_the_index_holds_it(indexed, monkeypatc
     assert api.check_freshness(indexed.root).state == state
 
 
-def test_every_damaged_byte_of_the_ledger_is_noticed(indexed):
+def test_every_damaged_byte_of_the_stat_cache_is_noticed(indexed):
     indexed.edit("src/db.py")
     api.check_freshness(indexed.root)
-    ledger = indexed.state / "gitnexus/ledger"
-    whole = ledger.read_bytes()
+    stat_cache = indexed.state / "gitnexus/stat-cache"
+    whole = stat_cache.read_bytes()
     indexed.edit("src/app.py")
     for at in range(0, len(whole), len(whole) // 25):
         for damaged in (whole[:at], whole[:at] + bytes([whole[at] ^ 1]) + whole[at + 1 :]):
-            ledger.write_bytes(damaged)
+            stat_cache.write_bytes(damaged)
             assert api.check_freshness(indexed.root).changed == ("src/app.py", "src/db.py")
 
 

@@ -279,8 +279,8 @@ def modules_loaded(box, tool, arguments):
 
 
 def test_a_call_that_is_no_symbol_search_sweeps_nothing_and_loads_little(gated):
-    costly = {"gitnexus_kit.freshness.ledger", "subprocess", "dataclasses"}
-    assert "gitnexus_kit.freshness.ledger" in modules_loaded(gated, *SEARCH)
+    costly = {"gitnexus_kit.freshness.stat_cache", "subprocess", "dataclasses"}
+    assert "gitnexus_kit.freshness.stat_cache" in modules_loaded(gated, *SEARCH)
     for call in (
         ("Bash", {"command": "rg -n 'TODO|FIXME' src | head; git log --grep commit"}),
         ("Bash", {"command": "rg first_half -g '*.rst'; rg login; cat src/db.py"}),
@@ -296,5 +296,5 @@ def test_a_call_that_is_no_symbol_search_sweeps_nothing_and_loads_little(gated):
 
 def test_edits_stop_paying_for_checks_once_the_file_has_changed(gated):
     gated.edit(*THREE_FILES)
-    assert "gitnexus_kit.freshness.ledger" in modules_loaded(gated, *EDIT)
-    assert "gitnexus_kit.freshness.ledger" not in modules_loaded(gated, *EDIT)
+    assert "gitnexus_kit.freshness.stat_cache" in modules_loaded(gated, *EDIT)
+    assert "gitnexus_kit.freshness.stat_cache" not in modules_loaded(gated, *EDIT)

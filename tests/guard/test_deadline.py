@@ -107,7 +107,7 @@ def touch_during_a_run(box, size):
     GITNEXUS.pretend(box, paths)
     repo = git_repo.find(str(box.root))
     index = GuardedIndex(repo, engines.get("gitnexus"), settings.load(repo))
-    record = index.last_run().begun(index.ledger())
+    record = index.last_run().begun(index.stat_cache())
     record._replace(stamp_before_run="earlier").save(repo, "gitnexus")
     for path in paths:
         os.utime(box.root / path, (1, 1))

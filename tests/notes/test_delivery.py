@@ -135,7 +135,7 @@ def linked(indexed):
     for name in ("src/auth.py::login", "src/auth.py::logout", "src/db.py", "src/app.py::main"):
         add(indexed, name, name)
     repo = repo_of(indexed)
-    stamp = GuardedIndex(repo, engines.get("gitnexus"), settings.load(repo)).ledger().info.stamp
+    stamp = GuardedIndex(repo, engines.get("gitnexus"), settings.load(repo)).stat_cache().info.stamp
     links = [
         Linked("src/app.py", "src/auth.py", "imports"),
         Linked("src/app.py", "src/auth.py", "calls", "login", "main"),

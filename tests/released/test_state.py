@@ -39,6 +39,14 @@ def test_the_last_good_settings_apply_beside_a_broken_file(released, release, la
     assert len(status["engines"]) == (2 if layer == "clone" else 1)
 
 
+def test_caches_that_nothing_reads_are_removed(released):
+    names = ("outlines/0123456789abcdef", "gitnexus/ledger", "tracked")
+    old_caches = [released.write(released.state / name, "old") for name in names]
+    released.configure(driftRefreshThreshold=4)  # as after an upgrade, settings are compiled again
+    assert released.status()["state"] == "fresh"
+    assert not any(file.exists() for file in old_caches)
+
+
 def test_the_history_is_shown(released, release):
     kept.restore("history", released, release)
     refresh = released.status()["refresh"]

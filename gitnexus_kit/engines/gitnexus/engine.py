@@ -85,7 +85,7 @@ class GitNexus(Engine):
 
         return kept_options.unrepeatable(repo)
 
-    def steers_resolution(self, file_name: str) -> bool:
+    def holds_import_settings(self, file_name: str) -> bool:
         return file_name.startswith(("tsconfig", "jsconfig")) and file_name.endswith(".json")
 
 

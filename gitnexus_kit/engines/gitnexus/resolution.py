@@ -39,7 +39,7 @@ def digest_of(path: str, content: bytes) -> str:
 
 
 def _resolves(name: str) -> bool:
-    return ENGINE.is_manifest(name) or ENGINE.steers_resolution(name) or name in _BUILD_SCRIPTS
+    return ENGINE.is_manifest(name) or ENGINE.holds_import_settings(name) or name in _BUILD_SCRIPTS
 
 
 def _extended_by(path: str, content: bytes) -> list[str]:

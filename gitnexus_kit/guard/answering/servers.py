@@ -12,7 +12,7 @@ from gitnexus_kit.hosts.base import mapping_at, text_at, texts_at
 from gitnexus_kit.hosts.claude import project_key
 from gitnexus_kit.shell.options import by_name, split_options
 from gitnexus_kit.shell.spellings import program_name
-from gitnexus_kit.state import cache, files, layout, stats
+from gitnexus_kit.state import file_cache, files, layout, stats
 from gitnexus_kit.text import squash
 
 _PROXY = "gitnexus-kit"
@@ -153,7 +153,7 @@ def _listed_in(context: HookContext, path: str) -> list[_Listed]:
     if not os.path.exists(path):
         return []
     cached = layout.SERVERS.of(context.repo, files.short_key(path, *Server._fields))
-    rows = cache.get(cached, stats.settled(path), parse)
+    rows = file_cache.get(cached, stats.settled(path), parse)
     return [_Listed(project, name, Server(**fields)) for project, name, fields in rows]
 
 

@@ -106,8 +106,8 @@ def would_pass(findings: Findings) -> bool:
 
 def would_be_right(findings: Findings, graph: Graph) -> bool:
     """Whether the call would pass, no drift bears on it, and the table is of this index."""
-    ledger, freshness = findings.inspection.ledger, findings.facts.freshness
-    if not ledger or ledger.info.stamp != graph.table.stamp or not would_pass(findings):
+    stat_cache, freshness = findings.inspection.stat_cache, findings.facts.freshness
+    if not stat_cache or stat_cache.info.stamp != graph.table.stamp or not would_pass(findings):
         return False
     if not freshness.drifting:
         return True

@@ -1,4 +1,4 @@
-"""The ledger: the working tree and the index as they were last seen. It is derived data.
+"""The stat cache: the working tree and the index as they were last seen. It is derived data.
 
 The file has two parts. The head is all that a check of an unchanged tree reads. The details,
 one packed listing per folder, are read only when something has moved. Every graph call reads
@@ -28,7 +28,7 @@ _LAYOUT = 4
 _LENGTH_BYTES = 4  # the file starts with the length of its head
 
 
-class DamagedLedger(Exception):
+class DamagedStatCache(Exception):
     pass
 
 
@@ -59,11 +59,11 @@ class _Details(NamedTuple):
     indexed_digests: dict[str, bytes]
 
 
-class Ledger:
+class StatCache:
     def __init__(self, repo: Repo, engine: Engine, kinds: frozenset[str], kept: str = "") -> None:
-        """`kept` is the path of an earlier ledger, which is never written to."""
+        """`kept` is the path of an earlier stat cache, which is never written to."""
         self.repo, self.engine, self.kinds = repo, engine, kinds
-        self._path, self._is_kept = kept or layout.LEDGER.of(repo, engine.name), bool(kept)
+        self._path, self._is_kept = kept or layout.STAT_CACHE.of(repo, engine.name), bool(kept)
         variables = [os.environ.get(name) for name in ("HOME", *engine.variables)]
         if engine.asks_git:
             variables += tracked.despite_ignore_rules(repo)
@@ -139,7 +139,7 @@ class Ledger:
         self.import_settings = {}
         for path, digest in digests.items():
             folder, _, name = path.rpartition("/")
-            if self.engine.steers_resolution(name):
+            if self.engine.holds_import_settings(name):
                 self.import_settings[path] = digest
             by_folder.setdefault(folder, {})[name] = digest
             while folder and (folder := _folder_of(folder)) not in by_folder:
@@ -195,7 +195,7 @@ class Ledger:
         if self._loaded_details is None:
             self._load_details()
         if self._loaded_details is None:
-            raise DamagedLedger
+            raise DamagedStatCache
         return self._loaded_details
 
     def _load_details(self) -> None:
