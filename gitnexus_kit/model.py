@@ -1,7 +1,5 @@
 """The types that every layer shares."""
 
-from __future__ import annotations
-
 from typing import Any, Literal, NamedTuple
 
 Event = Literal["before_tool", "after_tool", "agent_start", "turn_start", "turn_end"]

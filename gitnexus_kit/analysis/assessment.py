@@ -1,7 +1,5 @@
 """What the drift means for one question."""
 
-from __future__ import annotations
-
 from enum import Enum
 from typing import NamedTuple
 

@@ -1,7 +1,5 @@
 """The parts of a code graph, and of what a change does to one."""
 
-from __future__ import annotations
-
 import json
 from enum import Enum
 from typing import NamedTuple
@@ -90,7 +88,7 @@ class GraphChanges(NamedTuple):
     unsearched_names: list[str]  # they mean something else now, in files that were not read
     has_table: bool
 
-    def joined(self, other: GraphChanges) -> GraphChanges:
+    def joined(self, other: "GraphChanges") -> "GraphChanges":
         """For a graph that may hold either of two versions."""
         return self._replace(
             definitions=list(dict.fromkeys([*self.definitions, *other.definitions])),
@@ -107,7 +105,7 @@ class GraphChanges(NamedTuple):
         return json.dumps(self, separators=(",", ":"))
 
     @classmethod
-    def from_json(cls, text: str) -> GraphChanges:
+    def from_json(cls, text: str) -> "GraphChanges":
         definitions, links, broken, *rest = json.loads(text)
         changes = cls([], [], [], *rest)
         for change, node, *fields in definitions:

@@ -3,8 +3,6 @@
 Refreshing and installing are in `indexer.py`.
 """
 
-from __future__ import annotations
-
 import os
 from collections.abc import Mapping
 from typing import Any, Literal, NamedTuple, Protocol

@@ -1,7 +1,5 @@
 """One engine's index of one checkout: its freshness, its last run, its history and its symbols."""
 
-from __future__ import annotations
-
 import time
 from typing import NamedTuple
 

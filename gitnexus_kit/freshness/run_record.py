@@ -4,8 +4,6 @@ An engine may read a file's symbols and its digest at different moments, so a fi
 during a run can end up with the new digest and the old symbols.
 """
 
-from __future__ import annotations
-
 import os
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -36,7 +34,7 @@ class RunRecord(NamedTuple):
     signatures_before_run: dict[str, Sequence[int] | None] | None = None
     damage: str = ""  # why nothing is known; a rebuild ends that
 
-    def begun(self, stat_cache: StatCache) -> RunRecord:
+    def begun(self, stat_cache: StatCache) -> "RunRecord":
         record = self
         if stat_cache.has_digests:
             resolved = self.resolution_of(stat_cache)
@@ -49,13 +47,13 @@ class RunRecord(NamedTuple):
             signatures_before_run=dict(stat_cache.signatures()),
         )
 
-    def rebuilt(self, stat_cache: StatCache) -> RunRecord:
+    def rebuilt(self, stat_cache: StatCache) -> "RunRecord":
         stamp = stat_cache.info.stamp
         return self._replace(
             edited_during_run={}, damage="", rebuilt_stamp=stamp, whole_stamp=stamp
         )
 
-    def settled(self, rewritten: dict[str, str], damaged: set[str]) -> RunRecord:
+    def settled(self, rewritten: dict[str, str], damaged: set[str]) -> "RunRecord":
         """A file that is saved with the same bytes during each run is a generator's."""
         edited = dict(self.edited_during_run)
         for path, digest in (self.rewritten or {}).items():
@@ -67,7 +65,7 @@ class RunRecord(NamedTuple):
 
     def resolved(
         self, stat_cache: StatCache, before: dict[str, str], now: dict[str, str]
-    ) -> RunRecord:
+    ) -> "RunRecord":
         # The earlier digests win: a file that changed during the run was not resolved by it.
         settings = {path: before.get(path, digest) for path, digest in now.items()}
         return self._replace(import_settings=stat_cache.import_settings, resolution=settings)
@@ -86,7 +84,7 @@ class RunRecord(NamedTuple):
             return self.resolution
         return stat_cache.provenance.resolution or {}
 
-    def offered_all(self, stat_cache: StatCache, apart_from: set[str]) -> RunRecord:
+    def offered_all(self, stat_cache: StatCache, apart_from: set[str]) -> "RunRecord":
         """What is absent was skipped, unless it is so much that the engine must have failed."""
         absent = {}
         for path, (indexed, on_disk) in stat_cache.all_differences().items():
@@ -96,7 +94,7 @@ class RunRecord(NamedTuple):
         is_credible = taken and len(absent) <= max(taken, _FEW_FILES)
         return self._replace(skipped_by_engine=absent if is_credible else {})
 
-    def ended(self, stat_cache: StatCache) -> RunRecord:
+    def ended(self, stat_cache: StatCache) -> "RunRecord":
         if not stat_cache.has_digests:  # a half-written index: the next run makes the comparison
             return self
         return self._replace(

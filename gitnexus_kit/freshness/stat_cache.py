@@ -5,8 +5,6 @@ one packed listing per folder, are read only when something has moved. Every gra
 the head whole, so it is packed in one piece and is no `Store`.
 """
 
-from __future__ import annotations
-
 import marshal
 import os
 import sys
@@ -48,7 +46,7 @@ class Provenance(NamedTuple):
     resolution: dict[str, str] | None  # the settings that its last full build had
 
     @classmethod
-    def unknown(cls) -> Provenance:
+    def unknown(cls) -> "Provenance":
         return cls(is_history_known=False, unsound={}, edited_during_run={}, resolution=None)
 
 

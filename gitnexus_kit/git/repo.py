@@ -1,7 +1,5 @@
 """Finds a checkout and its HEAD by reading files, since running git costs a process."""
 
-from __future__ import annotations
-
 import os
 from typing import NamedTuple
 

@@ -1,7 +1,5 @@
 """One call, with the checkout and the settings that it is judged by."""
 
-from __future__ import annotations
-
 import time
 from typing import NamedTuple
 

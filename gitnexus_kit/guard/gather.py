@@ -1,7 +1,5 @@
 """Finds out all that the policy needs to know about a graph call: locate, inspect, assess."""
 
-from __future__ import annotations
-
 import os
 import time
 from typing import Any, NamedTuple
@@ -30,7 +28,7 @@ class Findings(NamedTuple):
     def verdict(self) -> Verdict:
         return policy.decide(self.call, self.guarded.settings, self.facts)
 
-    def adding(self, **facts: Any) -> Findings:
+    def adding(self, **facts: Any) -> "Findings":
         return self._replace(facts=self.facts._replace(**facts))
 
 

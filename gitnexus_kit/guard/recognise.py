@@ -1,7 +1,5 @@
 """Tells graph calls from all others, however the host spells the server and the tool."""
 
-from __future__ import annotations
-
 from typing import TYPE_CHECKING, NamedTuple
 
 from gitnexus_kit import engines
@@ -131,7 +129,7 @@ def _shell_queries(context: HookContext) -> list[GraphCall]:
     return calls
 
 
-def _engine_commands(context: HookContext) -> list[EngineCommand]:
+def _engine_commands(context: HookContext) -> list["EngineCommand"]:
     call = context.call
     spelled = call.command.lower().replace("_", "-")  # as in `python -m` and a package's name
     if not any(name in spelled for name in engines.MODULES):

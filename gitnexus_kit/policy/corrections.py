@@ -1,7 +1,5 @@
 """The wording of a correction. Names come from source, so each is quoted and bounded."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from typing import NamedTuple
 

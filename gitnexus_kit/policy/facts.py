@@ -1,7 +1,5 @@
 """Everything that the policy needs to know about a call, gathered beforehand."""
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 from gitnexus_kit.analysis.assessment import Assessment

@@ -1,7 +1,5 @@
 """What the agent is told: which files, what is running, and the way out."""
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 from gitnexus_kit.analysis.assessment import Effect

@@ -1,7 +1,5 @@
 """What each `mode` does about a stale graph. No other module compares the setting's value."""
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 from gitnexus_kit.settings import Settings

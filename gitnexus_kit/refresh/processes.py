@@ -1,7 +1,5 @@
 """Starting a process that outlives its hook, and finding the git process that ran the hook."""
 
-from __future__ import annotations
-
 import os
 import sys
 import time

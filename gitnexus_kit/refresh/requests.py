@@ -5,8 +5,6 @@ for requests once more after it has let go of that lock. A request in hand stays
 it is served, for the next worker to find if this one is killed.
 """
 
-from __future__ import annotations
-
 import os
 import sys
 import time

@@ -1,7 +1,5 @@
 """The settings as the rest of the kit sees them."""
 
-from __future__ import annotations
-
 from typing import Any, NamedTuple
 
 from gitnexus_kit.trust.refusals import Refusal

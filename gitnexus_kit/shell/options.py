@@ -1,7 +1,5 @@
 """Parts a command's words into options and operands, as getopt does."""
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 

@@ -4,8 +4,6 @@ An agent's sandbox may forbid writes to .git, as Codex's does, while its hooks r
 The grant then waits in the temporary folder, and the next check that can write takes it in.
 """
 
-from __future__ import annotations
-
 import os
 import sys
 import time

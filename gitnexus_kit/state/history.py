@@ -1,7 +1,5 @@
 """What the kit remembers about the refreshes of one index."""
 
-from __future__ import annotations
-
 import time
 from typing import NamedTuple
 

@@ -4,8 +4,6 @@ A store is of one of two kinds. A sealed one is written once and then only repla
 readers take no lock and never see it change. A shared one is changed by many hooks at once.
 """
 
-from __future__ import annotations
-
 import os
 import sqlite3
 from collections.abc import Iterable, Mapping, Sequence
@@ -55,7 +53,7 @@ class Store:
             files.remove(draft)
 
     @classmethod
-    def open_sealed(cls, path: str, schema: Schema) -> Store:
+    def open_sealed(cls, path: str, schema: Schema) -> "Store":
         """It goes on reading this file, even if another takes its place."""
         if not _is_sealed(path):
             return cls(path, None)
@@ -68,7 +66,7 @@ class Store:
         return store
 
     @classmethod
-    def open_shared(cls, path: str, schema: Schema) -> Store:
+    def open_shared(cls, path: str, schema: Schema) -> "Store":
         """One that outgrows its limit starts over, empty. Its users must check what they read."""
         if not os.path.isfile(path):
             files.remove(path)  # such as a FIFO, which SQLite would wait for

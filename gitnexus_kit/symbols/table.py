@@ -1,17 +1,13 @@
 """What one index defines, and which files use which. It is derived data, in a sealed store."""
 
-from __future__ import annotations
-
 import posixpath
 import time
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
+from gitnexus_kit.git.repo import Repo
 from gitnexus_kit.state import layout
 from gitnexus_kit.state.clone_cache import CloneCache, slot_of
 from gitnexus_kit.state.store import Schema, Store
-
-if TYPE_CHECKING:
-    from gitnexus_kit.git.repo import Repo
 
 _RETRY_SECONDS = 1800
 

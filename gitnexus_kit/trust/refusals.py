@@ -1,7 +1,5 @@
 """A choice that a file of the checkout may not make, and the user's approvals of such choices."""
 
-from __future__ import annotations
-
 import json
 import re
 from typing import Any, NamedTuple

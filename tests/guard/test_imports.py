@@ -51,8 +51,10 @@ def test_a_call_that_is_no_graph_call_imports_only_the_triage(indexed, tool, arg
 def test_a_guard_that_meets_an_edit_uses_the_standard_library_only(indexed):
     indexed.ask()
     indexed.ask()
+    indexed.edit("src/db.py")
+    indexed.ask()  # the first call with drift asks the engine for its symbols
     indexed.edit("src/auth.py")
     payload = indexed.claude_payload("mcp__gitnexus__impact", {"target": "login"})
     added = indexed.guard_imports(payload)[0]
     assert "hashlib" in added
-    assert not added & NEVER
+    assert added & NEVER == set()

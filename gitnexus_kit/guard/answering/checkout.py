@@ -1,7 +1,5 @@
 """Which checkout a graph call is judged by: the one whose index will answer."""
 
-from __future__ import annotations
-
 import os
 from typing import NamedTuple
 

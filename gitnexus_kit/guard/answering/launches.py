@@ -1,7 +1,5 @@
 """How the process that answers a call was started, where that differs from the hook itself."""
 
-from __future__ import annotations
-
 import os
 from typing import NamedTuple
 

@@ -1,7 +1,5 @@
 """The graph servers in a host's settings: which engine each runs, and how it is started."""
 
-from __future__ import annotations
-
 import os
 from typing import Any, NamedTuple
 
