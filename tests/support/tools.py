@@ -29,6 +29,7 @@ _LOCATIONS = {
     "zsh": ("zsh", "bin/{}"),
     "fish": ("fish", "bin/{}"),
     "pwsh": ("pwsh", "bin/{}"),
+    "python3.10": ("python3.10", "bin/{}"),
     "minio": ("minio", "bin/{}"),
     "actionlint": ("actionlint", "bin/{}"),
     "embedding-model": ("embedding-model", "model"),

@@ -2,14 +2,11 @@
 
 import json
 import os
-import shutil
 import subprocess
-from pathlib import Path
 
 import pytest
 
 from tests.engines.rigs import GITNEXUS, GRAPHIFY, REVIEW_GRAPH
-from tests.support.environment import OUTER_ENVIRONMENT
 from tests.support.terminal import at_terminal
 from tests.support.tools import tool
 
@@ -169,22 +166,11 @@ def test_code_review_graphs_server_does_not_read_a_branchs_env_file(box, monkeyp
         assert "src/auth.py" in REVIEW_GRAPH.answer(server, "login")
 
 
-def python_3_10():
-    outer_home = Path(OUTER_ENVIRONMENT["HOME"])
-    candidates = [
-        *outer_home.glob(".pyenv/versions/3.10*/bin/python3.10"),
-        shutil.which("python3.10", path=OUTER_ENVIRONMENT["PATH"]),
-    ]
-    if not any(candidates):
-        pytest.fail("this test needs python3.10 on PATH", pytrace=False)
-    return next(filter(None, candidates))
-
-
 @pytest.mark.real
 @pytest.mark.posix
 @pytest.mark.parametrize("in_environment", [True, False], ids=["venv", "pip --user"])
 def test_code_review_graph_on_python_3_10_is_not_served(box, tmp_path, in_environment):
-    python, home = python_3_10(), tmp_path / "old"
+    python, home = tool("python3.10"), tmp_path / "old"
     if in_environment:
         subprocess.run([python, "-m", "venv", "--without-pip", home], check=True)
         python = home / "bin/python"
