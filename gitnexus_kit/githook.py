@@ -86,7 +86,7 @@ def _is_new_worktree(repo: Repo, hook: str) -> bool:
 
 def _look_after_wiring(repo: Repo, hook: str) -> None:
     try:
-        if notice := hidden_files.stop_hiding_others(repo):
+        if notice := hidden_files.stop_hiding(repo):
             _say(f"{notice}.")
         for line in _wiring_news(repo, hook):
             _say(line)

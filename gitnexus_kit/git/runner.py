@@ -61,7 +61,6 @@ _PINNED_SETTINGS = (
     "status.showStash=false",
     "submodule.recurse=false",
 )
-_FATAL_EXIT_CODE = 128
 
 
 class GitError(KitError):
@@ -106,8 +105,7 @@ def require_success(
     """Git passes over a file or an object that it cannot read, says so, and still exits 0."""
     lines = stderr.strip().splitlines()
     errors = [line for line in lines if _is_error(line)]
-    is_partial = bool(errors) and exit_code != _FATAL_EXIT_CODE
-    if exit_code not in accept or is_partial:
+    if exit_code not in accept or errors:
         reason = next(iter(errors or lines), f"exit code {exit_code}")
         raise GitError(f"{name_of(arguments)} failed: {printable(reason)}")
 

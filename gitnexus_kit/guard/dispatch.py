@@ -159,7 +159,7 @@ def _stop_hiding_files(context: HookContext) -> list[Verdict]:
     call = context.call
     if call.event == "before_tool" and "git " not in call.command:
         return []
-    notice = hidden_files.stop_hiding_others(context.repo)
+    notice = hidden_files.stop_hiding(context.repo)
     return [Verdict(action="warn", rule="context", message=f"{notice}.")] if notice else []
 
 

@@ -49,7 +49,7 @@ def content_warnings(repo: Repo) -> list[str]:
     warnings = []
     if os.path.exists(journal.path_of(repo)) and not files.is_locked(lock.path_of(repo)):
         warnings.append(_CUT_OFF)
-    if notice := hidden_files.stop_hiding_others(repo):
+    if notice := hidden_files.stop_hiding(repo):
         warnings.append(notice)
     return warnings
 

@@ -22,7 +22,8 @@ def wire(space: Workspace, kinds: list[str], commands: servers.Commands | None) 
     wishes: dict[str, Wish] = defaultdict(Wish)
     for host in space.record.hosts:
         fragment = fragments.load(host)
-        for path, programs in _hook_files(space, host, kinds):
+        hook_files = _hook_files(space, host, kinds)
+        for path, programs in hook_files:
             wish = wishes[os.path.realpath(path)]
             wish.hooks.update(fragments.hooks(host, kinds, programs))
             wish.header.update(fragment["hooks"].get("header", {}))
@@ -32,6 +33,8 @@ def wire(space: Workspace, kinds: list[str], commands: servers.Commands | None) 
             wish = wishes[os.path.realpath(chosen.file)]
             wish.toml, wish.personal = chosen.is_toml, chosen.personal
             wish.values.append(partial(servers.entries, space, host, chosen, {engine: command}))
+        if "hooks" in fragment and not hook_files:
+            continue  # the host takes these, like its hooks, from the main checkout
         for name, source in fragment.get("files", {}).items():
             path = fragments.locate(space.repo, name)
             space.own(path, render(source, kinds, space.programs_for(path)))

@@ -55,7 +55,7 @@ def install(
     starter.write(space, earlier)
     if chosen_mode:
         mode.store(space, chosen_mode)
-    exclude.update(space)
+    exclude.clear(space)
     _name_visible_files(space)
     _name_ignored_files(space)
     _name_rejected_files(space)
@@ -77,7 +77,7 @@ def rewire(repo: Repo, settings: Settings, installed: InstallRecord, unattended:
     _refuse_tracked_links(repo, installed)
     space = Workspace(repo, installed, consent)
     host_files.wire(space, fragments.needs(repo, settings), None)
-    exclude.update(space)
+    exclude.clear(space)
     return space
 
 
@@ -93,10 +93,7 @@ def uninstall(repo: Repo, installed: InstallRecord | None) -> Workspace:
     git_hooks.unwire(space, keep_common=bool(others))
     if others and installed:
         space.say("The git hooks stay, because another worktree of this clone is guarded.")
-    if others:
-        exclude.clear(space)
-    else:
-        exclude.clear_all(space)
+    exclude.clear(space)
     return space
 
 
@@ -148,7 +145,7 @@ def _release_marked_files(space: Workspace) -> None:
 
 def _name_ignored_files(space: Workspace) -> None:
     for path in sorted(space.record.files) if space.record.shared else ():
-        to_add = space.in_checkout(path) and not (path in space.private or space.is_tracked(path))
+        to_add = space.in_checkout(path) and path not in space.private
         if to_add and (rule := exclude.ignored_by(space, path)):
             space.say(
                 f"{space.show(path)} cannot be committed, because git ignores it ({rule}). "
@@ -163,7 +160,7 @@ def _name_visible_files(space: Workspace) -> None:
         if path.endswith(npm_scripts.FILE_NAME) or starter.is_settings_file(space.repo, path):
             continue
         is_local = space.programs_for(path).folder or path in space.private
-        if is_local and not exclude.will_be_ignored(space, path):
+        if is_local and not exclude.ignored_by(space, path):
             visible.append(space.show(path))
     if visible:
         space.say(

@@ -47,7 +47,7 @@ class Workspace:
         return inside(path, self.repo.root) and not inside(path, self.repo.common_dir)
 
     def is_tracked(self, path: str) -> bool:
-        """In a submodule even a new file counts, since the kit cannot hide it there."""
+        """In a submodule even a new file counts, since it shows as a change of the submodule."""
         if path not in self._tracked:
             self._tracked[path] = self.in_checkout(path) and (
                 record.in_nested_repository(self.repo, os.path.dirname(path))

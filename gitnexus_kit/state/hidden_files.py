@@ -1,6 +1,6 @@
-"""The few files that the kit hides from git. This is on the hooks' path.
+"""Brings back into git's sight the files that 0.2.0 hid. This is on the hooks' path.
 
-Git overwrites an ignored file without asking, so the kit hides no file that people edit.
+Git overwrites an ignored file without asking, so the kit hides none.
 """
 
 from __future__ import annotations
@@ -10,13 +10,6 @@ import os
 from gitnexus_kit.git.repo import Repo
 from gitnexus_kit.state import files
 from gitnexus_kit.text import name_some
-
-# They bear the kit's name, and `init` generates them from end to end.
-GENERATED = (
-    ".claude/commands/gitnexus/status.md",
-    ".github/hooks/gitnexus-kit.json",
-    ".opencode/plugins/gitnexus-kit.js",
-)
 
 
 def exclude_file(repo: Repo) -> str:
@@ -33,15 +26,15 @@ def checkouts(repo: Repo) -> list[str]:
     return sorted({repo.root, *map(os.path.dirname, dot_gits)})
 
 
-def stop_hiding_others(repo: Repo) -> str | None:
-    """Drops the kit's rules for any other file, as wiring by 0.2.0 has them. Gives a notice."""
+def stop_hiding(repo: Repo) -> str | None:
+    """Drops the kit's rules from the exclude file. Gives a notice."""
     path = os.path.realpath(exclude_file(repo))
     kept, dropped, is_ours = [], [], False
     for line in files.read(path).splitlines(keepends=True):
         rule = os.fsdecode(line).rstrip("\r\n")
         if "# >>> gitnexus-kit" in rule or rule.startswith("# <<< gitnexus-kit"):
             is_ours = ">>>" in rule
-        if is_ours and rule.startswith("/") and rule[1:] not in GENERATED:
+        if is_ours and rule.startswith("/"):
             dropped.append(rule[1:])
         else:
             kept.append(line)

@@ -17,6 +17,8 @@ from gitnexus_kit.state import user
 
 ALL_HOSTS = [word for host in HOSTS for word in ("--host", host)]
 LOCAL = ".claude/settings.local.json"
+STATUS_COMMAND = ".claude/commands/gitnexus/status.md"
+CLAUDE_FILES = [STATUS_COMMAND, LOCAL]
 HOOK_FILES = {
     "claude": LOCAL,
     "cursor": ".cursor/hooks.json",

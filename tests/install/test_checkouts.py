@@ -2,14 +2,17 @@
 
 import base64
 import json
+import os
 import shutil
 import stat
 from pathlib import Path
 
 import pytest
 
+from tests.engines.rigs import REVIEW_GRAPH
 from tests.install.helpers import (
     ALL_HOSTS,
+    CLAUDE_FILES,
     LOCAL,
     change_json,
     claude_servers,
@@ -23,8 +26,10 @@ from tests.install.helpers import (
 )
 from tests.support.sandbox import Sandbox
 
-EDITED_BY_PEOPLE = [
-    LOCAL,
+WIRED_FILES = [
+    *CLAUDE_FILES,
+    ".github/hooks/gitnexus-kit.json",
+    ".opencode/plugins/gitnexus-kit.js",
     ".codex/config.toml",
     ".codex/hooks.json",
     ".cursor/hooks.json",
@@ -52,7 +57,7 @@ def checkout(box, *arguments):
     return box.run("git", "checkout", "-q", *arguments, check=False).stderr
 
 
-@pytest.mark.parametrize("name", EDITED_BY_PEOPLE)
+@pytest.mark.parametrize("name", WIRED_FILES)
 def test_a_hand_edit_survives_a_branch_that_tracks_the_file(box, name):
     branch_that_tracks(box, name)
     box.git("config", "core.hooksPath", ".githooks")
@@ -71,7 +76,7 @@ def test_a_hand_edit_survives_a_branch_that_tracks_the_file(box, name):
 def test_hooks_that_a_checkout_takes_away_are_said_to_be_gone(box):
     box.write(".git/info/exclude", f"{LOCAL}\n")  # as Claude Code has git ignore it
     branch_that_tracks(box, LOCAL)
-    assert "stay visible" not in init(box)
+    assert f"an edit of yours: {CLAUDE_FILES[0]}. " in init(box)
     assert checkout(box, "-b", "topic") == ""
     for branch in ("team", "main"):
         said = checkout(box, branch)
@@ -91,7 +96,8 @@ def test_a_server_entry_that_a_checkout_takes_away_is_said_to_be_gone(box):
 def test_a_commit_that_sweeps_up_this_machines_wiring_says_so(box):
     init(box)
     box.git("add", "-A")
-    assert f"This commit adds {LOCAL}" in box.run("git", "commit", "-qm", "all").stderr
+    said = box.run("git", "commit", "-qm", "all").stderr
+    assert f"This commit adds {', '.join(CLAUDE_FILES)}" in said
 
 
 def test_claude_codes_server_is_outside_the_work_tree_and_no_secret_is_copied(indexed):
@@ -100,7 +106,7 @@ def test_claude_codes_server_is_outside_the_work_tree_and_no_secret_is_copied(in
     before = file.read_bytes()
     init(indexed)
     assert list(claude_servers(indexed)) == ["gitnexus"]
-    assert visible(indexed) == [LOCAL]
+    assert visible(indexed) == CLAUDE_FILES
     record = json.loads((indexed.state / "install.json").read_text())["files"][str(file)]
     assert base64.b64decode(record["original"]) == b'{"projects": {}}'
     uninstall(indexed)
@@ -146,7 +152,7 @@ def test_a_new_worktree_needs_no_visible_file_for_claude_code(box, tmp_path):
     assert "Claude Code" not in kit(linked, "status")
     assert f"In {linked.root}: Claude Code is not guarded" in uninstall(box)
     init(linked)
-    assert (visible(linked), list(claude_servers(box))) == ([LOCAL], ["gitnexus"])
+    assert (visible(linked), list(claude_servers(box))) == (CLAUDE_FILES, ["gitnexus"])
     uninstall(linked)
     box.git("worktree", "remove", linked.root)
     assert snapshot(box.root, Path.home()) == before
@@ -164,3 +170,21 @@ def test_the_server_in_a_hosts_second_file_is_not_doubled(indexed):
     init(indexed, "--host", "opencode")
     assert document(indexed, "opencode.json") == {}
     assert list(document(indexed, "opencode.jsonc")["mcp"]) == ["graph"]
+
+
+@pytest.mark.posix
+def test_git_failing_to_say_what_it_ignores_is_no_answer(box, tmp_path):
+    failing = 'case "$*" in *check-ignore*) echo "fatal: no luck" >&2; exit 128;; esac'
+    script = f'#!/bin/sh\n{failing}\nexec {shutil.which("git")} "$@"\n'
+    box.write(tmp_path / "bin/git", script).chmod(0o755)
+    env = {"PATH": f"{tmp_path / 'bin'}{os.pathsep}{os.environ['PATH']}"}
+    done = box.kit("init", "--shared", "--no-index", "--host", "claude", env=env, check=False)
+    assert done.returncode == 1 and "git check-ignore failed: fatal: no luck" in done.stderr
+    assert visible(box) == []
+
+
+def test_the_kits_own_plugin_is_no_source_that_a_graph_lacks(box):
+    REVIEW_GRAPH.pretend(box)
+    init(box, "--host", "opencode")
+    assert (box.status()["state"], box.status()["unseen"]) == ("fresh", [])
+    assert json.loads(box.kit("impact", "--json").stdout)["symbols"] == []

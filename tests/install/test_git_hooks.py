@@ -6,7 +6,15 @@ from pathlib import Path
 import pytest
 
 from gitnexus_kit.install.hook_folder import HOOKS
-from tests.install.helpers import LOCAL, fired, init, script, snapshot, uninstall, visible
+from tests.install.helpers import (
+    CLAUDE_FILES,
+    fired,
+    init,
+    script,
+    snapshot,
+    uninstall,
+    visible,
+)
 from tests.support.sandbox import THREE_FILES
 
 RECORDERS = {
@@ -48,7 +56,7 @@ def test_an_existing_hook_keeps_its_name_arguments_and_input(indexed, tmp_path, 
     indexed.git(*amend, env={"PYTHONDONTWRITEBYTECODE": "1"})
     assert (tmp_path / "seen").read_text().split() == ["post-rewrite", "amend", "1"]
     assert fired(indexed, "post-rewrite")
-    assert visible(indexed) == [LOCAL]
+    assert visible(indexed) == CLAUDE_FILES
     uninstall(indexed)
     assert snapshot(indexed.root) == before
 

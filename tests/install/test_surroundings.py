@@ -28,11 +28,11 @@ def test_a_submodule_is_not_changed_unasked(box, tmp_path):
 
 
 def test_a_new_file_that_gitignore_brings_back_is_named(box):
-    box.write(".gitignore", "!status.md\n")
+    box.write(".gitignore", "*.md\n!status.md\n")
     assert "an edit of yours: .claude/commands/gitnexus/status.md, " in init(box)
 
 
-def test_the_ignore_rules_of_a_removed_worktree_go_with_the_last_uninstall(box, tmp_path):
+def test_the_last_uninstall_leaves_nothing_of_a_removed_worktree(box, tmp_path):
     before = snapshot(box.root)
     box.git("worktree", "add", "-q", tmp_path / "side")
     init(box)

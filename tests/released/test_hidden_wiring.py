@@ -4,7 +4,14 @@ import json
 
 import pytest
 
-from tests.install.helpers import LOCAL, change_json, claude_servers, document, snapshot, visible
+from tests.install.helpers import (
+    CLAUDE_FILES,
+    change_json,
+    claude_servers,
+    document,
+    snapshot,
+    visible,
+)
 from tests.released import kept
 
 CURSOR = [".cursor/hooks.json", ".cursor/mcp.json"]
@@ -21,7 +28,7 @@ MINE = {"command": "my-server"}
     ],
     ids=["agent start", "agent's git", "git hook", "status"],
 )
-def test_the_first_run_of_the_kit_stops_hiding_what_people_edit(indexed, happening):
+def test_the_first_run_of_the_kit_stops_hiding_them(indexed, happening):
     box = indexed
     box.git("checkout", "-qb", "team")
     box.write(".mcp.json", "{}\n")
@@ -30,7 +37,7 @@ def test_the_first_run_of_the_kit_stops_hiding_what_people_edit(indexed, happeni
     kept.restore("hidden-wiring", box, kept.SECOND)
     assert visible(box) == []
     said = happening(box)
-    assert visible(box) == [LOCAL, *CURSOR, ".mcp.json"]
+    assert visible(box) == [*CLAUDE_FILES, *CURSOR, ".mcp.json"]
     assert "Git now sees" in said
     assert "Git now sees" not in happening(box)
     change_json(box, ".mcp.json", lambda content: content["mcpServers"].update(mine=MINE))
@@ -44,7 +51,7 @@ def test_init_moves_the_server_out_and_uninstall_takes_everything(indexed, upgra
     kept.restore("hidden-wiring", indexed, kept.SECOND)
     if upgraded:
         indexed.kit("init", "--no-index")
-        assert visible(indexed) == [LOCAL, *CURSOR]
+        assert visible(indexed) == [*CLAUDE_FILES, *CURSOR]
         assert list(claude_servers(indexed)) == ["gitnexus"]
     indexed.kit("uninstall", "--yes")
     assert (snapshot(indexed.root), claude_servers(indexed)) == (before, {})

@@ -9,7 +9,7 @@ import itsdangerous
 import pytest
 
 from gitnexus_kit.refresh import session
-from tests.install.helpers import LOCAL, claude_servers, visible
+from tests.install.helpers import CLAUDE_FILES, claude_servers, visible
 from tests.support.mcp_client import McpClient
 from tests.support.sandbox import SOURCES, THREE_FILES, Sandbox, wait_until
 from tests.support.shells import start_hook
@@ -62,7 +62,7 @@ def test_block_refresh_and_let_through(box):
     box.configure(autoRefresh=False)
     output = box.kit("init", "--host", "claude", "--host", "cursor", "--yes", "--no-embeddings")
     assert "Noncommercial" in output.stdout + output.stderr
-    assert visible(box) == [LOCAL, ".cursor/hooks.json", ".cursor/mcp.json"]
+    assert visible(box) == [*CLAUDE_FILES, ".cursor/hooks.json", ".cursor/mcp.json"]
     entry = claude_servers(box)["gitnexus"]
     blocked, passed = ("deny",) * 3, (None,) * 3
 
@@ -86,7 +86,7 @@ def test_block_refresh_and_let_through(box):
         assert "in full" not in box.kit("refresh", "--no-embeddings").stdout
         assert "not found" in impact()
 
-    assert visible(box) == [LOCAL, ".cursor/hooks.json", ".cursor/mcp.json"]
+    assert visible(box) == [*CLAUDE_FILES, ".cursor/hooks.json", ".cursor/mcp.json"]
     counts = json.loads(box.kit("scorecard", "--json").stdout)["counts"]
     assert (counts["driftRefreshBlocks"], counts["graphCalls"]) == (6, 12)
 
