@@ -16,6 +16,7 @@ from gitnexus_kit import text
 from gitnexus_kit.git import commands
 from gitnexus_kit.git.runner import GitError
 from gitnexus_kit.model import KitError
+from gitnexus_kit.resources import OPENCODE_PLUGIN
 
 _LINK_MODE = "120000"
 _SUBMODULE_MODE = "160000"
@@ -126,7 +127,8 @@ class WorkingTree:
         listed = list(self.entries)
         if self._with_untracked:
             question = ("ls-files", "-z", "--others", "--exclude-standard")
-            listed += commands.fields(commands.run(self.root, *question))
+            untracked = commands.fields(commands.run(self.root, *question))
+            listed += [path for path in untracked if path != OPENCODE_PLUGIN]
         return frozenset(filter(self._exists, listed))
 
     def read(self, paths: Iterable[str]) -> Iterator[tuple[str, Content]]:

@@ -34,7 +34,7 @@ def wire(space: Workspace, kinds: list[str], commands: servers.Commands | None) 
             wish.toml, wish.personal = chosen.is_toml, chosen.personal
             wish.values.append(partial(servers.entries, space, host, chosen, {engine: command}))
         if "hooks" in fragment and not hook_files:
-            continue  # the host takes these, like its hooks, from the main checkout
+            continue  # a worktree that needs no hooks file stays clean
         for name, source in fragment.get("files", {}).items():
             path = fragments.locate(space.repo, name)
             space.own(path, render(source, kinds, space.programs_for(path)))

@@ -59,8 +59,8 @@ def _acquire(path: str, seconds: float) -> FileLock:
                 lock.acquire()
                 if os.path.samestat(os.fstat(first_seen.fileno()), os.stat(path)):
                     return lock
-        except FileNotFoundError:
-            pass
+        except (FileNotFoundError, FileExistsError):
+            pass  # the folder went meanwhile, perhaps just as filelock was making it
         except Timeout:
             raise BusyError(
                 "another `init` or `uninstall` is at work in this clone; let it end, or stop it"

@@ -7,7 +7,7 @@ import os
 import re
 from functools import cached_property
 
-from gitnexus_kit import settings
+from gitnexus_kit import resources, settings
 from gitnexus_kit.engines import conventions, git_ignores, tracked
 from gitnexus_kit.engines.code_review_graph import submodules
 from gitnexus_kit.engines.ignore_rules import rule_lines
@@ -80,6 +80,8 @@ class ReviewGraphCoverage:
             return False
         if _SKIPPED.fullmatch(path) or self._own_rules.match(path) or self._git_ignores(path):
             return False
+        if path == resources.OPENCODE_PLUGIN:
+            return path in self._tracked
         return not os.path.islink(self._repo.path(path))
 
     def files_read(self) -> list[str]:
