@@ -57,16 +57,31 @@ class UseChanges:
         self._after = self._by_source(self._changes.after, self._change.after)
         if is_unverified:
             self._before = {source: [] for source in context.indexed.nodes_in(self._change.path)}
+        # A definition that has moved is compared in its new file, with its uses in the old one.
+        self._origins: dict[Node, SourceFile] = {}
+        for arrival, departure in self._changes.moves.items():
+            node = self._nodes.of(self._changes.before, *departure)
+            if departure.path == self._change.path:
+                self._before.pop(node, None)
+            elif arrival.path == self._change.path:
+                self._origins[node] = self._changes.files[departure.path].before
+        for origin in set(self._origins.values()):
+            for node, uses in self._by_source(self._changes.before, origin).items():
+                if node in self._origins:
+                    self._before[node] = uses
 
     def links(self) -> Iterator[LinkChange]:
         for source in {**self._before, **self._after}:
             earlier, later = self._before.get(source, []), self._after.get(source, [])
             names = self._names_in_question(earlier, later)
+            if source in self._origins:
+                names = {use.name for use in (*earlier, *later)}
             if not names and not self._is_unverified:
                 continue
-            before = [self._earlier(use) for use in earlier if use.name in names]
+            origin = self._origins.get(source, self._change.before)
+            before = [self._earlier(origin, use) for use in earlier if use.name in names]
             after = [self._later(use) for use in later if use.name in names]
-            held = self._held(source, earlier, before)
+            held = self._held(source, origin, earlier, before)
             for reference in after:
                 yield from self._gained(source, reference, before, held)
             yield from self._lost(held, before, after, later)
@@ -83,8 +98,8 @@ class UseChanges:
         names.update(use.name for use in later if self._file.may_lead_elsewhere(use))
         return names
 
-    def _earlier(self, use: Use) -> Reference:
-        outcome = self._changes.before.resolve(self._change.before, use)
+    def _earlier(self, file: SourceFile, use: Use) -> Reference:
+        outcome = self._changes.before.resolve(file, use)
         symbols = outcome.symbols if isinstance(outcome, Resolved) else ()
         return Reference(use, outcome, self._targets(self._changes.before, symbols, use))
 
@@ -104,15 +119,15 @@ class UseChanges:
                 targets.update(self._nodes.constructors_of(side, symbol, None))
         return frozenset(targets)
 
-    def _held(self, source: Node, earlier: list[Use], before: list[Reference]) -> set[Link]:
+    def _held(
+        self, source: Node, file: SourceFile, earlier: list[Use], before: list[Reference]
+    ) -> set[Link]:
         """The links that the graph has from this source."""
         held = set()
         if self._context.trusts_index:
             sources = {source}
             for holder, line in {use.holder: use.line for use in earlier}.items():
-                sources.update(
-                    self._nodes.around(self._changes.before, self._change.before, holder, line)
-                )
+                sources.update(self._nodes.around(self._changes.before, file, holder, line))
             for node in sources:
                 held.update(self._context.indexed.links(node, inward=False))
             return {link for link in held if link.kind in _USE_KINDS}

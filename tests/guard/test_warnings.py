@@ -36,6 +36,8 @@ def test_each_affected_answer_is_marked_each_time(indexed, trouble):
     elif trouble == "warn mode":
         indexed.configure(mode="warn")
         asked.append("connect")
+    else:
+        indexed.configure(blockWhenTargetChanged=False)
     assert indexed.ask("context", name="helper")[0] == "warn"
     for name in asked * 2:
         action, message = indexed.ask("context", name=name)

@@ -176,7 +176,7 @@ def test_a_removal_after_a_thousand_changed_files_is_found(tmp_path):
         ({}, {"lib/a.py": "def other(:\n"}, "lib/a.py"),
         ({}, {"lib/a.py": "x = 1\n" * 400_000}, "lib/a.py"),
         ({"app/b.py": "def f(:\nfrom lib.a import (gone\n"}, {"lib/a.py": ""}, "app/b.py"),
-        ({"app/b.py": "", "page.vue": "<script>gone()</script>"}, {"lib/a.py": ""}, "page.vue"),
+        ({"app/b.py": "", "fast.pyx": "gone()\n"}, {"lib/a.py": ""}, "fast.pyx"),
         ({"a.scala": "def gone() = 1\n"}, {"a.scala": "\n"}, "a.scala"),
     ],
     ids=["syntax", "size", "syntax-of-caller", "caller-without-grammar", "no-grammar"],
@@ -245,4 +245,4 @@ def test_live_finds_the_callers_of_a_new_module_under_any_setting(live, setting)
     live.write("extra/planned.py", "def later():\n    return 2\n")
     action, message = live.ask("impact", target="later")
     assert action == "warn", message
-    assert "waiting.py:5 now calls `later`" in message
+    assert "`wait` (waiting.py:5) now calls `later`" in message

@@ -114,4 +114,5 @@ def would_be_right(findings: Findings, graph: Graph) -> bool:
 
     assessment = findings.facts.assessment
     is_explained = assessment is not None and assessment.effect in (Effect.UNAFFECTED, Effect.MOVED)
-    return is_explained and not findings.facts.touched
+    names_drifting_file = not set(findings.call.files).isdisjoint(freshness.drifting)
+    return is_explained and not findings.facts.touched and not names_drifting_file
