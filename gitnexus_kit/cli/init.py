@@ -97,16 +97,20 @@ def command(
         return
     repo = current_repo()
     with nullcontext() if dry_run else lock.for_command(repo, dialog.tell):
-        found = _wire(repo, hosts, named_engines, mode, shared, scripts, no_index, dry_run, yes)
+        engine_commands = _wire(
+            repo, hosts, named_engines, mode, shared, scripts, no_index, dry_run, yes
+        )
     if dry_run:
         return
     for warning in install.content_warnings(repo):
         dialog.tell(f"{warning}.")
-    for name in found if no_embeddings else ():
-        history.save(repo, name, history.load(repo, name)._replace(embeddings_declined=True))
+    if no_embeddings:
+        for name in engine_commands:
+            past = history.load(repo, name)
+            history.save(repo, name, past._replace(embeddings_declined=True))
     if no_index:
         return
-    used = [engines.get(name) for name in found]
+    used = [engines.get(name) for name in engine_commands]
     _pull_first(repo, used)
     if not run_in_foreground(repo, load_settings(repo), used, RunOptions(may_drop=yes)):
         raise KitError(
@@ -128,28 +132,30 @@ def _wire(
     """Plans, asks and applies. Gives the engines that were wired."""
     installed = _installed(repo)
     settings = load_settings(repo)
-    asking = dialog.can_ask() and not (yes or dry_run)
+    may_ask = dialog.can_ask() and not (yes or dry_run)
 
     def agree(question: str, default: bool) -> bool:
-        return dialog.ask(question, default) if asking else yes or dry_run
+        if may_ask:
+            return dialog.ask(question, default)
+        return yes or dry_run
 
     if scripts and not os.path.isfile(repo.path(npm_scripts.FILE_NAME)):
         raise KitError("--npm-scripts needs a package.json in the repository's root")
     # An engine that was only wired, never installed, gives way to one that is named now.
     kept = [name for name in installed.engines if not named_engines or pins.pinned(repo, name)]
-    found = _engines(repo, settings, [*kept, *named_engines], no_index, agree)
+    engine_commands = _engines(repo, settings, [*kept, *named_engines], no_index, agree)
     choices = replace(
         installed,
         programs=environment.permanent_folder(),
         kit_version=__version__,
         hosts=_hosts(repo, installed, hosts, shared),
-        engines=list(found),
+        engines=list(engine_commands),
         shared=shared or installed.shared,
         npm_scripts=scripts or installed.npm_scripts,
     )
     earlier = None if installed.hosts else _takeover(repo, choices.shared, agree)
     has_mode = mode or is_stated(repo) or (earlier and "mode" in earlier.values)
-    if asking and not (has_mode or installed.hosts):
+    if may_ask and not (has_mode or installed.hosts):
         mode = _ask_for_mode()
     # Asking for files to commit is consent to change tracked ones.
     manifest = os.path.realpath(repo.path(npm_scripts.FILE_NAME))
@@ -162,30 +168,34 @@ def _wire(
         return answers[path]
 
     def make_plan() -> Workspace:
-        return plan.install(repo, settings, choices, found, consent, earlier, mode)
+        return plan.install(repo, settings, choices, engine_commands, consent, earlier, mode)
 
     space = make_plan()
-    to_install = [] if no_index else [name for name in found if found[name] is None]
-    _show_plan(space, found, to_install)
+    to_install = []
+    if not no_index:
+        to_install = [name for name, argv in engine_commands.items() if argv is None]
+    _show_plan(space, engine_commands, to_install)
     if dry_run:
         click.echo("\n".join(["", *preview.diff(space), "", "Dry run: nothing was changed."]))
-        return found
-    if asking and (space.changes() or to_install) and not dialog.ask("Go ahead?", True):
+        return engine_commands
+    if may_ask and (space.changes() or to_install) and not dialog.ask("Go ahead?", True):
         raise click.Abort
     if to_install:
         for name in to_install:
             indexer = engines.indexer_of(name)
-            found[name] = argv = indexer.install(dialog.tell)
+            engine_commands[name] = argv = indexer.install(dialog.tell)
             for warning in indexer.warnings(argv):
                 dialog.tell(warning)
         space = make_plan()
-    _apply(space, make_plan, found)
-    return found
+    _apply(space, make_plan, engine_commands)
+    return engine_commands
 
 
 def _pull_first(repo: Repo, used: list[Engine]) -> None:
     settings = load_settings(repo)
-    for engine in used if settings.cache["remote"] else ():
+    if not settings.cache["remote"]:
+        return
+    for engine in used:
         index = GuardedIndex(repo, engine, settings)
         try:
             if index.inspect().freshness.state != "fresh":
@@ -217,26 +227,31 @@ def _installed(repo: Repo) -> InstallRecord:
 
 def _hosts(repo: Repo, installed: InstallRecord, named: tuple[str, ...], shared: bool) -> list[str]:
     """Adds to the hosts of an earlier run, and detects only on the first."""
-    hosts = [*installed.hosts, *named] or (shared and fragments.detect(repo, project_only=True))
-    hosts = hosts or fragments.detect(repo)
+    hosts = [*installed.hosts, *named]
+    if not hosts and shared:
+        hosts = fragments.detect(repo, project_only=True)
+    if not hosts:
+        hosts = fragments.detect(repo)
     if not hosts:
         dialog.tell("No agent was detected, so the usual two are wired. Name others with --host.")
-    return fragments.with_successors(repo, list(hosts or fragments.USUAL_HOSTS))
+        hosts = list(fragments.USUAL_HOSTS)
+    return fragments.with_successors(repo, hosts)
 
 
 def _engines(
     repo: Repo, settings: Settings, named: list[str], no_index: bool, agree: Agree
 ) -> servers.Commands:
-    if unknown := [name for name in named if name not in engines.MODULES]:
-        raise KitError(f"this gitnexus-kit does not know the engine {unknown[0]!r}; upgrade it")
+    for name in named:
+        if name not in engines.MODULES:
+            raise KitError(f"this gitnexus-kit does not know the engine {name!r}; upgrade it")
     if left_out := [name for name in named if settings.engines and name not in settings.engines]:
         dialog.tell(f"Add {left_out[0]} to `engines` in the settings, or it will not be refreshed.")
     indexed = [name for name in engines.MODULES if engines.get(name).has_index(repo)]
     names = [*named, *(settings.engines or indexed), *settings.added_engines]
     chosen = map(engines.get, dict.fromkeys(names)) if names else engines.in_use(repo, settings)
-    found = {engine.name: commands.find(repo, engine, settings) for engine in chosen}
-    stuck = found == {engines.DEFAULT: None} and not (names or no_index or executables.which("npm"))
-    if stuck and _NEEDS_NO_NODE in engines.MODULES:
+    engine_commands = {engine.name: commands.find(repo, engine, settings) for engine in chosen}
+    lacks_default = not names and engine_commands == {engines.DEFAULT: None}
+    if lacks_default and not no_index and not executables.which("npm"):
         other = engines.get(_NEEDS_NO_NODE)
         reason = f"{engines.get(engines.DEFAULT).title} needs npm, which was not found"
         if not agree(f"{reason}. Use {other.title}, which needs only Python?", True):
@@ -244,7 +259,7 @@ def _engines(
                 f"{reason}. Install Node, or run `gitnexus-kit init --engine {other.name}`"
             )
         return {other.name: commands.find(repo, other, settings)}
-    return found
+    return engine_commands
 
 
 def _takeover(repo: Repo, shared: bool, agree: Agree) -> starter.Earlier | None:
@@ -258,18 +273,22 @@ def _takeover(repo: Repo, shared: bool, agree: Agree) -> starter.Earlier | None:
     return None
 
 
-def _show_plan(space: Workspace, found: servers.Commands, to_install: list[str]) -> None:
+def _show_plan(space: Workspace, engine_commands: servers.Commands, to_install: list[str]) -> None:
     titles = [fragments.load(host)["title"] for host in space.record.hosts]
     dialog.tell(", ".join(titles), indent="Agents: ")
-    for name, argv in found.items():
+    for name, argv in engine_commands.items():
         engine = engines.get(name)
         indexer = engines.indexer_of(engine.name)
-        absent = f" {indexer.version}, to be installed" if name in to_install else ", not installed"
-        dialog.tell(engine.title + ("" if argv else absent), indent="Engine: ")
-        for line in filter(
-            None, [indexer.licence_notice, *(indexer.warnings(argv) if argv else ())]
-        ):
-            dialog.tell(line, indent=" " * 8)
+        title = engine.title
+        if name in to_install:
+            title += f" {indexer.version}, to be installed"
+        elif not argv:
+            title += ", not installed"
+        label = "Engine: "
+        dialog.tell(title, indent=label)
+        warnings = indexer.warnings(argv) if argv else []
+        for line in filter(None, [indexer.licence_notice, *warnings]):
+            dialog.tell(line, indent=" " * len(label))
     lines = preview.summary(space)
     click.echo("\n".join(["", *lines, ""]) if lines else "The wiring is up to date.")
     if space.record.programs != environment.running_folder():
@@ -279,7 +298,9 @@ def _show_plan(space: Workspace, found: servers.Commands, to_install: list[str])
         dialog.tell(note)
 
 
-def _apply(space: Workspace, make_plan: Callable[[], Workspace], found: servers.Commands) -> None:
+def _apply(
+    space: Workspace, make_plan: Callable[[], Workspace], engine_commands: servers.Commands
+) -> None:
     repo = space.repo
     with interrupts.deferred():
         if space.record.programs != environment.running_folder():
@@ -287,13 +308,15 @@ def _apply(space: Workspace, make_plan: Callable[[], Workspace], found: servers.
         apply_plan(space, make_plan)
         wired_files.remember(repo)
         known_checkouts.add(repo.root)
-        for name, argv in found.items():
+        for name, argv in engine_commands.items():
             if argv:
                 pins.pin(repo, name, argv)
     if not space.changes():
         return
     dialog.tell("Wired. Restart running agents; `gitnexus-kit doctor` tries every hook.")
-    keys = ("advice", "worktreeAdvice") if repo.git_dir != repo.common_dir else ("advice",)
+    is_linked_worktree = repo.git_dir != repo.common_dir
     for fragment in map(fragments.load, space.record.hosts):
-        for key in filter(fragment.__contains__, keys):
-            dialog.tell(fragment[key])
+        if "advice" in fragment:
+            dialog.tell(fragment["advice"])
+        if is_linked_worktree and "worktreeAdvice" in fragment:
+            dialog.tell(fragment["worktreeAdvice"])

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import itertools
 import os
-from typing import Any
+from typing import Any, NamedTuple
 
 from gitnexus_kit.git import runner
 from gitnexus_kit.git.commands import fields
@@ -19,6 +19,11 @@ _FOUND_OR_NOT = (0, 1)
 
 class NoBase(GitError):
     """Git has looked, and there is no commit that the branch started from."""
+
+
+class Setting(NamedTuple):
+    scope: str  # such as local or global
+    value: str
 
 
 def commits_between(repo: Repo, older: str, newer: str) -> int | None:
@@ -113,10 +118,14 @@ def remote_address(repo: Repo) -> str:
     return os.fsdecode(_ask(repo, "config", "--get", key, accept=_FOUND_OR_NOT))
 
 
-def path_setting(repo: Repo, key: str) -> list[str]:
-    """Its scope and its value; nothing if it is not set."""
+def path_setting(repo: Repo, key: str) -> Setting | None:
+    """None if it is not set."""
     question = ("config", "-z", "--show-scope", "--type=path", "--get", key)
-    return fields(_ask(repo, *question, accept=_FOUND_OR_NOT))
+    answer = _ask(repo, *question, accept=_FOUND_OR_NOT)
+    if not answer:
+        return None
+    scope, value, *_ = os.fsdecode(answer).split("\0")
+    return Setting(scope, value)
 
 
 def _is_shallow(repo: Repo) -> bool:

@@ -76,19 +76,23 @@ class Draft:
         self.place(path, None if data is None else File(data, mode))
 
     def changes(self) -> list[Change]:
-        pairs = ((path, self._before[path], after) for path, after in self._after.items())
-        return [Change(path, before, after) for path, before, after in pairs if before != after]
+        changes = []
+        for path, after in self._after.items():
+            before = self._before[path]
+            if before != after:
+                changes.append(Change(path, before, after))
+        return changes
 
 
 def missing_folders(changes: list[Change]) -> list[str]:
     """The folders that these changes will make, outermost first."""
-    found = set()
+    missing = set()
     for change in changes:
         folder = os.path.dirname(change.path)
         while change.after and not os.path.lexists(folder):
-            found.add(folder)
+            missing.add(folder)
             folder = os.path.dirname(folder)
-    return sorted(found)
+    return sorted(missing)
 
 
 def remove_empty(folders: list[str]) -> None:

@@ -38,15 +38,18 @@ def template(*parts: str) -> str:
 
 def detect(repo: Repo, project_only: bool = False) -> list[str]:
     """The hosts that this repository, or else this user, shows signs of."""
-    found = []
-    for host in HOSTS:
-        signs = load(host)["signs"]
-        paths = signs["project"] + ([] if project_only else signs.get("user", []))
-        programs = [] if project_only else signs.get("programs", [])
-        installed = any(executables.which(name, root=repo.root) for name in programs)
-        if installed or any(os.path.lexists(locate(repo, path)) for path in paths):
-            found.append(host)
-    return found
+    return [host for host in HOSTS if _shows_signs(repo, host, project_only)]
+
+
+def _shows_signs(repo: Repo, host: str, project_only: bool) -> bool:
+    signs = load(host)["signs"]
+    if any(os.path.lexists(locate(repo, path)) for path in signs["project"]):
+        return True
+    if project_only:
+        return False
+    if any(os.path.lexists(locate(repo, path)) for path in signs.get("user", ())):
+        return True
+    return any(executables.which(name, root=repo.root) for name in signs.get("programs", ()))
 
 
 def with_successors(repo: Repo, hosts: list[str]) -> list[str]:
@@ -61,9 +64,10 @@ def locate(repo: Repo, name: str) -> str:
 
 def needs(repo: Repo, settings: Settings) -> list[str]:
     """The kinds of tool to hook. Each hooked call starts a process, so only what a rule needs."""
-    gated = {kind for key, (_, kind, _) in GATES.items() if settings.gates[key] != "off"}
-    noted = ("read", "edit") if _has_notes(repo) else ()
-    return ["always", *(kind for kind in ("search", "read", "edit") if kind in (*gated, *noted))]
+    needed = {gate.tool_kind for key, gate in GATES.items() if settings.gates[key] != "off"}
+    if _has_notes(repo):
+        needed.update(("read", "edit"))
+    return ["always", *(kind for kind in ("search", "read", "edit") if kind in needed)]
 
 
 def hooks(host: str, kinds: list[str], programs: Programs, scope: str = "") -> Hooks:
@@ -72,14 +76,21 @@ def hooks(host: str, kinds: list[str], programs: Programs, scope: str = "") -> H
     command = programs.guard_command_for_any_shell if any_shell else programs.guard_command
     wanted: Hooks = {}
     for event, matchers in section["events"].items():
-        arguments = filter(None, (host, section.get("passEvent") and event, scope))
+        arguments = [host]
+        if section.get("passEvent"):
+            arguments.append(event)
+        if scope:
+            arguments.append(scope)
         values = {
             "{{command}}": command(*arguments),
             "{{seconds}}": HOOK_TIMEOUT_SECONDS,
             "{{milliseconds}}": HOOK_TIMEOUT_SECONDS * 1000,
         }
         entry = fill(section["entry"], values)
-        for matcher in (matchers[kind] for kind in kinds if kind in matchers):
+        for kind in kinds:
+            if kind not in matchers:
+                continue
+            matcher = matchers[kind]
             wanted.setdefault(event, []).append({"matcher": matcher, **entry} if matcher else entry)
     return wanted
 
@@ -93,5 +104,7 @@ def fill(shape: Any, values: dict[str, Any]) -> Any:
 
 
 def _has_notes(repo: Repo) -> bool:
-    walk = os.walk(repo.path(_NOTES_FOLDER))
-    return any(not name.startswith(".") for _, _, names in walk for name in names)
+    for _, _, names in os.walk(repo.path(_NOTES_FOLDER)):
+        if any(not name.startswith(".") for name in names):
+            return True
+    return False

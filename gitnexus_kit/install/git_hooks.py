@@ -33,13 +33,17 @@ def wire(space: Workspace) -> None:
             f"call `{GITHOOK} post-commit` from the post-commit hook there."
         )
     else:
-        managed = [h for h in HOOKS if hook_folder.is_lefthook(_data(space, folder.path, h))]
+        managed = [
+            hook for hook in HOOKS if hook_folder.is_lefthook(_data(space, folder.path, hook))
+        ]
         config, joined = lefthook.join(space, managed)
         wired = {config, *(_join(space, folder, hook) for hook in HOOKS if hook not in joined)}
         if folder.husky_scripts:
             wired.add(_outlast_husky(space, folder, wired))
     wired.discard("")
-    stuck = [path for path in _holders(space, folder) - wired if not _take_out(space, path)]
+    stuck = [
+        path for path in _files_with_block(space, folder) - wired if not _take_out(space, path)
+    ]
     # A tracked hook that already had the block belongs to the team.
     ours = {*space.record.git_hooks, *(change.path for change in space.changes())}
     kept = {path for path in wired if path in ours or not space.is_tracked(path)}
@@ -48,10 +52,12 @@ def wire(space: Workspace) -> None:
 
 def unwire(space: Workspace, keep_common: bool) -> None:
     """With `keep_common`, the hooks that the clone's other worktrees also run stay."""
-    for path in sorted(_holders(space, hook_folder.find(space.repo))):
+    for path in sorted(_files_with_block(space, hook_folder.find(space.repo))):
         if space.in_checkout(path) or not keep_common:
             _take_out(space, path)
-    for path in [] if keep_common else space.record.git_hooks:
+    if keep_common:
+        return
+    for path in space.record.git_hooks:
         if _kept(space, path):
             space.say(
                 f"Your earlier hook is still in {space.show(_kept_path(path))}, "
@@ -75,7 +81,8 @@ def _join(space: Workspace, folder: HookFolder, hook: str) -> str:
         _say_rewritten(space, path, "lefthook")
     state = _state(space, path)
     if isinstance(state, File) and not _takes_a_block(state) and _is_only_ours(state, path):
-        space.draft.place(path, state := File(state.data, 0o755))
+        state = File(state.data, 0o755)
+        space.draft.place(path, state)
     if state is None or _takes_a_block(state):
         return _add_block(space, path, hook)
     if space.is_tracked(path) or _kept(space, path) not in (None, state):
@@ -90,8 +97,11 @@ def _join(space: Workspace, folder: HookFolder, hook: str) -> str:
 
 def _outlast_husky(space: Workspace, folder: HookFolder, wired: set[str]) -> str:
     """The hook that restores the blocks in husky's generated scripts, or nothing."""
-    paths = (os.path.join(folder.path, hook) for hook in HOOKS)
-    held = {path: blocks.body(_data(space, path)) or "" for path in paths if path in wired}
+    held = {}  # the kit's lines in each generated script
+    for hook in HOOKS:
+        path = os.path.join(folder.path, hook)
+        if path in wired:
+            held[path] = blocks.body(_data(space, path)) or ""
     restorer = os.path.join(folder.path, RESTORER)
     state = _state(space, restorer)
     if isinstance(state, File) and _is_only_ours(state, restorer):
@@ -143,8 +153,10 @@ def _move_aside(space: Workspace, path: str, state: File | Link) -> None:
     folder, name = os.path.split(path)
     space.draft.place(_kept_path(path), state)
     space.draft.place(path, File(shims.chain(folder, name), 0o755))
+    if os.name == "nt":
+        return
     # The hook may look for helpers in its own folder, or be a link to another hook there.
-    for helper in files.names_in(folder) if os.name != "nt" else ():
+    for helper in files.names_in(folder):
         link = _kept_path(os.path.join(folder, helper))
         # A link to a script that calls the link would run for ever.
         loops = helper in FILE_NAMES and shims.KEPT_SUFFIX.encode() in _data(space, folder, helper)
@@ -152,16 +164,17 @@ def _move_aside(space: Workspace, path: str, state: File | Link) -> None:
             space.draft.place(link, _link_to(folder, helper))
 
 
-def _holders(space: Workspace, folder: HookFolder) -> set[str]:
+def _files_with_block(space: Workspace, folder: HookFolder) -> set[str]:
     """Every file with a block of this install's, also where a hook manager has moved it."""
     recorded = space.record.git_hooks
     folders = {os.path.dirname(path) for path in recorded if not path.endswith((".yml", ".yaml"))}
     if not folder.shared:
         folders |= {folder.path, folder.husky_scripts or folder.path}
-    names = (*FILE_NAMES, RESTORER)
-    paths = {*recorded, *(os.path.join(place, name) for place in folders for name in names)}
-    found = {path for path in paths if blocks.body(_data(space, path)) is not None}
-    return {path for path in found if path in recorded or not space.is_tracked(path)}
+    paths = set(recorded)
+    for place in folders:
+        paths.update(os.path.join(place, name) for name in (*FILE_NAMES, RESTORER))
+    with_block = {path for path in paths if blocks.body(_data(space, path)) is not None}
+    return {path for path in with_block if path in recorded or not space.is_tracked(path)}
 
 
 def _take_out(space: Workspace, path: str) -> bool:

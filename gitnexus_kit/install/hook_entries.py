@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from itertools import chain
 from typing import Any
 
 from gitnexus_kit.install.editors import json_file
@@ -18,25 +19,40 @@ def commands(entry: Any) -> list[str]:
     if not isinstance(entry, dict):
         return []
     if isinstance(entry.get("hooks"), list):
-        return [command for handler in entry["hooks"] for command in commands(handler)]
+        return _commands_of_all(entry["hooks"])
     command = entry.get("command") or entry.get("bash")
     return [command] if isinstance(command, str) and GUARD in command else []
 
 
+def _commands_of_all(entries: list[Any]) -> list[str]:
+    guard_commands = []
+    for entry in entries:
+        guard_commands += commands(entry)
+    return guard_commands
+
+
 def ours(document: dict[str, Any]) -> Hooks:
-    found = {event: list(filter(commands, entries)) for event, entries in _lists(document).items()}
-    return {event: entries for event, entries in found.items() if entries}
+    hooks = {}
+    for event, entries in _lists(document).items():
+        if own_entries := [entry for entry in entries if commands(entry)]:
+            hooks[event] = own_entries
+    return hooks
 
 
 def all_commands(hooks: Hooks) -> set[str]:
-    return {command for event in hooks for entry in hooks[event] for command in commands(entry)}
+    return set(_commands_of_all(list(chain.from_iterable(hooks.values()))))
 
 
 def handler_types(document: dict[str, Any]) -> set[str]:
     """Of every handler in a group, the user's too."""
-    groups = [e for entries in _lists(document).values() for e in entries if isinstance(e, dict)]
-    lists = [group["hooks"] for group in groups if isinstance(group.get("hooks"), list)]
-    return {str(one.get("type")) for each in lists for one in each if isinstance(one, dict)}
+    types = set()
+    for entry in chain.from_iterable(_lists(document).values()):
+        if not (isinstance(entry, dict) and isinstance(entry.get("hooks"), list)):
+            continue
+        for handler in entry["hooks"]:
+            if isinstance(handler, dict):
+                types.add(str(handler.get("type")))
+    return types
 
 
 def sync(text: str, wanted: Hooks, original: dict[str, Any]) -> str:
@@ -57,8 +73,9 @@ def sync(text: str, wanted: Hooks, original: dict[str, Any]) -> str:
 
 def _lists(document: dict[str, Any]) -> dict[str, list[Any]]:
     hooks = document.get("hooks")
-    events = hooks.items() if isinstance(hooks, dict) else ()
-    return {event: entries for event, entries in events if isinstance(entries, list)}
+    if not isinstance(hooks, dict):
+        return {}
+    return {event: entries for event, entries in hooks.items() if isinstance(entries, list)}
 
 
 def _sync_event(text: str, event: str, wanted: list[dict[str, Any]]) -> str:
@@ -80,8 +97,9 @@ def _sync_event(text: str, event: str, wanted: list[dict[str, Any]]) -> str:
         if alone:
             text = json_file.assign(text, path, match)
         else:
-            text = json_file.assign(text, mine[0], match["hooks"][0])
-            surplus += mine[1:]
+            first, *others = mine
+            text = json_file.assign(text, first, match["hooks"][0])
+            surplus += others
     for offset, entry in enumerate(missing):
         text = json_file.assign(text, ("hooks", event, len(entries) + offset), entry)
     for place in reversed(surplus):

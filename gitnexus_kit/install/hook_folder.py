@@ -42,9 +42,10 @@ class HookFolder:
 
 def find(repo: Repo) -> HookFolder:
     setting = history.path_setting(repo, "core.hooksPath")
-    if len(setting) == 1:  # set, but empty
-        setting.append(os.devnull)
-    scope, named = setting if len(setting) == 2 else ("local", f"{repo.common_dir}/hooks")
+    if setting is None:
+        scope, named = "local", f"{repo.common_dir}/hooks"
+    else:
+        scope, named = setting.scope, setting.value or os.devnull  # an empty one switches them off
     path = os.path.realpath(repo.path(named))
     in_checkout = inside(path, repo.root) and not in_nested_repository(repo, path)
     ours = in_checkout or inside(path, repo.common_dir)

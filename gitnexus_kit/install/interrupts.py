@@ -17,8 +17,10 @@ _received: list[int] = []
 def deferred() -> Iterator[None]:
     """A signal takes its usual effect after the block. Only the main thread gets signals."""
     is_main = threading.current_thread() is threading.main_thread()
-    heeded = [n for n in _ENDING if is_main and signal.getsignal(n) not in (signal.SIG_IGN, None)]
-    before = {number: signal.signal(number, _note) for number in heeded}
+    before = {}
+    for number in _ENDING:
+        if is_main and signal.getsignal(number) not in (signal.SIG_IGN, None):
+            before[number] = signal.signal(number, _note)
     try:
         yield
     finally:

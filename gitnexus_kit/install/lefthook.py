@@ -45,11 +45,12 @@ def join(space: Workspace, hooks: list[str]) -> tuple[str, list[str]]:
     runs = {hook: command(hook, space.programs_for(path)) for hook in hooks}
     joined = [hook for hook in hooks if hook not in theirs]
     lines = "".join(_lines((hook, *_KEYS), runs[hook], 0) for hook in joined)
-    for hook in (hook for hook in hooks if hook in theirs):
-        if nested := _within(merged, hook, runs[hook]):
+    for hook in hooks:
+        if hook in theirs and (nested := _within(merged, hook, runs[hook])):
             merged = nested
             joined.append(hook)
-    made, start = data is None or blocks.made_the_file(data), _START.match(merged)
+    made = data is None or blocks.made_the_file(data)
+    start = _START.match(merged)
     at = start.end() if start else 0
     merged = merged[:at] + blocks.wrap(lines, made=made) + merged[at:]
     meant = _with_commands(theirs, {hook: runs[hook] for hook in joined})
@@ -60,8 +61,8 @@ def join(space: Workspace, hooks: list[str]) -> tuple[str, list[str]]:
 
 
 def command_in(data: bytes | None, hook: str) -> str | None:
-    found = value_at(_load(data), (hook, *_KEYS))
-    return None if found is None else str(found)
+    run = value_at(_load(data), (hook, *_KEYS))
+    return None if run is None else str(run)
 
 
 def command(hook: str, programs: Programs) -> str:
@@ -81,8 +82,9 @@ def _within(data: bytes, hook: str, run: str) -> bytes | None:
         if inner is None:
             break
         node, keys = inner, keys[1:]
-    first, lines = node.value[0][0].start_mark, data.splitlines(keepends=True)
-    lines.insert(first.line, blocks.wrap(_lines(tuple(keys), run, first.column)))
+    first_key, _ = node.value[0]
+    mark, lines = first_key.start_mark, data.splitlines(keepends=True)
+    lines.insert(mark.line, blocks.wrap(_lines(tuple(keys), run, mark.column)))
     return b"".join(lines)
 
 
@@ -101,8 +103,12 @@ def _with_commands(theirs: dict[str, Any], runs: dict[str, str]) -> dict[str, An
 
 
 def _existing(repo: Repo, stem: str) -> str | None:
-    paths = (repo.path(f"{dot}{stem}.{end}") for end in _EXTENSIONS for dot in _PREFIXES)
-    return next((path for path in paths if os.path.exists(path)), None)
+    for extension in _EXTENSIONS:
+        for prefix in _PREFIXES:
+            path = repo.path(f"{prefix}{stem}.{extension}")
+            if os.path.exists(path):
+                return path
+    return None
 
 
 def _load(data: bytes | None) -> dict[str, Any] | None:

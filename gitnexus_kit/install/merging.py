@@ -55,18 +55,20 @@ def merge(
     editor = _editor(wish.toml)
     with _naming(path):
         text = decode(data or b"")
-        for key, value in wish.header.items() if data is None else ():
-            text = editor.assign(text, (key,), value)
-        for keys, value in before.values.items() if before else ():
+        if data is None:
+            for key, value in wish.header.items():
+                text = editor.assign(text, (key,), value)
+        earlier_values = before.values if before else {}
+        for keys, value in earlier_values.items():
             if keys not in values:
                 text = _take_back(editor, text, keys, value, theirs)
         if editor is json_file:
             text = hook_entries.sync(text, wish.hooks, theirs)
         for keys, value in values.items():
-            if value is None:
-                text = editor.delete(text, keys) if value_at(editor.load(text), keys) else text
-            else:
+            if value is not None:
                 text = _set(editor, text, keys, value)
+            elif value_at(editor.load(text), keys):
+                text = editor.delete(text, keys)
     merged = encoded_like(data or b"", text)
     if wish.personal and original is not None:
         # Without a digest, `withdraw` never takes the excerpt for the whole file.
@@ -86,8 +88,9 @@ def withdraw(
     editor = _editor(toml)
     with _naming(path):
         text = start = decode(data)
-        for keys, value in touched.values.items() if touched else ():
-            text = _take_back(editor, text, keys, value, theirs)
+        if touched:
+            for keys, value in touched.values.items():
+                text = _take_back(editor, text, keys, value, theirs)
         if editor is json_file:
             text = hook_entries.sync(text, {}, theirs)
     made = touched.original is None if touched else text != start
@@ -122,8 +125,9 @@ def _set(editor: _Editor, text: str, keys: KeyPath, value: Any) -> str:
     for key in value:
         if key not in current or current[key] != value[key]:
             text = _set(editor, text, (*keys, key), value[key])
-    for key in [key for key in current if key not in value]:
-        text = editor.delete(text, (*keys, key))
+    for key in current:
+        if key not in value:
+            text = editor.delete(text, (*keys, key))
     return text
 
 

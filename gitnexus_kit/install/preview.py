@@ -17,16 +17,22 @@ _CONTEXT_LINES = 3
 def summary(space: Workspace) -> list[str]:
     lines = []
     for change in _sorted(space):
-        verb = "create" if change.before is None else "delete" if change.after is None else "edit"
         tracked = "  (tracked by git)" if space.is_tracked(change.path) else ""
-        lines.append(f"  {verb:<7}{space.show(change.path)}{tracked}")
+        lines.append(f"  {_verb(change):<7}{space.show(change.path)}{tracked}")
     return lines
+
+
+def _verb(change: Change) -> str:
+    if change.before is None:
+        return "create"
+    return "delete" if change.after is None else "edit"
 
 
 def diff(space: Workspace) -> Iterator[str]:
     for change in _sorted(space):
         name = space.show(change.path)
-        old, new = (name if state else "/dev/null" for state in (change.before, change.after))
+        old = name if change.before else "/dev/null"
+        new = name if change.after else "/dev/null"
         yield from _unified(_lines(change.before), _lines(change.after), old, new)
 
 
@@ -38,7 +44,7 @@ def _unified(before: list[str], after: list[str], old: str, new: str) -> Iterato
     before, after = before[: len(before) - end], after[: len(after) - end]
     for line in difflib.unified_diff(before, after, old, new, lineterm="", n=_CONTEXT_LINES):
         if line.startswith("@@"):
-            yield re.sub(r"(?<=[-+])\d+", lambda number: str(int(number[0]) + start), line)
+            yield re.sub(r"(?<=[-+])\d+", lambda number: str(int(number.group()) + start), line)
         else:
             yield "\t".join(map(printable, line.split("\t")))
 

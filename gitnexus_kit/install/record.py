@@ -45,6 +45,13 @@ class InstallRecord:
     git_hooks: list[str] = field(default_factory=list)  # the files whose block the kit wrote
     folders: list[str] = field(default_factory=list)
 
+    def written_values(self) -> list[Any]:
+        """All that the kit has set in settings files, apart from hooks."""
+        values: list[Any] = []
+        for file in self.files.values():
+            values += file.values.values()
+        return values
+
 
 class DamagedRecordError(KitError):
     pass
@@ -90,16 +97,15 @@ def load(repo: Repo) -> InstallRecord | None:
 
 
 def dump(repo: Repo, record: InstallRecord) -> bytes:
-    files = {
-        _stored(repo, path): {
+    files = {}
+    for path, file in sorted(record.files.items()):
+        files[_stored(repo, path)] = {
             "original": None if file.original is None else base64.b64encode(file.original).decode(),
             "written": file.written,
             "values": [[keys, value] for keys, value in file.values.items()],
             "whole": file.whole,
             "toml": file.toml,
         }
-        for path, file in sorted(record.files.items())
-    }
     document = {
         "version": FORMAT_VERSION,
         "kitVersion": record.kit_version,
@@ -122,8 +128,8 @@ def inside(path: str, folder: str) -> bool:
 
 def in_nested_repository(repo: Repo, path: str) -> bool:
     """Whether a path in the checkout belongs to a submodule, or to another clone."""
-    holder = find(path)
-    return holder is not None and holder.root != repo.root and inside(holder.root, repo.root)
+    owner = find(path)
+    return owner is not None and owner.root != repo.root and inside(owner.root, repo.root)
 
 
 def shown(repo: Repo, path: str) -> str:
@@ -135,19 +141,19 @@ def shown(repo: Repo, path: str) -> str:
 
 
 def _from_document(repo: Repo, document: dict[str, Any]) -> InstallRecord:
-    # Files outside the checkout, such as a user's list of servers, stay with the original.
     is_copy = _is_copy_of(repo, document.get("root", repo.root))
-    files = {
-        _followed(repo, _located(repo, name)): Touched(
+    files = {}
+    for name, file in document["files"].items():
+        # Files outside the checkout, such as a user's list of servers, stay with the original.
+        if is_copy and os.path.isabs(name):
+            continue
+        files[_followed(repo, _located(repo, name))] = Touched(
             original=None if file["original"] is None else base64.b64decode(file["original"]),
             written=file["written"],
             values={tuple(keys): value for keys, value in file["values"]},
             whole=file["whole"],
             toml=file["toml"],
         )
-        for name, file in document["files"].items()
-        if not (is_copy and os.path.isabs(name))
-    }
     return InstallRecord(
         programs=os.fspath(document["programs"]),
         kit_version=document["kitVersion"],

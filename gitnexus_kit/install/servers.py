@@ -20,6 +20,7 @@ from gitnexus_kit.text import quote
 Commands = dict[str, list[str] | None]
 
 _RUNNERS = re.compile(r"npx|npm|pnpm|pnpx|yarn|bunx?|node|cmd|uvx?|pipx|python[\d.]*")
+_NODE_PACKAGE = re.compile(r"[/\\]node_modules[/\\]([^/\\]*)")
 # A runner's options whose value may bear the engine's name without being its program.
 _PACKAGE_OPTIONS = ("--from", "--with", "--spec", "--package", "-p", "--directory", "--project")
 
@@ -65,7 +66,7 @@ def entries(
                     "knows, so it stays unguarded. Point it at `gitnexus-kit mcp`."
                 )
             continue
-        elif argv[0] == CLI and words(own)[:1] != [CLI]:
+        elif argv[0] == CLI and _program(own) != CLI:
             name, own = _entry_for_the_team(space, path, engine, listed, name)
         values[name] = entry_for(section, engine, argv, variables, own or {})
     return {(*server_list.keys, name): entry for name, entry in values.items()}
@@ -82,14 +83,22 @@ def words(entry: Any) -> list[str]:
     return [str(word) for word in command] if isinstance(command, list) else []
 
 
+def _program(entry: Any) -> str:
+    argv = words(entry)
+    return argv[0] if argv else ""
+
+
 def serves(engine: Engine, entry: Any) -> bool:
     argv = words(entry)
-    if argv and _stem(argv[0]) == CLI:
-        chosen = argv[argv.index("--engine") + 1 :][:1] if "--engine" in argv else [engines.DEFAULT]
-        return chosen == [engine.name]
-    parts = {part for word in argv for part in re.split(r"[/\\]node_modules[/\\]", word)[1:]}
-    packages = {re.split(r"[/\\]", part)[0] for part in parts}
-    return not {*map(_stem, argv), *packages}.isdisjoint(engines.calls_of(engine.name).programs)
+    if _stem(_program(entry)) == CLI:
+        if "--engine" not in argv:
+            return engine.name == engines.DEFAULT
+        after_option = argv[argv.index("--engine") + 1 :]
+        return after_option[:1] == [engine.name]
+    names = set(map(_stem, argv))
+    for word in argv:
+        names.update(_NODE_PACKAGE.findall(word))
+    return not names.isdisjoint(engines.calls_of(engine.name).programs)
 
 
 def _name_other_index(
@@ -99,7 +108,9 @@ def _name_other_index(
     given = value_at(own, (section.get("environmentKey", "env"),))
     if "proxy" in section or not isinstance(given, dict):
         return
-    for variable in (variable for variable in engine.variables if variable in given):
+    for variable in engine.variables:
+        if variable not in given:
+            continue
         value = str(given[variable])
         if value != os.environ.get(variable) and not re.search("[${]", value):
             space.say(
@@ -110,14 +121,19 @@ def _name_other_index(
 
 
 def _stem(word: str) -> str:
-    return re.split(r"[@.=]", re.split(r"[/\\]", word)[-1])[0].lower()
+    """A program's name without its folder, version or extension."""
+    *_, file_name = re.split(r"[/\\]", word)
+    stem, *_ = re.split(r"[@.=]", file_name)
+    return stem.lower()
 
 
 def _name_of_theirs(engine: Engine, listed: dict[str, Any]) -> str:
     if engine.name in listed:
         return engine.name
-    launched = (name for name, entry in listed.items() if serves(engine, entry))
-    return next((name for name in launched if _is_plain(engine, listed[name])), engine.name)
+    for name, entry in listed.items():
+        if serves(engine, entry) and _is_plain(engine, entry):
+            return name
+    return engine.name
 
 
 def _is_plain(engine: Engine, entry: Any) -> bool:
@@ -125,9 +141,10 @@ def _is_plain(engine: Engine, entry: Any) -> bool:
     argv = words(entry)
     if not argv or isinstance(entry["command"], dict):
         return False
-    if _RUNNERS.fullmatch(_stem(argv[0])):
+    program = _stem(argv[0])
+    if _RUNNERS.fullmatch(program):
         return serves(engine, {"command": [word for word in argv if "://" not in word]})
-    return _stem(argv[0]) in (CLI, *engines.calls_of(engine.name).programs)
+    return program in (CLI, *engines.calls_of(engine.name).programs)
 
 
 def _is_the_kits_to_start(space: Workspace, path: str, own: Any) -> bool:
@@ -135,7 +152,7 @@ def _is_the_kits_to_start(space: Workspace, path: str, own: Any) -> bool:
 
     The proxy takes no options, so an entry of the user's own stays the engine's.
     """
-    is_free = own is None or _stem(words(own)[0] if words(own) else "") == CLI
+    is_free = own is None or _stem(_program(own)) == CLI
     return is_free and bool(space.programs_for(path).folder)
 
 
@@ -193,8 +210,9 @@ def _launch(
     argv = [programs.path(CLI), "mcp"]
     if space.record.engines != [engines.DEFAULT]:
         argv += ["--engine", engine.name]
-    is_named = section.get("perUser") or (section.get("namesRepository") and programs.folder)
-    return argv + (["--repo", space.repo.root] if is_named else []), {}
+    if section.get("perUser") or (section.get("namesRepository") and programs.folder):
+        argv += ["--repo", space.repo.root]
+    return argv, {}
 
 
 def _entry_for_this_repository(
@@ -221,9 +239,8 @@ def _their_options(engine: Engine, argv: list[str], theirs: list[str]) -> list[s
     for at, word in enumerate(theirs):
         if at and theirs[at - 1] in _PACKAGE_OPTIONS:
             continue
-        if word == argv[-1] or (
-            len(argv) == 1 and _stem(word) in engines.calls_of(engine.name).programs
-        ):
+        is_program = len(argv) == 1 and _stem(word) in engines.calls_of(engine.name).programs
+        if is_program or word == argv[-1]:
             return theirs[at + 1 :]
     return []
 
@@ -248,5 +265,6 @@ def entry_for(
     entry = {**own, **launch} if theirs else {**ours, **own, **launch}
     key = section.get("environmentKey", "env")
     if variables:
-        entry[key] = {**variables, **(own[key] if isinstance(own.get(key), dict) else {})}
+        own_variables = own[key] if isinstance(own.get(key), dict) else {}
+        entry[key] = {**variables, **own_variables}
     return entry

@@ -41,7 +41,9 @@ def earlier_settings(repo: Repo, say: Callable[[str], None]) -> Earlier | None:
             say(f"No settings were taken over: {error}.")
             continue
         values = {}
-        for key in (key for key in _KEYS if document.get(key) is not None):
+        for key in _KEYS:
+            if document.get(key) is None:
+                continue
             written = document[key] if isinstance(document[key], list) else str(document[key])
             try:
                 values[key] = READERS[key](_MODES.get(str(written).strip().lower(), written))
@@ -65,9 +67,11 @@ def write(space: Workspace, earlier: Earlier | None) -> None:
     if path is None or not (earlier or space.record.shared):
         return
     text = fragments.template("config", "starter.yaml")
-    for key, value in earlier.values.items() if earlier else ():
-        text, found = re.subn(f"(?m)^# {key}: .*$", _line(key, value), text)
-        text += "" if found else f"\n{_line(key, value)}\n"
+    values = earlier.values if earlier else {}
+    for key, value in values.items():
+        text, replaced = re.subn(f"(?m)^# {key}: .*$", _line(key, value), text)
+        if not replaced:
+            text += f"\n{_line(key, value)}\n"
     if space.write(path, text.encode()):
         space.record.files[path] = Touched(None, digest(text.encode()), whole=True)
 
@@ -80,7 +84,7 @@ def is_settings_file(repo: Repo, path: str) -> bool:
 def _is_taken(path: str) -> bool:
     folder, name = os.path.split(path)
     spellings = (name, name.replace(".yaml", ".yml"))
-    return any(found.lower() in spellings for found in files.names_in(folder))
+    return any(present.lower() in spellings for present in files.names_in(folder))
 
 
 def _line(key: str, value: Any) -> str:

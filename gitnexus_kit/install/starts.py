@@ -30,13 +30,12 @@ class Start:
 def of(probe: dict[str, Any]) -> list[Start]:
     """Each way in which the host that sends this probe may start a hook on this machine."""
     shell = _shell(probe)
-    found = [Start(shell)]
-    if probe.get("inlinesPayload"):
-        if os.path.basename(shell[0]) in _POWERSHELLS:
-            found.append(Start(shell, "piped in"))
-        else:
-            found.append(Start(("sh", "-c") if uses_fish() else shell, "in a here-document"))
-    return found
+    on_stdin = Start(shell)
+    if not probe.get("inlinesPayload"):
+        return [on_stdin]
+    if os.path.basename(shell[0]) in _POWERSHELLS:
+        return [on_stdin, Start(shell, "piped in")]
+    return [on_stdin, Start(("sh", "-c") if uses_fish() else shell, "in a here-document")]
 
 
 def uses_fish() -> bool:

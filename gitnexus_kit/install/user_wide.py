@@ -41,12 +41,13 @@ def installed() -> InstallRecord | None:
 
 
 def install(
-    settings: Settings, choices: InstallRecord, found: servers.Commands, stated: dict[str, str]
+    settings: Settings, choices: InstallRecord, commands: servers.Commands, stated: dict[str, str]
 ) -> Workspace:
     """`stated` holds the keys to store in the user's settings."""
     space, programs = Workspace(scope(), choices, lambda path: True), Programs(choices.programs)
     relinked.adopt(space, _host_paths(choices.hosts))
-    kinds, wishes = fragments.needs(space.repo, settings), defaultdict[str, Wish](Wish)
+    kinds = fragments.needs(space.repo, settings)
+    wishes: dict[str, Wish] = defaultdict(Wish)
     for host in choices.hosts:
         fragment = fragments.load(host)
         places = fragment["user"]
@@ -55,19 +56,19 @@ def install(
             wish.hooks.update(fragments.hooks(host, kinds, programs, scope=USER))
             wish.header.update(fragment["hooks"].get("header", {}))
         lists = server_lists.of_user(host)
-        for engine, command in found.items():
+        for engine, command in commands.items():
             if command:
                 _wish_server(space, wishes, lists, fragment["server"], engine, command)
         for name, source in places.get("files", {}).items():
             space.own(locate(name), host_files.render(source, kinds, programs, USER))
     for path, wish in wishes.items():
         space.merge(path, wish)
-    for name, command in found.items():
+    for name, command in commands.items():
         if command:
             space.own(pins.pin_path(space.repo, name), json.dumps({"command": command}).encode())
     for key, value in stated.items():
         mode.store_in(space, user_settings_file(), key, value)
-    if missing := [name for name, command in found.items() if not command]:
+    if missing := [name for name, command in commands.items() if not command]:
         space.say(f"{missing[0]} is not installed, so its server was not wired.")
     return space
 
@@ -114,6 +115,7 @@ def _wish_server(
     server = engines.indexer_of(engine_name).server(space.repo, command)
     variables = {key: value for key, value in server.env.items() if value is not None}
     entry = servers.entry_for(section, engine, server.argv, variables, {})
-    wish = wishes[os.path.realpath(lists[0].file)]
-    wish.toml = lists[0].is_toml
-    wish.values.append(lambda theirs: {(*lists[0].keys, engine_name): entry})
+    best, *_ = lists
+    wish = wishes[os.path.realpath(best.file)]
+    wish.toml = best.is_toml
+    wish.values.append(lambda theirs: {(*best.keys, engine_name): entry})

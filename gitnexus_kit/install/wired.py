@@ -46,21 +46,19 @@ def host_hooks(repo: Repo, host: str) -> hook_entries.Hooks:
 def problems(repo: Repo, settings: Settings, installed: InstallRecord) -> list[str]:
     """Each ends in its fix. Reads a few small files, and asks git where its hooks are."""
     kinds = fragments.needs(repo, settings)
-    found = [
+    candidates = [
         environment_problem(installed),
         version_problem(installed),
         server_problem(repo, installed),
-        *(
-            host_problem(repo, host, kinds) or _lost_server(repo, host, installed)
-            for host in installed.hosts
-        ),
-        *(team_problem(repo, host) for host in installed.hosts),
-        _hooks_folder_problem(repo, installed),
     ]
+    for host in installed.hosts:
+        candidates.append(host_problem(repo, host, kinds) or _lost_server(repo, host, installed))
+    candidates += [team_problem(repo, host) for host in installed.hosts]
+    candidates.append(_hooks_folder_problem(repo, installed))
     lost = [shown(repo, path) for path in installed.git_hooks if not _has_block(path)]
     if lost:
-        found.append(f"The kit's lines are gone from {', '.join(lost)}; {RUN_INIT}")
-    return [problem for problem in found if problem]
+        candidates.append(f"The kit's lines are gone from {', '.join(lost)}; {RUN_INIT}")
+    return [problem for problem in candidates if problem]
 
 
 def environment_problem(installed: InstallRecord) -> str | None:
@@ -76,10 +74,11 @@ def environment_problem(installed: InstallRecord) -> str | None:
 
 
 def server_problem(repo: Repo, installed: InstallRecord) -> str | None:
-    entries = [value for file in installed.files.values() for value in file.values.values()]
+    entries = installed.written_values()
     programs = [entry.get("command") for entry in entries if isinstance(entry, dict)]
     for engine in installed.engines:  # what an entry that starts the kit comes down to
-        programs += (pins.pinned(repo, engine) or [])[:1]
+        if command := pins.pinned(repo, engine):
+            programs.append(command[0])
     for program in programs:
         if isinstance(program, str) and os.path.isabs(program) and not os.path.exists(program):
             return f"The graph server cannot start, since {text.quote(program)} is gone; {RUN_INIT}"
@@ -159,7 +158,9 @@ def server_entries(repo: Repo, host: str, engine_name: str) -> list[Any]:
 
 
 def _lost_server(repo: Repo, host: str, installed: InstallRecord) -> str | None:
-    for name in filter(engines.MODULES.__contains__, installed.engines):
+    for name in installed.engines:
+        if name not in engines.MODULES:
+            continue
         try:
             if not server_entries(repo, host, name):
                 title = fragments.load(host)["title"]
@@ -172,18 +173,20 @@ def _lost_server(repo: Repo, host: str, installed: InstallRecord) -> str | None:
 def rejection(repo: Repo, host: str, data: bytes) -> str | None:
     """The kit reads more forms of JSON than the hosts do, and some skip a file without a word."""
     fragment, source = fragments.load(host), decode(data)
-    found = json_tree.liberties(source)
+    lines = json_tree.departures_from_json(source)
     if (codec := json.detect_encoding(data)) != "utf-8":
-        found["a byte order mark" if codec == "utf-8-sig" else "UTF-16"] = 1
+        lines["a byte order mark" if codec == "utf-8-sig" else "UTF-16"] = 1
     if line := _comment_mark_in_string(source):
-        found[_MARK_IN_STRING] = line
-    for liberty in filter(found.__contains__, fragment["hooks"].get("rejects", ())):
+        lines[_MARK_IN_STRING] = line
+    for departure in fragment["hooks"].get("rejects", ()):
+        if departure not in lines:
+            continue
         fix = "save that file as plain JSON in UTF-8"
-        if liberty == _MARK_IN_STRING:
+        if departure == _MARK_IN_STRING:
             fix = r"write `//` there as `\/\/`, and `/*` as `/\u002a`"
         return (
-            f"{fragment['title']} is not guarded: it does not load a file with {liberty}, as in "
-            f"{fragment['hooks']['file']}:{found[liberty]}; {fix}"
+            f"{fragment['title']} is not guarded: it does not load a file with {departure}, as in "
+            f"{fragment['hooks']['file']}:{lines[departure]}; {fix}"
         )
     section = fragment["hooks"]
     reason = _link(repo, section) or _unknown_part(section, data) or _switched_off(repo, section)
@@ -193,17 +196,21 @@ def rejection(repo: Repo, host: str, data: bytes) -> str | None:
 def _comment_mark_in_string(source: str) -> int | None:
     """The first line where cutting out comments, without regard to strings, spoils the file."""
     last_close = source.rfind("*/")
-    for token in _STRING_OR_COMMENT.finditer(source):
-        opened = token[0].rfind("/*")
-        runs_on = opened >= 0 and "*/" not in token[0][opened + 1 :] and last_close > token.end()
-        if token[0][0] == '"' and ("//" in token[0] or runs_on):
-            return json_tree.line_at(source, token.start())
+    for match in _STRING_OR_COMMENT.finditer(source):
+        token = match.group()
+        if not token.startswith('"'):
+            continue
+        opened = token.rfind("/*")
+        runs_on = opened >= 0 and "*/" not in token[opened + 1 :] and last_close > match.end()
+        if "//" in token or runs_on:
+            return json_tree.line_at(source, match.start())
     return None
 
 
 def _link(repo: Repo, section: dict[str, Any]) -> str | None:
-    names = (os.path.dirname(section["file"]), section["file"])
-    for name in names if section.get("rejectsLinks") else ():
+    if not section.get("rejectsLinks"):
+        return None
+    for name in (os.path.dirname(section["file"]), section["file"]):
         if os.path.islink(fragments.locate(repo, name)):
             return f"it loads no hooks through a link, and {name} is one; replace it with a copy"
     return None
@@ -258,7 +265,12 @@ def _plugin_problem(title: str, path: str, kinds: list[str]) -> str | None:
 
 
 def _matchers(hooks: hook_entries.Hooks) -> set[tuple[str, str]]:
-    return {(event, str(entry.get("matcher"))) for event in hooks for entry in hooks[event]}
+    """Each event, with each matcher that it has."""
+    matchers = set()
+    for event, entries in hooks.items():
+        for entry in entries:
+            matchers.add((event, str(entry.get("matcher"))))
+    return matchers
 
 
 def _has_block(path: str) -> bool:
@@ -269,7 +281,13 @@ def _has_block(path: str) -> bool:
 
 def _interpreter_of(script: str) -> str | None:
     opening = files.read(script)[:4096]  # on Windows it is a program, and no text
-    first, _, rest = (os.fsdecode(opening) if opening.startswith(b"#!") else "").partition("\n")
+    if not opening.startswith(b"#!"):
+        return None
+    shebang, _, rest = os.fsdecode(opening).partition("\n")
     if rest.startswith("'''exec' "):  # the form for a path with spaces
-        return rest.removeprefix("'''exec' ").partition(' "$0"')[0].strip("'\"")
-    return first[2:].strip().partition(" -")[0] if first.startswith("#!/") else None
+        quoted, _, _ = rest.removeprefix("'''exec' ").partition(' "$0"')
+        return quoted.strip("'\"")
+    if not shebang.startswith("#!/"):
+        return None
+    interpreter, _, _ = shebang.removeprefix("#!").strip().partition(" -")
+    return interpreter

@@ -19,17 +19,21 @@ _WAIT_SECONDS = 30
 def wire(repo: Repo) -> list[str]:
     """Gives the lines to show. It changes no tracked file, and adds no server for all projects."""
     with lock.held(repo, _WAIT_SECONDS):
-        model = next(filter(None, map(record.load, record.other_wired_checkouts(repo))), None)
-        if model is None or os.path.exists(record.path_of(repo)):
+        sibling = next(filter(None, map(record.load, record.other_wired_checkouts(repo))), None)
+        if sibling is None or os.path.exists(record.path_of(repo)):
             return []
         choices = InstallRecord(
-            programs=model.programs,
-            hosts=[h for h in model.hosts if not fragments.load(h)["server"].get("perUser")],
-            engines=model.engines,
+            programs=sibling.programs,
+            hosts=[
+                host for host in sibling.hosts if not fragments.load(host)["server"].get("perUser")
+            ],
+            engines=sibling.engines,
         )
         current = settings.load(repo)
-        found = {name: commands.find(repo, engines.get(name), current) for name in model.engines}
-        space = plan.install(repo, current, choices, found, consent=lambda path: False)
+        engine_commands = {
+            name: commands.find(repo, engines.get(name), current) for name in sibling.engines
+        }
+        space = plan.install(repo, current, choices, engine_commands, consent=lambda path: False)
         space.apply()
     return space.notes
 

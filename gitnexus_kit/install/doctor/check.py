@@ -18,8 +18,8 @@ class Check:
     @classmethod
     def of_problem(cls, name: str, problem: str, status: Status = "fail") -> Check:
         """From a sentence that ends in a semicolon and its fix."""
-        detail, found, fix = problem.rpartition("; ")
-        if not found:
+        detail, separator, fix = problem.rpartition("; ")
+        if not separator:
             return cls(name, status, problem, "run `gitnexus-kit init`")
         return cls(name, status, detail, fix)
 

@@ -21,7 +21,9 @@ def approval(repo: Repo) -> Check:
         with processes.conversation([program, "app-server"], repo.root, {}) as request:
             request("initialize", {"clientInfo": {"name": "gitnexus-kit", "version": __version__}})
             listing = request("hooks/list", {"cwds": [repo.root]})
-        hooks = [hook for place in listing["data"] for hook in place["hooks"] if commands(hook)]
+        hooks = []
+        for place in listing["data"]:
+            hooks += [hook for hook in place["hooks"] if commands(hook)]
     except (KitError, KeyError, TypeError) as error:
         return skipped(_NAME, f"Codex did not list its hooks: {error}")
     if not hooks:

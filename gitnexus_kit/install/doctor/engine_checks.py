@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
 from gitnexus_kit import __version__, engines
 from gitnexus_kit.engines import commands
@@ -26,8 +26,10 @@ _HELLO = {
     "clientInfo": {"name": "gitnexus-kit doctor", "version": __version__},
 }
 
-# A command line and its variables.
-Launch = tuple[tuple[str, ...], tuple[tuple[str, str], ...]]
+
+class _Launch(NamedTuple):
+    argv: tuple[str, ...]
+    variables: tuple[tuple[str, str], ...]  # names and values
 
 
 def engines_in_use(
@@ -50,7 +52,8 @@ def engines_in_use(
 
 def _gaps(repo: Repo, engine: Engine) -> Iterator[Check]:
     try:
-        gaps = {"search": engine.read_index(repo)[0].search_gap, "index": engine.needs_person(repo)}
+        info, _ = engine.read_index(repo)
+        gaps = {"search": info.search_gap, "index": engine.needs_person(repo)}
     except (KitError, OSError) as error:
         gaps = {"index": str(error)}
     for topic, gap in gaps.items():
@@ -61,16 +64,18 @@ def _gaps(repo: Repo, engine: Engine) -> Iterator[Check]:
 
 def mcp_servers(repo: Repo, installed: InstallRecord) -> Iterator[Check]:
     """Hosts that start the same server share one try."""
-    launches: dict[Launch, list[str]] = {}
-    for host in filter(fragments.HOSTS.__contains__, installed.hosts):
+    hosts_by_launch: dict[_Launch, list[str]] = {}
+    for host in installed.hosts:
+        if host not in fragments.HOSTS:
+            continue
         for engine in _wired_engines(installed):
-            found = _launch(repo, installed, host, engine)
-            if isinstance(found, Check):
-                yield found
+            outcome = _launch(repo, installed, host, engine)
+            if isinstance(outcome, Check):
+                yield outcome
             else:
-                launches.setdefault(found, []).append(host)
-    for (argv, variables), hosts in launches.items():
-        yield _handshake(repo, list(argv), dict(variables), ", ".join(hosts))
+                hosts_by_launch.setdefault(outcome, []).append(host)
+    for launch, hosts in hosts_by_launch.items():
+        yield _handshake(repo, launch, ", ".join(hosts))
 
 
 def _wired_engines(installed: InstallRecord | None) -> list[Engine]:
@@ -83,44 +88,48 @@ def _version(repo: Repo, engine: Engine, command: list[str], install: str) -> Ch
         status, output = processes.run([*command, "--version"], repo.root)
     except KitError as error:
         status, output = 1, str(error)
-    version = re.search(r"\d+\.\d+\.\d+[\w.+-]*", output)
-    if status or not version:
+    match = re.search(r"\d+\.\d+\.\d+[\w.+-]*", output)
+    if status or not match:
         detail = f"{engine.title} does not start: {processes.last_line(output)}"
         return failed(engine.name, detail, f"repair or remove that install, then {install}")
-    tested = engines.indexer_of(engine.name).version
-    if version[0] != tested:
-        detail = f"{engine.title} {version[0]}, and the kit is tested with {tested}"
+    version, tested = match.group(), engines.indexer_of(engine.name).version
+    if version != tested:
+        detail = f"{engine.title} {version}, and the kit is tested with {tested}"
         return warned(engine.name, detail, f"if refreshes misbehave, install {tested}")
     return passed(engine.name, f"{engine.title} {tested}")
 
 
-def _launch(repo: Repo, installed: InstallRecord, host: str, engine: Engine) -> Launch | Check:
+def _launch(repo: Repo, installed: InstallRecord, host: str, engine: Engine) -> _Launch | Check:
     section, title = fragments.load(host)["server"], fragments.load(host)["title"]
     try:
-        found = wired.server_entries(repo, host, engine.name)
+        entries = wired.server_entries(repo, host, engine.name)
     except (KitError, OSError) as error:
         return failed("MCP server", str(error), f"correct that, then {RUN_INIT}")
-    recorded = [value for file in installed.files.values() for value in file.values.values()]
-    written = [servers.words(value) for value in recorded]
-    for entry in found:
+    written = [servers.words(value) for value in installed.written_values()]
+    for entry in entries:
         argv = servers.words(entry)
         variables = _variables(entry, section)
         by_team = argv[:2] == [CLI, "mcp"] and not variables and not section.get("perUser")
         if argv and (argv in written or by_team):
-            return tuple(argv), variables
-    if not found or section.get("proxy"):
+            return _Launch(tuple(argv), variables)
+    if not entries or section.get("proxy"):
         return failed("MCP server", f"{title} lacks the kit's entry for {engine.title}", RUN_INIT)
     return skipped("MCP server", f"the entry for {title} is not the kit's, so it was not started")
 
 
 def _variables(entry: Any, section: dict[str, Any]) -> tuple[tuple[str, str], ...]:
     variables = merging.value_at(entry, (section.get("environmentKey", "env"),))
-    pairs = variables.items() if isinstance(variables, dict) else ()
-    # What a host would expand is left to the environment.
-    return tuple((name, str(value)) for name, value in pairs if not re.search("[${]", str(value)))
+    if not isinstance(variables, dict):
+        return ()
+    literal = []
+    for name, value in variables.items():
+        if not re.search("[${]", str(value)):  # what a host would expand is left to the environment
+            literal.append((name, str(value)))
+    return tuple(literal)
 
 
-def _handshake(repo: Repo, argv: list[str], variables: dict[str, str], hosts: str) -> Check:
+def _handshake(repo: Repo, launch: _Launch, hosts: str) -> Check:
+    argv, variables = list(launch.argv), dict(launch.variables)
     try:
         with processes.conversation(argv, repo.root, variables) as request:
             request("initialize", _HELLO)

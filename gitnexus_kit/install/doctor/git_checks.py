@@ -49,11 +49,11 @@ def _scripts_reached(repo: Repo, folder: HookFolder, hook: str) -> list[str]:
     """The kit's shell text that git gets to, directly or through a hook manager."""
     entry = os.path.join(folder.path, hook)
     data = files.read(entry)
-    found = [blocks.body(data)]
+    scripts = [blocks.body(data)]
     if data and folder.husky_scripts:
-        found.append(blocks.body(files.read(os.path.join(folder.husky_scripts, hook))))
+        scripts.append(blocks.body(files.read(os.path.join(folder.husky_scripts, hook))))
     if hook_folder.is_pre_commit_framework(data) and os.access(entry + LEGACY, os.X_OK):
-        found.append(blocks.body(files.read(entry + LEGACY)))
+        scripts.append(blocks.body(files.read(entry + LEGACY)))
     if hook_folder.is_lefthook(data) and (config := lefthook.local_file(repo)):
-        found.append(lefthook.command_in(files.read(config), hook))
-    return [script for script in found if script]
+        scripts.append(lefthook.command_in(files.read(config), hook))
+    return [script for script in scripts if script]

@@ -23,17 +23,17 @@ def last_fired(repo: Repo, hook: str) -> str:
 
 def recent_errors(repo: Repo) -> Check:
     since = time.time() - _RECENT_DAYS * 86400
-    found = [
-        (error, path)
-        for path in events.segments(repo)
-        for line in files.read(path).splitlines()
-        if b'"error"' in line and (error := _error(line)) and error["at"] >= since
-    ]
-    if not found:
+    errors = []
+    for path in events.segments(repo):
+        for line in files.read(path).splitlines():
+            error = _error(line) if b'"error"' in line else None
+            if error and error["at"] >= since:
+                errors.append((error, path))
+    if not errors:
         return passed("guard errors", f"none in the last {_RECENT_DAYS} days")
-    last, path = found[-1]
+    last, path = errors[-1]
     detail = (
-        f"{count(len(found), 'error')} in the last {_RECENT_DAYS} days; the latest, "
+        f"{count(len(errors), 'error')} in the last {_RECENT_DAYS} days; the latest, "
         f"{_ago(last['at'])}: {printable(str(last.get('error', '')))}"
     )
     fix = f"if they go on, report them with the error lines of {shown(repo, path)}"

@@ -51,7 +51,10 @@ def hooks(repo: Repo, settings: Settings, installed: InstallRecord) -> Iterator[
 
 def user_hooks(repo: Repo, installed: InstallRecord) -> Iterator[Check]:
     programs = Programs(installed.programs)
-    for host in (host for host in installed.hosts if "hooks" in fragments.load(host)):
+    for host in installed.hosts:
+        fragment = fragments.load(host)
+        if "hooks" not in fragment:
+            continue
         name, wanted = f"{host} user hooks", fragments.hooks(host, ["always"], programs, scope=USER)
         try:
             present = user_wide.hooks_of(host)
@@ -61,9 +64,8 @@ def user_hooks(repo: Repo, installed: InstallRecord) -> Iterator[Check]:
         if present.keys() != wanted.keys() or all_commands(present) != all_commands(wanted):
             yield failed(name, "they are not the ones that this install writes", user_wide.RUN_INIT)
         else:
-            yield _in_each_way(
-                repo, name, host, fragments.load(host)["probes"][0], programs, wanted
-            )
+            own_probe, *_ = fragment["probes"]
+            yield _in_each_way(repo, name, host, own_probe, programs, wanted)
 
 
 def _commands(repo: Repo, name: str, host: str, candidates: tuple[Programs, ...]) -> list[Check]:
@@ -106,7 +108,8 @@ def _in_each_way(
     repo: Repo, name: str, host: str, query: dict[str, Any], programs: Programs, present: Hooks
 ) -> Check:
     """Sends a graph query that the guard has to block. The first failure, if there is one."""
-    command = commands(present[query["event"]][0])[0]
+    first_entry, *_ = present[query["event"]]
+    command, *_ = commands(first_entry)
     payload = fragments.fill(query["payload"], {"{{root}}": repo.root})
     denial = _denial(host, {"hook_event_name": query["event"], **payload})
     for start in starts.of(query):

@@ -28,11 +28,10 @@ def state_and_indexes(repo: Repo, settings: Settings) -> Check:
     clone = os.stat(repo.git_dir)
     user = os.geteuid() or clone.st_uid
     groups = {os.getegid(), *os.getgroups()} if os.geteuid() else {clone.st_gid}
-    blocked = {
-        folder: path
-        for folder in _folders(repo, settings)
-        if user and (path := next(_out_of_reach(folder, user, groups), None))
-    }
+    blocked = {}  # the first path that the user cannot write, by folder
+    for folder in _folders(repo, settings):
+        if user and (path := next(_out_of_reach(folder, user, groups), None)):
+            blocked[folder] = path
     if not blocked:
         return passed(_NAME, "the kit's state and the index are yours to write")
     first = next(iter(blocked.values()))
@@ -41,24 +40,22 @@ def state_and_indexes(repo: Repo, settings: Settings) -> Check:
 
 
 def _folders(repo: Repo, settings: Settings) -> list[str]:
-    found = [layout.folder_of(repo), layout.folder_of(repo, clone=True)]
+    folders = [layout.folder_of(repo), layout.folder_of(repo, clone=True)]
     for engine in engines.in_use(repo, settings):
         index = engines.calls_of(engine.name).index_path(repo.root, os.environ)
         folder = index if os.path.isdir(index) else os.path.dirname(index)
         # No `chown` is advised for a place that a link or a variable chose.
         is_direct = os.path.realpath(folder) == folder
         if is_direct and folder != repo.root and inside(folder, repo.root):
-            found.append(folder)
-    return list(dict.fromkeys(found))
+            folders.append(folder)
+    return list(dict.fromkeys(folders))
 
 
 def _out_of_reach(folder: str, user: int, groups: set[int]) -> Iterator[str]:
-    inner = (
-        os.path.join(place, name)
-        for place, folders, names in os.walk(folder)
-        for name in (*folders, *names)
-    )
-    for path in (folder, *inner):
+    paths = [folder]
+    for place, folders, names in os.walk(folder):
+        paths += [os.path.join(place, name) for name in (*folders, *names)]
+    for path in paths:
         with suppress(OSError):
             status = os.lstat(path)
             writable = stat.S_IWGRP if status.st_gid in groups else stat.S_IWOTH

@@ -39,11 +39,12 @@ def run(
         status, output = processes.run(argv, repo.root, stdin, {"GITNEXUS_PROBE": "1"})
         answer = _ANSWER.search(output)
         if answer is None or status:
-            return _silence(repo, name, program, output)
+            return _why_no_answer(repo, name, program, output)
     except KitError as error:
         return failed(name, f"the hook did not run: {error}", RUN_INIT)
-    if answer[1] != __version__:
-        detail = f"the hook runs version {answer[1]}, and this is version {__version__}"
+    version = answer.group(1)
+    if version != __version__:
+        detail = f"the hook runs version {version}, and this is version {__version__}"
         return failed(name, detail, f"{RUN_INIT} from the install that you want to keep")
     if denial and _first_document(output) != denial:
         first = processes.last_line(output.strip().partition("\n")[0])
@@ -57,18 +58,21 @@ def _located(repo: Repo, program: str) -> str | None:
     if os.path.dirname(program):
         return program
     above_git = Path(os.path.realpath(executables.git(repo.root) or os.sep)).parents[:3]
-    folders = [str(top / inner) for top in above_git for inner in ("bin", "usr/bin")]
+    folders = []
+    for top in above_git:
+        folders += [str(top / "bin"), str(top / "usr/bin")]
     return executables.which(program, os.pathsep.join([*os.get_exec_path(), *folders]), repo.root)
 
 
 def _first_document(output: str) -> Any:
     try:
-        return json.JSONDecoder().raw_decode(output.lstrip())[0]
+        document, _ = json.JSONDecoder().raw_decode(output.lstrip())
     except ValueError:
         return None
+    return document
 
 
-def _silence(repo: Repo, name: str, program: str, output: str) -> Check:
+def _why_no_answer(repo: Repo, name: str, program: str, output: str) -> Check:
     """The wiring hides a broken kit from the hosts, so the program is asked directly."""
     if executables.which(program, root=repo.root) is None:
         if program.startswith("gitnexus-kit"):

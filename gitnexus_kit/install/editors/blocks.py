@@ -19,8 +19,8 @@ def _pattern(name: str) -> re.Pattern[bytes]:
 
 
 def body(data: bytes | None, name: str = "gitnexus-kit") -> str | None:
-    found = _pattern(name).search(data or b"")
-    return os.fsdecode(found["body"]).replace("\r\n", "\n") if found else None
+    block = _pattern(name).search(data or b"")
+    return os.fsdecode(block["body"]).replace("\r\n", "\n") if block else None
 
 
 def names(data: bytes | None) -> list[str]:
@@ -39,16 +39,16 @@ def wrap(lines: str, name: str = "gitnexus-kit", made: bool = False) -> bytes:
 
 
 def made_the_file(data: bytes | None, name: str = "gitnexus-kit") -> bool:
-    found = _pattern(name).search(data or b"")
-    return bool(found and found["made"])
+    block = _pattern(name).search(data or b"")
+    return bool(block and block["made"])
 
 
 def put(data: bytes | None, lines: str, name: str = "gitnexus-kit", opening: bytes = b"") -> bytes:
     """The block goes first, where no `exit` or `exec` can skip it. `opening` starts a new file."""
     if data is not None and body(data, name) == lines:
         return data
-    if data and (found := _pattern(name).search(data)):
-        return data[: found.start("body")] + os.fsencode(lines) + data[found.end("body") :]
+    if data and (present := _pattern(name).search(data)):
+        return data[: present.start("body")] + os.fsencode(lines) + data[present.end("body") :]
     block = wrap(lines, name, made=data is None)
     data = opening if data is None else data
     start = _OPENING.match(data)

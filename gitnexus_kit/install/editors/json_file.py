@@ -9,6 +9,8 @@ from typing import Any
 from gitnexus_kit.install.editors.encoding import FormatError, newline_of
 from gitnexus_kit.install.editors.json_tree import KeyPath, Node, line_at, parse
 
+_USUAL_INDENT = "  "
+
 
 def load(text: str) -> dict[str, Any]:
     root = parse(text)
@@ -22,7 +24,7 @@ def assign(text: str, path: KeyPath, value: Any) -> str:
         newline = newline_of(text)
         opening = text + newline if text and not text.endswith("\n") else text
         return assign(opening + "{}" + newline, path, value)
-    unit = (root.children and _indent_at(text, root.children[0].entry_start)) or "  "
+    unit = _unit_of_indentation(text, root)
     node = root
     for depth, key in enumerate(path):
         wanted = dict if isinstance(key, str) else list
@@ -64,6 +66,12 @@ def delete(text: str, path: KeyPath) -> str:
     return text
 
 
+def _unit_of_indentation(text: str, root: Node) -> str:
+    if not root.children:
+        return _USUAL_INDENT
+    return _indent_at(text, root.children[0].entry_start) or _USUAL_INDENT
+
+
 def _nest(path: KeyPath, value: Any) -> Any:
     for key in reversed(path):
         value = {key: value} if isinstance(key, str) else [value]
@@ -77,7 +85,8 @@ def _indent_at(text: str, offset: int) -> str:
 
 def _render(value: Any, unit: str | None, line_start: str) -> str:
     rendered = json.dumps(value, indent=unit, ensure_ascii=False).replace("\n", line_start)
-    return re.sub("[\ud800-\udfff]", lambda lone: f"\\u{ord(lone[0]):04x}", rendered)
+    # Half of a character cannot be saved, so it goes back in as an escape.
+    return re.sub("[\ud800-\udfff]", lambda half: f"\\u{ord(half.group()):04x}", rendered)
 
 
 def _replace(text: str, node: Node, value: Any, unit: str) -> str:

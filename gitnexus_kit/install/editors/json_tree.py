@@ -13,7 +13,7 @@ MOST_DEPTH = 64
 
 KeyPath = tuple[str | int, ...]
 
-_GAP = re.compile(r"[ \t\r\n]+|(//[^\r\n]*|/\*.*?\*/)", re.DOTALL)
+_GAP = re.compile(r"[ \t\r\n]+|(?P<comment>//[^\r\n]*|/\*.*?\*/)", re.DOTALL)
 _SCALAR = re.compile(r'"[^"\\\n]*(?:\\.[^"\\\n]*)*"|-?[0-9][0-9.eE+-]*|true|false|null')
 
 
@@ -49,13 +49,13 @@ def parse(text: str, path: KeyPath = ()) -> Node | None:
     return root
 
 
-def liberties(text: str) -> dict[str, int]:
+def departures_from_json(text: str) -> dict[str, int]:
     """What the text has that strict JSON forbids, each with the first line that has it."""
     parser = _Parser(text)
     if parser.peek():
         parser.value(depth=1, path=())
         parser.peek()
-    return {liberty: line_at(text, offset) for liberty, offset in parser.liberties.items()}
+    return {departure: line_at(text, offset) for departure, offset in parser.departures.items()}
 
 
 def line_at(text: str, offset: int) -> int:
@@ -74,7 +74,7 @@ class _Parser:
         self.text = text
         self.at = 0
         self.content_end = 0
-        self.liberties: dict[str, int] = {}
+        self.departures: dict[str, int] = {}
         self.is_strict_so_far = True
 
     def error(self, reason: str) -> FormatError:
@@ -83,9 +83,9 @@ class _Parser:
     def peek(self) -> str:
         while gap := _GAP.match(self.text, self.at):
             self.at = gap.end()
-            if gap[1]:
+            if gap["comment"]:
                 self.content_end = self.at
-                self.liberties.setdefault("a comment", gap.start())
+                self.departures.setdefault("a comment", gap.start())
         return self.text[self.at : self.at + 1]
 
     def advance(self, length: int = 1) -> int:
@@ -93,8 +93,8 @@ class _Parser:
         return self.at
 
     def expected(self, what: str) -> FormatError:
-        found = repr(self.peek()) if self.peek() else "the end of the file"
-        return self.error(f"expected {what}, found {found}")
+        actual = repr(self.peek()) if self.peek() else "the end of the file"
+        return self.error(f"expected {what}, found {actual}")
 
     def value(self, depth: int, path: KeyPath | None = None) -> Node:
         """`path` leads on from here to what is edited. It is None off that way."""
@@ -102,14 +102,15 @@ class _Parser:
             if path is None and (node := self.strict_container()):
                 return node
             return self.container(depth, path)
-        start, token = self.at, _SCALAR.match(self.text, self.at)
-        if not token:
+        start, match = self.at, _SCALAR.match(self.text, self.at)
+        if not match:
             raise self.expected("a JSON value")
+        token = match.group()
         try:
-            value = json.loads(token[0], strict=False)
+            value = json.loads(token, strict=False)
         except ValueError:
             raise self.error("this string or number is not valid JSON") from None
-        return Node(start, self.advance(len(token[0])), value)
+        return Node(start, self.advance(len(token)), value)
 
     def strict_container(self) -> Node | None:
         """Python's own parser is far faster, which counts for a host's file of many megabytes."""
@@ -126,7 +127,8 @@ class _Parser:
     def container(self, depth: int, path: KeyPath | None) -> Node:
         if depth > MOST_DEPTH:
             raise self.error(f"values are nested deeper than the limit of {MOST_DEPTH} levels")
-        node, closer = Node(self.at), "}" if self.peek() == "{" else "]"
+        node = Node(self.at)
+        closer = "}" if self.peek() == "{" else "]"
         self.advance()
         while self.peek() != closer:
             if node.children and node.children[-1].comma is None:
@@ -139,7 +141,7 @@ class _Parser:
             if self.peek() == ",":
                 child.comma = self.advance() - 1
         if node.children and node.children[-1].comma is not None:
-            self.liberties.setdefault("a trailing comma", node.children[-1].comma)
+            self.departures.setdefault("a trailing comma", node.children[-1].comma)
         node.content_end = self.content_end
         node.end = self.advance()
         if closer == "}":

@@ -90,16 +90,20 @@ def _set(table: Any, path: KeyPath, value: Any) -> None:
         table[path[-1]] = value
 
 
-def _same(one: dict[str, Any], other: dict[str, Any], path: KeyPath) -> bool:
-    return bool(_canonical(one, path[:-1]) == _canonical(other, path[:-1]))
+def _same(actual: dict[str, Any], meant: dict[str, Any], path: KeyPath) -> bool:
+    return bool(_canonical(actual, path[:-1]) == _canonical(meant, path[:-1]))
 
 
 def _canonical(value: Any, above: KeyPath = ()) -> Any:
     """Comparable although nan differs from itself, and a table may vanish with its last child."""
+    if isinstance(value, list):
+        return [_canonical(item) for item in value]
     if not isinstance(value, dict):
-        return [_canonical(item) for item in value] if isinstance(value, list) else repr(value)
-    table = {
-        key: _canonical(item, above[1:] if above[:1] == (key,) else ())
-        for key, item in value.items()
-    }
-    return {key: item for key, item in table.items() if item != {} or above[:1] != (key,)}
+        return repr(value)
+    table = {}
+    for key, item in value.items():
+        if not above or above[0] != key:
+            table[key] = _canonical(item)
+        elif (inner := _canonical(item, above[1:])) != {}:
+            table[key] = inner
+    return table
