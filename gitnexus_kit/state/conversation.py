@@ -39,9 +39,12 @@ class Conversation:
         files.try_append(self._deferred(tool), message.encode(errors="replace") + b"\0")
 
     def take_deferred(self, tool: str) -> list[str]:
-        messages = files.read(self._deferred(tool)).decode(errors="replace").split("\0")[:-1]
-        if messages:
-            files.remove(self._deferred(tool))
+        messages = []
+        # Releases up to cc0a1cf wrote the name without its extension.
+        for path in (self._deferred(tool).removesuffix(".deferred"), self._deferred(tool)):
+            if content := files.read(path):
+                messages += content.decode(errors="replace").split("\0")[:-1]
+                files.remove(path)
         return list(dict.fromkeys(messages))
 
     def _deferred(self, tool: str) -> str:
