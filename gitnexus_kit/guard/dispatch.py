@@ -34,7 +34,8 @@ def handle(
     except deadline.OutOfTime:
         cause = "the hook ran out of time"
         events.record_error(home_of(call), call.host, KitError(cause))
-        return Verdict(action="warn", rule="context", message=not_checked(cause))
+        warning = Verdict(action="warn", rule="context", message=not_checked(cause))
+        return unjudged.write_block(call) or warning
 
 
 def _handle(

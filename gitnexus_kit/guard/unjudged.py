@@ -10,22 +10,36 @@ from gitnexus_kit.policy import messages
 
 _NAMING_FIELDS = "hook_event_name|event|tool_name|toolName|tool|cursor_version|command"
 _FIELD = re.compile(rf'"({_NAMING_FIELDS})"\s*:\s*"([^"]{{0,1000}})'.encode())
+_UNREAD = "unread arguments"  # a key that stands for those of a payload that could not be read
 
 
 def verdict(call: ToolCall) -> Verdict | None:
+    if block := write_block(call):
+        return block
     names = (call.server, call.tool, call.command, str(call.arguments.get("uri", "")))
     if not any(map(engines.named_in, names)):
         return None
-    if call.event == "before_tool" and _asks_to_write(call):
-        return Verdict(action="block", rule="stale-write", message=messages.WRITE_NOT_CHECKED)
     return Verdict(action="warn", rule="context", message=messages.GUARD_FAILED)
 
 
-def _asks_to_write(call: ToolCall) -> bool:
-    """Told without the catalog, since loading the settings may be what failed."""
-    if "dry_run" in call.arguments:
-        return call.arguments["dry_run"] not in (True, "true", None)
-    return call.tool.endswith("apply_refactor_tool")
+def write_block(call: ToolCall) -> Verdict | None:
+    if call.event == "before_tool" and _may_rewrite_files(call):
+        return Verdict(action="block", rule="stale-write", message=messages.WRITE_NOT_CHECKED)
+    return None
+
+
+def _may_rewrite_files(call: ToolCall) -> bool:
+    """Told without the catalog or the host's servers, since loading those may be what failed."""
+    is_dry_run = call.arguments.get("dry_run") in (True, "true")
+    if call.tool.endswith("apply_refactor_tool"):
+        return not is_dry_run
+    if not call.tool.endswith("rename") or is_dry_run:
+        return False
+    is_of_engine = any(map(engines.named_in, (call.server, call.tool)))
+    if _UNREAD in call.arguments:
+        return is_of_engine
+    has_its_arguments = "symbol_name" in call.arguments or "symbol_uid" in call.arguments
+    return (is_of_engine or has_its_arguments) and call.arguments.get("dry_run") is not None
 
 
 def salvaged(start: bytes) -> dict[str, object]:
@@ -33,6 +47,6 @@ def salvaged(start: bytes) -> dict[str, object]:
     fields: dict[str, object] = {}
     for name, value in _FIELD.findall(start):
         fields.setdefault(name.decode(), value.decode(errors="replace"))
-    arguments = {"command": fields.get("command", "")}
+    arguments = {"command": fields.get("command", ""), _UNREAD: True}
     opencode_input = {"tool": fields.get("tool"), "args": arguments}
     return {**fields, "tool_input": arguments, "input": opencode_input}

@@ -33,6 +33,9 @@ def test_a_graph_call_in_a_payload_past_a_limit_is_called_unchecked(indexed, fau
 
     assert "could not be checked" in str(reply("mcp__gitnexus__impact"))
     assert reply("Write") is None
+    assert reply("mcp__files__rename") is None
+    for tool in ("mcp__gitnexus__rename", "mcp__code-review-graph__apply_refactor_tool"):
+        assert reply(tool)["hookSpecificOutput"]["permissionDecision"] == "deny"
 
 
 def test_a_payload_with_a_bom_is_read(indexed):

@@ -18,13 +18,13 @@ from tests.support.sandbox import BIN, Sandbox
 SPIN = "import re; re.match('(a+)+b', 'a' * 99)"
 
 
-def guard_with(box, patch):
+def guard_with(box, patch, tool="mcp__gitnexus__impact", **arguments):
     """Runs the real entry point after `patch`, which makes one part of it spin."""
     code = (
         f"def spin(*a, **k):\n {SPIN}\n{patch}\nfrom gitnexus_kit.guard.entry import main\nmain()"
     )
     script = box.write(".git/guard.py", code)
-    payload = box.claude_payload("mcp__gitnexus__impact", {"target": "helper"})
+    payload = box.claude_payload(tool, arguments or {"target": "helper"})
     return box.hook("claude", payload, f"{BIN / 'python'} {script} claude")["hookSpecificOutput"]
 
 
@@ -42,6 +42,18 @@ def test_a_part_that_never_ends_gives_a_warning(indexed, patch):
     indexed.ask()
     indexed.configure(checkTimeoutSeconds=0)
     assert "could not be checked" in guard_with(indexed, patch)["additionalContext"]
+
+
+@pytest.mark.parametrize("server", ["gitnexus", "atlas"])
+def test_a_hook_that_runs_out_of_time_stops_a_rename(indexed, server):
+    patch = (
+        "from gitnexus_kit import settings; settings.load = spin\n"
+        "from gitnexus_kit.guard import dispatch; dispatch._LONGEST_SECONDS = 1"
+    )
+    tool = f"mcp__{server}__rename"
+    reply = guard_with(indexed, patch, tool, symbol_name="login", dry_run=False)
+    assert "edit the files yourself" in reply["permissionDecisionReason"]
+    assert "permissionDecision" not in guard_with(indexed, patch, tool, symbol_name="login")
 
 
 def test_a_comparison_that_never_ends_rules_no_file_out(indexed):
