@@ -34,7 +34,10 @@ def command(forget: bool) -> None:
     if not dialog.can_ask():
         for refusal in refusals:
             dialog.tell(f"{refusal.describe()}.")
-        raise KitError(f"only a person can approve this; run `{COMMAND}` at a terminal")
+        raise KitError(
+            f"only a person can approve this; run `{COMMAND}` at a terminal, "
+            "or else take the key out of its file"
+        )
     for refusal in refusals:
         dialog.tell(f"{refusal.describe()}.")
         if dialog.ask("Approve this value for this clone?", default=False):

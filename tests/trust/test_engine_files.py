@@ -63,6 +63,10 @@ def test_what_no_flag_can_take_back_starts_no_run(indexed, rc):
     refused = indexed.kit("refresh", check=False)
     assert not indexed.standin_runs()
     assert f".gitnexusrc sets {min(rc)}" in refused.stderr and "kit trust" in refused.stderr
+    assert "or else take that key out of the file" in refused.stderr
+    indexed.write(".gitnexusrc", "{}")
+    indexed.kit("refresh")
+    indexed.kit("status", "--check")
 
 
 def test_an_rc_file_that_gitnexus_cannot_read_is_named_with_the_cause(indexed):
