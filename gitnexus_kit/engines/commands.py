@@ -94,5 +94,5 @@ def launch(invocation: Invocation, root: str) -> tuple[list[str], dict[str, str]
 
 
 def environment(invocation: Invocation) -> dict[str, str]:
-    merged = {**clean_environment(), **SAFE_IMPORTS, **invocation.env}
+    merged = {**clean_environment(), **SAFE_IMPORTS, **invocation.env, **invocation.private_env}
     return {name: value for name, value in merged.items() if value is not None}

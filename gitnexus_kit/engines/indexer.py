@@ -24,6 +24,8 @@ class Invocation:
     env: dict[str, str | None] = field(default_factory=dict)
     folder: str | None = None  # to run it there instead
     is_background: bool = False  # at low priority
+    # Like `env`, but these may hold a secret, so they go into no file of a repository.
+    private_env: dict[str, str | None] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)

@@ -12,6 +12,7 @@ from gitnexus_kit.engines.gitnexus import metadata, rc_file, registry, vector_or
 from gitnexus_kit.engines.gitnexus.endpoint import DIMS, KEY, LOCAL_MODEL, MODEL, URL, Endpoint
 from gitnexus_kit.engines.indexer import RunOptions
 from gitnexus_kit.git.repo import Repo
+from gitnexus_kit.model import KitError
 from gitnexus_kit.text import quote
 from gitnexus_kit.trust.refusals import public_address
 
@@ -80,6 +81,18 @@ def choose(
         model=endpoint.model_in_use,
         needs_rebuild=replaces,
     )
+
+
+def server_variables(repo: Repo) -> dict[str, str | None]:
+    """A server embeds each search, and must do so where a refresh embeds the source."""
+    try:
+        rc = rc_file.read(repo)
+    except KitError:
+        rc = {}  # a refresh names the mistake
+    selection = endpoints.select(repo, rc, unattended=False)
+    if selection.endpoint.url:
+        return _variables_for(selection.endpoint)
+    return {URL: None} if selection.refusals else {}
 
 
 def model_of(repo: Repo) -> str:

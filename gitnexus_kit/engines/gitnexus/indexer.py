@@ -9,7 +9,6 @@ from functools import partial
 from gitnexus_kit.engines.base import IndexInfo
 from gitnexus_kit.engines.gitnexus import (
     embedding,
-    endpoint,
     install,
     kept_options,
     metadata,
@@ -74,10 +73,8 @@ class GitNexusIndexer:
 
     def server(self, repo: Repo, command: list[str]) -> Invocation:
         # Some hosts pass almost no variables on, and the server must find the guard's index.
-        names = ENGINE.variables
-        if not endpoint.refusals_of_variable(repo):
-            names += (endpoint.URL, endpoint.MODEL, endpoint.DIMS)
-        return Invocation([*command, "mcp"], variables_set(names))
+        env = variables_set(ENGINE.variables)
+        return Invocation([*command, "mcp"], env, private_env=embedding.server_variables(repo))
 
     def is_busy(self, repo: Repo) -> bool:
         return False  # it installs no hook that indexes
@@ -152,7 +149,7 @@ def _refuse_losses(repo: Repo, index: IndexInfo, options: RunOptions) -> None:
     if index.vectors and not refusal:
         refusal = engine_files.dropped_vectors(repo, rc)
     if refusal:
-        raise KitError(refusal.explain())
+        raise KitError(f"{refusal.explain()}, or else take that key out of the file and refresh")
     if not options.may_drop and (loss := kept_options.unrepeatable(repo)):
         raise NeedsConsent(loss)
 
