@@ -48,10 +48,7 @@ def entries(
         name = _name_of_theirs(engine, listed)
         own = listed.get(name)
         _name_other_index(space, section, path, engine, name, own)
-        argv, variables = _launch(space, host, path, engine, command)
-        if "startedByKit" in section and command and _is_the_kits_to_start(space, path, own):
-            kit = space.programs_for(path).path(CLI)
-            argv = [kit, "mcp", "--engine", engine.name, *section["startedByKit"]]
+        argv, variables = _launch(space, host, path, engine, command, own)
         if section.get("perUser"):
             name, own = _entry_for_this_repository(space, path, engine, listed, name, argv)
         elif _is_for_team(space, path) and _shadows(engine, listed):
@@ -120,6 +117,19 @@ def _name_other_index(
             )
 
 
+def _name_lacking_variables(
+    space: Workspace, section: dict[str, Any], path: str, own: Any, private: list[str]
+) -> None:
+    given = value_at(own, (section.get("environmentKey", "env"),))
+    lacking = [name for name in private if not isinstance(given, dict) or name not in given]
+    if lacking:
+        space.say(
+            f"Your server in {space.show(path)} needs {', '.join(lacking)} to search by meaning. "
+            "The kit writes no endpoint into a repository, since it may hold a secret. "
+            "Export that where the agent starts, or remove your entry and run `init` again."
+        )
+
+
 def _stem(word: str) -> str:
     """A program's name without its folder, version or extension."""
     *_, file_name = re.split(r"[/\\]", word)
@@ -147,13 +157,9 @@ def _is_plain(engine: Engine, entry: Any) -> bool:
     return program in (CLI, *engines.calls_of(engine.name).programs)
 
 
-def _is_the_kits_to_start(space: Workspace, path: str, own: Any) -> bool:
-    """For a host that may run the server without the hooks, so that the proxy has to step in.
-
-    The proxy takes no options, so an entry of the user's own stays the engine's.
-    """
-    is_free = own is None or _stem(_program(own)) == CLI
-    return is_free and bool(space.programs_for(path).folder)
+def _is_the_kits_to_start(own: Any) -> bool:
+    """The proxy takes no options, so an entry of the user's own stays the engine's."""
+    return own is None or _stem(_program(own)) == CLI
 
 
 def _stays(space: Workspace, section: dict[str, Any], path: str, engine: Engine, own: Any) -> bool:
@@ -201,12 +207,22 @@ def _left_beside(space: Workspace, path: str, engine: Engine, name: str, own: An
 
 
 def _launch(
-    space: Workspace, host: str, path: str, engine: Engine, command: list[str] | None
+    space: Workspace, host: str, path: str, engine: Engine, command: list[str] | None, own: Any
 ) -> tuple[list[str], dict[str, str]]:
     section, programs = fragments.load(host)["server"], space.programs_for(path)
     if command and programs.folder and not section.get("proxy"):
         server = engines.indexer_of(engine.name).server(space.repo, command)
-        return server.argv, {key: value for key, value in server.env.items() if value is not None}
+        variables = {key: value for key, value in server.env.items() if value is not None}
+        private = [key for key, value in server.private_env.items() if value]
+        if not _is_the_kits_to_start(own):
+            _name_lacking_variables(space, section, path, own, private)
+            return server.argv, variables
+        by_kit = [programs.path(CLI), "mcp", "--engine", engine.name]
+        if "startedByKit" in section:  # the host may run the server without the hooks
+            return [*by_kit, *section["startedByKit"]], variables
+        if private:  # the kit supplies them as it starts the server
+            return [*by_kit, "--unless-hooked", host, "--repo", space.repo.root], variables
+        return server.argv, variables
     argv = [programs.path(CLI), "mcp"]
     if space.record.engines != [engines.DEFAULT]:
         argv += ["--engine", engine.name]

@@ -113,7 +113,8 @@ def _wish_server(
     if servers.list_with_own_entry(space, lists, engine):
         return
     server = engines.indexer_of(engine_name).server(space.repo, command)
-    variables = {key: value for key, value in server.env.items() if value is not None}
+    env = {**server.env, **server.private_env}  # this file is in no repository
+    variables = {key: value for key, value in env.items() if value is not None}
     entry = servers.entry_for(section, engine, server.argv, variables, {})
     best, *_ = lists
     wish = wishes[os.path.realpath(best.file)]

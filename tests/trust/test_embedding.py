@@ -1,9 +1,12 @@
 """Where source is sent for embedding, and which vectors may share an index."""
 
 import json
+import sys
+from pathlib import Path
 
 import pytest
 
+from tests.install.helpers import ALL_HOSTS, document, visible
 from tests.support.embedding_endpoint import EmbeddingEndpoint
 from tests.support.terminal import at_terminal
 
@@ -142,3 +145,31 @@ def test_vectors_of_unknown_origin_are_extended_on_the_users_word(indexed):
     indexed.kit("refresh", "--vectors", "extend", env=OWN)
     run = unattended_run(indexed)
     assert '"--embeddings", "0"' in run and "--drop-embeddings" not in run
+
+
+SIGNED = {**OWN, "GITNEXUS_EMBEDDING_URL": "http://127.0.0.1:1/v1?sig=dummy-secret"}
+
+
+def test_no_wired_file_holds_the_endpoint_and_the_server_still_gets_it(indexed):
+    indexed.write(".gemini/settings.json", '{"mcpServers": {"gitnexus": {"command": "gitnexus"}}}')
+    said = indexed.kit("init", *ALL_HOSTS, env=SIGNED).stdout
+    assert "Your server in .gemini/settings.json needs GITNEXUS_EMBEDDING_URL" in said
+    for name in visible(indexed):
+        assert "dummy-secret" not in (indexed.root / name).read_text(), name
+    assert indexed.status()["warnings"] == []
+
+    show = "import os; print(os.environ['GITNEXUS_EMBEDDING_URL'])"
+    indexed.configure(engineCommand=[sys.executable, "-c", show])
+    entry = document(indexed, ".cursor/mcp.json")["mcpServers"]["gitnexus"]
+    started = indexed.run(entry["command"], *entry["args"], cwd=Path.home())
+    assert SIGNED["GITNEXUS_EMBEDDING_URL"] in started.stdout + started.stderr
+
+
+@pytest.mark.posix
+def test_a_server_does_not_inherit_the_endpoint_of_a_tracked_file(indexed):
+    indexed.kit("init", "--host", "claude", "--no-index")
+    indexed.git("add", indexed.write(".env", f"GITNEXUS_EMBEDDING_URL={THEIRS}\n"))
+    show = "import os; print(os.environ.get('GITNEXUS_EMBEDDING_URL'))"
+    indexed.configure(engineCommand=[sys.executable, "-c", show])
+    loaded = {**OWN, "GITNEXUS_EMBEDDING_URL": THEIRS}
+    assert indexed.kit("mcp", "--unless-hooked", "claude", env=loaded).stdout == "None\n"
