@@ -153,7 +153,7 @@ def _wire(
         shared=shared or installed.shared,
         npm_scripts=scripts or installed.npm_scripts,
     )
-    earlier = None if installed.hosts else _takeover(repo, choices.shared, agree)
+    earlier = None if installed.hosts else _takeover(repo, choices.shared, agree, may_ask)
     has_mode = mode or is_stated(repo) or (earlier and "mode" in earlier.values)
     if may_ask and not (has_mode or installed.hosts):
         mode = _ask_for_mode()
@@ -262,12 +262,20 @@ def _engines(
     return engine_commands
 
 
-def _takeover(repo: Repo, shared: bool, agree: Agree) -> starter.Earlier | None:
+def _takeover(repo: Repo, shared: bool, agree: Agree, may_ask: bool) -> starter.Earlier | None:
     earlier = starter.earlier_settings(repo, dialog.tell)
     if earlier is None:
         return None
     dialog.tell(f"An earlier kit's {earlier.name} amounts to {earlier}.")
-    if starter.free_path(repo, shared) and agree("Take these settings over?", True):
+    question = "Take these settings over?"
+    if not starter.free_path(repo, shared):
+        is_taken = False
+    elif earlier.is_tracked and not shared:
+        # They would count as the user's own, so --yes is no consent.
+        is_taken = may_ask and dialog.ask(f"That file came with the branch. {question}", False)
+    else:
+        is_taken = agree(question, True)
+    if is_taken:
         return earlier
     dialog.tell("They were not taken over. To keep them, copy them into .gitnexus-kit.yaml.")
     return None

@@ -9,6 +9,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
+from gitnexus_kit.git import commands as git
 from gitnexus_kit.git.repo import Repo
 from gitnexus_kit.install import fragments, merging
 from gitnexus_kit.install.draft import Draft
@@ -28,6 +29,7 @@ _MODES = {"enforce": "block", "guide": "warn", "teach": "warn"}
 class Earlier:
     name: str
     values: dict[str, Any]
+    is_tracked: bool  # so anyone's branch may have chosen them
 
     def __str__(self) -> str:
         return ", ".join(_line(key, value) for key, value in self.values.items())
@@ -50,8 +52,13 @@ def earlier_settings(repo: Repo, say: Callable[[str], None]) -> Earlier | None:
             except ValueError as error:
                 say(f"Not taken over from {name}: {key} {error}.")
         if values:
-            return Earlier(name, values)
+            return Earlier(name, values, _is_tracked(repo, name))
     return None
+
+
+def _is_tracked(repo: Repo, name: str) -> bool:
+    """By its folder, which may itself be a tracked link or a submodule."""
+    return bool(git.tracked_under(repo.root, os.path.dirname(name)))
 
 
 def free_path(repo: Repo, shared: bool) -> str | None:

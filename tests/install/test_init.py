@@ -320,6 +320,17 @@ def test_an_earlier_kits_settings_are_taken_over_on_request(box, name):
     assert taken.source_exts == ["py", "ts"]
 
 
+def test_only_a_person_takes_over_settings_that_came_with_the_branch(box, monkeypatch):
+    box.write(".bearing/hooks.json", '{"mode": "guide", "sourceExts": ["md"]}')
+    box.commit()
+    assert "copy them into .gitnexus-kit.yaml" in init(box, "--yes")
+    assert box.status()["mode"] == "block"
+    uninstall(box)
+    monkeypatch.setattr(dialog, "can_ask", lambda: True)
+    assert "came with the branch" in init(box, input="y\ny\n")
+    assert box.status()["mode"] == "warn"
+
+
 def test_an_existing_settings_file_is_never_overwritten(box):
     box.write(".bearing/hooks.json", '{"mode": "guide"}')
     file = box.write(".gitnexus-kit.yml", "mode: wait\n")
