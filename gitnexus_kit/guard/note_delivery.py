@@ -2,22 +2,17 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
 from gitnexus_kit.guard.context import HookContext
 from gitnexus_kit.model import Verdict
 from gitnexus_kit.notes import paths, render
 from gitnexus_kit.notes.anchored_code import AnchoredCode
 from gitnexus_kit.notes.catalog import Catalog
 from gitnexus_kit.notes.catalog import load as load_catalog
-from gitnexus_kit.notes.note import Checked
+from gitnexus_kit.notes.note import Checked, Match
 from gitnexus_kit.shell.reads import files_read
 from gitnexus_kit.state import files
 from gitnexus_kit.state.conversation import Conversation
 from gitnexus_kit.text import count
-
-if TYPE_CHECKING:  # only an edit needs the graph
-    from gitnexus_kit.notes.neighbours import Match
 
 MOST_NOTES = 5
 MOST_CHARACTERS = 2000
@@ -51,7 +46,7 @@ def deliver(context: HookContext) -> list[Verdict]:
     places = dict.fromkeys(place for path in touched for place in paths.with_parents(path))
     matches: list[Match] = []
     for place in places:
-        matches += [(entry, place, "") for entry in catalog.entries(place)]
+        matches += [Match(entry, place) for entry in catalog.entries(place)]
     skipped = ""
     if call.kind == "edit" and catalog.by_path.keys() - places.keys():
         from gitnexus_kit.notes import neighbours  # it imports the whole check
@@ -104,7 +99,7 @@ def _due(matches: list[Match], known: set[str], code: AnchoredCode) -> dict[int,
     """Notes by number, with reasons, in order: new ones, and those with a new flag."""
     due: dict[int, str] = {}
     # The sort is stable, so within a kind the file's own notes lead its folders' and neighbours'.
-    for entry, path, reason in sorted(matches, key=lambda match: match[0].rank):
+    for entry, path, reason in sorted(matches, key=lambda match: match.entry.rank):
         if entry.fingerprint in known:
             # A folder changes with every edit in it, and is costly to measure.
             if entry.is_folder or not entry.digest:

@@ -79,7 +79,7 @@ def render(source: str, kinds: list[str], programs: Programs, scope: str = "") -
 
 def marked_files(space: Workspace) -> list[str]:
     """The untracked host files that name the kit, for when no record lists them."""
-    found = []
+    marked = []
     for fragment in map(fragments.load, fragments.HOSTS):
         hooks = [fragment["hooks"]["file"]] if "hooks" in fragment else []
         for name in (*hooks, *fragment.get("files", ())):
@@ -88,8 +88,8 @@ def marked_files(space: Workspace) -> list[str]:
             if CLI.encode() not in data or space.is_tracked(path):
                 continue
             if name in hooks:
-                found.append(path)
+                marked.append(path)
             elif starts_alike(data, render(fragment["files"][name], [], PORTABLE)):
-                found.append(path)
+                marked.append(path)
                 space.record.files[path] = Touched(None, digest(data), whole=True)
-    return found
+    return marked

@@ -100,8 +100,9 @@ def uninstall(repo: Repo, installed: InstallRecord | None) -> Workspace:
 def remove_leftovers(space: Workspace) -> None:
     """After `uninstall`: the kit's own bookkeeping. The event log and the settings stay."""
     repo = space.repo
-    folders = (layout.FIRED.of(repo), layout.COMPILED_SETTINGS.of(repo))
-    paths = [os.path.join(folder, name) for folder in folders for name in files.names_in(folder)]
+    paths = []
+    for folder in (layout.FIRED.of(repo), layout.COMPILED_SETTINGS.of(repo)):
+        paths += [os.path.join(folder, name) for name in files.names_in(folder)]
     if not record.other_checkouts(repo):
         paths += [pins.pin_path(repo, name) for name in engines.MODULES]
     paths += [layout.WIRED_FILES.of(repo), layout.README.of(repo)]
@@ -116,9 +117,14 @@ def _host_paths(repo: Repo, hosts: Iterable[str], shared: bool) -> Iterator[str]
     for host in hosts:
         fragment = fragments.load(host)
         hooks = fragment.get("hooks", {})
-        names = [hooks.get("file"), shared and hooks.get("sharedFile"), *fragment.get("files", ())]
-        yield from (fragments.locate(repo, name) for name in names if name)
-        yield from (each.file for each in server_lists.of_checkout(repo, host, shared))
+        names = [hooks.get("file")]
+        if shared:
+            names.append(hooks.get("sharedFile"))
+        names += fragment.get("files", ())
+        for name in filter(None, names):
+            yield fragments.locate(repo, name)
+        for server_list in server_lists.of_checkout(repo, host, shared):
+            yield server_list.file
 
 
 def _is_of_another_profile(space: Workspace, path: str) -> bool:
@@ -144,7 +150,9 @@ def _release_marked_files(space: Workspace) -> None:
 
 
 def _name_ignored_files(space: Workspace) -> None:
-    for path in sorted(space.record.files) if space.record.shared else ():
+    if not space.record.shared:
+        return
+    for path in sorted(space.record.files):
         to_add = space.in_checkout(path) and path not in space.private
         if to_add and (rule := exclude.ignored_by(space, path)):
             space.say(

@@ -121,7 +121,11 @@ class Workspace:
         if current not in (None, data) and not ours:
             self.say(f"Kept your version of {self.show(path)}. Delete it to get the kit's.")
         elif self.write(path, data):
-            original = before.original if before else current if self.is_tracked(path) else None
+            original = None
+            if before:
+                original = before.original
+            elif self.is_tracked(path):
+                original = current
             self.record.files[path] = Touched(original, digest(data), whole=True)
 
     def release(self, path: str) -> None:
@@ -164,7 +168,8 @@ class Workspace:
     def _name_kept_values(self, path: str, rest: bytes | None, touched: Touched | None) -> None:
         if touched is None or rest == touched.original:
             return
-        now, originally = (merging.read(path, d, touched.toml) for d in (rest, touched.original))
+        now = merging.read(path, rest, touched.toml)
+        originally = merging.read(path, touched.original, touched.toml)
         for keys in touched.values:
             if merging.value_at(now, keys) and not merging.value_at(originally, keys):
                 name = quote(".".join(map(str, keys)))
@@ -184,6 +189,6 @@ def apply_plan(space: Workspace, replan: Callable[[], Workspace], keep_record: b
             space = replan()
 
 
-def starts_alike(found: bytes, ours: bytes) -> bool:
+def starts_alike(present: bytes, ours: bytes) -> bool:
     """How a file of the kit's is known when no record lists it: by its opening lines."""
-    return found[:80] == ours[:80]
+    return present[:80] == ours[:80]

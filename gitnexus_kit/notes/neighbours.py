@@ -9,14 +9,12 @@ from gitnexus_kit.freshness.index import indexes_in_use
 from gitnexus_kit.git.repo import Repo
 from gitnexus_kit.notes import paths
 from gitnexus_kit.notes.catalog import Catalog
-from gitnexus_kit.notes.note import Entry
+from gitnexus_kit.notes.note import Match
 from gitnexus_kit.settings import Settings
 from gitnexus_kit.settings.values import kind_of
 from gitnexus_kit.symbols import table as symbol_table
 from gitnexus_kit.symbols.table import Linked, SymbolTable
 from gitnexus_kit.text import current_text, has_word, name_some, quote
-
-Match = tuple[Entry, str, str]  # with the anchored path, and the reason
 
 
 def around(
@@ -26,7 +24,9 @@ def around(
     skipped = ""
     for index in indexes_in_use(repo, settings):
         kinds = settings.source_kinds(index.name)
-        sources = [p for p in edited if kind_of(p) in kinds and os.path.isfile(repo.path(p))]
+        sources = [
+            path for path in edited if kind_of(path) in kinds and os.path.isfile(repo.path(path))
+        ]
         if not sources:
             continue
         inspection = index.inspect(settings.aside_timeout_seconds)
@@ -39,11 +39,13 @@ def around(
         elif not fresh:
             cause = f"the code graph is behind {name_some(sources, 2)}"
         elif table := symbol_table.open_table(repo, index.name, inspection.stat_cache.info.stamp):
-            near = [m for path in fresh for m in _near(repo, table, catalog, path, drifting)]
+            near: list[Match] = []
+            for path in fresh:
+                near += _near(repo, table, catalog, path, drifting)
             # A drifting file may have gained a link that the graph does not know.
             noted = [path for path in drifting if path in catalog.by_path and path not in edited]
-            doubtful = sorted({*noted, *sources} - {*fresh})
-            return near, f"the code graph is behind {name_some(doubtful, 2)}" if doubtful else ""
+            behind = sorted({*noted, *sources} - {*fresh})
+            return near, f"the code graph is behind {name_some(behind, 2)}" if behind else ""
         else:
             cause = "the graph's links are not read yet (`gitnexus-kit refresh` reads them)"
         skipped = skipped or cause
@@ -67,20 +69,21 @@ def _near(
                 names = _names_within(table, other, symbol) if symbol else set()
                 for link in linking:
                     if not symbol or _reaches(link, other, names, symbol, content):
-                        yield entry, place, _reason(link)
+                        yield Match(entry, place, _reason(link))
                         break
 
 
 def _names_within(table: SymbolTable, path: str, symbol: str) -> set[str]:
     """A note on a class is also about its members."""
     name, outline = symbol.rpartition(".")[2], table.outline(path)
-    spans = [
-        (definition.start_line, definition.end_line)
-        for definition in outline
-        if definition.name == name
-    ]
-    members = (d.name for d in outline for start, end in spans if start < d.start_line <= end)
-    return {name, *members}
+    names = {name}
+    for owner in outline:
+        if owner.name != name:
+            continue
+        for member in outline:
+            if owner.start_line < member.start_line <= owner.end_line:
+                names.add(member.name)
+    return names
 
 
 def _reaches(link: Linked, other: str, names: set[str], symbol: str, content: str | None) -> bool:
@@ -96,8 +99,6 @@ def _reason(link: Linked) -> str:
     def end(name: str, path: str) -> str:
         return f"{quote(name)} in {quote(path)}" if name else quote(path)
 
-    source, target = (
-        end(link.source_name, link.source_path),
-        end(link.target_name, link.target_path),
-    )
+    source = end(link.source_name, link.source_path)
+    target = end(link.target_name, link.target_path)
     return f"{source} {link.kind} {target}"

@@ -80,6 +80,14 @@ class Entry(NamedTuple):
     is_folder: bool
 
 
+class Match(NamedTuple):
+    """An anchor that concerns what an agent reads or edits."""
+
+    entry: Entry
+    path: str  # the anchored one
+    reason: str = ""  # why it is shown, if not for the file itself
+
+
 class Checked(NamedTuple):
     """A note beside the working tree."""
 

@@ -27,12 +27,6 @@ def names(data: bytes | None) -> list[str]:
     return list(map(os.fsdecode, re.findall(rb"# <<< (gitnexus-kit[^\n]*?) <<<", data or b"")))
 
 
-def without_any(data: bytes) -> bytes:
-    for name in names(data):
-        data = _pattern(name).sub(b"", data)
-    return data
-
-
 def wrap(lines: str, name: str = "gitnexus-kit", made: bool = False) -> bytes:
     label, mark = os.fsencode(name), _MADE if made else b""
     return b"# >>> %s%s >>>\n%s# <<< %s <<<\n" % (label, mark, os.fsencode(lines), label)
