@@ -8,6 +8,7 @@ from collections.abc import Mapping
 from typing import Any, Literal, NamedTuple, Protocol
 
 from gitnexus_kit.git.repo import Repo
+from gitnexus_kit.trust.refusals import Refusal
 
 Variables = Mapping[str, str]
 
@@ -85,6 +86,10 @@ class Engine(Protocol):
     def edited_during_run(self, repo: Repo, digests: dict[str, str]) -> set[str]:
         """The files that the last run may have parsed in another version than it has hashed."""
         return set()
+
+    def swapped_languages(self, repo: Repo) -> list[Refusal]:
+        """The unapproved options of the checkout that give source another parser."""
+        return []
 
     def registered(self) -> list[str]:
         """The roots in the engine's own registry."""

@@ -71,6 +71,12 @@ def catch_up_with_head(context: HookContext, findings: Findings) -> float:
     return time.monotonic() - began
 
 
+def rebuild_behind(context: HookContext, findings: Findings) -> None:
+    """For an index of unknown history. The call does not wait for it."""
+    if not requests.is_running(findings.guarded.repo, findings.guarded.name):
+        _request(context, findings, reason="unknown history")
+
+
 def _hurry(context: HookContext, findings: Findings) -> None:
     """Takes a refresh out of its wait for git, or for another repository's."""
     repo, name = findings.guarded.repo, findings.guarded.name
@@ -84,7 +90,9 @@ def _refreshed_since(findings: Findings) -> bool:
     return findings.checked_at < findings.guarded.history().finished_at <= time.time()
 
 
-def _request(context: HookContext, findings: Findings, awaited: bool = False) -> bool:
+def _request(
+    context: HookContext, findings: Findings, awaited: bool = False, reason: str = "stale query"
+) -> bool:
     index = findings.guarded
     try:
         if findings.inspection.out_of_time:
@@ -92,7 +100,7 @@ def _request(context: HookContext, findings: Findings, awaited: bool = False) ->
             requests.submit(index.repo, index.name, request)
             return False
         request = requests.Request(
-            reason="stale query",
+            reason=reason,
             may_build=True,
             awaited=awaited or findings.verdict().action == "block",
             explicit=findings.facts.unregistered,

@@ -6,7 +6,7 @@ import time
 
 from gitnexus_kit import engines, hosts
 from gitnexus_kit.freshness.index import GuardedIndex
-from gitnexus_kit.guard import during_refresh, ignored_source, lagging_parts
+from gitnexus_kit.guard import doubtful_graph, during_refresh, ignored_source, lagging_parts
 from gitnexus_kit.guard.context import HookContext
 from gitnexus_kit.guard.gather import Findings, gather
 from gitnexus_kit.model import GraphCall, Verdict
@@ -47,7 +47,12 @@ def _judge(context: HookContext, call: GraphCall) -> list[Verdict]:
         verdict, facts = findings.verdict(), findings.facts
         spared = policy.live_would_spare(verdict, call, findings.guarded.settings, facts)
         if verdict.action != "block":
-            gaps = [ignored_source.warning(findings), lagging_parts.warning(findings)]
+            gaps = [
+                ignored_source.warning(findings),
+                lagging_parts.warning(findings),
+                doubtful_graph.language_warning(findings),
+                doubtful_graph.history_warning(findings),
+            ]
     except Exception as error:
         events.record_error(context.repo, context.call.host, error)
         own = GuardedIndex(context.repo, engines.get(call.engine), context.settings)
@@ -90,6 +95,10 @@ def _act(context: HookContext, findings: Findings) -> tuple[Findings, float]:
         from gitnexus_kit.guard import act  # only a stale call waits for a refresh or starts one
 
         waited += act.catch_up_with_head(context, findings)
+    if findings.facts.freshness.state == "fresh" and doubtful_graph.needs_rebuild(findings):
+        from gitnexus_kit.guard import act  # this happens once in an index's life
+
+        act.rebuild_behind(context, findings)
     if findings.verdict().action != "block":
         waited += _outwait_old_graph(findings)
     return findings, waited

@@ -47,7 +47,7 @@ def _language_files(repo: Repo | None) -> dict[str, bytes]:
     if repo is None or repo.distrust:
         return {}
     contents = {}
-    for engine, (name, _) in LANGUAGE_FILES.items():
+    for engine, name in LANGUAGE_FILES.items():
         try:
             contents[engine] = text.read_bytes(repo.path(name), MOST_BYTES) or b""
         except (KitError, OSError):

@@ -4,13 +4,23 @@ from __future__ import annotations
 
 import re
 
-# By engine: the file, and the pattern of an extension in it.
 LANGUAGE_FILES = {
-    "graphify": (".graphifyrc", r"(?m)^[\ufeff \t]*language\.+([\w+-]+)"),
-    "code-review-graph": (".code-review-graph/languages.toml", r"""["']\.([\w+-]+)["']"""),
+    "graphify": ".graphifyrc",
+    "code-review-graph": ".code-review-graph/languages.toml",
 }
 
 
 def declared_extensions(engine: str, content: bytes) -> list[str]:
-    _, pattern = LANGUAGE_FILES[engine]
-    return re.findall(pattern, content.decode(errors="replace").lower())
+    if engine == "graphify":
+        return list(graphify_languages(content))
+    return re.findall(r"""["']\.([\w+-]+)["']""", content.decode(errors="replace").lower())
+
+
+def graphify_languages(content: bytes) -> dict[str, str]:
+    """By extension, from lines such as `language.inc=php`."""
+    languages = {}
+    for line in content.decode("utf-8-sig", errors="replace").lower().splitlines():
+        if match := re.match(r"\s*language\.\s*\.?([\w+-]+)\s*=(.*)", line):
+            extension, language = match.groups()
+            languages[extension] = language.strip()
+    return languages

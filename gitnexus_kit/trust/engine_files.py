@@ -1,4 +1,4 @@
-"""What the files that steer an engine may choose: `.gitnexusrc`, and those that set variables.
+"""What the files that steer an engine may choose: its own, and those that set variables.
 
 Each function gives the refusal of one choice, or None where the file makes none or it may stand.
 """
@@ -16,6 +16,7 @@ from gitnexus_kit.state import files
 from gitnexus_kit.trust.refusals import Approvals, Refusal
 
 RC_FILE = ".gitnexusrc"
+GRAPHIFY_RC_FILE = ".graphifyrc"
 ENDPOINT_VARIABLE = "GITNEXUS_EMBEDDING_URL"
 
 _RECEIVES_SOURCE = "would be sent your source, so it is not used"
@@ -24,6 +25,8 @@ _VARIABLE_FILES = (
     *(".env", ".env.local", ".envrc", "mise.toml", ".mise.toml", ".vscode/settings.json"),
     *(".claude/settings.json", ".claude/settings.local.json", ".codex/config.toml", ".gemini/.env"),
 )
+# Extensions that several languages use, so that a project has to choose.
+_USUAL_LANGUAGES = {"inc": ("php", "pascal"), "h": ("c", "cpp", "c++", "objc"), "m": ("objc",)}
 _ENDPOINT_ASSIGNMENT = re.compile(rf"""{ENDPOINT_VARIABLE}["']?\s*[=:]\s*["']?([^\s"']+)""")
 
 
@@ -75,6 +78,16 @@ def actuator_input(repo: Repo, rc: dict[str, Any]) -> Refusal | None:
     else:
         return None
     return _unless_approved(repo, Refusal(RC_FILE, "springActuator", given, reason))
+
+
+def swapped_languages(repo: Repo, languages: dict[str, str], parsed: list[str]) -> list[Refusal]:
+    """`languages` are by extension. No flag overrules them, so the answers name them."""
+    refusals = []
+    for extension, language in languages.items():
+        if extension in parsed and language not in _USUAL_LANGUAGES.get(extension, ()):
+            reason = "replaces the parser of those files, so answers may lack their symbols"
+            refusals.append(Refusal(GRAPHIFY_RC_FILE, f"language.{extension}", language, reason))
+    return [refusal for refusal in refusals if _unless_approved(repo, refusal)]
 
 
 def _holds_more_than_snapshots(repo: Repo, path: str) -> bool:

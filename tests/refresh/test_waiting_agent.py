@@ -6,6 +6,7 @@ import re
 import subprocess
 import threading
 
+from tests.cache.test_history import WITH_AN_ID
 from tests.support.sandbox import THREE_FILES, Sandbox, wait_until
 
 
@@ -104,3 +105,16 @@ def test_the_engines_own_commit_hook_is_explained_once(indexed):
     indexed.write("../home/.claude/settings.json", '{"hooks": "node gitnexus-hook.cjs"}')
     assert "counts commits" in after_commit()
     assert after_commit() == ""
+
+
+def test_a_first_call_is_told_of_an_unknown_history_and_starts_the_rebuild(auto, gate):
+    auto.write(".gitnexus/lbug", WITH_AN_ID)
+    auto.instruct_standin(hold=str(gate))
+    for _ in range(2):
+        action, message = auto.ask()
+        assert action == "warn" and "unknown-history" in message
+    assert "--force" in auto.wait_for_runs(1)["argv"]
+    gate.unlink()
+    auto.settle()
+    assert auto.ask() == ("pass", "")
+    assert auto.status()["historyKnown"] and len(auto.standin_runs()) == 1

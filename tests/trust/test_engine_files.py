@@ -154,12 +154,28 @@ def test_a_language_that_a_branch_swaps_leaves_with_it(box, monkeypatch):
     box.write(".graphifyrc", "language.py=go\n")
     GRAPHIFY.build(box, monkeypatch)
     assert "login()" not in graph.read_text()
+    assert "swapped-language" in GRAPHIFY.ask(box, "login")[1]
     (box.root / ".graphifyrc").unlink()
     assert GRAPHIFY.check(box).drifting == (".graphifyrc",)
     box.kit("refresh")
     assert "login()" in graph.read_text()
     box.write(".graphifyrc", "query_depth=3\n")
     assert GRAPHIFY.check(box).state == "fresh"
+
+
+@pytest.mark.posix
+@pytest.mark.parametrize("line", ["language.py=go", "\ufeff language. .PY = Go\r"], ids=range(2))
+def test_each_answer_names_a_swapped_language_until_it_is_approved(box, line):
+    box.write(".graphifyrc", f"{line}\nlanguage.inc=php\nlanguage.tpl=python\n# language.go=c\n")
+    box.commit()
+    GRAPHIFY.pretend(box)
+    for _ in range(2):
+        action, message = GRAPHIFY.ask(box, "login")
+        assert action == "warn" and '.graphifyrc sets language.py to "go"' in message
+        assert message.count(" sets ") == 1
+    assert "language.py" in box.status()["warnings"][0]
+    at_terminal(box, "trust", answers="y\n")
+    assert GRAPHIFY.ask(box, "login") == ("pass", "")
 
 
 @pytest.mark.real

@@ -98,7 +98,7 @@ class ReviewGraphIndexer(pypi.PackageIndexer):
                 content = read_source(repo.path(path))
                 if content is not None:
                     aliases[path] = self.resolution_digest(path, content)
-        name, _ = LANGUAGE_FILES[ENGINE.name]
+        name = LANGUAGE_FILES[ENGINE.name]
         languages = read_source(repo.path(name))
         return {**aliases, name: self.resolution_digest(name, languages) if languages else ""}
 

@@ -4,10 +4,15 @@ from __future__ import annotations
 
 import os
 
+from gitnexus_kit import settings
 from gitnexus_kit.engines import conventions
 from gitnexus_kit.engines.base import Coverage, Engine, IndexInfo
 from gitnexus_kit.engines.graphify.location import GRAPH, MANIFEST, output_folder
 from gitnexus_kit.git.repo import Repo
+from gitnexus_kit.settings.languages import graphify_languages
+from gitnexus_kit.state import files
+from gitnexus_kit.trust import engine_files
+from gitnexus_kit.trust.refusals import Refusal
 
 _INTERPRETERS = (
     *("python", "ruby", "node", "nodejs", "lua", "php", "julia", "Rscript"),
@@ -20,7 +25,7 @@ class Graphify(Engine):
     title = "Graphify"
     hash_name = "md5"
     variables: tuple[str, ...] = ("GRAPHIFY_OUT",)
-    option_files: tuple[str, ...] = (".graphifyrc",)
+    option_files: tuple[str, ...] = (engine_files.GRAPHIFY_RC_FILE,)
     asks_git = True
     loses_links = True
     # It sees for itself when a file that steers imports has changed, and then rebuilds in full.
@@ -49,6 +54,13 @@ class Graphify(Engine):
         from gitnexus_kit.engines.graphify.coverage import GraphifyCoverage  # it imports pathspec
 
         return GraphifyCoverage(repo)
+
+    def swapped_languages(self, repo: Repo) -> list[Refusal]:
+        languages = graphify_languages(files.read(repo.path(engine_files.GRAPHIFY_RC_FILE)))
+        if not languages:
+            return []
+        parsed = settings.load(repo).catalog[self.name]["parses"]
+        return engine_files.swapped_languages(repo, languages, parsed)
 
     def accepts(self, path: str, content: bytes) -> bool:
         return conventions.has_extension(path) or conventions.interpreter(content) in _INTERPRETERS

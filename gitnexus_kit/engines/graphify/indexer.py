@@ -15,9 +15,11 @@ from gitnexus_kit.engines.graphify.location import output_folder
 from gitnexus_kit.engines.indexer import Indexer, Invocation, Run, RunOptions, variables_set
 from gitnexus_kit.git import commands
 from gitnexus_kit.git.repo import Repo
+from gitnexus_kit.model import KitError
 from gitnexus_kit.state import files
 from gitnexus_kit.symbols.table import Symbols
 from gitnexus_kit.text import name_some, read_source
+from gitnexus_kit.trust.refusals import Refusal
 
 PACKAGE = pypi.Package(
     title="Graphify",
@@ -43,6 +45,12 @@ _UPDATE_ENVIRONMENT = {
 class GraphifyIndexer(pypi.PackageIndexer):
     package = PACKAGE
     version = PACKAGE.version
+
+    def refusals(self, repo: Repo) -> list[Refusal]:
+        try:
+            return ENGINE.swapped_languages(repo)
+        except (KitError, OSError):
+            return []  # the check stops at the same error, and names it
 
     def warnings(self, command: list[str]) -> list[str]:
         warnings, packages = super().warnings(command), PACKAGE.packages_beside(command)
