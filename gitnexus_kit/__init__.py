@@ -1,3 +1,3 @@
 """Guards a code-graph index. `gitnexus_kit.api` is public; every other module is private."""
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"

@@ -38,7 +38,7 @@ class Names:
     def in_scope(self, place: Place, name: str, role: Role) -> Meaning:
         """What a name that stands alone means."""
         file = place.file
-        doubts: list[Meaning] = []  # from places that may have the name, and do not show it
+        uncertain: list[Meaning] = []  # from places that may have the name without showing it
         is_in_function = False
         for scope in file.enclosing(place.holder):
             if scope.kind.is_type or scope.kind is Kind.EXTENSION:
@@ -46,7 +46,7 @@ class Names:
             else:
                 meaning = self._bound_in(Place(file, scope.qualified), name, role)
             if isinstance(meaning, Unknown | Outside) and scope.kind.is_type:
-                doubts.append(meaning)
+                uncertain.append(meaning)
             elif meaning is not None:
                 return meaning
             is_in_function = is_in_function or scope.kind.is_callable
@@ -55,7 +55,7 @@ class Names:
         else:
             if (meaning := self._bound_in(Place(file), name, role)) is not None:
                 return meaning
-        return self._from_other_files(place, name, role, doubts)
+        return self._from_other_files(place, name, role, uncertain)
 
     def in_module(self, module: Module, name: str, role: Role) -> Meaning:
         """What other files get from a module under a name."""
@@ -161,20 +161,20 @@ class Names:
         return self.imported(file, entry, role)
 
     def _from_other_files(
-        self, place: Place, name: str, role: Role, doubts: list[Meaning]
+        self, place: Place, name: str, role: Role, uncertain: list[Meaning]
     ) -> Meaning:
         for module in self._rules.surroundings(place):
             meaning = self._evaluator.member(module, name, role)
             if isinstance(meaning, Symbol | Module):
                 return meaning
             if isinstance(meaning, Unknown):
-                doubts.append(meaning)
+                uncertain.append(meaning)
         for entry in self._wildcards_at(place):
-            doubts.append(self._through_wildcard(place.file, entry, name, role))
+            uncertain.append(self._through_wildcard(place.file, entry, name, role))
         undeclared = self._rules.undeclared(place, name)
         if isinstance(undeclared, Missing) and place.file.may_hide(name):
             undeclared = unknown(name)
-        best = _best_of([*doubts, undeclared])
+        best = _best_of([*uncertain, undeclared])
         is_built_in = isinstance(undeclared, Outside) and not isinstance(best, Symbol | Module)
         return undeclared if is_built_in else best
 
