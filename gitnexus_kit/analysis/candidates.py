@@ -12,7 +12,7 @@ from gitnexus_kit.analysis.meanings import Symbol
 from gitnexus_kit.analysis.nodes import Nodes
 from gitnexus_kit.analysis.rules.base import Rules
 from gitnexus_kit.analysis.source_file import SourceFile
-from gitnexus_kit.symbols.expression import UNPLACED
+from gitnexus_kit.symbols.expression import CALL, INSTANCE, UNKNOWN, UNPLACED
 from gitnexus_kit.symbols.languages import family_of
 from gitnexus_kit.symbols.outline import Definition, Kind, Use
 from gitnexus_kit.text import is_test
@@ -26,7 +26,12 @@ def may_reach(path: str, use: Use, home: SourceFile, definition: Definition) -> 
     language = rules.class_for(family)
     if family != family_of(home.path) or definition.kind.only_groups:
         return False
-    if is_test(home.path) and not is_test(path):
+    # Neither the code under test nor another test is written against a test's own objects.
+    if (
+        is_test(home.path)
+        and home.path != path
+        and (not is_test(path) or home.is_local(definition))
+    ):
         return False
     is_member = bool(definition.owner) or definition.is_property
     if home.is_local(definition) and not definition.is_property:
@@ -35,6 +40,10 @@ def may_reach(path: str, use: Use, home: SourceFile, definition: Definition) -> 
         return True
     if not use.receiver:
         return not is_member or language.members_are_bare or definition.kind.is_type
+    if definition.is_static and (
+        use.receiver[0] == UNKNOWN or use.receiver[-1] in (CALL, INSTANCE)
+    ):
+        return False  # the receiver is an object
     if use.is_call:
         return is_member or language.modules_are_values or language is Rules
     # Without a call, this is mostly a field of some other object.

@@ -17,8 +17,9 @@ class CurrentGraph:
         self.indexed, self.changes = indexed, changes
         self._at: dict[tuple[Node, bool], list[LinkChange]] = defaultdict(list)
         for change in changes.links:
-            for inward in (True, False):
-                self._at[change.link.near(inward), inward].append(change)
+            self._at[change.link.target, True].append(change)
+            if change.link.kind != "reads":  # that matters only to who asks about the variable
+                self._at[change.link.source, False].append(change)
 
     def changes_at(self, node: Node, inward: bool) -> list[LinkChange]:
         """With `inward`, those of the links into a node; otherwise of those out of it."""

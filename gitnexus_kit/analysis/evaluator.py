@@ -22,6 +22,7 @@ from gitnexus_kit.analysis.memo import Memo
 from gitnexus_kit.analysis.names import Names
 from gitnexus_kit.analysis.rules.base import Rules
 from gitnexus_kit.symbols.expression import (
+    BLOCK,
     CALL,
     INSTANCE,
     LITERAL,
@@ -89,6 +90,8 @@ class FamilyEvaluator:
             return unknown(last) if front and last not in _ROLE_BEFORE else unknown()
         if not front:
             return self._first_step(place, last, role)
+        if front == [BLOCK]:
+            return self.names.in_block(place, last, role)
         if front in ([SUPER], [SUPER, CALL]) and last not in _ROLE_BEFORE:
             own = self._own_object(place)
             if not isinstance(own, Instance):

@@ -15,7 +15,7 @@ class Node(NamedTuple):
 
 
 class Link(NamedTuple):
-    kind: str  # as in the symbol table: calls, imports, inherits, overrides or uses
+    kind: str  # calls, imports, inherits, overrides or uses as in the symbol table, or reads
     source: Node
     target: Node
 

@@ -57,6 +57,17 @@ class Names:
                 return meaning
         return self._from_other_files(place, name, role, uncertain)
 
+    def in_block(self, place: Place, name: str, role: Role) -> Meaning:
+        """A name that a callback, or another block around the place, defines."""
+        file = place.file
+        for holder in (*(scope.qualified for scope in file.enclosing(place.holder)), ""):
+            local = [
+                each for each in file.member(holder, name) if each.block and not each.is_property
+            ]
+            if local:
+                return chosen(file.path, local, role)
+        return unknown(name)
+
     def in_module(self, module: Module, name: str, role: Role) -> Meaning:
         """What other files get from a module under a name."""
         meanings: list[Meaning] = []
@@ -143,7 +154,7 @@ class Names:
         definitions = []
         for definition in file.member(place.holder, name):
             is_reached = self._rules.members_are_bare or not definition.is_property
-            if is_reached and not self._is_module_block(definition):
+            if is_reached and not definition.block and not self._is_module_block(definition):
                 definitions.append(definition)
         if definitions:
             meanings.append(chosen(file.path, definitions, role))

@@ -8,7 +8,8 @@ from gitnexus_kit.analysis.indexed_graph import IndexedGraph, node_of
 from gitnexus_kit.analysis.meanings import Symbol
 from gitnexus_kit.analysis.resolver import Resolver
 from gitnexus_kit.analysis.source_file import SourceFile
-from gitnexus_kit.symbols.outline import Definition, Kind
+from gitnexus_kit.symbols.expression import BLOCK
+from gitnexus_kit.symbols.outline import Definition, Kind, Use
 
 _LINES_OF_DOC_COMMENT = 3  # an engine may count these to a definition
 
@@ -62,17 +63,18 @@ class Nodes:
             inner.append(node)
         return [source, *inner]
 
-    def of_symbol(self, side: Resolver, symbol: Symbol, arguments: int | None = None) -> list[Node]:
-        """One for each overload, or for those that take this number of arguments."""
+    def of_symbol(self, side: Resolver, symbol: Symbol, use: Use | None = None) -> list[Node]:
+        """One for each overload, or for those that fit a use."""
         evaluator = side.evaluator_for(symbol.path)
         overloads = evaluator.definitions_of(symbol)
-        if evaluator.rules.has_overloads and arguments is not None:
-            overloads = [
-                each for each in overloads if each.parameter_count == arguments
-            ] or overloads
-        return self._distinct([self.of(side, symbol.path, each) for each in overloads])
+        fitting = []
+        if use and use.receiver == (BLOCK,):
+            fitting = [each for each in overloads if each.is_visible_at(use.line)]
+        elif use and evaluator.rules.has_overloads:
+            fitting = [each for each in overloads if each.parameter_count == use.argument_count]
+        return self._distinct([self.of(side, symbol.path, each) for each in fitting or overloads])
 
-    def constructors_of(self, side: Resolver, symbol: Symbol, arguments: int | None) -> list[Node]:
+    def constructors_of(self, side: Resolver, symbol: Symbol, use: Use | None = None) -> list[Node]:
         """Engines differ in whether making an object calls its class or its constructor."""
         evaluator = side.evaluator_for(symbol.path)
         file = side.project.source(symbol.path)
@@ -80,8 +82,8 @@ class Nodes:
             return []
         nodes = []
         for name in (symbol.name, *evaluator.rules.constructors):
-            for definition in file.member(symbol.qualified, name)[:1]:
-                nodes += self.of_symbol(side, Symbol.of(symbol.path, definition), arguments)
+            if overloads := file.member(symbol.qualified, name):
+                nodes += self.of_symbol(side, Symbol.of(symbol.path, overloads[0]), use)
         return nodes
 
     def _distinct(self, nodes: list[Node]) -> list[Node]:

@@ -66,4 +66,5 @@ class SourceFile:
     def is_local(self, definition: Definition) -> bool:
         """Whether it lies within a function, where no other code can name it."""
         owners = self.enclosing(definition.owner)
-        return any(owner.kind.is_callable for owner in owners)
+        is_in_block = any(each.block for each in (definition, *owners))
+        return is_in_block or any(owner.kind.is_callable for owner in owners)

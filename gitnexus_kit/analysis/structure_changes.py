@@ -10,7 +10,7 @@ from gitnexus_kit.analysis.resolver import Resolver
 from gitnexus_kit.analysis.source_file import SourceFile
 from gitnexus_kit.analysis.spread import ReachedFile
 from gitnexus_kit.analysis.use_changes import Context
-from gitnexus_kit.symbols.outline import Definition, Kind
+from gitnexus_kit.symbols.outline import Definition, Kind, Use
 
 Lines = dict[Node, int]  # by target: the line that makes the link
 
@@ -89,6 +89,7 @@ def _overridden(
             symbol = Symbol.of(file.path, owner)
             inherited = evaluator.members.of(symbol, method.name, Role.CALLED, skips_own=True)
             if isinstance(inherited, Symbol):
-                nodes = context.nodes.of_symbol(side, inherited, method.parameter_count)
+                like_this = Use(method.name, (), "", 0, True, method.parameter_count)
+                nodes = context.nodes.of_symbol(side, inherited, like_this)
                 lines |= dict.fromkeys(nodes, method.name_line)
     return lines

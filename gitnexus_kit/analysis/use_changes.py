@@ -15,7 +15,7 @@ from gitnexus_kit.analysis.nodes import Nodes
 from gitnexus_kit.analysis.resolver import Broken, Outcome, Possible, Resolved, Resolver
 from gitnexus_kit.analysis.source_file import SourceFile
 from gitnexus_kit.analysis.spread import ReachedFile
-from gitnexus_kit.symbols.outline import Kind, Use
+from gitnexus_kit.symbols.outline import Use
 
 _USE_KINDS = ("calls", "uses")
 
@@ -116,7 +116,7 @@ class UseChanges:
         for symbol in symbols:
             targets.update(self._nodes.of_symbol(side, symbol))
             if use.is_call:
-                targets.update(self._nodes.constructors_of(side, symbol, None))
+                targets.update(self._nodes.constructors_of(side, symbol))
         return frozenset(targets)
 
     def _held(
@@ -142,11 +142,12 @@ class UseChanges:
         for symbol in reference.outcome.symbols if isinstance(reference.outcome, Resolved) else ():
             if not use.is_call and (symbol.kind.is_type or symbol.kind.only_groups):
                 continue  # a mention of a type is no link that a graph holds
-            for target in self._nodes.of_symbol(side, symbol, use.argument_count):
-                is_field = symbol.kind is Kind.VARIABLE and symbol.qualified != symbol.name
-                is_known = target.is_indexed or target in self._nodes.added
-                if use.is_call or (is_known and not is_field) or symbol.kind.is_callable:
-                    yield Link("calls" if use.is_call else "uses", source, target)
+            kind = "uses" if symbol.kind.is_callable else "reads"
+            if use.is_call:
+                kind = "calls"
+            for target in self._nodes.of_symbol(side, symbol, use):
+                if kind != "reads" or target.is_indexed or target in self._nodes.added:
+                    yield Link(kind, source, target)
 
     def _gained(
         self, source: Node, reference: Reference, before: list[Reference], held: set[Link]

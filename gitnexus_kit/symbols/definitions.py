@@ -27,6 +27,7 @@ class DefinitionNodes:
         *self.owners, self.name = parts
         self.qualified = ""
         self.is_property = False
+        self.block: Node | None = None  # the scope without a name that it is local to
         self.holder: DefinitionNodes | None = None
 
     def place_in(self, holder: DefinitionNodes | None) -> None:
@@ -61,7 +62,20 @@ def find(captures: Captures, scopes: Ranges[Node]) -> list[DefinitionNodes]:
         definitions.append(definition)
         around.append(definition)
     _widen(captures, definitions)
+    _find_blocks(captures, definitions)
     return definitions
+
+
+def _find_blocks(captures: Captures, definitions: list[DefinitionNodes]) -> None:
+    """What a named function defines is told apart by its qualified name, and needs no block."""
+    scopes = captures.ids("scope") - captures.ids("members")
+    for definition in definitions:
+        if definition.holder and definition.holder.kind is not Kind.VARIABLE:
+            continue
+        node = definition.node.parent
+        while node and node.id not in scopes:
+            node = node.parent
+        definition.block = node
 
 
 def _is_chained_assignment(outer: DefinitionNodes, inner: DefinitionNodes) -> bool:

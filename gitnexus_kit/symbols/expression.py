@@ -18,6 +18,7 @@ INSTANCE = "{}"  # an object of the type before it
 # First steps that are no names.
 SELF = "<self>"
 SUPER = "<super>"
+BLOCK = "<block>"  # the next step is defined in a block around the expression, such as a callback
 LITERAL = "<literal>"  # a string, a list, or another value of the language's own
 UNKNOWN = "<unknown>"  # a second step may name the variable, to tell two such uses apart
 UNPLACED = (UNKNOWN, "<syntax error>")  # the receiver of a word that the parser could not place

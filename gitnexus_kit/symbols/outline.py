@@ -55,7 +55,10 @@ class Definition(NamedTuple):
     is_typed: bool = False  # `value` is a declared type, and so holds whatever is assigned later
     is_property: bool = False  # only reached through an object, as a method is
     is_exported: bool = False  # in a language that marks exports
+    is_static: bool = False  # in a language that calls such a method only on its type
     is_test: bool = False  # in a language that marks tests
+    # The lines of the block outside any named function, such as a callback, that it is local to.
+    block: tuple[int, ...] = ()
     extends: str = ""  # the type on which an extension function is called
     parameter_count: int | None = None
 
@@ -63,6 +66,9 @@ class Definition(NamedTuple):
     def owner(self) -> str:
         """What it is a member of. In Go that is not the definition around it."""
         return self.qualified[: -len(self.name) - 1]
+
+    def is_visible_at(self, line: int) -> bool:
+        return not self.block or min(self.block) <= line <= max(self.block)
 
 
 class Import(NamedTuple):
@@ -152,7 +158,9 @@ def from_json(text: str) -> Outline | NoOutline:
 def _definition_from(row: Any) -> Definition:
     flat = Definition(*row)
     bases = tuple(map(tuple, flat.bases))
-    return flat._replace(kind=Kind(flat.kind), bases=bases, value=tuple(flat.value))
+    return flat._replace(
+        kind=Kind(flat.kind), bases=bases, value=tuple(flat.value), block=tuple(flat.block)
+    )
 
 
 def _use_from(row: Any) -> Use:

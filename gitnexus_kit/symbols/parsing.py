@@ -82,9 +82,9 @@ class _OutlineBuilder:
         self._holders = Ranges(
             (each.first.start_byte, each.last.end_byte, each) for each in self._spans
         )
-        self._values = Values(captures, self._scopes)
+        self._values = Values(captures, self._scopes, candidates)
         self._exported = Ranges((*node.byte_range, True) for node in captures.nodes["exported"])
-        self._tests = captures.ids("test")
+        self._tests, self._statics = captures.ids("test"), captures.ids("static")
         self._bases = self._by_holder("base")
         self._returned = self._by_holder("returned")
 
@@ -136,7 +136,9 @@ class _OutlineBuilder:
             is_typed=bool(self._values.declared(name)),
             is_property=nodes.is_property or nodes.kind is Kind.METHOD,
             is_exported=bool(self._exported.innermost(name.start_byte)),
+            is_static=name.id in self._statics,
             is_test=name.id in self._tests,
+            block=(line_of(nodes.block), _last_line(nodes.block)) if nodes.block else (),
             extends=self._values.type_in(extended)[-1] if extended else "",
             parameter_count=uses.count_items(nodes.node.child_by_field_name("parameters")),
         )

@@ -31,9 +31,10 @@ def find(
         if not is_member and values.is_local(node):
             continue
         holder = holders.innermost(node.start_byte)
+        name = captures.text(node)
         use = Use(
-            name=captures.text(node),
-            receiver=values.receiver_of(node) if is_member else (),
+            name=name,
+            receiver=values.receiver_of(node) if is_member else values.block_around(name, node),
             holder=holder.qualified if holder else "",
             line=0,
             is_call=node.id in values.calls,

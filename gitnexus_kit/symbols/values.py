@@ -8,7 +8,9 @@ from tree_sitter import Node
 
 from gitnexus_kit.symbols import expression
 from gitnexus_kit.symbols.captures import Captures, Local
+from gitnexus_kit.symbols.definitions import DefinitionNodes
 from gitnexus_kit.symbols.expression import (
+    BLOCK,
     CALL,
     INSTANCE,
     LITERAL,
@@ -17,6 +19,7 @@ from gitnexus_kit.symbols.expression import (
     UNKNOWN,
     Expression,
 )
+from gitnexus_kit.symbols.outline import Kind
 from gitnexus_kit.symbols.ranges import Ranges
 
 _NAME_FIELDS = ("name", "property", "attribute", "field", "suffix")
@@ -31,7 +34,9 @@ _MOST_DEPTH = 60
 
 
 class Values:
-    def __init__(self, captures: Captures, scopes: Ranges[Node]) -> None:
+    def __init__(
+        self, captures: Captures, scopes: Ranges[Node], definitions: list[DefinitionNodes]
+    ) -> None:
         self._captures = captures
         self._names = captures.ids("use", "path")
         self._paths = captures.ids("path")
@@ -63,11 +68,17 @@ class Values:
             if written_type.parent:
                 self._casts[written_type.parent.id] = written_type
         self._locals = _locals_by_name(captures, scopes)
+        self._blocks = _blocks_by_name(definitions)
         self._held: dict[int, Expression] = {}
         self._depth = 0
 
     def is_local(self, name: Node) -> bool:
         return self._bindings_of(name) is not None
+
+    def block_around(self, name: str, node: Node) -> Expression:
+        """The step before a name that a block around this node defines; otherwise empty."""
+        blocks = self._blocks.get(name)
+        return (BLOCK,) if blocks and blocks.innermost(node.start_byte) else ()
 
     def of(self, node: Node) -> Expression:
         """Empty for `None` and its like, which say nothing about what a variable can hold."""
@@ -84,7 +95,9 @@ class Values:
 
     def type_in(self, node: Node) -> Expression:
         steps = expression.of_type(self._captures.text(node), self._captures.language)
-        return (UNKNOWN,) if steps[0] in self._type_parameters else steps
+        if steps[0] in self._type_parameters:
+            return (UNKNOWN,)
+        return (*self.block_around(steps[0], node), *steps)
 
     def declared(self, name: Node) -> Expression:
         """An object of the type that a name is declared with. Empty if that says nothing."""
@@ -136,7 +149,7 @@ class Values:
             return (*self.receiver_of(node), name)
         bindings = self._bindings_of(node)
         if bindings is None:
-            return (name,)
+            return (*self.block_around(name, node), name)
         key = id(bindings)
         if key not in self._held:
             self._held[key] = (UNKNOWN, name)  # for as long as `x = x.next()` leads back here
@@ -176,6 +189,14 @@ def _locals_by_name(captures: Captures, scopes: Ranges[Node]) -> dict[str, Range
         places[name].append((start, scope.end_byte, bindings))
         for local in bindings:
             places[name].append((*local.name.byte_range, bindings))
+    return {name: Ranges(ranges) for name, ranges in places.items()}
+
+
+def _blocks_by_name(definitions: list[DefinitionNodes]) -> dict[str, Ranges[bool]]:
+    places = defaultdict(list)
+    for definition in definitions:
+        if definition.block and not definition.is_property and definition.kind is not Kind.METHOD:
+            places[definition.name].append((*definition.block.byte_range, True))
     return {name: Ranges(ranges) for name, ranges in places.items()}
 
 

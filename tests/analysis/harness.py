@@ -10,7 +10,8 @@ Each of these keys is optional, and lists exactly what is expected:
     users      all that use it as a fact afterwards
     broken     the files with a broken use, whatever they name
 
-A use at a file's top level is given as the file's path. The expectations are model-labelled.
+A use at a file's top level is given as the file's path, and reading a variable is left out.
+The expectations are model-labelled.
 """
 
 import sys
@@ -69,7 +70,9 @@ def observed(parser, fixture):
         for definition in side.evaluator_for(symbol.path).definitions_of(symbol)
     }
     keys = {Status.GAINED: "gained", Status.LOST: "lost", Status.POSSIBLE: "possible"}
-    for status, (_, source, target), _ in effects.links:
+    for status, (kind, source, target), _ in effects.links:
+        if kind == "reads":
+            continue
         is_unplaced = not target.path and target.name in {name for _, name, _ in lines}
         if status in keys and (target[:3] in lines or is_unplaced):
             results[keys[status]].add(source.name or source.path)

@@ -6,6 +6,7 @@
 (field_declaration declarator: (variable_declarator name: (_) @name value: (_)? @body)) @definition.variable
 (constant_declaration declarator: (variable_declarator name: (_) @name value: (_)? @body)) @definition.variable
 (enum_constant) @definition.variable
+(method_declaration (modifiers "static") name: (_) @static)
 (superclass (_) @base)
 (super_interfaces (type_list (_) @base))
 (extends_interfaces (type_list (_) @base))
