@@ -7,9 +7,6 @@ import sys
 
 _PACKAGE = os.path.dirname(os.path.abspath(__file__))
 
-# The only wired file that is code. While it is untracked, it is no part of the project.
-OPENCODE_PLUGIN = ".opencode/plugins/gitnexus-kit.js"
-
 
 def data_file(*parts: str) -> str:
     """A file under config/, guards/ or hooks/: in the wheel's package, or in a source checkout."""

@@ -16,7 +16,6 @@ from gitnexus_kit import text
 from gitnexus_kit.git import commands
 from gitnexus_kit.git.runner import GitError
 from gitnexus_kit.model import KitError
-from gitnexus_kit.resources import OPENCODE_PLUGIN
 
 _LINK_MODE = "120000"
 _SUBMODULE_MODE = "160000"
@@ -105,7 +104,8 @@ class CommitTree:
 class WorkingTree:
     """The files on disk, and those that a sparse checkout has only in git."""
 
-    def __init__(self, root: str, with_untracked: bool = True) -> None:
+    def __init__(self, root: str, with_untracked: bool = True, wired: Iterable[str] = ()) -> None:
+        """The `wired` files are no part of the project unless git tracks them."""
         self.root, self._with_untracked = root, with_untracked
         self._head = CommitTree(root, "HEAD")
         self.entries: dict[str, Entry] = {}  # as staged
@@ -121,6 +121,7 @@ class WorkingTree:
                 self.outside_checkout.add(path)
             elif (skips_worktree or is_assumed_unchanged) and mode != _SUBMODULE_MODE:
                 self.unwatched.add(path)
+        self._left_out = set(wired) - self.entries.keys()
 
     @cached_property
     def paths(self) -> frozenset[str]:
@@ -128,7 +129,7 @@ class WorkingTree:
         if self._with_untracked:
             question = ("ls-files", "-z", "--others", "--exclude-standard")
             untracked = commands.fields(commands.run(self.root, *question))
-            listed += [path for path in untracked if path != OPENCODE_PLUGIN]
+            listed += [path for path in untracked if path not in self._left_out]
         return frozenset(filter(self._exists, listed))
 
     def read(self, paths: Iterable[str]) -> Iterator[tuple[str, Content]]:
@@ -151,7 +152,7 @@ class WorkingTree:
             entry = self.entries.get(path)
             if not (entry and entry.mode == _SUBMODULE_MODE):
                 edited.add(path)
-        return edited
+        return edited - self._left_out
 
     @property
     def fetch_command(self) -> str:

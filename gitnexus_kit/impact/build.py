@@ -23,6 +23,7 @@ from gitnexus_kit.impact.sides import Sides
 from gitnexus_kit.notes import review
 from gitnexus_kit.refresh import session, symbols
 from gitnexus_kit.refresh.log import RefreshLog
+from gitnexus_kit.state import wired_files
 from gitnexus_kit.symbols.languages import language_of
 from gitnexus_kit.symbols.outline import Definition
 from gitnexus_kit.symbols.outlines import Outliner
@@ -54,7 +55,7 @@ def report(index: GuardedIndex, sides: Sides, skip: Sequence[str] = ()) -> Repor
         changed = _symbols(comparison, callers, broken_uses)
     _add_notes(index, changed)
     caller_gaps = list(callers.left_out)
-    if changed and callers.has_graph and _differs_from_checkout(sides.head):
+    if changed and callers.has_graph and _differs_from_checkout(index, sides.head):
         caller_gaps.append("Callers are those of the working tree, which differs from this commit")
     with_symbols = {symbol.path for symbol in changed}
     top_level = [path for path, file in changes.files.items() if file.has_other_top_level]
@@ -173,8 +174,9 @@ def _add_notes(index: GuardedIndex, changed: list[Symbol]) -> None:
                 symbol.notes.append({**about, "approved": note.approved})
 
 
-def _differs_from_checkout(head: trees.Tree) -> bool:
+def _differs_from_checkout(index: GuardedIndex, head: trees.Tree) -> bool:
     """The graph is corrected for the working tree, and for no other commit."""
     if isinstance(head, trees.WorkingTree):
         return False
-    return any(map(language_of, trees.differing(head, trees.WorkingTree(head.root))))
+    checkout = trees.WorkingTree(head.root, wired=wired_files.names(index.repo))
+    return any(map(language_of, trees.differing(head, checkout)))

@@ -9,6 +9,7 @@ from gitnexus_kit.git import history, trees
 from gitnexus_kit.git.repo import Repo, head_commit
 from gitnexus_kit.git.runner import GitError
 from gitnexus_kit.git.trees import CommitTree, Tree, WorkingTree
+from gitnexus_kit.state import wired_files
 from gitnexus_kit.text import quote
 
 
@@ -24,7 +25,7 @@ def of_branch(repo: Repo, base_ref: str | None, head_ref: str | None = None) -> 
         raise GitError(repo.distrust)
     if head_ref:
         return _since_branching(repo, base_ref, _commit_tree(repo, head_ref))
-    return _since_branching(repo, base_ref, WorkingTree(repo.root))
+    return _since_branching(repo, base_ref, WorkingTree(repo.root, wired=wired_files.names(repo)))
 
 
 def is_framework_hook() -> bool:

@@ -134,9 +134,11 @@ def _require_committed(index: GuardedIndex) -> None:
         p for p in held if p not in tracked or f"{p}/".startswith(dirty) or _leads_out(index, p)
     ]
     if private:
+        ignore_file, *_ = index.settings.catalog[index.name]["ignoreFiles"]
         raise KitError(
             "an index holds source text, so only one of committed content is pushed; "
-            f"this one has {name_some(sorted(private))}"
+            f"this one has {name_some(sorted(private))}. Commit what belongs to the project, "
+            f"list the rest in {ignore_file} and commit that, then refresh and push again"
         )
     if outdated := index.stat_cache().differing(digests):
         raise KitError(

@@ -24,7 +24,7 @@ def have_changed(repo: Repo) -> bool:
 
 def remember(repo: Repo) -> bytes:
     stat_data: dict[str, tuple[int, ...] | None] = {}
-    for name in _names(repo):
+    for name in names(repo):
         try:
             stat_data[name] = files.stat_data(os.stat(repo.path(name)))
         except OSError:
@@ -37,7 +37,7 @@ def remember(repo: Repo) -> bytes:
 def about_to_be_committed(repo: Repo) -> list[str]:
     """A warning, if `git add --all` has swept up files that are for this machine."""
     is_shared = files.read_json(layout.INSTALL_RECORD.of(repo)).get("shared")
-    local = [name for name in _names(repo) if name not in _NEVER_LOCAL]
+    local = [name for name in names(repo) if name not in _NEVER_LOCAL]
     if is_shared:
         local = [name for name in local if name in _ALWAYS_LOCAL]
     codes = git.status(repo.root, tuple(local), untracked=False) if local else {}
@@ -50,7 +50,7 @@ def about_to_be_committed(repo: Repo) -> list[str]:
     ]
 
 
-def _names(repo: Repo) -> list[str]:
+def names(repo: Repo) -> list[str]:
     record = files.read_json(layout.INSTALL_RECORD.of(repo))
-    names = [*record.get("files", ()), *record.get("gitHooks", ())]
-    return [name for name in names if not (os.path.isabs(name) or name.startswith(IN_GIT_DIR))]
+    recorded = [*record.get("files", ()), *record.get("gitHooks", ())]
+    return [name for name in recorded if not (os.path.isabs(name) or name.startswith(IN_GIT_DIR))]

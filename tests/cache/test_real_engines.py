@@ -241,3 +241,17 @@ def test_a_graphify_entry_names_no_file_outside(box, path):
     box.write("manifest.json", '{"a.py": {}}')
     with pytest.raises(KitError, match="outside the checkout"):
         engines.snapshot_of("graphify").make_portable(str(box.root))
+
+
+def test_a_wired_checkout_is_told_how_to_push_graphifys_index(box, tmp_path, monkeypatch):
+    GRAPHIFY.put_on_path(monkeypatch)
+    (tmp_path / "store").mkdir()
+    box.configure(autoRefresh=False, cache={"remote": str(tmp_path / "store")})
+    box.kit("init", "--engine", "graphify", "--host", "claude")
+    assert json.loads(box.kit("impact", "--json").stdout)["files"] == 0
+    refused = box.kit("cache", "push", check=False).stderr
+    assert ".claude/settings.local.json" in refused and "in .graphifyignore" in refused
+    box.git("add", box.write(".graphifyignore", ".claude/\n"))
+    box.git("commit", "-qm", "ignore the wiring")
+    box.kit("refresh")
+    assert "Pushed" in box.kit("cache", "push").stdout

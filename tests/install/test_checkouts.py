@@ -187,4 +187,5 @@ def test_the_kits_own_plugin_is_no_source_that_a_graph_lacks(box):
     REVIEW_GRAPH.pretend(box)
     init(box, "--host", "opencode")
     assert (box.status()["state"], box.status()["unseen"]) == ("fresh", [])
-    assert json.loads(box.kit("impact", "--json").stdout)["symbols"] == []
+    report = json.loads(box.kit("impact", "--json").stdout)
+    assert (report["files"], report["unchecked"]) == (0, [])

@@ -7,7 +7,7 @@ import os
 import re
 from functools import cached_property
 
-from gitnexus_kit import resources, settings
+from gitnexus_kit import settings
 from gitnexus_kit.engines import conventions, git_ignores, tracked
 from gitnexus_kit.engines.code_review_graph import submodules
 from gitnexus_kit.engines.ignore_rules import rule_lines
@@ -15,6 +15,8 @@ from gitnexus_kit.git.repo import Repo
 from gitnexus_kit.settings.values import kind_of
 from gitnexus_kit.state import files
 
+# The only code that `init` writes. While it is untracked, no answer lacks it.
+_WIRED_PLUGIN = ".opencode/plugins/gitnexus-kit.js"
 _OWN_RULES = ".code-review-graphignore"
 _LANGUAGES = ".code-review-graph/languages.toml"
 _MATCHES_NOTHING = "(?!)"
@@ -80,7 +82,7 @@ class ReviewGraphCoverage:
             return False
         if _SKIPPED.fullmatch(path) or self._own_rules.match(path) or self._git_ignores(path):
             return False
-        if path == resources.OPENCODE_PLUGIN:
+        if path == _WIRED_PLUGIN:
             return path in self._tracked
         return not os.path.islink(self._repo.path(path))
 
