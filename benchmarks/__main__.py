@@ -63,10 +63,14 @@ def real(folder, rounds):
         yield cases.fresh_query(tree, rounds, label, QUERY_LIMITS[5_000])
 
 
+def save(folder, rounds, repository=THIS_REPOSITORY):
+    refreshing.as_users_have_it()
+    yield live.save_to_answer(Project.of(repository, folder / "save"), max(3, rounds // 6))
+
+
 def project(folder, rounds, repository=THIS_REPOSITORY):
     refreshing.as_users_have_it()
     clone, rounds = Project.of(repository, folder / "project"), max(3, rounds // 6)
-    yield live.save_to_answer(clone, rounds)
     yield from refreshing.refresh_and_restore(clone, rounds)
 
 
@@ -86,7 +90,9 @@ def beside_gitnexus(tree, rounds, label, limit):
     yield cases.engine_status(tree, label)
 
 
-GROUPS = {group.__name__: group for group in (sizes, features, engines, real, project, largest)}
+GROUPS = {
+    group.__name__: group for group in (sizes, features, engines, real, save, project, largest)
+}
 ON_HISTORY = {"replay": replay, "reports": reports, "rebuilds": rebuilds}
 USUAL_GROUPS = [name for name in GROUPS if name != "largest"]  # its indexes take long to build
 
@@ -111,10 +117,12 @@ def main():
     parser.add_argument("groups", nargs="*", metavar="GROUP", help=", ".join(GROUPS))
     parser.add_argument("--rounds", type=int, default=41)
     parser.add_argument(
-        "--repository", type=Path, default=THIS_REPOSITORY, help="what the group `project` clones"
+        "--repository", type=Path, default=THIS_REPOSITORY, help="what `save` and `project` clone"
     )
     options = parser.parse_args()
-    chosen = {**GROUPS, "project": partial(project, repository=options.repository.resolve())}
+    chosen = dict(GROUPS)
+    for group in (save, project):
+        chosen[group.__name__] = partial(group, repository=options.repository.resolve())
     if unknown := set(options.groups) - GROUPS.keys():
         parser.error(f"unknown group {min(unknown)}")
     with tempfile.TemporaryDirectory() as scratch:

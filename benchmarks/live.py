@@ -81,4 +81,4 @@ def save_to_answer(project, rounds):
     project.run("rm", "-r", ".codegraph")
     project.configure(mode="block")
     kit_ms, peer_ms = map(statistics.median, times.values())
-    return Row("From a save to an answer with the new caller", kit_ms, peer_ms, "CodeGraph", 1.0)
+    return Row("From a save to an answer with the new caller", kit_ms, peer_ms, "CodeGraph", 0.5)

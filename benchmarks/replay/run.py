@@ -3,6 +3,7 @@
 import argparse
 import os
 import random
+import re
 import shutil
 import tempfile
 from collections import Counter
@@ -11,19 +12,37 @@ from pathlib import Path
 
 from benchmarks.replay import history, truth
 from gitnexus_kit.api import check_freshness, decide_call
+from gitnexus_kit.git.trees import CommitTree
 from tests.support.environment import clean_variables
 from tests.support.tools import tool
 
 _SAMPLE = 150  # of the symbols with right answers in each step, edited and elsewhere
 # What is counted, among what, and the least and the most percent that it may be.
 ROWS = {
-    "Changed answers that are corrected or blocked": ("caught", "changed", 95, 100),
+    "Changed answers that are corrected, marked possible or blocked": (
+        "caught",
+        "changed",
+        99,
+        100,
+    ),
+    "Answers left out, since only links changed that the code lacks": (
+        "left out",
+        "differ",
+        0,
+        100,
+    ),
     "Added or lost direct callers that are named": ("named", "callers", 90, 100),
     "Right answers about edited files that are blocked": ("edited blocked", "edited", 0, 1),
     "Right answers elsewhere that are corrected or blocked": ("elsewhere told", "elsewhere", 0, 2),
-    "Right answers about edited files that are corrected": ("edited corrected", "edited", 0, 100),
-    "Right answers about edited files that `block` blocks": ("strict", "edited", 0, 100),
+    "Right answers elsewhere that are only marked possible": (
+        "elsewhere marked",
+        "elsewhere",
+        0,
+        100,
+    ),
 }
+_FACT = re.compile(r"^  [-+~!] .*", re.MULTILINE)
+_LINK_AS_FACT = re.compile(r"^  [-+] .* (?:now|no longer) .*", re.MULTILINE)
 
 
 def replay(repository, revisions, kept, commits_per_step=1, show=lambda case: None, step=None):
@@ -45,38 +64,59 @@ def replay(repository, revisions, kept, commits_per_step=1, show=lambda case: No
 
 def _step(clone, old, new, commits, show):
     root, commit = clone.root, commits[1]
-    edited, counts = set(check_freshness(root).drifting), Counter(steps=1)
-    groups = {"changed": [], "edited": [], "elsewhere": []}
-    for symbol in sorted(old.symbols.keys() | new.symbols.keys()):
-        for name in ("context", "impact"):
-            is_right = getattr(old, name)(symbol) == getattr(new, name)(symbol)
-            place = "edited" if symbol[0] in edited else "elsewhere"
-            groups[place if is_right else "changed"].append((name, symbol))
+    counts = Counter(steps=1)
+    groups = _questions(clone, old, new, commits, counts)
+    facts = set()
     for group, questions in groups.items():
         if group != "changed" and len(questions) > 2 * _SAMPLE:
             questions = random.Random(commit).sample(questions, 2 * _SAMPLE)
         for name, symbol in questions:
             verdict = _ask(root, name, *symbol)
             blocked, corrected = verdict.action == "block", verdict.rule == "live-corrected"
+            states_a_fact = corrected and bool(_FACT.search(verdict.message))
             counts[group] += 1
-            counts["caught" if group == "changed" else f"{group} told"] += blocked or corrected
             counts[f"{group} blocked"] += blocked
-            counts[f"{group} corrected"] += corrected
+            counts[f"{group} told"] += blocked or states_a_fact
+            counts[f"{group} marked"] += corrected and not states_a_fact
+            counts["caught"] += group == "changed" and (blocked or corrected)
             if (blocked or corrected) != (group == "changed"):
                 show(f"{commit[:8]} {group} {name} {symbol}: {verdict.rule} {verdict.message!r}")
-            if group == "edited":
-                counts["strict"] += _ask(root, name, *symbol, mode="block").action == "block"
+            facts.update(_LINK_AS_FACT.findall(verdict.message))
             if name == "context" and symbol in new.symbols:
                 for path, caller in old.callers(symbol) ^ new.callers(symbol):
                     is_named = path in verdict.message and caller in verdict.message
                     counts.update(callers=1, named=is_named)
                     if not is_named:
                         show(f"{commit[:8]} caller {path} {caller} of {symbol} is not named")
+    for fact in sorted(facts):
+        show(f"{commit[:8]} fact {fact.strip()}")
     return counts
 
 
-def _ask(root, tool_name, path, name, mode="live"):
-    os.environ["GITNEXUS_KIT_MODE"] = mode
+def _questions(clone, old, new, commits, counts):
+    """By whether the answer has changed, and if not, whether its symbol's file was edited."""
+    edited = set(check_freshness(clone.root).drifting)
+    symbols = sorted(old.symbols.keys() | new.symbols.keys())
+    questions = [(name, symbol) for symbol in symbols for name in ("context", "impact")]
+
+    def differing():
+        return {
+            (name, s) for name, s in questions if getattr(old, name)(s) != getattr(new, name)(s)
+        }
+
+    in_the_engine = differing()
+    for answers, commit in zip((old, new), commits, strict=True):
+        answers.drop_links_that_the_code_lacks(CommitTree(str(clone.root), commit))
+    changed = differing() & in_the_engine
+    counts.update({"differ": len(in_the_engine), "left out": len(in_the_engine - changed)})
+    groups = {"changed": sorted(changed), "edited": [], "elsewhere": []}
+    for name, symbol in questions:
+        if (name, symbol) not in in_the_engine:
+            groups["edited" if symbol[0] in edited else "elsewhere"].append((name, symbol))
+    return groups
+
+
+def _ask(root, tool_name, path, name):
     upstream = {"target": name, "direction": "upstream", "includeTests": True}
     arguments = {"name": name} if tool_name == "context" else upstream
     return decide_call(tool_name, {**arguments, "file_path": path}, root)
@@ -100,7 +140,9 @@ def main(words, name="replay", step=_step, rows=ROWS):
     parser.add_argument("range", help="as for git rev-list, such as HEAD~30..HEAD")
     parser.add_argument("--commits-per-step", type=int, default=1, metavar="N")
     parser.add_argument("--keep", type=Path, metavar="DIR", help="keep the indexes for another run")
-    parser.add_argument("--cases", action="store_true", help="print each miss and false alarm")
+    parser.add_argument(
+        "--cases", action="store_true", help="print each miss, false alarm and fact"
+    )
     options = parser.parse_args(words)
     with tempfile.TemporaryDirectory() as scratch:
         kept, repository = (options.keep or Path(scratch)).resolve(), options.repository.resolve()

@@ -1,11 +1,13 @@
 """What GitNexus, indexing from scratch, answers about one commit."""
 
 import json
+import re
 import shutil
 from collections import defaultdict
 
 from gitnexus_kit.engines import capture
 from gitnexus_kit.engines.indexer import Invocation
+from gitnexus_kit.text import is_test
 from tests.support.tools import tool
 
 _STATEMENT = (
@@ -16,6 +18,7 @@ _MOST_SECONDS = 3600
 _ASKED_ABOUT = {"Function", "Method", "Constructor", "Class", "Interface", "Struct", "Trait"}
 _IN_CONTEXT = {"CALLS", "IMPORTS", "EXTENDS", "IMPLEMENTS"}
 _IN_IMPACT = {*_IN_CONTEXT, "USES", "METHOD_OVERRIDES", "METHOD_IMPLEMENTS"}
+_NEVER_SPELLED = ("constructor", "__init__", "__call__", "default")
 _DEPTH = 3
 
 
@@ -69,6 +72,24 @@ class Answers:
             if source in self._symbol and target in self._symbol:
                 self._into[target].append((kind, source))
                 self._out_of[source].append((kind, target))
+
+    def drop_links_that_the_code_lacks(self, tree):
+        """Calls whose file never spells the name, and calls from other code into a test."""
+        paths = {path for path, _ in self._symbol.values()}
+        words = {
+            path: set(re.findall(r"[\w$#]+", content.decode(errors="replace")))
+            for path, content in tree.read(paths)
+            if isinstance(content, bytes)
+        }
+        for target, edges in self._into.items():
+            target_path, name = self._symbol[target]
+            for kind, source in list(edges):
+                source_path, _ = self._symbol[source]
+                is_spelled = name in (*_NEVER_SPELLED, "") or name in words.get(source_path, ())
+                leads_into_test = is_test(target_path) and not is_test(source_path)
+                if kind == "CALLS" and (leads_into_test or not is_spelled):
+                    edges.remove((kind, source))
+                    self._out_of[source].remove((kind, target))
 
     def callers(self, symbol, qualified=""):
         """`qualified` picks one of a file's namesakes, where their ids tell them apart."""

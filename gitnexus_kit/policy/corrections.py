@@ -116,7 +116,13 @@ def _of_links(assessment: Assessment) -> list[Entry]:
         return labels.get(node, Label(node.path, node.name))  # overloads count as one
 
     groups: dict[Group, dict[Label, int]] = defaultdict(dict)  # the other ends, with their lines
+    gained = set()
+    for status, (kind, source, target), _ in assessment.links:
+        if status is Status.GAINED:
+            gained.add((kind, named(source), named(target)))
     for status, (kind, source, target), line in assessment.links:
+        if status is Status.LOST and (kind, named(source), named(target)) in gained:
+            continue  # it has only gone to another overload
         is_outward = source in assessment.asked and target not in assessment.asked
         shared, other = (source, target) if is_outward else (target, source)
         others = groups[Group(status, kind, named(shared), is_outward)]

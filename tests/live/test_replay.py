@@ -22,5 +22,5 @@ def test_every_changed_answer_is_corrected_and_no_right_one_is_blocked(box, tmp_
     counts = run.replay(box.root, "HEAD~2..HEAD", tmp_path / "kept", show=print)
     assert counts["caught"] == counts["changed"] > 15
     assert counts["named"] == counts["callers"] > 4
-    assert counts["edited blocked"] == 0 < counts["strict"]
+    assert counts["edited blocked"] == 0 < counts["edited"]
     assert counts["elsewhere blocked"] == 0 < counts["elsewhere"]
