@@ -6,10 +6,10 @@ from collections.abc import Iterator
 
 from gitnexus_kit.analysis.graph import Link, LinkChange, Node, Status
 from gitnexus_kit.analysis.meanings import Role, Symbol
+from gitnexus_kit.analysis.references import Context
 from gitnexus_kit.analysis.resolver import Resolver
 from gitnexus_kit.analysis.source_file import SourceFile
 from gitnexus_kit.analysis.spread import ReachedFile
-from gitnexus_kit.analysis.use_changes import Context
 from gitnexus_kit.symbols.outline import Definition, Kind, Use
 
 Lines = dict[Node, int]  # by target: the line that makes the link

@@ -4,15 +4,10 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterator
-from typing import NamedTuple
 
-from gitnexus_kit.analysis.candidates import Candidates
-from gitnexus_kit.analysis.change_set import ChangeSet
 from gitnexus_kit.analysis.graph import Link, LinkChange, Node, Status
-from gitnexus_kit.analysis.indexed_graph import IndexedGraph
-from gitnexus_kit.analysis.meanings import Symbol
-from gitnexus_kit.analysis.nodes import Nodes
-from gitnexus_kit.analysis.resolver import Broken, Outcome, Possible, Resolved, Resolver
+from gitnexus_kit.analysis.references import Context, Reference, References
+from gitnexus_kit.analysis.resolver import Possible, Resolved, Resolver
 from gitnexus_kit.analysis.source_file import SourceFile
 from gitnexus_kit.analysis.spread import ReachedFile
 from gitnexus_kit.symbols.outline import Use
@@ -20,39 +15,12 @@ from gitnexus_kit.symbols.outline import Use
 _USE_KINDS = ("calls", "uses")
 
 
-class Context(NamedTuple):
-    """What the comparison of every file needs."""
-
-    changes: ChangeSet
-    indexed: IndexedGraph
-    nodes: Nodes
-    candidates: Candidates
-    # Whether the index is known to hold the earlier version. If not, each difference is told.
-    trusts_index: bool
-
-
-class Reference(NamedTuple):
-    """A use on one side, with where it leads."""
-
-    use: Use
-    outcome: Outcome
-    targets: frozenset[Node]  # with overloads and constructors: all that an engine may link it to
-
-    @property
-    def form(self) -> Use:
-        return self.use._replace(line=0)
-
-    @property
-    def names(self) -> frozenset[str]:
-        possible = self.outcome.names if isinstance(self.outcome, Possible) else frozenset()
-        return possible | {self.use.name} | {target.name for target in self.targets}
-
-
 class UseChanges:
     def __init__(self, context: Context, file: ReachedFile, is_unverified: bool) -> None:
         """Of an unverified file, the index is compared with the later version directly."""
         self._context, self._file, self._is_unverified = context, file, is_unverified
         self._changes, self._nodes, self._change = context.changes, context.nodes, file.change
+        self._references = References(context)
         self._before = self._by_source(self._changes.before, self._change.before)
         self._after = self._by_source(self._changes.after, self._change.after)
         if is_unverified:
@@ -71,20 +39,50 @@ class UseChanges:
                     self._before[node] = uses
 
     def links(self) -> Iterator[LinkChange]:
+        swapped_members = self._members_of_swapped_types()
         for source in {**self._before, **self._after}:
             earlier, later = self._before.get(source, []), self._after.get(source, [])
-            names = self._names_in_question(earlier, later)
+            reopened = swapped_members[source] | swapped_members[None]
+            names = self._names_in_question(earlier, later) | reopened
             if source in self._origins:
                 names = {use.name for use in (*earlier, *later)}
             if not names and not self._is_unverified:
                 continue
             origin = self._origins.get(source, self._change.before)
-            before = [self._earlier(origin, use) for use in earlier if use.name in names]
-            after = [self._later(use) for use in later if use.name in names]
+            before = [self._references.earlier(origin, use) for use in earlier if use.name in names]
+            after = [
+                self._references.later(self._change, use) for use in later if use.name in names
+            ]
             held = self._held(source, origin, earlier, before)
-            for reference in after:
-                yield from self._gained(source, reference, before, held)
+            held_targets = {link.target for link in held}
+            known = [reference for reference in before if reference.use.name not in reopened]
+            yield from self._possible(source, known, after, held_targets)
+            yield from self._gained(source, before, after, held_targets)
             yield from self._lost(held, before, after, later)
+
+    def _members_of_swapped_types(self) -> dict[Node | None, set[str]]:
+        """When `list[Disk]` becomes `list[Cloud]`, an unchanged `item.save()` may lead elsewhere.
+
+        By source: the members of the types that it has begun to name. Under None are those that a
+        type's own body names, since its fields serve all its methods.
+        """
+        members: dict[Node | None, set[str]] = defaultdict(set)
+        evaluator = self._changes.after.evaluator_for(self._change.path)
+        for source in self._before.keys() & self._after.keys():
+            named_before = {use.name for use in self._before[source]}
+            for use in self._after[source]:
+                outcome = (
+                    None
+                    if use.name in named_before
+                    else self._references.later(self._change, use).outcome
+                )
+                if not (isinstance(outcome, Resolved) and outcome.symbols[-1].kind.is_type):
+                    continue
+                around = self._change.after.enclosing(use.holder, use.line)
+                is_field = around and not any(each.kind.is_callable for each in around)
+                for ancestor in evaluator.members.ancestry(outcome.symbols[-1]).types:
+                    members[None if is_field else source] |= evaluator.members.names_in(ancestor)
+        return members
 
     def _by_source(self, side: Resolver, file: SourceFile) -> dict[Node, list[Use]]:
         by_source = defaultdict(list)
@@ -97,27 +95,6 @@ class UseChanges:
         names = {use.name for use in forms}
         names.update(use.name for use in later if self._file.may_lead_elsewhere(use))
         return names
-
-    def _earlier(self, file: SourceFile, use: Use) -> Reference:
-        outcome = self._changes.before.resolve(file, use)
-        symbols = outcome.symbols if isinstance(outcome, Resolved) else ()
-        return Reference(use, outcome, self._targets(self._changes.before, symbols, use))
-
-    def _later(self, use: Use) -> Reference:
-        outcome = self._changes.resolve(self._change, use)
-        if isinstance(outcome, Broken):  # it is told as broken, so its link does not count as lost
-            targets = self._targets(self._changes.before, outcome.lost_symbols, use)
-            return Reference(use, outcome, targets)
-        symbols = outcome.symbols if isinstance(outcome, Resolved) else ()
-        return Reference(use, outcome, self._targets(self._changes.after, symbols, use))
-
-    def _targets(self, side: Resolver, symbols: tuple[Symbol, ...], use: Use) -> frozenset[Node]:
-        targets: set[Node] = set()
-        for symbol in symbols:
-            targets.update(self._nodes.of_symbol(side, symbol))
-            if use.is_call:
-                targets.update(self._nodes.constructors_of(side, symbol))
-        return frozenset(targets)
 
     def _held(
         self, source: Node, file: SourceFile, earlier: list[Use], before: list[Reference]
@@ -132,58 +109,50 @@ class UseChanges:
                 held.update(self._context.indexed.links(node, inward=False))
             return {link for link in held if link.kind in _USE_KINDS}
         for reference in before:
-            held.update(self._sure_links(self._changes.before, source, reference))
+            held.update(self._references.sure_links(self._changes.before, source, reference))
             if isinstance(reference.outcome, Possible) and reference.use.is_call:
                 held.update(Link("calls", source, Node("", name)) for name in reference.names)
         return held
 
-    def _sure_links(self, side: Resolver, source: Node, reference: Reference) -> Iterator[Link]:
-        use = reference.use
-        for symbol in reference.outcome.symbols if isinstance(reference.outcome, Resolved) else ():
-            if not use.is_call and (symbol.kind.is_type or symbol.kind.only_groups):
-                continue  # a mention of a type is no link that a graph holds
-            kind = "uses" if symbol.kind.is_callable else "reads"
-            if use.is_call:
-                kind = "calls"
-            for target in self._nodes.of_symbol(side, symbol, use):
-                if kind != "reads" or target.is_indexed or target in self._nodes.added:
-                    yield Link(kind, source, target)
+    def _possible(
+        self, source: Node, before: list[Reference], after: list[Reference], held: set[Node]
+    ) -> Iterator[LinkChange]:
+        """A use that was there before is news only for a definition that was not."""
+        known = {(reference.form, reference.names) for reference in before}
+        for reference in after:
+            use, outcome = reference.use, reference.outcome
+            if not isinstance(outcome, Possible):
+                continue
+            is_new = (reference.form, reference.names) not in known
+            for target in self._context.candidates.for_use(self._change.path, use, outcome.names):
+                is_held = target in held and bool(target.path)
+                if not is_held and (is_new or target in self._nodes.added):
+                    link = Link("calls" if use.is_call else "uses", source, target)
+                    yield LinkChange(Status.POSSIBLE, link, use.line)
 
     def _gained(
-        self, source: Node, reference: Reference, before: list[Reference], held: set[Link]
+        self, source: Node, before: list[Reference], after: list[Reference], held: set[Node]
     ) -> Iterator[LinkChange]:
-        use, outcome = reference.use, reference.outcome
-        held_targets = {link.target for link in held}
-        alike = [each for each in before if each.use.is_call or not use.is_call]
-        if isinstance(outcome, Possible):
-            is_old = any(
-                each.form == reference.form and each.names == reference.names for each in before
-            )
-            for target in self._context.candidates.for_use(self._change.path, use, outcome.names):
-                if target not in held_targets and (not is_old or target in self._nodes.added):
-                    kind = "calls" if use.is_call else "uses"
-                    yield LinkChange(Status.POSSIBLE, Link(kind, source, target), use.line)
-            return
-        reached_before: set[Node] = set()
-        for each in alike:
-            reached_before.update(
-                link.target for link in self._sure_links(self._changes.before, source, each)
-            )
-        gained = []
-        for link in self._sure_links(self._changes.after, source, reference):
-            is_held = link.target in held_targets
-            is_made = link.target.name == use.name and any(
-                target in held_targets and target.name != use.name for target in reference.targets
-            )
-            if link.target not in reached_before and not is_held and not is_made:
-                gained.append(link)
-        status = Status.POSSIBLE if self._is_near_error(use) else Status.GAINED
-        for link in gained:
-            yield LinkChange(status, link, use.line)
-        if gained and use.is_call and isinstance(outcome, Resolved):
+        known: set[Link] = set()
+        for reference in before:
+            for link in self._references.sure_links(self._changes.before, source, reference):
+                known.update((link, link._replace(kind="uses")))  # a call is a use too
+        for reference in after:
+            use, outcome = reference.use, reference.outcome
+            if not isinstance(outcome, Resolved):
+                continue
+            # An engine holds one link for making an object: to the class, or to its constructor.
+            is_made = outcome.symbols[0].kind.is_type and not held.isdisjoint(reference.targets)
+            links = self._references.sure_links(self._changes.after, source, reference)
+            gained = [link for link in links if link not in known and link.target not in held]
+            if is_made or not gained:
+                continue
+            status = Status.POSSIBLE if self._is_near_error(use) else Status.GAINED
+            for link in gained:
+                yield LinkChange(status, link, use.line)
             for target in self._context.candidates.overriding(outcome.symbols[0]):
-                if target not in held_targets:
-                    yield LinkChange(Status.POSSIBLE, Link("calls", source, target), use.line)
+                if target not in held:
+                    yield LinkChange(Status.POSSIBLE, gained[0]._replace(target=target), use.line)
 
     def _is_near_error(self, use: Use) -> bool:
         """There, the parser may have given the use to the wrong definition."""
@@ -207,7 +176,7 @@ class UseChanges:
             if not (accounted or self._is_unverified) or _keeps(after, link, accounted):
                 continue
             if everything is None:  # it may still be reached under another name
-                everything = [self._later(use) for use in later]
+                everything = [self._references.later(self._change, use) for use in later]
             if _keeps(everything, link, accounted):
                 continue
             if status := self._status_of_unreached(link, accounted, everything):
