@@ -1,9 +1,10 @@
 """What the drift means for one question."""
 
 from enum import Enum
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
-from gitnexus_kit.analysis.graph import BrokenUse, DefinitionChange, LinkChange, Node
+if TYPE_CHECKING:  # the policy imports this module for every call, also without drift
+    from gitnexus_kit.analysis.graph import BrokenUse, DefinitionChange, LinkChange, Node
 
 
 class Effect(Enum):
@@ -21,13 +22,13 @@ class Label(NamedTuple):
 
 class Assessment(NamedTuple):
     effect: Effect
-    definitions: tuple[DefinitionChange, ...] = ()
-    links: tuple[LinkChange, ...] = ()
-    broken: tuple[BrokenUse, ...] = ()
+    definitions: tuple["DefinitionChange", ...] = ()
+    links: tuple["LinkChange", ...] = ()
+    broken: tuple["BrokenUse", ...] = ()
     unsearched_names: tuple[str, ...] = ()
-    asked: frozenset[Node] = frozenset()  # the nodes that the question names
+    asked: frozenset["Node"] = frozenset()  # the nodes that the question names
     # How to show the nodes that have moved to another file, or whose bare name is ambiguous:
-    labels: tuple[tuple[Node, Label], ...] = ()
+    labels: tuple[tuple["Node", Label], ...] = ()
     files: tuple[str, ...] = ()  # the changed files that bear on the question
     compared: int = 0  # files
     # Each with words that follow its name in a sentence. The rules for whole files apply to the

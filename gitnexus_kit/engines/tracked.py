@@ -11,12 +11,12 @@ import os
 from gitnexus_kit.engines.conventions import folders_above
 from gitnexus_kit.git import commands
 from gitnexus_kit.git.repo import Repo, by_checkout
-from gitnexus_kit.state import clone_cache, stats
+from gitnexus_kit.state import file_cache, layout, stats
 
 
 def despite_ignore_rules(repo: Repo) -> list[str]:
     """The files that git tracked although a rule ignored them, when its index last changed."""
-    return _ask(repo, "tracked but ignored", "--cached", "--ignored", "--exclude-standard")
+    return _ask(repo, "tracked-but-ignored", "--cached", "--ignored", "--exclude-standard")
 
 
 def with_folders(repo: Repo) -> frozenset[str]:
@@ -49,4 +49,4 @@ def _ask(repo: Repo, subject: str, *options: str, only: list[str] | None = None)
     if signature == ():  # git has no index yet
         return []
     key = None if signature is None else (signature, only)
-    return clone_cache.get(repo, subject, key, ask)
+    return file_cache.get(layout.CHECK_RESULTS.of(repo, subject), key, ask)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from gitnexus_kit.freshness import drift
-from gitnexus_kit.freshness.index import GuardedIndex, Inspection
+from gitnexus_kit.freshness.index import EarlierIndex, GuardedIndex, Inspection
 from gitnexus_kit.freshness.stat_cache import DamagedStatCache, StatCache
 from gitnexus_kit.freshness.tree_scan import TreeScan
 from gitnexus_kit.model import KitError
@@ -47,6 +47,5 @@ def inspect(index: GuardedIndex, until: float) -> Inspection | None:
     table = symbol_table.open_file(layout.BEFORE_RUN.of(repo, index.name, "symbols"))
     if table and table.stamp != stat_cache.info.stamp:
         table = None
-    return Inspection(
-        freshness=freshness, stat_cache=stat_cache, table=table, being_indexed=being_indexed
-    )
+    earlier = EarlierIndex(table, being_indexed)
+    return Inspection(freshness=freshness, stat_cache=stat_cache, earlier=earlier)

@@ -1,7 +1,7 @@
 """One engine's index of one checkout: its freshness, its last run, its history and its symbols."""
 
 import time
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from gitnexus_kit import deadline, engines
 from gitnexus_kit.engines.base import Engine
@@ -11,8 +11,10 @@ from gitnexus_kit.git.repo import Repo
 from gitnexus_kit.model import Freshness, KitError
 from gitnexus_kit.settings import Settings
 from gitnexus_kit.state import fallback, history, stats
-from gitnexus_kit.symbols.table import SymbolTable
 from gitnexus_kit.text import quote, shortened
+
+if TYPE_CHECKING:  # it imports sqlite3
+    from gitnexus_kit.symbols.table import SymbolTable
 
 LONGEST_SECONDS = 20  # a hook that runs into its host's timeout lets the call through
 # Hashing stops by itself at the limit. Anything else is cut off this much later.
@@ -20,13 +22,19 @@ _GRACE_SECONDS = 3
 _TOO_SLOW = "checking this tree takes longer than a call may wait; it goes on in the background"
 
 
+class EarlierIndex:
+    """What goes with the index as it was before the latest refresh."""
+
+    def __init__(self, table: "SymbolTable | None", being_indexed: dict[str, Difference]) -> None:
+        self.table = table
+        self.being_indexed = being_indexed  # how the tree differed when that refresh began
+
+
 class Inspection(NamedTuple):
     freshness: Freshness
     stat_cache: StatCache | None = None  # None if the check failed
     out_of_time: bool = False
-    # Only for the index as it was before the latest refresh:
-    table: SymbolTable | None = None
-    being_indexed: dict[str, Difference] | None = None  # how it differed when that began
+    earlier: EarlierIndex | None = None  # if that index was inspected, not the current one
 
     @property
     def flows_lag(self) -> bool:

@@ -12,7 +12,7 @@ from gitnexus_kit.freshness import indexed_text
 from gitnexus_kit.freshness.stat_cache import StatCache
 from gitnexus_kit.git import commands
 from gitnexus_kit.git.repo import is_commit_id
-from gitnexus_kit.state import clone_cache, stats
+from gitnexus_kit.state import file_cache, layout, stats
 
 _UNKNOWN = "unknown"  # in place of a digest; no file on disk matches it
 
@@ -37,7 +37,7 @@ def changed_since(stat_cache: StatCache, resolved: dict[str, str]) -> set[str]:
     if not any(resolved[path] or signature != () for path, signature in seen.items()):
         return set()
     key = None if None in seen.values() else (resolved, seen)
-    return clone_cache.get(repo, f"{name} manifests", key, compare)
+    return file_cache.get(layout.CHECK_RESULTS.of(repo, f"{name}-manifests"), key, compare)
 
 
 def when_indexed(stat_cache: StatCache, digests: dict[str, str]) -> dict[str, str]:

@@ -77,12 +77,12 @@ def _assess(
     stat_cache: StatCache,
     until: float,
 ) -> Assessment:
-    table = inspection.table or symbol_table.open_table(
+    earlier = inspection.earlier
+    being_indexed = earlier.being_indexed if earlier else None
+    table = (earlier and earlier.table) or symbol_table.open_table(
         index.repo, index.name, stat_cache.info.stamp
     )
-    changes = graph_drift.of(
-        stat_cache, inspection.freshness, table, until, inspection.being_indexed
-    )
+    changes = graph_drift.of(stat_cache, inspection.freshness, table, until, being_indexed)
     why.note("changes", changes)
     result = assess(
         with_relative_files(call, index.repo.root),

@@ -12,7 +12,7 @@ from gitnexus_kit.guard import recognise, scopes, unjudged
 from gitnexus_kit.guard.context import HookContext, home_of
 from gitnexus_kit.hosts.base import HOOK_TIMEOUT_SECONDS, Host
 from gitnexus_kit.model import KitError, ToolCall, Verdict
-from gitnexus_kit.policy.messages import not_checked, own_indexing
+from gitnexus_kit.policy.notices import not_checked, own_indexing
 from gitnexus_kit.state import events, files, hidden_files, layout, seen_calls
 
 Step = Callable[[HookContext], list[Verdict]]

@@ -5,7 +5,7 @@ from __future__ import annotations
 from gitnexus_kit import resources
 from gitnexus_kit.guard.gather import Findings
 from gitnexus_kit.model import Verdict
-from gitnexus_kit.policy import messages
+from gitnexus_kit.policy import notices
 
 LANGUAGE_RULE = "swapped-language"
 HISTORY_RULE = "unknown-history"
@@ -17,7 +17,7 @@ def language_warning(findings: Findings) -> Verdict | None:
     if not refusals:
         return None
     lines = [f"{refusal.explain()}." for refusal in refusals[:_MOST_LINES]]
-    message = messages.signed(LANGUAGE_RULE, *lines)
+    message = notices.signed(LANGUAGE_RULE, *lines)
     return Verdict(action="warn", rule=LANGUAGE_RULE, message=message)
 
 
@@ -30,7 +30,7 @@ def needs_rebuild(findings: Findings) -> bool:
 def history_warning(findings: Findings) -> Verdict | None:
     if not needs_rebuild(findings):
         return None
-    message = messages.signed(
+    message = notices.signed(
         HISTORY_RULE,
         "The kit did not see this index built, and an engine's incremental runs can leave wrong "
         "edges. Until the next refresh has rebuilt it, confirm what matters by a search. "

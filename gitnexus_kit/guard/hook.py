@@ -8,7 +8,7 @@ import zlib
 
 from gitnexus_kit import deadline, hosts, text
 from gitnexus_kit.git import repo as git_repo
-from gitnexus_kit.guard import probe, triage, unjudged
+from gitnexus_kit.guard import triage, unjudged
 from gitnexus_kit.hosts.base import Host, Payload
 from gitnexus_kit.model import KitError, ToolCall
 from gitnexus_kit.state import events
@@ -41,6 +41,8 @@ def _reply(arguments: list[str], data: bytes, size: int, started: float) -> Payl
         if call is None:
             return None
         if os.environ.get("GITNEXUS_PROBE"):  # `doctor` asks which kit answers
+            from gitnexus_kit.guard import probe
+
             verdict = probe.verdict(call, wired_for, started)
         else:
             key = "-".join([*arguments, f"{zlib.crc32(data):08x}", str(size)])

@@ -12,9 +12,9 @@ from gitnexus_kit.freshness.stat_cache import StatCache
 from gitnexus_kit.git import commands
 from gitnexus_kit.guard.gather import Findings
 from gitnexus_kit.model import KitError, Verdict
-from gitnexus_kit.policy import messages
+from gitnexus_kit.policy import notices
 from gitnexus_kit.settings.values import kind_of
-from gitnexus_kit.state import clone_cache, stats
+from gitnexus_kit.state import file_cache, layout, stats
 from gitnexus_kit.text import current_text, name_some, quote
 
 RULE = "ignored-source"
@@ -41,7 +41,7 @@ def warning(findings: Findings) -> Verdict | None:
         lines = [f"The graph lacks what is listed in {files}, which could not be searched."]
     if not lines:
         return None
-    return Verdict(action="warn", rule=RULE, message=messages.signed(RULE, *lines))
+    return Verdict(action="warn", rule=RULE, message=notices.signed(RULE, *lines))
 
 
 def _ignored_by_file(stat_cache: StatCache, rule_files: list[str]) -> dict[str, list[str]]:
@@ -61,7 +61,8 @@ def _ignored_by_file(stat_cache: StatCache, rule_files: list[str]) -> dict[str, 
     inputs = (os.path.join(repo.git_dir, "index"), *map(repo.path, rule_files))
     signatures = [stats.settled(path) for path in inputs]
     key = None if None in signatures else (signatures, stat_cache.info.stamp, stat_cache.kinds)
-    return clone_cache.get(repo, f"{stat_cache.engine.name} ignored source", key, ask_git)
+    path = layout.CHECK_RESULTS.of(repo, f"{stat_cache.engine.name}-ignored-source")
+    return file_cache.get(path, key, ask_git)
 
 
 def _lines_about(

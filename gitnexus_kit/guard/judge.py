@@ -11,7 +11,7 @@ from gitnexus_kit.guard.context import HookContext
 from gitnexus_kit.guard.gather import Findings, gather
 from gitnexus_kit.model import GraphCall, Verdict
 from gitnexus_kit.policy import decide as policy
-from gitnexus_kit.policy import messages
+from gitnexus_kit.policy import notices
 from gitnexus_kit.policy.facts import Facts
 from gitnexus_kit.state import events, files, layout, why
 
@@ -25,10 +25,10 @@ def judge_all(context: HookContext, calls: list[GraphCall]) -> list[Verdict]:
             break
     problems, unknown = context.settings.problems, context.settings.unknown[:5]
     if (problems or unknown) and verdicts[-1].action == "block":
-        message = f"{verdicts[-1].message}\n{messages.bad_settings(problems, unknown)}"
+        message = f"{verdicts[-1].message}\n{notices.bad_settings(problems, unknown)}"
         verdicts[-1] = verdicts[-1]._replace(message=message)
     elif (problems or unknown) and context.conversation.first_time(problems + unknown):
-        message = messages.bad_settings(problems, unknown)
+        message = notices.bad_settings(problems, unknown)
         verdicts.append(Verdict(action="warn", rule="bad-settings", message=message))
     return verdicts
 
@@ -108,7 +108,7 @@ def _outwait_old_graph(findings: Findings) -> float:
     index, stat_cache = findings.guarded, findings.inspection.stat_cache
     if not stat_cache or not engines.calls_of(index.name).reload_seconds or findings.call.shell_dir:
         return 0
-    is_of_old_graph = findings.inspection.being_indexed is not None
+    is_of_old_graph = findings.inspection.earlier is not None
     if is_of_old_graph and during_refresh.old_graph_seconds(index, index.stat_cache()):
         return 0  # it is corrected for that graph, and the server looks no sooner for this call
     time.sleep(

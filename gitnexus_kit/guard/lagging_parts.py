@@ -5,7 +5,7 @@ from __future__ import annotations
 from gitnexus_kit import resources
 from gitnexus_kit.guard.gather import Findings
 from gitnexus_kit.model import Verdict
-from gitnexus_kit.policy import messages
+from gitnexus_kit.policy import notices
 from gitnexus_kit.text import name_some
 
 FLOWS_RULE = "stale-flows"
@@ -21,7 +21,7 @@ def asks_for_lagging_flows(findings: Findings) -> bool:
 
 def warning(findings: Findings) -> Verdict | None:
     if asks_for_lagging_flows(findings):
-        message = messages.signed(
+        message = notices.signed(
             FLOWS_RULE,
             "The graph's flows and communities are older than its symbols, so this answer may lack "
             f"steps, flows or members. To renew them: {resources.program_for_shell()} refresh",
@@ -29,7 +29,7 @@ def warning(findings: Findings) -> Verdict | None:
         return Verdict(action="warn", rule=FLOWS_RULE, message=message)
     stat_cache = findings.inspection.stat_cache
     if stat_cache and stat_cache.info.outdated_extractions:
-        message = messages.signed(
+        message = notices.signed(
             EXTRACTION_RULE,
             f"What a model extracted from {name_some(stat_cache.info.outdated_extractions)} is "
             "from an earlier version. Read the files where the answer cites them. "

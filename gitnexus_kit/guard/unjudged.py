@@ -6,10 +6,10 @@ import re
 
 from gitnexus_kit import engines
 from gitnexus_kit.model import ToolCall, Verdict
-from gitnexus_kit.policy import messages
+from gitnexus_kit.policy import notices
 
 _NAMING_FIELDS = "hook_event_name|event|tool_name|toolName|tool|cursor_version|command"
-_FIELD = re.compile(rf'"({_NAMING_FIELDS})"\s*:\s*"([^"]{{0,1000}})'.encode())
+_FIELD = rf'"({_NAMING_FIELDS})"\s*:\s*"([^"]{{0,1000}})'.encode()
 _UNREAD = "unread arguments"  # a key that stands for those of a payload that could not be read
 
 
@@ -19,12 +19,12 @@ def verdict(call: ToolCall) -> Verdict | None:
     names = (call.server, call.tool, call.command, str(call.arguments.get("uri", "")))
     if not any(map(engines.named_in, names)):
         return None
-    return Verdict(action="warn", rule="context", message=messages.GUARD_FAILED)
+    return Verdict(action="warn", rule="context", message=notices.GUARD_FAILED)
 
 
 def write_block(call: ToolCall) -> Verdict | None:
     if call.event == "before_tool" and _may_rewrite_files(call):
-        return Verdict(action="block", rule="stale-write", message=messages.WRITE_NOT_CHECKED)
+        return Verdict(action="block", rule="stale-write", message=notices.WRITE_NOT_CHECKED)
     return None
 
 
@@ -45,7 +45,7 @@ def _may_rewrite_files(call: ToolCall) -> bool:
 def salvaged(start: bytes) -> dict[str, object]:
     """From the start of a payload that cannot be read whole, the fields that name the call."""
     fields: dict[str, object] = {}
-    for name, value in _FIELD.findall(start):
+    for name, value in re.findall(_FIELD, start):
         fields.setdefault(name.decode(), value.decode(errors="replace"))
     arguments = {"command": fields.get("command", ""), _UNREAD: True}
     opencode_input = {"tool": fields.get("tool"), "args": arguments}

@@ -62,6 +62,7 @@ def forget(repo: Repo) -> shelf.Removed:
             shutil.rmtree(place.of(repo, engine), ignore_errors=True)
     migration.remove_old_caches(repo)
     files.remove(layout.CACHE.of(repo))
+    shutil.rmtree(layout.CHECK_RESULTS.of(repo), ignore_errors=True)
     files.remove(layout.CLONE_ID.of(repo))
     return removed
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from gitnexus_kit.policy import messages
+from gitnexus_kit.policy import messages, notices
 from gitnexus_kit.policy.facts import Facts
 from gitnexus_kit.policy.modes import mode_of
 from gitnexus_kit.settings import Settings
@@ -37,7 +37,7 @@ def brief(indexes: dict[str, Facts], settings: Settings, gates: dict[str, str]) 
         advised = [line for line in entry.get("brief", []) if not line.endswith(useless)]
         if tools := advised[:_MOST_TOOL_LINES]:
             lines += [f"Which {title} tool answers what:", *tools]
-    return messages.signed("brief", *lines[:MOST_LINES])
+    return notices.signed("brief", *lines[:MOST_LINES])
 
 
 def _state(facts: Facts, settings: Settings) -> str:

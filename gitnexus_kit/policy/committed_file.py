@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from gitnexus_kit.model import Verdict
-from gitnexus_kit.policy import messages
+from gitnexus_kit.policy import notices
 from gitnexus_kit.settings import Settings
 from gitnexus_kit.text import quote
 
@@ -18,5 +18,5 @@ def name_in(verdict: Verdict, settings: Settings) -> Verdict:
         lines = [f"The committed {file} loosens {keys}, so more stale answers pass."]
     if not lines:
         return verdict
-    unsigned = verdict.message.removesuffix(messages.signed(verdict.rule))
-    return verdict._replace(message=f"{unsigned}\n{messages.signed(verdict.rule, *lines)}")
+    unsigned = verdict.message.removesuffix(notices.signed(verdict.rule))
+    return verdict._replace(message=f"{unsigned}\n{notices.signed(verdict.rule, *lines)}")

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from gitnexus_kit.analysis.assessment import Effect
 from gitnexus_kit.model import Freshness, GraphCall, Verdict
-from gitnexus_kit.policy import committed_file, messages
+from gitnexus_kit.policy import committed_file
 from gitnexus_kit.policy.facts import Facts
 from gitnexus_kit.policy.modes import MODES, Mode, mode_of
 from gitnexus_kit.settings import Settings
@@ -106,6 +106,12 @@ def _verdict(call: GraphCall, settings: Settings, mode: Mode, facts: Facts) -> V
         return Verdict(action="pass", rule=rule, counters=("graphCalls",))
     if rule in _BLOCK_COUNTERS and mode.blocks and facts.way_out:
         return _block(rule, call, facts)
+    return _warning(rule, call, mode, facts)
+
+
+def _warning(rule: str, call: GraphCall, mode: Mode, facts: Facts) -> Verdict:
+    from gitnexus_kit.policy import messages  # a call that passes needs no wording
+
     if rule in _LIVE_RULES.values():
         counters = (
             ("graphCalls", "liveCorrections") if rule == "live-corrected" else ("graphCalls",)
@@ -120,6 +126,8 @@ def _verdict(call: GraphCall, settings: Settings, mode: Mode, facts: Facts) -> V
 
 
 def _block(rule: str, call: GraphCall, facts: Facts) -> Verdict:
+    from gitnexus_kit.policy import messages  # a call that passes needs no wording
+
     message = messages.block(rule, call, facts)
     return Verdict(action="block", rule=rule, message=message, counters=(_BLOCK_COUNTERS[rule],))
 

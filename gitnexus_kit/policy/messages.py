@@ -6,16 +6,12 @@ from gitnexus_kit.analysis.assessment import Effect
 from gitnexus_kit.model import Freshness, GraphCall
 from gitnexus_kit.policy import corrections
 from gitnexus_kit.policy.facts import Facts
-from gitnexus_kit.text import count, duration, name_some, quote, shortened
+from gitnexus_kit.policy.notices import EDIT_BY_HAND, signed
+from gitnexus_kit.text import count, duration, name_some, quote
 
-_MOST_LINE_CHARACTERS = 2000
 _MOST_NAMES_SOUGHT = 3
 _MOVED = "Only lines have moved since indexing:"
 _LACKS = "Since indexing, which this answer lacks:"
-_EDIT_BY_HAND = (
-    "To go on without the graph, search for the uses and edit the files yourself. "
-    "A dry run of this tool is a place to start."
-)
 
 
 class CallSite(NamedTuple):
@@ -23,30 +19,6 @@ class CallSite(NamedTuple):
     path: str
     line: int
     is_sure: bool
-
-
-def signed(rule: str, *lines: str) -> str:
-    """A message with its sender and rule id."""
-    bounded = (shortened(line, _MOST_LINE_CHARACTERS) for line in lines if line)
-    return "\n".join(bounded) + f" [gitnexus-kit: {rule}]"
-
-
-def not_checked(cause: str) -> str:
-    """For a call that passes because the guard itself got nowhere."""
-    return signed(
-        "classical-fallback",
-        f"Whether the code graph is current could not be checked: {cause}. "
-        "Confirm its answers against the files.",
-    )
-
-
-_GUARD_FAILURE = "the guard failed; `gitnexus-kit doctor` has the error"
-GUARD_FAILED = not_checked(_GUARD_FAILURE)
-WRITE_NOT_CHECKED = signed(
-    "stale-write",
-    f"This tool would rewrite files from a graph that could not be checked: {_GUARD_FAILURE}.",
-    _EDIT_BY_HAND,
-)
 
 
 def describe(freshness: Freshness) -> str:
@@ -77,7 +49,7 @@ def activity(facts: Facts) -> str:
 def block(rule: str, call: GraphCall, facts: Facts) -> str:
     way_out = f'To go on without the graph: {facts.program} fallback "<why>"'
     if call.writes:
-        way_out = _EDIT_BY_HAND
+        way_out = EDIT_BY_HAND
     if rule == "wrong-checkout":
         return signed(rule, _redirect(call, facts), way_out)
     if rule == "stale-write":
@@ -150,23 +122,6 @@ def same_content(title: str) -> str:
         "same-content",
         f"{title} may call its index stale, because it counts commits. The source files and "
         "documents match the index, so no indexing is needed.",
-    )
-
-
-def own_indexing(program: str) -> str:
-    return signed(
-        "use-refresh",
-        f"`{program} refresh` does this with the options that the index was built with, and checks "
-        "the result. `status` says whether it is needed: a new commit alone makes nothing stale.",
-    )
-
-
-def bad_settings(problems: tuple[str, ...], unknown: tuple[str, ...]) -> str:
-    voided, skipped = ("; ".join(map(quote, each)) for each in (problems, unknown))
-    return signed(
-        "bad-settings",
-        voided and f"The last good settings apply, because of a mistake: {voided}.",
-        skipped and f"The settings apply, apart from: {skipped}.",
     )
 
 

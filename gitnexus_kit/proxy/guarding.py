@@ -17,7 +17,7 @@ from gitnexus_kit.git.tracked_links import TrackedLink
 from gitnexus_kit.guard import answers, judge, unjudged
 from gitnexus_kit.guard.context import HookContext
 from gitnexus_kit.model import GraphCall, ToolCall, Verdict
-from gitnexus_kit.policy.messages import GUARD_FAILED, signed
+from gitnexus_kit.policy.notices import GUARD_FAILED, signed
 from gitnexus_kit.policy.questions import graph_call
 from gitnexus_kit.proxy.jsonrpc import Message
 from gitnexus_kit.state import events, files, layout, seen_calls

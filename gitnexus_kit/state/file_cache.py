@@ -1,7 +1,7 @@
 """A file that holds one value, for as long as its key and the kit's version stay the same.
 
-It is for settings, servers and notes, which a call that is no graph call reads too. Such a call
-should not pay for the import of SQLite. All other values belong in `clone_cache`.
+It is for the few values that a call without drift reads. Such a call should not pay for the
+import of SQLite. All other values belong in `clone_cache`.
 """
 
 from __future__ import annotations

@@ -63,6 +63,7 @@ FIRED = Place("fired", "When each hook last ran")
 SEEN_CALLS = Place("seen-calls", "Recent calls, so that one which comes by two routes counts once")
 CONVERSATIONS = Place("conversations", "What each agent has been told")
 SERVERS = Place("servers", "The graph servers in each host's settings")
+CHECK_RESULTS = Place("check-results", "What git and manifests said, for a call without drift")
 CACHE = Place("cache.db", "Outlines, and other values that are slow to work out", clone=True)
 NOTES = Place("notes", "Parsed notes, and digests of the code that they are about")
 

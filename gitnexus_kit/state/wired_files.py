@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 
 from gitnexus_kit.git import commands as git
+from gitnexus_kit.git import index_file
 from gitnexus_kit.git.repo import Repo
 from gitnexus_kit.state import files, layout
 from gitnexus_kit.text import name_some
@@ -40,7 +41,9 @@ def about_to_be_committed(repo: Repo) -> list[str]:
     local = [name for name in names(repo) if name not in _NEVER_LOCAL]
     if is_shared:
         local = [name for name in local if name in _ALWAYS_LOCAL]
-    codes = git.status(repo.root, tuple(local), untracked=False) if local else {}
+    if not (local and index_file.may_hold_any(repo, local)):  # spares most commits a process
+        return []
+    codes = git.status(repo.root, tuple(local), untracked=False)
     added = [name for name in local if codes.get(name, "").startswith("A")]
     if not added:
         return []

@@ -1,5 +1,6 @@
 """What a warm hook imports is what it costs."""
 
+import importlib.util
 import sys
 import time
 
@@ -18,7 +19,23 @@ NEVER = {
     "tomlkit",
     "psutil",
 }
-TOO_SLOW = {"dataclasses", "subprocess", "hashlib"}
+TOO_SLOW = {"dataclasses", "subprocess", "hashlib", "sqlite3"}
+NOT_WITHOUT_DRIFT = {
+    f"gitnexus_kit.{name}"
+    for name in (
+        "analysis.graph",
+        "engines.graphify",
+        "freshness.tree_scan",
+        "guard.act",
+        "guard.assessing",
+        "guard.probe",
+        "hosts.cursor",
+        "policy.corrections",
+        "policy.messages",
+        "shell.parser",
+        "symbols",
+    )
+}
 
 
 def test_a_warm_graph_call(indexed):
@@ -28,7 +45,8 @@ def test_a_warm_graph_call(indexed):
     indexed.guard_imports(payload)
     added = indexed.guard_imports(payload)[0]
     assert "gitnexus_kit.guard.judge" in added
-    assert not added & (NEVER | TOO_SLOW)
+    assert not added & (NEVER | TOO_SLOW | NOT_WITHOUT_DRIFT)
+    assert all(map(importlib.util.find_spec, NOT_WITHOUT_DRIFT))
 
 
 @pytest.mark.parametrize(

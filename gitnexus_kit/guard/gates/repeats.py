@@ -5,7 +5,7 @@ from __future__ import annotations
 from gitnexus_kit.guard.context import HookContext
 from gitnexus_kit.guard.gates.base import Objection
 from gitnexus_kit.model import Action, Verdict
-from gitnexus_kit.policy.messages import signed
+from gitnexus_kit.policy.notices import signed
 from gitnexus_kit.shell import parser
 
 _MOST_SHOWN = 4
