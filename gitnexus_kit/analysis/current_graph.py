@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterable
 
-from gitnexus_kit.analysis.graph import GraphChanges, Link, LinkChange, Node, Status
+from gitnexus_kit.analysis.graph import Change, GraphChanges, Link, LinkChange, Node, Status
 from gitnexus_kit.analysis.indexed_graph import IndexedGraph
 from gitnexus_kit.text import is_test
 
@@ -35,6 +35,30 @@ class CurrentGraph:
         lost = set(self._with_status(node, inward, Status.LOST))
         kept = [link for link in self.indexed.links(node, inward) if link not in lost]
         return kept + self._with_status(node, inward, Status.GAINED)
+
+    def links_of_file(self, path: str) -> list[Link]:
+        """As `links`, in both directions. A definition that has moved is given in its new file."""
+        moved = {
+            definition.node: definition.node._replace(path=definition.path)
+            for definition in self.changes.definitions
+            if definition.change is Change.OTHER_FILE
+        }
+        links = self.indexed.links_of_file(path)
+        for node, arrived in moved.items():
+            if arrived.path == path:
+                links += self.indexed.links(node, inward=True)
+                links += self.indexed.links(node, inward=False)
+        links += [change.link for change in self.changes.links if change.status is Status.GAINED]
+        lost = {change.link for change in self.changes.links if change.status is Status.LOST}
+        current = []
+        for link in dict.fromkeys(links):
+            source, target = (
+                moved.get(link.source, link.source),
+                moved.get(link.target, link.target),
+            )
+            if link not in lost and path in (source.path, target.path):
+                current.append(Link(link.kind, source, target))
+        return current
 
     def walk(
         self,

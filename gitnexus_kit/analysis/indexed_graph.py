@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import defaultdict
 
 from gitnexus_kit.analysis.graph import Link, Node
-from gitnexus_kit.symbols.table import Defined, SymbolTable
+from gitnexus_kit.symbols.table import Defined, Linked, SymbolTable
 
 # As engines name them.
 TYPE_KINDS = ("class", "interface", "struct", "enum", "trait", "record", "type", "typealias")
@@ -19,6 +19,12 @@ class TooLarge(Exception):
 
 def node_of(defined: Defined) -> Node:
     return Node(defined.path, defined.name, defined.start_line)
+
+
+def _link_of(row: Linked) -> Link:
+    source = Node(row.source_path, row.source_name, row.source_line)
+    target = Node(row.target_path, row.target_name, row.target_line)
+    return Link(row.kind, source, target)
 
 
 class IndexedGraph:
@@ -59,12 +65,17 @@ class IndexedGraph:
             rows = self._table.links_at(node.path, node.name, inward)
             self._spend(len(rows))
             self._links[key] = defaultdict(list)
-            for row in rows:
-                source = Node(row.source_path, row.source_name, row.source_line)
-                target = Node(row.target_path, row.target_name, row.target_line)
-                link = Link(row.kind, source, target)
+            for link in map(_link_of, rows):
                 self._links[key][link.near(inward)].append(link)
         return self._links[key].get(node, [])
+
+    def links_of_file(self, path: str) -> list[Link]:
+        """Those out of it and those into it."""
+        if not self._table:
+            return []
+        rows = [*self._table.links_from(path), *self._table.links_to(path)]
+        self._spend(len(rows))
+        return [_link_of(row) for row in rows]
 
     def owner_of(self, node: Node) -> Defined | None:
         """The innermost definition around it, where the engine records extents."""

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import time
 
+from gitnexus_kit.freshness.index import GuardedIndex
 from gitnexus_kit.guard.context import HookContext
 from gitnexus_kit.guard.gather import Findings, gather, with_way_out
 from gitnexus_kit.hosts.base import HOOK_TIMEOUT_SECONDS
 from gitnexus_kit.policy.decide import calls_for_refresh, refreshes_behind
 from gitnexus_kit.policy.modes import mode_of
 from gitnexus_kit.refresh import requests
-from gitnexus_kit.state import events
+from gitnexus_kit.state import events, files, layout
 
 # A hook that runs into the host's timeout lets the call through, so waiting ends well before.
 _LONGEST_WAIT_SECONDS = HOOK_TIMEOUT_SECONDS - 30
@@ -38,7 +39,9 @@ def wait_for_refresh(context: HookContext, findings: Findings) -> tuple[Findings
         began = time.monotonic()
         requests.wait(index.repo, index.name, until)
         waited += time.monotonic() - began
-        findings = gather(context, findings.call, has_waited=True)
+        findings = gather(
+            context, findings.call, has_waited=mode.corrects or not _is_writing(index)
+        )
     return findings, waited
 
 
@@ -84,6 +87,14 @@ def _hurry(context: HookContext, findings: Findings) -> None:
         repo, name
     ):
         _request(context, findings, awaited=True)
+
+
+def _is_writing(index: GuardedIndex) -> bool:
+    """Only a mode that corrects has the engine keep the old graph whole during a run.
+
+    In the others a server may read a half-written one, for which no correction holds.
+    """
+    return files.is_locked(layout.RUN_LOCK.of(index.repo, index.name))
 
 
 def _refreshed_since(findings: Findings) -> bool:

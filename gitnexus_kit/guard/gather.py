@@ -92,12 +92,7 @@ def _inspect(
 
 def _assess(findings: Findings, limit: float, may_take_table: bool) -> Findings:
     call, index, freshness = findings.call, findings.guarded, findings.facts.freshness
-    is_question_known = not call.subject_unknown or call.shape == "changes"
-    if (
-        call.writes
-        or not is_question_known
-        or (freshness.state == "fresh" and not freshness.unseen)
-    ):
+    if call.writes or (freshness.state == "fresh" and not freshness.unseen):
         return findings
 
     from gitnexus_kit.guard import assessing  # a call without drift is spared these imports
@@ -105,7 +100,7 @@ def _assess(findings: Findings, limit: float, may_take_table: bool) -> Findings:
     keeps_earlier_index = mode_of(index.settings).corrects and not findings.facts.unchecked
     if keeps_earlier_index and (earlier := _against_earlier_index(findings, limit)):
         return earlier
-    if not (freshness.drifting or freshness.unseen):
+    if not _is_question_known(call) or not (freshness.drifting or freshness.unseen):
         return findings
     if not policy.needs_assessment(call, index.settings, findings.facts):
         return _with_assessment(findings, index.settings.aside_timeout_seconds)
@@ -122,9 +117,17 @@ def _against_earlier_index(findings: Findings, limit: float) -> Findings | None:
     if earlier is None:
         return None
     tried = findings._replace(inspection=earlier).adding(freshness=earlier.freshness)
-    tried = _with_assessment(tried, limit)
+    if _is_question_known(findings.call):
+        tried = _with_assessment(tried, limit)
     assessment = tried.facts.assessment
-    return tried if assessment and assessment.effect is not Effect.UNKNOWN else None
+    if assessment and assessment.effect is not Effect.UNKNOWN:
+        return tried
+    # A call that has waited is warned of that index's drift, in place of a block.
+    return tried if findings.facts.has_waited and earlier.freshness.drifting else None
+
+
+def _is_question_known(call: GraphCall) -> bool:
+    return not call.subject_unknown or call.shape == "changes"
 
 
 def _with_assessment(findings: Findings, seconds: float) -> Findings:

@@ -1,20 +1,30 @@
-"""Notes one call or import away from a file, where the graph has both files right."""
+"""Notes one call or import away from a file, in the graph as it would be if it were indexed now."""
 
 from __future__ import annotations
 
 import os
+import time
 from collections.abc import Iterator
 
+from gitnexus_kit import deadline
+from gitnexus_kit.analysis.current_graph import CurrentGraph
+from gitnexus_kit.analysis.graph import GraphChanges, Link, Node
+from gitnexus_kit.analysis.indexed_graph import IndexedGraph, TooLarge
+from gitnexus_kit.freshness import graph_drift
 from gitnexus_kit.freshness.index import indexes_in_use
+from gitnexus_kit.freshness.stat_cache import StatCache
 from gitnexus_kit.git.repo import Repo
+from gitnexus_kit.model import Freshness, KitError
 from gitnexus_kit.notes import paths
 from gitnexus_kit.notes.catalog import Catalog
 from gitnexus_kit.notes.note import Match
 from gitnexus_kit.settings import Settings
 from gitnexus_kit.settings.values import kind_of
 from gitnexus_kit.symbols import table as symbol_table
-from gitnexus_kit.symbols.table import Linked, SymbolTable
-from gitnexus_kit.text import current_text, has_word, name_some, quote
+from gitnexus_kit.symbols.table import SymbolTable
+from gitnexus_kit.text import current_text, name_some, quote
+
+_LINK_KINDS = ("calls", "imports", "inherits", "overrides", "uses")  # as an index holds them
 
 
 def around(
@@ -29,76 +39,132 @@ def around(
         ]
         if not sources:
             continue
+        until = time.monotonic() + settings.aside_timeout_seconds
         inspection = index.inspect(settings.aside_timeout_seconds)
-        state, drifting = inspection.freshness.state, set(inspection.freshness.drifting)
-        fresh = [path for path in sources if path not in drifting]
-        if inspection.stat_cache is None:
+        freshness, stat_cache = inspection.freshness, inspection.stat_cache
+        if stat_cache is None:
             cause = "the code graph could not be checked"
-        elif state in ("missing", "incomplete"):
-            cause = f"the code graph is {state}"
-        elif not fresh:
-            cause = f"the code graph is behind {name_some(sources, 2)}"
-        elif table := symbol_table.open_table(repo, index.name, inspection.stat_cache.info.stamp):
-            near: list[Match] = []
-            for path in fresh:
-                near += _near(repo, table, catalog, path, drifting)
-            # A drifting file may have gained a link that the graph does not know.
-            noted = [path for path in drifting if path in catalog.by_path and path not in edited]
-            behind = sorted({*noted, *sources} - {*fresh})
-            return near, f"the code graph is behind {name_some(behind, 2)}" if behind else ""
+        elif freshness.state in ("missing", "incomplete"):
+            cause = f"the code graph is {freshness.state}"
+        elif table := symbol_table.open_table(repo, index.name, stat_cache.info.stamp):
+            changes = _changes(stat_cache, freshness, table, until)
+            graph = CurrentGraph(IndexedGraph(table), changes)
+            try:
+                return _Radius(graph, catalog, stat_cache, until).around(sources)
+            except TooLarge:
+                cause = f"the code graph has too many links of {name_some(sources, 2)}"
         else:
             cause = "the graph's links are not read yet (`gitnexus-kit refresh` reads them)"
         skipped = skipped or cause
     return [], skipped
 
 
-def _near(
-    repo: Repo, table: SymbolTable, catalog: Catalog, path: str, drifting: set[str]
-) -> Iterator[Match]:
-    neighbours: dict[str, list[Linked]] = {}
-    links = (*table.links_from(path), *table.links_to(path))
-    for link in sorted(links, key=lambda link: link.kind != "calls"):
-        other = link.target_path if link.source_path == path else link.source_path
-        if other != path and other not in drifting:
-            neighbours.setdefault(other, []).append(link)
-    content = current_text(repo.root, path)
-    for other, linking in neighbours.items():
-        for place in paths.with_parents(other):
-            for entry in catalog.entries(place):
-                symbol = entry.symbol
-                names = _names_within(table, other, symbol) if symbol else set()
-                for link in linking:
-                    if not symbol or _reaches(link, other, names, symbol, content):
-                        yield Match(entry, place, _reason(link))
-                        break
+def _changes(
+    stat_cache: StatCache, freshness: Freshness, table: SymbolTable, until: float
+) -> GraphChanges:
+    """If they cannot be worked out in time, each drifting file counts as not compared."""
+    lacking = (*freshness.drifting, *freshness.unseen)
+    if lacking and stat_cache.has_digests:
+        try:
+            seconds = until - time.monotonic()
+            return deadline.within(
+                seconds, lambda: graph_drift.of(stat_cache, freshness, table, until)
+            )
+        except (deadline.OutOfTime, TooLarge, OSError, KitError):
+            pass
+    return GraphChanges(
+        definitions=[],
+        links=[],
+        broken=[],
+        compared=0,
+        edited=[],
+        not_compared=dict.fromkeys(lacking, "was not read"),
+        partly_compared={},
+        unsearched_names=[],
+        has_table=True,
+    )
 
 
-def _names_within(table: SymbolTable, path: str, symbol: str) -> set[str]:
-    """A note on a class is also about its members."""
-    name, outline = symbol.rpartition(".")[2], table.outline(path)
-    names = {name}
-    for owner in outline:
-        if owner.name != name:
-            continue
-        for member in outline:
-            if owner.start_line < member.start_line <= owner.end_line:
-                names.add(member.name)
-    return names
+class _Radius:
+    def __init__(
+        self, graph: CurrentGraph, catalog: Catalog, stat_cache: StatCache, until: float
+    ) -> None:
+        self._graph, self._catalog = graph, catalog
+        self._stat_cache, self._until = stat_cache, until
+
+    def around(self, sources: list[str]) -> tuple[list[Match], str]:
+        changes = self._graph.changes
+        matches: list[Match] = []
+        for path in sources:
+            if path not in changes.not_compared:
+                matches += self._near(path)
+        # Such a file may have gained a link that nothing shows.
+        gaps = sorted({*changes.not_compared, *changes.partly_compared})
+        behind = [path for path in gaps if path in sources or path in self._catalog.by_path]
+        return matches, f"the code graph is behind {name_some(behind, 2)}" if behind else ""
+
+    def _near(self, path: str) -> list[Match]:
+        matches, imported = [], []
+        for other, links in self._neighbours(path).items():
+            imports = [link for link in links if link.target == Node(other)]
+            for place in paths.with_parents(other):
+                for entry in self._catalog.entries(place):
+                    link = next(self._links_at(other, entry.symbol, links), None)
+                    if link:
+                        matches.append(Match(entry, place, _reason(link)))
+                    elif imports:
+                        imported.append(Match(entry, place, _reason(imports[0])))
+        imported = self._named_in(path, imported) if imported else []
+        if not imported:
+            return matches
+
+        from gitnexus_kit.notes import imported_symbols  # it imports the resolver and the parser
+
+        return matches + imported_symbols.used_in(path, imported, self._stat_cache, self._until)
+
+    def _named_in(self, path: str, matches: list[Match]) -> list[Match]:
+        """A name in the file is no use yet, only a reason to parse it."""
+        content = current_text(self._stat_cache.repo.root, path)
+        if content is None:
+            return matches
+        return [match for match in matches if match.entry.symbol.rpartition(".")[2] in content]
+
+    def _neighbours(self, path: str) -> dict[str, list[Link]]:
+        """By file, with the calls first, since they make the best reason."""
+        neighbours: dict[str, list[Link]] = {}
+        for link in sorted(self._graph.links_of_file(path), key=lambda link: link.kind != "calls"):
+            other = link.far(inward=link.source.path != path).path
+            is_known = other != path and other not in self._graph.changes.not_compared
+            if is_known and link.kind in _LINK_KINDS:
+                neighbours.setdefault(other, []).append(link)
+        return neighbours
+
+    def _links_at(self, path: str, symbol: str, links: list[Link]) -> Iterator[Link]:
+        """Those with an end in this symbol of a file. Without a symbol, all."""
+        names = self._names_within(path, symbol) if symbol else set()
+        for link in links:
+            end = link.source if link.source.path == path else link.target
+            if not symbol or end.name in names:
+                yield link
+
+    def _names_within(self, path: str, symbol: str) -> set[str]:
+        """A note on a class is also about its members."""
+        name, outline = symbol.rpartition(".")[2], self._graph.indexed.defined_in(path)
+        names = {name}
+        for owner in outline:
+            if owner.name != name:
+                continue
+            for member in outline:
+                if owner.start_line < member.start_line <= owner.end_line:
+                    names.add(member.name)
+        for changed in self._graph.changes.definitions:
+            if changed.path == path and name in changed.qualified.split("."):
+                names.add(changed.node.name)
+        return names
 
 
-def _reaches(link: Linked, other: str, names: set[str], symbol: str, content: str | None) -> bool:
-    if link.source_path == other:
-        return link.source_name in names
-    if link.target_name:
-        return link.target_name in names
-    # An import of a whole file does not say which of its names are used.
-    return content is None or all(has_word(content, part) for part in symbol.split(".")[-2:])
+def _reason(link: Link) -> str:
+    def end(node: Node) -> str:
+        return f"{quote(node.name)} in {quote(node.path)}" if node.name else quote(node.path)
 
-
-def _reason(link: Linked) -> str:
-    def end(name: str, path: str) -> str:
-        return f"{quote(name)} in {quote(path)}" if name else quote(path)
-
-    source = end(link.source_name, link.source_path)
-    target = end(link.target_name, link.target_path)
-    return f"{source} {link.kind} {target}"
+    return f"{end(link.source)} {link.kind} {end(link.target)}"

@@ -66,6 +66,32 @@ def test_a_change_that_an_incremental_run_gets_wrong(tmp_path, monkeypatch, rig,
     assert edges(box, rig.name) == from_scratch(box, rig.name)
 
 
+def test_a_field_of_another_type_moves_the_call_of_a_file_that_imports_neither(
+    tmp_path, monkeypatch
+):
+    engine = "class {}:\n    def run(self):\n        pass\n"
+    holder = (
+        "from motors import A, B\n\n\n"
+        "class Holder:\n    def __init__(self):\n        self.engine = {}()\n"
+    )
+    files = {
+        "motors/__init__.py": "from motors.a import A\nfrom motors.b import B\n",
+        "motors/a.py": engine.format("A"),
+        "motors/b.py": engine.format("B"),
+        "holder.py": holder.format("A"),
+        "app.py": "from holder import Holder\n\ndef main():\n  h = Holder()\n  h.engine.run()\n",
+    }
+    box = Sandbox.create(tmp_path / "repo", files)
+    GITNEXUS.build(box, monkeypatch)
+    box.write("holder.py", holder.format("B"))
+    output = box.kit("refresh").stdout
+    refreshed = edges(box, GITNEXUS.name)
+    assert refreshed == from_scratch(box, GITNEXUS.name)
+    from_app = " ".join(str(edge) for edge in refreshed if "app.py" in str(edge))
+    assert "B.run" in from_app and "A.run" not in from_app
+    assert "in full" in output
+
+
 @every_engine
 def test_a_body_edit_and_an_unused_function_stay_incremental(box, monkeypatch, rig):
     rig.build(box, monkeypatch)

@@ -153,6 +153,7 @@ def test_a_new_worktree_needs_no_visible_file_for_claude_code(box, tmp_path):
     assert f"In {linked.root}: Claude Code is not guarded" in uninstall(box)
     init(linked)
     assert (visible(linked), list(claude_servers(box))) == (CLAUDE_FILES, ["gitnexus"])
+    linked.settle()  # git cannot remove a folder in which the worker is writing
     uninstall(linked)
     box.git("worktree", "remove", linked.root)
     assert snapshot(box.root, Path.home()) == before

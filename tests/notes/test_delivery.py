@@ -127,22 +127,34 @@ def test_the_cache_follows_every_change_to_the_notes(box):
     assert after_warming(damage) == ["sub/two"]
 
 
+def write_table(box, definitions, links):
+    repo = repo_of(box)
+    stamp = GuardedIndex(repo, engines.get("gitnexus"), settings.load(repo)).stat_cache().info.stamp
+    symbol_table.write_table(repo, "gitnexus", stamp, Symbols(definitions, links))
+
+
 @pytest.fixture
 def linked(indexed):
     """main calls login, which calls connect; logout is called by no one."""
     indexed.edit("src/auth.py", text="\n\ndef logout():\n    pass\n")
+    indexed.commit()
     indexed.index()
+    indexed.configure(asideTimeoutSeconds=20)
     for name in ("src/auth.py::login", "src/auth.py::logout", "src/db.py", "src/app.py::main"):
         add(indexed, name, name)
-    repo = repo_of(indexed)
-    stamp = GuardedIndex(repo, engines.get("gitnexus"), settings.load(repo)).stat_cache().info.stamp
     links = [
         Linked("src/app.py", "src/auth.py", "imports"),
-        Linked("src/app.py", "src/auth.py", "calls", "login", "main"),
-        Linked("src/auth.py", "src/db.py", "calls", "connect", "login"),
+        Linked("src/app.py", "src/auth.py", "calls", "login", "main", 1, 4),
+        Linked("src/auth.py", "src/db.py", "calls", "connect", "login", 1, 1),
     ]
-    definitions = [Defined("login", "function", "src/auth.py", 1, 2)]
-    symbol_table.write_table(repo, "gitnexus", stamp, Symbols(definitions, links))
+    definitions = [
+        Defined("login", "function", "src/auth.py", 1, 2),
+        Defined("logout", "function", "src/auth.py", 5, 6),
+        Defined("main", "function", "src/app.py", 4, 5),
+        Defined("connect", "function", "src/db.py", 1, 2),
+        Defined("helper", "function", "src/util.py", 1, 2),
+    ]
+    write_table(indexed, definitions, links)
     return indexed
 
 
@@ -156,8 +168,60 @@ def test_an_edit_gets_the_notes_one_link_away_with_reasons(linked):
     assert told(linked, "README.md", "Edit") == ""
 
 
-def test_the_radius_is_skipped_aloud_where_the_graph_is_not_fresh(linked):
-    linked.edit("src/db.py")
+def test_the_radius_needs_no_resolver_while_nothing_drifts(linked):
+    payload = linked.claude_payload("Edit", {"file_path": str(linked.root / "src/app.py")})
+    modules, reply = linked.guard_imports(payload)
+    assert "calls login" in reply
+    assert "gitnexus_kit.analysis.resolver" not in modules
+
+
+def test_a_comment_leaves_the_radius_whole(linked):
+    linked.edit("src/db.py", "src/auth.py")
+    message = told(linked, "src/auth.py", "Edit")
+    assert {"src/app.py::main", "src/db.py"} <= set(titles(message))
+    assert "skipped" not in message
+
+
+def test_a_neighbour_gained_since_indexing_brings_its_notes(linked):
+    linked.write(
+        "src/util.py", "from src.auth import logout as bye\n\n\ndef helper():\n    bye()\n"
+    )
+    message = told(linked, "src/util.py", "Edit")
+    assert titles(message) == ["src/auth.py::logout"]
+    assert "because helper in src/util.py calls logout in src/auth.py" in message
+    add(linked, "helper", "src/util.py::helper")
+    assert "helper" in titles(told(linked, "src/auth.py", "Edit"))
+
+
+def test_a_neighbour_lost_since_indexing_brings_none(linked):
+    linked.write("src/app.py", "def main():\n    return 'login'\n")
+    message = told(linked, "src/app.py", "Edit")
+    assert titles(message) == ["src/app.py::main"] and "skipped" not in message
+    assert "src/app.py::main" not in titles(told(linked, "src/auth.py", "Edit"))
+
+
+def test_the_callers_of_a_moved_function_are_neighbours_of_its_new_file(linked):
+    linked.write("src/auth.py", "from src.entry import login\n\n\ndef logout():\n    pass\n")
+    linked.write("src/entry.py", "def login(user):\n    return user\n")
+    assert "main in src/app.py calls login in src/entry.py" in told(linked, "src/entry.py", "Edit")
+
+
+@pytest.mark.parametrize(
+    ("code", "expected"),
+    [
+        ("# logout\nlogin = 'logout'\n", []),
+        ("HANDLERS = [auth.logout]\n", ["src/auth.py::logout"]),
+    ],
+)
+def test_across_an_import_only_a_use_of_the_symbol_counts(linked, code, expected):
+    linked.write("src/util.py", f"from src import auth\n\n{code}")
+    linked.index()
+    write_table(linked, [], [Linked("src/util.py", "src/auth.py", "imports")])
+    assert titles(told(linked, "src/util.py", "Edit")) == expected
+
+
+def test_the_radius_is_skipped_aloud_where_a_file_cannot_be_compared(linked):
+    linked.write("src/db.py", "def ((( ]]] class\n" * 20)
     message = told(linked, "src/auth.py", "Edit")
     assert "src/app.py::main" in titles(message) and "src/db.py" not in titles(message)
     assert message.endswith("skipped: the code graph is behind src/db.py.")
