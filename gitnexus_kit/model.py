@@ -97,3 +97,6 @@ class Verdict(NamedTuple):
     rule: str
     message: str = ""
     counters: tuple[str, ...] = ()
+    # After a call: the answer's new text. It holds all that `message` says, so a host that can
+    # replace an answer shows this alone.
+    answer: str = ""

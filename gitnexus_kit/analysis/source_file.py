@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import defaultdict
 from functools import cached_property
 
-from gitnexus_kit.symbols.outline import Definition, Kind, Outline, Use
+from gitnexus_kit.symbols.outline import Definition, Kind, Outline, Spot, Use
 
 
 class SourceFile:
@@ -41,6 +41,14 @@ class SourceFile:
         for use in self.outline.uses:
             by_name[use.name].append(use)
         return by_name
+
+    def spots_of(self, use: Use) -> tuple[Spot, ...]:
+        """An outline lists a use once for each definition. These are all its places there."""
+        return self._spots.get(use, ())
+
+    @cached_property
+    def _spots(self) -> dict[Use, tuple[Spot, ...]]:
+        return dict(zip(self.outline.uses, self.outline.spots, strict=False))
 
     def may_hide(self, name: str) -> bool:
         """Whether it may define a name at a place where its outline does not show one."""

@@ -92,6 +92,13 @@ class Use(NamedTuple):
     argument_count: int | None = None
 
 
+class Spot(NamedTuple):
+    """Where a name starts."""
+
+    line: int  # from 1
+    column: int  # from 0, in bytes of UTF-8
+
+
 class SyntaxErrorRegion(NamedTuple):
     holder: str
     first_line: int
@@ -110,6 +117,8 @@ class Outline(NamedTuple):
     imports: tuple[Import, ...] = ()
     # The first of each kind in each definition. Local variables are no uses.
     uses: tuple[Use, ...] = ()
+    # For each of `uses`, all places of its kind. None are known in text without a syntax tree.
+    spots: tuple[tuple[Spot, ...], ...] = ()
     top_level: str = ""  # a digest of the tokens outside all definitions, imports among them
     package: str = ""  # as the file declares it
     listed_names: tuple[str, ...] = ()  # Python's `__all__`
@@ -150,6 +159,7 @@ def from_json(text: str) -> Outline | NoOutline:
         fields=tuple(map(_definition_from, flat.fields)),
         imports=tuple(Import(*row) for row in flat.imports),
         uses=tuple(map(_use_from, flat.uses)),
+        spots=tuple(tuple(map(Spot._make, spots)) for spots in flat.spots),
         listed_names=tuple(flat.listed_names),
         errors=tuple(SyntaxErrorRegion(*row) for row in flat.errors),
     )

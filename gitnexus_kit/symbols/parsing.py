@@ -53,6 +53,7 @@ def _of_component(component: components.Component) -> Outline:
     markup = [word.encode(errors="replace") for word in component.markup.split()]
     return script._replace(
         uses=(*script.uses, *in_markup.values()),
+        spots=(*script.spots, *[()] * len(in_markup)),
         top_level=digest_of([script.top_level.encode(), *markup]),
         is_open=True,
     )
@@ -100,14 +101,16 @@ class _OutlineBuilder:
             words = " ".join(dict.fromkeys(use.name for use in unplaced))
             errors.append(SyntaxErrorRegion(holder, *lines, syntax_errors.digest(code), words))
             # Nothing tells where a word leads that the parser could not place.
-            all_uses += [use._replace(receiver=UNPLACED) for use in unplaced]
+            all_uses += [(use._replace(receiver=UNPLACED), ()) for use in unplaced]
+        all_uses.sort(key=lambda pair: pair[0].line)
         packages = [captures.text(node) for node in captures.nodes["package"]]
         return Outline(
             language=captures.language,
             definitions=tuple(map(self._definition, self._spans)),
             fields=tuple(self._fields()),
             imports=imports.find(captures, self._holders),
-            uses=tuple(sorted(all_uses, key=lambda use: use.line)),
+            uses=tuple(use for use, _ in all_uses),
+            spots=tuple(spots for _, spots in all_uses),
             top_level=self._tokens.digest(self._tokens.whole, self._nested_spans[None]),
             package=packages[0] if packages else "",
             listed_names=tuple(captures.text(node) for node in captures.nodes["listed"]),

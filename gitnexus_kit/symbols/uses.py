@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 
 from tree_sitter import Node
@@ -11,7 +12,7 @@ from gitnexus_kit.symbols import imports
 from gitnexus_kit.symbols.captures import Captures, line_of
 from gitnexus_kit.symbols.definitions import DefinitionNodes
 from gitnexus_kit.symbols.expression import UNKNOWN
-from gitnexus_kit.symbols.outline import Kind, Use
+from gitnexus_kit.symbols.outline import Kind, Spot, Use
 from gitnexus_kit.symbols.ranges import Ranges
 from gitnexus_kit.symbols.values import Values
 
@@ -23,9 +24,10 @@ def find(
     values: Values,
     definitions: list[DefinitionNodes],
     holders: Ranges[DefinitionNodes],
-) -> list[Use]:
+) -> list[tuple[Use, tuple[Spot, ...]]]:
     """The first of each kind in each definition. Each overload counts as one of its own."""
     first: dict[tuple[DefinitionNodes | None, Use], int] = {}
+    spots: dict[tuple[DefinitionNodes | None, Use], list[Spot]] = defaultdict(list)
     for node in _names(captures, definitions):
         is_member = node.id in values.members
         if not is_member and values.is_local(node):
@@ -41,11 +43,16 @@ def find(
             argument_count=_argument_count(values.calls.get(node.id)),
         )
         first.setdefault((holder, use), line_of(node))
+        _, column = node.start_point
+        spots[holder, use].append(Spot(line_of(node), column))
     for node in captures.nodes["words"]:
         holder = holders.innermost(node.start_byte)
         for use in in_text(captures.text(node), holder.qualified if holder else "", line_of(node)):
             first.setdefault((holder, use._replace(line=0)), use.line)
-    return [use._replace(line=line) for (_, use), line in first.items()]
+    return [
+        (use._replace(line=line), tuple(spots[holder, use]))
+        for (holder, use), line in first.items()
+    ]
 
 
 def in_text(text: str, holder: str, first_line: int) -> Iterator[Use]:

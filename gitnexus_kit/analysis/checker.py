@@ -1,0 +1,39 @@
+"""What the analysis asks of a type checker. `gitnexus_kit.checkers` has the real ones."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import NamedTuple, Protocol
+
+from gitnexus_kit.symbols.outline import Spot
+
+
+class Position(NamedTuple):
+    """A use of a name."""
+
+    path: str
+    spot: Spot
+
+
+class Target(NamedTuple):
+    """Where a name is defined."""
+
+    path: str  # empty outside the project's own files, as in a library
+    line: int  # of the name, from 1
+
+
+class Settled(NamedTuple):
+    checker: str  # its name, such as `ty`
+    targets: tuple[Target, ...]  # at least one; several for overloads and unions
+
+
+class Checker(Protocol):
+    """It speaks for one version of the project."""
+
+    def definitions(self, positions: Sequence[Position]) -> dict[Position, Settled]:
+        """The first are asked first. What it cannot settle, or not in time, is left out."""
+
+
+class NoChecker:
+    def definitions(self, positions: Sequence[Position]) -> dict[Position, Settled]:
+        return {}
