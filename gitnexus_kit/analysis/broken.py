@@ -2,23 +2,25 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from typing import NamedTuple
-
+from gitnexus_kit.analysis.breakage import Break, Breakage, code
 from gitnexus_kit.analysis.change_set import ChangeSet
+from gitnexus_kit.analysis.checker import Checker, NoChecker
 from gitnexus_kit.analysis.resolver import Broken
-from gitnexus_kit.analysis.spread import ReachedFile, Spread
+from gitnexus_kit.analysis.spread import Spread
 from gitnexus_kit.symbols.outline import Import, Use
+from gitnexus_kit.text import quote
+
+__all__ = ["Break", "Breakage", "find"]
+
+_NO_CHECKER = NoChecker()
 
 
-class BrokenPlace(NamedTuple):
-    file: ReachedFile
-    use: Use | Import
-    broken: Broken
-
-
-def find(changes: ChangeSet, spread: Spread) -> Iterator[BrokenPlace]:
-    for _, file in sorted(spread.files.items()):
+def find(
+    changes: ChangeSet, spread: Spread, before: Checker = _NO_CHECKER, after: Checker = _NO_CHECKER
+) -> list[Break]:
+    """One for each name on each line, by path and line. Those that are only possible are too."""
+    breaks = []
+    for path, file in sorted(spread.files.items()):
         outline = file.change.after.outline
         in_question: list[Use | Import] = [
             use for use in outline.uses if file.may_lead_elsewhere(use)
@@ -29,4 +31,8 @@ def find(changes: ChangeSet, spread: Spread) -> Iterator[BrokenPlace]:
         for use in sorted(in_question, key=lambda use: use.line):
             outcome = changes.resolve(file.change, use)
             if isinstance(outcome, Broken):
-                yield BrokenPlace(file, use, outcome)
+                name, was_in, symbols = outcome
+                reason = f"{quote(was_in)} no longer has {code(name)}"
+                about = (name, was_in, symbols, use.holder, True, Breakage.GONE, reason)
+                breaks.append(Break(path, use.line, *about))
+    return breaks

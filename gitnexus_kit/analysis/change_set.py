@@ -11,6 +11,7 @@ from gitnexus_kit.analysis import rules
 from gitnexus_kit.analysis.file_change import FileChange, Pair
 from gitnexus_kit.analysis.meanings import Symbol
 from gitnexus_kit.analysis.project import Project, Unparsed, decoded
+from gitnexus_kit.analysis.renames import renamed
 from gitnexus_kit.analysis.resolver import Broken, Outcome, Possible, Resolved, Resolver
 from gitnexus_kit.analysis.source_file import SourceFile
 from gitnexus_kit.git.trees import Unread
@@ -95,6 +96,21 @@ class ChangeSet:
             if is_clear and len(arrivals) == len(departures):
                 moves.update(zip(arrivals, departures, strict=True))
         return moves
+
+    @cached_property
+    def renames(self) -> dict[Located, Located]:
+        """What each renamed definition was before. Members follow the type that they are in."""
+        renames: dict[Located, Located] = {}
+        for path, file in self.files.items():
+            gone, new = [], []
+            for before, after in self.sure_pairs(file):
+                if before and not after and Located(path, before) not in self.departures:
+                    gone.append(before)
+                elif after and not before and Located(path, after) not in self.moves:
+                    new.append(after)
+            for before, after in renamed(file, gone, new):
+                renames[Located(path, after)] = Located(path, before)
+        return renames
 
     @cached_property
     def departures(self) -> set[Located]:

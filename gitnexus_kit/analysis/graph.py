@@ -72,6 +72,7 @@ class BrokenUse(NamedTuple):
     was_in: str
     source: Node
     targets: tuple[Node, ...]  # what it reached before
+    reason: str
 
 
 class GraphChanges(NamedTuple):
@@ -113,7 +114,7 @@ class GraphChanges(NamedTuple):
         for status, (kind, source, target), line in links:
             link = Link(kind, Node(*source), Node(*target))
             changes.links.append(LinkChange(Status(status), link, line))
-        for path, line, name, was_in, source, targets in broken:
+        for path, line, name, was_in, source, targets, reason in broken:
             nodes = tuple(Node(*target) for target in targets)
-            changes.broken.append(BrokenUse(path, line, name, was_in, Node(*source), nodes))
+            changes.broken.append(BrokenUse(path, line, name, was_in, Node(*source), nodes, reason))
         return changes

@@ -140,15 +140,14 @@ def _links_of_the_removed(
 
 def _broken_uses(context: Context, spread: Spread) -> Iterator[BrokenUse]:
     changes, nodes = context.changes, context.nodes
-    for file, use, outcome in broken.find(changes, spread):
-        source = nodes.source_of(changes.after, file.change.after, use.holder, use.line)
-        targets = [
-            node
-            for symbol in outcome.lost_symbols
-            for node in nodes.of_symbol(changes.before, symbol)
-        ]
+    for use in broken.find(changes, spread):
+        file = changes.after.project.source(use.path)
+        if file is None or not use.is_sure:
+            continue
+        source = nodes.source_of(changes.after, file, use.holder, use.line)
+        targets = [node for lost in use.symbols for node in nodes.of_symbol(changes.before, lost)]
         yield BrokenUse(
-            file.change.path, use.line, outcome.name, outcome.was_in, source, tuple(targets)
+            use.path, use.line, use.name, use.was_in, source, tuple(targets), use.reason
         )
 
 

@@ -83,8 +83,9 @@ def _prepare(index: GuardedIndex) -> None:
 
 def _broken_uses(comparison: Comparison) -> list[Use]:
     uses = []
-    for file, use, outcome in broken.find(comparison.changes, comparison.spread):
-        uses.append(Use(outcome.name, file.change.path, use.line, outcome.was_in))
+    for use in broken.find(comparison.changes, comparison.spread):
+        if use.is_sure:
+            uses.append(Use(use.name, use.path, use.line, use.was_in))
     return list(dict.fromkeys(uses))
 
 

@@ -49,6 +49,7 @@ class Definition(NamedTuple):
     last_line: int
     signature: str = ""  # a digest of the tokens before the body
     tokens: str = ""  # a digest of all its tokens but those of nested definitions
+    unnamed: str = ""  # the same without its own name, which a rename therefore keeps
     bases: tuple[Expression, ...] = ()
     # What a variable holds, a function returns or a type stands for. Empty if nothing is said.
     value: Expression = ()

@@ -134,6 +134,7 @@ class _OutlineBuilder:
             last_line=_last_line(nodes.last),
             signature=self._tokens.digest(Span(span.start, body.start)) if body else own_tokens,
             tokens=own_tokens,
+            unnamed=self._tokens.digest(span, self._nested_spans[nodes], without=nodes.name),
             bases=tuple(bases) if nodes.kind.is_type or nodes.kind is Kind.EXTENSION else (),
             value=self._value_of(nodes),
             is_typed=bool(self._values.declared(name)),

@@ -46,13 +46,16 @@ class Tokens:
         """None within a node that is ignored or taken whole."""
         return self._spans.get(node.id)
 
-    def digest(self, span: Span, holes: list[Span] | None = None) -> str:
-        """The holes are in order."""
+    def digest(self, span: Span, holes: list[Span] | None = None, without: str = "") -> str:
+        """The holes are in order. `without` is a word to leave out."""
         (start, end), kept = span, []
         for hole_start, hole_end in holes or ():
             kept += self._list[start:hole_start]
             start = max(start, hole_end)
-        return digest_of(kept + self._list[start:end])
+        kept += self._list[start:end]
+        if word := without.encode(errors="replace"):
+            kept = [token for token in kept if token != word]
+        return digest_of(kept)
 
     def _walk(self, root: Node, source: bytes, roles: dict[int, str]) -> None:
         """One loop without recursion: it is most of an outline's cost."""

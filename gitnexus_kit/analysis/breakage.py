@@ -1,0 +1,37 @@
+"""What is known about one place that a change has broken, or may have."""
+
+from __future__ import annotations
+
+from enum import Enum
+from typing import NamedTuple
+
+from gitnexus_kit.analysis.meanings import Symbol
+from gitnexus_kit.text import quote
+
+
+class Breakage(str, Enum):
+    GONE = "gone"  # the definition, the export or the module that it names
+    MOVED = "moved"
+    RENAMED = "renamed"
+    HIDDEN = "hidden"  # it is still there, but no longer exported or visible
+    CALL = "call"  # its arguments no longer fit
+    UNIMPLEMENTED = "unimplemented"  # a type lacks a method that it must now have
+    OVERRIDE = "override"  # the method that it overrides has changed or is gone
+
+
+class Break(NamedTuple):
+    path: str
+    line: int
+    name: str  # as this place spells it
+    was_in: str  # the file of the definition, before the change
+    symbols: tuple[Symbol, ...]  # lost or changed, as they were before. None for a module
+    holder: str  # the qualified name of the definition around this place
+    is_sure: bool  # otherwise it is only possible
+    breakage: Breakage
+    reason: str  # such as "src/tax.py no longer has `duty`". Names in it are quoted
+
+
+def code(name: str) -> str:
+    """A name from the source, in backticks if nothing in it can be read as more than a name."""
+    quoted = quote(name)
+    return f"`{name}`" if quoted == name else quoted
