@@ -13,6 +13,9 @@ maxBackgroundRefreshes: 1  # about the whole machine, so not from the committed 
 embeddings: true
 preCommit: background
 longFileLines: 400
+reportBrokenUses: true
+typeCheckers: {}  # Python and TypeScript have the kit's own
+typeCheckSeconds: 2
 engines: []
 engineCommand: {}
 fallbackMaxMinutes: 10080  # a week, as long as any grant can be

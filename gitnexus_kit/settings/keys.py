@@ -11,10 +11,13 @@ from typing import Any
 
 from gitnexus_kit.settings.gates import GATES
 from gitnexus_kit.settings.ranges import RANGES
+from gitnexus_kit.symbols.languages import LANGUAGES
 from gitnexus_kit.text import quote
 
 FORMAT_VERSION = 1
 MODES = ("block", "wait", "warn", "live")
+# The two that are left out are ways to write TypeScript.
+CHECKED_LANGUAGES = tuple(name for name in LANGUAGES if name not in ("tsx", "component"))
 
 _TRUE = ("true", "yes", "on", "y", "1")
 _FALSE = ("false", "no", "off", "n", "0")
@@ -120,6 +123,26 @@ def _commands(value: Any) -> dict[str, list[str]]:
     return {engine.lower(): _command(command) for engine, command in by_engine.items()}
 
 
+def _type_checkers(value: Any) -> dict[str, list[str]]:
+    """A language that is `on` keeps the kit's own checker, and is left out."""
+    if isinstance(value, str) and value.strip().lower() in _TRUE + _FALSE:
+        value = dict.fromkeys(CHECKED_LANGUAGES, value)
+    if not isinstance(value, dict):
+        raise ValueError("must be off, or give each language its command, as in `go: gopls`")
+    commands: dict[str, list[str]] = {}
+    for written, command in value.items():
+        language = written.strip().lower()
+        if language not in CHECKED_LANGUAGES:
+            choices = ", ".join(CHECKED_LANGUAGES)
+            raise ValueError(f"names {quote(written)}; the languages are {choices}")
+        word = command.strip().lower() if isinstance(command, str) else None
+        if word in _FALSE:
+            commands[language] = []
+        elif word not in _TRUE:
+            commands[language] = _command(command)
+    return commands
+
+
 READERS: dict[str, Reader] = {
     "version": _version,
     "mode": _choice(*MODES),
@@ -135,6 +158,9 @@ READERS: dict[str, Reader] = {
     "embeddings": _switch,
     "preCommit": _choice("background", "refresh", "require", "off"),
     "longFileLines": _in_range("longFileLines", whole=True),
+    "reportBrokenUses": _switch,
+    "typeCheckers": _type_checkers,
+    "typeCheckSeconds": _in_range("typeCheckSeconds"),
     "engines": _names,
     "engineCommand": _commands,
     "fallbackMaxMinutes": _in_range("fallbackMaxMinutes"),

@@ -16,12 +16,18 @@ RANGES = {
     "refreshTimeoutSeconds": Range(1, 7 * 24 * 3600),
     "checkTimeoutSeconds": Range(0, 20),
     "asideTimeoutSeconds": Range(0, 20),
+    "typeCheckSeconds": Range(0, 20),
     "maxBackgroundRefreshes": Range(1, 64),
     "fallbackMaxMinutes": Range(0.01, 7 * 24 * 60),
     "longFileLines": Range(1, 999_999_999),
 }
 # The host's own time limit sets these, so a larger value is a way to say "as long as it may".
-_CAPPED_IN_SILENCE = ("refreshWaitSeconds", "checkTimeoutSeconds", "asideTimeoutSeconds")
+_CAPPED_IN_SILENCE = (
+    "refreshWaitSeconds",
+    "checkTimeoutSeconds",
+    "asideTimeoutSeconds",
+    "typeCheckSeconds",
+)
 
 
 def cap(values: dict[str, Any], notices: list[str]) -> None:

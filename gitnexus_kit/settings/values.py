@@ -26,6 +26,9 @@ class Settings(NamedTuple):
     embeddings: bool
     pre_commit: str
     long_file_lines: int
+    report_broken_uses: bool
+    type_checkers: dict[str, list[str]]  # the user's own, by language; an empty command is `off`
+    type_check_seconds: float
     engines: list[str]
     engine_command: dict[str, list[str]]  # by engine; "" stands for the first one
     fallback_max_minutes: float

@@ -12,12 +12,18 @@ _PROGRAM = "names a program, so a committed file cannot set it"
 _MACHINE = "is about the whole machine, so a committed file cannot set it"
 _NEVER = {
     "engineCommand": _PROGRAM,
+    "typeCheckers": "chooses programs, so a committed file cannot set it",
     "maxBackgroundRefreshes": _MACHINE,
     "cache.maxGigabytes": _MACHINE,
     "cache.remote": _MACHINE,
 }
 # A check or a refresh that runs out of time lets calls through, so these may only grow.
-_TIME_LIMITS = ("checkTimeoutSeconds", "asideTimeoutSeconds", "refreshTimeoutSeconds")
+_TIME_LIMITS = (
+    "checkTimeoutSeconds",
+    "asideTimeoutSeconds",
+    "refreshTimeoutSeconds",
+    "typeCheckSeconds",
+)
 # Leaving a name out would take files, an index or a tool out of the check, so these only add.
 _LISTS = ("sourceExts", "engines", "tools.block")
 
@@ -28,6 +34,7 @@ _STRICTNESS: dict[str, Callable[[Any], float]] = {
     "mode": _MODE_RANKS.__getitem__,
     "driftRefreshThreshold": lambda files: -(files or math.inf),  # 0 never blocks
     "blockWhenTargetChanged": int,
+    "reportBrokenUses": int,
     "embeddings": lambda is_on: not is_on,
     "preCommit": ("off", "background", "refresh", "require").index,
     "longFileLines": lambda lines: -lines,
