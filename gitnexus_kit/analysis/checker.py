@@ -20,6 +20,7 @@ class Target(NamedTuple):
 
     path: str  # empty outside the project's own files, as in a library
     line: int  # of the name, from 1
+    library_file: str = ""  # outside them, the file's name with its folder: `stdlib/typing.pyi`
 
 
 class Settled(NamedTuple):
