@@ -9,6 +9,7 @@ from typing import Any
 import click
 
 from gitnexus_kit import engines
+from gitnexus_kit.branch import sides
 from gitnexus_kit.cli import common, dialog
 from gitnexus_kit.cli.impact import exit_for, fail_on_option, skip_option
 from gitnexus_kit.cli.refresh import run_in_foreground
@@ -18,7 +19,7 @@ from gitnexus_kit.engines.indexer import RunOptions
 from gitnexus_kit.freshness.index import GuardedIndex, indexes_in_use
 from gitnexus_kit.git import history
 from gitnexus_kit.git.repo import Repo
-from gitnexus_kit.impact import build, markdown, sides
+from gitnexus_kit.impact import build, markdown
 from gitnexus_kit.impact.github import PullRequest
 from gitnexus_kit.impact.report import Report
 from gitnexus_kit.index_cache import shelf

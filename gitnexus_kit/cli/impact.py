@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import click
 
+from gitnexus_kit.branch import sides, unchecked
 from gitnexus_kit.cli import common
 from gitnexus_kit.freshness.index import indexes_in_use
 from gitnexus_kit.git import repo as git_repo
-from gitnexus_kit.impact import build, markdown, sides, terminal, wording
+from gitnexus_kit.impact import build, markdown, terminal
 from gitnexus_kit.impact.report import Report
 from gitnexus_kit.model import KitError
 
@@ -60,10 +61,10 @@ def command(
         click.echo(markdown.render(report).encode(errors="replace"), nl=False)
     else:
         common.console().print(terminal.render(report), soft_wrap=False)
-    if unchecked := report.may_hide(fail_on):
+    if files := report.may_hide(fail_on):
         lines = [
             "--fail-on cannot pass, because these files could not be checked.",
-            *wording.unchecked(unchecked),
+            *unchecked.sentences(files),
             "Mend them, or check them yourself and name them with --skip GLOB.",
         ]
         raise KitError("\n".join(lines))

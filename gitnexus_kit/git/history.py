@@ -14,6 +14,12 @@ from gitnexus_kit.text import quote
 
 # The second group counts only where neither a remote nor the clone has one of the first.
 _USUAL_DEFAULT_BRANCHES = (("HEAD", "main", "master"), ("trunk", "develop"))
+# For `git for-each-ref`: every branch that `default_branch` may choose.
+DEFAULT_BRANCH_PATTERNS = tuple(
+    f"refs/{namespace}/{name}"
+    for namespace in ("remotes/**", "heads")
+    for name in itertools.chain(*_USUAL_DEFAULT_BRANCHES)
+)
 _FOUND_OR_NOT = (0, 1)
 
 

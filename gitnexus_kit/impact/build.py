@@ -13,13 +13,15 @@ from gitnexus_kit.analysis.change_set import ChangeSet
 from gitnexus_kit.analysis.file_change import FileChange
 from gitnexus_kit.analysis.graph import Change
 from gitnexus_kit.analysis.uses_of import Site, Uses
+from gitnexus_kit.branch import unchecked
+from gitnexus_kit.branch.comparison import Comparison
+from gitnexus_kit.branch.difference import Difference
+from gitnexus_kit.branch.sides import Sides
+from gitnexus_kit.branch.unchecked import Step
 from gitnexus_kit.freshness.index import GuardedIndex
 from gitnexus_kit.git import trees
-from gitnexus_kit.impact import wording
 from gitnexus_kit.impact.callers import Callers
-from gitnexus_kit.impact.comparison import Comparison
-from gitnexus_kit.impact.report import PossibleCaller, Report, Step, Symbol, Use
-from gitnexus_kit.impact.sides import Sides
+from gitnexus_kit.impact.report import PossibleCaller, Report, Symbol, Use
 from gitnexus_kit.notes import review
 from gitnexus_kit.refresh import session, symbols
 from gitnexus_kit.refresh.log import RefreshLog
@@ -48,7 +50,7 @@ def report(index: GuardedIndex, sides: Sides, skip: Sequence[str] = ()) -> Repor
     until = time.monotonic() + _SECONDS
     with Outliner(index.repo, until) as outliner:
         kinds = index.settings.source_kinds(index.name)
-        comparison = Comparison(sides.base, sides.head, outliner, kinds, skip)
+        comparison = Comparison(Difference(sides.base, sides.head, kinds), outliner, skip)
         changes = comparison.changes
         broken_uses = _broken_uses(comparison)
         callers = Callers(index, changes, until)
@@ -59,7 +61,6 @@ def report(index: GuardedIndex, sides: Sides, skip: Sequence[str] = ()) -> Repor
         caller_gaps.append("Callers are those of the working tree, which differs from this commit")
     with_symbols = {symbol.path for symbol in changed}
     top_level = [path for path, file in changes.files.items() if file.has_other_top_level]
-    unchecked = list(dict.fromkeys(comparison.unchecked))
     return Report(
         base=sides.base.commit,
         base_ref=sides.base_ref,
@@ -67,9 +68,9 @@ def report(index: GuardedIndex, sides: Sides, skip: Sequence[str] = ()) -> Repor
         files=comparison.count,
         symbols=changed,
         broken=broken_uses,
-        left_out=[*caller_gaps, *wording.unchecked(unchecked)],
+        left_out=[*caller_gaps, *unchecked.sentences(comparison.unchecked)],
         top_level=[path for path in top_level if path not in with_symbols],
-        unchecked=unchecked,
+        unchecked=comparison.unchecked,
         callers_complete=not caller_gaps,
     )
 

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from dataclasses import asdict, dataclass, field
-from enum import Enum
 from typing import Any
 
+from gitnexus_kit.branch.unchecked import Unchecked
 from gitnexus_kit.text import is_test
 
 SCHEMA_VERSION = 1
@@ -38,23 +38,6 @@ class PossibleCaller:
     name: str
     path: str
     line: int
-
-
-class Step(str, Enum):
-    COMPARE = "compared"
-    SEARCH = "searched"
-
-
-@dataclass(frozen=True)
-class Unchecked:
-    """A file that the report could not look into."""
-
-    path: str
-    step: Step  # what it could not be
-    reason: str  # follows "it" in a sentence
-    may_hide_broken: bool
-    may_hide_untested: bool
-    fetch_with: str = ""  # the command that gets it, in a partial clone
 
 
 @dataclass
@@ -117,7 +100,9 @@ class Report:
 
     def as_json(self) -> dict[str, Any]:
         symbols = [{**asdict(symbol), "untested": symbol.untested} for symbol in self.symbols]
-        return {"schemaVersion": SCHEMA_VERSION, **_camel({**asdict(self), "symbols": symbols})}
+        unchecked = [file._asdict() for file in self.unchecked]
+        fields = {**asdict(self), "symbols": symbols, "unchecked": unchecked}
+        return {"schemaVersion": SCHEMA_VERSION, **_camel(fields)}
 
 
 def _camel(value: Any) -> Any:

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from gitnexus_kit.impact.report import Caller, Report, Symbol, Unchecked, Use
-from gitnexus_kit.text import count, name_some
+from gitnexus_kit.impact.report import Caller, Report, Symbol, Use
+from gitnexus_kit.text import count
 
 Shown = Callable[[str], str]
 
@@ -22,20 +22,6 @@ def summary(report: Report, shown: Shown) -> str:
     changed = f"{count(len(report.symbols), 'definition')} changed in {count(report.files, 'file')}"
     gaps = ", as far as could be told" if report.left_out else ""
     return f"{changed} since {shown(report.base_ref)} ({report.base[:8]}){gaps}."
-
-
-def unchecked(files: list[Unchecked]) -> list[str]:
-    """A sentence for each cause. Files that may hide a broken use are named first."""
-    paths_by_cause: dict[str, list[str]] = {}
-    for file in sorted(files, key=lambda file: not file.may_hide_broken):
-        cause = f"Not {file.step.value}, since it {file.reason}"
-        if file.fetch_with:
-            cause += f" (`{file.fetch_with}` fetches it)"
-        paths_by_cause.setdefault(cause, []).append(file.path)
-    sentences = []
-    for cause, paths in paths_by_cause.items():
-        sentences.append(f"{cause}: {name_some(list(dict.fromkeys(paths)))}")
-    return sentences
 
 
 def broken(use: Use, shown: Shown) -> str:

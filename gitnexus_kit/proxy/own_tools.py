@@ -65,7 +65,9 @@ class OwnTools:
         return ToolResult("\n".join(lines))
 
     def _impact(self, base: object) -> str:
-        from gitnexus_kit.impact import build, markdown, sides  # the proxy starts without them
+        # The proxy starts without these.
+        from gitnexus_kit.branch import sides
+        from gitnexus_kit.impact import build, markdown
 
         index = GuardedIndex(self._repo, self._engine, settings_module.load(self._repo))
         compared = sides.of_branch(self._repo, str(base) if base else None)

@@ -1,21 +1,27 @@
-"""A branch's two sides as a change set, and the files that the report could not look into."""
+"""Two trees as a change set, and the files that could not be looked into."""
 
 from __future__ import annotations
 
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from fnmatch import fnmatchcase
+from itertools import chain
+from typing import NamedTuple
 
-from gitnexus_kit.analysis import rules
+from gitnexus_kit.analysis import broken
+from gitnexus_kit.analysis.breakage import Break
 from gitnexus_kit.analysis.change_set import ChangeSet
+from gitnexus_kit.analysis.checker import Checker
 from gitnexus_kit.analysis.graph import Change
 from gitnexus_kit.analysis.project import Files, Project, Unparsed
-from gitnexus_kit.analysis.search import family_used_by
 from gitnexus_kit.analysis.spread import Spread
-from gitnexus_kit.git import trees
-from gitnexus_kit.git.trees import CommitTree, Content, Tree, Unread
-from gitnexus_kit.impact.report import Step, Unchecked
-from gitnexus_kit.settings.values import kind_of
+from gitnexus_kit.branch.difference import Difference, unlike_disk
+from gitnexus_kit.branch.unchecked import Step, Unchecked
+from gitnexus_kit.checkers import Checkers, Pool
+from gitnexus_kit.git.repo import Repo
+from gitnexus_kit.git.trees import Unread
+from gitnexus_kit.settings.values import Settings, kind_of
 from gitnexus_kit.symbols.outline import NoOutline
 from gitnexus_kit.symbols.outlines import Outliner
 
@@ -26,32 +32,48 @@ _DOCUMENTS_AND_DATA = {
 }  # fmt: skip
 
 
+class SideCheckers(NamedTuple):
+    before: Checker
+    after: Checker
+
+
 class Comparison:
     def __init__(
-        self,
-        base: CommitTree,
-        head: Tree,
-        outliner: Outliner,
-        source_kinds: frozenset[str],
-        skip: Sequence[str] = (),
+        self, difference: Difference, outliner: Outliner, skip: Sequence[str] = ()
     ) -> None:
         """A file that matches a pattern in `skip` is not held to hide a finding."""
-        self._base, self._head, self._kinds, self._skip = base, head, source_kinds, skip
-        self.unchecked: list[Unchecked] = []
-        candidates = list(filter(self._matters, trees.differing(base, head)))
-        files = Files(head.read, outliner)
-        files.load(candidates)
-        after = Project(head.paths, files)
-        at_base: dict[str, Content | None] = dict.fromkeys(candidates) | dict(base.read(candidates))
-        paths = [
-            path for path in candidates if self._differs(path, at_base[path], after.content(path))
-        ]
-        self.count = sum(map(self._is_source, paths))
-        before = after.with_versions({path: at_base[path] for path in paths})
-        self.changes = ChangeSet(before, after, paths)
+        self._base, self._head, self._skip = difference.base, difference.head, skip
+        self._paths = difference.paths
+        self._unchecked: dict[Unchecked, None] = {}
+        self.count = sum(map(difference.is_source, self._paths))
+        files = Files(self._head.read, outliner)
+        files.load(self._paths)
+        after = Project(self._head.paths, files)
+        self.changes = ChangeSet(after.with_versions(difference.before), after, self._paths)
         self.spread = Spread(self.changes, most_files=sys.maxsize)
         self._note_not_compared()
         self._note_not_searched()
+
+    @property
+    def unchecked(self) -> list[Unchecked]:
+        return list(self._unchecked)
+
+    @contextmanager
+    def checkers(
+        self, repo: Repo, settings: Settings, until: float, pool: Pool | None = None
+    ) -> Iterator[SideCheckers]:
+        """No server starts before it is asked something."""
+        old, new = self.changes.before.project, self.changes.after.project
+        old_paths = chain(self._paths, unlike_disk(self._head))
+        new_paths = unlike_disk(self._head)
+        with (
+            Checkers(repo, settings, old, until, differing=old_paths, pool=pool) as before,
+            Checkers(repo, settings, new, until, differing=new_paths, pool=pool) as after,
+        ):
+            yield SideCheckers(before, after)
+
+    def breaks(self, checkers: SideCheckers) -> list[Break]:
+        return broken.find(self.changes, self.spread, checkers.before, checkers.after)
 
     def leave_out(
         self,
@@ -67,16 +89,15 @@ class Comparison:
         is_skipped = any(fnmatchcase(path, pattern) for pattern in self._skip)
         is_code = kind_of(path) not in _DOCUMENTS_AND_DATA
         tree = self._base if is_at_base else self._head
-        self.unchecked.append(
-            Unchecked(
-                path=path,
-                step=step,
-                reason=reason,
-                may_hide_broken=may_hide_broken and is_code and not is_skipped,
-                may_hide_untested=is_code and not is_skipped,
-                fetch_with=tree.fetch_command if cause is Unread.NOT_FETCHED else "",
-            )
+        file = Unchecked(
+            path=path,
+            step=step,
+            reason=reason,
+            may_hide_broken=may_hide_broken and is_code and not is_skipped,
+            may_hide_untested=is_code and not is_skipped,
+            fetch_with=tree.fetch_command if cause is Unread.NOT_FETCHED else "",
         )
+        self._unchecked[file] = None
 
     def _note_not_compared(self) -> None:
         """A new file has lost no definition. What it uses is left to the search."""
@@ -102,16 +123,3 @@ class Comparison:
             if not file.is_added and (has_lost or file.has_other_top_level):
                 return True
         return bool(self.changes.manifests)
-
-    def _matters(self, path: str) -> bool:
-        return self._is_source(path) or bool(rules.family_steered_by(path))
-
-    def _is_source(self, path: str) -> bool:
-        if trees.is_submodule(self._base, path) or trees.is_submodule(self._head, path):
-            return True
-        return bool(family_used_by(path)) or kind_of(path) in self._kinds
-
-    def _differs(self, path: str, old: Content | None, new: Content | None) -> bool:
-        if old is Unread.LINK and new is Unread.LINK:
-            return self._base.entries[path] != self._head.entries.get(path)
-        return old != new or isinstance(old, Unread)

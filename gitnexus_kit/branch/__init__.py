@@ -1,0 +1,1 @@
+"""Two trees of git compared, and what the change between them broke. It needs no index."""
