@@ -39,6 +39,8 @@ class ToolCall(NamedTuple):
     result: str = ""  # after_tool
     failed: bool = False  # after_tool
     is_repeat: bool = False  # the host may report this call by another event too
+    # The hook after this call can replace its answer. It is the same before and after the call.
+    is_replaceable: bool = False
 
 
 class GraphCall(NamedTuple):

@@ -46,10 +46,6 @@ export const GitnexusKit = async ({ directory }) => {
   // A compaction in the middle of a turn drops the warnings so far, and no prompt follows it.
   const compacted = new Set();
   const parents = new Map();
-  const send = (event, input, output) => {
-    const parent = parents.get(input.sessionID);
-    return ask({ event, cwd: directory, servers, entries, parent, input, output });
-  };
   // By session: what goes in front of the next result that the model itself reads.
   const held = new Map();
   const hold = (sessionID, text) => {
@@ -58,6 +54,11 @@ export const GitnexusKit = async ({ directory }) => {
   // In code mode a script makes the calls, and may drop their results and catch their errors.
   const scripts = new Set();
   const inScript = ({ callID }) => scripts.has(callID?.replace(/\/\d+$/, "/"));
+  const send = (event, input, output) => {
+    const parent = parents.get(input.sessionID);
+    const takesAnswer = !inScript(input);
+    return ask({ event, cwd: directory, servers, entries, parent, takesAnswer, input, output });
+  };
 
   return {
     config: async (config) => {
@@ -84,7 +85,11 @@ export const GitnexusKit = async ({ directory }) => {
         briefed.add(sessionID);
         hold(sessionID, (await send("session.start", { sessionID })).context);
       }
-      if (guarded(tool)) hold(sessionID, (await send("tool.execute.after", input, output)).context);
+      if (guarded(tool)) {
+        const { context, answer } = await send("tool.execute.after", input, output);
+        hold(sessionID, context);
+        if (answer) output.content = [{ type: "text", text: answer }];
+      }
       if (inScript(input) || !held.has(sessionID)) return;
       const context = [...held.get(sessionID)].join("\n");
       held.delete(sessionID);

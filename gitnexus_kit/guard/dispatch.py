@@ -56,19 +56,41 @@ def _handle(
     context = HookContext(
         call=call, repo=repo, settings=settings, route=route, started=started, is_visit=not home
     )
+    if _is_lost_after_call(context, host):
+        context = context._replace(call=call._replace(is_replaceable=False))
     steps = _STEPS[call.event]
     if context.is_visit:  # a visitor only asks the graph
         steps = steps[:1]
-    messages = []
+    messages, answer = [], ""
     for step in steps:
         for verdict in _verdicts_of(step, context):
             if verdict.action == "block":
                 return verdict
-            if verdict.message:
+            if not answer and _can_replace(host, context.call, verdict.answer):
+                answer = verdict.answer
+            elif verdict.message:
                 messages.append(verdict.message)
     if not host.warns_before_call:
         messages = _pass_on(context, messages)
-    return _as_one_warning(messages) if messages else None
+    if not (messages or answer):
+        return None
+    return Verdict(action="warn", rule="context", message=_joined(messages), answer=answer)
+
+
+def _is_lost_after_call(context: HookContext, host: Host) -> bool:
+    """Whether the hook after this call, which is told no server, will not see a graph call."""
+    call = context.call
+    if host.names_server_after_call or not (call.is_replaceable and call.event == "before_tool"):
+        return False
+    nameless = call._replace(server="", server_command="")
+    return not recognise.graph_calls(context._replace(call=nameless))
+
+
+def _can_replace(host: Host, call: ToolCall, answer: str) -> bool:
+    """If not, the verdict's message is shown, which says the same."""
+    if call.event != "after_tool" or call.failed or not call.is_replaceable:
+        return False
+    return 0 < len(answer) <= host.longest_answers[call.kind]
 
 
 def _verdicts_of(step: Step, context: HookContext) -> list[Verdict]:
@@ -82,11 +104,11 @@ def _verdicts_of(step: Step, context: HookContext) -> list[Verdict]:
         return []
 
 
-def _as_one_warning(messages: list[str]) -> Verdict:
+def _joined(messages: list[str]) -> str:
     joined = "\n".join(dict.fromkeys(messages))
     if len(joined) > _MOST_CHARACTERS:
         joined = joined[:_MOST_CHARACTERS].rpartition("\n")[0] + "\nThe rest is left out."
-    return Verdict(action="warn", rule="context", message=joined)
+    return joined
 
 
 def _pass_on(context: HookContext, messages: list[str]) -> list[str]:

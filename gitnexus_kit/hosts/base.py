@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import json
 import os
+from collections.abc import Mapping
 from typing import Any, Protocol
 
-from gitnexus_kit.model import ToolCall, Verdict
+from gitnexus_kit.model import ToolCall, ToolKind, Verdict
 
 Payload = dict[str, Any]
 
@@ -18,12 +19,16 @@ class Host(Protocol):
     name: str
     warns_before_call: bool  # if not, warnings are kept for the hook after the call
     servers_inherit: bool  # if not, a server gets only the variables that its entry names
+    names_server_after_call: bool
+    # The kinds of call whose answer a hook can replace, each with the most characters that then
+    # reach the model whole.
+    longest_answers: Mapping[ToolKind, int]
 
     def parse(self, payload: Payload) -> ToolCall | None:
-        """None for an event that the kit has no use for."""
+        """None for an event that the kit has no use for. It also sets `is_replaceable`."""
 
     def reply(self, payload: Payload, call: ToolCall, verdict: Verdict) -> Payload | None:
-        """The document that blocks or warns. A pass is always silence."""
+        """The document that blocks, warns or replaces the answer. A pass is always silence."""
 
     def server_files(self, root: str) -> list[str]:
         """The JSON or TOML files in which this host's servers may be registered, by rank."""
@@ -60,12 +65,23 @@ def mapping_at(payload: Payload, key: str) -> Payload:
 
 
 def all_text(value: object) -> str:
-    """The strings of a tool result, whatever the host has wrapped them in."""
+    """The strings of a tool result, whatever the host has wrapped them in.
+
+    Of an MCP result with one block of text, that is exactly this text.
+    """
+    if isinstance(value, dict) and value.get("type") == "text":
+        return text_at(value, "text")
+    if isinstance(value, dict) and value.get("content"):
+        return all_text(value["content"])
     if isinstance(value, dict):
         value = [item for key, item in value.items() if key != "type"]
     if isinstance(value, list):
         return "\n".join(all_text(item) for item in value)
     return value if isinstance(value, str) else ""
+
+
+def as_blocks(text: str) -> list[Payload]:
+    return [{"type": "text", "text": text}]
 
 
 def absolute(cwd: str, *paths: str) -> tuple[str, ...]:

@@ -3,9 +3,19 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Mapping
 
+from gitnexus_kit import engines
 from gitnexus_kit.git.repo import Repo
-from gitnexus_kit.hosts.base import Host, Payload, all_text, mapping_at, text_at, user_folder
+from gitnexus_kit.hosts.base import (
+    Host,
+    Payload,
+    all_text,
+    as_blocks,
+    mapping_at,
+    text_at,
+    user_folder,
+)
 from gitnexus_kit.hosts.calls import described, folder_of
 from gitnexus_kit.model import Event, ToolCall, ToolKind, Verdict
 
@@ -59,7 +69,7 @@ def parse_event(host: str, kinds: dict[str, ToolKind], payload: Payload) -> Tool
     return described(call)
 
 
-def event_output(payload: Payload, **fields: str) -> Payload:
+def event_output(payload: Payload, **fields: object) -> Payload:
     return {"hookSpecificOutput": {"hookEventName": payload["hook_event_name"], **fields}}
 
 
@@ -71,23 +81,52 @@ class Claude:
     name = "claude"
     warns_before_call = True
     servers_inherit = True
+    names_server_after_call = True
+    # Of a longer answer, the model gets a file's name and the first 2 KB.
+    longest_answers: Mapping[ToolKind, int] = {"mcp": 45_000, "shell": 30_000}
 
     def parse(self, payload: Payload) -> ToolCall | None:
         call = parse_event(self.name, KINDS, payload)
         if call is None:
             return None
-        return call._replace(project_dir=os.environ.get("CLAUDE_PROJECT_DIR", ""))
+        call = call._replace(project_dir=os.environ.get("CLAUDE_PROJECT_DIR", ""))
+        if _prints_one_answer(call):
+            stdout = text_at(mapping_at(payload, "tool_response"), "stdout")
+            return call._replace(is_replaceable=True, result=stdout or call.result)
+        return call._replace(is_replaceable=call.kind == "mcp")
 
     def reply(self, payload: Payload, call: ToolCall, verdict: Verdict) -> Payload | None:
         if call.event == "turn_end":
             return None
         if verdict.action == "block":
             return event_output(payload, **denial(verdict.message))
-        return event_output(payload, additionalContext=verdict.message)
+        fields: Payload = {}
+        if verdict.message:
+            fields["additionalContext"] = verdict.message
+        if verdict.answer and call.kind == "shell":
+            streams = mapping_at(payload, "tool_response")
+            fields["updatedToolOutput"] = {**streams, "stdout": verdict.answer}
+        elif verdict.answer:
+            fields["updatedMCPToolOutput"] = as_blocks(verdict.answer)
+        return event_output(payload, **fields)
 
     def server_files(self, root: str) -> list[str]:
         user_file = os.path.join(user_folder("CLAUDE_CONFIG_DIR"), ".claude.json")
         return [os.path.join(root, ".mcp.json"), user_file]
+
+
+def _prints_one_answer(call: ToolCall) -> bool:
+    """Whether this Bash call runs an engine once, and all that it prints is that run's."""
+    if call.tool != "Bash" or call.arguments.get("run_in_background"):
+        return False
+    if not engines.named_in(call.command):
+        return False
+    if "&" in call.command.replace("&&", "").replace(">&", ""):
+        return False  # it may go to the background
+    from gitnexus_kit.shell import parser  # it is large, and few lines name an engine
+
+    commands = [command for command in parser.parse(call.command, "") if command.program != "cd"]
+    return len(commands) == 1 and not (commands[0].piped or commands[0].fed or commands[0].expands)
 
 
 def project_key(repo: Repo) -> str:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Mapping
 
 from gitnexus_kit.hosts.base import Host, Payload, text_at, user_folder
 from gitnexus_kit.hosts.claude import denial, event_output, parse_event
@@ -19,6 +20,9 @@ class Codex:
     name = "codex"
     warns_before_call = True
     servers_inherit = False
+    names_server_after_call = True
+    # It cuts a replacement near 10,000 characters, and a script in code mode never gets one.
+    longest_answers: Mapping[ToolKind, int] = {}
 
     def parse(self, payload: Payload) -> ToolCall | None:
         return parse_event(self.name, _KINDS, payload)

@@ -8,6 +8,7 @@ tool arguments and MCP names.
 from __future__ import annotations
 
 import os
+from collections.abc import Mapping
 
 from gitnexus_kit.hosts.base import Host, Payload, mapping_at, text_at, user_folder
 from gitnexus_kit.hosts.calls import described, folder_of
@@ -45,6 +46,8 @@ class Copilot:
     name = "copilot"
     warns_before_call = True
     servers_inherit = True
+    names_server_after_call = True
+    longest_answers: Mapping[ToolKind, int] = {"mcp": 200_000}
 
     def parse(self, payload: Payload) -> ToolCall | None:
         event = _event(payload)
@@ -60,10 +63,11 @@ class Copilot:
             arguments = {"input": text_at(payload, key)}
         result = mapping_at(payload, "toolResult") or mapping_at(payload, "tool_result")
         outcome = text_at(result, "resultType", "result_type") or "success"
+        kind = _KINDS.get(tool, "mcp" if "-" in tool else "other")
         call = ToolCall(
             host=self.name,
             event=event,
-            kind=_KINDS.get(tool, "mcp" if "-" in tool else "other"),
+            kind=kind,
             tool=tool,
             arguments=arguments,
             # Its servers run here too, also when that is below COPILOT_PROJECT_DIR.
@@ -74,14 +78,20 @@ class Copilot:
             result=text_at(result, "textResultForLlm", "text_result_for_llm")
             or text_at(payload, "error"),
             failed=outcome != "success" or bool(payload.get("error")),
+            is_replaceable=kind == "mcp",
         )
         return described(call)
 
     def reply(self, payload: Payload, call: ToolCall, verdict: Verdict) -> Payload | None:
         if call.event == "turn_end":
             return None
-        message = verdict.message
-        fields = denial(message) if verdict.action == "block" else {"additionalContext": message}
+        fields: Payload = {}
+        if verdict.action == "block":
+            fields.update(denial(verdict.message))
+        elif verdict.message:
+            fields["additionalContext"] = verdict.message
+        if verdict.answer:
+            fields["modifiedResult"] = {"resultType": "success", "textResultForLlm": verdict.answer}
         # It reads Claude Code's nested form before a call, and after that only the flat one.
         nested = payload.get("hook_event_name") == "PreToolUse"
         return event_output(payload, **fields) if nested else fields

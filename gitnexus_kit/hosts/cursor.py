@@ -3,11 +3,14 @@
 from __future__ import annotations
 
 import os
+import sys
+from collections.abc import Mapping
 
 from gitnexus_kit.hosts.base import (
     Host,
     Payload,
     all_text,
+    as_blocks,
     mapping_at,
     native_path,
     text_at,
@@ -44,6 +47,8 @@ class Cursor:
     # A message before the call needs `permission: allow`, which may skip the user's prompt.
     warns_before_call = False
     servers_inherit = True
+    names_server_after_call = False
+    longest_answers: Mapping[ToolKind, int] = {"mcp": sys.maxsize}
 
     def parse(self, payload: Payload) -> ToolCall | None:
         event_name = text_at(payload, "hook_event_name").lower()
@@ -79,6 +84,7 @@ class Cursor:
             result=all_text(output or payload.get("tool_output") or payload.get("error_message")),
             failed=output.get("isError") is True or event_name == "posttoolusefailure",
             is_repeat=kind == "mcp" and event_name == "pretooluse",
+            is_replaceable=kind == "mcp",
         )
         # It never sends a read's range, so no read is known to be of the whole file.
         return described(call)._replace(ranged=kind == "read")
@@ -89,7 +95,12 @@ class Cursor:
             return {"permission": "deny", "user_message": message, "agent_message": message}
         # Before a call, a version that takes no context would block for an off-schema reply.
         takes_context = text_at(payload, "hook_event_name").lower() in _CONTEXT_EVENTS
-        return {"additional_context": message} if takes_context else None
+        fields: Payload = {}
+        if message and takes_context:
+            fields["additional_context"] = message
+        if verdict.answer:
+            fields["updated_mcp_tool_output"] = {"content": as_blocks(verdict.answer)}
+        return fields or None
 
     def server_files(self, root: str) -> list[str]:
         bases = (root, os.path.expanduser("~"))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Mapping
 
 from gitnexus_kit.hosts.base import (
     Host,
@@ -38,6 +39,10 @@ class Gemini:
     name = "gemini"
     warns_before_call = False  # it drops context from BeforeTool
     servers_inherit = True
+    names_server_after_call = True
+    # A replacement would reach the model as an error. It cuts the middle out of a long answer, so
+    # context, which comes last, is kept.
+    longest_answers: Mapping[ToolKind, int] = {}
 
     def parse(self, payload: Payload) -> ToolCall | None:
         event_name = text_at(payload, "hook_event_name")

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import re
+from collections.abc import Mapping
 
 from gitnexus_kit.hosts.base import (
     Host,
@@ -42,6 +43,8 @@ class OpenCode:
     name = "opencode"
     warns_before_call = False  # before a call, a plugin can only throw
     servers_inherit = True
+    names_server_after_call = True
+    longest_answers: Mapping[ToolKind, int] = {"mcp": 40_000}  # it cuts the end off more
 
     def parse(self, payload: Payload) -> ToolCall | None:
         given, produced = mapping_at(payload, "input"), mapping_at(payload, "output")
@@ -73,13 +76,17 @@ class OpenCode:
             agent=session if parent else "",
             result=all_text(produced.get("content") or produced.get("output")),
             failed=produced.get("isError") is True or exit_code not in (None, 0),
+            is_replaceable=kind == "mcp" and payload.get("takesAnswer") is True,
         )
         return described(call)
 
     def reply(self, payload: Payload, call: ToolCall, verdict: Verdict) -> Payload | None:
         if call.event == "turn_end":
             return None
-        return {"block" if verdict.action == "block" else "context": verdict.message}
+        if verdict.action == "block":
+            return {"block": verdict.message}
+        fields = {"context": verdict.message, "answer": verdict.answer}
+        return {name: text for name, text in fields.items() if text}
 
     def server_files(self, root: str) -> list[str]:
         user = os.path.join(user_folder("XDG_CONFIG_HOME", ".config"), "opencode")

@@ -6,6 +6,7 @@ Whichever file a hook is in, payloads and replies have Claude Code's form, with 
 from __future__ import annotations
 
 import os
+from collections.abc import Mapping
 
 from gitnexus_kit import engines
 from gitnexus_kit.hosts.base import Host, Payload
@@ -19,6 +20,7 @@ _LONGEST_SERVER = 13  # in a tool's name, the server's is cut here
 
 class VSCode(Claude):
     name = "vscode"
+    longest_answers: Mapping[ToolKind, int] = {}
 
     def parse(self, payload: Payload) -> ToolCall | None:
         call = parse_event(self.name, _KINDS, payload)
