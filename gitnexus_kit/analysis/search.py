@@ -13,8 +13,11 @@ from typing import NamedTuple
 
 from gitnexus_kit import text
 from gitnexus_kit.analysis.project import Project, decoded
+from gitnexus_kit.analysis.source_file import SourceFile
 from gitnexus_kit.git.trees import Unread
+from gitnexus_kit.symbols.expression import UNKNOWN
 from gitnexus_kit.symbols.languages import family_of
+from gitnexus_kit.symbols.outline import Use
 
 # The kit has no grammar for these, and they can use what a family of languages defines.
 _UNPARSED_USERS = {
@@ -23,6 +26,11 @@ _UNPARSED_USERS = {
     "ipynb": "python", "pyx": "python",
 }  # fmt: skip
 _NAME = re.compile(r"\w+")
+_BY_STRING = re.compile(
+    r"""\b(?:[gs]etattr|patch\.object|methodcaller|attrgetter|spyOn|getMethod|MethodByName)"""
+    r"""\((?:[^\n,"']{1,200},\s*)?["'](?P<argument>\w+)["']"""
+    r"""|\[["'](?P<key>\w+)["']\]\("""
+)
 # With more words than this, it is faster to split a text into names than to seek each word.
 _FEW_WORDS = 40
 
@@ -44,6 +52,28 @@ class Words:
 class Holders(NamedTuple):
     by_word: dict[str, list[str]]
     unreadable: dict[str, Unread]  # these may hold any
+
+
+def uses_by_string(source: str, file: SourceFile, names: set[str]) -> list[Use]:
+    """Those that take a member by its name in a string, as `getattr(job, "run")` does."""
+    uses = []
+    line, counted = 1, 0
+    is_quoted = any(f"{name}{mark}" in source for name in names for mark in "\"'")
+    for match in _BY_STRING.finditer(source) if is_quoted else ():
+        name = match["argument"] or match["key"]
+        if name in names:
+            line += source.count("\n", counted, match.end())
+            counted = match.end()
+            uses.append(Use(name, (UNKNOWN,), _holder_at(file, line), line, is_call=True))
+    return uses
+
+
+def _holder_at(file: SourceFile, line: int) -> str:
+    holder = ""
+    for definition in file.outline.definitions:  # an inner one comes after those around it
+        if definition.first_line <= line <= definition.last_line:
+            holder = definition.qualified
+    return holder
 
 
 def family_used_by(path: str) -> str:

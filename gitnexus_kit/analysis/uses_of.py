@@ -4,26 +4,28 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterable
-from typing import NamedTuple
 
 from gitnexus_kit.analysis import search
 from gitnexus_kit.analysis.candidates import may_reach
+from gitnexus_kit.analysis.checker import Checker, NoChecker
+from gitnexus_kit.analysis.dispatch import Dispatch
 from gitnexus_kit.analysis.meanings import Symbol
 from gitnexus_kit.analysis.project import Unparsed
-from gitnexus_kit.analysis.resolver import Possible, Resolved, Resolver
+from gitnexus_kit.analysis.resolver import Outcome, Possible, Resolved, Resolver
+from gitnexus_kit.analysis.sites import Reach, Settling, Site
 from gitnexus_kit.analysis.source_file import SourceFile
+from gitnexus_kit.symbols.expression import UNKNOWN
 from gitnexus_kit.symbols.languages import family_of
 from gitnexus_kit.symbols.outline import Import, Kind, Use
 
-
-class Site(NamedTuple):
-    file: SourceFile
-    use: Use
-    is_sure: bool  # resolved; otherwise possible
+__all__ = ["Site", "Uses"]
 
 
 class Uses:
-    """It follows aliases, and counts making an object as a call of its constructor."""
+    """It follows aliases, and counts making an object as a call of its constructor.
+
+    A call of a base's or an interface's method is a possible use of each that overrides it.
+    """
 
     def __init__(
         self,
@@ -31,13 +33,17 @@ class Uses:
         symbols: Iterable[Symbol],
         most_files: int,
         within: set[str] | None = None,
+        checker: Checker | None = None,
     ) -> None:
-        """With `within`, only those files are searched."""
+        """With `within`, only those files are searched. `checker` settles what is left open."""
         self._within = within
         self.sites: dict[Symbol, list[Site]] = defaultdict(list)
         self.unparsed: dict[str, Unparsed] = {}  # files that may hold more
-        self.is_cut_short = False  # more than `most_files` hold one of the names
+        self.unread: set[str] = set()  # they hold one of the names, and are past `most_files`
         self._resolver, self._project, self._files_left = resolver, resolver.project, most_files
+        self._dispatch = Dispatch(resolver)
+        self._settling = Settling(resolver, checker or NoChecker())
+        self._open: list[tuple[Symbol, Site]] = []
         self._wanted: dict[Symbol, list[Symbol]] = defaultdict(list)  # by what a use leads to
         for symbol in symbols:
             self._wanted[symbol].append(symbol)
@@ -48,6 +54,17 @@ class Uses:
             self._by_name[symbol.name].append(symbol)
         for family in sorted({family_of(symbol.path) for symbol in self._wanted}):
             self._search(family)
+        self._settle()
+
+    def are_all_unrelated(self, groups: list[list[Site]]) -> list[bool]:
+        """For each group, whether a checker leads all its sites to something unrelated."""
+        self._settling.ask(site for group in groups for site in group)
+        wanted = list(self._wanted)
+        verdicts = []
+        for group in groups:
+            reaches = {self._settling.settled(site, wanted)[0] for site in group}
+            verdicts.append(reaches == {Reach.UNRELATED})
+        return verdicts
 
     def _search(self, family: str) -> None:
         names = {symbol.name for symbol in self._wanted if family_of(symbol.path) == family}
@@ -80,12 +97,14 @@ class Uses:
             for use in file.outline.uses:
                 if use.name in names or use.name in local_names[path]:
                     self._enter(file, use)
+            for use in search.uses_by_string(self._project.text(path), file, names):
+                self._enter_possible(file, use, self._by_name.get(use.name, []))
 
     def _read(self, paths: set[str], files: dict[str, SourceFile]) -> None:
         for path in sorted(paths - files.keys() - self.unparsed.keys()):
             if self._files_left <= 0:
-                self.is_cut_short = True
-                return
+                self.unread.add(path)
+                continue
             self._files_left -= 1
             parsed = self._project.parsed(path)
             if isinstance(parsed, SourceFile):
@@ -117,16 +136,49 @@ class Uses:
 
     def _enter(self, file: SourceFile, use: Use) -> None:
         outcome = self._resolver.resolve(file, use)
-        reached = []
-        if isinstance(outcome, Resolved):
-            reached = [symbol for symbol in outcome.symbols if symbol in self._wanted]
-        elif isinstance(outcome, Possible):
-            namesakes = [symbol for name in outcome.names for symbol in self._by_name.get(name, ())]
-            reached = [symbol for symbol in namesakes if self._may_reach(file, use, symbol)]
+        if isinstance(outcome, Possible):
+            for name in sorted(outcome.names):
+                for symbol in self._by_name.get(name, ()):
+                    if self._may_reach(file, use, symbol):
+                        self._open.append((symbol, Site(file, use, is_sure=False)))
+            return
+        reached = outcome.symbols if isinstance(outcome, Resolved) else ()
         for symbol in reached:
-            for wanted in self._wanted[symbol]:
-                if wanted == symbol or use.is_call:
-                    self.sites[wanted].append(Site(file, use, isinstance(outcome, Resolved)))
+            self._add(symbol, Site(file, use, is_sure=True))
+        others = [symbol for symbol in self._by_name.get(use.name, ()) if symbol not in reached]
+        dispatched = [symbol for symbol in others if self._may_run(file, use, outcome, symbol)]
+        self._enter_possible(file, use, dispatched)
+
+    def _enter_possible(self, file: SourceFile, use: Use, symbols: list[Symbol]) -> None:
+        """No checker could tell more of these."""
+        for symbol in symbols:
+            self._add(symbol, Site(file, use, is_sure=False))
+
+    def _may_run(self, file: SourceFile, use: Use, outcome: Outcome, method: Symbol) -> bool:
+        if not self._may_reach(file, use._replace(receiver=(UNKNOWN,)), method):
+            return False
+        if isinstance(outcome, Resolved):
+            return self._dispatch.may_run(file, use, outcome.symbols[0], method)
+        return self._dispatch.may_run_for_library(file, use, method)
+
+    def _settle(self) -> None:
+        self._settling.ask(site for _, site in self._open)
+        for symbol, site in self._open:
+            # A checker may lead the making of an object to its class or to its constructor.
+            reach, settled = self._settling.settled(site, [symbol, *self._wanted[symbol]])
+            if reach >= Reach.POSSIBLE:
+                self._add(symbol, settled)
+
+    def _add(self, reached: Symbol, site: Site) -> None:
+        for wanted in self._wanted.get(reached, ()):
+            if wanted == reached or site.use.is_call:
+                self.sites[wanted].append(site)
+            elif self._is_base(site):  # making the subclass's objects may run this constructor
+                self.sites[wanted].append(site._replace(is_sure=False))
+
+    def _is_base(self, site: Site) -> bool:
+        subclasses = site.file.qualified(site.use.holder)
+        return any(site.use.name in base for each in subclasses for base in each.bases)
 
     def _may_reach(self, file: SourceFile, use: Use, symbol: Symbol) -> bool:
         home = self._project.source(symbol.path)

@@ -48,7 +48,7 @@ def _call_sites(index: GuardedIndex, call: GraphCall, seconds: float) -> list[Ca
         uses = Uses(Resolver(project), symbols, _MOST_PARSED)
     sites: dict[str, CallSite] = {}
     for symbol in symbols:
-        for file, use, is_sure in sorted(uses.sites[symbol], key=lambda site: not site.is_sure):
+        for file, use, is_sure, _ in sorted(uses.sites[symbol], key=lambda site: not site.is_sure):
             is_recursion = (file.path, use.holder) == (symbol.path, symbol.qualified)
             if (use.is_call or (is_sure and symbol.kind.is_callable)) and not is_recursion:
                 sites.setdefault(file.path, CallSite(use.holder, file.path, use.line, is_sure))

@@ -137,7 +137,7 @@ def _callers_among(sites: list[Site], definition: Definition) -> list[Site]:
 
 def _possible_callers(sites: list[Site], known: set[tuple[str, str]]) -> list[PossibleCaller]:
     possible = []
-    for file, use, is_sure in sites:
+    for file, use, is_sure, _ in sites:
         name = use.holder.rpartition(".")[2]
         if not is_sure and (name, file.path) not in known:
             possible.append(PossibleCaller(name, file.path, use.line))

@@ -78,7 +78,7 @@ def observed(parser, fixture):
             results[keys[status]].add(source.name or source.path)
     uses = Uses(changes.after, asked[changes.after], sys.maxsize)
     for sites in uses.sites.values():
-        for file, use, is_sure in sites:
+        for file, use, is_sure, _ in sites:
             if is_sure:
                 results["users"].add(use.holder.rpartition(".")[2] or file.path)
     return {key: sorted(names) for key, names in results.items()}
