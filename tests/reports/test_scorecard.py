@@ -107,6 +107,33 @@ def test_a_retry_that_waits_in_vain_prevents_nothing_more(repo):
     assert document(repo, None, None)["staleAnswersPrevented"] == 2
 
 
+def test_a_blocked_right_answer_is_no_stale_one_prevented(box, repo):
+    blocked = ("block", "drift-threshold", ["driftRefreshBlocks"])
+    verdicts(repo, 1, *blocked, spared=True, right=True)
+    verdicts(repo, 1, "pass", "fresh", ["graphCalls"], waited=5)
+    verdicts(repo, 1, *blocked, spared=True)  # `live` would have corrected this one
+    card = document(repo, None, None)
+    assert (card["staleAnswersPrevented"], card["rightAnswersBlocked"]) == (1, 1)
+    assert "Right answers blocked    1 of 2 blocks" in box.kit("scorecard").stdout
+
+
+def test_callers_added_and_broken_uses_are_counted(box, repo):
+    for added in (3, 4, 0):
+        verdicts(repo, 1, "pass", "fresh", ["graphCalls"])
+        verdicts(repo, 1, "warn", "unlinked-callers", ["callersAdded"], added=added)
+    verdicts(repo, 2, "warn", "broken-uses", [])
+    card = document(repo, None, None)
+    assert {name: number for name, number in card["counts"].items() if number} == {
+        "graphCalls": 3,
+        "callersAdded": 7,
+        "answersCompleted": 2,
+        "brokenUseWarnings": 2,
+    }
+    assert card["staleAnswersServed"] == 0
+    assert "Callers added            7 in 2 answers" in box.kit("scorecard").stdout
+    assert 'host="claude"} 7' in prometheus.render(card)
+
+
 def test_prometheus_reads_it(box, repo, sample_log):
     verdicts(repo, 2, "pass", "fresh", ["graphCalls"], host='a "b"\\')
     families = text_string_to_metric_families(box.kit("scorecard", "--format", "prometheus").stdout)

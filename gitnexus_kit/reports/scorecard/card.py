@@ -55,6 +55,7 @@ def _document(
         **_figures(tally.total),
         "staleAnswersUnchecked": tally.unchecked,
         "blocksLiveWouldSpare": tally.spared,
+        "rightAnswersBlocked": tally.right_blocked,
         "secondsSavedByRestores": round(tally.seconds_saved, 2),
         "waits": {"calls": tally.waits, "endedInBlock": tally.waits_ended_in_block},
         "guardMilliseconds": _spread(tally.latencies),

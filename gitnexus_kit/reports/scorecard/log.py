@@ -17,7 +17,8 @@ _LARGEST_NUMBER = 1e10  # as a time, it is still a date on every platform
 _TEXTS = (
     "event", "host", "conversation", "action", "rule", "state", "reason", "error", "place",
 )  # fmt: skip
-_NUMBERS = ("at", "ms", "waited", "seconds", "minutes", "saved")
+_NUMBERS = ("at", "ms", "waited", "seconds", "minutes", "saved", "added")
+_FLAGS = ("spared", "right")
 
 
 @dataclass(frozen=True)
@@ -41,6 +42,8 @@ class Event:
     minutes: float = 0.0
     saved: float = 0.0  # seconds, by a restore
     spared: bool = False  # a block that `mode: live` would not have made
+    right: bool = False  # a block of an answer that the drift did not bear on
+    added: float = 0  # callers, to an answer
 
 
 @dataclass
@@ -76,9 +79,9 @@ def _parse(line: bytes, skipped: Skipped) -> Event | None:
     for name in _TEXTS:
         if not fields.get(name, "").isprintable():
             fields[name] = text.printable(fields[name])
-    return Event(
-        counters=tuple(entry.get("counters", ())), spared=entry.get("spared") is True, **fields
-    )
+    for name in _FLAGS:
+        fields[name] = entry.get(name) is True
+    return Event(counters=tuple(entry.get("counters", ())), **fields)
 
 
 def _json_object(line: bytes) -> dict[str, Any]:

@@ -72,6 +72,7 @@ def _metrics(card: dict[str, Any]) -> dict[str, _Metric]:
         for outcome, number in outcomes.items():
             gates.append(_Sample({"gate": gate, "outcome": outcome}, number))
     spared = [_Sample({}, card["blocksLiveWouldSpare"])]
+    right = [_Sample({}, card["rightAnswersBlocked"])]
     saved = [_Sample({}, card["secondsSavedByRestores"])]
     guard = _spread(card["guardMilliseconds"], per_second=1000)
     refresh = _spread(card["refreshSeconds"], per_second=1)
@@ -82,6 +83,7 @@ def _metrics(card: dict[str, Any]) -> dict[str, _Metric]:
     return {
         **metrics,
         "blocksLiveWouldSpare": _Metric("Blocks that live mode would not have made", spared),
+        "rightAnswersBlocked": _Metric("Blocks of answers that would have been right", right),
         "secondsSavedByRestores": _Metric("Indexing saved", saved),
         "gateCalls": _Metric("Calls that a gate acted on", gates),
         "guardSeconds": _Metric("Time that the guard took", guard),

@@ -17,6 +17,9 @@ COUNTERS = {
     "mustRefreshBlocks": "Blocks for a behind or missing index",
     "staleAnswersWarned": "Calls that went through with a warning",
     "liveCorrections": "Calls that went through with a correction",
+    "answersCompleted": "Answers to which callers were added",
+    "callersAdded": "Callers added that the graph lacked",
+    "brokenUseWarnings": "Warnings about broken uses",
     "classicalFallbackGranted": "Fallbacks granted",
     **{gate.counter: gate.counted for gate in _GATES},
     "overrides": "Gate blocks overridden",
@@ -57,6 +60,7 @@ class Tally:
         self.waits_ended_in_block = 0
         self.unchecked = 0  # stale answers whose index could not be checked
         self.spared = 0  # blocks that `mode: live` would not have made
+        self.right_blocked = 0  # blocks of answers that would have been right
         self._just_blocked: set[tuple[str, str]] = set()
 
     def add(self, event: Event) -> None:
@@ -64,8 +68,9 @@ class Tally:
         self.seconds_saved += event.saved
         self.first_at = min(event.at, self.first_at or event.at)
         prevented, served = self._prevented(event), _served_stale(event)
+        counts = _counts(event)
         for group in self._groups_of(event):
-            group.counts.update(event.counters)
+            group.counts.update(counts)
             if prevented:
                 group.prevented += 1
             if served:
@@ -92,6 +97,8 @@ class Tally:
     def _add_verdict(self, event: Event) -> None:
         if event.spared:
             self.spared += 1
+        if event.right and event.action == "block":
+            self.right_blocked += 1
         if event.state == "unknown" and _served_stale(event):
             self.unchecked += 1
         if event.ms is not None:
@@ -110,12 +117,22 @@ class Tally:
         is_retry = asker in self._just_blocked
         if _STALE_BLOCKS.intersection(event.counters):
             self._just_blocked.add(asker)
-            return not (is_retry and event.waited)
+            return not event.right and not (is_retry and event.waited)
         if "graphCalls" not in event.counters or event.rule == "housekeeping":
             return False
         self._just_blocked.discard(asker)
         is_corrected = "liveCorrections" in event.counters
         return (is_corrected or (event.waited > 0 and event.action == "pass")) and not is_retry
+
+
+def _counts(event: Event) -> Counter[str]:
+    counts = Counter(event.counters)
+    if "callersAdded" in counts:
+        counts["callersAdded"] = int(event.added)
+        counts["answersCompleted"] = 1 if event.added else 0
+    if event.rule == "broken-uses":
+        counts["brokenUseWarnings"] = 1
+    return counts
 
 
 def _served_stale(event: Event) -> bool:

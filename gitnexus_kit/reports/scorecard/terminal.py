@@ -71,8 +71,13 @@ def _headline(card: dict[str, Any]) -> Text:
     ]
     if counts["liveCorrections"]:
         rows.insert(1, ("Answers corrected", f"{counts['liveCorrections']:,}", ""))
+    if added := counts["callersAdded"]:
+        answers = count(counts["answersCompleted"], "answer")
+        rows.insert(0, ("Callers added", f"{added:,} in {answers}", "bold cyan"))
+    blocks = counts["driftRefreshBlocks"] + counts["mustRefreshBlocks"]
+    if right := card["rightAnswersBlocked"]:
+        rows.append(("Right answers blocked", f"{right:,} of {count(blocks, 'block')}", ""))
     if spared := card["blocksLiveWouldSpare"]:
-        blocks = counts["driftRefreshBlocks"] + counts["mustRefreshBlocks"]
         rows.append(("`mode: live` would spare", f"{spared:,} of {count(blocks, 'block')}", ""))
     if restores := counts["restores"]:
         saved = f"{duration(card['secondsSavedByRestores'])} in {count(restores, 'restore')}"
