@@ -9,7 +9,7 @@ from typing import Any
 from gitnexus_kit import engines
 from gitnexus_kit.analysis import incremental
 from gitnexus_kit.engines.base import ANY_LINEAGE
-from gitnexus_kit.freshness import link_check, resolution, run_record, versions
+from gitnexus_kit.freshness import indexed_resolution, link_check, run_record, versions
 from gitnexus_kit.freshness.stat_cache import Difference, Provenance, StatCache
 from gitnexus_kit.model import KitError
 from gitnexus_kit.state import files, known_checkouts, layout, migration, records
@@ -49,7 +49,7 @@ def provenance(
     if not info.lineage:
         known = known._replace(is_history_known=True)
     if known.resolution is None:
-        known = known._replace(resolution=resolution.when_indexed(stat_cache, digests))
+        known = known._replace(resolution=indexed_resolution.of(stat_cache, digests))
     known = known._replace(edited_during_run=_edited(stat_cache, known, digests, watched))
 
     stored = {

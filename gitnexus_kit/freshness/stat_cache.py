@@ -12,7 +12,6 @@ from collections.abc import Iterator
 from typing import BinaryIO, NamedTuple
 
 from gitnexus_kit import __version__, text
-from gitnexus_kit.engines import tracked
 from gitnexus_kit.engines.base import Engine, IndexInfo
 from gitnexus_kit.git.repo import Repo
 from gitnexus_kit.state import files, layout, stats
@@ -64,6 +63,8 @@ class StatCache:
         self._path, self._is_kept = kept or layout.STAT_CACHE.of(repo, engine.name), bool(kept)
         variables = [os.environ.get(name) for name in ("HOME", *engine.variables)]
         if engine.asks_git:
+            from gitnexus_kit.engines import tracked  # a call to another engine is spared it
+
             variables += tracked.despite_ignore_rules(repo)
         self._key = (__version__, sys.version_info[:2], repo.root, kinds, variables)
         self._loaded_details: _Details | None = _Details({}, {})
@@ -243,6 +244,8 @@ class StatCache:
         lacking = [path for path, (indexed, _) in self.all_differences().items() if indexed is None]
         if not lacking:
             return set()
+        from gitnexus_kit.engines import tracked  # a call without drift is spared it
+
         return set(lacking) - tracked.among(self.repo, lacking)
 
     def on_disk(self) -> Iterator[tuple[str, str]]:

@@ -8,7 +8,6 @@ from __future__ import annotations
 
 import os
 
-from gitnexus_kit import executables
 from gitnexus_kit.model import KitError
 from gitnexus_kit.text import printable
 
@@ -69,6 +68,8 @@ class GitError(KitError):
 
 def clean_environment() -> dict[str, str]:
     """The environment for any program that runs git."""
+    from gitnexus_kit import executables  # a warm call starts no process
+
     environment = {key: value for key, value in os.environ.items() if key not in DROPPED_VARIABLES}
     if "PATH" in environment:  # an empty or relative entry would lead into the checkout
         environment["PATH"] = os.pathsep.join(
@@ -84,6 +85,8 @@ def pinned_environment() -> dict[str, str]:
 
 
 def command_line(root: str, arguments: tuple[str, ...]) -> list[str]:
+    from gitnexus_kit import executables  # a warm call starts no process
+
     program = executables.git(root)
     if program is None:
         raise GitError(f"{name_of(arguments)} could not run: git is not on PATH")

@@ -25,6 +25,9 @@ NOT_WITHOUT_DRIFT = {
     for name in (
         "analysis.graph",
         "engines.graphify",
+        "engines.tracked",
+        "executables",
+        "freshness.indexed_text",
         "freshness.tree_scan",
         "guard.act",
         "guard.assessing",
@@ -33,6 +36,7 @@ NOT_WITHOUT_DRIFT = {
         "policy.corrections",
         "policy.messages",
         "shell.parser",
+        "shell.spellings",
         "symbols",
     )
 }

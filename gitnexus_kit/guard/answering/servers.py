@@ -8,8 +8,6 @@ from gitnexus_kit.git import repo as git_repo
 from gitnexus_kit.guard.context import HookContext
 from gitnexus_kit.hosts.base import mapping_at, text_at, texts_at
 from gitnexus_kit.hosts.claude import project_key
-from gitnexus_kit.shell.options import by_name, split_options
-from gitnexus_kit.shell.spellings import program_name
 from gitnexus_kit.state import file_cache, files, layout, stats
 from gitnexus_kit.text import squash
 
@@ -36,6 +34,8 @@ class _Listed(NamedTuple):
 
 def engine_run_by(words: list[str]) -> str | None:
     """The engine whose program, package or script is among the words of a command."""
+    from gitnexus_kit.shell.spellings import program_name  # a warm call reads no command
+
     for word in words:
         path = word.replace("\\", "/").lower()
         program = program_name(path).partition("@")[0]
@@ -53,6 +53,8 @@ def engine_run_by(words: list[str]) -> str | None:
 
 def described(name: str, entry: dict[str, Any]) -> Server | None:
     """None unless the entry's name or command shows an engine."""
+    from gitnexus_kit.shell.options import by_name, split_options  # a warm call reads no command
+
     words = texts_at(entry, "command") + texts_at(entry, "args")
     folder, written = text_at(entry, "cwd"), words
     if len(words) > 2 and words[1] in ("-c", "-lc"):
