@@ -9,9 +9,11 @@ from typing import Any
 from gitnexus_kit import engines, settings
 from gitnexus_kit.freshness.index import GuardedIndex
 from gitnexus_kit.git import repo as git_repo
+from gitnexus_kit.guard import completing
 from gitnexus_kit.guard.act import with_activity
+from gitnexus_kit.guard.answers import is_about_symbol
 from gitnexus_kit.guard.context import HookContext
-from gitnexus_kit.guard.gather import gather, with_way_out
+from gitnexus_kit.guard.gather import Findings, gather, with_way_out
 from gitnexus_kit.model import Freshness, KitError, ToolCall, Verdict
 from gitnexus_kit.policy.questions import graph_call
 
@@ -31,7 +33,7 @@ def decide_call(
     *,
     engine: str | None = None,
 ) -> Verdict:
-    """The guard's verdict on a graph tool call. It counts nothing, waits for and starts nothing."""
+    """The guard's verdict on a graph tool call. It counts nothing, and starts no refresh."""
     repo, current, name = _open(path, engine)
     call = ToolCall(host="api", cwd=os.path.abspath(path), arguments=arguments or {})
     context = HookContext(
@@ -39,8 +41,20 @@ def decide_call(
     )
     findings = gather(context, graph_call(name, tool, call.arguments, current))
     if findings.verdict().action == "block":
-        findings = with_activity(with_way_out(context, findings))
-    return findings.verdict()
+        return with_activity(with_way_out(context, findings)).verdict()
+    return _with_completion(findings)
+
+
+def _with_completion(findings: Findings) -> Verdict:
+    """Adds what hooks say after the call: the callers that the graph lacks, and broken uses."""
+    verdict, facts = findings.verdict(), findings.facts
+    if not is_about_symbol(findings.call) or facts.unchecked:
+        return verdict
+    known = (findings.call, findings.guarded, findings.inspection, facts.assessment)
+    completion, _ = completing.complete(*known)
+    if completion is None or verdict.action == "pass":
+        return completion or verdict
+    return verdict._replace(message=f"{verdict.message}\n{completion.message}")
 
 
 def _open(

@@ -5,7 +5,7 @@ from __future__ import annotations
 from gitnexus_kit.analysis.meanings import Instance, Outside, Place, Role, Symbol
 from gitnexus_kit.analysis.resolver import Resolver
 from gitnexus_kit.analysis.source_file import SourceFile
-from gitnexus_kit.symbols.expression import SUPER
+from gitnexus_kit.symbols.expression import SELF, SUPER
 from gitnexus_kit.symbols.outline import Kind, Use
 
 # Python's abstract types, which any object fits that has their methods.
@@ -65,6 +65,15 @@ class Dispatch:
             return True
         is_of_language = any(part in library_file for part in _LANGUAGE_FILES)
         return any(base.is_certain == is_of_language for base in self._library_bases(method))
+
+    def may_be_above(self, file: SourceFile, use: Use, method: Symbol) -> bool:
+        """Whether a use through `super` can reach it. That of a mixin can reach any class."""
+        evaluator = self._resolver.evaluator_for(file.path)
+        own = evaluator.evaluate(Place(file, use.holder), (SELF,), Role.VALUE)
+        if not isinstance(own, Instance) or not evaluator.members.bases(own.type):
+            return True
+        ancestry = evaluator.members.ancestry(own.type)
+        return ancestry.has_unknown_base or self.owner_of(method) in ancestry.types[1:]
 
     def overrides(self, method: Symbol, other: Symbol) -> bool:
         owner, base = self.owner_of(method), self.owner_of(other)

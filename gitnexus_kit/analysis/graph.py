@@ -89,6 +89,10 @@ class GraphChanges(NamedTuple):
     unsearched_names: list[str]  # they mean something else now, in files that were not read
     has_table: bool
 
+    @classmethod
+    def none(cls, has_table: bool = False) -> "GraphChanges":
+        return cls([], [], [], 0, [], {}, {}, [], has_table)
+
     def joined(self, other: "GraphChanges") -> "GraphChanges":
         """For a graph that may hold either of two versions."""
         return self._replace(

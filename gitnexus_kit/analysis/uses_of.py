@@ -14,7 +14,7 @@ from gitnexus_kit.analysis.project import Unparsed
 from gitnexus_kit.analysis.resolver import Outcome, Possible, Resolved, Resolver
 from gitnexus_kit.analysis.sites import Reach, Settling, Site
 from gitnexus_kit.analysis.source_file import SourceFile
-from gitnexus_kit.symbols.expression import UNKNOWN
+from gitnexus_kit.symbols.expression import SUPER, UNKNOWN
 from gitnexus_kit.symbols.languages import family_of
 from gitnexus_kit.symbols.outline import Import, Kind, Use
 
@@ -181,6 +181,8 @@ class Uses:
         return any(site.use.name in base for each in subclasses for base in each.bases)
 
     def _may_reach(self, file: SourceFile, use: Use, symbol: Symbol) -> bool:
+        if use.receiver[:1] == (SUPER,) and not self._dispatch.may_be_above(file, use, symbol):
+            return False
         home = self._project.source(symbol.path)
         overloads = home.qualified(symbol.qualified) if home else []
         return any(home and may_reach(file.path, use, home, each) for each in overloads)

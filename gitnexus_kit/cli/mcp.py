@@ -61,14 +61,16 @@ def command(engine_name: str | None, folder: str | None, host: str | None) -> No
     if host and os.name == "posix" and install.is_hooked(repo, settings, host):
         os.chdir(repo.root)
         os.execvpe(argv[0], argv, variables)  # on Windows this would end the process
+    guard = Guard(repo, engine)
     server = Server(engine.title, argv, repo.root, variables)
     try:
-        relay = Relay(server, Guard(repo, engine), OwnTools(repo, engine, _rewire))
+        relay = Relay(server, guard, OwnTools(repo, engine, _rewire))
         for number in (signal.SIGTERM, signal.SIGINT):
             signal.signal(number, lambda *_: relay.end())
         code = relay.run()
     finally:
         server.stop()
+        guard.close()
     _REWIRING.acquire(timeout=_REWIRING_WAIT_SECONDS)
     os._exit(code)  # a thread may still be waiting for a refresh, on behalf of no one
 

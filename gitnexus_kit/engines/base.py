@@ -5,13 +5,19 @@ Refreshing and installing are in `indexer.py`.
 
 import os
 from collections.abc import Mapping
-from typing import Any, Literal, NamedTuple, Protocol
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Protocol
 
 from gitnexus_kit.git.repo import Repo
+from gitnexus_kit.model import GraphCall
+from gitnexus_kit.text import is_test
 from gitnexus_kit.trust.refusals import Refusal
+
+if TYPE_CHECKING:  # the hook before a call reads no answer
+    from gitnexus_kit.engines.answers import Answer
 
 Variables = Mapping[str, str]
 
+FINDINGS_KEY = "gitnexusKit"  # the first key of an answer that the kit has repaired
 ANY_LINEAGE = "incremental"  # the last run was, and nothing tells of those before it
 
 
@@ -156,6 +162,21 @@ class Calls(Protocol):
     def resource_query(self, uri: str) -> dict[str, Any] | None:
         """The arguments that a resource read amounts to, or None if it reads no graph."""
         return {} if self.resource_scheme else None
+
+    def lists_callers(self, call: GraphCall) -> bool:
+        """Whether the answer is taken for the callers of the symbol that the call names."""
+        return False
+
+    def is_test(self, path: str) -> bool:
+        """Whether a call that leaves out tests leaves out this file."""
+        return is_test(path)
+
+    def is_repairable(self, tool: str) -> bool:
+        return False
+
+    def read_answer(self, tool: str, arguments: dict[str, Any], text: str) -> "Answer | None":
+        """That of a repairable tool. None if it is cut off, or of a shape that is not known."""
+        return None
 
 
 def with_home(path: str, variables: Variables) -> str:

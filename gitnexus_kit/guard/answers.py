@@ -3,67 +3,114 @@
 from __future__ import annotations
 
 import os
+from typing import TYPE_CHECKING
 
 from gitnexus_kit import engines
+from gitnexus_kit.analysis.assessment import Assessment
+from gitnexus_kit.engines.base import FINDINGS_KEY
 from gitnexus_kit.freshness import drift
-from gitnexus_kit.freshness.index import LONGEST_SECONDS, GuardedIndex, Inspection
-from gitnexus_kit.guard import documents
+from gitnexus_kit.freshness.index import LONGEST_SECONDS, GuardedIndex, Inspection, time_limit
+from gitnexus_kit.guard import documents, during_refresh
 from gitnexus_kit.guard.answering.checkout import answering_checkout
 from gitnexus_kit.guard.context import HookContext
+from gitnexus_kit.guard.gather import is_repaired_later
 from gitnexus_kit.model import Freshness, GraphCall, Verdict
 from gitnexus_kit.policy import messages
 from gitnexus_kit.policy.modes import mode_of
 from gitnexus_kit.settings import Settings
 from gitnexus_kit.state import files
-from gitnexus_kit.text import current_text, has_word, squash
+from gitnexus_kit.text import current_text, has_word
+
+if TYPE_CHECKING:  # it imports the analysis
+    from gitnexus_kit.checkers import Pool
 
 _NOT_FOUND = ("not found", "not_found", "no node", "no match")
 _MOST_FILES_SEARCHED = 500
-_START_CHARACTERS = 2000
+_REPAIRED = f'{{\n  "{FINDINGS_KEY}":'
 
 
-def mark(context: HookContext, call: GraphCall) -> list[Verdict]:
+def mark(context: HookContext, call: GraphCall, pool: Pool | None = None) -> list[Verdict]:
     answer = context.call.result
-    if call.tool_class == "housekeeping" or not answer:
+    if call.tool_class == "housekeeping" or not (answer or context.call.is_replaceable):
         return []
     checkout = answering_checkout(context, call)
-    if checkout.unrelated:
+    if checkout.unrelated or answer.startswith(_REPAIRED):  # by the proxy, or another hook
         return []
     index = GuardedIndex(checkout.repo, engines.get(call.engine), checkout.settings)
     inspection = index.inspect(LONGEST_SECONDS)
-    uncorrected, assessment = inspection.freshness, None
-    is_assessed = not (call.subject_unknown or call.follows_change)
-    was_corrected = mode_of(index.settings).corrects and is_assessed
-    if was_corrected and (uncorrected.drifting or uncorrected.unseen):
-        from gitnexus_kit.guard import assessing  # an answer without drift is spared these imports
+    may_repair = is_repaired_later(context, call, checkout)
+    answered_from = _answered_from(index, inspection)
+    assessment = _explained_drift(call, index, answered_from)
+    verdicts: list[Verdict | None] = []
+    if is_about_symbol(call) and not (context.call.failed or checkout.unchecked):
+        from gitnexus_kit.guard import completing  # other answers are spared the whole resolver
 
-        seconds = index.settings.aside_timeout_seconds
-        assessment = assessing.assessment(call, index, inspection, seconds)
-        if assessment.is_explained:  # the rest was said before the call
-            rest = drift.narrowed(uncorrected, {path for path, _ in assessment.not_compared})
-            gone = uncorrected.deleted if call.shape == "search" else rest.deleted
-            uncorrected = rest._replace(deleted=gone)
-    verdicts = [_stale_parts(call, answer, uncorrected), _stale_documents(call, answer, inspection)]
+        verdict, added = completing.complete(
+            call, index, answered_from, assessment, answer, may_repair, pool
+        )
+        verdicts.append(verdict)
+        _record(context, call, verdict, added)
+    uncorrected = inspection.freshness
+    if assessment and (may_repair or mode_of(index.settings).corrects):
+        rest = drift.narrowed(uncorrected, {path for path, _ in assessment.not_compared})
+        gone = uncorrected.deleted if call.shape == "search" else rest.deleted
+        uncorrected = rest._replace(deleted=gone)
+    verdicts += [
+        _stale_parts(call, answer, uncorrected),
+        _stale_documents(call, answer, inspection),
+    ]
     if call.follows_change and inspection.freshness.drifting:
         verdicts.append(_marked(messages.changed_within_line(inspection.freshness)))
     is_own_index = not (checkout.unchecked or checkout.redirect)
     if is_own_index and _calls_itself_stale(context.settings, call, answer):
         verdicts.append(_same_content(context, index, inspection))
-    if found_no_caller(context.settings, call, answer):
-        from gitnexus_kit.guard import unlinked_callers
-
-        verdicts.append(unlinked_callers.hint(call, index, assessment))
     return [verdict for verdict in verdicts if verdict]
+
+
+def is_about_symbol(call: GraphCall) -> bool:
+    return bool(call.targets) and call.shape in ("reach", "neighbours") and not call.subject_unknown
 
 
 def may_need_mark(settings: Settings, call: GraphCall, answer: str) -> bool:
     """Whether `mark` could have something to say although no file drifts."""
     return (
-        found_no_caller(settings, call, answer)
+        is_about_symbol(call)
         or _calls_itself_stale(settings, call, answer)
         or documents.may_be_named_in(answer)
         or documents.are_asked_about(call)
     )
+
+
+def _answered_from(index: GuardedIndex, inspection: Inspection) -> Inspection:
+    """Only a mode that corrects lets a call reach the graph from before a refresh."""
+    if not mode_of(index.settings).corrects:
+        return inspection
+    seconds = time_limit(index.settings)
+    return during_refresh.earlier_index(index, inspection, seconds, has_answered=True) or inspection
+
+
+def _explained_drift(
+    call: GraphCall, index: GuardedIndex, inspection: Inspection
+) -> Assessment | None:
+    freshness = inspection.freshness
+    if call.subject_unknown or call.follows_change or not (freshness.drifting or freshness.unseen):
+        return None
+    if not (is_about_symbol(call) or mode_of(index.settings).corrects):
+        return None
+    from gitnexus_kit.guard import assessing  # an answer without drift is spared these imports
+
+    assessment = assessing.assessment(call, index, inspection, time_limit(index.settings))
+    return assessment if assessment.is_explained else None
+
+
+def _record(context: HookContext, call: GraphCall, verdict: Verdict | None, added: int) -> None:
+    """A correction was counted before the call."""
+    if verdict is None or not (added or verdict.rule in ("unlinked-callers", "broken-uses")):
+        return
+    rule = verdict.rule if verdict.rule == "broken-uses" else "unlinked-callers"
+    counted = Verdict(action="warn", rule=rule, counters=("callersAdded",) if added else ())
+    identity = ("answer", call.engine, call.tool, sorted(call.arguments.items()))
+    context.record(counted, identity, engine=call.engine, tool=call.tool[:60], added=added)
 
 
 def after_commit(context: HookContext) -> list[Verdict]:
@@ -101,13 +148,6 @@ def _same_content(
 
 def _calls_itself_stale(settings: Settings, call: GraphCall, answer: str) -> bool:
     return any(mark in answer for mark in settings.catalog[call.engine].get("staleMarks", ()))
-
-
-def found_no_caller(settings: Settings, call: GraphCall, answer: str) -> bool:
-    marks = settings.catalog[call.engine].get("noCallers", ())
-    start = squash(answer[:_START_CHARACTERS])
-    is_upstream = True in call.directions and call.shape in ("reach", "neighbours")
-    return is_upstream and bool(call.targets) and any(squash(mark) in start for mark in marks)
 
 
 def _stale_parts(call: GraphCall, answer: str, freshness: Freshness) -> Verdict | None:

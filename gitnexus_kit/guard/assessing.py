@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import os
 import time
 
@@ -9,6 +10,7 @@ from gitnexus_kit import deadline
 from gitnexus_kit.analysis.assess import assess
 from gitnexus_kit.analysis.assessment import Assessment, Effect
 from gitnexus_kit.analysis.current_graph import CurrentGraph
+from gitnexus_kit.analysis.graph import GraphChanges
 from gitnexus_kit.analysis.indexed_graph import IndexedGraph, TooLarge
 from gitnexus_kit.freshness import graph_drift
 from gitnexus_kit.freshness.index import GuardedIndex, Inspection
@@ -16,6 +18,7 @@ from gitnexus_kit.freshness.stat_cache import StatCache
 from gitnexus_kit.model import GraphCall, KitError
 from gitnexus_kit.state import events, why
 from gitnexus_kit.symbols import table as symbol_table
+from gitnexus_kit.symbols.table import SymbolTable
 
 UNKNOWN = Assessment(Effect.UNKNOWN)
 _PARSER_SHARE = 0.8  # of the time, so that the parser gives up before the whole is cut off
@@ -70,6 +73,17 @@ def relative(given: str, root: str) -> str:
     return given[len(top) :] if given.lower().startswith(top.lower()) else given
 
 
+def best_graph(index: GuardedIndex, inspection: Inspection, seconds: float) -> CurrentGraph:
+    """The current graph. If the drift cannot be compared, it is the graph as indexed."""
+    stat_cache, freshness = inspection.stat_cache, inspection.freshness
+    table = _table(index, inspection)
+    if stat_cache and stat_cache.has_digests and (freshness.drifting or freshness.unseen):
+        until = time.monotonic() + seconds * _PARSER_SHARE
+        with contextlib.suppress(deadline.OutOfTime, TooLarge, OSError, KitError):
+            return deadline.within(seconds, lambda: _graph(inspection, stat_cache, table, until))
+    return CurrentGraph(IndexedGraph(table), GraphChanges.none(has_table=table is not None))
+
+
 def _assess(
     call: GraphCall,
     index: GuardedIndex,
@@ -77,16 +91,27 @@ def _assess(
     stat_cache: StatCache,
     until: float,
 ) -> Assessment:
-    earlier = inspection.earlier
-    being_indexed = earlier.being_indexed if earlier else None
-    table = (earlier and earlier.table) or symbol_table.open_table(
-        index.repo, index.name, stat_cache.info.stamp
-    )
-    changes = graph_drift.of(stat_cache, inspection.freshness, table, until, being_indexed)
-    why.note("changes", changes)
+    table = _table(index, inspection)
     result = assess(
         with_relative_files(call, index.repo.root),
-        CurrentGraph(IndexedGraph(table), changes),
+        _graph(inspection, stat_cache, table, until),
         guesses_names=bool(index.settings.catalog[index.name].get("guessesNames")),
     )
     return UNKNOWN if table and table.is_damaged else result
+
+
+def _table(index: GuardedIndex, inspection: Inspection) -> SymbolTable | None:
+    if inspection.earlier and inspection.earlier.table:
+        return inspection.earlier.table
+    if inspection.stat_cache is None:
+        return None
+    return symbol_table.open_table(index.repo, index.name, inspection.stat_cache.info.stamp)
+
+
+def _graph(
+    inspection: Inspection, stat_cache: StatCache, table: SymbolTable | None, until: float
+) -> CurrentGraph:
+    being_indexed = inspection.earlier.being_indexed if inspection.earlier else None
+    changes = graph_drift.of(stat_cache, inspection.freshness, table, until, being_indexed)
+    why.note("changes", changes)
+    return CurrentGraph(IndexedGraph(table), changes)

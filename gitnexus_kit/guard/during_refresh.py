@@ -22,13 +22,19 @@ def old_graph_seconds(index: GuardedIndex, stat_cache: StatCache) -> float:
     return left if 0 <= lead < window + _CALL_LATENCY_SECONDS else 0
 
 
-def earlier_index(index: GuardedIndex, now: Inspection, seconds: float) -> Inspection | None:
-    """The index before the kit's refresh, while that one writes or the server has not noticed."""
+def earlier_index(
+    index: GuardedIndex, now: Inspection, seconds: float, has_answered: bool = False
+) -> Inspection | None:
+    """The index before the kit's refresh, while that one writes or the server has not noticed.
+
+    Without drift, a call that is still to be made waits for the server instead.
+    """
     stat_cache = now.stat_cache
     if stat_cache is None or now.freshness.phase == "classical_fallback":
         return None
     is_running = files.is_locked(layout.RUN_LOCK.of(index.repo, index.name))
-    if not is_running and not (now.freshness.drifting and old_graph_seconds(index, stat_cache)):
+    is_too_late = has_answered or now.freshness.drifting
+    if not is_running and not (is_too_late and old_graph_seconds(index, stat_cache)):
         return None
 
     from gitnexus_kit.freshness import before_run  # few calls come during a refresh

@@ -44,7 +44,18 @@ def gather(
     why.note("assess", findings.facts.assessment)
     touched = _touched_by_words(findings, limit)
     why.note("words", touched)
-    return findings.adding(touched=touched)
+    assessment = findings.facts.assessment
+    is_explained = assessment is not None and assessment.is_explained
+    is_repaired = is_explained and is_repaired_later(context, call, checkout)
+    return findings.adding(touched=touched, is_repaired=is_repaired)
+
+
+def is_repaired_later(context: HookContext, call: GraphCall, checkout: AnsweringCheckout) -> bool:
+    """Whether this call's correction waits for its answer. Both hooks of a call ask this."""
+    is_plain = bool(call.targets) and not (call.subject_unknown or call.follows_change)
+    is_checked = not (checkout.unchecked or checkout.unrelated)
+    can_be_replaced = context.call.is_replaceable and is_plain and is_checked
+    return can_be_replaced and engines.calls_of(call.engine).is_repairable(call.tool)
 
 
 def with_way_out(context: HookContext, findings: Findings) -> Findings:

@@ -61,8 +61,12 @@ def _judge(context: HookContext, call: GraphCall) -> list[Verdict]:
         verdict = policy.decide(call, context.settings, facts)
     why.note("verdict", verdict)
     freshness = facts.freshness
-    about = {"engine": call.engine, "tool": tool, "state": freshness.state}
-    context.record(verdict, identity, waited, **about, **({"spared": True} if spared else {}))
+    about: dict[str, object] = {"engine": call.engine, "tool": tool, "state": freshness.state}
+    if spared:
+        about["spared"] = True
+    if verdict.action == "block" and policy.is_unaffected(call, facts):
+        about["right"] = True
+    context.record(verdict, identity, waited, **about)
     lacking = (*freshness.drifting, *freshness.unseen)
     index = (freshness.root, freshness.state, freshness.cause, freshness.indexed_at)
     situation = (verdict.rule, index, lacking, _channel(context))

@@ -15,7 +15,7 @@ NAME = "symbols.json"
 
 _MOST_BYTES = 512 * 1024 * 1024
 _MOST_LINES = 2**31
-_DEFINITION_TYPES = [str, str, str, int, int]
+_DEFINITION_TYPES = [str, str, str, int, int, str]
 _LINK_TYPES = [str, str, str, str, str, int, int]
 
 
@@ -32,8 +32,9 @@ def read(folder: str) -> Symbols | None:
             return None
         definitions, links, fixed_edges = stored
         return Symbols(
-            [Defined(*_checked(row, _DEFINITION_TYPES)) for row in definitions],
-            [Linked(*_checked(row, _LINK_TYPES)) for row in links],
+            # The entries of the first release have no ids.
+            [_checked(Defined(*row), _DEFINITION_TYPES) for row in definitions],
+            [_checked(Linked(*row), _LINK_TYPES) for row in links],
             str(fixed_edges),
         )
     except (ValueError, TypeError, RecursionError):
@@ -43,6 +44,6 @@ def read(folder: str) -> Symbols | None:
 def _checked(row: Any, types: list[type]) -> Any:
     if [type(cell) for cell in row] != types:
         raise TypeError("a cell has another type than its column")
-    if any(abs(line) > _MOST_LINES for line in row[-2:]):
+    if any(abs(line) > _MOST_LINES for line in row if isinstance(line, int)):
         raise ValueError("no file has such a line")
     return row

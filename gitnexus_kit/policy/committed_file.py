@@ -19,4 +19,5 @@ def name_in(verdict: Verdict, settings: Settings) -> Verdict:
     if not lines:
         return verdict
     unsigned = verdict.message.removesuffix(notices.signed(verdict.rule))
-    return verdict._replace(message=f"{unsigned}\n{notices.signed(verdict.rule, *lines)}")
+    message = f"{unsigned}\n{notices.signed(verdict.rule, *lines)}"
+    return verdict._replace(message=message.removeprefix("\n"))

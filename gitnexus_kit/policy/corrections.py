@@ -49,19 +49,25 @@ def lines(call: GraphCall, assessment: Assessment, title: str) -> list[str]:
         return [f"No definition has changed since indexing, in {files}; lines may have moved."]
     if call.shape == "changes":
         title = "Definitions that changed since indexing, which this answer may miss or misplace:"
+    shown = [f"  {sentence}" for sentence in sentences(assessment)]
+    legend = ""
+    if any(line.startswith("  ?") for line in shown):
+        legend = " A line with ? has the name, and nothing tells where it leads."
+    return [title, *shown, f"Read from {files}.{legend}"]
+
+
+def sentences(assessment: Assessment) -> list[str]:
+    """Each starts with its sign."""
     entries = [
         *_of_broken(assessment.broken),
         *_of_definitions(assessment.definitions),
         *(Entry(_unsearched(name), []) for name in assessment.unsearched_names[:MOST_IN_A_LINE]),
         *_of_links(assessment),
     ]
-    shown = [f"  {entry.text}" for entry in entries[:MOST_LINES]]
+    shown = [entry.text for entry in entries[:MOST_LINES]]
     if left := [path for entry in entries[MOST_LINES:] for path in entry.paths]:
-        shown.append(f"  and {len(left):,} more, in {name_some(sorted(set(left)), 3)}")
-    legend = ""
-    if any(entry.text.startswith("?") for entry in entries):
-        legend = " A line with ? has the name, and nothing tells where it leads."
-    return [title, *shown, f"Read from {files}.{legend}"]
+        shown.append(f"and {len(left):,} more, in {name_some(sorted(set(left)), 3)}")
+    return shown
 
 
 def _of_broken(uses: tuple[BrokenUse, ...]) -> list[Entry]:
@@ -72,14 +78,16 @@ def _of_broken(uses: tuple[BrokenUse, ...]) -> list[Entry]:
     for (name, was_in), alike in groups.items():
         for start in range(0, len(alike), MOST_IN_A_LINE):
             part = alike[start : start + MOST_IN_A_LINE]
-            places = ", ".join(_symbol(use.source.name, use.path, use.line) for use in part)
-            text = f"! broken: {_symbol(name, was_in)} can no longer be reached from {places}"
+            places = ", ".join(symbol_at(use.source.name, use.path, use.line) for use in part)
+            text = f"! broken: {symbol_at(name, was_in)} can no longer be reached from {places}"
             entries.append(Entry(text, [use.path for use in part]))
     return entries
 
 
 def _unsearched(name: str) -> str:
-    return f"? {_name(name)} means something else now, and more files use it than could be read"
+    return (
+        f"? {name_in_code(name)} means something else now, and more files use it than could be read"
+    )
 
 
 def _of_definitions(definitions: tuple[DefinitionChange, ...]) -> list[Entry]:
@@ -88,11 +96,11 @@ def _of_definitions(definitions: tuple[DefinitionChange, ...]) -> list[Entry]:
     for definition in dict.fromkeys(definitions):
         name, path, first_line = definition.qualified, definition.path, definition.first_line
         if definition.change is Change.LINES:
-            text = f"~ {_symbol(name, path)} is now at lines {first_line}-{definition.last_line}"
+            text = f"~ {symbol_at(name, path)} is now at lines {first_line}-{definition.last_line}"
             entries.append(Entry(text, [path]))
         elif definition.change is Change.OTHER_FILE:
             was_in = quote(definition.node.path, _LONGEST_PATH)
-            text = f"~ {_symbol(name, path, first_line)} has moved there from {was_in}"
+            text = f"~ {symbol_at(name, path, first_line)} has moved there from {was_in}"
             entries.append(Entry(text, [path]))
         else:
             groups[definition.change, path].append(definition)
@@ -101,9 +109,9 @@ def _of_definitions(definitions: tuple[DefinitionChange, ...]) -> list[Entry]:
         for start in range(0, len(alike), MOST_IN_A_LINE):
             part = alike[start : start + MOST_IN_A_LINE]
             if len(part) == 1:
-                subject = _symbol(part[0].qualified, path, part[0].first_line)
+                subject = symbol_at(part[0].qualified, path, part[0].first_line)
             else:
-                names = ", ".join(_name(definition.qualified) for definition in part)
+                names = ", ".join(name_in_code(definition.qualified) for definition in part)
                 subject = f"each of {names} ({quote(path, _LONGEST_PATH)})"
             entries.append(Entry(f"{sign} {subject} {words}", [path] * len(part)))
     return entries
@@ -134,7 +142,7 @@ def _of_links(assessment: Assessment) -> list[Entry]:
     ):
         centre = group.shared
         needs_no_path = asked == {centre} and centre.name and not group.is_outward
-        common = _name(centre.name) if needs_no_path else _symbol(centre.name, centre.path)
+        common = name_in_code(centre.name) if needs_no_path else symbol_at(centre.name, centre.path)
         ends = list(groups[group].items())
         for start in range(0, len(ends), MOST_IN_A_LINE):
             part = ends[start : start + MOST_IN_A_LINE]
@@ -148,14 +156,14 @@ def _sentence(group: Group, common: str, ends: list[tuple[Label, int]]) -> str:
     verb = form.format(verb=group.kind.removesuffix("s"))
     if group.kind == "inherits":
         verb += " from"
-    listed = ", ".join(_symbol(end.name, end.path, line) for end, line in ends)
+    listed = ", ".join(symbol_at(end.name, end.path, line) for end, line in ends)
     if group.is_outward:
         return f"{sign} {common} {verb} {listed}"
     each = "each of " if len(ends) > 1 else ""
     return f"{sign} {each}{listed} {verb} {common}"
 
 
-def _name(name: str) -> str:
+def name_in_code(name: str) -> str:
     shown = quote(name, _LONGEST_NAME)
     return f"`{name}`" if shown == name or _is_code(name) else shown
 
@@ -165,10 +173,10 @@ def _is_code(name: str) -> bool:
     return plain and len(name) <= _LONGEST_NAME
 
 
-def _symbol(name: str, path: str, line: int = 0) -> str:
+def symbol_at(name: str, path: str, line: int = 0) -> str:
     place = quote(path, _LONGEST_PATH) if path else ""
     if place and line:
         place += f":{line}"
     if name and place:
-        return f"{_name(name)} ({place})"
-    return _name(name) if name else place
+        return f"{name_in_code(name)} ({place})"
+    return name_in_code(name) if name else place

@@ -12,6 +12,7 @@ class Facts(NamedTuple):
     # The freshness as it would be if only the files drifted that the assessment leaves out.
     unexplained: Freshness | None = None
     touched: tuple[str, ...] = ()  # those of them that hold a word of the question
+    is_repaired: bool = False  # the assessment is told after the call, as a rule in the answer
     has_waited: bool = False  # for a refresh, and the graph is whole
     redirect: str = ""  # the argument to pass, when another checkout would answer
     unchecked: str = ""  # why a fresh index would not vouch for the answer

@@ -1,9 +1,7 @@
 """What the agent is told: which files, what is running, and the way out."""
 
-from typing import NamedTuple
-
-from gitnexus_kit.analysis.assessment import Effect
-from gitnexus_kit.model import Freshness, GraphCall
+from gitnexus_kit.analysis.assessment import Assessment, Effect
+from gitnexus_kit.model import Freshness, GraphCall, Verdict
 from gitnexus_kit.policy import corrections
 from gitnexus_kit.policy.facts import Facts
 from gitnexus_kit.policy.notices import EDIT_BY_HAND, signed
@@ -12,13 +10,6 @@ from gitnexus_kit.text import count, duration, name_some, quote
 _MOST_NAMES_SOUGHT = 3
 _MOVED = "Only lines have moved since indexing:"
 _LACKS = "Since indexing, which this answer lacks:"
-
-
-class CallSite(NamedTuple):
-    holder: str
-    path: str
-    line: int
-    is_sure: bool
 
 
 def describe(freshness: Freshness) -> str:
@@ -57,12 +48,24 @@ def block(rule: str, call: GraphCall, facts: Facts) -> str:
         return signed(rule, *harm, _refresh_for_write(facts), _redirect(call, facts), way_out)
     harm = (_harm(call, facts), _whose(facts))
     steps = (_refresh(facts), _redirect(call, facts), way_out)
-    return signed(rule, *harm, *_correction(call, facts, "Meanwhile, since indexing:"), *steps)
+    return signed(
+        rule, *harm, *_correction(call, facts.assessment, "Meanwhile, since indexing:"), *steps
+    )
 
 
 def live(rule: str, call: GraphCall, facts: Facts) -> str:
     title = _MOVED if rule == "live-moved" else _LACKS
-    return signed(rule, *_correction(call, facts, title), _gaps(facts), _whose(facts))
+    correction = [] if facts.is_repaired else _correction(call, facts.assessment, title)
+    lines = [*correction, _gaps(facts), _whose(facts)]
+    return signed(rule, *lines) if any(lines) else ""
+
+
+def correction(call: GraphCall, assessment: Assessment) -> Verdict | None:
+    """After a call whose answer was to be repaired, in case that it cannot be."""
+    has_moved = assessment.effect is Effect.MOVED
+    rule = "live-moved" if has_moved else "live-corrected"
+    lines = _correction(call, assessment, _MOVED if has_moved else _LACKS)
+    return Verdict(action="warn", rule=rule, message=signed(rule, *lines)) if lines else None
 
 
 def warning(rule: str, call: GraphCall, facts: Facts) -> str:
@@ -70,11 +73,15 @@ def warning(rule: str, call: GraphCall, facts: Facts) -> str:
     lines = [describe(freshness)]
     if freshness.drifting and call.tool_class == "other":
         lines[0] += f" `{quote(call.tool)}` may miss or misplace what changed in them."
+    elif freshness.drifting and facts.is_repaired:
+        lines[0] += " This answer is corrected for those that could be compared; others are not."
     elif freshness.drifting:
         lines[0] += " Answers do not include those changes; read the files where it matters."
     elif freshness.state != "fresh":
         lines[0] += " Confirm its answers against the files."
-    lines += [*_correction(call, facts, _LACKS), _gaps(facts), _whose(facts)]
+    if not facts.is_repaired:
+        lines += _correction(call, facts.assessment, _LACKS)
+    lines += [_gaps(facts), _whose(facts)]
     if facts.unchecked and freshness.state != "unknown":
         lines.append(f"The answer may be out of date in other ways too: {facts.unchecked}.")
     if freshness.unseen:
@@ -164,8 +171,7 @@ def _harm(call: GraphCall, facts: Facts) -> str:
     return summary
 
 
-def _correction(call: GraphCall, facts: Facts, title: str) -> list[str]:
-    assessment = facts.assessment
+def _correction(call: GraphCall, assessment: Assessment | None, title: str) -> list[str]:
     if assessment is None or not assessment.compared:
         return []
     is_news = assessment.effect in (Effect.CORRECTED, Effect.AFFECTED)
@@ -183,24 +189,6 @@ def _gaps(facts: Facts) -> str:
     first = next(iter(gaps))
     cause = f"{quote(first)} {gaps[first]}"
     return f"Not compared, so read where it matters: {name_some(list(gaps))} ({cause})."
-
-
-def unlinked_callers(name: str, sites: list[CallSite]) -> str:
-    """For an `impact` that found no caller."""
-    places: dict[bool, list[str]] = {True: [], False: []}
-    for holder, path, line, is_sure in sites:
-        place = f"{quote(path)}:{line}"
-        places[is_sure].append(f"{quote(holder)} ({place})" if holder else place)
-    findings = []
-    if places[True]:
-        findings.append(f"it is used in {', '.join(places[True])}")
-    if places[False]:
-        findings.append(f"that name is called in {', '.join(places[False])}")
-    return signed(
-        "unlinked-callers",
-        f"The graph has no caller of {quote(name)}, but {', and '.join(findings)}. "
-        "Read there before you take it for unused.",
-    )
 
 
 def _whose(facts: Facts) -> str:

@@ -5,9 +5,11 @@ from __future__ import annotations
 import os
 import threading
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from gitnexus_kit import engines
 from gitnexus_kit import settings as settings_module
+from gitnexus_kit.checkers import Pool
 from gitnexus_kit.documents import table_at
 from gitnexus_kit.engines import outputs
 from gitnexus_kit.engines.base import Engine
@@ -42,12 +44,18 @@ class Caveat:
     is_fresh: bool = False
 
 
+class Remarks(NamedTuple):
+    message: str
+    answer: str  # in place of the server's, if it is not empty
+
+
 class Guard:
     def __init__(self, repo: Repo, engine: Engine) -> None:
         self.repo, self.client_name = repo, ""
         self._engine, self._session = engine, os.urandom(6).hex()
         self._free_entries = threading.Semaphore(_CHECKS_AT_ONCE)
         self._turnstile = threading.Lock()
+        self._checkers = Pool()
         # The server outlives checkouts, and some of its tools write the index.
         self._refuse_links = outputs.Watch(repo, lambda: outputs.refuse_links(repo, engine))
 
@@ -73,18 +81,34 @@ class Guard:
                 raise Blocked(verdict.message) from None
             return Caveat([GUARD_FAILED])
 
-    def remarks(self, caveat: Caveat, answer: str) -> str:
-        """The warning, if it is news, and what is out of date in this answer."""
-        messages = list(caveat.messages)
+    def remarks(self, caveat: Caveat, answer: str, failed: bool, is_plain: bool) -> Remarks:
+        """The warning, if it is news, and what is out of date or missing in this answer.
+
+        Only an answer that `is_plain` can be replaced.
+        """
+        messages, repaired = list(caveat.messages), ""
         try:
-            if caveat.context and caveat.question and _needs_a_look(caveat, answer):
-                call = caveat.context.call._replace(event="after_tool", result=answer)
-                marked = answers.mark(caveat.context._replace(call=call), caveat.question)
-                messages += [verdict.message for verdict in marked]
+            for verdict in self._marks(caveat, answer, failed):
+                if verdict.answer and is_plain:
+                    repaired = verdict.answer
+                elif verdict.message:
+                    messages.append(verdict.message)
         except Exception as error:
             self.log(error)
             messages.append(GUARD_FAILED)
-        return "\n".join(messages)
+        return Remarks("\n".join(messages), repaired)
+
+    def close(self) -> None:
+        self._checkers.close()
+
+    def _marks(self, caveat: Caveat, answer: str, failed: bool) -> list[Verdict]:
+        context, question = caveat.context, caveat.question
+        if context is None or question is None:
+            return []
+        if caveat.is_fresh and not answers.may_need_mark(context.settings, question, answer):
+            return []
+        call = context.call._replace(event="after_tool", result=answer, failed=failed)
+        return answers.mark(context._replace(call=call), question, self._checkers)
 
     def not_delivered(self, caveat: Caveat | None) -> None:
         """A warning is said once, so one that never reached the agent must be said again."""
@@ -113,6 +137,7 @@ class Guard:
             server=engine.name,
             tool=tool,
             arguments=arguments,
+            is_replaceable=method == TOOL_CALL,
         )
         files.touch(layout.FIRED.of(repo, seen_calls.PROXY))
         settings = settings_module.load(repo)  # for each call, since the proxy runs for days
@@ -151,9 +176,3 @@ class Guard:
         finally:
             if is_free:
                 self._free_entries.release()
-
-
-def _needs_a_look(caveat: Caveat, answer: str) -> bool:
-    assert caveat.context and caveat.question
-    settings = caveat.context.settings
-    return not caveat.is_fresh or answers.may_need_mark(settings, caveat.question, answer)

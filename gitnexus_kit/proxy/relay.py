@@ -177,12 +177,16 @@ class Relay:
     def _mark(self, call: Call, message: Message, body: bytes) -> None:
         assert call.caveat
         result = message["result"]
-        if remarks := self._guard.remarks(call.caveat, results.text_of(result)):
-            if call.method == TOOL_CALL:
-                is_open = str(call.params.get("name")) not in self._closed_schemas
-                results.remark_on_tool(result, remarks, is_open)
-            else:
-                results.remark_on_resource(result, remarks, call.params.get("uri"))
+        text, failed = results.text_of(result), result.get("isError") is True
+        remarks = self._guard.remarks(call.caveat, text, failed, results.is_plain(result))
+        if remarks.answer:
+            results.replace_text(result, remarks.answer)
+        if remarks.message and call.method == TOOL_CALL:
+            is_open = str(call.params.get("name")) not in self._closed_schemas
+            results.remark_on_tool(result, remarks.message, is_open)
+        elif remarks.message:
+            results.remark_on_resource(result, remarks.message, call.params.get("uri"))
+        if remarks.answer or remarks.message:
             body = jsonrpc.dump(message)
         self._calls.close(call, body)
 

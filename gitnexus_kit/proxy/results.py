@@ -1,4 +1,4 @@
-"""Reads the text of a server's result, and adds the kit's remarks to it."""
+"""Reads the text of a server's result, replaces it, and adds the kit's remarks to it."""
 
 from __future__ import annotations
 
@@ -17,6 +17,19 @@ def text_of(result: Message) -> str:
         if isinstance(block, dict)
     ]
     return "\n".join(text for text in texts if isinstance(text, str))
+
+
+def is_plain(result: Message) -> bool:
+    """Whether one block of text is all that a tool's result holds."""
+    blocks = result.get("content")
+    if not isinstance(blocks, list) or len(blocks) != 1 or "structuredContent" in result:
+        return False
+    return isinstance(blocks[0], dict) and blocks[0].get("type") == "text"
+
+
+def replace_text(result: Message, text: str) -> None:
+    """For a result that `is_plain`."""
+    result["content"][0]["text"] = text
 
 
 def remark_on_tool(result: Message, remarks: str, schema_is_open: bool) -> None:

@@ -13,11 +13,11 @@ _RETRY_SECONDS = 1800
 
 # The columns of `definitions` and `links` are the fields of `Defined` and `Linked`, in order.
 _SCHEMA = Schema(
-    version=1,
+    version=2,
     tables="""
         CREATE TABLE about (stamp, fixed_edges);
         CREATE TABLE files (stem, path, PRIMARY KEY (stem, path)) WITHOUT ROWID;
-        CREATE TABLE definitions (name, kind, path, start_line, end_line);
+        CREATE TABLE definitions (name, kind, path, start_line, end_line, id);
         CREATE TABLE links (
             source_path, target_path, kind, target_name, source_name, target_line, source_line
         );
@@ -37,6 +37,7 @@ class Defined(NamedTuple):
     path: str  # relative, with forward slashes
     start_line: int  # from 1 and inclusive; 0 where the engine does not say
     end_line: int
+    id: str = ""  # by which the engine's tools take it, where its answers are repaired
 
 
 class Linked(NamedTuple):

@@ -7,9 +7,16 @@ from tests.live.project import FILES, SYMBOLS
 from tests.support.sandbox import Sandbox
 
 
+class WholeCalls(Sandbox):
+    """Claude Code is told a correction after the call, so each question runs both hooks."""
+
+    def ask(self, tool="impact", **arguments):
+        return self.whole_call(f"mcp__gitnexus__{tool}", arguments)
+
+
 @pytest.fixture
 def box(tmp_path):
-    return Sandbox.create(tmp_path / "repo", FILES)
+    return WholeCalls.create(tmp_path / "repo", FILES)
 
 
 def write_symbol_table(box):

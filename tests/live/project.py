@@ -55,8 +55,9 @@ def replace(box, path, old, new):
 
 
 def judged(box, tool, **arguments):
-    """The rule and the message, which the hook and the API must agree on."""
+    """The rule and the message, which the API and the hooks of a host must agree on."""
     verdict = decide_call(tool, arguments, box.root)
-    said = box.claude(f"mcp__gitnexus__{tool}", arguments, session_id=str(len(box.events())))
+    session = str(len(box.events()))
+    said = box.whole_call(f"mcp__gitnexus__{tool}", arguments, host="codex", session_id=session)
     assert said == (verdict.action, verdict.message)
     return verdict.rule, verdict.message

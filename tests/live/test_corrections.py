@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from gitnexus_kit.api import decide_call
 from gitnexus_kit.policy import corrections
 from tests.live.project import FOUR_FILES, NEW_CALLER, judged, replace
 
@@ -223,12 +224,14 @@ def test_a_file_whose_indexed_text_is_lost_is_never_unaffected(live):
 def test_without_a_table_direct_links_are_told_and_deeper_ones_are_not_guessed(indexed):
     indexed.configure(mode="live")
     indexed.edit(*FOUR_FILES)
-    assert judged(indexed, "impact", target="peek") == UNAFFECTED
+
+    def impact(target):
+        return decide_call("impact", {"target": target}, indexed.root)
+
+    assert impact("peek").rule == "live-unaffected"
     replace(indexed, "cli.py", "upload(1)", "1")
-    assert (
-        "`main` (cli.py) no longer calls `upload`" in judged(indexed, "impact", target="upload")[1]
-    )
-    assert judged(indexed, "impact", target="peek")[0] == "drift-threshold"
+    assert "`main` (cli.py) no longer calls `upload`" in impact("upload").message
+    assert impact("peek").rule == "drift-threshold"
 
 
 def test_block_keeps_its_verdicts_and_gains_the_correction(live):
@@ -258,21 +261,3 @@ def test_detect_changes_always_says_which_definitions_changed(live, mode):
             "`size` (feature.py:4) is new" in message
             and "`alone` (alone.py:1) has another body" in message
         )
-
-
-@pytest.mark.parametrize("mode", ["block", "live"])
-def test_an_impact_without_callers_is_told_where_the_name_is_called(live, mode):
-    for number in range(5):
-        live.write(f"user{number}.py", "def use(thing):\n    return thing.alone()\n")
-    live.write("mention.py", "# alone()\n")
-    live.index()
-    live.configure(mode=mode)
-
-    def after(count):
-        answer = json.dumps({"impactedCount": count}, indent=2)
-        call = ("mcp__gitnexus__impact", {"target": "alone"})
-        return live.claude(*call, event="PostToolUse", tool_response=answer)[1]
-
-    assert after(2) == ""
-    assert "called in use (user0.py:2), use (user1.py:2), use (user2.py:2). Read" in after(0)
-    assert "unlinked-callers" in after(0)

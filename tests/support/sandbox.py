@@ -161,6 +161,17 @@ class Sandbox:
         assert output["permissionDecision"] == "deny"
         return "block", output["permissionDecisionReason"]
 
+    def whole_call(self, tool, arguments, answer="an answer", host="claude", **fields):
+        """The action and all that the host's model is told beside the answer, by both hooks."""
+        env, told = fields.pop("env", None), []
+        for more in ({}, {"event": "PostToolUse", "tool_response": answer}):
+            reply = self.hook(host, self.claude_payload(tool, arguments, **fields, **more), env=env)
+            output = reply["hookSpecificOutput"] if reply else {}
+            if "permissionDecision" in output:
+                return "block", output["permissionDecisionReason"]
+            told += filter(None, [output.get("additionalContext")])
+        return "warn" if told else "pass", "\n".join(told)
+
     def ask(self, tool="impact", **arguments):
         return self.claude(f"mcp__gitnexus__{tool}", arguments or {"target": "helper"})
 

@@ -9,6 +9,7 @@ from gitnexus_kit.engines import conventions
 from gitnexus_kit.engines.base import Calls, Target, Variables, with_home
 from gitnexus_kit.engines.code_review_graph import location
 from gitnexus_kit.git import repo as git_repo
+from gitnexus_kit.model import GraphCall
 from gitnexus_kit.shell.options import by_name, split_options, values
 
 # Each query command: the tool that it amounts to, and what its positional words stand for.
@@ -53,6 +54,9 @@ class ReviewGraphCalls(Calls):
         options, _ = split_options(words, "*")
         roots = values(options, "--repo")
         return {"repo_root": roots[-1]} if roots else {}
+
+    def lists_callers(self, call: GraphCall) -> bool:
+        return call.tool == "query_graph_tool" and call.arguments.get("pattern") == "callers_of"
 
     def shell_query(self, words: list[str]) -> tuple[str, dict[str, Any]] | None:
         if not words or words[0] not in _SHELL_QUERIES or conventions.asks_for_help(words):

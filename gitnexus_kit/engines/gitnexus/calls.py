@@ -3,13 +3,17 @@
 from __future__ import annotations
 
 import os
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from gitnexus_kit.engines import conventions
 from gitnexus_kit.engines.base import Calls, Target, Variables
 from gitnexus_kit.engines.gitnexus import registry
 from gitnexus_kit.git.repo import branch_of
+from gitnexus_kit.model import GraphCall
 from gitnexus_kit.shell.options import by_name, split_options
+
+if TYPE_CHECKING:  # the hook before a call reads no answer
+    from gitnexus_kit.engines.answers import Answer
 
 # Each query command, and the tool arguments that its positional words stand for.
 _SHELL_QUERIES = {
@@ -23,6 +27,13 @@ _SHELL_QUERIES = {
 }
 _OPTION_ARGUMENTS = {"r": "repo", "f": "file_path", "file": "file_path", "u": "uid", "q": "query"}
 _SWITCHES = "--content --include-tests --summary-only --json --cycles --pdg"
+# What GitNexus takes for a test: a part of the path in any case, or the end of the name.
+_IN_TEST_PATHS = (
+    "/test/ /tests/ /testing/ /spec/ /uitests/ /testproject/ __tests__/ __mocks__/ /test_ "
+    "/conftest. .test. .spec. .test/ .tests/ .unittests/ .integrationtests/"
+)
+_TEST_ENDINGS = ("_test.py", "_test.go", "_test.rb", "_spec.rb")
+_CASED_TEST_ENDINGS = ("Test.swift", "Tests.swift", "Test.cs", "Tests.cs", "Test.php", "Spec.php")
 
 
 class GitNexusCalls(Calls):
@@ -81,6 +92,23 @@ class GitNexusCalls(Calls):
 
             name = unquote(name)
         return {"repo": name if scope == "repo" else f"@{name}"}
+
+    def lists_callers(self, call: GraphCall) -> bool:
+        return self.is_repairable(call.tool) and True in call.directions
+
+    def is_test(self, path: str) -> bool:
+        lowered = f"/{path}".lower()
+        if lowered.endswith(_TEST_ENDINGS) or path.endswith(_CASED_TEST_ENDINGS):
+            return True
+        return "UITests/" in path or any(part in lowered for part in _IN_TEST_PATHS.split())
+
+    def is_repairable(self, tool: str) -> bool:
+        return tool in ("impact", "context", "explore")
+
+    def read_answer(self, tool: str, arguments: dict[str, Any], text: str) -> Answer | None:
+        from gitnexus_kit.engines.gitnexus import answers
+
+        return answers.read(tool, arguments, text)
 
     def shell_query(self, words: list[str]) -> tuple[str, dict[str, Any]] | None:
         if not words or conventions.asks_for_help(words):

@@ -18,7 +18,7 @@ from gitnexus_kit.symbols.table import Defined, Linked, Symbols
 # taken in pages. This counts nodes and edges of all kinds, of which about a third are rows.
 ELEMENTS_PER_PAGE = 400_000
 _SECONDS_PER_PAGE = 300
-_DEFINITION_CELLS = 5
+_DEFINITION_CELLS = 6
 _LINK_CELLS = 9
 
 # The answer is a Markdown table that escapes nothing, except that a list is written as JSON.
@@ -28,7 +28,8 @@ MATCH (n) WHERE n.startLine IS NOT NULL AND n.name IS NOT NULL
   AND NOT label(n) IN ['Section', 'BasicBlock']
   AND NOT (label(n) IN ['Variable', 'Const'] AND n.id =~ '.*@[0-9]+:[0-9]+')
   AND offset(id(n)) % {pages} = {page}
-RETURN [label(n), n.name, n.filePath, CAST(n.startLine AS STRING), CAST(n.endLine AS STRING)] AS r
+RETURN [label(n), n.name, n.filePath, CAST(n.startLine AS STRING), CAST(n.endLine AS STRING),
+  n.id] AS r
 UNION ALL
 MATCH (a)-[e:CodeRelation]->(b) WHERE e.type IN {relations}
   AND offset(id(a)) % {pages} = {page}
@@ -64,8 +65,8 @@ def from_rows(rows: Iterable[list[str]]) -> Symbols:
     definitions, links = [], []
     for row in rows:
         if len(row) == _DEFINITION_CELLS:
-            kind, name, path, start, end = row
-            definitions.append(Defined(name, kind.lower(), path, _line(start), _line(end)))
+            kind, name, path, start, end, key = row
+            definitions.append(Defined(name, kind.lower(), path, _line(start), _line(end), key))
             continue
         relation, *cells = row
         kind = _KINDS[relation]

@@ -8,6 +8,7 @@ from typing import Any
 from gitnexus_kit.engines import conventions
 from gitnexus_kit.engines.base import Calls, Target, Variables
 from gitnexus_kit.engines.graphify.location import GRAPH, output_folder
+from gitnexus_kit.model import GraphCall
 from gitnexus_kit.shell.options import split_options, values
 
 _GRAPH_OPTION = "--graph"  # kept among a call's arguments, under a name that no tool has
@@ -46,6 +47,10 @@ class GraphifyCalls(Calls):
         options, positional = split_options(words, "*", _SERVER_SWITCHES)
         graphs = values(options, _GRAPH_OPTION) or positional
         return {_GRAPH_OPTION: graphs[-1]} if graphs else {}
+
+    def lists_callers(self, call: GraphCall) -> bool:
+        relation = str(call.arguments.get("relation_filter") or "").lower()
+        return call.tool == "get_neighbors" and relation in "calls"  # it matches a part
 
     def shell_query(self, words: list[str]) -> tuple[str, dict[str, Any]] | None:
         if not words or words[0] not in _SHELL_QUERIES or conventions.asks_for_help(words):

@@ -1,0 +1,69 @@
+"""Ties the definitions that the code has now to the nodes of the current graph."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+
+from gitnexus_kit.analysis.current_graph import CurrentGraph
+from gitnexus_kit.analysis.graph import Change, DefinitionChange, Node
+from gitnexus_kit.analysis.indexed_graph import VALUE_KINDS, node_of
+from gitnexus_kit.analysis.sites import Site
+from gitnexus_kit.symbols.outline import Definition, Kind
+from gitnexus_kit.symbols.table import Defined
+
+_LINES_OF_DOC_COMMENT = 3  # an engine may count these to a definition
+
+
+class CurrentNodes:
+    def __init__(self, graph: CurrentGraph) -> None:
+        self._indexed = graph.indexed
+        self._changed: dict[tuple[str, str, int], Node] = {}
+        self._change_of: dict[Node, list[DefinitionChange]] = defaultdict(list)
+        for change in graph.changes.definitions:
+            self._changed[change.path, change.qualified, change.first_line] = change.node
+            self._change_of[change.node].append(change)
+
+    def of(self, path: str, definition: Definition) -> Node:
+        """It is not indexed if the definition is new, or the engine has no node for it."""
+        if changed := self._changed.get((path, definition.qualified, definition.first_line)):
+            return changed
+        lines = range(definition.first_line - _LINES_OF_DOC_COMMENT, definition.last_line + 1)
+        rows = []
+        for row in self._indexed.defined_in(path):
+            if row.name == definition.name and row.start_line in lines:
+                rows.append(row)
+        if not rows:
+            return Node(path, definition.name, definition.name_line, is_indexed=False)
+        return node_of(min(rows, key=lambda row: abs(row.start_line - definition.name_line)))
+
+    def path_of(self, node: Node) -> str:
+        """Its file now, also after a move."""
+        for change in self._change_of.get(node, ()):
+            if change.change is Change.OTHER_FILE:
+                return change.path
+        return node.path
+
+    def row_of(self, node: Node) -> Defined | None:
+        """An engine may hold a function and also the constant that it is assigned to."""
+        rows = self._indexed.defined_in(node.path) if node.is_indexed else []
+        own = [row for row in rows if node_of(row) == node]
+        return min(own, key=lambda row: row.kind in VALUE_KINDS, default=None)
+
+    def source_of(self, site: Site) -> Node:
+        """The caller that a use is told as: the innermost function or type, or else the file."""
+        for definition in site.file.enclosing(site.use.holder, site.use.line):
+            if definition.kind is Kind.VARIABLE or definition.kind.only_groups:
+                continue
+            node = self.of(site.file.path, definition)
+            if node.is_indexed or node in self._change_of or not site.file.is_local(definition):
+                return node
+        return Node(site.file.path)
+
+    def around(self, site: Site) -> list[Node]:
+        """Every node that might hold a use's link, since engines differ in their nodes."""
+        nodes = []
+        for definition in site.file.enclosing(site.use.holder, site.use.line):
+            nodes.append(self.of(site.file.path, definition))
+            if definition.kind.is_callable and not site.file.is_local(definition):
+                return nodes
+        return [*nodes, Node(site.file.path)]

@@ -1,0 +1,110 @@
+"""Finds out what the code says about a question's symbol: its uses, and those that are broken."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Callable, Collection
+from typing import NamedTuple
+
+from gitnexus_kit import deadline, engines
+from gitnexus_kit.analysis import differences
+from gitnexus_kit.analysis.account import Account, account_for, without_search
+from gitnexus_kit.analysis.asked import Asked, asked_by
+from gitnexus_kit.analysis.breakage import Break
+from gitnexus_kit.analysis.current_graph import CurrentGraph
+from gitnexus_kit.analysis.differences import Walk
+from gitnexus_kit.analysis.graph import GraphChanges, Link
+from gitnexus_kit.analysis.indexed_graph import IndexedGraph, TooLarge
+from gitnexus_kit.analysis.project import Files, Project
+from gitnexus_kit.analysis.resolver import Resolver
+from gitnexus_kit.branch.outstanding import outstanding_breaks
+from gitnexus_kit.checkers import Checkers, Pool
+from gitnexus_kit.engines.answers import Answer
+from gitnexus_kit.freshness.index import GuardedIndex, Inspection, time_limit
+from gitnexus_kit.git.trees import WorkingTree
+from gitnexus_kit.guard import assessing
+from gitnexus_kit.model import GraphCall, KitError
+from gitnexus_kit.state import why, wired_files
+from gitnexus_kit.symbols.outlines import Outliner
+from gitnexus_kit.text import shortened
+
+_SEARCH_SHARE = 0.8  # of the time, so that the parser and the checkers give up before the whole
+
+
+class Findings(NamedTuple):
+    graph: CurrentGraph
+    asked: Asked
+    account: Account | None  # None unless the question is about callers
+    breaks: list[Break]
+
+    @property
+    def completed_graph(self) -> CurrentGraph:
+        return differences.with_account(self.graph, self.account or without_search(""))
+
+    def walk(self, call: GraphCall, inward: bool, kinds: Collection[str] | None = None) -> Walk:
+        """The one that the engine takes. With `kinds`, it follows only those links."""
+        includes = _included_by(call)
+
+        def follows(link: Link) -> bool:
+            return (kinds is None or link.kind in kinds) and includes(link.far(inward).path)
+
+        starts = [node for node in self.asked.starts if inward or node.name]
+        return Walk(starts, inward, call.depth if call.shape == "reach" else 1, follows)
+
+
+def take(
+    call: GraphCall,
+    index: GuardedIndex,
+    inspection: Inspection,
+    answer: Answer | None,
+    pool: Pool | None,
+) -> Findings:
+    """It keeps the time that a check may take. What it could not do is the account's gap."""
+    call, seconds = assessing.with_relative_files(call, index.repo.root), time_limit(index.settings)
+    is_about_callers = engines.calls_of(call.engine).lists_callers(call)
+    if answer and "calls" not in answer.link_kinds:
+        is_about_callers = False
+    graph = CurrentGraph(IndexedGraph(None), GraphChanges.none())
+    if is_about_callers or answer:
+        assessing.take_table(index, inspection, seconds)
+        graph = assessing.best_graph(index, inspection, seconds)
+    findings = Findings(graph, Asked([], set(), set()), None, _breaks(call, index, pool))
+    if not (is_about_callers or answer):
+        return findings
+    until = time.monotonic() + seconds * _SEARCH_SHARE
+
+    def search() -> Findings:
+        tree = WorkingTree(index.repo.root, wired=wired_files.names(index.repo))
+        with Outliner(index.repo, until) as outliner:
+            project = Project(tree.paths, Files(tree.read, outliner))
+            asked = asked_by(call, answer.subject if answer else None, graph, project)
+            if not is_about_callers:
+                return findings._replace(asked=asked)
+            with Checkers(index.repo, index.settings, project, until, pool=pool) as checker:
+                account = account_for(asked, graph, Resolver(project), checker, _included_by(call))
+        why.note("account", account)
+        return findings._replace(asked=asked, account=account)
+
+    try:
+        return deadline.within(seconds, search)
+    except (deadline.OutOfTime, TooLarge):
+        cause = "searching for its uses takes longer than a call may wait"
+    except (OSError, KitError) as error:
+        cause = f"its uses could not be searched for: {shortened(str(error), 300)}"
+    return findings._replace(account=without_search(cause) if is_about_callers else None)
+
+
+def _included_by(call: GraphCall) -> Callable[[str], bool]:
+    is_test = engines.calls_of(call.engine).is_test
+    return lambda path: call.with_tests or not is_test(path)
+
+
+def _breaks(call: GraphCall, index: GuardedIndex, pool: Pool | None) -> list[Break]:
+    """They are measured against git, so no refresh makes them go away."""
+    settings = index.settings
+    seconds = settings.aside_timeout_seconds + settings.type_check_seconds
+    try:
+        return list(outstanding_breaks(index.repo, settings, seconds, call.targets, pool).found)
+    except (OSError, KitError) as error:
+        why.note("breaks", f"gave up: {error!r}")
+        return []

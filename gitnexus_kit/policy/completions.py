@@ -1,0 +1,140 @@
+"""The wording of what an answer about a symbol lacks: callers, and broken uses."""
+
+from __future__ import annotations
+
+from collections.abc import Collection
+from typing import NamedTuple
+
+from gitnexus_kit.analysis.account import Account, Caller, PossibleCaller
+from gitnexus_kit.analysis.assessment import Assessment, Effect
+from gitnexus_kit.analysis.breakage import Break
+from gitnexus_kit.analysis.graph import Change, Node, Status
+from gitnexus_kit.model import GraphCall, Verdict
+from gitnexus_kit.policy import corrections, messages
+from gitnexus_kit.policy.corrections import name_in_code, symbol_at
+from gitnexus_kit.policy.notices import signed
+from gitnexus_kit.text import count
+
+RULE = "unlinked-callers"
+BROKEN_RULE = "broken-uses"
+COMPLETE = Verdict(action="pass", rule="complete")
+
+_MOST_NAMED = 12
+_UNSURE = (Status.POSSIBLE, Status.POSSIBLY_LOST)
+
+
+class Completion(NamedTuple):
+    account: Account | None  # None unless the question is about callers
+    lacking: list[Caller]  # the direct callers that neither the graph nor the drift accounts for
+    behind: list[Node]  # their own callers, as deep as the question asks
+    breaks: list[Break]  # measured against git
+    assessment: Assessment | None  # of the drift
+
+
+class BrokenUse(NamedTuple):
+    path: str
+    line: int
+    reason: str
+    is_sure: bool
+
+
+def verdict(call: GraphCall, completion: Completion, tells_drift: bool) -> Verdict | None:
+    """The findings as a message. Without `tells_drift`, the correction has been told already."""
+    assessment, parts = completion.assessment, {}
+    corrected = {(use.path, use.line) for use in assessment.broken} if assessment else set()
+    broken = [use for use in broken_uses(completion) if (use.path, use.line) not in corrected]
+    if broken:
+        parts[BROKEN_RULE] = signed(BROKEN_RULE, *_about_broken(broken))
+    if lines := _about_callers(call, completion):
+        parts[RULE] = signed(RULE, *lines)
+    if tells_drift and assessment and (correction := messages.correction(call, assessment)):
+        parts[correction.rule] = correction.message
+    if not parts:
+        return None
+    return Verdict(action="warn", rule=next(iter(parts)), message="\n".join(parts.values()))
+
+
+def broken_uses(completion: Completion) -> list[BrokenUse]:
+    by_place = {}
+    for use in completion.assessment.broken if completion.assessment else ():
+        by_place[use.path, use.line] = BrokenUse(use.path, use.line, use.reason, is_sure=True)
+    for each in completion.breaks:
+        broken = BrokenUse(each.path, each.line, each.reason, each.is_sure)
+        by_place.setdefault((each.path, each.line), broken)
+    return sorted(by_place.values())
+
+
+def notes(completion: Completion, subject: Collection[Node]) -> list[str]:
+    """What a repaired answer has no place for in its own shape."""
+    account, assessment = completion.account, completion.assessment
+    lines = [_gap(account.gap)] if account and account.gap else []
+    if assessment is None or assessment.effect is not Effect.CORRECTED:
+        return lines
+    settled = {caller.link.source for caller in account.linked} if account else set()
+    settled.update(link.source for link in (account.refuted if account else ()))
+    links = []
+    for change in assessment.links:
+        is_of_subject = account is not None and change.link.target in subject
+        is_settled = change.status is Status.POSSIBLE or change.link.source in settled
+        if change.status in _UNSURE and not (is_of_subject and is_settled):
+            links.append(change)
+    definitions = [each for each in assessment.definitions if each.change is not Change.LINES]
+    rest = assessment._replace(links=tuple(links), definitions=tuple(definitions), broken=())
+    return [*lines, *(f"Since indexing: {line}" for line in corrections.sentences(rest))]
+
+
+def _about_broken(uses: list[BrokenUse]) -> list[str]:
+    lines = ["Code still uses what has been changed or removed:"]
+    for use in uses[:_MOST_NAMED]:
+        doubt = "" if use.is_sure else "possibly: "
+        lines.append(f"  ! {doubt}{symbol_at('', use.path, use.line)}: {use.reason}")
+    if len(uses) > _MOST_NAMED:
+        lines.append(f"  and {len(uses) - _MOST_NAMED:,} more; `gitnexus-kit impact` lists all")
+    return lines
+
+
+def _about_callers(call: GraphCall, completion: Completion) -> list[str]:
+    account = completion.account
+    if account is None:
+        return []
+    lines = []
+    if lacking := completion.lacking:
+        named = [symbol_at(link.source.name, link.source.path, line) for link, line, _ in lacking]
+        lines.append(f"  + it is also used by {_some(named)}")
+    if completion.behind:
+        named = [symbol_at(node.name, node.path) for node in completion.behind]
+        lines.append(f"  + and through those by {_some(named)}")
+    if account.refuted:
+        named = [symbol_at(link.source.name, link.source.path) for link in account.refuted]
+        lines.append(
+            f"  - a type checker finds no use of it in {_some(list(dict.fromkeys(named)))}"
+        )
+    if possible := _not_told(account.possible, completion.assessment):
+        named = [symbol_at("", path, line) for path, line in possible]
+        lines.append(f"  ? nothing tells where that name leads at {_some(named)}")
+    if account.gap and account.has_subject:
+        lines.append(f"  ? {_gap(account.gap)}")
+    if not lines:
+        return []
+    return [f"The graph is not the whole truth about {name_in_code(call.targets[-1])}:", *lines]
+
+
+def _not_told(
+    possible: list[PossibleCaller], assessment: Assessment | None
+) -> list[PossibleCaller]:
+    told = set()
+    for status, link, line in assessment.links if assessment else ():
+        if status is Status.POSSIBLE:
+            told.add(PossibleCaller(link.source.path, line))
+    return [caller for caller in possible if caller not in told]
+
+
+def _gap(cause: str) -> str:
+    return f"Callers may be missing: {cause}."
+
+
+def _some(named: list[str]) -> str:
+    listed = ", ".join(named[:_MOST_NAMED])
+    if len(named) <= _MOST_NAMED:
+        return listed
+    return f"{listed} and {count(len(named) - _MOST_NAMED, 'other')}"
