@@ -1,4 +1,5 @@
-"""python -m benchmarks [--rounds N] [GROUP ...], or replay|reports|rebuilds REPO RANGE."""
+"""python -m benchmarks [--rounds N] [GROUP ...], or callers REPO,
+or replay|reports|rebuilds REPO RANGE."""
 
 import argparse
 import os
@@ -9,6 +10,7 @@ from functools import partial
 from pathlib import Path
 
 from benchmarks import cases, live, rebuilds, refreshing
+from benchmarks.callers import run as callers
 from benchmarks.cases import Row
 from benchmarks.project import THIS_REPOSITORY, Project
 from benchmarks.replay import reports
@@ -93,7 +95,7 @@ def beside_gitnexus(tree, rounds, label, limit):
 GROUPS = {
     group.__name__: group for group in (sizes, features, engines, real, save, project, largest)
 }
-ON_HISTORY = {"replay": replay, "reports": reports, "rebuilds": rebuilds}
+COMMANDS = {"callers": callers, "replay": replay, "reports": reports, "rebuilds": rebuilds}
 USUAL_GROUPS = [name for name in GROUPS if name != "largest"]  # its indexes take long to build
 
 
@@ -111,8 +113,8 @@ def show(row):
 
 
 def main():
-    if on_history := ON_HISTORY.get("".join(sys.argv[1:2])):
-        return on_history.main(sys.argv[2:])
+    if command := COMMANDS.get("".join(sys.argv[1:2])):
+        return command.main(sys.argv[2:])
     parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
     parser.add_argument("groups", nargs="*", metavar="GROUP", help=", ".join(GROUPS))
     parser.add_argument("--rounds", type=int, default=41)
