@@ -40,7 +40,7 @@ class Pyrefly:
         self._process.communicate()
 
     def definitions(self, path, line, column):
-        """As (path, line), with None for a path outside the project. Columns are UTF-16 units."""
+        """As (path, line, column). A path outside the project is None."""
         self._open(path)
         position = {"line": line - 1, "character": column}
         document = {"uri": (self._root / path).as_uri()}
@@ -53,7 +53,8 @@ class Pyrefly:
     def _place(self, location):
         file = Path(url2pathname(urlparse(location["uri"]).path))
         path = file.relative_to(self._root).as_posix() if file.is_relative_to(self._root) else None
-        return path, location["range"]["start"]["line"] + 1
+        start = location["range"]["start"]
+        return path, start["line"] + 1, start["character"]
 
     def _open(self, path):
         if path == self._open_path:

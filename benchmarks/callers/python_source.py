@@ -1,11 +1,13 @@
 """The functions, classes and mentions of names in a Python file, by Python's own parser."""
 
 import ast
+import re
 from typing import NamedTuple
 
 from benchmarks.callers.truth import Kind
 
 _PROPERTY_DECORATORS = {"property", "cached_property"}
+_KEYWORDS = re.compile(r"\s*(async\s+)?(def|class)\s*")
 
 
 class Mention(NamedTuple):
@@ -24,6 +26,7 @@ class Definition(NamedTuple):
     qualified_name: str
     first_line: int  # of its first decorator
     line: int
+    column: int  # of its name, since a parameter on that line may have the same
     last_line: int
     owner: "Definition | None"  # the class of a method
     is_class: bool
@@ -52,6 +55,7 @@ class Source(ast.NodeVisitor):
             qualified_name=f"{enclosing.qualified_name}.{node.name}" if enclosing else node.name,
             first_line=min(part.lineno for part in (node, *node.decorator_list)),
             line=node.lineno,
+            column=_KEYWORDS.match(self._lines[node.lineno - 1]).end(),
             last_line=node.end_lineno,
             owner=enclosing if enclosing and enclosing.is_class else None,
             is_class=is_class,

@@ -68,9 +68,13 @@ def _resolved_mentions(checker, sources, names):
     return mentions
 
 
+def _is_call(function, mention):
+    return mention.kind is Kind.CALL or (function.is_property and mention.kind is Kind.VALUE)
+
+
 class _Judge:
     def __init__(self, checker, definitions, calls):
-        self._at = {(definition.path, definition.line): definition for definition in definitions}
+        self._at = {(d.path, d.line, d.column): d for d in definitions}
         self._bases = defaultdict(list)
         for definition in definitions:
             for base in definition.bases:
@@ -86,20 +90,22 @@ class _Judge:
         for definition in definitions:
             entered_from |= self._entered_from[definition.path, definition.first_line]
         for mention, places in mentions:
-            ran = (mention.path, mention.line) in entered_from and mention.kind is not Kind.IMPORT
             kinds = {self._kind(first, mention, place) for place in places} or {Kind.UNKNOWN}
             # On a union of types, the nearest relation counts.
-            nearest = next(kind for kind in _NEAREST_FIRST if kind in kinds)
+            nearest = next(kind for kind in Kind if kind in kinds)
+            # A variable that is named after the generator in it does not name the function.
+            may_run_it = _is_call(first, mention) or nearest is not Kind.OTHER
+            ran = may_run_it and (mention.path, mention.line) in entered_from
             sites.append(Site(mention.path, mention.first_line, mention.line, nearest, ran))
         spans = [(definition.first_line, definition.last_line) for definition in definitions]
         return Function(first.path, first.name, first.qualified_name, spans, sites)
 
     def _kind(self, function, mention, place):
-        is_call = mention.kind is Kind.CALL or (function.is_property and mention.kind is Kind.VALUE)
+        is_call = _is_call(function, mention)
         target = self._at.get(place)
         if target is None:
             # A variable or parameter of the project's may hold the function.
-            path, _ = place
+            path, _, _ = place
             return Kind.UNKNOWN if path and mention.kind is not Kind.VALUE else Kind.OTHER
         if target.key == function.key:
             return Kind.CALL if is_call else mention.kind
@@ -119,14 +125,3 @@ class _Judge:
             ancestors |= bases
             waiting.extend(bases)
         return ancestors
-
-
-_NEAREST_FIRST = (
-    Kind.CALL,
-    Kind.VALUE,
-    Kind.IMPORT,
-    Kind.BASE,
-    Kind.RELATED,
-    Kind.UNKNOWN,
-    Kind.OTHER,
-)

@@ -5,15 +5,15 @@ from typing import NamedTuple
 
 
 class Kind(str, Enum):
-    """Where the checker says that a site leads, seen from one function."""
+    """Where the checker says that a site leads, seen from one function, nearest first."""
 
     CALL = "call"  # also a decorator, a JSX tag, a tagged template or the read of a property
     VALUE = "value"  # it is the function, but it is not called here
     IMPORT = "import"  # also an export, or a mention in a type
     BASE = "base"  # a call of a method that the function overrides or implements
     RELATED = "related"  # any other use of such a method, or of an override of the function
-    OTHER = "other"  # something unrelated of the same name
     UNKNOWN = "unknown"
+    OTHER = "other"  # something unrelated of the same name
 
 
 class Site(NamedTuple):
@@ -45,10 +45,14 @@ class Function(NamedTuple):
         return any(first <= line <= last for first, last in self.spans)
 
     def files(self, kind):
-        return {site.path for site in self.sites if site.kind is kind}
+        return {site.path for site in self._outer_sites() if site.kind is kind}
 
     def files_that_ran_it(self):
-        return {site.path for site in self.sites if site.ran}
+        return {site.path for site in self._outer_sites() if site.ran}
 
     def calling_files(self):
         return self.files(Kind.CALL) | self.files_that_ran_it()
+
+    def _outer_sites(self):
+        """Nobody needs to be told that a function calls itself."""
+        return [site for site in self.sites if site.path != self.path or not self.holds(site.line)]
