@@ -13,6 +13,7 @@ from gitnexus_kit.analysis.meanings import (
     Symbol,
     Unknown,
     agreed,
+    any_of,
     chosen,
     missing,
     unknown,
@@ -35,6 +36,7 @@ from gitnexus_kit.symbols.outline import Definition, Kind
 
 _ROLE_BEFORE = {CALL: Role.CALLED, INSTANCE: Role.TYPE}
 _OWN_OBJECT = ((SELF,), (SELF, INSTANCE))
+_MOST_ALIASES = 10
 
 
 class FamilyEvaluator:
@@ -56,11 +58,13 @@ class FamilyEvaluator:
 
     def member(self, receiver: Meaning, name: str, role: Role) -> Meaning:
         if isinstance(receiver, Outside):
+            if receiver.is_object and self.rules.may_stand_for_own(receiver.name):
+                return unknown(name)
             return Outside(name, is_certain=receiver.is_certain)
-        if isinstance(receiver, Missing) and not receiver.names:  # a module that is gone
-            return missing(name)
-        if isinstance(receiver, Unknown | Missing):
-            return unknown(name)
+        if isinstance(receiver, Missing):  # without names, it is a module that is gone
+            return unknown(name) if receiver.names else missing(name)
+        if isinstance(receiver, Unknown):
+            return self._member_of_any(receiver.modules, name, role)
         return self._memo.get(
             (receiver, name, role), lambda: self._member(receiver, name, role), unknown(name)
         )
@@ -78,6 +82,16 @@ class FamilyEvaluator:
             role = Role.TYPE if definition.kind is Kind.TYPE else Role.VALUE
             meanings.append(self.evaluate(Place(file, holder), definition.value, role))
         return agreed(meanings)
+
+    def with_aliased(self, symbol: Symbol) -> tuple[Symbol, ...]:
+        """After `const scale = weigh`, a use of `scale` is one of `weigh` too."""
+        symbols = [symbol]
+        while symbols[-1].kind is Kind.VARIABLE and len(symbols) < _MOST_ALIASES:
+            held = self.held_by(symbols[-1])
+            if not isinstance(held, Symbol) or held in symbols:
+                break
+            symbols.append(held)
+        return tuple(symbols) if symbols[-1].kind is not Kind.VARIABLE else (symbol,)
 
     def definitions_of(self, symbol: Symbol) -> list[Definition]:
         file = self._project.source(symbol.path)
@@ -143,6 +157,13 @@ class FamilyEvaluator:
         value = self._value_of(receiver)
         return unknown(name) if value == receiver else self.member(value, name, role)
 
+    def _member_of_any(self, modules: frozenset[Module], name: str, role: Role) -> Unknown:
+        members: list[Meaning] = [unknown(name)]
+        for module in sorted(modules):
+            member = self.member(module, name, role)
+            members += self.with_aliased(member) if isinstance(member, Symbol) else [member]
+        return any_of(members)
+
     def _value_of(self, meaning: Meaning) -> Meaning:
         """A method that is not called is a property, and stands for its result."""
         if isinstance(meaning, Symbol) and meaning.kind in (Kind.VARIABLE, Kind.METHOD):
@@ -202,6 +223,9 @@ class FamilyEvaluator:
 
     def _extension(self, place: Place, receiver: Meaning, name: str) -> Meaning | None:
         """A Kotlin or C# function that is called like a method of a type that does not have it."""
+        imports = self.names.bindings(place.file).get(("", name), [])
+        if renamed := [entry.name for entry in imports if entry.alias and entry.name]:
+            return unknown(*renamed)
         if isinstance(receiver, Instance):
             types = {ancestor.name for ancestor in self.members.ancestry(receiver.type).types}
         elif isinstance(receiver, Outside):
@@ -209,13 +233,12 @@ class FamilyEvaluator:
         else:
             return None
         modules = self.names.visible_modules(place)
-        for entry in self.names.bindings(place.file).get(("", name), ()):
+        for entry in imports:
             package = self.names.imported(place.file, entry._replace(name=""), Role.VALUE)
             modules += [package] if isinstance(package, Module) else []
-        fitting, has_others = [], False
+        fitting, has_others = [], self.rules.has_unimported_extension(name)
         for path in sorted({path for module in modules for path in self.rules.files_of(module)}):
-            is_candidate = not path.endswith(".java") and self._project.may_hold(path, name)
-            file = self._project.source(path) if is_candidate else None
+            file = self._project.source(path) if self.rules.may_extend(path, name) else None
             for definition in file.named(name) if file else ():
                 if definition.extends in types - {""}:
                     fitting.append(Symbol.of(path, definition))

@@ -53,6 +53,8 @@ class Unknown(NamedTuple):
     """Nothing tells where it leads. It may be any definition with one of these names."""
 
     names: frozenset[str] = frozenset()
+    # Or one of these modules, which can offer a definition under another name than its own.
+    modules: frozenset[Module] = frozenset()
 
 
 class Missing(NamedTuple):
@@ -92,6 +94,10 @@ def unknown(*names: str) -> Unknown:
     return Unknown(frozenset(names))
 
 
+def unknown_module(*candidates: Module) -> Unknown:
+    return Unknown(modules=frozenset(candidates))
+
+
 def missing(name: str, is_member: bool = False) -> Missing:
     return Missing(frozenset([name]), is_member)
 
@@ -110,7 +116,19 @@ def agreed(meanings: Iterable[Meaning]) -> Meaning:
         return distinct.pop()
     if distinct and all(isinstance(meaning, Outside) for meaning in distinct):
         return Outside()
-    return Unknown(frozenset().union(*map(names_of, distinct)))
+    return any_of(distinct)
+
+
+def any_of(meanings: Iterable[Meaning]) -> Unknown:
+    names: set[str] = set()
+    modules: set[Module] = set()
+    for meaning in meanings:
+        names |= names_of(meaning)
+        if isinstance(meaning, Module):
+            modules.add(meaning)
+        elif isinstance(meaning, Unknown):
+            modules |= meaning.modules
+    return Unknown(frozenset(names), frozenset(modules))
 
 
 def chosen(path: str, definitions: list[Definition], role: Role) -> Symbol:

@@ -24,13 +24,15 @@ from gitnexus_kit.symbols.expression import INSTANCE
 from gitnexus_kit.symbols.outline import Definition, Kind
 
 _CATCH_ALL = ("__getattr__", "__getattribute__", "method_missing", "__call", "__get")
-_MOST_ANCESTORS = 100
+_EMPTY_BASES = ("object", "ABC", "Generic", "Protocol")
+_MOST_ANCESTORS = 200
 
 
 class Ancestry(NamedTuple):
     types: tuple[Symbol, ...]  # the type itself, then its ancestors in the order of look-up
     has_outside_base: bool = False
     has_unknown_base: bool = False
+    behind_foreign_base: tuple[Symbol, ...] = ()  # those that come after a base of either kind
 
 
 class Members:
@@ -42,9 +44,8 @@ class Members:
         if not skips_own and (own := self._own(owner, name, role)):
             return own
         ancestry = self.ancestry(owner)
-        for ancestor in ancestry.types[1:]:
-            if inherited := self._own(ancestor, name, role):
-                return inherited
+        if inherited := self._inherited(ancestry, name, role):
+            return inherited
         if name in self._rules.members_of_every_object:
             return Outside(name, is_certain=True)
         if ancestry.has_unknown_base or any(self._may_have(each, name) for each in ancestry.types):
@@ -55,24 +56,19 @@ class Members:
 
     def ancestry(self, owner: Symbol) -> Ancestry:
         """Depth first, and a base that several share comes after all of them."""
-        types: list[Symbol] = []
-        waiting, has_outside, has_unknown, steps = [owner], False, False, 0
-        while waiting:
+        order: list[Meaning] = []
+        waiting: list[Meaning] = [owner]
+        for _ in range(_MOST_ANCESTORS):
             current = waiting.pop()
-            steps += 1
-            if steps > _MOST_ANCESTORS:  # such as a class that extends itself
-                return Ancestry(tuple(dict.fromkeys([owner, *types])), has_unknown_base=True)
-            if current in types:
-                types.remove(current)
-            types.append(current)
-            for base in reversed(self.bases(current)):
-                if isinstance(base, Symbol):
-                    waiting.append(base)
-                elif isinstance(base, Outside):
-                    has_outside = True
-                else:
-                    has_unknown = True
-        return Ancestry(tuple(types), has_outside, has_unknown)
+            if current in order:
+                order.remove(current)
+            order.append(current)
+            if isinstance(current, Symbol):
+                waiting += reversed(self.bases(current))
+            if not waiting:
+                return _ancestry_of(order)
+        # Such as a class that extends itself.
+        return _ancestry_of(list(dict.fromkeys([owner, *order, unknown()])))
 
     def bases(self, owner: Symbol) -> list[Meaning]:
         """Each is a symbol if it is one of the project's types."""
@@ -84,6 +80,18 @@ class Members:
                 bases.append(meaning.type if isinstance(meaning, Instance) else meaning)
         return bases
 
+    def overload_for(self, method: Symbol, argument_count: int | None) -> Symbol:
+        """A method does not hide the overloads that its type inherits."""
+        file = self._project.source(method.path)
+        owners = file.qualified(method.owner) if file else []
+        if method.kind is not Kind.METHOD or argument_count is None or not owners:
+            return method
+        for ancestor in self.ancestry(Symbol.of(method.path, owners[0])).types:
+            member = self._own(ancestor, method.name, Role.CALLED)
+            if isinstance(member, Symbol) and argument_count in self._parameter_counts(member):
+                return member
+        return method
+
     def names_in(self, owner: Symbol) -> set[str]:
         """Those of its own members."""
         names = set()
@@ -92,6 +100,19 @@ class Members:
                 if definition.owner.rpartition(".")[2] == owner.name:
                     names.add(definition.name)
         return names
+
+    def _inherited(self, ancestry: Ancestry, name: str, role: Role) -> Meaning | None:
+        members = []
+        for ancestor in ancestry.types[1:]:
+            member = self._own(ancestor, name, role)
+            if member is None:
+                continue
+            if self._rules.earlier_base_wins and ancestor in ancestry.behind_foreign_base:
+                return unknown(name)
+            if not self._rules.nearest_base_wins:
+                return member
+            members.append(member)
+        return agreed(members) if members else None
 
     def _own(self, owner: Symbol, name: str, role: Role) -> Meaning | None:
         members: list[Meaning] = []
@@ -104,6 +125,10 @@ class Members:
             if definitions:
                 members.append(chosen(file.path, definitions, role))
         return agreed(members) if members else None
+
+    def _parameter_counts(self, method: Symbol) -> list[int | None]:
+        file = self._project.source(method.path)
+        return [each.parameter_count for each in file.qualified(method.qualified)] if file else []
 
     def _fits(self, definition: Definition, role: Role) -> bool:
         if definition.kind.is_callable and definition.owner.rpartition(".")[2] == definition.name:
@@ -153,3 +178,19 @@ class Members:
         if owner.kind is Kind.TYPE and self._rules.modules_are_values:
             return True  # a union or an intersection
         return any(file.member(owner.qualified, name) for name in _CATCH_ALL)
+
+
+def _ancestry_of(order: list[Meaning]) -> Ancestry:
+    types, behind_foreign_base = [], []
+    has_outside = has_unknown = is_behind = False
+    for base in order:
+        if isinstance(base, Symbol):
+            types.append(base)
+            if is_behind:
+                behind_foreign_base.append(base)
+        elif isinstance(base, Outside):
+            has_outside = True
+            is_behind = is_behind or base.name not in _EMPTY_BASES
+        else:
+            has_unknown = is_behind = True
+    return Ancestry(tuple(types), has_outside, has_unknown, tuple(behind_foreign_base))

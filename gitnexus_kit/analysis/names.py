@@ -20,7 +20,7 @@ from gitnexus_kit.analysis.meanings import (
     missing,
     unknown,
 )
-from gitnexus_kit.analysis.rules.base import Located, NoSuchModule, Offer, Route, Rules
+from gitnexus_kit.analysis.rules.base import Destination, NoSuchModule, Offer, Route, Rules
 from gitnexus_kit.analysis.source_file import SourceFile
 from gitnexus_kit.symbols.outline import Definition, Import, Kind
 
@@ -33,7 +33,7 @@ class Names:
         self._rules, self._evaluator, self._earlier_rules = rules, evaluator, earlier_rules
         self._project = rules.project
         self._bound: dict[SourceFile, dict[tuple[str, str], list[Import]]] = {}
-        self._located: dict[tuple[Place, str], Located] = {}
+        self._located: dict[tuple[Place, str], Destination] = {}
 
     def in_scope(self, place: Place, name: str, role: Role) -> Meaning:
         """What a name that stands alone means."""
@@ -83,6 +83,7 @@ class Names:
                 continue
             offer = self._rules.offer(module, file, name)
             meanings += self._offered(module, file, offer, name, role)
+            meanings += self._replacements(file, offer, name, role)
             wildcards += [(file, entry) for entry in offer.wildcards]
             is_open = is_open or file.may_hide(name)
         if meanings:
@@ -105,7 +106,7 @@ class Names:
             return Unknown(meaning.names)
         return meaning
 
-    def locate(self, place: Place, module: str) -> Located:
+    def locate(self, place: Place, module: str) -> Destination:
         if (place, module) not in self._located:
             located = self._rules.locate(place, module)
             # A module that the project had and has no more did not turn into a library.
@@ -141,9 +142,8 @@ class Names:
         if self._rules.members_are_bare and scope.kind.is_type:
             member = self._evaluator.member(Instance(Symbol.of(file.path, scope)), name, role)
             return None if isinstance(member, Missing) else member
-        # The body of a Python class sees its own names, and its methods do not.
         own = file.member(scope.qualified, name)
-        if own and not is_in_function and file.outline.language == "python":
+        if own and not is_in_function and self._rules.class_body_is_scope:
             return chosen(file.path, own, role)
         return None
 
@@ -158,9 +158,22 @@ class Names:
                 definitions.append(definition)
         if definitions:
             meanings.append(chosen(file.path, definitions, role))
-        for entry in self.bindings(file).get((place.holder, name), ()):
+        imports = self.bindings(file).get((place.holder, name), [])
+        for entry in imports:
             meanings.append(self._bound_by(file, entry, role))
+        wildcards = self.bindings(file).get((place.holder, WILDCARD), [])
+        meanings += self._replacements(file, Offer(definitions, imports, wildcards), name, role)
         return self._one_of(meanings) if meanings else None
+
+    def _replacements(self, file: SourceFile, offer: Offer, name: str, role: Role) -> list[Meaning]:
+        """What the wildcard imports below a name's last binding put in its place."""
+        lines = [definition.first_line for definition in offer.definitions]
+        lines += [entry.line for entry in offer.imports]
+        if not (lines and self._rules.later_wildcard_wins):
+            return []
+        later = [entry for entry in offer.wildcards if entry.line > max(lines)]
+        brought = [self._through_wildcard(file, entry, name, role) for entry in later]
+        return [meaning for meaning in brought if isinstance(meaning, Symbol | Module)]
 
     def _is_module_block(self, definition: Definition) -> bool:
         """Where a namespace can span files, the rules find it and not the file."""
@@ -186,8 +199,15 @@ class Names:
         if isinstance(undeclared, Missing) and place.file.may_hide(name):
             undeclared = unknown(name)
         best = _best_of([*uncertain, undeclared])
-        is_built_in = isinstance(undeclared, Outside) and not isinstance(best, Symbol | Module)
-        return undeclared if is_built_in else best
+        if isinstance(best, Symbol | Module) or (role is Role.CALLED and isinstance(best, Unknown)):
+            return best
+        if isinstance(undeclared, Outside):
+            return undeclared
+        # That a library's base or wildcard has it is only assumed, and safe only for a type.
+        # An anonymous class or a block's receiver can bring any method, and `it` is any object.
+        is_assumed = isinstance(best, Outside) and not best.is_certain
+        is_type = role is not Role.CALLED and name[:1].isupper()
+        return unknown(name) if is_assumed and not is_type else best
 
     def _wildcards_at(self, place: Place) -> list[Import]:
         holders = [scope.qualified for scope in place.file.enclosing(place.holder)]
@@ -220,7 +240,7 @@ class Names:
                 meanings.append(submodule)
         return meanings
 
-    def _follow(self, located: Located) -> Meaning:
+    def _follow(self, located: Destination) -> Meaning:
         if isinstance(located, NoSuchModule):
             return Missing(frozenset())
         if not isinstance(located, Route):
@@ -231,10 +251,12 @@ class Names:
         return meaning
 
     def _one_of(self, meanings: list[Meaning]) -> Meaning:
-        is_types = all(isinstance(each, Symbol) and each.kind.is_type for each in meanings)
-        if is_types and self._rules.types_can_be_partial:
-            return meanings[0]
-        return agreed(meanings)
+        for meaning in meanings:
+            if not isinstance(meaning, Symbol):
+                return agreed(meanings)
+            if not (meaning.kind.is_type and self._rules.is_partial(meaning.path)):
+                return agreed(meanings)
+        return meanings[0]  # the parts of one type
 
 
 def _best_of(meanings: list[Meaning]) -> Meaning:

@@ -68,7 +68,7 @@ class Project:
         self._files = files
         self._replaced: Mapping[str, Content | None] = {}
         self._replacements = files
-        self._documents: dict[str, dict[str, Any] | None] = {}
+        self._documents: dict[str, dict[str, Any] | None] = {}  # None: it cannot be parsed
 
     def with_versions(self, versions: Mapping[str, Content | None]) -> Project:
         """This project, but for some files. None stands for a file that is not there."""
@@ -116,9 +116,16 @@ class Project:
 
     def document(self, path: str) -> dict[str, Any] | None:
         """A JSON or TOML file. It is empty if it cannot be parsed, and None if it is absent."""
+        content = self.content(path)
+        if content is None:
+            return None
         if path not in self._documents:
-            self._documents[path] = _parsed_document(path, self.content(path))
-        return self._documents[path]
+            self._documents[path] = _parsed_document(path, content)
+        return self._documents[path] or {}
+
+    def is_damaged(self, path: str) -> bool:
+        """Whether such a file is there and cannot be parsed, so that it may say anything."""
+        return self.document(path) is not None and self._documents[path] is None
 
     def manifests(self, name: str) -> list[str]:
         """The files of this name, in any folder on the way to a source file."""
@@ -152,16 +159,14 @@ def decoded(content: Content | None) -> str:
     return text.decode(content, "replace") if isinstance(content, bytes) else ""
 
 
-def _parsed_document(path: str, content: Content | None) -> dict[str, Any] | None:
-    if content is None:
-        return None
+def _parsed_document(path: str, content: Content) -> dict[str, Any] | None:
     if not isinstance(content, bytes) or len(content) > _MOST_MANIFEST_BYTES:
-        return {}
+        return None
     try:
         document = documents.parse(path, decoded(content))
     except ValueError:
-        return {}
-    return document if isinstance(document, dict) else {}
+        return None
+    return document if isinstance(document, dict) else None
 
 
 def folder_of(path: str) -> str:

@@ -7,12 +7,13 @@ from typing import NamedTuple
 
 from gitnexus_kit.analysis.candidates import Candidates
 from gitnexus_kit.analysis.change_set import ChangeSet
+from gitnexus_kit.analysis.dispatch import Dispatch
 from gitnexus_kit.analysis.file_change import FileChange
 from gitnexus_kit.analysis.graph import Link, Node
 from gitnexus_kit.analysis.indexed_graph import IndexedGraph
 from gitnexus_kit.analysis.meanings import Symbol
 from gitnexus_kit.analysis.nodes import Nodes
-from gitnexus_kit.analysis.resolver import Broken, Outcome, Possible, Resolved, Resolver
+from gitnexus_kit.analysis.resolver import Broken, External, Outcome, Possible, Resolved, Resolver
 from gitnexus_kit.analysis.source_file import SourceFile
 from gitnexus_kit.symbols.outline import Kind, Use
 
@@ -61,6 +62,26 @@ class References:
             return Reference(use, outcome, targets)
         symbols = outcome.symbols if isinstance(outcome, Resolved) else ()
         return Reference(use, outcome, self._targets(self._changes.after, symbols, use))
+
+    def possible_targets(self, file: SourceFile, reference: Reference) -> list[Node]:
+        """For a use in the later version."""
+        use, outcome = reference.use, reference.outcome
+        candidates = self._context.candidates
+        if isinstance(outcome, Possible):
+            return candidates.for_use(file.path, outcome.form_of(use), outcome.names)
+        if not (isinstance(outcome, External) and use.receiver and use.is_call):
+            return []
+        # The object is declared as a library's, and may be of a type that the project derives.
+        namesakes = candidates.for_use(file.path, use, frozenset([use.name]))
+        return [node for node in namesakes if self._may_run_for_library(file, use, node)]
+
+    def _may_run_for_library(self, file: SourceFile, use: Use, node: Node) -> bool:
+        dispatch = Dispatch(self._changes.after)
+        home = self._changes.after.project.source(node.path) if node.path else None
+        for definition in home.named(node.name) if home else ():
+            if dispatch.may_run_for_library(file, use, Symbol.of(node.path, definition)):
+                return True
+        return False
 
     def _targets(self, side: Resolver, symbols: tuple[Symbol, ...], use: Use) -> frozenset[Node]:
         targets: set[Node] = set()

@@ -11,20 +11,21 @@ from typing import NamedTuple
 from gitnexus_kit.analysis import rules as all_rules
 from gitnexus_kit.analysis.evaluator import FamilyEvaluator
 from gitnexus_kit.analysis.meanings import (
+    Meaning,
     Missing,
     Module,
     Place,
     Role,
     Symbol,
     Unknown,
+    any_of,
 )
 from gitnexus_kit.analysis.project import Project
 from gitnexus_kit.analysis.rules.base import Route
 from gitnexus_kit.analysis.source_file import SourceFile
+from gitnexus_kit.symbols.expression import CALL, INSTANCE, UNPLACED, Expression
 from gitnexus_kit.symbols.languages import family_of
-from gitnexus_kit.symbols.outline import Import, Kind, Use
-
-_MOST_ALIASES = 10
+from gitnexus_kit.symbols.outline import Import, Use
 
 
 class Resolved(NamedTuple):
@@ -34,6 +35,11 @@ class Resolved(NamedTuple):
 class Possible(NamedTuple):
     names: frozenset[str]  # it may reach any definition with one of these
     missing: Missing | None = None  # set if the place that it leads to certainly lacks the name
+    is_in_module: bool = False  # it is written like an object's member, and may be a module's
+
+    def form_of(self, use: Use) -> Use:
+        """The use, with only as much of its form as can rule a definition out."""
+        return use._replace(receiver=UNPLACED) if self.is_in_module else use
 
 
 class Broken(NamedTuple):
@@ -61,22 +67,19 @@ class Resolver:
 
     def resolve(self, file: SourceFile, use: Use | Import) -> Resolved | Possible | External:
         evaluator = self.evaluator_for(file.path)
+        place = Place(file, use.holder)
         if isinstance(use, Import):
             meaning = evaluator.names.imported(file, use, Role.VALUE)
-            spelled = {use.name} - {""}
         else:
-            role = Role.CALLED if use.is_call else Role.VALUE
-            place, steps = Place(file, use.holder), (*use.receiver, use.name)
-            meaning = evaluator.evaluate(place, steps, role)
-            if isinstance(meaning, Module) and use.is_call:  # as `require` gives a function
-                meaning = evaluator.member(meaning, "default", role)
-            spelled = {use.name}
+            meaning = _meaning_of(evaluator, place, use)
         if isinstance(meaning, Symbol):
-            return Resolved(_with_aliased(evaluator, meaning))
-        if isinstance(meaning, Missing):
-            return Possible(meaning.names | spelled, missing=meaning)
-        if isinstance(meaning, Unknown):
-            return Possible(meaning.names | spelled)
+            return Resolved(evaluator.with_aliased(meaning))
+        if isinstance(meaning, Missing | Unknown):
+            return Possible(
+                names=meaning.names | ({use.name} - {""}),
+                missing=meaning if isinstance(meaning, Missing) else None,
+                is_in_module=isinstance(use, Use) and _is_module(evaluator, place, use.receiver),
+            )
         return External(meaning if isinstance(meaning, Module) else None)
 
     def imported_files(self, file: SourceFile, entry: Import) -> list[str]:
@@ -109,12 +112,27 @@ class Resolver:
         return self._evaluators[family]
 
 
-def _with_aliased(evaluator: FamilyEvaluator, symbol: Symbol) -> tuple[Symbol, ...]:
-    """After `const scale = weigh`, a use of `scale` is one of `weigh` too."""
-    symbols = [symbol]
-    while symbols[-1].kind is Kind.VARIABLE and len(symbols) < _MOST_ALIASES:
-        held = evaluator.held_by(symbols[-1])
-        if not isinstance(held, Symbol) or held in symbols:
-            break
-        symbols.append(held)
-    return tuple(symbols) if symbols[-1].kind is not Kind.VARIABLE else (symbol,)
+def _meaning_of(evaluator: FamilyEvaluator, place: Place, use: Use) -> Meaning:
+    role = Role.CALLED if use.is_call else Role.VALUE
+    meaning = evaluator.evaluate(place, (*use.receiver, use.name), role)
+    if not use.is_call:
+        return meaning
+    if isinstance(meaning, Module):  # as `require` gives a function
+        return evaluator.member(meaning, "default", role)
+    if isinstance(meaning, Unknown) and meaning.modules:
+        return any_of([meaning, evaluator.member(meaning, "default", role)])
+    if isinstance(meaning, Symbol) and evaluator.rules.has_overloads:
+        return evaluator.members.overload_for(meaning, use.argument_count)
+    return meaning
+
+
+def _is_module(evaluator: FamilyEvaluator, place: Place, receiver: Expression) -> bool:
+    """Whether it is one, or a path that is lost within one or behind an import."""
+    if not receiver or CALL in receiver or INSTANCE in receiver:
+        return False
+    for length in range(1, len(receiver) + 1):
+        meaning = evaluator.evaluate(place, receiver[:length], Role.VALUE)
+        if not isinstance(meaning, Module):
+            imported = {name for _, name in evaluator.names.bindings(place.file)}
+            return isinstance(meaning, Unknown) and (length > 1 or receiver[0] in imported)
+    return True

@@ -120,11 +120,9 @@ class UseChanges:
         """A use that was there before is news only for a definition that was not."""
         known = {(reference.form, reference.names) for reference in before}
         for reference in after:
-            use, outcome = reference.use, reference.outcome
-            if not isinstance(outcome, Possible):
-                continue
+            use = reference.use
             is_new = (reference.form, reference.names) not in known
-            for target in self._context.candidates.for_use(self._change.path, use, outcome.names):
+            for target in self._references.possible_targets(self._change.after, reference):
                 is_held = target in held and bool(target.path)
                 if not is_held and (is_new or target in self._nodes.added):
                     link = Link("calls" if use.is_call else "uses", source, target)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from gitnexus_kit.analysis.meanings import Meaning, Module, Outside, Place, Unknown, unknown
-from gitnexus_kit.analysis.project import Project, stem_of
+from gitnexus_kit.analysis.project import Project, folder_of, stem_of
 from gitnexus_kit.analysis.source_file import SourceFile
 from gitnexus_kit.symbols.outline import Definition, Import
 
@@ -23,7 +23,7 @@ class NoSuchModule(NamedTuple):
     spelling: str
 
 
-Located = Route | NoSuchModule | Outside | Unknown
+Destination = Route | NoSuchModule | Outside | Unknown
 
 
 class Offer(NamedTuple):
@@ -50,13 +50,17 @@ class Rules:
     has_extension_functions = False
     has_overloads = False
     libraries_return_their_own = False  # a library's function gives no object of the project's
+    class_body_is_scope = False  # a class's body sees its own names, although its methods do not
+    later_wildcard_wins = False  # a wildcard import replaces a name that was bound before it
+    earlier_base_wins = False  # so a library's base can hide a member of a base after it
+    nearest_base_wins = False  # whatever the order in which they are written
     constructors: tuple[str, ...] = ("init", "initialize", "__construct")
     members_of_every_object: tuple[str, ...] = ()
 
     def __init__(self, project: Project) -> None:
         self.project = project
 
-    def locate(self, place: Place, module: str) -> Located:
+    def locate(self, place: Place, module: str) -> Destination:
         """Where the module part of an import leads."""
         return unknown()
 
@@ -101,6 +105,22 @@ class Rules:
         """A name that none of a module's files offers."""
         return unknown(name)
 
+    def may_stand_for_own(self, library_type: str) -> bool:
+        """Whether any of the project's methods can be called through an object of this type."""
+        return False
+
+    def may_extend(self, path: str, name: str) -> bool:
+        """Whether this file may have an extension function of this name."""
+        return self.project.may_hold(path, name)
+
+    def has_unimported_extension(self, name: str) -> bool:
+        """Whether one of this name may be visible through something that no source file shows."""
+        return False
+
+    def is_partial(self, type_path: str) -> bool:
+        """Whether a type in this file may be declared in others too."""
+        return False
+
     def files_with_members(self, type_path: str) -> list[str]:
         """The files that can add members to a type that is declared in this one."""
         return [type_path]
@@ -116,6 +136,14 @@ class Rules:
     def importers_name_the_file(self, path: str) -> bool:
         """Whether a file that takes a name from this one holds one of its `module_words`."""
         return False
+
+    def wordless_importers(self, path: str) -> list[str]:
+        """The files that may import this one without holding any of its `module_words`."""
+        return []
+
+    def steered_folders(self, manifest: str) -> set[str]:
+        """Any import below these may depend on this manifest."""
+        return {folder_of(manifest)}
 
     def manifest_words(self, path: str) -> set[str]:
         """Words by which files outside a manifest's folder import what it describes."""

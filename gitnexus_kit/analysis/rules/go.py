@@ -5,13 +5,28 @@ from __future__ import annotations
 import re
 from functools import cached_property
 
-from gitnexus_kit.analysis.meanings import Meaning, Module, Outside, Place, missing, unknown
-from gitnexus_kit.analysis.project import folder_of, join, name_of, upwards
-from gitnexus_kit.analysis.rules.base import Located, NoSuchModule, Offer, Route, Rules, name_set
+from gitnexus_kit.analysis.meanings import (
+    Meaning,
+    Module,
+    Outside,
+    Place,
+    missing,
+    unknown,
+    unknown_module,
+)
+from gitnexus_kit.analysis.project import folder_of, join, name_of
+from gitnexus_kit.analysis.rules import go_modules
+from gitnexus_kit.analysis.rules.base import (
+    Destination,
+    NoSuchModule,
+    Offer,
+    Route,
+    Rules,
+    name_set,
+)
 from gitnexus_kit.analysis.source_file import SourceFile
 from gitnexus_kit.symbols.outline import Import
 
-_MODULE_LINE = re.compile(r'^\s*module\s+"?([^\s"]+)', re.MULTILINE)
 _PACKAGE_LINE = re.compile(r"^package\s+(\w+)", re.MULTILINE)
 _VERSION = re.compile(r"[/.]v\d+$")
 _BUILT_IN = name_set("""
@@ -19,30 +34,41 @@ _BUILT_IN = name_set("""
     false float32 float64 imag int int8 int16 int32 int64 iota len max min nil panic print println
     real recover rune string true uint uint8 uint16 uint32 uint64 uintptr
 """)
+# The commonest types of the standard library that are no interfaces.
+_LIBRARY_STRUCTS = name_set("""
+    B Buffer Builder Cmd Duration F Header Mutex Once RWMutex Regexp Request Response
+    ResponseRecorder T Time URL Values WaitGroup
+""")
 _GIVE_ANY_TYPE = ("new", "make", "append")
 
 
 class Go(Rules):
     """A module's key is its folder. `inner` is set for a package as its own files see it."""
 
-    manifests = ("go.mod",)
+    manifests = (go_modules.MANIFEST,)
     members_are_bare = False
     types_are_closed = True
     interfaces_are_implicit = True
     libraries_return_their_own = True
+    nearest_base_wins = True
     constructors = ()
 
-    def locate(self, place: Place, module: str) -> Located:
-        for address in sorted(self._modules, key=len, reverse=True):
-            if module == address or module.startswith(f"{address}/"):
-                folder = join(self._modules[address], module[len(address) :].lstrip("/"))
-                exists = self.files_of(Module(folder))
-                return Route(Module(folder)) if exists else NoSuchModule(module)
-        own_folders = set(upwards(folder_of(place.file.path)))
-        is_in_module = not own_folders.isdisjoint(self._modules.values())
-        if is_in_module or "/" not in module or name_of(module) not in self._folder_names:
+    def locate(self, place: Place, module: str) -> Destination:
+        own_root = self._modules.root_of(place.file.path)
+        folders = self._modules.folders_of(module, own_root)
+        packages = [Module(folder) for folder in folders if self.files_of(Module(folder))]
+        if len(packages) == 1:
+            return Route(packages[0])
+        if folders:
+            return unknown_module(*packages) if packages else NoSuchModule(module)
+        vendored = Module(join(own_root or "", "vendor", module))
+        if self.files_of(vendored):
+            return Route(vendored)
+        # Without a go.mod that can be read, nothing says what a folder's address is.
+        is_all_known = own_root is not None and not self._modules.has_damaged_manifest
+        if is_all_known or "/" not in module or name_of(module) not in self._folder_names:
             return Outside(module, is_certain="." not in module.partition("/")[0])
-        return unknown()  # without a go.mod, nothing says what the project's address is
+        return unknown()
 
     def bound_name(self, file: SourceFile, entry: Import) -> str:
         if entry.alias or entry.is_wildcard:
@@ -62,7 +88,8 @@ class Go(Rules):
 
     def offer(self, module: Module, file: SourceFile, name: str) -> Offer:
         package = file.outline.package
-        is_part = package == module.inner if module.inner else not package.endswith("_test")
+        is_importable = package != "main" and not package.endswith("_test")
+        is_part = package == module.inner if module.inner else is_importable
         return Offer(file.member("", name) if is_part else [], [], [])
 
     def surroundings(self, place: Place) -> list[Module]:
@@ -76,6 +103,10 @@ class Go(Rules):
     def absent_from(self, module: Module, name: str) -> Meaning:
         return missing(name)
 
+    def may_stand_for_own(self, library_type: str) -> bool:
+        """It may be an interface, which any type can fit. What a library returns has no name."""
+        return bool(library_type) and library_type not in _LIBRARY_STRUCTS
+
     def files_with_members(self, type_path: str) -> list[str]:
         return self.files_of(Module(folder_of(type_path)))
 
@@ -84,20 +115,15 @@ class Go(Rules):
 
     def module_words(self, path: str) -> set[str]:
         folder = folder_of(path)
-        addresses = [address for address, root in self._modules.items() if root == folder]
+        addresses = self._modules.addresses_of(folder)
         return {name_of(_VERSION.sub("", address)) for address in addresses or [folder]}
 
     def manifest_words(self, path: str) -> set[str]:
-        return set(_MODULE_LINE.findall(self.project.text(path)))
+        return {go_modules.parse(self.project.text(path)).address} - {""}
 
     @cached_property
-    def _modules(self) -> dict[str, str]:
-        """Each module's folder, by its address."""
-        modules = {}
-        for path in self.project.manifests("go.mod"):
-            if line := _MODULE_LINE.search(self.project.text(path)):
-                modules[line[1]] = folder_of(path)
-        return modules
+    def _modules(self) -> go_modules.Modules:
+        return go_modules.Modules(self.project)
 
     @cached_property
     def _folder_names(self) -> set[str]:

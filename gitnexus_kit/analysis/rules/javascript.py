@@ -3,20 +3,48 @@
 from __future__ import annotations
 
 import re
+from functools import cached_property
 
-from gitnexus_kit.analysis.meanings import Meaning, Module, Outside, Place, missing, unknown
-from gitnexus_kit.analysis.project import Project, folder_of, is_outside, join, name_of, stem_of
+from gitnexus_kit.analysis.meanings import (
+    Meaning,
+    Module,
+    Outside,
+    Place,
+    Unknown,
+    missing,
+    unknown,
+    unknown_module,
+)
+from gitnexus_kit.analysis.project import (
+    Project,
+    decoded,
+    folder_of,
+    is_outside,
+    join,
+    name_of,
+    stem_of,
+)
 from gitnexus_kit.analysis.rules import npm_packages
-from gitnexus_kit.analysis.rules.base import Located, NoSuchModule, Offer, Route, Rules, name_set
-from gitnexus_kit.analysis.rules.tsconfig import Configs
+from gitnexus_kit.analysis.rules.base import (
+    Destination,
+    NoSuchModule,
+    Offer,
+    Route,
+    Rules,
+    name_set,
+)
+from gitnexus_kit.analysis.rules.javascript_files import ModuleFiles
+from gitnexus_kit.analysis.rules.npm_packages import EntryPoint
+from gitnexus_kit.analysis.rules.tsconfig import CONFIG_NAMES, Aliases, Configs, texts_in
 from gitnexus_kit.analysis.source_file import SourceFile
 from gitnexus_kit.documents import text_at
 from gitnexus_kit.symbols.languages import family_of
 from gitnexus_kit.symbols.outline import Import
 
-_ENDINGS = (".ts", ".tsx", ".mts", ".cts", ".js", ".jsx", ".mjs", ".cjs", ".d.ts", ".vue")
-_COMPILED_ENDING = re.compile(r"\.(?:[cm]?js|jsx|d\.[cm]?ts)$")
-_ASSET = re.compile(r"\.(?:json|css|s[ac]ss|less|svg|png|jpe?g|gif|webp|html|md|txt|wasm)$|\?")
+_ASSET = re.compile(r"\.(?:json|css|s[ac]ss|less|svg|png|jpe?g|gif|webp|html|md|txt|wasm)(?:$|\?)")
+_DECLARATIONS = (".d.ts", ".d.mts", ".d.cts")
+_LIBRARY_SCHEMES = ("node:", "bun:", "npm:", "jsr:", "http:", "https:", "data:", "cloudflare:")
+_ONLY_DOTS = re.compile(r"""["']\.[./]*["']""")
 _NODE_MODULES = name_set("""
     assert async_hooks buffer child_process cluster crypto dns events fs http http2 https module
     net os path perf_hooks process querystring readline stream timers tls tty url util v8 vm
@@ -46,25 +74,18 @@ class JavaScript(Rules):
     def __init__(self, project: Project) -> None:
         super().__init__(project)
         self._packages = npm_packages.Packages(project)
+        self._files = ModuleFiles(project)
         self._configs = Configs(project, self._packages.path_in)
 
-    def locate(self, place: Place, module: str) -> Located:
+    def locate(self, place: Place, module: str) -> Destination:
         importer = place.file.path
-        if _ASSET.search(module) and not self._first_of([join(folder_of(importer), module)]):
-            return Outside(module)
         if module.startswith("."):
-            target = join(folder_of(importer), module)
-            if is_outside(target) or "${" in module:
-                return unknown()
-            candidates = [target, *self._packages.entry_points(target)]
-            return self._first_of(candidates) or NoSuchModule(module)
-        if module.startswith("#") and (own := self._packages.own_imports(importer, module)):
-            return self._first_of(own) or unknown()
-        aliases = self._configs.aliases_for(importer)
-        candidates = aliases.targets(module)
-        if aliases.base_url is not None:
-            candidates.append(join(aliases.base_url, module))
-        return self._first_of(candidates) or self._package(importer, module)
+            located = self._relative(importer, module)
+        else:
+            located = self._named(importer, module)
+        # `./theme.css` is an asset only if there is no theme.css.ts.
+        is_asset = _ASSET.search(module) and not isinstance(located, Route)
+        return Outside(module) if is_asset else located
 
     def bound_name(self, file: SourceFile, entry: Import) -> str:
         return "" if entry.is_reexport else entry.alias or entry.name
@@ -96,29 +117,73 @@ class JavaScript(Rules):
 
     def module_words(self, path: str) -> set[str]:
         stem = stem_of(path)
-        return {name_of(folder_of(path)), stem} if stem == "index" else {stem}
+        words = {name_of(folder_of(path)), stem} if stem == "index" else {stem}
+        for aliases in self._aliases_by_folder.values():
+            for alias, targets in (aliases.paths or {}).items():
+                if not words.isdisjoint(map(stem_of, texts_in(targets))):
+                    words.add(name_of(alias).lstrip("@#~"))
+        return words | self._packages.names_for(path)
+
+    def wordless_importers(self, path: str) -> list[str]:
+        """An index file can be imported as `..`."""
+        if stem_of(path) != "index":
+            return []
+        below = [each for each in self.project.files_below(folder_of(path)) if family_of(each)]
+        return [each for each, text in self.project.scan(below) if _ONLY_DOTS.search(decoded(text))]
+
+    def steered_folders(self, manifest: str) -> set[str]:
+        """A config also steers those that extend it."""
+        by_folder = self._aliases_by_folder
+        extending = {folder for folder in by_folder if manifest in by_folder[folder].configs}
+        return {folder_of(manifest), *extending}
 
     def manifest_words(self, path: str) -> set[str]:
         return {text_at(self.project.document(path), "name")} - {""}
 
-    def _package(self, importer: str, specifier: str) -> Located:
-        name, subpath = npm_packages.split(specifier)
-        if ":" in specifier or name in _NODE_MODULES:
-            return Outside(specifier, is_certain=True)
-        folders = self._packages.folders_of(name)
-        if len(folders) == 1:
-            return self._first_of(self._packages.entry_points(folders[0], subpath)) or unknown()
-        if not folders and self._packages.is_dependency(importer, name):
-            return Outside(specifier, is_certain=True)
-        return unknown()  # a bundler's alias, or a package that no manifest names
+    @cached_property
+    def _aliases_by_folder(self) -> dict[str, Aliases]:
+        """For the folders that have a config."""
+        paths = [path for name in CONFIG_NAMES for path in self.project.manifests(name)]
+        return {folder: self._configs.aliases_in(folder) for folder in map(folder_of, paths)}
 
-    def _first_of(self, targets: list[str]) -> Route | None:
-        for target in targets:
-            # TypeScript imports `./a.ts` as `./a.js`.
-            stem = _COMPILED_ENDING.sub("", target)
-            candidates = [stem + ending for ending in _ENDINGS]
-            candidates += [join(target, f"index{ending}") for ending in _ENDINGS]
-            for path in (target, *candidates):
-                if path in self.project.paths and family_of(path) == "javascript":
-                    return Route(Module(path))
-        return None
+    def _relative(self, importer: str, specifier: str) -> Destination:
+        target = join(folder_of(importer), specifier)
+        if is_outside(target) or "${" in specifier:
+            return unknown()
+        if "?" in specifier:  # a bundler gives what it likes for that
+            return unknown_module(*self._files.guesses(target))
+        names_folder = name_of(specifier) in ("", ".", "..")
+        if not names_folder and (file := self._files.file_at(target, importer)):
+            return Route(file)
+        if index := self._files.index_of(target):
+            return Route(index)
+        entered = self._entered(self._packages.entry_points(target), importer)
+        return entered or NoSuchModule(specifier)
+
+    def _named(self, importer: str, specifier: str) -> Destination:
+        if specifier.startswith("#") and (own := self._packages.own_imports(importer, specifier)):
+            return self._entered(own, importer) or unknown()
+        aliases = self._configs.aliases_in(folder_of(importer))
+        if aliased := self._files.first_of(aliases.targets(specifier), importer):
+            return Route(aliased)
+        name, subpath = npm_packages.split(specifier)
+        folders = self._packages.folders_of(name)
+        if specifier.startswith(_LIBRARY_SCHEMES) or (name in _NODE_MODULES and not folders):
+            return Outside(specifier, is_certain=True)
+        if len(folders) == 1 and name not in _NODE_MODULES:
+            entered = self._entered(self._packages.entry_points(folders[0], subpath), importer)
+            return entered or unknown_module(*self._files.guesses(specifier))
+        may_be_redirected = any(map(self.project.is_damaged, aliases.configs))
+        if not (folders or may_be_redirected) and self._packages.is_library(importer, name):
+            return Outside(specifier, is_certain=True)
+        # Such as a bundler's alias, or a package that no manifest names.
+        return unknown_module(*self._files.guesses(specifier))
+
+    def _entered(self, entry_points: list[EntryPoint], importer: str) -> Route | Unknown | None:
+        """Declarations count only where the project lacks the code that they describe."""
+        modules = {self._files.first_of(paths, importer) for paths in entry_points}
+        present = [module for module in modules if module]
+        code = [module for module in present if not module.key.endswith(_DECLARATIONS)] or present
+        if len(code) > 1:
+            return unknown_module(*code)
+        return Route(code[0]) if code else None

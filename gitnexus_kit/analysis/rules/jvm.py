@@ -5,11 +5,11 @@ from __future__ import annotations
 import re
 
 from gitnexus_kit.analysis.meanings import Meaning, Module, Outside, Place, missing
-from gitnexus_kit.analysis.project import Project
+from gitnexus_kit.analysis.project import Project, name_of
 from gitnexus_kit.analysis.rules.base import name_set
-from gitnexus_kit.analysis.rules.namespaces import Namespaces
+from gitnexus_kit.analysis.rules.namespaces import Namespaces, unquoted
 
-_PACKAGE_LINE = re.compile(r"^\s*package\s+([\w.]+)", re.MULTILINE)
+_COMMENT_OR_PACKAGE = re.compile(r"//[^\n\r]*|/\*.*?(?:\*/|\Z)|\bpackage\s+([\w.`]+)", re.DOTALL)
 _JAVA_TYPE = re.compile(r"\b(?:class|interface|enum|record)\s+([\w$]+)")
 _ROOT_PACKAGES = ("java", "javax", "kotlin", "kotlinx", "android")
 _BUILT_IN = name_set("""
@@ -18,7 +18,7 @@ _BUILT_IN = name_set("""
     Enum Error Exception Float FunctionalInterface Integer Iterable Long Math Number Object
     Override Runnable RuntimeException SafeVarargs Short String StringBuffer StringBuilder
     SuppressWarnings System Thread Throwable Void Any Array Char Int List Map Nothing Pair Set
-    Unit it listOf mapOf println require setOf
+    Unit listOf mapOf println require setOf
 """)
 
 
@@ -35,8 +35,10 @@ class Jvm(Namespaces):
         self._java_types: dict[str, set[str]] = {}
 
     def declared_in(self, source: str) -> set[str]:
-        line = _PACKAGE_LINE.search(source)
-        return {line[1]} if line else set()
+        for match in _COMMENT_OR_PACKAGE.finditer(source):
+            if match[1]:
+                return {unquoted(match[1])}
+        return set()
 
     def may_offer(self, module: Module, path: str, name: str) -> bool:
         if not path.endswith(".java") or not self.project.text(path):
@@ -45,8 +47,18 @@ class Jvm(Namespaces):
             self._java_types[path] = set(_JAVA_TYPE.findall(self.project.text(path)))
         return name in self._java_types[path]
 
+    def may_extend(self, path: str, name: str) -> bool:
+        return not path.endswith(".java") and super().may_extend(path, name)
+
     def surroundings(self, place: Place) -> list[Module]:
-        return [Module(place.file.outline.package)]
+        return [Module(unquoted(place.file.outline.package))]
+
+    def absent_from(self, module: Module, name: str) -> Meaning:
+        """Java finds the functions of Tools.kt in a class `ToolsKt`."""
+        file_name = name.removesuffix("Kt") + ".kt"
+        if name.endswith("Kt") and file_name in map(name_of, self.files_of(module)):
+            return module
+        return super().absent_from(module, name)
 
     def undeclared(self, place: Place, name: str) -> Meaning:
         if package := self.submodule(Module(""), name):

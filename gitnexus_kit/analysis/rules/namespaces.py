@@ -7,7 +7,7 @@ from functools import cached_property
 
 from gitnexus_kit.analysis.meanings import Meaning, Module, Outside, Place, missing
 from gitnexus_kit.analysis.project import decoded
-from gitnexus_kit.analysis.rules.base import Located, Offer, Route, Rules
+from gitnexus_kit.analysis.rules.base import Destination, Offer, Route, Rules
 from gitnexus_kit.analysis.source_file import SourceFile
 from gitnexus_kit.symbols.languages import family_of
 
@@ -25,8 +25,8 @@ class Namespaces(Rules):
         """The namespaces that a file's text declares. A wrong guess only costs a parse."""
         raise NotImplementedError
 
-    def locate(self, place: Place, module: str) -> Located:
-        parts = module.split(".")
+    def locate(self, place: Place, module: str) -> Destination:
+        parts = unquoted(module).split(".")
         for length in range(len(parts), 0, -1):
             name, members = ".".join(parts[:length]), tuple(parts[length:])
             # `com.google.common.Lists` is not in the project's own `com.google`.
@@ -43,7 +43,7 @@ class Namespaces(Rules):
     def offer(self, module: Module, file: SourceFile, name: str) -> Offer:
         offered = []
         for definition in file.named(name):
-            namespace = ".".join(filter(None, [file.outline.package, definition.owner]))
+            namespace = ".".join(filter(None, [unquoted(file.outline.package), definition.owner]))
             if namespace == module.key and not definition.kind.only_groups:
                 offered.append(definition)
         return Offer(offered, [], [])
@@ -73,6 +73,11 @@ class Namespaces(Rules):
     @cached_property
     def _prefixes(self) -> set[str]:
         return {prefix for namespace in self._files for prefix in outwards(namespace)}
+
+
+def unquoted(name: str) -> str:
+    """Kotlin puts backticks around a part that is a keyword."""
+    return name.replace("`", "")
 
 
 def outwards(namespace: str) -> list[str]:

@@ -3,19 +3,29 @@
 from __future__ import annotations
 
 import builtins
+import re
 import sys
 from collections import defaultdict
 from functools import cached_property
 
-from gitnexus_kit.analysis.meanings import Meaning, Module, Outside, Place, missing, unknown
+from gitnexus_kit.analysis.meanings import (
+    Meaning,
+    Module,
+    Outside,
+    Place,
+    missing,
+    unknown,
+    unknown_module,
+)
 from gitnexus_kit.analysis.project import folder_of, is_outside, join, name_of, stem_of, upwards
-from gitnexus_kit.analysis.rules.base import Located, NoSuchModule, Offer, Route, Rules
+from gitnexus_kit.analysis.rules.base import Destination, NoSuchModule, Offer, Route, Rules
 from gitnexus_kit.analysis.source_file import SourceFile
 from gitnexus_kit.symbols.outline import Import
 
 _ENDINGS = ("/__init__.py", "/__init__.pyi", ".py", ".pyi")
 _USUAL_ROOTS = ("src", "lib", "python")
 _PROJECT_FILES = ("pyproject.toml", "setup.py", "setup.cfg")
+_PACKAGE_DIR = r"""package[-_]dir[^}}]{{0,300}}?\b{name}["']?\s*[=:]"""  # as setuptools has it
 # Some are there only in a module, in a terminal session or on one system.
 _BUILT_IN = {*dir(builtins), "__file__", "__path__", "__all__", "exit", "quit", "WindowsError"}
 
@@ -25,9 +35,12 @@ class Python(Rules):
 
     members_are_bare = False
     modules_are_values = True
+    class_body_is_scope = True
+    later_wildcard_wins = True
+    earlier_base_wins = True
     constructors = ("__init__", "__new__")
 
-    def locate(self, place: Place, module: str) -> Located:
+    def locate(self, place: Place, module: str) -> Destination:
         names = module.lstrip(".")
         parts = names.split(".") if names else []
         folder = folder_of(place.file.path)
@@ -40,8 +53,10 @@ class Python(Rules):
         above = [root for root in upwards(folder) if root in roots]
         if parts[0] in sys.stdlib_module_names:
             # Which of the two wins depends on how the program is started.
-            is_shadowed = any(self._file_of(join(root, parts[0])) for root in above)
-            return unknown() if is_shadowed else Outside(module, is_certain=True)
+            on_path = [root for root in roots if root in above or name_of(root) in _USUAL_ROOTS]
+            if any(self._file_of(join(root, parts[0])) for root in on_path):
+                return unknown_module(*self._modules_in(on_path, parts))
+            return Outside(module, is_certain=True)
         installed = [root for root in roots if self._is_installed(root, parts[0])]
         for root in above:
             # A folder without `__init__.py` yields to a real package of its name.
@@ -51,8 +66,12 @@ class Python(Rules):
         complete = [root for root in installed if self._is_module(join(root, *parts))]
         if len(likeliest := complete or installed) == 1:
             return self._route(likeliest[0], parts, module)
-        may_be_on_path = any(self._is_module(join(root, *parts)) for root in roots)
-        return unknown() if may_be_on_path else Outside(module)
+        # A file that is run as a script has its own folder on the path, even in a package.
+        candidates = self._modules_in([*roots, folder], parts)
+        if parts[1:]:
+            candidates += self._modules_in(self._packages_installed_as(parts[0]), parts[1:])
+        others = [each for each in candidates if self._file_of(each.key) != place.file.path]
+        return unknown_module(*others) if others else Outside(module)
 
     def bound_name(self, file: SourceFile, entry: Import) -> str:
         return entry.alias or entry.name or entry.module.partition(".")[0]
@@ -113,7 +132,7 @@ class Python(Rules):
                 return False
         return True
 
-    def _route(self, root: str, parts: list[str], spelling: str) -> Located:
+    def _route(self, root: str, parts: list[str], spelling: str) -> Destination:
         """A string such as "a.b.Store.load" goes on past its last module."""
         key = root
         for position, part in enumerate(parts):
@@ -123,6 +142,18 @@ class Python(Rules):
                 return Route(Module(key), tuple(parts[position:]))
             key = join(key, part)
         return Route(Module(key))
+
+    def _modules_in(self, folders: list[str], parts: list[str]) -> list[Module]:
+        keys = [join(folder, *parts) for folder in folders]
+        return [Module(key) for key in keys if self._is_module(key)]
+
+    def _packages_installed_as(self, name: str) -> list[str]:
+        """The folders that may be imported by this name, although they have another."""
+        folders = [""] if self._is_package("") else []
+        for file in _PROJECT_FILES:
+            if re.search(_PACKAGE_DIR.format(name=re.escape(name)), self.project.text(file)):
+                folders += sorted(self._folders)
+        return folders
 
     def _file_of(self, key: str) -> str:
         for ending in _ENDINGS:

@@ -6,9 +6,9 @@ from functools import cached_property
 
 from gitnexus_kit.analysis.meanings import Meaning, Module, Outside, Place, missing, unknown
 from gitnexus_kit.analysis.project import folder_of, join, name_of, stem_of, upwards
-from gitnexus_kit.analysis.rules.base import Located, Offer, Route, Rules, name_set
+from gitnexus_kit.analysis.rules import crates
+from gitnexus_kit.analysis.rules.base import Destination, Offer, Route, Rules, name_set
 from gitnexus_kit.analysis.source_file import SourceFile
-from gitnexus_kit.documents import text_at
 from gitnexus_kit.symbols.outline import Import, Kind
 
 _CRATE_FILES = ("lib.rs", "main.rs")
@@ -24,12 +24,12 @@ _BUILT_IN = name_set("""
 class Rust(Rules):
     """A module's key is its file. `inner` is the qualified name of a `mod` block within it."""
 
-    manifests = ("Cargo.toml",)
+    manifests = (crates.MANIFEST,)
     members_are_bare = False
     modules_see_outwards = False
     constructors = ()
 
-    def locate(self, place: Place, module: str) -> Located:
+    def locate(self, place: Place, module: str) -> Destination:
         first, *rest = module.removeprefix("::").split("::")
         here = self._module_at(place)
         if first not in ("crate", "self", "super") and self._has(place, here, first):
@@ -41,9 +41,8 @@ class Rust(Rules):
             return Route(start, tuple(rest))
         if first in _STANDARD_CRATES:
             return Outside(module, is_certain=True)
-        # A crate's name is in lower case. Any other name has come with a wildcard.
-        is_library = first.islower() and first not in ("crate", "super")
-        return Outside(module) if is_library else unknown()
+        # Any other name has come with a wildcard, `#[path]` or a macro, or starts at the crate.
+        return Outside(module) if self._crates.is_library(here.key, first) else unknown()
 
     def bound_name(self, file: SourceFile, entry: Import) -> str:
         if entry.alias or entry.name not in ("", "self"):
@@ -78,7 +77,7 @@ class Rust(Rules):
         for definition in file.member(module.inner, name):
             if definition.kind is Kind.MODULE:
                 return Module(module.key, definition.qualified)
-        is_declared = any(entry.module == name and not entry.name for entry in file.outline.imports)
+        is_declared = self._declares(module.key, name)
         key = join(self._folder_below(module), name)
         for path in (f"{key}.rs", f"{key}/mod.rs"):
             if is_declared and path in self.project.paths:
@@ -98,6 +97,10 @@ class Rust(Rules):
     def absent_from(self, module: Module, name: str) -> Meaning:
         return missing(name)
 
+    def may_stand_for_own(self, library_type: str) -> bool:
+        """Any type can have one of the project's traits, or deref to one of its types."""
+        return True
+
     def files_with_members(self, type_path: str) -> list[str]:
         root = self._crate_root(type_path)
         in_crate = self.project.files_below(folder_of(root.key)) if root else [type_path]
@@ -107,14 +110,15 @@ class Rust(Rules):
         return {name_of(folder_of(path)) if name_of(path) == "mod.rs" else stem_of(path)}
 
     def manifest_words(self, path: str) -> set[str]:
-        return {self._crate_name(path)} - {""}
+        return {crates.name_in(self.project.document(path))} - {""}
 
     def _start(self, here: Module, name: str) -> Module | None:
         if name == "crate":
             return self._crate_root(here.key)
         if name in ("self", "super"):
             return self.submodule(here, name)
-        return self._crates.get(name)
+        root = self._crates.root_of(here.key, name)
+        return Module(root) if root else None
 
     def _has(self, place: Place, here: Module, name: str) -> bool:
         """Whether a path can start with this name because the module itself has it."""
@@ -144,10 +148,23 @@ class Rust(Rules):
         if self._is_crate_root(path):
             return Module(path)
         for folder in upwards(folder_of(path)):
-            for name in _CRATE_FILES:
-                if join(folder, name) in self.project.paths:
-                    return Module(join(folder, name))
+            if root := self._crate_in(folder, path):
+                return root
         return None
+
+    def _crate_in(self, folder: str, member: str) -> Module | None:
+        """Of a library and a program in one folder, the one that a file below belongs to."""
+        roots = [join(folder, name) for name in _CRATE_FILES]
+        roots = [root for root in roots if root in self.project.paths]
+        top_module = stem_of(member[len(folder) :].lstrip("/").partition("/")[0])
+        declaring = [root for root in roots if len(roots) > 1 and self._declares(root, top_module)]
+        return Module((declaring or roots)[0]) if roots else None
+
+    def _declares(self, path: str, name: str) -> bool:
+        """Whether the file has `mod name;`."""
+        file = self.project.source(path)
+        imports = file.outline.imports if file else ()
+        return any(entry.module == name and not entry.name for entry in imports)
 
     def _folder_below(self, module: Module) -> str:
         """Where the files of a module's own modules lie."""
@@ -162,24 +179,11 @@ class Rust(Rules):
         if self._is_crate_root(module.key):
             return None
         folder = folder_of(module.key.removesuffix("/mod.rs"))
-        beside = [join(folder, name) for name in ("mod.rs", *_CRATE_FILES)]
-        for path in (f"{folder}.rs", *beside):
+        for path in (f"{folder}.rs", join(folder, "mod.rs")):
             if path in self.project.paths:
                 return Module(path)
-        return None
-
-    def _crate_name(self, manifest: str) -> str:
-        document = self.project.document(manifest)
-        name = text_at(document, "lib", "name") or text_at(document, "package", "name")
-        return name.replace("-", "_")
+        return self._crate_in(folder, module.key)
 
     @cached_property
-    def _crates(self) -> dict[str, Module]:
-        """The project's libraries, by the name that other crates use."""
-        crates = {}
-        for manifest in self.project.manifests("Cargo.toml"):
-            given = text_at(self.project.document(manifest), "lib", "path")
-            root = join(folder_of(manifest), given or "src/lib.rs")
-            if root in self.project.paths:
-                crates[self._crate_name(manifest)] = Module(root)
-        return crates
+    def _crates(self) -> crates.Crates:
+        return crates.Crates(self.project)

@@ -8,7 +8,8 @@ from typing import Any, NamedTuple
 from gitnexus_kit.analysis.project import Project, folder_of, join, upwards
 from gitnexus_kit.documents import text_at, value_at
 
-_NAMES = ("tsconfig.json", "jsconfig.json", "tsconfig.base.json")
+CONFIG_NAMES = ("tsconfig.json", "jsconfig.json", "tsconfig.base.json")
+_CONFIG_FOLDER = "${configDir}"
 _MOST_CONFIGS = 32
 
 
@@ -16,6 +17,7 @@ class Aliases(NamedTuple):
     base_url: str | None = None
     paths: dict[str, Any] | None = None
     paths_folder: str = ""  # that of the file which gave `paths`
+    configs: tuple[str, ...] = ()  # the files that were read for this
 
     def over(self, inherited: Aliases) -> Aliases:
         with_paths = inherited if self.paths is None else self
@@ -23,15 +25,21 @@ class Aliases(NamedTuple):
             base_url=inherited.base_url if self.base_url is None else self.base_url,
             paths=with_paths.paths,
             paths_folder=with_paths.paths_folder,
+            configs=self.configs + inherited.configs,
         )
 
     def targets(self, specifier: str) -> list[str]:
-        """The paths that the best pattern gives; empty if none matches."""
-        matched = best_match(self.paths or {}, specifier)
-        if matched is None:
-            return []
+        """The paths that the best pattern gives, and then the one below `baseUrl`."""
         folder = self.paths_folder if self.base_url is None else self.base_url
-        return [join(folder, target) for target in matched]
+        matched = best_match(self.paths or {}, specifier) or []
+        targets = [_path_at(folder, target, self.configs[0]) for target in matched]
+        return targets if self.base_url is None else [*targets, join(self.base_url, specifier)]
+
+
+def _path_at(folder: str, written: str, outermost_config: str) -> str:
+    if written.startswith(_CONFIG_FOLDER):
+        return join(folder_of(outermost_config), "." + written.removeprefix(_CONFIG_FOLDER))
+    return join(folder, written)
 
 
 def best_match(patterns: dict[str, Any], specifier: str) -> list[str] | None:
@@ -68,15 +76,14 @@ class Configs:
         self._project, self._in_package = project, in_package
         self._by_folder: dict[str, Aliases] = {}
 
-    def aliases_for(self, path: str) -> Aliases:
-        folder = folder_of(path)
+    def aliases_in(self, folder: str) -> Aliases:
         if folder not in self._by_folder:
             self._by_folder[folder] = self._nearest(folder)
         return self._by_folder[folder]
 
     def _nearest(self, start: str) -> Aliases:
         for folder in upwards(start):
-            for name in _NAMES:
+            for name in CONFIG_NAMES:
                 path = join(folder, name)
                 if self._project.document(path) is not None:
                     return self._with_references(path)
@@ -95,15 +102,16 @@ class Configs:
     def _load(self, path: str, loaded: list[str]) -> Aliases:
         document = self._project.document(path)
         if not document or len(loaded) > _MOST_CONFIGS:  # a file that extends itself ends here
-            return Aliases()
+            return Aliases(configs=(path,))
         loaded.append(path)
         folder = folder_of(path)
         base_url = value_at(document, "compilerOptions", "baseUrl")
         paths = value_at(document, "compilerOptions", "paths")
         aliases = Aliases(
-            base_url=join(folder, base_url) if isinstance(base_url, str) else None,
+            base_url=_path_at(folder, base_url, loaded[0]) if isinstance(base_url, str) else None,
             paths=paths if isinstance(paths, dict) else None,
             paths_folder=folder,
+            configs=(path,),
         )
         for extended in reversed(texts_in(document.get("extends"))):  # the last one wins
             other = (
