@@ -37,9 +37,10 @@ def corrected_queries(tree, rounds):
         add_callers(5)
         time.sleep(0.05)  # past the clock tick, as between an agent's edit and its next call
 
-    query = measure.process(tree.hook_argv(), tree.root, payload, lambda out: b"now calls" in out)
+    query = measure.process(tree.hook_argv(), tree.root, payload)
     forget()
     ms = measure.medians(rounds, forget, case=query, **tree.baselines())
+    assert tree.events()[-1]["rule"] == "live-corrected"
     what = "`live`, five drifting files"
     yield Row(f"{what}: first call", ms["case"], ms["python"] + ms["git"], "baseline", 6.0)
     yield against_baseline(f"{what}: later calls", tree, rounds, 3.0, query)

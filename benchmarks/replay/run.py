@@ -6,13 +6,20 @@ import random
 import re
 import shutil
 import tempfile
+import time
 from collections import Counter
 from itertools import pairwise
 from pathlib import Path
 
 from benchmarks.replay import history, truth
-from gitnexus_kit.api import check_freshness, decide_call
+from gitnexus_kit import settings
+from gitnexus_kit.api import check_freshness
+from gitnexus_kit.git import repo as git_repo
 from gitnexus_kit.git.trees import CommitTree
+from gitnexus_kit.guard.context import HookContext
+from gitnexus_kit.guard.gather import gather
+from gitnexus_kit.model import ToolCall
+from gitnexus_kit.policy.questions import graph_call
 from tests.support.environment import clean_variables
 from tests.support.tools import tool
 
@@ -117,9 +124,14 @@ def _questions(clone, old, new, commits, counts):
 
 
 def _ask(root, tool_name, path, name):
+    """The verdict on the drift alone, without the callers that even a fresh index lacks."""
     upstream = {"target": name, "direction": "upstream", "includeTests": True}
     arguments = {"name": name} if tool_name == "context" else upstream
-    return decide_call(tool_name, {**arguments, "file_path": path}, root)
+    repo = git_repo.find(str(root))
+    current = settings.load(repo)
+    call = ToolCall(host="api", cwd=str(root), arguments={**arguments, "file_path": path})
+    context = HookContext(call, repo, current, route="api", started=time.monotonic())
+    return gather(context, graph_call("gitnexus", tool_name, call.arguments, current)).verdict()
 
 
 def report(counts, rows=ROWS):
