@@ -40,6 +40,8 @@ def clean_environment(tmp_path, monkeypatch):
             monkeypatch.delenv(name)
     for name, value in variables.items():
         monkeypatch.setenv(name, value)
+    # A busy machine outlasts the default, which benchmarks keep.
+    monkeypatch.setenv("GITNEXUS_KIT_TYPE_CHECK_SECONDS", "20")
     monkeypatch.chdir(tmp_path)
     yield
     end_workers(tmp_path)

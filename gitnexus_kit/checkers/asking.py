@@ -2,13 +2,50 @@
 
 from __future__ import annotations
 
+import threading
+import time
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from functools import cached_property
+from typing import NamedTuple
 
 from gitnexus_kit.analysis.checker import Position, Settled
 from gitnexus_kit.analysis.project import Project
+from gitnexus_kit.checkers import disk, programs, version
+from gitnexus_kit.checkers.disk import DiskState
 from gitnexus_kit.checkers.pool import Pool
+from gitnexus_kit.checkers.programs import Program
+from gitnexus_kit.checkers.question import Answers, Question
+from gitnexus_kit.checkers.remembered import SavedAnswers, Starts
+from gitnexus_kit.checkers.targets import TargetReader
 from gitnexus_kit.git.repo import Repo
+from gitnexus_kit.model import KitError
 from gitnexus_kit.settings import Settings
+from gitnexus_kit.state import why
+from gitnexus_kit.state.clone_cache import CloneCache
+
+_HANDOVER_SECONDS = 0.03  # for a thread to hand over what has come when time is up
+_FAIR_CHANCE = 0.75  # of `typeCheckSeconds`: with less, a start without an answer proves nothing
+
+
+class _Setup(NamedTuple):
+    program: Program
+    disk: DiskState
+    differing: version.Contents
+
+
+class _Inquiry(threading.Thread):
+    """Each language is asked in a thread, so that a slow server takes no time from another."""
+
+    def __init__(self, pool: Pool, question: Question, saved: SavedAnswers, until: float) -> None:
+        super().__init__(daemon=True)
+        self.question, self.saved = question, saved
+        self.answers: Answers = {}
+        self.failure = ""
+        self._pool, self._until = pool, until
+
+    def run(self) -> None:
+        self.failure = self._pool.answer(self.question, self.answers, self._until)
 
 
 class Checkers:
@@ -24,16 +61,128 @@ class Checkers:
         differing: Iterable[str] = (),
         pool: Pool | None = None,
     ) -> None:
-        """`until` is by `time.monotonic`, and `typeCheckSeconds` applies within it.
+        """All calls together take at most `typeCheckSeconds`, and none goes past `until`.
 
-        `differing` are the paths at which `project` and the disk differ, or that only one has.
+        `until` is by `time.monotonic`. `differing` are the paths at which `project` and the disk
+        may differ, or that only one of them has. With a `pool`, servers are kept in it.
         """
+        self._repo, self._settings, self._project = repo, settings, project
+        self._until, self._seconds_left = until, settings.type_check_seconds
+        self._differing = differing
+        self._pool, self._owns_pool = pool or Pool(), pool is None
+        self._reader = TargetReader(repo.root, project)
+        self._setups: dict[str, _Setup] = {}
+        self.failures: dict[str, str] = {}  # by language: why its checker is not asked
 
     def __enter__(self) -> Checkers:
         return self
 
     def __exit__(self, *_: object) -> None:
-        pass
+        if self._owns_pool:
+            self._pool.close()
 
     def definitions(self, positions: Sequence[Position]) -> dict[Position, Settled]:
-        return {}
+        """`targets.py` says what a target can be."""
+        began = time.monotonic()
+        until = min(self._until, began + self._seconds_left)
+        if until <= began or self._repo.distrust:
+            return {}
+        settled = {}
+        inquiries = {}
+        for language, asked in self._by_language(positions).items():
+            question = self._question(language, asked)
+            if question is None:
+                continue
+            saved = SavedAnswers(self._cache, self._repo, question)
+            known = saved.among(asked)
+            settled.update(self._read(question.program, known))
+            rest = [position for position in asked if position not in known]
+            if rest and self._may_ask(language, question.program):
+                question = question._replace(positions=rest)
+                inquiries[language] = _Inquiry(
+                    self._pool, question, saved, until - _HANDOVER_SECONDS
+                )
+                inquiries[language].start()
+        had_fair_chance = until - began >= _FAIR_CHANCE * self._settings.type_check_seconds
+        for language, inquiry in inquiries.items():
+            inquiry.join(max(until - time.monotonic(), 0))
+            answers = inquiry.answers.copy()
+            inquiry.saved.add(answers)
+            settled.update(self._read(inquiry.question.program, answers))
+            self._note_outcome(language, inquiry, had_fair_chance)
+        self._seconds_left -= time.monotonic() - began
+        return settled
+
+    def _by_language(self, positions: Sequence[Position]) -> dict[str, list[Position]]:
+        by_language = defaultdict(list)
+        for position in dict.fromkeys(positions):
+            language = programs.language_for(position.path, self._settings)
+            if language and position.path in self._project.paths:
+                by_language[language].append(position)
+        return by_language
+
+    def _question(self, language: str, positions: list[Position]) -> Question | None:
+        root, project = self._repo.root, self._project
+        setup = self._setup_for(language)
+        if setup is None:
+            return None
+        texts = {position.path: self._reader.text_of(position.path) for position in positions}
+        # Any file may have been edited since the project read it.
+        contents = {**setup.differing, **{path: project.content(path) for path in texts}}
+        overlays = version.overlays(root, setup.program.family, contents)
+        if overlays is None:
+            self._give_up(language, "this version's project settings differ from those on disk")
+            return None
+        return Question(root, setup.program, setup.disk, project.paths, overlays, positions, texts)
+
+    def _setup_for(self, language: str) -> _Setup | None:
+        if language not in self._setups and language not in self.failures:
+            root, project = self._repo.root, self._project
+            try:
+                program = programs.find(language, root, self._settings, project)
+            except KitError as error:
+                self._give_up(language, str(error))
+                return None
+            differing = version.contents_of(project, program.family, self._listed)
+            self._setups[language] = _Setup(program, disk.look(root, program, project), differing)
+        return self._setups.get(language)
+
+    def _may_ask(self, language: str, program: Program) -> bool:
+        if self._owns_pool and self._starts(program).is_paused:
+            self._give_up(language, f"{program.name} gave no answer at its last starts")
+        return language not in self.failures
+
+    def _note_outcome(self, language: str, inquiry: _Inquiry, had_fair_chance: bool) -> None:
+        program, asked = inquiry.question.program, inquiry.question.positions
+        why.note("checker", f"{program.name} answered {len(inquiry.answers)} of {len(asked)}")
+        if inquiry.failure:
+            self._give_up(language, f"{program.name} {inquiry.failure}")
+        if not self._owns_pool:  # a server that is kept goes on loading for the next question
+            return
+        if inquiry.answers:
+            self._starts(program).reset()
+        elif inquiry.failure or had_fair_chance:
+            self._starts(program).count_fruitless()
+
+    def _read(self, program: Program, answers: Answers) -> dict[Position, Settled]:
+        settled = {}
+        for position, locations in answers.items():
+            word = self._reader.text_of(position.path).word_at(position.spot)
+            if targets := self._reader.targets(word, locations):
+                settled[position] = Settled(program.name, targets)
+        return settled
+
+    def _give_up(self, language: str, reason: str) -> None:
+        self.failures[language] = reason
+        why.note("checker", reason)
+
+    def _starts(self, program: Program) -> Starts:
+        return Starts(self._cache, self._repo, program, self._settings.type_check_seconds)
+
+    @cached_property
+    def _listed(self) -> frozenset[str]:
+        return frozenset(self._differing)
+
+    @cached_property
+    def _cache(self) -> CloneCache:
+        return CloneCache(self._repo)

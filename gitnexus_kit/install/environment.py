@@ -12,6 +12,8 @@ import tempfile
 from importlib import metadata
 from pathlib import Path
 
+from ty import find_ty_bin
+
 from gitnexus_kit import resources
 from gitnexus_kit.install.record import digest
 from gitnexus_kit.model import KitError
@@ -71,6 +73,7 @@ def keep_copy() -> None:
             launcher = fresh / "bin" / script.name
             launcher.write_bytes(os.fsencode(_launcher(str(home / "bin" / "python"), script)))
             launcher.chmod(0o755)
+        shutil.copy(find_ty_bin(), fresh / "bin")
         (fresh / "stamp").write_bytes(stamp)
         if home.exists():
             home.rename(Path(scratch, "old"))

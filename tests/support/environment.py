@@ -9,6 +9,8 @@ from pathlib import Path
 
 import psutil
 
+from tests.support.tools import TOOLS
+
 # For the few tests that install packages, and so need the caller's package settings.
 OUTER_ENVIRONMENT = dict(os.environ)
 
@@ -49,6 +51,7 @@ def clean_variables(home):
         "HF_MAX_ATTEMPTS": "1",
         "GITNEXUS_LBUG_EXTENSION_INSTALL": "load-only",
         "GITNEXUS_KIT_ASIDE_TIMEOUT_SECONDS": "60",  # a busy machine outlasts the default
+        "GITNEXUS_TYPESCRIPT": str(TOOLS / "typescript"),
         "GITNEXUS_MEMORY": "off",
         "GITNEXUS_INVOCATION": "gitnexus",
         "GITNEXUS_ANALYZER_IDENTITY_CACHE_DIR": str(_IDENTITY_CACHE),

@@ -59,6 +59,7 @@ def applying(box, key):
 @pytest.mark.parametrize("key", sorted(READERS.keys() - {"version"}))
 def test_a_branch_may_tighten_a_key_of_the_users_and_never_loosen_it(box, key, monkeypatch):
     monkeypatch.delenv("GITNEXUS_KIT_ASIDE_TIMEOUT_SECONDS")
+    monkeypatch.delenv("GITNEXUS_KIT_TYPE_CHECK_SECONDS")
     own, looser, tighter = VALUES[key]
     set_own(key, own)
     box.write(FILE, json.dumps({key: looser}))

@@ -1,0 +1,38 @@
+"""What one server is asked, with all that it must know to answer for the right version."""
+
+from typing import NamedTuple
+
+from gitnexus_kit.analysis.checker import Position
+from gitnexus_kit.checkers.disk import DiskState
+from gitnexus_kit.checkers.programs import Program
+from gitnexus_kit.checkers.texts import Text
+
+
+class Location(NamedTuple):
+    """As a server gave it."""
+
+    path: str  # absolute
+    line: int  # from 1
+    character: int  # from 0, in units of UTF-16
+    is_of_type: bool = False  # where the name's type is defined; see `names_one_of_a_union`
+
+
+# No locations: the server does not know. A position that it has not answered is left out.
+Answers = dict[Position, tuple[Location, ...]]
+
+
+class Question(NamedTuple):
+    root: str
+    program: Program
+    disk: DiskState
+    project_paths: frozenset[str]
+    overlays: dict[str, str]  # the texts that count in place of the disk's
+    positions: list[Position]
+    texts: dict[str, Text]  # of the files that the positions are in
+
+    @property
+    def surroundings(self) -> object:
+        """What a running server cannot be told of. None if that is not known for sure."""
+        if None in self.disk.surroundings.values():
+            return None
+        return self.disk.surroundings, self.overlays.keys() - self.disk.sources.keys()

@@ -1,0 +1,52 @@
+"""How the version of the project that is asked about differs from the disk."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable
+
+from gitnexus_kit import text
+from gitnexus_kit.analysis.project import Project
+from gitnexus_kit.checkers import project_files
+from gitnexus_kit.checkers.texts import Text
+from gitnexus_kit.git.trees import Content, Unread
+from gitnexus_kit.model import KitError
+from gitnexus_kit.symbols.languages import family_of, language_of
+
+Contents = dict[str, Content | None]  # None for a file that this version lacks
+
+
+def contents_of(project: Project, family: str, paths: Iterable[str]) -> Contents:
+    """Of those files that a checker of this family reads."""
+    contents: Contents = {}
+    for path in paths:
+        is_source = family_of(path) == family and language_of(path) != "component"
+        if is_source or project_files.may_steer(family, path):
+            contents[path] = None
+    contents.update(project.scan(list(contents)))
+    return contents
+
+
+def overlays(root: str, family: str, contents: Contents) -> dict[str, str] | None:
+    """The texts that a server must take in place of the disk's.
+
+    A file that only the disk has is shown as empty, since the protocol cannot hide one.
+    None if the versions differ in the project's settings, which a server reads for itself.
+    """
+    texts = {}
+    for path, content in sorted(contents.items()):
+        present = on_disk(root, path)
+        if content == present or content is Unread.LINK:
+            continue
+        if not project_files.may_steer(family, path):
+            texts[path] = Text(content).for_server if isinstance(content, bytes) else ""
+        elif not project_files.steer_alike(path, content, present):
+            return None
+    return texts
+
+
+def on_disk(root: str, path: str) -> Content | None:
+    try:
+        return text.read_bytes(os.path.join(root, path), text.MOST_SEARCHED_BYTES)
+    except (OSError, KitError):
+        return Unread.FAILED
