@@ -43,10 +43,11 @@ class Project:
 
     def install_kit(self, settings):
         """Wires the running kit, which builds the index if there is none yet."""
-        engine = {"autoRefresh": False, "embeddings": False}
-        engine["engineCommand"] = [str(tool("gitnexus"))]
+        tool("typescript")  # without it the kit would go on, and settle nothing
         (self.clone.state / "config.yaml").unlink(missing_ok=True)
-        self.clone.configure(**engine, **settings)
+        self.clone.configure(
+            autoRefresh=False, embeddings=False, engineCommand=[str(tool("gitnexus"))], **settings
+        )
         self.forget_cache()
         self.clone.kit("init", "--host", "claude", "--yes")
         self.clone.kit("status", "--check")
