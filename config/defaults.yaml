@@ -55,8 +55,6 @@ catalog:
       changes: "detect_changes(scope=\"all\")"  # commit gate
     # An answer that has one of these near its start satisfies no gate.
     noAnswer: ['"error":', '"status": "ambiguous"', '"partial": true']
-    # An answer that has one of these found no caller.
-    noCallers: ['"impactedCount": 0']
     # An answer that has one of these says that the index is behind HEAD.
     staleMarks: ['behind HEAD', 'Index is not at HEAD']
     # The brief's lines on which tool answers which question; the first five are shown.
@@ -155,7 +153,6 @@ catalog:
       changes: "detect_changes_tool(base=\"HEAD\")"
     guessesNames: true
     staleMarks: [stale_graph, '"head_matches_build": false', '"head_matches_build":false']
-    noCallers: ['Found 0 result(s) for callers_of']
     noAnswer: ['"status": "error"', '"status": "not_found"', '"status": "not_ready"',
                '"status": "ambiguous"']
     brief:

@@ -33,7 +33,7 @@ jobs:
         with:
           path: ~/.cache/gitnexus-kit-test-tools
           key: tools-${{ runner.os }}-${{ steps.python.outputs.python-version }}-${{ hashFiles('scripts/install-test-tools') }}
-      - run: sudo apt-get update && sudo apt-get install --yes zsh fish gopls # the image has pwsh and go
+      - run: sudo apt-get update && sudo apt-get install --yes zsh fish gopls strace # the image has pwsh and go
       - run: .ci/run
 
   quick:

@@ -6,7 +6,6 @@ from typing import Any, NamedTuple
 from gitnexus_kit import executables
 from gitnexus_kit.analysis.project import Project
 from gitnexus_kit.checkers import python_layout, typescript
-from gitnexus_kit.git import commands
 from gitnexus_kit.model import KitError
 from gitnexus_kit.settings import Settings
 from gitnexus_kit.symbols.languages import LANGUAGES, language_of
@@ -22,7 +21,7 @@ _KEPT_VARIABLES = (
     "HOME", "XDG_CACHE_HOME", "USERPROFILE", "APPDATA", "LOCALAPPDATA", "SYSTEMROOT", "TEMP", "TMP",
 )  # fmt: skip
 # What keeps the usual toolchains from fetching what a branch asks for.
-_OFFLINE = {
+_OFFLINE: dict[str, str | None] = {
     "GOPROXY": "off",
     "GONOPROXY": "none",
     "GOSUMDB": "off",
@@ -108,20 +107,24 @@ def _bare_variables() -> dict[str, str]:
 
 
 def _users_own(language: str, command: list[str], root: str) -> Program:
+    # Both are slow to import, and the kit's own checkers do without them.
+    from gitnexus_kit.engines import commands
+    from gitnexus_kit.engines.indexer import Invocation
+
     executable = executables.which(command[0], root=root)
     if executable is None:
         raise KitError(
             f"{quote(command[0])} was not found, or git tracks it; "
             "give its full path in `typeCheckers`"
         )
-    folders = [each for each in executables.folders() if not executables.is_committed(root, each)]
+    argv, variables = commands.launch(Invocation([executable, *command[1:]], env=_OFFLINE), root)
     return Program(
         name=os.path.splitext(os.path.basename(executable))[0],
         family=LANGUAGES[language].family,
-        argv=[executable, *command[1:]],
+        argv=argv,
         # In the checkout, `python -m` or `npx` would take the branch's code for the server.
         folder=os.path.abspath(os.sep),
-        variables={**commands.clean_environment(), **_OFFLINE, "PATH": os.pathsep.join(folders)},
+        variables=variables,
         options={},
         sections={},
         is_own=False,

@@ -14,7 +14,7 @@ VERSION = "7.0.2"
 # Names a folder in which `npm install typescript@VERSION` was run, in place of the kit's.
 FOLDER_VARIABLE = "GITNEXUS_TYPESCRIPT"
 _FINISHED = ".installed"
-_MOST_INSTALL_SECONDS = 300
+_MOST_INSTALL_SECONDS = 120
 
 
 def find() -> str | None:
@@ -27,9 +27,7 @@ def find() -> str | None:
 
 
 def provide(report: Callable[[str], None]) -> None:
-    """Installs it unless it is there. The kit works without it, so a failure is only reported."""
-    if find():
-        return
+    """Installs it. The kit works without it, so a failure is only reported."""
     try:
         _install(report)
     except (KitError, OSError) as error:

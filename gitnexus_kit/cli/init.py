@@ -10,7 +10,8 @@ from dataclasses import replace
 import click
 
 from gitnexus_kit import __version__, engines, executables, install
-from gitnexus_kit.cli import cache, dialog, user_wide
+from gitnexus_kit.checkers import typescript
+from gitnexus_kit.cli import cache, dialog, type_checkers, user_wide
 from gitnexus_kit.cli.common import current_repo, example, load_settings
 from gitnexus_kit.cli.refresh import run_in_foreground
 from gitnexus_kit.engines import commands, pins
@@ -174,11 +175,13 @@ def _wire(
     to_install = []
     if not no_index:
         to_install = [name for name, argv in engine_commands.items() if argv is None]
-    _show_plan(space, engine_commands, to_install)
+    adds_typescript = not no_index and type_checkers.lacks_typescript(repo, settings)
+    _show_plan(space, engine_commands, to_install, adds_typescript)
     if dry_run:
         click.echo("\n".join(["", *preview.diff(space), "", "Dry run: nothing was changed."]))
         return engine_commands
-    if may_ask and (space.changes() or to_install) and not dialog.ask("Go ahead?", True):
+    has_work = space.changes() or to_install or adds_typescript
+    if may_ask and has_work and not dialog.ask("Go ahead?", True):
         raise click.Abort
     if to_install:
         for name in to_install:
@@ -281,7 +284,12 @@ def _takeover(repo: Repo, shared: bool, agree: Agree, may_ask: bool) -> starter.
     return None
 
 
-def _show_plan(space: Workspace, engine_commands: servers.Commands, to_install: list[str]) -> None:
+def _show_plan(
+    space: Workspace,
+    engine_commands: servers.Commands,
+    to_install: list[str],
+    adds_typescript: bool,
+) -> None:
     titles = [fragments.load(host)["title"] for host in space.record.hosts]
     dialog.tell(", ".join(titles), indent="Agents: ")
     for name, argv in engine_commands.items():
@@ -297,6 +305,8 @@ def _show_plan(space: Workspace, engine_commands: servers.Commands, to_install: 
         warnings = indexer.warnings(argv) if argv else []
         for line in filter(None, [indexer.licence_notice, *warnings]):
             dialog.tell(line, indent=" " * len(label))
+    if adds_typescript:
+        dialog.tell(f"TypeScript {typescript.VERSION}, to be installed", indent="Type checker: ")
     lines = preview.summary(space)
     click.echo("\n".join(["", *lines, ""]) if lines else "The wiring is up to date.")
     if space.record.programs != environment.running_folder():

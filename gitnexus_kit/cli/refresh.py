@@ -9,7 +9,7 @@ import click
 from rich.progress import Progress, SpinnerColumn, TextColumn, TimeElapsedColumn
 
 from gitnexus_kit import engines as engine_registry
-from gitnexus_kit.cli import common, dialog
+from gitnexus_kit.cli import common, dialog, type_checkers
 from gitnexus_kit.engines import outputs
 from gitnexus_kit.engines.base import Engine
 from gitnexus_kit.engines.indexer import Report, RunOptions
@@ -86,6 +86,7 @@ def run_in_foreground(
     """Whether every index checked out afterwards. One engine's failure stops no other."""
     options = replace(options, embeddings=options.embeddings and settings.embeddings)
     results = [_refresh(GuardedIndex(repo, engine, settings), options) for engine in engines]
+    type_checkers.provide(repo, settings)
     return all(results)
 
 

@@ -214,6 +214,7 @@ def test_files_as_people_save_them(tmp_path, ending):
 @pytest.mark.real
 @pytest.mark.posix
 def test_a_server_that_the_user_names(tmp_path, monkeypatch):
+    monkeypatch.setenv("GOPROXY", "off")
     monkeypatch.setenv("PATH", f"{tool('go').parent}{os.pathsep}{os.environ['PATH']}")
     checkout = Checkout.holding(
         tmp_path,

@@ -165,12 +165,13 @@ def test_a_throwaway_environment_is_not_wired(indexed, tmp_path):
         source = Path(gitnexus_kit.resources.data_file(data))
         shutil.copytree(source, packages / "gitnexus_kit/data" / data, dirs_exist_ok=True)
     used = "gitnexus-kit click rich filelock pathspec platformdirs PyYAML GitPython gitdb smmap"
-    for name in (*used.split(), "fsspec"):
+    for name in (*used.split(), "fsspec", "ty"):
         distribution = metadata.distribution(name)
         tops = {file.parts[0] for file in distribution.files} - {"..", "gitnexus_kit"}
         for top in (distribution.locate_file(top) for top in tops):
             if top.is_dir():
                 shutil.copytree(top, packages / top.name, dirs_exist_ok=True)
+    shutil.copy(BIN / "ty", environment / "bin")
     launcher = environment / "bin" / "gitnexus-kit"
     launcher.write_text("from gitnexus_kit.cli.main import main\nmain()\n")
     env = {"XDG_DATA_HOME": str(tmp_path / "my data")}
@@ -178,6 +179,8 @@ def test_a_throwaway_environment_is_not_wired(indexed, tmp_path):
     done = indexed.run(python, launcher, "init", "--no-index", "--host", "claude", env=env)
     assert "temporary" in done.stdout
     shutil.rmtree(cache)
+    kept = tmp_path / "my data/gitnexus-kit/environment/bin"
+    assert indexed.run(kept / "python", "-Im", "ty", "--version").stdout.startswith("ty ")
 
     assert not any(str(cache) in str(state) for state in snapshot(indexed.root).values())
     assert str(BIN) not in guard_commands(indexed, "claude")[0]

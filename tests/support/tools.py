@@ -22,6 +22,7 @@ _LOCATIONS = {
     "opencode": ("opencode", _NPM),
     "codegraph": ("codegraph", _NPM),
     "typescript": ("typescript", ""),
+    "strace": ("strace", "bin/{}"),
     "go": ("go", "bin/{}"),
     "gopls": ("gopls", "bin/{}"),
     "husky": ("husky", _NPM),

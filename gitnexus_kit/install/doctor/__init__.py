@@ -8,6 +8,7 @@ from gitnexus_kit import install, notes
 from gitnexus_kit.git.repo import Repo
 from gitnexus_kit.install import record, user_wide
 from gitnexus_kit.install.doctor import (
+    checker_checks,
     codex,
     engine_checks,
     git_checks,
@@ -44,6 +45,7 @@ def examine(repo: Repo, settings: Settings) -> Iterator[Check]:
         yield Check.of_problem("wired files", warning, "warn")
     yield ownership.state_and_indexes(repo, settings)
     yield from engine_checks.engines_in_use(repo, settings, installed)
+    yield from checker_checks.type_checkers(repo, settings)
     if for_user:
         yield from host_checks.user_hooks(repo, for_user)
     if installed is None:
