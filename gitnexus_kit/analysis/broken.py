@@ -1,14 +1,14 @@
-"""The uses that a change has broken."""
+"""The places that a change has broken, or may have."""
 
 from __future__ import annotations
 
-from gitnexus_kit.analysis.breakage import Break, Breakage, code
+from gitnexus_kit.analysis.breakage import Break, Breakage
+from gitnexus_kit.analysis.breaking.calls import Calls
+from gitnexus_kit.analysis.breaking.gone import Gone
+from gitnexus_kit.analysis.breaking.overrides import Overrides
 from gitnexus_kit.analysis.change_set import ChangeSet
 from gitnexus_kit.analysis.checker import Checker, NoChecker
-from gitnexus_kit.analysis.resolver import Broken
 from gitnexus_kit.analysis.spread import Spread
-from gitnexus_kit.symbols.outline import Import, Use
-from gitnexus_kit.text import quote
 
 __all__ = ["Break", "Breakage", "find"]
 
@@ -19,20 +19,25 @@ def find(
     changes: ChangeSet, spread: Spread, before: Checker = _NO_CHECKER, after: Checker = _NO_CHECKER
 ) -> list[Break]:
     """One for each name on each line, by path and line. Those that are only possible are too."""
-    breaks = []
-    for path, file in sorted(spread.files.items()):
-        outline = file.change.after.outline
-        in_question: list[Use | Import] = [
-            use for use in outline.uses if file.may_lead_elsewhere(use)
-        ]
-        for entry in outline.imports:
-            if entry._replace(line=0) in file.imports_in_question:
-                in_question.append(entry)
-        for use in sorted(in_question, key=lambda use: use.line):
-            outcome = changes.resolve(file.change, use)
-            if isinstance(outcome, Broken):
-                name, was_in, symbols = outcome
-                reason = f"{quote(was_in)} no longer has {code(name)}"
-                about = (name, was_in, symbols, use.holder, True, Breakage.GONE, reason)
-                breaks.append(Break(path, use.line, *about))
-    return breaks
+    candidates = [
+        *Gone(changes, spread).find(before, after),
+        *Calls(changes, spread).find(after),
+        *Overrides(changes, spread).find(),
+    ]
+    by_place: dict[tuple[str, int, str], Break] = {}
+    for each in candidates:
+        if each.was_in in changes.unfinished and each.was_in != each.path:
+            continue
+        if each.path in changes.unfinished or _is_expected(changes, each):
+            each = each._replace(is_sure=False)
+        place = (each.path, each.line, each.name)
+        if place not in by_place or each.is_sure > by_place[place].is_sure:
+            by_place[place] = each
+    return [by_place[place] for place in sorted(by_place)]
+
+
+def _is_expected(changes: ChangeSet, broken: Break) -> bool:
+    """As in a test that shows that the old call is now refused."""
+    file = changes.after.project.source(broken.path)
+    regions = file.outline.may_fail if file else ()
+    return any(first <= broken.line <= last for first, last in regions)

@@ -7,17 +7,18 @@ from collections.abc import Iterable
 from functools import cached_property
 from typing import NamedTuple
 
-from gitnexus_kit.analysis import rules
+from gitnexus_kit.analysis import rules, search
+from gitnexus_kit.analysis.dispatch import Dispatch
 from gitnexus_kit.analysis.file_change import FileChange, Pair
 from gitnexus_kit.analysis.meanings import Symbol
-from gitnexus_kit.analysis.project import Project, Unparsed, decoded
+from gitnexus_kit.analysis.project import Project, Unparsed
 from gitnexus_kit.analysis.renames import renamed
 from gitnexus_kit.analysis.resolver import Broken, Outcome, Possible, Resolved, Resolver
 from gitnexus_kit.analysis.source_file import SourceFile
 from gitnexus_kit.git.trees import Unread
+from gitnexus_kit.symbols.expression import SELF
 from gitnexus_kit.symbols.languages import family_of
 from gitnexus_kit.symbols.outline import Definition, Import, NoOutline, Use
-from gitnexus_kit.text import has_word
 
 _FEW_LINES = 5  # a syntax error within so many is local, however short the file is
 
@@ -44,6 +45,7 @@ class ChangeSet:
         self.files: dict[str, FileChange] = {}
         self.not_compared: dict[str, NotCompared] = {}
         self.manifests: list[str] = []  # changed files that steer imports
+        self._subtypes_with: dict[tuple[str, str], list[Symbol]] = {}
         for path in sorted(paths):
             if rules.family_steered_by(path):
                 self.manifests.append(path)
@@ -62,9 +64,45 @@ class ChangeSet:
         outcome = self.after.resolve(file.after, use)
         if not isinstance(outcome, Possible) or outcome.missing is None:
             return outcome
-        if outcome.missing.is_member and self._subclass_may_have(file.path, use.name):
+        broken = self._reached_before(file, use) or self._names_removed(file, use, outcome)
+        if broken is None or self._is_being_edited(file.path, broken):
             return outcome
-        return self._reached_before(file, use) or self._names_removed(file, use, outcome) or outcome
+        if outcome.missing.is_member and isinstance(use, Use) and broken.lost_symbols:
+            owner = Dispatch(self.before).owner_of(broken.lost_symbols[0])
+            if self.subtype_may_have(file.path, use, owner):
+                return outcome
+        return broken
+
+    def earlier_outcome(self, file: FileChange, use: Use) -> Outcome:
+        """Where a use in the later version led, or would have led, before the change."""
+        outcomes = [self.before.resolve(file.before, each) for each in same_uses(file.before, use)]
+        return outcomes[0] if outcomes else self.before.resolve(file.after, use)
+
+    def successor(self, lost: Symbol) -> Symbol | None:
+        """What a definition has become by a move or a rename."""
+        return self._successors.get(lost)
+
+    def subtype_may_have(self, path: str, use: Use, owner: Symbol | None) -> bool:
+        """Where types are open, `thing.name` is right as soon as any subtype has that member."""
+        evaluator = self.after.evaluator_for(path)
+        if evaluator.rules.types_are_closed:
+            return False
+        for other in self._types_with(family_of(path), use.name):
+            ancestry = evaluator.members.ancestry(other)
+            if owner is None or owner in ancestry.types or ancestry.has_unknown_base:
+                return True
+        # A class that mixes this one in may take the member from another of its bases.
+        is_moved = any(symbol.name == use.name for symbol in self._added_members)
+        return use.receiver == (SELF,) and is_moved
+
+    @cached_property
+    def unfinished(self) -> set[str]:
+        """The files that are in the middle of an edit, or in a merge conflict."""
+        paths = {path for path, why in self.not_compared.items() if not why.is_before}
+        for path, file in self.files.items():
+            if file.has_new_errors and file.after.outline.errors:
+                paths.add(path)
+        return paths
 
     def sure_pairs(self, file: FileChange) -> list[Pair]:
         """Without the definitions that only seem to come or go because of a syntax error."""
@@ -138,7 +176,7 @@ class ChangeSet:
         self.files[path] = file
 
     def _reached_before(self, file: FileChange, use: Use | Import) -> Broken | None:
-        for earlier in _same_uses(file.before, use):
+        for earlier in same_uses(file.before, use):
             outcome = self.before.resolve(file.before, earlier)
             if isinstance(outcome, Resolved):
                 lost = outcome.symbols[0]
@@ -148,15 +186,34 @@ class ChangeSet:
                 was_in = module_files[0] if module_files else outcome.module.key
                 name = use.name or (use.module if isinstance(use, Import) else "")
                 return Broken(name, was_in, ())
+            was_missing = isinstance(outcome, Possible) and outcome.missing is not None
+            if isinstance(earlier, Import) and earlier.name and not was_missing:
+                # The module had it from a library, or in one of several ways.
+                for path in self.before.imported_files(file.before, earlier):
+                    if path in self.files and self.before.project.may_hold(path, use.name):
+                        return Broken(use.name, path, ())
         return None
+
+    def _is_being_edited(self, user: str, broken: Broken) -> bool:
+        """Whether another file that is unfinished may have held the name, or passed it on."""
+        for path in self.unfinished - {user}:
+            before = self.before.project.source(path) if path in self.before.project.paths else None
+            has_wildcard = before and any(entry.is_wildcard for entry in before.outline.imports)
+            passed_on = before and any(
+                broken.name in (entry.name, entry.alias) for entry in before.outline.imports
+            )
+            still_has = self.after.project.may_hold(path, broken.name) and not has_wildcard
+            if path == broken.was_in or ((has_wildcard or passed_on) and not still_has):
+                return True
+        return False
 
     def _names_removed(
         self, file: FileChange, use: Use | Import, outcome: Possible
     ) -> Broken | None:
         """For new code that is written against the project as it was."""
-        if _same_uses(file.before, use):
+        if same_uses(file.before, use):
             return None
-        for symbol in self._removed.get(use.name, ()):
+        for symbol in self.removed.get(use.name, ()):
             is_member = symbol.qualified != symbol.name
             is_alike = outcome.missing is not None and outcome.missing.is_member == is_member
             if is_alike and self._reaches_as_before(file, use, symbol):
@@ -170,29 +227,46 @@ class ChangeSet:
         return isinstance(outcome, Resolved) and symbol in outcome.symbols
 
     @cached_property
-    def _removed(self) -> dict[str, list[Symbol]]:
-        removed = defaultdict(list)
+    def removed(self) -> dict[str, list[Symbol]]:
+        """By name: the definitions and fields that their file no longer has."""
+        removed: dict[str, list[Symbol]] = defaultdict(list)
         for path, file in self.files.items():
-            for pair in self.sure_pairs(file):
-                if pair.before and pair.after is None:
-                    removed[pair.before.name].append(Symbol.of(path, pair.before))
-        return removed
+            lost = [pair.before for pair in self.sure_pairs(file) if pair.before and not pair.after]
+            if not file.has_new_errors:
+                lost += file.before.outline.fields
+            for definition in lost:
+                symbol = Symbol.of(path, definition)
+                if (
+                    not file.after.qualified(symbol.qualified)
+                    and symbol not in removed[symbol.name]
+                ):
+                    removed[symbol.name].append(symbol)
+        return {name: symbols for name, symbols in removed.items() if symbols}
 
-    def _subclass_may_have(self, path: str, name: str) -> bool:
-        """Where types are open, `self.name` is right as soon as any subclass has that member."""
-        project = self.after.project
-        if self.after.evaluator_for(path).rules.types_are_closed:
-            return False
-        relatives = [other for other in project.paths if family_of(other) == family_of(path)]
-        for other, content in project.scan(relatives):
-            file = project.source(other) if has_word(decoded(content), name) else None
-            for member in file.named(name) if file else ():
-                if file and any(owner.bases for owner in file.qualified(member.owner)):
-                    return True
-        return False
+    @cached_property
+    def _added_members(self) -> list[Definition]:
+        pairs = [pair for file in self.files.values() for pair in file.pairs]
+        return [after for before, after in pairs if after and after.owner and not before]
+
+    @cached_property
+    def _successors(self) -> dict[Symbol, Symbol]:
+        changes = self.moves | self.renames
+        return {Symbol.of(*old): Symbol.of(*new) for new, old in changes.items()}
+
+    def _types_with(self, family: str, name: str) -> list[Symbol]:
+        """The types with bases that have such a member of their own."""
+        if (family, name) not in self._subtypes_with:
+            project, types = self.after.project, []
+            for path in search.holders_of(project, family, {name}).by_word.get(name, ()):
+                file = project.source(path)
+                for member in file.named(name) if file else ():
+                    owners = file.qualified(member.owner) if file else []
+                    types += [Symbol.of(path, owner) for owner in owners if owner.bases]
+            self._subtypes_with[family, name] = types
+        return self._subtypes_with[family, name]
 
 
-def _same_uses(file: SourceFile, use: Use | Import) -> list[Use | Import]:
+def same_uses(file: SourceFile, use: Use | Import) -> list[Use | Import]:
     """Those that are written as this one is. Those in the same definition come first."""
     same: list[Use | Import] = []
     if isinstance(use, Import):

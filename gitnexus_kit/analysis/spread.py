@@ -3,6 +3,9 @@
 A name is *changed* when it may mean something else: a definition came or went, an import was
 redirected, or a variable holds another type. Each file that holds such a name is read, and can
 pass the change on under a name of its own, until no name is new.
+
+A name whose *contract* has changed means what it meant, but asks something else of its callers or
+its subtypes. The files that hold such a name are read last, with what is left of the limit.
 """
 
 from __future__ import annotations
@@ -11,8 +14,8 @@ import re
 from collections import defaultdict
 
 from gitnexus_kit.analysis import rules as all_rules
-from gitnexus_kit.analysis import search
 from gitnexus_kit.analysis.change_set import ChangeSet
+from gitnexus_kit.analysis.dependents import Dependents
 from gitnexus_kit.analysis.file_change import FileChange
 from gitnexus_kit.analysis.meanings import Instance, Meaning, Module, Role, Symbol
 from gitnexus_kit.analysis.project import Unparsed, folder_of
@@ -55,11 +58,28 @@ class Spread:
         self.unsearched_names: set[str] = set()  # changed, but in more files than the limit allows
         self.unparsed: dict[str, Unparsed] = {}  # unchanged files that may hold a changed name
         self.unexplained_manifests: list[str] = []
+        self.contract_names: set[str] = set()  # with their aliases and subtypes
+        self.dependents: dict[str, FileChange] = {}  # more files, which hold one of those
         self.files_left = most_files
         families = {family_of(path) for path in changes.files}
         families.update(map(all_rules.family_steered_by, changes.manifests))
         for family in sorted(families):
             _InFamily(self, changes, family).run()
+
+    def all_files(self) -> list[FileChange]:
+        files = self.dependents | {path: file.change for path, file in self.files.items()}
+        return [files[path] for path in sorted(files)]
+
+    def is_in_question(self, path: str, use: Use | Import) -> bool:
+        """Whether it may lead elsewhere now, or no longer fit what it leads to."""
+        file = self.files.get(path)
+        if use.name in self.contract_names:
+            return True
+        if file is None:
+            return False
+        if isinstance(use, Import):
+            return use._replace(line=0) in file.imports_in_question
+        return file.may_lead_elsewhere(use)
 
 
 class _InFamily:
@@ -73,6 +93,7 @@ class _InFamily:
         self._wanted: dict[str, set[str]] = {}
         self._searched: set[str] = set()
         self._settled: set[tuple[str, Definition | Import]] = set()
+        self._dependents = Dependents(changes, family)
 
     def run(self) -> None:
         for path, change in self._changes.files.items():
@@ -87,7 +108,12 @@ class _InFamily:
             self._search()
             for file in self._files.values():
                 self._pass_on(file)
-        self._spread.files.update(self._files)
+        spread = self._spread
+        spread.files.update(self._files)
+        spread.files_left -= self._dependents.read(self._files.keys(), spread.files_left)
+        spread.contract_names |= self._dependents.names
+        spread.dependents |= self._dependents.files
+        spread.unparsed |= self._dependents.unparsed
 
     def _reach(self, change: FileChange) -> ReachedFile:
         if change.path not in self._files:
@@ -138,9 +164,8 @@ class _InFamily:
 
     def _search(self) -> None:
         wanted, self._wanted = self._wanted, {}
-        project = self._changes.after.project
         companions = {word for words in wanted.values() for word in words}
-        holders = search.holders_of(project, self._family, wanted.keys() | companions)
+        holders = self._dependents.holders_of(wanted.keys() | companions)
         self._spread.unparsed.update(holders.unreadable)
         by_word = {}
         for word, others in wanted.items():

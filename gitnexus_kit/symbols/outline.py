@@ -39,6 +39,23 @@ class Kind(str, Enum):
         return self in (Kind.MODULE, Kind.EXTENSION)
 
 
+class Passing(str, Enum):
+    """How a parameter is given its value."""
+
+    POSITION = "position"
+    EITHER = "either"
+    KEYWORD = "keyword"
+    REST = "rest"  # it takes all further positions
+    OTHER_KEYWORDS = "other keywords"
+
+
+class Parameter(NamedTuple):
+    name: str  # empty for a pattern
+    passing: Passing
+    is_optional: bool = False
+    type: str = ""  # as written
+
+
 class Definition(NamedTuple):
     name: str
     qualified: str  # `Outer.Inner.name`. Overloads share it
@@ -62,6 +79,20 @@ class Definition(NamedTuple):
     block: tuple[int, ...] = ()
     extends: str = ""  # the type on which an extension function is called
     parameter_count: int | None = None
+    parameters: tuple[Parameter, ...] | None = None  # None if they are not known
+    written_types: tuple[str, ...] = ()  # of what it holds or returns. Go can return several
+    modifiers: tuple[str, ...] = ()  # as written, such as `abstract` or `@dataclass(frozen=True)`
+
+    @property
+    def has_body(self) -> bool:
+        """A variable's body is its value."""
+        return self.signature != self.tokens
+
+    @property
+    def decorators(self) -> list[str]:
+        """Their last names, such as `cache` for `@functools.cache`."""
+        written = [each[1:].partition("(")[0] for each in self.modifiers if each.startswith("@")]
+        return [path.rpartition(".")[2].strip() for path in written]
 
     @property
     def owner(self) -> str:
@@ -100,6 +131,19 @@ class Spot(NamedTuple):
     column: int  # from 0, in bytes of UTF-8
 
 
+class Call(NamedTuple):
+    """One list of arguments. Its spot is that of a use, unless it calls `super` or `this`."""
+
+    name: str
+    spot: Spot
+    arguments: tuple[Expression, ...] = ()  # those given by position
+    keywords: tuple[str, ...] = ()
+    has_spread: bool = False
+    has_keyword_spread: bool = False
+    results_taken: int = 0  # where the language demands that all are taken; otherwise 0
+    body_lines: tuple[int, ...] = ()  # the first and the last of an anonymous class
+
+
 class SyntaxErrorRegion(NamedTuple):
     holder: str
     first_line: int
@@ -125,6 +169,10 @@ class Outline(NamedTuple):
     listed_names: tuple[str, ...] = ()  # Python's `__all__`
     is_open: bool = False  # it may offer names that the outline does not show
     errors: tuple[SyntaxErrorRegion, ...] = ()
+    calls: tuple[Call, ...] = ()  # in languages whose parameters are known
+    # The first and last lines of code that expects a name to be missing or a call to fail.
+    may_fail: tuple[tuple[int, ...], ...] = ()
+    type_parameters: tuple[str, ...] = ()  # of any of its definitions
 
 
 class NoOutline(Enum):
@@ -163,15 +211,35 @@ def from_json(text: str) -> Outline | NoOutline:
         spots=tuple(tuple(map(Spot._make, spots)) for spots in flat.spots),
         listed_names=tuple(flat.listed_names),
         errors=tuple(SyntaxErrorRegion(*row) for row in flat.errors),
+        calls=tuple(map(_call_from, flat.calls)),
+        may_fail=tuple(map(tuple, flat.may_fail)),
+        type_parameters=tuple(flat.type_parameters),
     )
 
 
 def _definition_from(row: Any) -> Definition:
     flat = Definition(*row)
-    bases = tuple(map(tuple, flat.bases))
+    parameters = flat.parameters
     return flat._replace(
-        kind=Kind(flat.kind), bases=bases, value=tuple(flat.value), block=tuple(flat.block)
+        kind=Kind(flat.kind),
+        bases=tuple(map(tuple, flat.bases)),
+        value=tuple(flat.value),
+        block=tuple(flat.block),
+        parameters=None if parameters is None else tuple(map(_parameter_from, parameters)),
+        written_types=tuple(flat.written_types),
+        modifiers=tuple(flat.modifiers),
     )
+
+
+def _parameter_from(row: Any) -> Parameter:
+    name, passing, *rest = row
+    return Parameter(name, Passing(passing), *rest)
+
+
+def _call_from(row: Any) -> Call:
+    name, spot, arguments, keywords, *rest, body_lines = row
+    call = Call(name, Spot(*spot), tuple(map(tuple, arguments)), tuple(keywords), *rest)
+    return call._replace(body_lines=tuple(body_lines)) if body_lines else call
 
 
 def _use_from(row: Any) -> Use:

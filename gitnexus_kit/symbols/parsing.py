@@ -20,6 +20,7 @@ from gitnexus_kit.symbols.outline import (
     Use,
 )
 from gitnexus_kit.symbols.ranges import Ranges
+from gitnexus_kit.symbols.signatures import Signatures
 from gitnexus_kit.symbols.tokens import Span, Tokens, TooDeep, digest_of
 from gitnexus_kit.symbols.values import Values
 
@@ -88,6 +89,8 @@ class _OutlineBuilder:
         self._tests, self._statics = captures.ids("test"), captures.ids("static")
         self._bases = self._by_holder("base")
         self._returned = self._by_holder("returned")
+        self._modifiers = self._by_holder("modifier")
+        self._signatures = Signatures(captures, self._values)
 
     def outline(self) -> Outline:
         captures = self._captures
@@ -116,13 +119,25 @@ class _OutlineBuilder:
             listed_names=tuple(captures.text(node) for node in captures.nodes["listed"]),
             is_open=bool(captures.nodes["opaque"]),
             errors=tuple(errors),
+            calls=self._signatures.calls(),
+            may_fail=self._may_fail(),
+            type_parameters=tuple(
+                sorted(set(map(captures.text, captures.nodes["type_parameter"])))
+            ),
         )
+
+    def _may_fail(self) -> tuple[tuple[int, int], ...]:
+        nodes = self._captures.nodes
+        lines = {(line_of(node), _last_line(node)) for node in nodes["may_fail"]}
+        lines.update((line_of(node), _last_line(node) + 1) for node in nodes["next_may_fail"])
+        return tuple(sorted(lines))
 
     def _definition(self, nodes: DefinitionNodes) -> Definition:
         span, name = self._spans[nodes], nodes.name_node
         own_tokens = self._tokens.digest(span, self._nested_spans[nodes])
         body = self._tokens.span(nodes.body) if nodes.body else None
         extended = self._captures.extended_types.get(name.id)
+        own_body = nodes.body if nodes.kind.is_callable else None
         bases = [self._values.type_in(base) for base in self._bases[nodes]]
         return Definition(
             name=nodes.name,
@@ -145,6 +160,9 @@ class _OutlineBuilder:
             block=(line_of(nodes.block), _last_line(nodes.block)) if nodes.block else (),
             extends=self._values.type_in(extended)[-1] if extended else "",
             parameter_count=uses.count_items(nodes.node.child_by_field_name("parameters")),
+            parameters=self._signatures.parameters_of(nodes.node, own_body),
+            written_types=self._signatures.written_types(nodes.node, name),
+            modifiers=tuple(map(self._signatures.words_of, self._modifiers[nodes])),
         )
 
     def _value_of(self, nodes: DefinitionNodes) -> Expression:
@@ -199,6 +217,7 @@ class _OutlineBuilder:
             last_line=line,
             value=declared or self._values.initial(node),
             is_typed=bool(declared),
+            written_types=self._signatures.written_types(None, node),
             is_exported=bool(self._exported.innermost(node.start_byte)),
         )
 

@@ -72,7 +72,8 @@ def _names(captures: Captures, definitions: list[DefinitionNodes]) -> Iterator[N
     not_uses.difference_update(node.start_byte for node in captures.nodes["also_use"])
     skipped = [node for part in (*imports.PARTS, "package") for node in captures.nodes[part]]
     in_import = Ranges((*node.byte_range, True) for node in skipped)
-    by_start = {node.start_byte: node for node in captures.nodes["use"] if not node.is_missing}
+    names = [*captures.nodes["use"], *captures.nodes["named_in_string"]]
+    by_start = {node.start_byte: node for node in names if not node.is_missing}
     for start in sorted(by_start):
         if start not in not_uses and not in_import.innermost(start):
             yield by_start[start]

@@ -60,6 +60,14 @@
 (receive_statement left: (expression_list (identifier) @local) ":=") @declaration
 (range_clause left: (expression_list (identifier) @local) ":=") @declaration
 
+(parameter_list) @parameters
+(variadic_parameter_declaration) @parameter.rest
+[(argument_list) (literal_value)] @arguments
+(keyed_element) @argument.keyword
+(variadic_argument) @argument.spread
+(short_var_declaration right: (expression_list . (_) .) @argument.assigned)
+(assignment_statement right: (expression_list . (_) .) @argument.assigned)
+
 (comment) @ignore
 [(interpreted_string_literal) (raw_string_literal)] @token
 (for_clause ";" @token)

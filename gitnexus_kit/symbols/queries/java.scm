@@ -53,6 +53,17 @@
 (enhanced_for_statement type: (_) @type name: (_) @local value: (_) @declaration)
 (lambda_expression parameters: [(identifier) @local (inferred_parameters (identifier) @local)])
 
+(formal_parameters) @parameters
+(spread_parameter) @parameter.rest
+(receiver_parameter) @parameter.implicit
+(argument_list) @arguments
+(explicit_constructor_invocation constructor: (_) @chained)
+["abstract" "private" "protected" "public" "static"] @modifier
+(modifiers "default" @modifier)
+(superclass "extends" @modifier)
+(method_declaration (modifiers (marker_annotation) @modifier))
+(class_declaration (modifiers [(annotation) (marker_annotation)] @modifier))
+
 [(line_comment) (block_comment)] @ignore
 (string_literal) @token
 (for_statement ";" @token)

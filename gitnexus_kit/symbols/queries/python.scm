@@ -39,6 +39,12 @@
 (decorator (_) @call)
 (attribute object: (_) @receiver attribute: (_) @member)
 (keyword_argument name: (_) @label)
+; `patch.object(Store, "load")` fails without that member, unless it is told not to.
+(call
+  function: (attribute) @_function
+  arguments: (argument_list . (_) @receiver . (string (string_content) @member @named_in_string)) @_arguments
+  (#match? @_function "(patch[.]object|monkeypatch[.](set|del)attr)$")
+  (#not-match? @_arguments "create *= *True|raising *= *False"))
 (keyword_pattern . (identifier) @label)
 
 (assignment left: (attribute object: (identifier) @_self attribute: (_) @field) (#any-of? @_self "self" "cls"))
@@ -73,6 +79,22 @@
 (case_pattern (dotted_name . (identifier) @local .))
 (keyword_pattern (dotted_name . (identifier) @local .))
 (global_statement (identifier) @global)
+
+[(parameters) (lambda_parameters)] @parameters.named
+[(default_parameter) (typed_default_parameter)] @parameter.optional
+[(list_splat_pattern) (typed_parameter (list_splat_pattern))] @parameter.rest
+[(dictionary_splat_pattern) (typed_parameter (dictionary_splat_pattern))] @parameter.keywords
+(positional_separator) @parameter.positions_end
+(keyword_separator) @parameter.keywords_begin
+(argument_list) @arguments
+(keyword_argument) @argument.keyword
+(list_splat) @argument.spread
+(dictionary_splat) @argument.keywords
+(decorator) @modifier
+(class_definition superclasses: (argument_list (keyword_argument) @modifier))
+(try_statement body: (_) @may_fail (except_clause) @_handler (#match? @_handler "^except[^:]*(Attribute|Name|Type)Error"))
+(with_statement (with_clause) @_manager body: (_) @may_fail (#match? @_manager "([rR]aises[A-Za-z]*|suppress)[(][^)]*(Attribute|Import|ModuleNotFound|Name|Type)Error"))
+(if_statement condition: (_) @_test (#match? @_test "hasattr[(]")) @may_fail
 
 [(comment) (line_continuation)] @ignore
 ; A string that stands alone does nothing, wherever it is. One with `{...}` in it runs code.

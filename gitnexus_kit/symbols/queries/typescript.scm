@@ -50,5 +50,23 @@
 (module body: (_) @members)
 (ambient_declaration (statement_block) @members)
 
+(formal_parameters) @parameters
+[(optional_parameter) (required_parameter value: (_))] @parameter.optional
+(required_parameter pattern: (rest_pattern)) @parameter.rest
+(required_parameter pattern: (this)) @parameter.implicit
+(arguments) @arguments
+(spread_element) @argument.spread
+(call_expression function: (super) @chained)
+["abstract" (override_modifier)] @modifier
+(extends_clause "extends" @modifier)
+; A function in a variable with a type is called as that type says.
+(variable_declarator type: (type_annotation ":" @modifier) value: [(arrow_function) (function_expression)])
+(public_field_definition type: (type_annotation ":" @modifier) value: [(arrow_function) (function_expression)])
+(method_definition [(accessibility_modifier) "static" "get" "set"] @modifier)
+(public_field_definition [(accessibility_modifier) "static" "?"] @modifier)
+(method_signature ["?" "get" "set"] @modifier)
+(interface_body (property_signature "?" @modifier))
+((comment) @next_may_fail (#match? @next_may_fail "@ts-(expect-error|ignore)"))
+
 [(required_parameter) (parenthesized_type)] @grouping
 (union_type . "|" @ignore) @grouping

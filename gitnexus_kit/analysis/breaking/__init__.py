@@ -1,0 +1,1 @@
+"""The ways in which a change breaks code. `analysis/broken.py` asks each of them."""

@@ -1,0 +1,169 @@
+"""Calls that fitted what they call before the change, and no longer do."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from gitnexus_kit.analysis.breakage import Break, Breakage, code
+from gitnexus_kit.analysis.breaking import argument_types
+from gitnexus_kit.analysis.breaking.callees import Callee, callee_of
+from gitnexus_kit.analysis.breaking.fit import misfit
+from gitnexus_kit.analysis.breaking.receivers import receiver_of
+from gitnexus_kit.analysis.breaking.targets import Verdict, verdict_on
+from gitnexus_kit.analysis.candidates import may_reach
+from gitnexus_kit.analysis.change_set import ChangeSet
+from gitnexus_kit.analysis.checker import Checker, Position
+from gitnexus_kit.analysis.file_change import FileChange
+from gitnexus_kit.analysis.meanings import Place, Symbol
+from gitnexus_kit.analysis.resolver import Possible, Resolved, Resolver
+from gitnexus_kit.analysis.source_file import SourceFile
+from gitnexus_kit.analysis.spread import Spread
+from gitnexus_kit.symbols.expression import CALL
+from gitnexus_kit.symbols.outline import Call, Definition, Kind, Use
+from gitnexus_kit.text import quote
+
+
+class _Open(NamedTuple):
+    """A call that would not fit a changed definition, if that is what it calls."""
+
+    position: Position
+    symbols: tuple[Symbol, ...]
+    if_so: Break
+
+
+class Calls:
+    def __init__(self, changes: ChangeSet, spread: Spread) -> None:
+        self._changes, self._spread = changes, spread
+        self._open: list[_Open] = []
+        self._changed: dict[str, dict[Symbol, Definition]] = defaultdict(dict)  # by name
+        for path, file in changes.files.items():
+            for definition in file.after.outline.definitions:
+                if definition.name in spread.contract_names:
+                    self._changed[definition.name][Symbol.of(path, definition)] = definition
+
+    def find(self, checker: Checker) -> list[Break]:
+        breaks: list[Break] = []
+        for file in self._spread.all_files():
+            breaks += self._in_file(file)
+        positions = list(dict.fromkeys(each.position for each in self._open))
+        settled = checker.definitions(positions) if positions else {}
+        for position, symbols, if_so in self._open:
+            verdict = verdict_on(self._changes.after.project, settled.get(position), symbols)
+            if verdict is not Verdict.ELSEWHERE:
+                breaks.append(if_so._replace(is_sure=if_so.is_sure and verdict is Verdict.THERE))
+        return breaks
+
+    def _in_file(self, file: FileChange) -> Iterator[Break]:
+        calls = {call.spot: call for call in file.after.outline.calls}
+        for use in file.after.outline.uses if calls else ():
+            if use.is_call and self._spread.is_in_question(file.path, use):
+                own = [calls[spot] for spot in file.after.spots_of(use) if spot in calls]
+                yield from self._of_use(file, use, own)
+        for call in calls.values():
+            if call.name in ("super", "this") and file.after.outline.language != "python":
+                yield from self._of_chained(file, call)
+
+    def _of_use(self, file: FileChange, use: Use, calls: list[Call]) -> Iterator[Break]:
+        changes = self._changes
+        outcome = changes.after.resolve(file.after, use)
+        if isinstance(outcome, Possible) and outcome.missing is None:
+            self._leave_open(file, use, calls)
+        if not isinstance(outcome, Resolved):
+            return
+        now = _callee(changes.after, file.after, use, outcome)
+        if now is None or not any(self._misfit(changes.after, file, use, now, c) for c in calls):
+            return
+        earlier = changes.earlier_outcome(file, use)
+        if isinstance(earlier, Resolved):
+            then = _callee(changes.before, file.after, use, earlier)
+        else:  # the resolver could not follow it before
+            then = _callee(changes.before, file.after, use, outcome)
+        for call in calls:
+            if then and (broken := self._judge(file, use, call, then, now)):
+                yield broken._replace(symbols=(*broken.symbols, outcome.symbols[0]))
+
+    def _of_chained(self, file: FileChange, call: Call) -> Iterator[Break]:
+        """A constructor's call of another: `super(...)` or `this(...)`."""
+        line = call.spot.line
+        around = [d for d in file.after.outline.definitions if d.first_line <= line <= d.last_line]
+        types = [definition for definition in around if definition.kind.is_type]
+        if not types:
+            return
+        callees = []
+        for resolver in (self._changes.before, self._changes.after):
+            made: object = Symbol.of(file.path, types[-1])
+            if call.name == "super" and isinstance(made, Symbol):
+                bases = resolver.evaluator_for(file.path).members.bases(made)
+                made = bases[0] if bases else None
+            callees.append(callee_of(resolver, made) if isinstance(made, Symbol) else None)
+        then, now = callees
+        use = Use(call.name, (), around[-1].qualified, line, is_call=True)
+        if then and now and (broken := self._judge(file, use, call, then, now)):
+            yield broken
+
+    def _leave_open(self, file: FileChange, use: Use, calls: list[Call]) -> None:
+        for symbol, definition in self._changed.get(use.name, {}).items():
+            if not may_reach(file.path, use, self._changes.files[symbol.path].after, definition):
+                continue
+            then = callee_of(self._changes.before, symbol)
+            now = callee_of(self._changes.after, symbol)
+            for call in calls:
+                if then and now and (broken := self._judge(file, use, call, then, now)):
+                    position = Position(file.path, call.spot)
+                    self._open.append(_Open(position, (symbol, now.symbol), broken))
+
+    def _judge(
+        self, file: FileChange, use: Use, call: Call, then: Callee, now: Callee
+    ) -> Break | None:
+        why = self._misfit(self._changes.after, file, use, now, call)
+        if not why or self._misfit(self._changes.before, file, use, then, call):
+            return None
+        # A component's script may be JavaScript, which takes any number of arguments.
+        is_sure = now.is_sure and file.after.outline.language != "component"
+        callee = now.symbol
+        name = callee.qualified if callee.kind is Kind.METHOD else callee.name
+        return Break(
+            path=file.path,
+            line=call.spot.line,
+            name=use.name,
+            was_in=then.symbol.path,
+            symbols=(then.symbol,),
+            holder=use.holder,
+            is_sure=is_sure,
+            breakage=Breakage.CALL,
+            reason=f"{code(name)} in {quote(callee.path)} {why}",
+        )
+
+    def _misfit(
+        self, resolver: Resolver, file: FileChange, use: Use, callee: Callee, call: Call
+    ) -> str:
+        if file.after.outline.language == "go":
+            call = _as_go_sees_it(call)
+        place, reasons = Place(file.after, use.holder), []
+        for signature in callee.signatures:
+            why = misfit(signature, call)
+            why = why or argument_types.misfit(resolver, signature, place, call)
+            if not why:
+                return ""
+            reasons.append(why)
+        is_overloaded = len(set(reasons)) > 1 and not call.keywords
+        return "no longer takes these arguments" if is_overloaded else reasons[0]
+
+
+def _callee(resolver: Resolver, file: SourceFile, use: Use, outcome: Resolved) -> Callee | None:
+    symbol = outcome.symbols[-1]
+    if symbol.kind is not Kind.METHOD:
+        return callee_of(resolver, symbol)
+    receiver = receiver_of(resolver, file, use)
+    if len(outcome.symbols) > 1 or receiver.is_on_type is None:
+        return None  # nothing tells whether the method is bound
+    return callee_of(resolver, symbol, receiver.type, receiver.is_on_type)
+
+
+def _as_go_sees_it(call: Call) -> Call:
+    """In `f(g())`, all results of `g` are arguments. `f(a...)` gives no single parameter."""
+    if len(call.arguments) == 1 and call.arguments[0][-1:] == (CALL,) and not call.has_spread:
+        return call._replace(has_spread=True)
+    return call._replace(has_spread=False)

@@ -1,0 +1,95 @@
+"""A type with its ancestors, and whether a library's type among them may add to what they have."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from gitnexus_kit.analysis.meanings import Meaning, Outside, Symbol
+from gitnexus_kit.analysis.resolver import Resolver
+from gitnexus_kit.analysis.rules.base import name_set
+from gitnexus_kit.analysis.source_file import SourceFile
+from gitnexus_kit.symbols.outline import Definition
+
+_OF_ERRORS = name_set("""
+    __init__ add_note args with_traceback addSuppressed fillInStackTrace getCause
+    getLocalizedMessage getMessage getStackTrace getSuppressed initCause printStackTrace
+    setStackTrace cause constructor message name stack
+""")
+# The languages' own types that projects often extend, with the members that each brings.
+_KNOWN_BASES = {
+    **dict.fromkeys(name_set("ABC Cloneable Generic Protocol Serializable object"), name_set("")),
+    **dict.fromkeys(name_set("Error Exception RuntimeException ValueError"), _OF_ERRORS),
+    "AutoCloseable": name_set("close"),
+    "Closeable": name_set("close"),
+    "Comparable": name_set("compareTo"),
+    "Flushable": name_set("flush"),
+    "Iterable": name_set("forEach iterator spliterator"),
+    "NamedTuple": name_set("_asdict _field_defaults _fields _make _replace count index"),
+    "Runnable": name_set("run"),
+}
+_CATCH_ALL = ("__getattr__", "__getattribute__")
+
+
+class Member(NamedTuple):
+    file: SourceFile
+    owner: Definition
+    definition: Definition
+
+    @property
+    def symbol(self) -> Symbol:
+        return Symbol.of(self.file.path, self.definition)
+
+
+class Lineage:
+    def __init__(self, resolver: Resolver, bases: list[Meaning]) -> None:
+        """Of a type with these bases. With one of the project's types alone, it is that type's."""
+        self._resolver = resolver
+        self.types: list[Symbol] = []  # in the order of look-up
+        self.foreign: list[Meaning] = []  # the bases that are not the project's, or not known
+        for base in bases:
+            if not isinstance(base, Symbol):
+                self.foreign.append(base)
+                continue
+            members = resolver.evaluator_for(base.path).members
+            ancestry = members.ancestry(base).types
+            self.types = [each for each in self.types if each not in ancestry] + list(ancestry)
+            for ancestor in ancestry:
+                self.foreign += [e for e in members.bases(ancestor) if not isinstance(e, Symbol)]
+
+    def declarations(self) -> Iterator[tuple[SourceFile, Definition]]:
+        for symbol in self.types:
+            file = self._resolver.project.source(symbol.path)
+            for definition in file.qualified(symbol.qualified) if file else ():
+                if file and definition.kind.is_type:
+                    yield file, definition
+
+    def named(self, name: str) -> list[Member]:
+        """The nearest first. In Go, only those in the file of their type."""
+        members = []
+        for file, owner in self.declarations():
+            members += [Member(file, owner, each) for each in file.member(owner.qualified, name)]
+        return members
+
+    def members(self) -> Iterator[Member]:
+        for file, owner in self.declarations():
+            for definition in own_members(file, owner):
+                yield Member(file, owner, definition)
+
+    def has_base(self, name: str) -> bool:
+        return any(isinstance(base, Outside) and base.name == name for base in self.foreign)
+
+    def may_hide(self, name: str) -> bool:
+        """Whether it may have a member of this name that the project does not declare."""
+        for base in self.foreign:
+            if not isinstance(base, Outside) or name in _KNOWN_BASES.get(base.name, (name,)):
+                return True
+        for file, _ in self.declarations():
+            rules = self._resolver.evaluator_for(file.path).rules
+            if name in file.unplaced_words or name in rules.members_of_every_object:
+                return True
+        return any(self.named(catch_all) for catch_all in _CATCH_ALL)
+
+
+def own_members(file: SourceFile, owner: Definition) -> list[Definition]:
+    return [each for each in file.outline.definitions if each.owner == owner.qualified]

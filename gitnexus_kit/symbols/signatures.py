@@ -1,0 +1,116 @@
+"""From captured nodes to what a definition takes, and to what a call gives."""
+
+from __future__ import annotations
+
+from tree_sitter import Node
+
+from gitnexus_kit.symbols.captures import Captures, line_of
+from gitnexus_kit.symbols.outline import Call, Parameter, Passing, Spot
+from gitnexus_kit.symbols.values import Values
+
+_LONGEST_TEXT = 200
+
+
+class Signatures:
+    def __init__(self, captures: Captures, values: Values) -> None:
+        self._captures, self._values = captures, values
+        self._roles: dict[int, str] = {}
+        for capture, nodes in captures.nodes.items():
+            if capture.startswith(("parameter", "argument")):
+                self._roles.update((node.id, capture) for node in nodes)
+
+    def parameters_of(self, definition: Node, body: Node | None) -> tuple[Parameter, ...] | None:
+        """None if they are not known. A variable has those of the function around its body."""
+        brackets = definition.child_by_field_name("parameters")
+        if brackets is None and body and body.parent:
+            if single := body.parent.child_by_field_name("parameter"):  # as in `x => x`
+                return (Parameter(self._captures.text(single), Passing.POSITION),)
+            brackets = body.parent.child_by_field_name("parameters")
+        role = self._roles.get(brackets.id) if brackets else None
+        if brackets is None or role is None or brackets.has_error:
+            return None
+        return self._listed(
+            brackets, Passing.EITHER if role.endswith("named") else Passing.POSITION
+        )
+
+    def written_types(self, definition: Node | None, name: Node) -> tuple[str, ...]:
+        """Of what a variable holds or a function returns."""
+        results = definition.child_by_field_name("result") if definition else None
+        if results and results.id in self._roles:
+            return tuple(result.type for result in self._listed(results, Passing.POSITION))
+        written = self._captures.types.get(name.id)
+        return (self.words_of(written),) if written else ()
+
+    def calls(self) -> tuple[Call, ...]:
+        calls = []
+        for name in dict.fromkeys([*self._captures.nodes["use"], *self._captures.nodes["chained"]]):
+            call = self._values.calls.get(name.id)
+            if call is None and name.type in ("super", "this"):
+                call = name.parent
+            if call and not call.has_error and (arguments := self._arguments_of(call)):
+                calls.append(self._call(name, call, arguments))
+        return tuple(sorted(calls, key=lambda call: call.spot))
+
+    def words_of(self, node: Node) -> str:
+        text = self._captures.text(node)[:_LONGEST_TEXT]
+        return " ".join(text.removeprefix(":").split()) or text
+
+    def _listed(self, brackets: Node, passing: Passing) -> tuple[Parameter, ...]:
+        parameters: list[Parameter] = []
+        for node in brackets.named_children:
+            role = self._roles.get(node.id, "").removeprefix("parameter.")
+            if node.is_extra or role == "implicit":
+                continue
+            if role == "positions_end":
+                parameters = [each._replace(passing=Passing.POSITION) for each in parameters]
+            elif role != "keywords_begin":
+                own = {"rest": Passing.REST, "keywords": Passing.OTHER_KEYWORDS}.get(role, passing)
+                written = node.child_by_field_name("type")
+                kind = self.words_of(written) if written else ""
+                parameters += [Parameter(name, own, bool(role), kind) for name in self._names(node)]
+            if role in ("rest", "keywords_begin"):
+                passing = Passing.KEYWORD
+        return tuple(parameters)
+
+    def _names(self, parameter: Node) -> list[str]:
+        """Go can declare several at once, or one without a name."""
+        nodes = parameter.children_by_field_name("name")
+        nodes = nodes or parameter.children_by_field_name("pattern") or parameter.named_children[:1]
+        names = [self._captures.text(node) for node in nodes or [parameter]]
+        return [name if name.isidentifier() else "" for name in names]
+
+    def _arguments_of(self, call: Node) -> Node | None:
+        for child in call.named_children:
+            if self._roles.get(child.id) == "arguments":
+                return child
+        return None
+
+    def _call(self, name: Node, call: Node, arguments: Node) -> Call:
+        positional, keywords, roles = [], [], set()
+        for node in arguments.named_children:
+            role = self._roles.get(node.id, "")
+            roles.add(role)
+            if role == "argument.keyword":
+                keywords.append(self._captures.text(node.named_children[0]))
+            elif not node.is_extra and role not in ("argument.spread", "argument.keywords"):
+                positional.append(self._values.of(node))
+        last = call.named_children[-1]
+        has_body = last.start_byte >= arguments.end_byte and not last.is_extra
+        return Call(
+            name=self._captures.text(name),
+            spot=Spot(line_of(name), name.start_point.column),
+            arguments=tuple(positional),
+            keywords=tuple(keywords),
+            has_spread="argument.spread" in roles,
+            has_keyword_spread="argument.keywords" in roles,
+            results_taken=self._results_taken(call),
+            body_lines=(line_of(last), last.end_point.row + 1) if has_body else (),
+        )
+
+    def _results_taken(self, call: Node) -> int:
+        """2 for `a, b := f()`."""
+        values = call.parent
+        if not (values and values.parent and self._roles.get(values.id) == "argument.assigned"):
+            return 0
+        targets = values.parent.child_by_field_name("left")
+        return sum(not each.is_extra for each in targets.named_children) if targets else 0
