@@ -1,0 +1,126 @@
+"""Asks a language's compiler or checker for the errors of one file. Nothing is installed for it."""
+
+import json
+import re
+import subprocess
+import venv
+from pathlib import Path
+from typing import NamedTuple
+
+_HERE = Path(__file__).parent
+
+
+class Error(NamedTuple):
+    line: int
+    code: str
+    message: str
+
+
+class Compiler:
+    name = ""
+    endings = ()
+    # The kinds of error that are told apart, as patterns for a code and its message.
+    kinds = ()
+
+    def __init__(self, box, scratch):
+        self._box, self._scratch = box, scratch
+
+    @classmethod
+    def kind_of(cls, error):
+        for kind, pattern in cls.kinds:
+            if re.search(pattern, f"{error.code} {error.message}"):
+                return kind
+        return "type or other"
+
+    def close(self):
+        pass
+
+    def _matches(self, argv, pattern, failed_from):
+        done = self._box.run(*argv, check=False)
+        if not 0 <= done.returncode < failed_from:
+            raise RuntimeError(f"{argv[0]} failed: {done.stdout}{done.stderr}")
+        lines = re.findall(pattern, done.stdout, re.MULTILINE)
+        return [Error(int(line), code, message) for line, code, message in lines]
+
+
+class Ty(Compiler):
+    name, endings = "python", (".py",)
+    kinds = (
+        ("name", "^(unresolved-|import-not-found|missing-module-member|missing-attribute)"),
+        ("call", "^(missing-argument|unknown-argument|too-many-pos|parameter-already|positional-)"),
+        ("override", "override|abstract"),
+    )
+
+    def errors(self, path):
+        empty = self._scratch / "no-packages"
+        if not empty.exists():
+            venv.create(empty, symlinks=True)
+        argv = ("ty", "check", "--python", empty, "--output-format", "concise", path)
+        return self._matches(argv, rf"^{re.escape(path)}:(\d+):\d+: error\[(.*?)\] (.*)", 2)
+
+
+class Tsc(Compiler):
+    name, endings = "typescript", (".ts", ".tsx")
+    kinds = (
+        ("name", r"^TS(2304|2305|2307|2339|2341|2445|2459|2551|2552|2613|2614|2694|2724|1192) "),
+        ("call", r"^TS(2554|2555|2575) "),
+        ("override", r"^TS(2415|2416|2420|2515|2654|4113) "),
+    )
+
+    def errors(self, path):
+        # The same options for every commit: old ones name options and packages that are gone.
+        options = {"strict": True, "noEmit": True, "skipLibCheck": True, "types": []}
+        options |= {"target": "esnext", "module": "preserve", "jsx": "preserve"}
+        options |= {"allowImportingTsExtensions": True}
+        config = self._scratch / "tsconfig.json"
+        files = [str(self._box.root / path)]
+        config.write_text(json.dumps({"compilerOptions": options, "files": files}))
+        argv = ("tsc", "--pretty", "false", "--singleThreaded", "-p", config)
+        return self._matches(argv, rf"^{re.escape(path)}\((\d+),\d+\): error (\w+): (.*)", 3)
+
+
+class _Kept(Compiler):
+    """A program that stays: for each path it prints the errors, and then an empty line."""
+
+    argv = ()
+    _process = None
+
+    def errors(self, path):
+        if self._process is None:
+            pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "encoding": "utf-8"}
+            self._process = subprocess.Popen(self.argv, cwd=self._scratch, **pipes)
+        print(self._box.root, path, sep="\t", file=self._process.stdin, flush=True)
+        errors = []
+        while (row := self._process.stdout.readline()) != "\n":
+            if not row:
+                raise RuntimeError(f"{self.argv[0]} failed on {path}")
+            line, code, message = row.rstrip("\n").split("\t", 2)
+            errors.append(Error(int(line), code, message.replace(f"{self._box.root}/", "")))
+        return errors
+
+    def close(self):
+        if self._process:
+            self._process.communicate()
+
+
+class GoTypes(_Kept):
+    name, endings = "go", (".go",)
+    argv = ("go", "run", _HERE / "errors.go")
+    kinds = (
+        ("name", "undefined|unknown field|could not import|not exported"),
+        ("call", "(not enough|too many) arguments"),
+        ("override", "missing method|wrong type for method"),
+    )
+
+
+class Javac(_Kept):
+    name, endings = "java", (".java",)
+    argv = ("java", "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", _HERE / "Errors.java")
+    kinds = (
+        ("name", r"cant\.resolve|doesnt\.exist|report\.access|not\.def\.public"),
+        ("call", r"^(?!.*mismatch).*differ in length"),
+        ("override", r"override"),
+    )
+
+
+COMPILERS = {compiler.name: compiler for compiler in (Ty, Tsc, GoTypes, Javac)}
