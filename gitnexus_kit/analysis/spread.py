@@ -18,7 +18,7 @@ from gitnexus_kit.analysis.change_set import ChangeSet
 from gitnexus_kit.analysis.dependents import Dependents
 from gitnexus_kit.analysis.file_change import FileChange
 from gitnexus_kit.analysis.meanings import Instance, Meaning, Module, Role, Symbol
-from gitnexus_kit.analysis.project import Unparsed, folder_of
+from gitnexus_kit.analysis.project import Unparsed
 from gitnexus_kit.analysis.resolver import Resolver
 from gitnexus_kit.analysis.source_file import SourceFile
 from gitnexus_kit.symbols.expression import names_in
@@ -106,7 +106,7 @@ class _InFamily:
         while self._wanted or settled != len(self._settled):
             settled = len(self._settled)
             self._search()
-            for file in self._files.values():
+            for file in list(self._files.values()):
                 self._pass_on(file)
         spread = self._spread
         spread.files.update(self._files)
@@ -148,19 +148,26 @@ class _InFamily:
 
     def _start_from_manifest(self, path: str) -> None:
         """Any import below it may lead elsewhere, and any that names what it describes."""
-        in_folder = self._changes.after.project.files_below(folder_of(path))
-        below = [other for other in in_folder if family_of(other) == self._family]
+        steered: set[str] = set()
+        for folder in self._rules.steered_folders(path):
+            steered.update(self._changes.after.project.files_below(folder))
+        below = sorted(other for other in steered if family_of(other) == self._family)
         for resolver in (self._changes.before, self._changes.after):
             for word in resolver.evaluator_of(self._family).rules.manifest_words(path):
                 self._wanted[word] = set()
                 self._module_words.update(_WORD.findall(word))
-        if not self._read(below):
+        if not self._question_all_imports(below):
             self._spread.unexplained_manifests.append(path)
-            return
-        for other in below:
-            if file := self._files.get(other):
+
+    def _question_all_imports(self, paths: list[str]) -> bool:
+        """False if these files are too many."""
+        if not self._read(paths):
+            return False
+        for path in paths:
+            if file := self._files.get(path):
                 for entry in file.change.after.outline.imports:
                     self._settle_import(file, entry._replace(line=0))
+        return True
 
     def _search(self) -> None:
         wanted, self._wanted = self._wanted, {}
@@ -306,6 +313,8 @@ class _InFamily:
             self._wanted[name] = set()
 
     def _question_importers(self, path: str) -> None:
+        if not self._question_all_imports(self._rules.wordless_importers(path)):
+            self._spread.unsearched_names.update(self._rules.module_words(path))
         for word in self._rules.module_words(path) - {""}:
             self._module_words.add(word)
             if word not in self._searched:
@@ -349,9 +358,9 @@ def _names_offered(resolver: Resolver, family: str, source: Meaning | None) -> s
         seen.add(module)
         for path in evaluator.rules.files_of(module):
             if file := resolver.project.source(path):
-                names.update(
-                    each.name for each in file.outline.definitions if each.owner == module.inner
-                )
+                for definition in file.outline.definitions:
+                    if definition.owner in (module.inner, module.key):  # C# writes its namespace
+                        names.add(definition.name)
                 for entry in filter(evaluator.rules.passes_on, file.outline.imports):
                     names.add(entry.alias or entry.name)
                     if entry.is_wildcard:

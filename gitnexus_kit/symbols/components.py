@@ -9,6 +9,7 @@ _COMMENT = r"<!--.*?(?:-->|\Z)"
 _ATTRIBUTES = r"""(?:"[^"]*"|'[^']*'|[^<>"'])*"""
 _ELEMENT = rf"<(script|style)\b{_ATTRIBUTES}>(.*?)(?:</\1\s*>|\Z)"
 _BLOCK = re.compile(f"{_COMMENT}|{_ELEMENT}", re.DOTALL | re.IGNORECASE)
+_DASHED_TAG = re.compile(r"<[a-z]\w*(?:-\w+)+")
 
 
 class Component(NamedTuple):
@@ -27,6 +28,11 @@ def split(source: str) -> Component:
             script.append(_line_ends(source[done : block.end()]))
         done = block.end()
     return Component("".join(script), "".join([*markup, source[done:]]))
+
+
+def with_tags_as_names(markup: str) -> str:
+    """`<my-card>` is the component `MyCard`."""
+    return _DASHED_TAG.sub(lambda tag: tag[0].title().replace("-", ""), markup)
 
 
 def _line_ends(text: str) -> str:

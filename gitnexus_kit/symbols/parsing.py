@@ -48,8 +48,8 @@ def _of_component(component: components.Component) -> Outline:
     offered = {definition.name for definition in script.definitions}
     offered.update(entry.alias or entry.name for entry in script.imports)
     in_markup: dict[Use, Use] = {}
-    for use in uses.in_text(component.markup, holder="", first_line=1):
-        if use.name in offered or (use.receiver and use.is_call):
+    for use in uses.in_text(components.with_tags_as_names(component.markup), "", first_line=1):
+        if use.name in offered or use.is_call:  # a framework may import a function by itself
             in_markup.setdefault(use._replace(line=0), use)
     markup = [word.encode(errors="replace") for word in component.markup.split()]
     return script._replace(

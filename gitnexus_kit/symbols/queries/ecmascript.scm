@@ -38,11 +38,24 @@
 (variable_declarator
   name: [
     (identifier) @alias
-    (object_pattern [(shorthand_property_identifier_pattern) @imported (pair_pattern key: (_) @imported value: (identifier) @alias)])]
+    (object_pattern [(shorthand_property_identifier_pattern) @imported (pair_pattern key: (_) @imported value: (identifier) @alias)])
+    (object_pattern (object_assignment_pattern left: (shorthand_property_identifier_pattern) @imported))]
   value: [
     (call_expression function: (identifier) @_function arguments: (arguments (string) @module))
     (await_expression (call_expression function: (import) @_function arguments: (arguments (string) @module)))]
   (#any-of? @_function "require" "import"))
+(variable_declarator
+  name: (identifier) @alias
+  value: (member_expression
+    object: (call_expression function: (identifier) @_function arguments: (arguments (string) @module))
+    property: (_) @imported)
+  (#eq? @_function "require"))
+(assignment_expression
+  left: (member_expression object: (_) @_exports property: (_) @alias)
+  right: (member_expression
+    object: (call_expression function: (identifier) @_function arguments: (arguments (string) @module))
+    property: (_) @imported)
+  (#any-of? @_exports "exports" "module.exports") (#eq? @_function "require")) @reexport
 (assignment_expression
   left: (member_expression) @_exports @wildcard
   right: (call_expression function: (identifier) @_function arguments: (arguments (string) @module))

@@ -3,3 +3,9 @@
 
 (field_definition property: (_) @typed value: (_) @initial)
 (formal_parameters (identifier) @local) @declaration
+
+; `import("./a").then(({ f }) => ...)`
+(call_expression
+  function: (member_expression object: (call_expression function: (import) arguments: (arguments (string) @module)))
+  arguments: (arguments . (arrow_function parameters: (formal_parameters .
+    (object_pattern [(shorthand_property_identifier_pattern) @imported (pair_pattern key: (_) @imported value: (identifier) @alias)])))))

@@ -70,3 +70,9 @@
 
 [(required_parameter) (parenthesized_type)] @grouping
 (union_type . "|" @ignore) @grouping
+
+; `import("./a").then(({ f }) => ...)`
+(call_expression
+  function: (member_expression object: (call_expression function: (import) arguments: (arguments (string) @module)))
+  arguments: (arguments . (arrow_function parameters: (formal_parameters .
+    (required_parameter (object_pattern [(shorthand_property_identifier_pattern) @imported (pair_pattern key: (_) @imported value: (identifier) @alias)]))))))
