@@ -12,7 +12,6 @@ from typing import NamedTuple
 from gitnexus_kit.analysis import broken
 from gitnexus_kit.analysis.breakage import Break
 from gitnexus_kit.analysis.change_set import ChangeSet
-from gitnexus_kit.analysis.checker import Checker
 from gitnexus_kit.analysis.graph import Change
 from gitnexus_kit.analysis.project import Files, Project, Unparsed
 from gitnexus_kit.analysis.spread import Spread
@@ -30,11 +29,12 @@ _DOCUMENTS_AND_DATA = {
     "csproj", "fsproj", "htm", "html", "json", "md", "mdx", "mod", "properties", "qmd", "skill",
     "sln", "slnx", "tfvars", "toc", "toml", "vbproj", "xaml", "xml", "yaml", "yml",
 }  # fmt: skip
+_MAY_BREAK = (Change.REMOVED, Change.BASES, Change.SIGNATURE)
 
 
 class SideCheckers(NamedTuple):
-    before: Checker
-    after: Checker
+    before: Checkers
+    after: Checkers
 
 
 class Comparison:
@@ -75,6 +75,9 @@ class Comparison:
     def breaks(self, checkers: SideCheckers) -> list[Break]:
         return broken.find(self.changes, self.spread, checkers.before, checkers.after)
 
+    def is_skipped(self, path: str) -> bool:
+        return any(fnmatchcase(path, pattern) for pattern in self._skip)
+
     def leave_out(
         self,
         path: str,
@@ -86,7 +89,7 @@ class Comparison:
         reason = cause.value
         if is_at_base and cause is not Unread.SUBMODULE:
             reason += " at the base"
-        is_skipped = any(fnmatchcase(path, pattern) for pattern in self._skip)
+        is_skipped = self.is_skipped(path)
         is_code = kind_of(path) not in _DOCUMENTS_AND_DATA
         tree = self._base if is_at_base else self._head
         file = Unchecked(
@@ -119,7 +122,7 @@ class Comparison:
 
     def _takes_something_away(self) -> bool:
         for file in self.changes.files.values():
-            has_lost = any(pair.change in (Change.REMOVED, Change.BASES) for pair in file.pairs)
+            has_lost = any(pair.change in _MAY_BREAK for pair in file.pairs)
             if not file.is_added and (has_lost or file.has_other_top_level):
                 return True
         return bool(self.changes.manifests)

@@ -19,7 +19,7 @@ from gitnexus_kit.engines.indexer import RunOptions
 from gitnexus_kit.freshness.index import GuardedIndex, indexes_in_use
 from gitnexus_kit.git import history
 from gitnexus_kit.git.repo import Repo
-from gitnexus_kit.impact import build, markdown
+from gitnexus_kit.impact import build, markdown, workflow_commands
 from gitnexus_kit.impact.github import PullRequest
 from gitnexus_kit.impact.report import Report
 from gitnexus_kit.index_cache import shelf
@@ -107,7 +107,9 @@ def _report(index: GuardedIndex, compared: sides.Sides, skip: tuple[str, ...]) -
         _install_engine(index)
     report = build.report(index, compared, skip)
     _append("GITHUB_STEP_SUMMARY", markdown.render(report))
-    # The report stays out of the log, where a line of it could pass for a workflow command.
+    # The report itself stays out of the log, where a line of it could pass for a workflow command.
+    for line in workflow_commands.for_broken_uses(report):
+        click.echo(line.encode(errors="replace"))
     changed = count(len(report.symbols), "changed definition")
     click.echo(f"{changed}, {count(len(report.broken), 'broken use')}.")
     return report

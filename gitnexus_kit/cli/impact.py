@@ -9,8 +9,9 @@ from gitnexus_kit.cli import common
 from gitnexus_kit.freshness.index import indexes_in_use
 from gitnexus_kit.git import repo as git_repo
 from gitnexus_kit.impact import build, markdown, terminal
-from gitnexus_kit.impact.report import Report
+from gitnexus_kit.impact.report import Report, Tested
 from gitnexus_kit.model import KitError
+from gitnexus_kit.text import count
 
 fail_on_option = click.option(
     "--fail-on",
@@ -74,6 +75,12 @@ def command(
 def exit_for(report: Report, fail_on: tuple[str, ...]) -> None:
     if any(getattr(report, finding) for finding in fail_on):
         raise SystemExit(1)
+    if "untested" in fail_on and (unknown := report.with_tested(Tested.UNKNOWN)):
+        raise KitError(
+            f"--fail-on untested cannot pass: for {count(len(unknown), 'definition')}, a test may "
+            "be hidden by files that could not be searched. The report names them; "
+            "add a test, or check those files yourself and skip them"
+        )
     if "untested" in fail_on and report.may_lack_untested:
         raise KitError(
             "--fail-on untested cannot pass without an index of this branch or its base; "

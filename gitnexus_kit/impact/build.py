@@ -2,74 +2,68 @@
 
 from __future__ import annotations
 
-import sys
 import time
-from collections.abc import Iterator, Sequence
-from dataclasses import replace
-from typing import NamedTuple
+from collections.abc import Sequence
 
-from gitnexus_kit.analysis import broken, meanings
-from gitnexus_kit.analysis.change_set import ChangeSet
-from gitnexus_kit.analysis.file_change import FileChange
-from gitnexus_kit.analysis.graph import Change
-from gitnexus_kit.analysis.uses_of import Site, Uses
+from gitnexus_kit.analysis.breakage import Break
 from gitnexus_kit.branch import unchecked
 from gitnexus_kit.branch.comparison import Comparison
 from gitnexus_kit.branch.difference import Difference
 from gitnexus_kit.branch.sides import Sides
-from gitnexus_kit.branch.unchecked import Step
 from gitnexus_kit.freshness.index import GuardedIndex
 from gitnexus_kit.git import trees
-from gitnexus_kit.impact.callers import Callers
-from gitnexus_kit.impact.report import PossibleCaller, Report, Symbol, Use
+from gitnexus_kit.impact.graph_links import GraphLinks
+from gitnexus_kit.impact.holders import Holders
+from gitnexus_kit.impact.report import BrokenUse, Report, Symbol
+from gitnexus_kit.impact.symbols import describe
 from gitnexus_kit.notes import review
 from gitnexus_kit.refresh import session, symbols
 from gitnexus_kit.refresh.log import RefreshLog
 from gitnexus_kit.state import wired_files
 from gitnexus_kit.symbols.languages import language_of
-from gitnexus_kit.symbols.outline import Definition
 from gitnexus_kit.symbols.outlines import Outliner
 
 _SECONDS = 300
-_ORDER = ("removed", "signature", "body", "added")
-
-
-class Changed(NamedTuple):
-    path: str
-    definition: Definition
-    change: Change
-
-    @property
-    def symbol(self) -> meanings.Symbol:
-        return meanings.Symbol.of(self.path, self.definition)
+# `typeCheckSeconds` is for one question, and a report asks about many definitions.
+_QUESTIONS_OF_TIME = 15
 
 
 def report(index: GuardedIndex, sides: Sides, skip: Sequence[str] = ()) -> Report:
     """A file that matches a pattern in `skip` is not held to hide a finding."""
     _prepare(index)
     until = time.monotonic() + _SECONDS
+    seconds = index.settings.type_check_seconds * _QUESTIONS_OF_TIME
+    settings = index.settings._replace(type_check_seconds=seconds)
+    difference = Difference(sides.base, sides.head, settings.source_kinds(index.name))
     with Outliner(index.repo, until) as outliner:
-        kinds = index.settings.source_kinds(index.name)
-        comparison = Comparison(Difference(sides.base, sides.head, kinds), outliner, skip)
+        comparison = Comparison(difference, outliner, skip)
         changes = comparison.changes
-        broken_uses = _broken_uses(comparison)
-        callers = Callers(index, changes, until)
-        changed = _symbols(comparison, callers, broken_uses)
+        holders = Holders(changes.after.project)
+        graph = GraphLinks(index, changes.after, holders, until)
+        with comparison.checkers(index.repo, settings, until) as checkers:
+            breaks = comparison.breaks(checkers)
+            changed = describe(comparison, checkers, breaks, holders, graph, until)
     _add_notes(index, changed)
-    caller_gaps = list(callers.left_out)
-    if changed and callers.has_graph and _differs_from_checkout(index, sides.head):
-        caller_gaps.append("Callers are those of the working tree, which differs from this commit")
+    caller_gaps = list(graph.left_out)
+    if changed and graph.has_graph and _differs_from_checkout(index, sides.head):
+        caller_gaps.append("Some callers are those of the working tree, which is not this commit")
+    checker_gaps = [
+        f"Some uses in {language} stay possible: {failure}"
+        for language, failure in sorted(checkers.after.failures.items())
+    ]
     with_symbols = {symbol.path for symbol in changed}
-    top_level = [path for path, file in changes.files.items() if file.has_other_top_level]
+    with_symbols.update(symbol.was.path for symbol in changed if symbol.was)
+    edited = [path for path, file in changes.files.items() if file.is_edited]
     return Report(
         base=sides.base.commit,
         base_ref=sides.base_ref,
         engine=index.name,
         files=comparison.count,
         symbols=changed,
-        broken=broken_uses,
-        left_out=[*caller_gaps, *unchecked.sentences(comparison.unchecked)],
-        top_level=[path for path in top_level if path not in with_symbols],
+        broken=[_broken_use(each) for each in breaks if each.is_sure],
+        possibly_broken=[_broken_use(each) for each in breaks if not each.is_sure],
+        left_out=[*caller_gaps, *unchecked.sentences(comparison.unchecked), *checker_gaps],
+        top_level=[path for path in edited if path not in with_symbols],
         unchecked=comparison.unchecked,
         callers_complete=not caller_gaps,
     )
@@ -82,87 +76,8 @@ def _prepare(index: GuardedIndex) -> None:
     symbols.take(index, RefreshLog(index))
 
 
-def _broken_uses(comparison: Comparison) -> list[Use]:
-    uses = []
-    for use in broken.find(comparison.changes, comparison.spread):
-        if use.is_sure:
-            uses.append(Use(use.name, use.path, use.line, use.was_in))
-    return list(dict.fromkeys(uses))
-
-
-def _symbols(comparison: Comparison, callers: Callers, broken_uses: list[Use]) -> list[Symbol]:
-    changes = comparison.changes
-    changed = [each for file in changes.files.values() for each in _changed_in(changes, file)]
-    present = [each.symbol for each in changed if each.change is not Change.REMOVED]
-    earlier = [each.symbol for each in changed if each.change is not Change.ADDED]
-    now = Uses(changes.after, present, sys.maxsize)
-    # A use can only have been lost in a file that the change has reached.
-    before = Uses(changes.before, earlier, sys.maxsize, within=set(comparison.spread.files))
-    for path, cause in sorted(now.unparsed.items()):
-        if path not in comparison.spread.unparsed and path not in changes.not_compared:
-            comparison.leave_out(path, Step.SEARCH, cause)
-    still_naming = {(use.name, use.path) for use in broken_uses}
-    reported = []
-    for each in changed:
-        definition, sites = each.definition, now.sites.get(each.symbol, [])
-        sure_before = _callers_among(before.sites.get(each.symbol, []), definition)
-        is_removed = each.change is Change.REMOVED
-        reach = callers.reach(
-            each.symbol, is_removed, _callers_among(sites, definition), sure_before
-        )
-        symbol = Symbol(
-            name=definition.name,
-            qualified_name=definition.qualified,
-            kind=definition.kind.value,
-            path=each.path,
-            line=definition.name_line,
-            change=each.change.value,
-            tests=reach.tests,
-            possible_callers=_possible_callers(sites, {(c.name, c.path) for c in reach.callers}),
-        )
-        for caller in reach.callers:
-            is_broken = is_removed and (symbol.name, caller.path) in still_naming
-            symbol.callers.append(replace(caller, lost=False) if is_broken else caller)
-        reported.append(symbol)
-    reported.sort(key=lambda s: (_ORDER.index(s.change), -len(s.users), s.path, s.line))
-    return reported
-
-
-def _callers_among(sites: list[Site], definition: Definition) -> list[Site]:
-    """A mention of a type in an annotation makes no caller."""
-    return [
-        site for site in sites if site.is_sure and (site.use.is_call or not definition.kind.is_type)
-    ]
-
-
-def _possible_callers(sites: list[Site], known: set[tuple[str, str]]) -> list[PossibleCaller]:
-    possible = []
-    for file, use, is_sure, _ in sites:
-        name = use.holder.rpartition(".")[2]
-        if not is_sure and (name, file.path) not in known:
-            possible.append(PossibleCaller(name, file.path, use.line))
-    return list(dict.fromkeys(possible))
-
-
-def _changed_in(changes: ChangeSet, file: FileChange) -> Iterator[Changed]:
-    """A change to what a function defines inside itself is a change to its body."""
-    outer = []
-    with_other_body: set[str] = set()
-    for pair in changes.sure_pairs(file):
-        side = file.after if pair.after else file.before
-        functions = [
-            each for each in side.enclosing(pair.definition.holder) if each.kind.is_callable
-        ]
-        if functions and pair.change not in (None, Change.LINES):
-            with_other_body.update(function.qualified for function in functions)
-        elif not functions and not pair.definition.kind.only_groups:
-            outer.append(pair)
-    for pair in outer:
-        change = Change.SIGNATURE if pair.change is Change.BASES else pair.change
-        if change is not None and change is not Change.LINES:
-            yield Changed(file.path, pair.definition, change)
-        elif pair.definition.qualified in with_other_body:
-            yield Changed(file.path, pair.definition, Change.BODY)
+def _broken_use(use: Break) -> BrokenUse:
+    return BrokenUse(use.name, use.path, use.line, use.was_in, use.breakage.value, use.reason)
 
 
 def _add_notes(index: GuardedIndex, changed: list[Symbol]) -> None:

@@ -1,190 +1,159 @@
-"""Who reaches a definition: by the resolver, and by the graph as it would be if indexed now."""
+"""Who calls each piece of code: by the resolver and the type checkers, and by the graph."""
 
 from __future__ import annotations
 
 import sys
+import time
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from enum import IntEnum
 from typing import NamedTuple
 
-from gitnexus_kit.analysis.change_set import ChangeSet
-from gitnexus_kit.analysis.current_graph import CurrentGraph
-from gitnexus_kit.analysis.graph import GraphChanges, Node, Status
-from gitnexus_kit.analysis.indexed_graph import IndexedGraph, TooLarge, node_of
+from gitnexus_kit.analysis import search
+from gitnexus_kit.analysis.checker import Checker
 from gitnexus_kit.analysis.meanings import Symbol
+from gitnexus_kit.analysis.project import Unparsed
 from gitnexus_kit.analysis.resolver import Resolver
-from gitnexus_kit.analysis.uses_of import Site
-from gitnexus_kit.freshness import graph_drift
-from gitnexus_kit.freshness.index import GuardedIndex
-from gitnexus_kit.impact.report import Caller
-from gitnexus_kit.policy.messages import describe
-from gitnexus_kit.symbols import table as symbol_table
-from gitnexus_kit.symbols.languages import language_of
-from gitnexus_kit.symbols.outline import Definition, Kind
-from gitnexus_kit.text import is_test, name_some
+from gitnexus_kit.analysis.sites import Reach, Settling, Site
+from gitnexus_kit.analysis.uses_of import Uses
+from gitnexus_kit.impact.graph_links import GraphLinks
+from gitnexus_kit.impact.holders import Holder, Holders
+from gitnexus_kit.symbols.languages import family_of
+from gitnexus_kit.symbols.outline import Kind, Spot
 
-DEPTH = 3
 
-_TEST_DEPTH = 8
-_ENOUGH_TESTS = 50
-_LINES_OF_DOC_COMMENT = 3
-_NO_CHANGES = GraphChanges([], [], [], 0, [], {}, {}, [], has_table=False)
+class Tie(IntEnum):
+    """How a holder stands to what it may run. Of several, the greatest holds."""
+
+    UNSEEN = 0  # no call shows it, but the language or a library may make one
+    POSSIBLE = 1
+    SURE = 2
 
 
 class Step(NamedTuple):
-    """From a definition to one of its callers."""
+    """From a piece of code to one of its callers."""
 
-    source: Node
+    caller: Holder
     line: int
-    is_in_graph: bool
-    is_lost: bool = False
+    tie: Tie
+    is_in_graph: bool = False
+    spots: tuple[Spot, ...] = ()  # of its uses there
+    has_use: bool = True  # otherwise only the graph has it
 
 
-class Reach(NamedTuple):
-    callers: list[Caller]
-    tests: list[Caller]  # they are sought further than callers
+Steps = dict[Holder, Step]  # by the caller
 
 
 class Callers:
-    """`left_out` says why callers may be missing."""
+    def __init__(
+        self, after: Resolver, holders: Holders, graph: GraphLinks, checker: Checker, until: float
+    ) -> None:
+        self._after, self._holders, self._graph = after, holders, graph
+        self._checker, self._until = checker, until
+        self.steps: dict[Holder, Steps] = {}
+        self.unparsed: dict[str, Unparsed] = {}  # files that may hold more callers
+        self.hidden_in: dict[Holder, set[str]] = {}  # such files, by callee
 
-    def __init__(self, index: GuardedIndex, branch: ChangeSet, until: float) -> None:
-        self.left_out: list[str] = []
-        self._branch = branch
-        inspection = index.inspect()
-        stat_cache, freshness = inspection.stat_cache, inspection.freshness
-        table, changes = None, _NO_CHANGES
-        if stat_cache and stat_cache.has_digests:
-            table = symbol_table.open_table(index.repo, index.name, stat_cache.info.stamp)
-        self.has_graph = table is not None
-        if not (stat_cache and table):
-            cause = describe(freshness) if freshness.cause else "The graph could not be read."
-            self.left_out.append(
-                f"{cause} Only direct callers are given; run `gitnexus-kit refresh`"
-            )
-        else:
-            try:
-                changes = graph_drift.of(stat_cache, freshness, table, until)
-            except TooLarge:
-                self.left_out.append(
-                    "The index is too far behind to correct, so indirect callers are as indexed"
-                )
-        if changes.not_compared:
-            self.left_out.append(
-                f"Calls are as indexed in {name_some(sorted(changes.not_compared))}"
-            )
-        self._graph = CurrentGraph(IndexedGraph(table, sys.maxsize), changes)
-        self._changed_nodes: dict[tuple[str, str], list[Node]] = defaultdict(list)
-        for change in changes.definitions:
-            for path in {change.path, change.node.path}:
-                self._changed_nodes[path, change.qualified].append(change.node)
+    def find(self, callees: Iterable[Holder], most_files: int = sys.maxsize) -> None:
+        """Fills `steps`. The project is searched once for all of them."""
+        new = [callee for callee in callees if callee not in self.steps]
+        symbols = {callee: symbols_of(self._after, callee) for callee in new}
+        if time.monotonic() > self._until:
+            most_files = 0
+        wanted = [symbol for own in symbols.values() for symbol in own]
+        uses = Uses(self._after, wanted, most_files, checker=self._checker)
+        self.unparsed.update(uses.unparsed)
+        for callee, own in symbols.items():
+            self.steps[callee] = steps_of(self._holders, uses, own)
+            if callee.qualified:
+                self._add_graphs(callee, self.steps[callee])
+        self._drop_refuted(symbols)
+        self._note_hidden(symbols, uses.unread | uses.unparsed.keys())
 
-    def reach(self, symbol: Symbol, is_removed: bool, now: list[Site], before: list[Site]) -> Reach:
-        """`now` and `before` are its sure uses on the two sides of the branch."""
-        side = self._branch.before if is_removed else self._branch.after
-        starts = {
-            node for each in _made_together(side, symbol) for node in self._nodes(symbol.path, each)
-        }
-        direct = self._direct_steps(starts, now, before)
-        callers: list[Caller] = []
-        tests: list[Caller] = []
-        seen = set(starts)
-        level = [(step, symbol.name, step.is_in_graph) for step in direct]
-        for depth in range(1, _TEST_DEPTH + 1):
-            if depth > DEPTH and len(tests) >= _ENOUGH_TESTS:
-                break
-            above = []
-            for step, callee, is_in_graph in level:
-                node = step.source
-                if node in seen and depth > 1:  # one that calls itself is its own caller
-                    continue
-                source = "graph" if is_in_graph else "name"
-                caller = Caller(
-                    node.name, node.path, step.line, depth, source, callee, step.is_lost
-                )
-                if depth <= DEPTH:
-                    callers.append(caller)
-                if not step.is_lost and self._is_test(node):
-                    tests.append(caller)
-                if node not in seen and (is_removed or not step.is_lost):
-                    further = [each for each in self._steps_in_graph(node) if not each.is_lost]
-                    above += [
-                        (each, node.name, is_in_graph and each.is_in_graph) for each in further
-                    ]
-                seen.add(node)
-            level = above
-        return Reach(callers, tests)
+    def _add_graphs(self, callee: Holder, steps: Steps) -> None:
+        # A graph has only the file for a variable's value, and for a test that is a callback.
+        unnamed: dict[str, list[Holder]] = defaultdict(list)
+        for caller in steps:
+            if not caller.name:
+                unnamed[caller.path].append(caller)
+        for caller, line, is_lost in self._graph.to(self._after, callee):
+            if is_lost:
+                continue
+            is_file = caller == Holder(caller.path)
+            meant = unnamed.get(caller.path, [caller]) if is_file else [caller]
+            sure = [each for each in meant if each in steps and steps[each].tie is Tie.SURE]
+            for each in sure or meant[:1]:
+                step = steps.get(each, Step(each, line, Tie.SURE, has_use=False))
+                steps[each] = step._replace(tie=Tie.SURE, is_in_graph=True)
 
-    def _direct_steps(self, starts: set[Node], now: list[Site], before: list[Site]) -> list[Step]:
-        """One for each caller. The resolver adds what the engine did not link."""
-        steps: dict[Node, Step] = {}
-        for node in sorted(starts):
-            for step in self._steps_in_graph(node):
-                steps.setdefault(step.source, step)
-        present = set()
-        for site in now:
-            source = self._source_of(site)
-            present.add((source.path, source.name))
-            if source not in steps or steps[source].is_lost:
-                steps[source] = Step(source, site.use.line, is_in_graph=False)
-        known = present | {(source.path, source.name) for source in steps}
-        for site in before:
-            source = self._source_of(site)
-            if (source.path, source.name) not in known:
-                steps.setdefault(source, Step(source, site.use.line, False, is_lost=True))
-        return sorted(
-            steps.values(), key=lambda step: (step.is_lost, not step.is_in_graph, step.source)
-        )
+    def _drop_refuted(self, symbols: dict[Holder, list[Symbol]]) -> None:
+        """A link of the graph is wrong if a checker leads each use of the name elsewhere."""
+        in_question = {}
+        for callee, own in symbols.items():
+            constructors = self._after.evaluator_for(callee.path).rules.constructors
+            owner_name = callee.qualified.rpartition(".")[0].rpartition(".")[2]
+            is_called_by_name = callee.name not in (*constructors, owner_name)
+            if is_called_by_name and own and all(each.kind.is_callable for each in own):
+                for step in self.steps[callee].values():
+                    if not step.has_use:
+                        in_question[callee, step.caller] = self._sites(step.caller, callee.name)
+        settling = Settling(self._after, self._checker)
+        settling.ask(site for sites in in_question.values() for site in sites)
+        for (callee, caller), sites in in_question.items():
+            reaches = {settling.settled(site, symbols[callee])[0] for site in sites}
+            if reaches == {Reach.UNRELATED}:
+                del self.steps[callee][caller]
 
-    def _steps_in_graph(self, target: Node) -> Iterator[Step]:
-        changes = self._graph.changes_at(target, inward=True)
-        lost = {change.link for change in changes if change.status is Status.LOST}
-        for link in self._graph.indexed.links(target, inward=True):
-            if link.kind != "imports":
-                yield Step(link.source, link.source.line, is_in_graph=True, is_lost=link in lost)
-        for status, link, line in changes:
-            if status is Status.GAINED and link.kind != "imports":
-                yield Step(link.source, line, is_in_graph=False)
+    def _sites(self, holder: Holder, name: str) -> list[Site]:
+        """Those of a name within a holder, also in what it defines inside itself."""
+        file = self._after.project.source(holder.path)
+        if file is None:
+            return []
+        prefix = f"{holder.qualified}." if holder.qualified else ""
+        inside = [use for use in file.uses_named(name) if f"{use.holder}.".startswith(prefix)]
+        return [Site(file, use, is_sure=False) for use in inside]
 
-    def _source_of(self, site: Site) -> Node:
-        path = site.file.path
-        for definition in site.file.enclosing(site.use.holder, site.use.line):
-            if definition.kind is not Kind.VARIABLE and not definition.kind.only_groups:
-                if nodes := self._nodes(path, definition):
-                    return min(nodes, key=lambda node: abs(node.line - definition.name_line))
-                if not site.file.is_local(definition):
-                    return Node(path, definition.name, definition.name_line, is_indexed=False)
-        return Node(path)
-
-    def _nodes(self, path: str, definition: Definition) -> list[Node]:
-        """A definition that has not changed since indexing is still at its indexed lines."""
-        lines = range(definition.first_line - _LINES_OF_DOC_COMMENT, definition.name_line + 1)
-        if changed := self._changed_nodes.get((path, definition.qualified)):
-            return changed
-        rows = self._graph.indexed.defined_in(path)
-        return [
-            node_of(row) for row in rows if row.name == definition.name and row.start_line in lines
-        ]
-
-    def _is_test(self, node: Node) -> bool:
-        if is_test(node.path):
-            return True
-        if language_of(node.path) != "rust":  # where tests stand beside the code
-            return False
-        file = self._branch.after.project.source(node.path)
-        return file is not None and any(each.is_test for each in file.named(node.name))
+    def _note_hidden(self, symbols: dict[Holder, list[Symbol]], unseen: set[str]) -> None:
+        names: dict[str, dict[Holder, str]] = defaultdict(dict)  # by family
+        for callee, own in symbols.items():
+            if own and unseen:
+                names[family_of(callee.path)][callee] = own[0].name
+        for family, by_callee in names.items():
+            holding = search.holders_of(self._after.project, family, {*by_callee.values()}, unseen)
+            for callee, name in by_callee.items():
+                self.hidden_in[callee] = {*holding.by_word.get(name, ()), *holding.unreadable}
 
 
-def _made_together(side: Resolver, symbol: Symbol) -> list[Definition]:
-    """Engines differ in whether making an object calls the class or its constructor."""
-    file = side.project.source(symbol.path)
-    if file is None:
-        return []
-    constructors = side.evaluator_for(symbol.path).rules.constructors
-    made = symbol.qualified if symbol.kind.is_type else symbol.owner
-    names = (*constructors, made.rpartition(".")[2])
-    definitions = list(file.qualified(symbol.qualified))
-    if symbol.kind.is_type or symbol.name in names:
-        definitions += file.qualified(made)
-        definitions += [definition for name in names for definition in file.member(made, name)]
-    return definitions
+def symbols_of(side: Resolver, holder: Holder) -> list[Symbol]:
+    file = side.project.source(holder.path)
+    definitions = file.qualified(holder.qualified) if file else []
+    return list(dict.fromkeys(Symbol.of(holder.path, each) for each in definitions))
+
+
+def steps_of(holders: Holders, uses: Uses, symbols: list[Symbol]) -> Steps:
+    steps: Steps = {}
+    for symbol in symbols:
+        for site in uses.sites.get(symbol, ()):
+            for step in _steps_at(holders, site, _tie(site, symbol)):
+                known = steps.get(step.caller, step._replace(spots=()))
+                best = min(known, step, key=lambda each: (-each.tie, each.line))
+                steps[step.caller] = best._replace(spots=known.spots + step.spots)
+    return steps
+
+
+def _steps_at(holders: Holders, site: Site, tie: Tie) -> Iterator[Step]:
+    """One use of a file's top level may stand in many tests."""
+    spots = site.file.spots_of(site.use)
+    for spot in spots:
+        yield Step(holders.at(site.file, site.use.holder, spot.line), spot.line, tie, spots=(spot,))
+    if not spots:
+        yield Step(holders.at(site.file, site.use.holder, site.use.line), site.use.line, tie)
+
+
+def _tie(site: Site, symbol: Symbol) -> Tie:
+    """Only making an object and inheriting call a class. An annotation, for one, does not."""
+    if symbol.kind is Kind.CLASS and not site.use.is_call:
+        subtypes = site.file.qualified(site.use.holder)
+        if not any(site.use.name in base[-1:] for each in subtypes for base in each.bases):
+            return Tie.UNSEEN
+    return Tie.SURE if site.is_sure else Tie.POSSIBLE

@@ -2,40 +2,69 @@
 
 from __future__ import annotations
 
-from dataclasses import asdict, dataclass, field
-from typing import Any
+from dataclasses import dataclass, field
+from enum import Enum
+from typing import Any, NamedTuple
 
 from gitnexus_kit.branch.unchecked import Unchecked
-from gitnexus_kit.text import is_test
 
 SCHEMA_VERSION = 1
 MANY_CALLERS = 3
 
 
-@dataclass(frozen=True)
-class Caller:
-    name: str  # empty for a file's top level
+class Status(str, Enum):
+    """What the branch did about a direct caller's use, the most urgent first."""
+
+    BROKEN = "broken"
+    POSSIBLY_BROKEN = "possiblyBroken"
+    UNCHANGED = "unchanged"
+    UPDATED = "updated"
+    NEW = "new"
+    LOST = "lost"
+
+
+class Tested(str, Enum):
+    YES = "yes"
+    NO = "no"
+    POSSIBLY = "possibly"  # test code may reach it, in a way that cannot be followed
+    UNKNOWN = "unknown"  # files that may hold the way to a test could not be read
+    NOT_SOUGHT = "notSought"  # no sure call leads to a test, and it has too few callers to matter
+
+
+class Caller(NamedTuple):
+    name: str  # empty outside functions and types
+    qualified_name: str  # also of a variable, and a test's title. Empty for a file's top level
     path: str
     line: int
     depth: int
     source: str  # "graph", or "name" if some link on the way was read from the source
     calls: str  # the name that it reaches the symbol by
+    in_test_code: bool = False
+    status: Status | None = None  # of a direct one
     lost: bool = False  # it called the symbol at the base, and no longer does
 
 
-@dataclass(frozen=True)
-class Use:
+class BrokenUse(NamedTuple):
     name: str
     path: str
     line: int
     was_in: str
+    kind: str
+    reason: str
 
 
-@dataclass(frozen=True)
-class PossibleCaller:
+class PossibleCaller(NamedTuple):
     """It has the name, and nothing tells where that leads."""
 
     name: str
+    path: str
+    line: int
+
+
+class Origin(NamedTuple):
+    """What a moved or renamed definition was at the base."""
+
+    qualified_name: str
     path: str
     line: int
 
@@ -47,23 +76,44 @@ class Symbol:
     kind: str
     path: str
     line: int  # at the base, if it was removed
-    change: str  # added, removed, signature or body
+    change: str  # added, removed, moved, renamed, signature or body
+    was: Origin | None = None
+    also_changed: str = ""  # signature or body, of one that was moved or renamed
+    in_test_code: bool = False
     callers: list[Caller] = field(default_factory=list)
     tests: list[Caller] = field(default_factory=list)
+    tested: Tested = Tested.NOT_SOUGHT
+    doubted_because_of: list[str] = field(default_factory=list)  # paths, if possibly or unknown
     notes: list[dict[str, Any]] = field(default_factory=list)
     possible_callers: list[PossibleCaller] = field(default_factory=list)
 
     @property
     def users(self) -> list[Caller]:
-        return [caller for caller in self.callers if not caller.lost]
+        """Its present callers outside the tests, without itself."""
+        own = (self.path, self.qualified_name)
+        others = [each for each in self.callers if (each.path, each.qualified_name) != own]
+        return [each for each in others if not (each.lost or each.in_test_code)]
+
+    @property
+    def direct(self) -> list[Caller]:
+        return [caller for caller in self.users if caller.depth == 1]
+
+    @property
+    def indirect(self) -> list[Caller]:
+        return [caller for caller in self.users if caller.depth > 1]
+
+    @property
+    def can_run(self) -> bool:
+        return self.kind not in ("interface", "type")
 
     @property
     def lacks_test(self) -> bool:
-        may_be_tested = self.tests or any(is_test(each.path) for each in self.possible_callers)
-        return self.change != "removed" and not is_test(self.path) and not may_be_tested
+        return (
+            self.can_run and self.change != "removed" and not self.in_test_code and not self.tests
+        )
 
     @property
-    def untested(self) -> bool:
+    def needs_test(self) -> bool:
         return self.lacks_test and len(self.users) >= MANY_CALLERS
 
 
@@ -74,8 +124,9 @@ class Report:
     engine: str
     files: int  # source files that differ
     symbols: list[Symbol]
-    broken: list[Use]
+    broken: list[BrokenUse]
     left_out: list[str]
+    possibly_broken: list[BrokenUse] = field(default_factory=list)
     top_level: list[str] = field(default_factory=list)  # files changed only outside definitions
     unchecked: list[Unchecked] = field(default_factory=list)
     callers_complete: bool = True  # the graph was there, and could be corrected for the branch
@@ -96,17 +147,31 @@ class Report:
 
     @property
     def untested(self) -> list[Symbol]:
-        return [symbol for symbol in self.symbols if symbol.untested]
+        return self.with_tested(Tested.NO)
+
+    def with_tested(self, *answers: Tested) -> list[Symbol]:
+        return [symbol for symbol in self.symbols if symbol.tested in answers]
 
     def as_json(self) -> dict[str, Any]:
-        symbols = [{**asdict(symbol), "untested": symbol.untested} for symbol in self.symbols]
-        unchecked = [file._asdict() for file in self.unchecked]
-        fields = {**asdict(self), "symbols": symbols, "unchecked": unchecked}
-        return {"schemaVersion": SCHEMA_VERSION, **_camel(fields)}
+        symbols = []
+        for symbol in self.symbols:
+            counts = {
+                "direct_callers": len(symbol.direct),
+                "indirect_callers": len(symbol.indirect),
+            }
+            symbols.append({**vars(symbol), **counts, "untested": symbol.tested is Tested.NO})
+        return {"schemaVersion": SCHEMA_VERSION, **_plain({**vars(self), "symbols": symbols})}
 
 
-def _camel(value: Any) -> Any:
+def _plain(value: Any) -> Any:
+    """Of dictionaries and lists, with keys in camelCase."""
+    if isinstance(value, tuple):
+        value = value._asdict()  # type: ignore[attr-defined]
     if isinstance(value, dict):
-        keys = (key[0] + key.title().replace("_", "")[1:] for key in value)
-        return dict(zip(keys, map(_camel, value.values()), strict=True))
-    return [_camel(item) for item in value] if isinstance(value, list) else value
+        return {_camel(key): _plain(item) for key, item in value.items()}
+    return [_plain(item) for item in value] if isinstance(value, list) else value
+
+
+def _camel(key: str) -> str:
+    first, *rest = key.split("_")
+    return first + "".join(word.capitalize() for word in rest)

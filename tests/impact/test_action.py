@@ -84,7 +84,8 @@ def test_main_is_indexed_and_a_pull_request_only_restores(box, tmp_path, monkeyp
             assert not ci(branch, github, PULL_REQUEST).returncode
     theirs, ours = (comment["body"] for comment in github.comments)
     assert theirs.endswith("mine")
-    assert "`encode` (`lib/content.py`), in the graph" in ours
+    assert "1 direct caller: `encode` (`lib/content.py`:6)" in ours
+    assert "Left out" not in ours  # as it would be without the index
     assert "`alone`" in ours
     assert GRAPHIFY.runs(branch) == []
 
@@ -100,8 +101,26 @@ def test_a_forks_report_is_in_the_summary_and_none_of_its_code_runs(box, tmp_pat
         done = ci(fork, github, PULL_REQUEST, "--fail-on", "broken")
     assert done.returncode == 1
     assert "only in the job summary" in done.stdout
-    assert "`cli.py`:5 names `upload`" in (Path.home() / "summary").read_text()
+    assert "- `cli.py`:5: " in (Path.home() / "summary").read_text()
     assert not (fork.root / "ran").exists()
+
+
+@pytest.mark.posix
+def test_each_broken_use_is_an_annotation_whose_path_stays_data(box, tmp_path):
+    box.write("a,b: 5%\n::error::x.py", "from api import upload\n")
+    box.commit()
+    branch = checkout(box, tmp_path / "pull")
+    branch.write("api.py", "")
+    branch.commit()
+    with GitHub() as github:
+        *commands, last = ci(branch, github, PULL_REQUEST).stdout.splitlines()
+    reason = "title=Broken use::api.py no longer has `upload`"
+    assert commands == [
+        f"::error file=a%2Cb%3A 5%25%0A%3A%3Aerror%3A%3Ax.py,line=1,{reason}",
+        f"::error file=cli.py,line=1,{reason}",
+        f"::error file=cli.py,line=5,{reason}",
+    ]
+    assert last.endswith("3 broken uses.")
 
 
 def test_a_personal_token_keeps_one_comment(box, tmp_path):

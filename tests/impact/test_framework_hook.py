@@ -30,7 +30,7 @@ def assert_only_a_break_is_refused(box):
     box.edit("lib/a.py")
     box.commit()
     box.write("lib/a.py", "")
-    assert "app/b.py:3 names gone" in refusal(box, "commit", "-qam", "remove")
+    assert "app/b.py:3: " in refusal(box, "commit", "-qam", "remove")
 
 
 @pytest.mark.parametrize("branch", ["main", "develop", "unusual"])
@@ -53,7 +53,7 @@ def test_a_file_that_is_not_committed_mends_nothing(tmp_path):
     box.git("commit", "-qnm", "first")
     box.git("rm", "-q", "lib/a.py")
     box.write("lib/a/__init__.py", DEFINITION)
-    assert "names gone" in refusal(box, "commit", "-qm", "move")
+    assert "app/b.py:3: " in refusal(box, "commit", "-qm", "move")
     box.commit()
 
 
@@ -73,4 +73,4 @@ def test_a_push_is_judged_by_what_is_pushed(tmp_path, framework, default):
     box.commit()
     box.git("push", "-q", "origin", "sound")
     box.git("checkout", "-q", default)
-    assert "app/b.py:3 names gone" in refusal(box, "push", "-q", "origin", "broken")
+    assert "app/b.py:3: " in refusal(box, "push", "-q", "origin", "broken")

@@ -1,11 +1,14 @@
 import pytest
 from markdown_it import MarkdownIt
 
+from gitnexus_kit.analysis.breakage import code
 from gitnexus_kit.impact import markdown
-from gitnexus_kit.impact.report import Caller, Report, Symbol, Use
+from gitnexus_kit.impact.report import BrokenUse, Caller, Origin, Report, Symbol
+from gitnexus_kit.text import quote
 from tests.analysis import harness
 from tests.engines.rigs import GITNEXUS, PYTHON_ENGINES, name_of
 from tests.impact.helpers import broken, callers, changes, report
+from tests.live.conftest import write_symbol_table
 from tests.live.project import NEW_CALLER, replace
 from tests.support.sandbox import Sandbox
 
@@ -20,7 +23,7 @@ def test_each_kind_of_change_is_listed_and_comments_are_none(live):
     replace(live, "alone.py", "def alone", "def lonely")
     replace(live, "job.py", "    store.save()", "    # why\n    store.save(  )")
     found = report(live)
-    expected = {"peek": "body", "upload": "signature", "alone": "removed", "lonely": "added"}
+    expected = {"peek": "body", "upload": "signature", "lonely": "renamed"}
     assert (changes(found), found["broken"], found["leftOut"]) == (expected, [], [])
 
 
@@ -51,15 +54,16 @@ def test_a_much_used_symbol_is_untested_until_a_test_reaches_it(live):
     assert failed.returncode == 1
     assert "Peek first" in failed.stdout
     live.write("tests/test_cli.py", TEST)
-    assert "Tests: test_main" in live.kit("impact", "--fail-on", "untested").stdout
+    assert "tests: test_main" in live.kit("impact", "--fail-on", "untested").stdout
 
 
 def test_broken_uses_lead_and_fail_the_command(live):
     replace(live, "api.py", "def upload", "def send")
     done = live.kit("impact", "--fail-on", "broken", check=False, env={"COLUMNS": "80"})
     assert done.returncode == 1
-    assert done.stdout.index("cli.py:5 names upload") < done.stdout.index("send")
-    assert "no longer" not in done.stdout
+    assert done.stdout.index("cli.py:5: ") < done.stdout.index("renamed from upload")
+    assert "1 direct caller, broken: main (cli.py:5)" in done.stdout
+    assert "No longer used" not in done.stdout
     assert max(map(len, done.stdout.splitlines())) <= 80
 
 
@@ -153,7 +157,38 @@ def test_a_call_on_an_object_of_unknown_type_is_possible_and_no_caller(live):
     (symbol,) = (each for each in found["symbols"] if each["name"] == "save")
     assert symbol["possibleCallers"] == [{"name": "keep", "path": "any.py", "line": 2}]
     assert callers(found, "save") == {("run", 1, "graph")}
-    assert "Possible callers: any.py:2" in live.kit("impact").stdout
+    assert "1 possible caller: any.py:2" in live.kit("impact").stdout
+
+
+def test_a_checker_settles_possible_callers_and_its_absence_is_said(tmp_path):
+    files = {
+        "disks.py": "class Disk:\n    def save(self):\n        return 1\n"
+        "class Cloud:\n    def save(self):\n        return 2\n",
+        "job.py": "from disks import Cloud, Disk\n"
+        "def on_disk(all: dict[str, list[Disk]]):\n    all.copy()['a'].pop().save()\n"
+        "def in_cloud(all: dict[str, list[Cloud]]):\n    all.copy()['a'].pop().save()\n",
+    }
+    box = Sandbox.create(tmp_path / "other", files)
+    replace(box, "disks.py", "return 1", "return 3")
+    found = report(box)
+    assert callers(found, "save") == {("on_disk", 1, "name")}
+    assert found["symbols"][0]["possibleCallers"] == []
+    box.configure(typeCheckers={"python": "no-such-server"})
+    found = report(box)
+    assert [each["line"] for each in found["symbols"][0]["possibleCallers"]] == [3, 5]
+    assert "no-such-server" in found["leftOut"][-1]
+
+
+def test_a_link_of_the_graph_that_a_checker_refutes_is_no_caller(box):
+    replace(box, "job.py", "from store import Store", "from bases import Cloud as Store")
+    box.commit()
+    box.use_standin()
+    box.index()
+    write_symbol_table(box)  # in which `run` calls `Disk.save`
+    replace(box, "bases.py", "pass\n\n\nclass Cloud", "return 1\n\n\nclass Cloud")
+    assert callers(report(box), "save") == set()
+    box.configure(typeCheckers={"python": "off"})
+    assert callers(report(box), "save") == {("run", 1, "graph")}
 
 
 def test_a_default_export_and_code_outside_definitions(tmp_path):
@@ -167,10 +202,14 @@ def test_a_default_export_and_code_outside_definitions(tmp_path):
     assert broken(report(box)) == {("default", "b.ts"), ("p", "b.ts")}
 
 
-def test_without_an_index_it_says_so_and_matches_by_name(box):
+def test_without_an_index_it_says_so_and_reads_the_source(box):
     replace(box, "lib/content.py", "len(data)", "0")
     found = report(box)
-    assert callers(found, "peek") == {("encode", 1, "name")}
+    assert callers(found, "peek") == {
+        ("encode", 1, "name"),
+        ("upload", 2, "name"),
+        ("main", 3, "name"),
+    }
     assert "gitnexus-kit refresh" in found["leftOut"][0]
 
 
@@ -192,16 +231,30 @@ def test_an_unknown_base_and_a_shallow_clone_are_named(box, tmp_path):
 
 
 @pytest.mark.parametrize(
-    "name", ["`@all`", "<img src=x>", "a\n# b", "[x](y)", '"]; click n0 call x()', "```", "|*_"]
+    "name",
+    [
+        "`@all`",
+        "<img src=x>",
+        "a\n# b",
+        "[x](y)",
+        '"]; click n0 call x()',
+        "```",
+        "|*_",
+        "@all #1",
+        "a'b\"c",
+    ],
 )
 def test_names_and_paths_stay_text_in_markdown(name):
     def shape(text):
-        caller = Caller(text, text, 1, 1, "graph", text)
-        symbol = Symbol(text, text, "function", text, 1, "body", [caller], [caller])
-        made = Report("0" * 40, text, "gitnexus", 1, [symbol], [Use(text, text, 1, text)], [text])
+        caller = Caller(text, f"{text}2", text, 1, 1, "graph", text)
+        symbol = Symbol(text, text, "function", text, 1, "renamed", Origin(text, text, 1))
+        symbol.callers = symbol.tests = [caller]
+        reason = f"{quote(text)} no longer has {code(text)}"
+        uses = [BrokenUse(text, text, 1, text, "gone", reason)]
+        made = Report("0" * 40, text, "gitnexus", 1, [symbol], uses, [reason], uses)
         tokens = MarkdownIt().parse(markdown.render(made))
         (diagram,) = (token.content for token in tokens if token.type == "fence")
         kinds = [each.type for token in tokens for each in (token, *(token.children or ()))]
         return kinds, [diagram.count(mark) for mark in '"<[`\n']
 
-    assert shape(name) == shape("plain")
+    assert shape(name) == shape("pl.ain")

@@ -32,7 +32,7 @@ def test_a_note_is_added_on_a_stale_index_and_the_hooks_follow(indexed, proxy):
 def test_the_impact_report_comes_on_a_stale_index_without_the_server(indexed, proxy):
     indexed.edit(*THREE_FILES)
     indexed.write("src/auth.py", "def sign_in(user):\n    return user\n")
-    assert "`src/app.py`:5 names `login`" in texts(call(proxy, "branch_impact"))[0]
+    assert "- `src/app.py`:5: " in texts(call(proxy, "branch_impact"))[0]
     refused = call(proxy, "branch_impact", base="--output=x")
     assert refused["result"]["isError"]
     assert "names no commit" in texts(refused)[0]
