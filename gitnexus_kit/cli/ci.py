@@ -10,7 +10,8 @@ import click
 
 from gitnexus_kit import engines
 from gitnexus_kit.branch import sides
-from gitnexus_kit.cli import common, dialog
+from gitnexus_kit.checkers import typescript
+from gitnexus_kit.cli import common, dialog, type_checkers
 from gitnexus_kit.cli.impact import exit_for, fail_on_option, skip_option
 from gitnexus_kit.cli.refresh import run_in_foreground
 from gitnexus_kit.documents import table_at
@@ -65,10 +66,11 @@ def command(fail_on: tuple[str, ...], skip: tuple[str, ...], cache_places: bool)
 def _give_cache_places(index: GuardedIndex) -> None:
     """The folders differ by system. An engine in Python lasts only as long as its interpreter."""
     version = engines.indexer_of(index.name).version
+    runs_with = f"python-{platform.python_version()}-typescript-{typescript.VERSION}"
     outputs = {
         "indexes": shelf.folder(),
         "engines": user.cache_path("engines"),
-        "engine-key": f"{index.name}-{version}-python-{platform.python_version()}",
+        "engine-key": f"{index.name}-{version}-{runs_with}",
     }
     for name, value in outputs.items():
         _append("GITHUB_OUTPUT", f"{name}={value}\n")
@@ -105,6 +107,7 @@ def _sides_of(repo: Repo, pull_request: dict[str, Any]) -> sides.Sides:
 def _report(index: GuardedIndex, compared: sides.Sides, skip: tuple[str, ...]) -> Report:
     if shelf.paths(index.name):  # an entry is restored only for the version that made it
         _install_engine(index)
+    type_checkers.provide(index.repo, index.settings)
     report = build.report(index, compared, skip)
     _append("GITHUB_STEP_SUMMARY", markdown.render(report))
     # The report itself stays out of the log, where a line of it could pass for a workflow command.
