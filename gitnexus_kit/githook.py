@@ -8,12 +8,20 @@ from __future__ import annotations
 import os
 import sys
 
-from gitnexus_kit import __version__, engines
+from gitnexus_kit import __version__
 from gitnexus_kit import settings as settings_module
 from gitnexus_kit.git import repo as git_repo
 from gitnexus_kit.git.repo import Repo
 from gitnexus_kit.settings import Settings
-from gitnexus_kit.state import events, files, hidden_files, layout, own_process, wired_files
+from gitnexus_kit.state import (
+    events,
+    fallback,
+    files,
+    hidden_files,
+    layout,
+    own_process,
+    wired_files,
+)
 from gitnexus_kit.text import printable
 
 # Not 1 or 2: a kit that cannot start exits with those, and must not fail a commit.
@@ -38,7 +46,7 @@ def main() -> None:
 
 def _run(repo: Repo, hook: str) -> int:
     if hook in ("pre-commit", "framework-check"):
-        return _before_commit(repo, hook)
+        return _before_commit(repo, hook) or _report_broken_uses(repo)
     _note_firing(repo, hook)
     settings = settings_module.load(repo)
     if (hook, settings.pre_commit) != ("post-commit", "off"):
@@ -65,11 +73,32 @@ def _before_commit(repo: Repo, hook: str) -> int:
     except Exception as error:
         if not is_check:
             raise
-        events.record_error(repo, hook, error)
-        _say(f"The index could not be checked: {printable(str(error) or repr(error))}")
-        _say("Run `gitnexus-kit doctor`, or commit without the check: git commit --no-verify")
-        return STALE_EXIT_CODE
+        return _fail_unchecked(repo, "The index", error)
     return 0
+
+
+def _report_broken_uses(repo: Repo) -> int:
+    settings = settings_module.load(repo)
+    if not settings.report_broken_uses or settings.pre_commit == "off" or repo.distrust:
+        return 0
+    try:
+        from gitnexus_kit.branch import at_commit  # the other hooks do without it
+
+        message, may_go_on = at_commit.check(repo, settings)
+    except Exception as error:
+        if settings.pre_commit != "require" or fallback.current(repo):
+            raise
+        return _fail_unchecked(repo, "Broken uses", error)
+    if message:
+        print(message, file=sys.stderr, flush=True)
+    return 0 if may_go_on else STALE_EXIT_CODE
+
+
+def _fail_unchecked(repo: Repo, subject: str, error: Exception) -> int:
+    events.record_error(repo, sys.argv[1], error)
+    _say(f"{subject} could not be checked: {printable(str(error) or repr(error))}")
+    _say("Run `gitnexus-kit doctor`, or commit without the check: git commit --no-verify")
+    return STALE_EXIT_CODE
 
 
 def _note_firing(repo: Repo, hook: str) -> None:
@@ -106,7 +135,8 @@ def _wiring_news(repo: Repo, hook: str) -> list[str]:
 
 def _request_refresh(repo: Repo, settings: Settings, hook: str) -> None:
     """The worker looks for drift, so that git's wait does not grow with the repository."""
-    from gitnexus_kit.refresh import processes, requests  # pre-commit needs neither
+    from gitnexus_kit import engines  # pre-commit needs none of these
+    from gitnexus_kit.refresh import processes, requests
 
     git = processes.calling_git()
     request = requests.Request(reason=hook, git_process=git.pid if git else 0)

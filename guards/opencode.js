@@ -39,7 +39,7 @@ function ask(payload) {
     .catch(() => ({}));
 }
 
-export const GitnexusKit = async ({ directory }) => {
+export const GitnexusKit = async ({ client, directory }) => {
   const servers = {};
   const entries = {};
   const briefed = new Set();
@@ -54,10 +54,22 @@ export const GitnexusKit = async ({ directory }) => {
   // In code mode a script makes the calls, and may drop their results and catch their errors.
   const scripts = new Set();
   const inScript = ({ callID }) => scripts.has(callID?.replace(/\/\d+$/, "/"));
-  const send = (event, input, output) => {
+  // By session: who answered the last prompt, and whether the guard may start another turn.
+  const speakers = new Map();
+  const mustRest = new Set();
+  const send = (event, input, output, more) => {
     const parent = parents.get(input.sessionID);
     const takesAnswer = !inScript(input);
-    return ask({ event, cwd: directory, servers, entries, parent, takesAnswer, input, output });
+    const about = { event, cwd: directory, servers, entries, parent, takesAnswer };
+    return ask({ ...about, input, output, ...more });
+  };
+  const endTurn = async (sessionID) => {
+    const more = { stop_hook_active: mustRest.delete(sessionID) };
+    const { prompt } = await send("session.idle", { sessionID }, undefined, more);
+    if (!prompt) return;
+    mustRest.add(sessionID);
+    const body = { ...speakers.get(sessionID), parts: [{ type: "text", text: prompt }] };
+    await client.session.promptAsync({ path: { id: sessionID }, body });
   };
 
   return {
@@ -101,6 +113,7 @@ export const GitnexusKit = async ({ directory }) => {
     "chat.message": async ({ sessionID }, { message, parts }) => {
       const events = briefed.has(sessionID) ? ["chat.message"] : ["session.start", "chat.message"];
       briefed.add(sessionID);
+      speakers.set(sessionID, { agent: message.agent, model: message.model });
       for (const event of events) {
         const { context } = await send(event, { sessionID });
         if (!context) continue;
@@ -118,7 +131,9 @@ export const GitnexusKit = async ({ directory }) => {
         briefed.delete(sessionID);
         compacted.add(sessionID);
       }
-      if (event.type === "session.idle") await send("session.idle", { sessionID });
+      // The user's interrupt comes as an error too.
+      if (event.type === "session.error") mustRest.add(sessionID);
+      if (event.type === "session.idle") await endTurn(sessionID);
     },
   };
 };

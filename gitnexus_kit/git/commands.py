@@ -14,15 +14,24 @@ _MOST_PATHSPECS = 200
 _NO_CHECKOUT = ("is outside repository", "not a git repository")
 
 
-def run(root: str, *arguments: str, stdin: bytes = b"", accept: tuple[int, ...] = (0,)) -> bytes:
+def run(
+    root: str,
+    *arguments: str,
+    stdin: bytes = b"",
+    accept: tuple[int, ...] = (0,),
+    index_file: str = "",
+) -> bytes:
     """Git's whole answer. `accept` has the exit codes that are answers, such as 1 for no match."""
     import subprocess  # a warm call starts no process
 
+    environment = runner.pinned_environment()
+    if index_file:
+        environment["GIT_INDEX_FILE"] = index_file
     try:
         done = subprocess.run(
             runner.command_line(root, arguments),
             cwd=root,
-            env=runner.pinned_environment(),
+            env=environment,
             input=stdin,
             capture_output=True,
             timeout=_TIMEOUT_SECONDS,

@@ -101,6 +101,37 @@ class CommitTree:
         return frozenset(line.removeprefix("?") for line in lines if line.startswith("?"))
 
 
+class StagedTree(CommitTree):
+    """A commit with other entries at some paths. None stands for a file that is removed."""
+
+    def __init__(self, root: str, commit: str, changes: dict[str, Entry | None]) -> None:
+        super().__init__(root, commit)
+        changed = {**super().entries, **changes}
+        self.entries = {path: entry for path, entry in changed.items() if entry}
+
+
+class EditedTree(CommitTree):
+    """A commit with other contents, which git does not have. None stands for a deleted file."""
+
+    def __init__(self, root: str, commit: str, edits: dict[str, Content | None]) -> None:
+        super().__init__(root, commit)
+        self.edits = edits
+
+    @cached_property
+    def paths(self) -> frozenset[str]:
+        present = {path for path, content in self.edits.items() if content is not None}
+        return frozenset((self.entries.keys() - self.edits.keys()) | present)
+
+    def read(self, paths: Iterable[str]) -> Iterator[tuple[str, Content]]:
+        as_committed = []
+        for path in paths:
+            if path not in self.edits:
+                as_committed.append(path)
+            elif (content := self.edits[path]) is not None:
+                yield path, content
+        yield from super().read(as_committed)
+
+
 class WorkingTree:
     """The files on disk, and those that a sparse checkout has only in git."""
 
@@ -140,7 +171,7 @@ class WorkingTree:
             if entry and (path in self.outside_checkout or entry.mode == _SUBMODULE_MODE):
                 only_in_git[path] = entry
             elif entry or self._with_untracked:
-                content = self._read_from_disk(path)
+                content = read_from_disk(self.root, path)
                 if content is not None:
                     yield path, content
         yield from self._head.read_entries(only_in_git)
@@ -168,21 +199,23 @@ class WorkingTree:
             return not isinstance(error, FileNotFoundError | NotADirectoryError)
         return True
 
-    def _read_from_disk(self, path: str) -> Content | None:
-        full_path = os.path.join(self.root, path)
-        if os.path.islink(full_path):
-            return Unread.LINK
-        try:
-            return text.read_bytes(full_path, text.MOST_SEARCHED_BYTES)
-        except OSError:
-            return Unread.FAILED
-        except KitError:
-            if os.path.isdir(full_path):  # it has taken the file's place
-                return None
-            return Unread.TOO_LARGE if os.path.isfile(full_path) else Unread.FAILED
-
 
 Tree = CommitTree | WorkingTree
+
+
+def read_from_disk(root: str, path: str) -> Content | None:
+    """None for a file that is absent."""
+    full_path = os.path.join(root, path)
+    if os.path.islink(full_path):
+        return Unread.LINK
+    try:
+        return text.read_bytes(full_path, text.MOST_SEARCHED_BYTES)
+    except OSError:
+        return Unread.FAILED
+    except KitError:
+        if os.path.isdir(full_path):  # it has taken the file's place
+            return None
+        return Unread.TOO_LARGE if os.path.isfile(full_path) else Unread.FAILED
 
 
 def empty_tree(root: str) -> CommitTree:
@@ -196,6 +229,9 @@ def differing(base: CommitTree, head: Tree) -> list[str]:
     paths = {path for path, _ in base.entries.items() ^ head.entries.items()}
     if isinstance(head, WorkingTree):
         paths |= head.edited()
+    for tree in (base, head):
+        if isinstance(tree, EditedTree):
+            paths |= tree.edits.keys()
     return sorted(paths)
 
 

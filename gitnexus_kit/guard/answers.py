@@ -36,6 +36,11 @@ def mark(context: HookContext, call: GraphCall, pool: Pool | None = None) -> lis
     checkout = answering_checkout(context, call)
     if checkout.unrelated or answer.startswith(_REPAIRED):  # by the proxy, or another hook
         return []
+    if call.writes:  # every file that it names has just changed, which is no news
+        from gitnexus_kit.guard import renames  # few calls write
+
+        left = renames.left_behind(checkout.repo, checkout.settings, call)
+        return [left] if left else []
     index = GuardedIndex(checkout.repo, engines.get(call.engine), checkout.settings)
     inspection = index.inspect(LONGEST_SECONDS)
     may_repair = is_repaired_later(context, call, checkout)
@@ -75,6 +80,7 @@ def may_need_mark(settings: Settings, call: GraphCall, answer: str) -> bool:
     """Whether `mark` could have something to say although no file drifts."""
     return (
         is_about_symbol(call)
+        or call.writes
         or _calls_itself_stale(settings, call, answer)
         or documents.may_be_named_in(answer)
         or documents.are_asked_about(call)

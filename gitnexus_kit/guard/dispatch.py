@@ -149,8 +149,7 @@ def _judge_graph_calls(context: HookContext) -> list[Verdict]:
 
 def _mark_stale_answers(context: HookContext) -> list[Verdict]:
     calls = recognise.graph_calls(context)
-    words = context.call.command.split()
-    if not calls and not ("git" in words and "commit" in words):
+    if not calls and not _may_commit(context.call):
         return []
     from gitnexus_kit.guard import answers
 
@@ -176,6 +175,31 @@ def _refresh_at_quiet_point(context: HookContext) -> list[Verdict]:
 
         quiet_points.refresh_if_drifting(context)
     return []
+
+
+def _follow_turn(context: HookContext) -> list[Verdict]:
+    # What a subagent breaks is told at the end of its parent's turn.
+    if not context.settings.report_broken_uses or context.call.agent or context.repo.distrust:
+        return []
+    from gitnexus_kit.guard import turns
+
+    if context.call.event == "turn_end":
+        return turns.at_end(context)
+    turns.remember_start(context)
+    return []
+
+
+def _report_commit(context: HookContext) -> list[Verdict]:
+    if not (context.settings.report_broken_uses and _may_commit(context.call)):
+        return []
+    from gitnexus_kit.guard import turns
+
+    return turns.after_commit(context)
+
+
+def _may_commit(call: ToolCall) -> bool:
+    words = call.command.replace(";", " ").replace("&", " ").split()
+    return "git" in words and "commit" in words
 
 
 def _stop_hiding_files(context: HookContext) -> list[Verdict]:
@@ -220,8 +244,20 @@ _STEPS: dict[str, tuple[Step, ...]] = {
         _stop_hiding_files,
         _deliver_notes,
     ),
-    "after_tool": (_mark_stale_answers, _apply_gates),
-    "agent_start": (_refresh_at_quiet_point, _give_brief, _stop_hiding_files, _deliver_notes),
-    "turn_start": (_refresh_at_quiet_point,),
-    "turn_end": (_refresh_at_quiet_point,),
+    "after_tool": (_mark_stale_answers, _report_commit, _apply_gates),
+    "agent_start": (
+        _follow_turn,
+        _refresh_at_quiet_point,
+        _give_brief,
+        _stop_hiding_files,
+        _deliver_notes,
+    ),
+    "turn_start": (
+        _follow_turn,
+        _refresh_at_quiet_point,
+    ),
+    "turn_end": (
+        _follow_turn,
+        _refresh_at_quiet_point,
+    ),
 }

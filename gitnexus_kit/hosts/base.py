@@ -28,7 +28,10 @@ class Host(Protocol):
         """None for an event that the kit has no use for. It also sets `is_replaceable`."""
 
     def reply(self, payload: Payload, call: ToolCall, verdict: Verdict) -> Payload | None:
-        """The document that blocks, warns or replaces the answer. A pass is always silence."""
+        """The document that blocks, warns or replaces the answer. A pass is always silence.
+
+        At a turn's end a block keeps the agent going, and a warning is for the user.
+        """
 
     def server_files(self, root: str) -> list[str]:
         """The JSON or TOML files in which this host's servers may be registered, by rank."""
@@ -82,6 +85,11 @@ def all_text(value: object) -> str:
 
 def as_blocks(text: str) -> list[Payload]:
     return [{"type": "text", "text": text}]
+
+
+def holds_agent(payload: Payload, verdict: Verdict) -> bool:
+    """At a turn's end. An agent that a hook has kept going once is let go, or it could loop."""
+    return verdict.action == "block" and not payload.get("stop_hook_active")
 
 
 def absolute(cwd: str, *paths: str) -> tuple[str, ...]:

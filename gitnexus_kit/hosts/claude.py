@@ -12,6 +12,7 @@ from gitnexus_kit.hosts.base import (
     Payload,
     all_text,
     as_blocks,
+    holds_agent,
     mapping_at,
     text_at,
     user_folder,
@@ -77,6 +78,12 @@ def denial(reason: str) -> dict[str, str]:
     return {"permissionDecision": "deny", "permissionDecisionReason": reason}
 
 
+def stop_reply(payload: Payload, verdict: Verdict) -> Payload:
+    if holds_agent(payload, verdict):
+        return {"decision": "block", "reason": verdict.message}
+    return {"systemMessage": verdict.message}
+
+
 class Claude:
     name = "claude"
     warns_before_call = True
@@ -97,7 +104,7 @@ class Claude:
 
     def reply(self, payload: Payload, call: ToolCall, verdict: Verdict) -> Payload | None:
         if call.event == "turn_end":
-            return None
+            return stop_reply(payload, verdict)
         if verdict.action == "block":
             return event_output(payload, **denial(verdict.message))
         fields: Payload = {}

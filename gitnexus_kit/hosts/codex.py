@@ -6,7 +6,7 @@ import os
 from collections.abc import Mapping
 
 from gitnexus_kit.hosts.base import Host, Payload, text_at, user_folder
-from gitnexus_kit.hosts.claude import denial, event_output, parse_event
+from gitnexus_kit.hosts.claude import denial, event_output, parse_event, stop_reply
 from gitnexus_kit.model import ToolCall, ToolKind, Verdict
 
 _KINDS: dict[str, ToolKind] = {
@@ -29,7 +29,7 @@ class Codex:
 
     def reply(self, payload: Payload, call: ToolCall, verdict: Verdict) -> Payload | None:
         if call.event == "turn_end":
-            return None
+            return stop_reply(payload, verdict)
         if verdict.action != "block":
             return event_output(payload, additionalContext=verdict.message)
         fields = denial(verdict.message.removesuffix("."))  # Codex adds its own full stop

@@ -10,9 +10,9 @@ from __future__ import annotations
 import os
 from collections.abc import Mapping
 
-from gitnexus_kit.hosts.base import Host, Payload, mapping_at, text_at, user_folder
+from gitnexus_kit.hosts.base import Host, Payload, holds_agent, mapping_at, text_at, user_folder
 from gitnexus_kit.hosts.calls import described, folder_of
-from gitnexus_kit.hosts.claude import EVENTS, denial, event_output
+from gitnexus_kit.hosts.claude import EVENTS, denial, event_output, stop_reply
 from gitnexus_kit.model import Event, ToolCall, ToolKind, Verdict
 
 _EVENTS: dict[str, Event] = {
@@ -84,7 +84,7 @@ class Copilot:
 
     def reply(self, payload: Payload, call: ToolCall, verdict: Verdict) -> Payload | None:
         if call.event == "turn_end":
-            return None
+            return stop_reply(payload, verdict) if holds_agent(payload, verdict) else None
         fields: Payload = {}
         if verdict.action == "block":
             fields.update(denial(verdict.message))

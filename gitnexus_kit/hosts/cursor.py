@@ -91,6 +91,10 @@ class Cursor:
 
     def reply(self, payload: Payload, call: ToolCall, verdict: Verdict) -> Payload | None:
         message = verdict.message
+        if call.event == "turn_end":
+            is_first_stop = payload.get("status") == "completed" and not payload.get("loop_count")
+            is_held = is_first_stop and verdict.action == "block"
+            return {"followup_message": message} if is_held else None
         if verdict.action == "block":
             return {"permission": "deny", "user_message": message, "agent_message": message}
         # Before a call, a version that takes no context would block for an off-schema reply.

@@ -15,6 +15,7 @@ from gitnexus_kit.hosts.base import (
     user_folder,
 )
 from gitnexus_kit.hosts.calls import described, folder_of
+from gitnexus_kit.hosts.claude import stop_reply
 from gitnexus_kit.model import Event, ToolCall, ToolKind, Verdict
 
 _EVENTS: dict[str, Event] = {
@@ -72,7 +73,7 @@ class Gemini:
 
     def reply(self, payload: Payload, call: ToolCall, verdict: Verdict) -> Payload | None:
         if call.event == "turn_end":
-            return None
+            return stop_reply(payload, verdict)
         if verdict.action == "block":
             return {"decision": "deny", "reason": verdict.message}
         output = {"hookEventName": payload["hook_event_name"], "additionalContext": verdict.message}

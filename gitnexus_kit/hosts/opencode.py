@@ -10,6 +10,7 @@ from gitnexus_kit.hosts.base import (
     Host,
     Payload,
     all_text,
+    holds_agent,
     mapping_at,
     text_at,
     texts_at,
@@ -82,7 +83,7 @@ class OpenCode:
 
     def reply(self, payload: Payload, call: ToolCall, verdict: Verdict) -> Payload | None:
         if call.event == "turn_end":
-            return None
+            return {"prompt": verdict.message} if holds_agent(payload, verdict) else None
         if verdict.action == "block":
             return {"block": verdict.message}
         fields = {"context": verdict.message, "answer": verdict.answer}

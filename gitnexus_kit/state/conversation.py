@@ -34,6 +34,10 @@ class Conversation:
         """For an agent whose context was cleared or compacted."""
         files.remove(self._path)
 
+    def file(self, extension: str) -> str:
+        """The path for something larger that belongs to this conversation."""
+        return f"{self._path}.{extension}"
+
     def defer(self, tool: str, message: str) -> None:
         """Keeps a message for hosts that show context only after a call."""
         files.try_append(self._deferred(tool), message.encode(errors="replace") + b"\0")
@@ -48,7 +52,7 @@ class Conversation:
         return list(dict.fromkeys(messages))
 
     def _deferred(self, tool: str) -> str:
-        return f"{self._path}.{files.short_key(tool)}.deferred"  # guard/triage.py looks for it
+        return self.file(f"{files.short_key(tool)}.deferred")  # guard/triage.py looks for it
 
 
 def forget_old(repo: Repo) -> None:

@@ -90,7 +90,7 @@ def test_codex_code_mode_also_gets_the_reason_where_a_script_cannot_hide_it(inde
     )
 
 
-def test_the_end_of_a_turn_never_keeps_an_agent_going(indexed):
+def test_drift_never_keeps_an_agent_going_at_the_end_of_a_turn(indexed):
     indexed.edit(*THREE_FILES)
     for name in (
         "claude/Stop",

@@ -1,0 +1,75 @@
+"""The wording of the rule `broken-uses`.
+
+`found` holds the sure and the possible breaks. `gaps` are sentences on what was not looked into.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from gitnexus_kit.analysis.breakage import Break
+from gitnexus_kit.policy.notices import signed
+from gitnexus_kit.text import count, quote
+
+RULE = "broken-uses"
+OUT_OF_TIME = "The search for broken uses ran out of time."
+_MOST_LISTED = 30
+_MOST_POSSIBLE = 15
+
+
+def place(broken: Break) -> str:
+    return f"{quote(broken.path)}:{broken.line}"
+
+
+def listing(found: Sequence[Break]) -> list[str]:
+    """A line for each sure break, with its reason, and one line for all possible ones."""
+    sure = [each for each in found if each.is_sure]
+    lines = [f"- {place(each)}: {each.reason}" for each in sure[:_MOST_LISTED]]
+    if len(sure) > _MOST_LISTED:
+        lines.append(f"- and {len(sure) - _MOST_LISTED:,} more")
+    possible = list(dict.fromkeys(place(each) for each in found if not each.is_sure))
+    if possible:
+        listed = ", ".join(possible[:_MOST_POSSIBLE])
+        if len(possible) > _MOST_POSSIBLE:
+            listed += f" and {len(possible) - _MOST_POSSIBLE:,} more"
+        lines.append(f"Possibly broken, since it is not known where they lead: {listed}.")
+    return lines
+
+
+def at_turn_end(found: Sequence[Break], gaps: Sequence[str]) -> str:
+    return signed(
+        RULE,
+        f"The changes since this turn began leave {_number_of(found)}:",
+        *listing(found),
+        *gaps,
+        "Mend that before you stop, or say why it should stay. This is said once.",
+    )
+
+
+def at_commit(found: Sequence[Break], gaps: Sequence[str], way_out: str = "") -> str:
+    return signed(RULE, f"This commit leaves {_number_of(found)}:", *listing(found), *gaps, way_out)
+
+
+def way_out_of_commit(program: str) -> str:
+    return (
+        "`preCommit: require` fails it. Mend that, stage it and commit again, "
+        f'or: {program} fallback "<why>"'
+    )
+
+
+def after_rename(found: Sequence[Break], gaps: Sequence[str]) -> str:
+    return signed(
+        RULE,
+        "The rename is not complete. These places did not follow it:",
+        *listing(found),
+        *gaps,
+        "Edit them yourself.",
+    )
+
+
+def not_all_checked(gaps: Sequence[str], way_out: str = "") -> str:
+    return signed(RULE, "Not all changes could be checked for broken uses.", *gaps, way_out)
+
+
+def _number_of(found: Sequence[Break]) -> str:
+    return count(sum(each.is_sure for each in found), "broken use")
