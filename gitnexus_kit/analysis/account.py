@@ -16,7 +16,6 @@ from gitnexus_kit.analysis.meanings import Symbol
 from gitnexus_kit.analysis.resolver import Resolver
 from gitnexus_kit.analysis.sites import Site
 from gitnexus_kit.analysis.uses_of import Uses
-from gitnexus_kit.symbols.outline import Kind
 
 MOST_FILES = 300  # that are parsed for one question; each further one is a possible caller
 
@@ -195,7 +194,7 @@ class _Accounting:
     def _is_implicit(self, symbol: Symbol) -> bool:
         is_special = symbol.name.startswith("__") and symbol.name.endswith("__")
         is_constructor = symbol.name in self._constructors(symbol)
-        return is_special and symbol.kind is Kind.METHOD and not is_constructor
+        return is_special and symbol.kind.is_callable and not is_constructor
 
     def _constructors(self, symbol: Symbol) -> tuple[str, ...]:
         own_type = symbol.owner.rpartition(".")[2]

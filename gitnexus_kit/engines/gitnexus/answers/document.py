@@ -17,13 +17,14 @@ _CAUSES_WITH_THE_NAME = ("receiverTyping", "externalBoundary")
 
 class Document:
     def __init__(self, text: str, arguments: Fields) -> None:
-        """Raises ValueError."""
+        """Raises ValueError or AttributeError."""
         fields, end = json.JSONDecoder().raw_decode(text)
         if not isinstance(fields, dict):
             raise ValueError("the answer is no JSON object")
         self.fields: Fields = fields
         self._hint = text[end:]
         self._most_tokens = arguments.get("maxTokens")
+        self._causes = {cause for cause, count in fields.get("causes", {}).items() if count}
 
     @property
     def is_not_found(self) -> bool:
@@ -40,10 +41,9 @@ class Document:
         return text
 
     def _agree_with(self, is_complete: bool) -> None:
-        causes = {cause for cause, count in self.fields.get("causes", {}).items() if count}
         if not is_complete:
             self.fields["epistemic"] = "lower-bound"
-        elif "receiverTyping" in causes and causes.issubset(_CAUSES_WITH_THE_NAME):
+        elif "receiverTyping" in self._causes and self._causes.issubset(_CAUSES_WITH_THE_NAME):
             self.fields["epistemic"] = "exact"
             self.fields.pop("boundaries", None)
             del self.fields["causes"]
@@ -69,7 +69,7 @@ class Items:
     """One list of an answer."""
 
     def __init__(self, items: list[Fields], id_key: str) -> None:
-        self.all, self._id_key = items, id_key
+        self.all, self._id_key = list(items), id_key
         self._alike: dict[tuple[str, str], list[Fields]] = {}
         for item in items:
             self._alike_to(named_by(item, id_key)).append(item)

@@ -60,6 +60,7 @@ class ImpactAnswer:
             self._counts[int(depth)] = int(count)
         for depth, items in fields.get("byDepth", {}).items():
             self._lists[int(depth)] = Items(items, "id")
+        risk.of(fields)  # it raises now what it would raise after a repair
         self._is_summary = "byDepth" not in fields
         self.is_paged = self._counts.total() > sum(len(each.all) for each in self._lists.values())
 
@@ -115,7 +116,9 @@ class ImpactAnswer:
         if not depths:
             fields["summary"].update(processes_affected=0, modules_affected=0)
             fields.update(affected_processes=[], affected_modules=[])
-        risk.recompute(fields)
+        fields["risk"], fields["riskSharedAxes"] = risk.of(fields)
+        if fields["risk"] != risk.UNKNOWN:
+            fields.pop("riskNote", None)
         if self._is_summary:
             return
         if max(self._places_taken.values(), default=0) > self._offset + self._limit:
