@@ -11,8 +11,6 @@ from gitnexus_kit.analysis.sites import Site
 from gitnexus_kit.symbols.outline import Definition, Kind
 from gitnexus_kit.symbols.table import Defined
 
-_LINES_OF_DOC_COMMENT = 3  # an engine may count these to a definition
-
 
 class CurrentNodes:
     def __init__(self, graph: CurrentGraph) -> None:
@@ -27,10 +25,13 @@ class CurrentNodes:
         """It is not indexed if the definition is new, or the engine has no node for it."""
         if changed := self._changed.get((path, definition.qualified, definition.first_line)):
             return changed
-        lines = range(definition.first_line - _LINES_OF_DOC_COMMENT, definition.last_line + 1)
         rows = []
         for row in self._indexed.defined_in(path):
-            if row.name == definition.name and row.start_line in lines:
+            # An engine may count a comment above a definition to it.
+            starts_above = row.start_line < definition.first_line <= row.end_line
+            starts_within = definition.first_line <= row.start_line <= definition.last_line
+            is_alike = starts_within or (starts_above and row.end_line == definition.last_line)
+            if row.name == definition.name and is_alike:
                 rows.append(row)
         if not rows:
             return Node(path, definition.name, definition.name_line, is_indexed=False)

@@ -165,7 +165,9 @@ def test_a_name_with_thousands_of_sites_gives_a_count_and_odd_names_stay_data(in
     }
     call = ("mcp__gitnexus__impact", {"target": "run"})
     payload = indexed.claude_payload(*call, "PostToolUse", tool_response=json.dumps(empty))
-    (block,) = indexed.hook("claude", payload)["hookSpecificOutput"]["updatedToolOutput"]
+    output = indexed.hook("claude", payload)["hookSpecificOutput"]
+    assert "updatedToolOutput" in output, output
+    (block,) = output["updatedToolOutput"]
     assert json.loads(block["text"])["gitnexusKit"]["morePossibleCallers"] == 2980
     _, message = indexed.whole_call(*call, host="codex")
     assert "and 2,988 others" in message and message.count("\n") == 1
