@@ -68,6 +68,18 @@ def uses_by_string(source: str, file: SourceFile, names: set[str]) -> list[Use]:
     return uses
 
 
+def calls_of_locals(source: str, file: SourceFile, name: str) -> list[Use]:
+    """Calls of a parameter or a local variable of this name, which no outline lists."""
+    listed = {spot.line for use in file.uses_named(name) for spot in file.spots_of(use)}
+    listed.update(definition.name_line for definition in file.named(name))
+    call = re.compile(rf"(?<![\w$.`]){re.escape(name)}\(")
+    uses = []
+    for line, code in enumerate(source.split("\n"), start=1):
+        if line not in listed and call.search(code):
+            uses.append(Use(name, (), _holder_at(file, line), line, is_call=True))
+    return uses
+
+
 def _holder_at(file: SourceFile, line: int) -> str:
     holder = ""
     for definition in file.outline.definitions:  # an inner one comes after those around it

@@ -99,6 +99,15 @@ class Uses:
                     self._enter(file, use)
             for use in search.uses_by_string(self._project.text(path), file, names):
                 self._enter_possible(file, use, self._by_name.get(use.name, []))
+        for symbol in list(filter(self._is_passed_on, self.sites)):
+            for path, file in sorted(files.items()):
+                for use in search.calls_of_locals(self._project.text(path), file, symbol.name):
+                    self._enter_possible(file, use, [symbol])
+
+    def _is_passed_on(self, symbol: Symbol) -> bool:
+        """If so, a parameter of its name may well hold it."""
+        as_values = [site for site in self.sites[symbol] if site.is_sure and not site.use.is_call]
+        return symbol.kind is Kind.FUNCTION and bool(as_values)
 
     def _read(self, paths: set[str], files: dict[str, SourceFile]) -> None:
         for path in sorted(paths - files.keys() - self.unparsed.keys()):
@@ -144,7 +153,9 @@ class Uses:
             return
         reached = outcome.symbols if isinstance(outcome, Resolved) else ()
         for symbol in reached:
-            self._add(symbol, Site(file, use, is_sure=True))
+            # A variable that was given a method and is not called holds a property's value.
+            if use.is_call or symbol == reached[0] or symbol.kind is not Kind.METHOD:
+                self._add(symbol, Site(file, use, is_sure=True))
         others = [symbol for symbol in self._by_name.get(use.name, ()) if symbol not in reached]
         dispatched = [symbol for symbol in others if self._may_run(file, use, outcome, symbol)]
         self._enter_possible(file, use, dispatched)

@@ -74,6 +74,25 @@ def test_each_use_of_a_method_is_a_caller_or_possible_or_unrelated(tmp_path):
     assert not result.is_complete
 
 
+def test_a_function_that_is_passed_on_may_be_called_as_a_parameter_of_its_name(tmp_path):
+    files = {
+        "lib.py": "def send(): ...\ndef kept(): ...\ndef serve(app): app(send); kept()\n",
+        "app.py": "def app(send, kept):\n    send()\n    kept()\n",
+    }
+    assert account(tmp_path / "a", files, "send").possible == [("app.py", 2)]
+    assert account(tmp_path / "b", files, "kept").is_complete
+
+
+def test_a_field_that_holds_the_value_of_a_property_is_no_alias_of_it(tmp_path):
+    code = (
+        "class Url:\n    @property\n    def port(self): ...\n"
+        "class Rule:\n    def __init__(self, url: Url): self.port = url.port\n"
+        "    def rank(self): return self.port\n"
+    )
+    result = account(tmp_path, {"a.py": code}, "Url.port")
+    assert [caller.link.source.name for caller in result.unlinked] == ["__init__"]
+
+
 def test_a_link_is_removed_only_if_a_checker_leads_its_sites_elsewhere(tmp_path):
     users = {
         "elsewhere": "others()[0].run()",
@@ -166,8 +185,7 @@ def test_a_name_with_thousands_of_sites_gives_a_count_and_odd_names_stay_data(in
     call = ("mcp__gitnexus__impact", {"target": "run"})
     payload = indexed.claude_payload(*call, "PostToolUse", tool_response=json.dumps(empty))
     output = indexed.hook("claude", payload)["hookSpecificOutput"]
-    assert "updatedToolOutput" in output, output
-    (block,) = output["updatedToolOutput"]
+    (block,) = output["updatedMCPToolOutput"]
     assert json.loads(block["text"])["gitnexusKit"]["morePossibleCallers"] == 2980
     _, message = indexed.whole_call(*call, host="codex")
     assert "and 2,988 others" in message and message.count("\n") == 1
