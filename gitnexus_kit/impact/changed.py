@@ -27,6 +27,17 @@ class Changed(NamedTuple):
         assert located
         return located
 
+    def parameter_changes(self) -> tuple[list[str], list[str]]:
+        """The names of those that came, and of those that went."""
+        old = self.before.definition.parameters if self.before else None
+        new = self.after.definition.parameters if self.after else None
+        if old is None or new is None:
+            return [], []
+        old_names = [parameter.name for parameter in old if parameter.name]
+        new_names = [parameter.name for parameter in new if parameter.name]
+        added = [name for name in new_names if name not in old_names]
+        return added, [name for name in old_names if name not in new_names]
+
 
 def origins(changes: ChangeSet) -> dict[Located, Located]:
     """What each definition that was moved or renamed, or both, was before."""
@@ -82,6 +93,8 @@ def _change_of(pair: Pair) -> str:
 
 def _edit_on_the_way(changes: ChangeSet, old: Located, new: Located) -> str:
     if old.definition.name != new.definition.name:  # the name is a part of the signature's digest
+        if old.definition.parameters != new.definition.parameters:
+            return "signature"
         return "" if old.definition.unnamed == new.definition.unnamed else "body"
     if edit := _change_of(Pair(old.definition, new.definition)):
         return edit

@@ -79,6 +79,8 @@ class Symbol:
     change: str  # added, removed, moved, renamed, signature or body
     was: Origin | None = None
     also_changed: str = ""  # signature or body, of one that was moved or renamed
+    added_parameters: list[str] = field(default_factory=list)
+    removed_parameters: list[str] = field(default_factory=list)
     in_test_code: bool = False
     callers: list[Caller] = field(default_factory=list)
     tests: list[Caller] = field(default_factory=list)

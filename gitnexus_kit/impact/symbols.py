@@ -74,6 +74,7 @@ def _symbol(changed: Changed, start: Holder, direct: Direct, walk: Walk) -> Symb
         tests=walk.tests,
         tested=Tested.YES if walk.tests else Tested.NOT_SOUGHT,
     )
+    symbol.added_parameters, symbol.removed_parameters = changed.parameter_changes()
     if changed.before and changed.change in ("moved", "renamed"):
         old_path, old = changed.before
         symbol.was = Origin(old.qualified, old_path, old.name_line)

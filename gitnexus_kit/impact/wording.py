@@ -111,16 +111,18 @@ def _named(symbol: Symbol, shown: Shown) -> str:
 
 
 def _change(symbol: Symbol, shown: Shown) -> str:
-    if symbol.was is None:
-        return _CHANGES.get(symbol.change, symbol.change)
     parts = []
-    if symbol.change == "renamed":
+    if symbol.was and symbol.change == "renamed":
         parts.append(f"renamed from {shown(symbol.was.qualified_name)}")
-    if symbol.was.path != symbol.path:
+    if symbol.was and symbol.was.path != symbol.path:
         parts.append(f"moved from {shown(symbol.was.path)}")
-    if symbol.also_changed:
-        parts.append("edited" if symbol.change == "renamed" else _CHANGES[symbol.also_changed])
-    return ", ".join(parts)
+    if edit := (symbol.also_changed if symbol.was else symbol.change):
+        parts.append(_CHANGES.get(edit, edit))
+    parameters = []
+    for verb, names in (("adds", symbol.added_parameters), ("drops", symbol.removed_parameters)):
+        if names:
+            parameters.append(f"{verb} {_first_few([shown(name) for name in names])}")
+    return ", ".join(parts) + (f" ({'; '.join(parameters)})" if parameters else "")
 
 
 def _counts(symbol: Symbol) -> str:

@@ -98,6 +98,15 @@ def test_a_caller_is_updated_only_if_its_call_was(report_of):
     assert statuses(report_of(before, after), "duty") == expected
 
 
+def test_a_new_parameter_is_named_and_breaks_only_the_forgotten_caller(report_of):
+    before = {"tax.py": DUTY, "a.py": user("a"), "b.py": user("b")}
+    after = {"tax.py": DUTY.replace("(x)", "(x, y)"), "a.py": user("a", "duty(1, 2)")}
+    report = report_of(before, after)
+    assert statuses(report, "duty") == {"a": "updated", "b": "broken"}
+    assert [(use.path, use.line, use.kind) for use in report.broken] == [("b.py", 5, "call")]
+    assert "signature changed (adds `y`)" in markdown.render(report)
+
+
 def test_direct_callers_are_counted_apart_from_indirect_ones_and_from_tests(report_of):
     before = {
         "tax.py": DUTY,
