@@ -77,13 +77,15 @@ def doubtful(report: Report, shown: Shown) -> list[str]:
 def entries(report: Report, shown: Shown) -> list[Entry]:
     """What came or went with its type is a part of that one change. Test code is apart."""
     changes = {(each.path, each.qualified_name, each.change) for each in report.symbols}
+    removed = {(path, name) for path, name, change in changes if change == "removed"}
     listed: dict[tuple[str, str, str], Entry] = {}
     for symbol in report.symbols:
         owner = (symbol.path, symbol.qualified_name.rpartition(".")[0], symbol.change)
         is_member = symbol.change in ("added", "removed") and owner in changes
         if _broken_callers(symbol) or not (is_member or symbol.in_test_code):
             entry = Entry(
-                f"{_named(symbol, shown)}: {_change(symbol, shown)}", _details(symbol, shown)
+                f"{_named(symbol, shown)}: {_change(symbol, shown)}",
+                _details(symbol, removed, shown),
             )
             listed.setdefault((symbol.path, symbol.qualified_name, symbol.change), entry)
     return list(listed.values())
@@ -130,7 +132,7 @@ def _counts(symbol: Symbol) -> str:
     return f"{direct}, {len(symbol.indirect):,} indirect" if symbol.indirect else direct
 
 
-def _details(symbol: Symbol, shown: Shown) -> list[str]:
+def _details(symbol: Symbol, removed: set[tuple[str, str]], shown: Shown) -> list[str]:
     lines, noun = _direct_callers(symbol, shown), _noun(symbol)
     if indirect := symbol.indirect:
         names = [_who(caller, shown) for caller in indirect]
@@ -138,7 +140,8 @@ def _details(symbol: Symbol, shown: Shown) -> list[str]:
     if possible := symbol.possible_callers:
         places = [place(each.path, each.line, shown) for each in possible]
         lines.append(f"{count(len(possible), f'possible {noun}')}: {_first_few(places)}")
-    if lost := [each for each in symbol.callers if each.lost and not each.in_test_code]:
+    lost = [each for each in symbol.callers if each.lost and not each.in_test_code]
+    if lost := [each for each in lost if not _is_within(each, removed)]:
         lines.append(f"No longer used by {_first_few([_who(each, shown) for each in lost])}")
     if symbol.tests and symbol.can_run:
         lines.append(_tests(symbol.tests, shown))
@@ -146,6 +149,13 @@ def _details(symbol: Symbol, shown: Shown) -> list[str]:
         kind = note["kind"] if note["approved"] else f"{note['kind']}, unapproved"
         lines.append(f"Note ({kind}): {shown(note['title'])}")
     return lines
+
+
+def _is_within(caller: Caller, definitions: set[tuple[str, str]]) -> bool:
+    name = caller.qualified_name
+    while name and (caller.path, name) not in definitions:
+        name = name.rpartition(".")[0]
+    return bool(name)
 
 
 def _tests(tests: list[Caller], shown: Shown) -> str:
