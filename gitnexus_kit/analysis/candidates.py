@@ -39,7 +39,8 @@ def may_reach(path: str, use: Use, home: SourceFile, definition: Definition) -> 
     if use.receiver == UNPLACED:
         return True
     if not use.receiver:
-        return not is_member or language.members_are_bare or definition.kind.is_type
+        is_export = definition.is_exported and not definition.owner  # `exports.run = ...`
+        return not is_member or is_export or language.members_are_bare or definition.kind.is_type
     if definition.is_static and (
         use.receiver[0] == UNKNOWN or use.receiver[-1] in (CALL, INSTANCE)
     ):

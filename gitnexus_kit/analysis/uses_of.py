@@ -70,13 +70,20 @@ class Uses:
         names = {symbol.name for symbol in self._wanted if family_of(symbol.path) == family}
         rules = self._resolver.evaluator_of(family).rules
         words = set(names)
+        default_exporters: set[str] = set()  # their importers choose a name of their own
         for symbol in self._wanted:
             if symbol.name in ("default", "exports"):
-                words |= rules.module_words(symbol.path)
+                default_exporters.add(symbol.path)
         searched: set[str] = set()
         files: dict[str, SourceFile] = {}
         local_names: dict[str, set[str]] = defaultdict(set)
-        while words - searched:
+        followed: set[str] = set()
+        while words - searched or default_exporters - followed:
+            for path in default_exporters - followed:
+                words |= rules.module_words(path)
+                wordless = set(rules.wordless_importers(path))
+                self._read(wordless if self._within is None else wordless & self._within, files)
+            followed |= default_exporters
             holders = search.holders_of(self._project, family, words - searched, self._within)
             searched |= words
             self.unparsed.update(holders.unreadable)
@@ -88,10 +95,13 @@ class Uses:
                         alias = entry.alias or entry.name
                         local_names[file.path].add(alias)
                         if rules.passes_on(entry) and alias == "default":
-                            words |= rules.module_words(file.path)
+                            default_exporters.add(file.path)
                         elif rules.passes_on(entry):
                             names.add(alias)
-                names |= self._variables_holding_wanted(file, names | local_names[file.path])
+                aliases = self._variables_holding_wanted(file, names | local_names[file.path])
+                names |= aliases
+                if "default" in aliases:  # `module.exports = run`
+                    default_exporters.add(file.path)
             words |= names - {"default"}
         for path, file in sorted(files.items()):
             for use in file.outline.uses:
@@ -148,7 +158,7 @@ class Uses:
         if isinstance(outcome, Possible):
             for name in sorted(outcome.names):
                 for symbol in self._by_name.get(name, ()):
-                    if self._may_reach(file, use, symbol):
+                    if self._may_reach(file, outcome.form_of(use), symbol):
                         self._open.append((symbol, Site(file, use, is_sure=False)))
             return
         reached = outcome.symbols if isinstance(outcome, Resolved) else ()
