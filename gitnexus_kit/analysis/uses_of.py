@@ -14,9 +14,10 @@ from gitnexus_kit.analysis.project import Unparsed
 from gitnexus_kit.analysis.resolver import Outcome, Possible, Resolved, Resolver
 from gitnexus_kit.analysis.sites import Reach, Settling, Site
 from gitnexus_kit.analysis.source_file import SourceFile
+from gitnexus_kit.analysis.spellings import Spellings
 from gitnexus_kit.symbols.expression import SUPER, UNKNOWN
 from gitnexus_kit.symbols.languages import family_of
-from gitnexus_kit.symbols.outline import Import, Kind, Use
+from gitnexus_kit.symbols.outline import Kind, Use
 
 __all__ = ["Site", "Uses"]
 
@@ -36,11 +37,10 @@ class Uses:
         checker: Checker | None = None,
     ) -> None:
         """With `within`, only those files are searched. `checker` settles what is left open."""
-        self._within = within
         self.sites: dict[Symbol, list[Site]] = defaultdict(list)
         self.unparsed: dict[str, Unparsed] = {}  # files that may hold more
         self.unread: set[str] = set()  # they hold one of the names, and are past `most_files`
-        self._resolver, self._project, self._files_left = resolver, resolver.project, most_files
+        self._resolver, self._project = resolver, resolver.project
         self._dispatch = Dispatch(resolver)
         self._settling = Settling(resolver, checker or NoChecker())
         self._open: list[tuple[Symbol, Site]] = []
@@ -53,7 +53,7 @@ class Uses:
         for symbol in self._wanted:
             self._by_name[symbol.name].append(symbol)
         for family in sorted({family_of(symbol.path) for symbol in self._wanted}):
-            self._search(family)
+            self._enter_all(Spellings(resolver, family, self._wanted, most_files, within))
         self._settle()
 
     def are_all_unrelated(self, groups: list[list[Site]]) -> list[bool]:
@@ -66,51 +66,18 @@ class Uses:
             verdicts.append(reaches == {Reach.UNRELATED})
         return verdicts
 
-    def _search(self, family: str) -> None:
-        names = {symbol.name for symbol in self._wanted if family_of(symbol.path) == family}
-        rules = self._resolver.evaluator_of(family).rules
-        words = set(names)
-        default_exporters: set[str] = set()  # their importers choose a name of their own
-        for symbol in self._wanted:
-            if symbol.name in ("default", "exports"):
-                default_exporters.add(symbol.path)
-        searched: set[str] = set()
-        files: dict[str, SourceFile] = {}
-        local_names: dict[str, set[str]] = defaultdict(set)
-        followed: set[str] = set()
-        while words - searched or default_exporters - followed:
-            for path in default_exporters - followed:
-                words |= rules.module_words(path)
-                wordless = set(rules.wordless_importers(path))
-                self._read(wordless if self._within is None else wordless & self._within, files)
-            followed |= default_exporters
-            holders = search.holders_of(self._project, family, words - searched, self._within)
-            searched |= words
-            self.unparsed.update(holders.unreadable)
-            self._read({path for paths in holders.by_word.values() for path in paths}, files)
-            for file in files.values():
-                for entry in file.outline.imports:
-                    is_named = entry.name in names or entry.name in ("default", "")
-                    if is_named and not entry.is_wildcard and self._leads_to_wanted(file, entry):
-                        alias = entry.alias or entry.name
-                        local_names[file.path].add(alias)
-                        if rules.passes_on(entry) and alias == "default":
-                            default_exporters.add(file.path)
-                        elif rules.passes_on(entry):
-                            names.add(alias)
-                aliases = self._variables_holding_wanted(file, names | local_names[file.path])
-                names |= aliases
-                if "default" in aliases:  # `module.exports = run`
-                    default_exporters.add(file.path)
-            words |= names - {"default"}
-        for path, file in sorted(files.items()):
+    def _enter_all(self, spellings: Spellings) -> None:
+        self.unparsed.update(spellings.unparsed)
+        self.unread.update(spellings.unread)
+        files = sorted(spellings.files.items())
+        for path, file in files:
             for use in file.outline.uses:
-                if use.name in names or use.name in local_names[path]:
+                if use.name in spellings.names or use.name in spellings.local_names[path]:
                     self._enter(file, use)
-            for use in search.uses_by_string(self._project.text(path), file, names):
+            for use in search.uses_by_string(self._project.text(path), file, spellings.names):
                 self._enter_possible(file, use, self._by_name.get(use.name, []))
         for symbol in list(filter(self._is_passed_on, self.sites)):
-            for path, file in sorted(files.items()):
+            for path, file in files if symbol.name in spellings.names else ():
                 for use in search.calls_of_locals(self._project.text(path), file, symbol.name):
                     self._enter_possible(file, use, [symbol])
 
@@ -118,40 +85,6 @@ class Uses:
         """If so, a parameter of its name may well hold it."""
         as_values = [site for site in self.sites[symbol] if site.is_sure and not site.use.is_call]
         return symbol.kind is Kind.FUNCTION and bool(as_values)
-
-    def _read(self, paths: set[str], files: dict[str, SourceFile]) -> None:
-        for path in sorted(paths - files.keys() - self.unparsed.keys()):
-            if self._files_left <= 0:
-                self.unread.add(path)
-                continue
-            self._files_left -= 1
-            parsed = self._project.parsed(path)
-            if isinstance(parsed, SourceFile):
-                files[path] = parsed
-            else:
-                self.unparsed[path] = parsed
-
-    def _leads_to_wanted(self, file: SourceFile, entry: Import) -> bool:
-        if not entry.name:  # what `require` gives can be called
-            if not entry.alias or family_of(file.path) != "javascript":
-                return False
-            entry = entry._replace(name="default")
-        outcome = self._resolver.resolve(file, entry)
-        if isinstance(outcome, Possible):
-            return not self._by_name.keys().isdisjoint(outcome.names - {"default"})
-        return isinstance(outcome, Resolved) and any(
-            each in self._wanted for each in outcome.symbols
-        )
-
-    def _variables_holding_wanted(self, file: SourceFile, names: set[str]) -> set[str]:
-        aliases = set()
-        evaluator = self._resolver.evaluator_for(file.path)
-        for definition in (*file.outline.definitions, *file.outline.fields):
-            if definition.kind is not Kind.VARIABLE or names.isdisjoint(definition.value[-1:]):
-                continue
-            if isinstance(evaluator.held_by(Symbol.of(file.path, definition)), Symbol):
-                aliases.add(definition.name)
-        return aliases
 
     def _enter(self, file: SourceFile, use: Use) -> None:
         outcome = self._resolver.resolve(file, use)

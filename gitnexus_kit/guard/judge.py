@@ -46,6 +46,10 @@ def _judge(context: HookContext, call: GraphCall) -> list[Verdict]:
         findings, waited = _act(context, gather(context, call))
         verdict, facts = findings.verdict(), findings.facts
         spared = policy.live_would_spare(verdict, call, findings.guarded.settings, facts)
+        if call.writes and verdict.action != "block":
+            from gitnexus_kit.guard import renames  # few calls write
+
+            renames.remember_files(findings.guarded.repo, call)
         if verdict.action != "block":
             gaps = [
                 ignored_source.warning(findings),

@@ -6,6 +6,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from gitnexus_kit.analysis.breakage import Break
 from gitnexus_kit.policy.notices import signed
@@ -17,11 +18,20 @@ _MOST_LISTED = 30
 _MOST_POSSIBLE = 15
 
 
-def place(broken: Break) -> str:
+class BrokenPlace(NamedTuple):
+    """All that an answer tells of a break."""
+
+    path: str
+    line: int
+    reason: str
+    is_sure: bool
+
+
+def place(broken: Break | BrokenPlace) -> str:
     return f"{quote(broken.path)}:{broken.line}"
 
 
-def listing(found: Sequence[Break]) -> list[str]:
+def listing(found: Sequence[Break | BrokenPlace]) -> list[str]:
     """A line for each sure break, with its reason, and one line for all possible ones."""
     sure = [each for each in found if each.is_sure]
     lines = [f"- {place(each)}: {each.reason}" for each in sure[:_MOST_LISTED]]
@@ -34,6 +44,10 @@ def listing(found: Sequence[Break]) -> list[str]:
             listed += f" and {len(possible) - _MOST_POSSIBLE:,} more"
         lines.append(f"Possibly broken, since it is not known where they lead: {listed}.")
     return lines
+
+
+def in_answer(found: Sequence[BrokenPlace]) -> str:
+    return signed(RULE, "Code still uses what has been changed or removed:", *listing(found))
 
 
 def at_turn_end(found: Sequence[Break], gaps: Sequence[str]) -> str:

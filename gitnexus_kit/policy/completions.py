@@ -10,13 +10,13 @@ from gitnexus_kit.analysis.assessment import Assessment, Effect
 from gitnexus_kit.analysis.breakage import Break
 from gitnexus_kit.analysis.graph import Change, Node, Status
 from gitnexus_kit.model import GraphCall, Verdict
-from gitnexus_kit.policy import corrections, messages
+from gitnexus_kit.policy import broken_uses, corrections, messages
+from gitnexus_kit.policy.broken_uses import BrokenPlace
 from gitnexus_kit.policy.corrections import name_in_code, symbol_at
 from gitnexus_kit.policy.notices import signed
 from gitnexus_kit.text import count
 
 RULE = "unlinked-callers"
-BROKEN_RULE = "broken-uses"
 COMPLETE = Verdict(action="pass", rule="complete")
 
 _MOST_NAMED = 12
@@ -31,20 +31,13 @@ class Completion(NamedTuple):
     assessment: Assessment | None  # of the drift
 
 
-class BrokenUse(NamedTuple):
-    path: str
-    line: int
-    reason: str
-    is_sure: bool
-
-
 def verdict(call: GraphCall, completion: Completion, tells_drift: bool) -> Verdict | None:
     """The findings as a message. Without `tells_drift`, the correction has been told already."""
     assessment, parts = completion.assessment, {}
     corrected = {(use.path, use.line) for use in assessment.broken} if assessment else set()
-    broken = [use for use in broken_uses(completion) if (use.path, use.line) not in corrected]
+    broken = [use for use in all_broken(completion) if (use.path, use.line) not in corrected]
     if broken:
-        parts[BROKEN_RULE] = signed(BROKEN_RULE, *_about_broken(broken))
+        parts[broken_uses.RULE] = broken_uses.in_answer(broken)
     if lines := _about_callers(call, completion):
         parts[RULE] = signed(RULE, *lines)
     if tells_drift and assessment and (correction := messages.correction(call, assessment)):
@@ -54,13 +47,15 @@ def verdict(call: GraphCall, completion: Completion, tells_drift: bool) -> Verdi
     return Verdict(action="warn", rule=next(iter(parts)), message="\n".join(parts.values()))
 
 
-def broken_uses(completion: Completion) -> list[BrokenUse]:
+def all_broken(completion: Completion) -> list[BrokenPlace]:
+    """Against git and against the index, by path and line."""
     by_place = {}
-    for use in completion.assessment.broken if completion.assessment else ():
-        by_place[use.path, use.line] = BrokenUse(use.path, use.line, use.reason, is_sure=True)
     for each in completion.breaks:
-        broken = BrokenUse(each.path, each.line, each.reason, each.is_sure)
-        by_place.setdefault((each.path, each.line), broken)
+        by_place[each.path, each.line] = BrokenPlace(
+            each.path, each.line, each.reason, each.is_sure
+        )
+    for use in completion.assessment.broken if completion.assessment else ():
+        by_place[use.path, use.line] = BrokenPlace(use.path, use.line, use.reason, is_sure=True)
     return sorted(by_place.values())
 
 
@@ -81,16 +76,6 @@ def notes(completion: Completion, subject: Collection[Node]) -> list[str]:
     definitions = [each for each in assessment.definitions if each.change is not Change.LINES]
     rest = assessment._replace(links=tuple(links), definitions=tuple(definitions), broken=())
     return [*lines, *(f"Since indexing: {line}" for line in corrections.sentences(rest))]
-
-
-def _about_broken(uses: list[BrokenUse]) -> list[str]:
-    lines = ["Code still uses what has been changed or removed:"]
-    for use in uses[:_MOST_NAMED]:
-        doubt = "" if use.is_sure else "possibly: "
-        lines.append(f"  ! {doubt}{symbol_at('', use.path, use.line)}: {use.reason}")
-    if len(uses) > _MOST_NAMED:
-        lines.append(f"  and {len(uses) - _MOST_NAMED:,} more; `gitnexus-kit impact` lists all")
-    return lines
 
 
 def _about_callers(call: GraphCall, completion: Completion) -> list[str]:

@@ -190,3 +190,17 @@ def test_a_name_with_thousands_of_sites_gives_a_count_and_odd_names_stay_data(in
     _, message = indexed.whole_call(*call, host="codex")
     assert "and 2,988 others" in message and message.count("\n") == 1
     assert engines.calls_of("gitnexus").read_answer("impact", {}, block["text"])
+
+
+def test_a_refresh_does_not_erase_a_broken_use(indexed):
+    indexed.write("src/auth.py", "")
+    indexed.index()
+    answer = json.dumps({"error": "Symbol 'login' not found"})
+    call = ("mcp__gitnexus__context", {"name": "login"})
+    _, message = indexed.whole_call(*call, answer, host="codex")
+    assert "src/app.py:5: src/auth.py no longer has `login`" in message
+    assert message.endswith("[gitnexus-kit: broken-uses]")
+    payload = indexed.claude_payload(*call, "PostToolUse", tool_response=answer)
+    reply = indexed.hook("claude", payload)
+    (block,) = reply["hookSpecificOutput"]["updatedMCPToolOutput"]
+    assert [use["line"] for use in json.loads(block["text"])["gitnexusKit"]["brokenUses"]] == [1, 5]

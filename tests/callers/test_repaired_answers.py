@@ -171,3 +171,16 @@ def test_claude_code_is_given_the_callers_of_a_method_that_has_none_in_the_graph
     assert [caller["filePath"] for caller in answer["byDepth"]["1"]] == raising
     assert answer["gitnexusKit"]["complete"]
     assert_counts_agree(answer)
+
+
+def test_a_broken_use_is_in_the_answer_also_once_it_is_committed(shop):
+    shop.git("switch", "-qc", "topic")
+    try:
+        replace(shop, "shop/till.py", "def price():", "def price(item):")
+        for _ in ("edited", "committed"):
+            (broken,) = impact(shop.proxy, "price")["gitnexusKit"]["brokenUses"]
+            assert (broken["filePath"], broken["line"]) == ("shop/day.py", 13)
+            assert "item" in broken["reason"]
+            shop.commit()
+    finally:
+        shop.git("switch", "-q", "main")

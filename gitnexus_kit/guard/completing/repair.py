@@ -50,7 +50,7 @@ def apply(
         places = [{"filePath": _text(path), "line": line} for path, line in account.possible]
         _put(summary, "possibleCallers", places)
     for key, is_sure in (("brokenUses", True), ("possiblyBrokenUses", False)):
-        uses = [use for use in completions.broken_uses(completion) if use.is_sure == is_sure]
+        uses = [use for use in completions.all_broken(completion) if use.is_sure == is_sure]
         entries = [{"filePath": _text(u.path), "line": u.line, "reason": u.reason} for u in uses]
         _put(summary, key, entries)
     _put(summary, "notes", completions.notes(completion, findings.asked.starts))
