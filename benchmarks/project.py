@@ -34,14 +34,14 @@ class Project(Tree):
     def _functions(self):
         """By file, a function whose name no other definition has."""
         symbols = table.open_latest(git_repo.find(str(self.root)), "gitnexus")
-        found = {}
+        by_file = {}
         for path in self.git("ls-files").splitlines():
             if os.path.splitext(path)[1] in _FUNCTIONS and not is_test(path):
-                for one in symbols.outline(path):
-                    if one.kind == "function" and len(symbols.defined(one.name)) == 1:
-                        found.setdefault(path, one.name)
-        assert len(found) >= 10, "it takes ten files of Python, TypeScript, JavaScript or Go"
-        return found
+                for defined in symbols.outline(path):
+                    if defined.kind == "function" and len(symbols.defined(defined.name)) == 1:
+                        by_file.setdefault(path, defined.name)
+        assert len(by_file) >= 10, "it takes ten files of Python, TypeScript, JavaScript or Go"
+        return by_file
 
     def add_function(self, path, name, value):
         self.edit(path, text=_FUNCTIONS[os.path.splitext(path)[1]].format(name=name, value=value))

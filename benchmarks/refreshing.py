@@ -15,7 +15,7 @@ _OPEN = (
     "import time; from gitnexus_kit import settings; from gitnexus_kit.git import repo\n"
     "from gitnexus_kit.freshness import index; from gitnexus_kit.index_cache import saving\n"
     "from gitnexus_kit.refresh import log, symbols\n"
-    "here = repo.find('.'); (one,) = index.indexes_in_use(here, settings.load(here))\n"
+    "here = repo.find('.'); (guarded,) = index.indexes_in_use(here, settings.load(here))\n"
 )
 
 
@@ -42,7 +42,9 @@ def refresh_and_restore(project, rounds):
 
     def after_own_refresh():
         """The kit takes the symbol table of the engine's own run, as at the start of a turn."""
-        project.run(sandbox.BIN / "python", "-Ic", _OPEN + "symbols.take(one, log.RefreshLog(one))")
+        project.run(
+            sandbox.BIN / "python", "-Ic", _OPEN + "symbols.take(guarded, log.RefreshLog(guarded))"
+        )
         edit()
 
     edit()
@@ -95,7 +97,7 @@ def _impact_ms(project, rounds):
 
 def _saving_ms(project, rounds):
     """In a process of its own, without its start, which a refresh has paid for already."""
-    script = _OPEN + "began = time.time(); saving.save(one); print(time.time() - began)"
+    script = _OPEN + "began = time.time(); saving.save(guarded); print(time.time() - began)"
     runs = (project.run(sandbox.BIN / "python", "-Ic", script) for _ in range(rounds))
     return statistics.median(float(run.stdout) for run in runs) * 1000
 

@@ -5,11 +5,15 @@ A host lets a call through in silence when its hook times out, so the hook must 
 
 from __future__ import annotations
 
-import signal
 import sys
 import time
 from collections.abc import Callable
-from typing import NoReturn, TypeVar
+from typing import TYPE_CHECKING, NoReturn, TypeVar
+
+if TYPE_CHECKING:
+    import signal
+else:
+    import _signal as signal  # `signal` only wraps it in enums, which each hook would build
 
 Result = TypeVar("Result")
 

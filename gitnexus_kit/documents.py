@@ -7,8 +7,9 @@ import re
 import sys
 from typing import Any
 
-_STRING = r'("(?:[^"\\]|\\.)*")'
-_COMMENT = r"//[^\n]*|/\*[\s\S]*?(?:\*/|\Z)"
+# An unclosed string matches too, or else each quote within it would be tried to the end.
+_STRING = r'("(?:[^"\\]|\\.)*"?)'
+_COMMENT = r"//[^\r\n]*|/\*[\s\S]*?(?:\*/|\Z)"
 _TRAILING_COMMA = r",(?=\s*[\]}])"
 
 

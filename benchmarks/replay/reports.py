@@ -17,13 +17,14 @@ def _step(clone, old, new, commits, show):
     counts = Counter(steps=1, broken=bool(report["broken"]))
     for line in (*report["broken"], *report["leftOut"]):
         show(f"{after[:8]} {line}")
-    for one in report["symbols"]:
-        symbol = one["path"], one["name"]
-        named = {(c["path"], c["name"]) for c in one["callers"] if c["depth"] == 1}
-        true = {c for side in (old, new) for c in side.callers(symbol, one["qualifiedName"])}
+    for changed in report["symbols"]:
+        symbol = changed["path"], changed["name"]
+        named = {(c["path"], c["name"]) for c in changed["callers"] if c["depth"] == 1}
+        true = {c for side in (old, new) for c in side.callers(symbol, changed["qualifiedName"])}
         counts.update(callers=len(true), named=len(true & named))
         for caller in true - named:
-            show(f"{after[:8]} caller {caller} of {one['change']} {one['qualifiedName']} is missed")
+            callee = f"{changed['change']} {changed['qualifiedName']}"
+            show(f"{after[:8]} caller {caller} of {callee} is missed")
     return counts
 
 

@@ -116,9 +116,9 @@ class Answers:
         level = set(self.symbols[symbol])
         if any(self._labels[key] in ("Class", "Interface") for key in level):
             level.add(f"File:{symbol[0]}")
-        seen, found = set(level), set()
+        seen, reached = set(level), set()
         for depth in range(1, _DEPTH + 1):
             level = {s for key in level for kind, s in self._into[key] if kind in _IN_IMPACT} - seen
             seen |= level
-            found |= {(depth, self._symbol[key]) for key in level}
-        return found
+            reached |= {(depth, self._symbol[key]) for key in level}
+        return reached

@@ -6,9 +6,9 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from gitnexus_kit.analysis import free_text
-from gitnexus_kit.analysis.assessment import Assessment, Effect, Label
+from gitnexus_kit.analysis.assessment import Assessment, Effect
 from gitnexus_kit.analysis.current_graph import CurrentGraph, Depths
-from gitnexus_kit.analysis.graph import Change, DefinitionChange, LinkChange, Node, Status
+from gitnexus_kit.analysis.graph import Change, DefinitionChange, Label, LinkChange, Node, Status
 from gitnexus_kit.analysis.subject import Subject, subject_of
 from gitnexus_kit.model import GraphCall
 from gitnexus_kit.text import is_test

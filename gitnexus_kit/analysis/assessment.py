@@ -4,7 +4,7 @@ from enum import Enum
 from typing import TYPE_CHECKING, NamedTuple
 
 if TYPE_CHECKING:  # the policy imports this module for every call, also without drift
-    from gitnexus_kit.analysis.graph import BrokenUse, DefinitionChange, LinkChange, Node
+    from gitnexus_kit.analysis.graph import BrokenUse, DefinitionChange, Label, LinkChange, Node
 
 
 class Effect(Enum):
@@ -15,11 +15,6 @@ class Effect(Enum):
     UNKNOWN = "unknown"
 
 
-class Label(NamedTuple):
-    path: str
-    name: str
-
-
 class Assessment(NamedTuple):
     effect: Effect
     definitions: tuple["DefinitionChange", ...] = ()
@@ -28,7 +23,7 @@ class Assessment(NamedTuple):
     unsearched_names: tuple[str, ...] = ()
     asked: frozenset["Node"] = frozenset()  # the nodes that the question names
     # How to show the nodes that have moved to another file, or whose bare name is ambiguous:
-    labels: tuple[tuple["Node", Label], ...] = ()
+    labels: tuple[tuple["Node", "Label"], ...] = ()
     files: tuple[str, ...] = ()  # the changed files that bear on the question
     compared: int = 0  # files
     # Each with words that follow its name in a sentence. The rules for whole files apply to the

@@ -14,6 +14,13 @@ class Node(NamedTuple):
     is_indexed: bool = True
 
 
+class Label(NamedTuple):
+    """How a node is shown."""
+
+    path: str
+    name: str
+
+
 class Link(NamedTuple):
     kind: str  # calls, imports, inherits, overrides or uses as in the symbol table, or reads
     source: Node

@@ -6,7 +6,6 @@ import importlib
 import os
 from typing import TYPE_CHECKING, Any
 
-from gitnexus_kit.engines import pins
 from gitnexus_kit.engines.base import Calls, Engine
 from gitnexus_kit.git.repo import Repo
 from gitnexus_kit.settings import Settings
@@ -62,6 +61,8 @@ def in_use(repo: Repo, settings: Settings) -> list[Engine]:
 
     The committed file only adds to them.
     """
+    from gitnexus_kit.engines import pins  # a graph call names its engine, and is spared this
+
     names = settings.engines or [
         name for name in MODULES if pins.pinned(repo, name) or get(name).has_index(repo)
     ]

@@ -10,7 +10,9 @@ from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Protocol
 from gitnexus_kit.git.repo import Repo
 from gitnexus_kit.model import GraphCall
 from gitnexus_kit.text import is_test
-from gitnexus_kit.trust.refusals import Refusal
+
+if TYPE_CHECKING:  # a warm call has no refusal to tell
+    from gitnexus_kit.trust.refusals import Refusal
 
 if TYPE_CHECKING:  # the hook before a call reads no answer
     from gitnexus_kit.engines.answers import Answer
@@ -93,7 +95,7 @@ class Engine(Protocol):
         """The files that the last run may have parsed in another version than it has hashed."""
         return set()
 
-    def swapped_languages(self, repo: Repo) -> list[Refusal]:
+    def swapped_languages(self, repo: Repo) -> list["Refusal"]:
         """The unapproved options of the checkout that give source another parser."""
         return []
 

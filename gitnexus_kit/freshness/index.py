@@ -10,10 +10,11 @@ from gitnexus_kit.freshness.stat_cache import DamagedStatCache, Difference, Stat
 from gitnexus_kit.git.repo import Repo
 from gitnexus_kit.model import Freshness, KitError
 from gitnexus_kit.settings import Settings
-from gitnexus_kit.state import fallback, history, stats
+from gitnexus_kit.state import fallback, stats
 from gitnexus_kit.text import quote, shortened
 
-if TYPE_CHECKING:  # it imports sqlite3
+if TYPE_CHECKING:  # a call without drift needs neither
+    from gitnexus_kit.state.history import History
     from gitnexus_kit.symbols.table import SymbolTable
 
 LONGEST_SECONDS = 20  # a hook that runs into its host's timeout lets the call through
@@ -57,23 +58,23 @@ class GuardedIndex:
             return self.unknown(self.repo.distrust)
         try:
             if within is None:
-                stat_cache, found = self._compare(None)
+                stat_cache, freshness = self._compare(None)
             else:
                 limit = time_limit(self.settings, within)
                 until = time.monotonic() + limit - _GRACE_SECONDS
-                stat_cache, found = deadline.within(limit, lambda: self._compare(until))
+                stat_cache, freshness = deadline.within(limit, lambda: self._compare(until))
         except deadline.OutOfTime:
             return self.unknown(_TOO_SLOW)._replace(out_of_time=True)
         except (OSError, KitError, DamagedStatCache) as error:
             return self.unknown(shortened(str(error) or repr(error), 500))
-        lifted = _grant(asked_from) or _grant(self.repo) or self._failure(found, stat_cache)
-        if unchecked and found.state == "fresh":
-            found = found._replace(state="unknown", cause=unchecked)
-        return Inspection(freshness=_with_phase(found, lifted), stat_cache=stat_cache)
+        lifted = _grant(asked_from) or _grant(self.repo) or self._failure(freshness, stat_cache)
+        if unchecked and freshness.state == "fresh":
+            freshness = freshness._replace(state="unknown", cause=unchecked)
+        return Inspection(freshness=_with_phase(freshness, lifted), stat_cache=stat_cache)
 
     def unknown(self, cause: str) -> Inspection:
-        found = drift.blank(self.repo, self.name)._replace(state="unknown", cause=cause)
-        return Inspection(freshness=_with_phase(found, ""))
+        freshness = drift.blank(self.repo, self.name)._replace(state="unknown", cause=cause)
+        return Inspection(freshness=_with_phase(freshness, ""))
 
     def stat_cache(self, until: float | None = None, always_scan: bool = False) -> StatCache:
         """Brought up to date. The tree is skipped if there is nothing to compare it to."""
@@ -117,7 +118,9 @@ class GuardedIndex:
     def last_run(self) -> run_record.RunRecord:
         return run_record.load(self.repo, self.name)
 
-    def history(self) -> history.History:
+    def history(self) -> "History":
+        from gitnexus_kit.state import history  # a call without drift does not ask
+
         return history.load(self.repo, self.name)
 
     def _empty_stat_cache(self) -> StatCache:
@@ -130,8 +133,8 @@ class GuardedIndex:
             self._empty_stat_cache().discard()
             return (stat_cache := self.stat_cache(until)), drift.of(stat_cache)
 
-    def _failure(self, found: Freshness, stat_cache: StatCache) -> str:
-        if found.state == "fresh":
+    def _failure(self, freshness: Freshness, stat_cache: StatCache) -> str:
+        if freshness.state == "fresh":
             return ""
         past = self.history()
         good_index_since = (
@@ -156,7 +159,9 @@ def _grant(repo: Repo | None) -> str:
     return f"a fallback was granted ({quote(grant.reason)})" if grant else ""
 
 
-def _with_phase(found: Freshness, why_lifted: str) -> Freshness:
-    if why_lifted or found.state == "unknown":
-        return found._replace(phase="classical_fallback", fallback=why_lifted)
-    return found if found.state in ("fresh", "drifting") else found._replace(phase="must_refresh")
+def _with_phase(freshness: Freshness, why_lifted: str) -> Freshness:
+    if why_lifted or freshness.state == "unknown":
+        return freshness._replace(phase="classical_fallback", fallback=why_lifted)
+    if freshness.state in ("fresh", "drifting"):
+        return freshness
+    return freshness._replace(phase="must_refresh")

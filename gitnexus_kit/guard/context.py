@@ -1,7 +1,7 @@
 """One call, with the checkout and the settings that it is judged by."""
 
 import time
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from gitnexus_kit import engines
 from gitnexus_kit.git import repo as git_repo
@@ -9,8 +9,10 @@ from gitnexus_kit.git.repo import Repo
 from gitnexus_kit.model import ToolCall, Verdict
 from gitnexus_kit.settings import Settings
 from gitnexus_kit.state import events, seen_calls
-from gitnexus_kit.state.conversation import Conversation
 from gitnexus_kit.state.files import short_key
+
+if TYPE_CHECKING:
+    from gitnexus_kit.state.conversation import Conversation
 
 
 class HookContext(NamedTuple):
@@ -22,7 +24,9 @@ class HookContext(NamedTuple):
     is_visit: bool = False  # the agent works outside `repo`, whose graph will answer
 
     @property
-    def conversation(self) -> Conversation:
+    def conversation(self) -> "Conversation":
+        from gitnexus_kit.state.conversation import Conversation  # a silent pass does without it
+
         return Conversation(self.repo, self.call)
 
     def record(

@@ -3,8 +3,8 @@
 from collections import defaultdict
 from typing import NamedTuple
 
-from gitnexus_kit.analysis.assessment import Assessment, Label
-from gitnexus_kit.analysis.graph import BrokenUse, Change, DefinitionChange, Node, Status
+from gitnexus_kit.analysis.assessment import Assessment
+from gitnexus_kit.analysis.graph import BrokenUse, Change, DefinitionChange, Label, Node, Status
 from gitnexus_kit.model import GraphCall
 from gitnexus_kit.text import count, name_some, quote
 

@@ -35,8 +35,8 @@ NOT_WITHOUT_DRIFT = {
         "hosts.cursor",
         "policy.corrections",
         "policy.messages",
-        "shell.parser",
-        "shell.spellings",
+        "shell",
+        "state.history",
         "symbols",
     )
 }

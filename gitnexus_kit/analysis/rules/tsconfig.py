@@ -49,7 +49,7 @@ def best_match(patterns: dict[str, Any], specifier: str) -> list[str] | None:
     """
     if specifier in patterns:
         return texts_in(patterns[specifier])
-    for pattern in sorted(patterns, key=lambda pattern: -pattern.find("*")):
+    for pattern in sorted(patterns, key=lambda pattern: (-pattern.find("*"), -len(pattern))):
         start, star, end = pattern.partition("*")
         fits = specifier.startswith(start) and specifier[len(start) :].endswith(end)
         if star and fits:

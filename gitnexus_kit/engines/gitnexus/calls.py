@@ -5,12 +5,10 @@ from __future__ import annotations
 import os
 from typing import TYPE_CHECKING, Any
 
-from gitnexus_kit.engines import conventions
 from gitnexus_kit.engines.base import Calls, Target, Variables
 from gitnexus_kit.engines.gitnexus import registry
 from gitnexus_kit.git.repo import branch_of
 from gitnexus_kit.model import GraphCall
-from gitnexus_kit.shell.options import by_name, split_options
 
 if TYPE_CHECKING:  # the hook before a call reads no answer
     from gitnexus_kit.engines.answers import Answer
@@ -77,6 +75,8 @@ class GitNexusCalls(Calls):
         return {"repo": default.strip()} if default else {}
 
     def is_indexing(self, words: list[str]) -> bool:
+        from gitnexus_kit.engines import conventions  # only a shell line needs it
+
         return words[:1] == ["analyze"] and not conventions.asks_for_help(words)
 
     def is_known(self, root: str, variables: Variables) -> bool:
@@ -111,6 +111,9 @@ class GitNexusCalls(Calls):
         return answers.read(tool, arguments, text)
 
     def shell_query(self, words: list[str]) -> tuple[str, dict[str, Any]] | None:
+        from gitnexus_kit.engines import conventions  # only a shell line needs these
+        from gitnexus_kit.shell.options import by_name, split_options
+
         if not words or conventions.asks_for_help(words):
             return None
         command, *rest = words
@@ -132,6 +135,8 @@ class GitNexusCalls(Calls):
 
     def _group_query(self, words: list[str]) -> tuple[str, dict[str, Any]] | None:
         """`group impact NAME --repo MEMBER` is the tool `impact` with `repo="@NAME/MEMBER"`."""
+        from gitnexus_kit.shell.options import by_name, split_options  # only a shell line needs it
+
         if not words or words[0] not in ("impact", "query"):
             return None
         tool, *rest = words

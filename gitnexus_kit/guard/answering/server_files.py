@@ -15,16 +15,16 @@ _SECTIONS = ("mcpServers", "mcp_servers", "mcp", "servers")
 def entries_in(path: str) -> list[tuple[str, str, dict[str, Any]]]:
     """For each: the project that it is limited to, if any, its name, and the entry."""
     document = _read(path)
-    found = []
+    entries = []
     for project, scope in {**table_at(document, "projects"), "": document}.items():
         sections = [section for name in _SECTIONS if (section := table_at(scope, name))]
         if not sections and not project and path.endswith("mcp.json"):
             sections = [document]  # such a file may list them at its top level
         for section in sections:
-            found += [
+            entries += [
                 (project, name, entry) for name in section if (entry := table_at(section, name))
             ]
-    return found
+    return entries
 
 
 def _read(path: str) -> dict[str, Any]:

@@ -26,12 +26,6 @@ class Server(NamedTuple):
     is_proxy: bool
 
 
-class _Listed(NamedTuple):
-    project: str  # empty if the entry is for any project
-    name: str  # squashed
-    server: Server
-
-
 def engine_run_by(words: list[str]) -> str | None:
     """The engine whose program, package or script is among the words of a command."""
     from gitnexus_kit.shell.spellings import program_name  # a warm call reads no command
@@ -118,9 +112,9 @@ def registered(context: HookContext) -> dict[str, Server]:
         listed += _listed_in(context, path)
     servers: dict[str, Server] = {}
     for project in (*roots, project_key(context.repo), ""):
-        for entry in listed:
-            if entry.project == project:
-                servers.setdefault(entry.name, entry.server)
+        for limited_to, name, server in listed:
+            if limited_to == project:
+                servers.setdefault(name, server)
     return servers
 
 
@@ -138,8 +132,11 @@ def _project_folders(context: HookContext) -> list[str]:
     return [project, around.root, root] if around else [project, root]
 
 
-def _listed_in(context: HookContext, path: str) -> list[_Listed]:
-    """Every graph call asks, so a file is parsed only when its stat data has moved."""
+def _listed_in(context: HookContext, path: str) -> list[tuple[str, str, Server]]:
+    """Each with the project that it is limited to, if any, and its squashed name.
+
+    Every graph call asks, so a file is parsed only when its stat data has moved.
+    """
 
     def parse() -> list[tuple[str, str, dict[str, Any]]]:
         from gitnexus_kit.guard.answering.server_files import entries_in  # it may need tomlkit
@@ -154,7 +151,7 @@ def _listed_in(context: HookContext, path: str) -> list[_Listed]:
         return []
     cached = layout.SERVERS.of(context.repo, files.short_key(path, *Server._fields))
     rows = file_cache.get(cached, stats.settled(path), parse)
-    return [_Listed(project, name, Server(**fields)) for project, name, fields in rows]
+    return [(project, name, Server(**fields)) for project, name, fields in rows]
 
 
 def _other_machine(url: str) -> str:
