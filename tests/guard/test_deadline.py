@@ -6,12 +6,14 @@ import re
 import shutil
 import sys
 import threading
+import time
 
 import pytest
 
 from gitnexus_kit import api, deadline, engines, settings
 from gitnexus_kit.freshness.index import GuardedIndex
 from gitnexus_kit.git import repo as git_repo
+from gitnexus_kit.state import stats
 from tests.engines.rigs import GITNEXUS, GRAPHIFY, name_of
 from tests.support.sandbox import BIN, Sandbox
 
@@ -117,6 +119,7 @@ def touch_during_a_run(box, size):
     for path in paths:
         box.write(path, f"# {path}\n")
     GITNEXUS.pretend(box, paths)
+    time.sleep(2 * stats.TICK_NS / 1e9)  # or one size may have to read a young index again
     repo = git_repo.find(str(box.root))
     index = GuardedIndex(repo, engines.get("gitnexus"), settings.load(repo))
     record = index.last_run().begun(index.stat_cache())
