@@ -30,12 +30,14 @@ _FINDINGS = {
 def judge(function, path, line=None):
     """By the sites on that line, or without one by all in the file."""
     sites = [site for site in function.sites if site.path == path]
-    if sites and line is not None:
+    if not sites:
+        # Once a function is passed on, any file may call it by another name.
+        is_passed_on = any(site.kind is Kind.VALUE for site in function.sites)
+        return Finding.UNSETTLED if is_passed_on else Finding.FALSE
+    if line is not None:
         sites = [site for site in sites if site.first_line <= line <= site.line]
-        if not sites:
-            return Finding.UNSETTLED
     findings = {Finding.CALLS if site.ran else _FINDINGS[site.kind] for site in sites}
-    return next((finding for finding in Finding if finding in findings), Finding.FALSE)
+    return next((finding for finding in Finding if finding in findings), Finding.UNSETTLED)
 
 
 def count(function, answer, show):

@@ -32,7 +32,7 @@ class Row(NamedTuple):
 ROWS = (
     Row("Calling files that the checker confirms, named", "confirmed named", "confirmed", least=97),
     Row("Calling files seen in the tests' run, named", "ran named", "ran"),
-    Row("Files that only pass it as a value, named", "passing named", "passing"),
+    Row("Files that only use it as a value, named", "passing named", "passing"),
     Row("Files that only call a method it overrides, named", "through base named", "through base"),
     Row("Answers that lack a true calling file", "lacking", "called"),
     Row("Answers that lack one and do not say so", "silent", "called", most=0),
