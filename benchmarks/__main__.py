@@ -1,5 +1,5 @@
 """python -m benchmarks [--rounds N] [GROUP ...], or callers REPO,
-or replay|reports|rebuilds REPO RANGE."""
+or breaks|replay|reports|rebuilds REPO RANGE."""
 
 import argparse
 import os
@@ -10,6 +10,7 @@ from functools import partial
 from pathlib import Path
 
 from benchmarks import cases, live, rebuilds, refreshing
+from benchmarks.breaks import run as breaks
 from benchmarks.callers import run as callers
 from benchmarks.cases import Row
 from benchmarks.project import THIS_REPOSITORY, Project
@@ -95,7 +96,13 @@ def beside_gitnexus(tree, rounds, label, limit):
 GROUPS = {
     group.__name__: group for group in (sizes, features, engines, real, save, project, largest)
 }
-COMMANDS = {"callers": callers, "replay": replay, "reports": reports, "rebuilds": rebuilds}
+COMMANDS = {
+    "breaks": breaks,
+    "callers": callers,
+    "replay": replay,
+    "reports": reports,
+    "rebuilds": rebuilds,
+}
 USUAL_GROUPS = [name for name in GROUPS if name != "largest"]  # its indexes take long to build
 
 

@@ -48,6 +48,8 @@ class Project:
         self.clone.configure(
             autoRefresh=False, embeddings=False, engineCommand=[str(tool("gitnexus"))], **settings
         )
+        # Another version of the kit may have made these, and `init` makes the table again.
+        (self.clone.state / "gitnexus/symbols").unlink(missing_ok=True)
         self.forget_cache()
         self.clone.kit("init", "--host", "claude", "--yes")
         self.clone.kit("status", "--check")

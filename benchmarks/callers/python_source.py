@@ -16,7 +16,7 @@ class Mention(NamedTuple):
     first_line: int
     line: int
     column: int  # of the name's last character, in UTF-16 units
-    kind: Kind  # CALL, VALUE or IMPORT
+    kind: Kind  # CALL, VALUE, IMPORT, or UNKNOWN for a string
     on_super: bool = False
 
 
@@ -78,6 +78,11 @@ class Source(ast.NodeVisitor):
         self.generic_visit(node)
 
     visit_Attribute = visit_Name
+
+    def visit_Constant(self, node):
+        if isinstance(node.value, str) and node.value.isidentifier():
+            line = node.lineno
+            self.mentions.append(Mention(self._path, node.value, line, line, 0, Kind.UNKNOWN))
 
     def visit_ImportFrom(self, node):
         for alias in node.names:

@@ -61,10 +61,11 @@ def _resolved_mentions(checker, sources, names):
     mentions = defaultdict(list)
     for source in sources:
         for mention in source.mentions:
-            if defined_as[mention.name]:
+            places = []
+            if defined_as[mention.name] and mention.kind is not Kind.UNKNOWN:
                 places = checker.definitions(mention.path, mention.line, mention.column)
-                for name in defined_as[mention.name]:
-                    mentions[name].append((mention, places))
+            for name in defined_as[mention.name]:
+                mentions[name].append((mention, places))
     return mentions
 
 

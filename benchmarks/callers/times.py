@@ -58,7 +58,8 @@ def _through_hooks(clone, hooks, question):
 
     assert "permissionDecision" not in run("PreToolUse")
     blocks = [{"type": "text", "text": question.bare_answer}]
-    output = run("PostToolUse", tool_response=blocks).get("updatedToolOutput", blocks)
+    reply = run("PostToolUse", tool_response=blocks)
+    output = reply.get("updatedMCPToolOutput") or reply.get("updatedToolOutput") or blocks
     return "\n".join(block["text"] for block in output)
 
 

@@ -111,9 +111,9 @@ function basesOf(member, bases = new Set()) {
 }
 
 function expressionOf(name) {
-  return ts.isPropertyAccessExpression(name.parent) && name.parent.name === name
-    ? name.parent
-    : name;
+  const outer = name.parent;
+  const isMember = ts.isPropertyAccessExpression(outer) && outer.name === name;
+  return isMember || outer.argumentExpression === name ? outer : name;
 }
 
 function isCalled(expression) {
@@ -142,6 +142,7 @@ function isMention(name) {
 
 function targetsOf(name, called) {
   const outer = name.parent;
+  if (ts.isStringLiteral(name) && !ts.isElementAccessExpression(outer)) return [];
   if (ts.isShorthandPropertyAssignment(outer)) {
     return declarationsOf(checker.getShorthandAssignmentValueSymbol(outer));
   }
@@ -202,7 +203,8 @@ eachNode((node) => {
 });
 
 eachNode((name) => {
-  if (!ts.isMemberName(name) || !byName.has(name.text) || !isMention(name)) return;
+  const mayBeName = ts.isMemberName(name) || ts.isStringLiteral(name);
+  if (!mayBeName || !byName.has(name.text) || !isMention(name)) return;
   const expression = expressionOf(name);
   const mention = {
     called: isCalled(expression),

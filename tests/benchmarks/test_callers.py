@@ -29,6 +29,7 @@ def opened(): yield Disk()
     "by_base.py": "from shop import Base\ndef by_base(store: Base): store.save()\n",
     "untyped.py": "def untyped(store): store.save()\n",
     "passing.py": "from shop import Disk\nlater = [Disk().save]\n",
+    "patched.py": "def patched(disk): setattr(disk, 'save', None)\n",
     "other.py": "from shop import Game\ndef other(): Game().save()\n",
     "test_shop.py": """\
 import socket, pytest
@@ -62,6 +63,7 @@ export default function Badge() { return null }
     "by_base.ts": "import { Store } from './src/shop'\nexport const f = (s: Store) => s.save()\n",
     "untyped.ts": "export const untyped = (store: any) => store.save()\n",
     "passing.ts": "import { Disk } from './src/shop'\nexport const later = [new Disk().save]\n",
+    "patched.ts": "export const patched = (disk: object) => Reflect.set(disk, 'save', 0)\n",
     "other.ts": "import { Game } from './src/shop'\nnew Game().save()\n",
     "tests/tsconfig.json": '{"compilerOptions": {"paths": {"shop": ["../src/shop.ts"]}}}',
     "tests/page.tsx": "import Label from 'shop'\nexport const page = <Label />\n",
@@ -71,6 +73,7 @@ SAVE_SITES = {
     "by_base": Kind.BASE,
     "untyped": Kind.UNKNOWN,
     "passing": Kind.VALUE,
+    "patched": Kind.UNKNOWN,
     "other": Kind.OTHER,
 }
 
