@@ -60,6 +60,11 @@ def is_repaired_later(context: HookContext, call: GraphCall, checkout: Answering
 
 def with_way_out(context: HookContext, findings: Findings) -> Findings:
     """What only the message of a block needs."""
+    if findings.facts.freshness.state in ("missing", "incomplete") and findings.call.targets:
+        from gitnexus_kit.guard import completing  # the whole resolver, which few blocks need
+
+        callers = completing.without_graph(findings.call, findings.guarded, findings.inspection)
+        findings = findings.adding(direct_callers=tuple(callers))
     return findings.adding(
         last_refresh_seconds=findings.guarded.history().seconds,
         way_out=files.try_write(layout.WRITABLE.of(context.repo), b"yes"),

@@ -47,6 +47,19 @@ def verdict(call: GraphCall, completion: Completion, tells_drift: bool) -> Verdi
     return Verdict(action="warn", rule=next(iter(parts)), message="\n".join(parts.values()))
 
 
+def direct_callers(call: GraphCall, account: Account) -> list[str]:
+    """In place of an answer."""
+    if not account.has_subject:
+        return []
+    scope = "" if call.with_tests else ", without tests"
+    lines = [f"Meanwhile, the direct uses of {name_in_code(call.targets[-1])} in the code{scope}:"]
+    if account.unlinked:
+        lines.append(f"  + {_some(_callers(account.unlinked))}")
+    elif account.is_complete:
+        lines.append("  none")
+    return [*lines, *_doubts(account, account.possible)]
+
+
 def all_broken(completion: Completion) -> list[BrokenPlace]:
     """Against git and against the index, by path and line."""
     by_place = {}
@@ -83,9 +96,8 @@ def _about_callers(call: GraphCall, completion: Completion) -> list[str]:
     if account is None:
         return []
     lines = []
-    if lacking := completion.lacking:
-        named = [symbol_at(link.source.name, link.source.path, line) for link, line, _ in lacking]
-        lines.append(f"  + it is also used by {_some(named)}")
+    if completion.lacking:
+        lines.append(f"  + it is also used by {_some(_callers(completion.lacking))}")
     if completion.behind:
         named = [symbol_at(node.name, node.path) for node in completion.behind]
         lines.append(f"  + and through those by {_some(named)}")
@@ -94,14 +106,24 @@ def _about_callers(call: GraphCall, completion: Completion) -> list[str]:
         lines.append(
             f"  - a type checker finds no use of it in {_some(list(dict.fromkeys(named)))}"
         )
-    if possible := _not_told(account.possible, completion.assessment):
+    lines += _doubts(account, _not_told(account.possible, completion.assessment))
+    if not lines:
+        return []
+    return [f"The graph is not the whole truth about {name_in_code(call.targets[-1])}:", *lines]
+
+
+def _callers(callers: list[Caller]) -> list[str]:
+    return [symbol_at(link.source.name, link.source.path, line) for link, line, _ in callers]
+
+
+def _doubts(account: Account, possible: list[PossibleCaller]) -> list[str]:
+    lines = []
+    if possible:
         named = [symbol_at("", path, line) for path, line in possible]
         lines.append(f"  ? nothing tells where that name leads at {_some(named)}")
     if account.gap and account.has_subject:
         lines.append(f"  ? {_gap(account.gap)}")
-    if not lines:
-        return []
-    return [f"The graph is not the whole truth about {name_in_code(call.targets[-1])}:", *lines]
+    return lines
 
 
 def _not_told(

@@ -23,5 +23,6 @@ class Facts(NamedTuple):
     search_gap: str = ""  # why keyword search finds nothing, with the fix
     unregistered: bool = False  # no server knows this checkout until it is refreshed
     last_refresh_seconds: float | None = None
+    direct_callers: tuple[str, ...] = ()  # lines for the block of a question that has no graph
     way_out: bool = True  # whether a refresh or a fallback could be recorded
     program: str = "gitnexus-kit"  # how the agent's shell reaches the kit

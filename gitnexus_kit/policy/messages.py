@@ -48,9 +48,8 @@ def block(rule: str, call: GraphCall, facts: Facts) -> str:
         return signed(rule, *harm, _refresh_for_write(facts), _redirect(call, facts), way_out)
     harm = (_harm(call, facts), _whose(facts))
     steps = (_refresh(facts), _redirect(call, facts), way_out)
-    return signed(
-        rule, *harm, *_correction(call, facts.assessment, "Meanwhile, since indexing:"), *steps
-    )
+    meanwhile = _correction(call, facts.assessment, "Meanwhile, since indexing:")
+    return signed(rule, *harm, *meanwhile, *facts.direct_callers, *steps)
 
 
 def live(rule: str, call: GraphCall, facts: Facts) -> str:

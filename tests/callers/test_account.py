@@ -204,3 +204,11 @@ def test_a_refresh_does_not_erase_a_broken_use(indexed):
     reply = indexed.hook("claude", payload)
     (block,) = reply["hookSpecificOutput"]["updatedMCPToolOutput"]
     assert [use["line"] for use in json.loads(block["text"])["gitnexusKit"]["brokenUses"]] == [1, 5]
+
+
+def test_the_block_for_a_missing_index_carries_the_direct_callers(box):
+    box.configure(autoRefresh=False)
+    action, message = box.ask(target="login", direction="upstream")
+    assert (action, "  + `main` (src/app.py:5)\n" in message) == ("block", True)
+    assert "`helper` in the code, without tests:\n  none\n" in box.ask(target="helper")[1]
+    assert "Meanwhile" not in box.ask(target="nowhere")[1]

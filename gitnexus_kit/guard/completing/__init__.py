@@ -40,6 +40,15 @@ def complete(
     return (verdict or completions.COMPLETE)._replace(answer=repaired), added
 
 
+def without_graph(call: GraphCall, index: GuardedIndex, inspection: Inspection) -> list[str]:
+    """The direct callers, for a question that is blocked because there is no index yet."""
+    if call.subject_unknown or not engines.calls_of(call.engine).lists_callers(call):
+        return []
+    no_index = inspection._replace(stat_cache=None)
+    account = survey.take(call, index, no_index, answer=None, pool=None).account
+    return completions.direct_callers(call, account) if account else []
+
+
 def _as_completion(
     call: GraphCall, findings: survey.Findings, assessment: Assessment | None, text: str
 ) -> Completion:
