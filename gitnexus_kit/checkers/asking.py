@@ -90,7 +90,7 @@ class Checkers:
         settled = {}
         inquiries = {}
         for language, asked in self._by_language(positions).items():
-            question = self._question(language, asked)
+            question = self._question(language, asked, until)
             if question is None:
                 continue
             saved = SavedAnswers(self._cache, self._repo, question)
@@ -121,9 +121,9 @@ class Checkers:
                 by_language[language].append(position)
         return by_language
 
-    def _question(self, language: str, positions: list[Position]) -> Question | None:
+    def _question(self, language: str, positions: list[Position], until: float) -> Question | None:
         root, project = self._repo.root, self._project
-        setup = self._setup_for(language)
+        setup = self._setup_for(language, until)
         if setup is None:
             return None
         texts = {position.path: self._reader.text_of(position.path) for position in positions}
@@ -135,16 +135,17 @@ class Checkers:
             return None
         return Question(root, setup.program, setup.disk, project.paths, overlays, positions, texts)
 
-    def _setup_for(self, language: str) -> _Setup | None:
+    def _setup_for(self, language: str, until: float) -> _Setup | None:
         if language not in self._setups and language not in self.failures:
             root, project = self._repo.root, self._project
             try:
                 program = programs.find(language, root, self._settings, project)
+                state = disk.look(root, program, project, until)
             except KitError as error:
                 self._give_up(language, str(error))
                 return None
             differing = version.contents_of(project, program.family, self._listed)
-            self._setups[language] = _Setup(program, disk.look(root, program, project), differing)
+            self._setups[language] = _Setup(program, state, differing)
         return self._setups.get(language)
 
     def _may_ask(self, language: str, program: Program) -> bool:
@@ -167,8 +168,7 @@ class Checkers:
     def _read(self, program: Program, answers: Answers) -> dict[Position, Settled]:
         settled = {}
         for position, locations in answers.items():
-            word = self._reader.text_of(position.path).word_at(position.spot)
-            if targets := self._reader.targets(word, locations):
+            if targets := self._reader.targets(position, locations):
                 settled[position] = Settled(program.name, targets)
         return settled
 

@@ -42,6 +42,7 @@ class Connection:
         self._arrival = threading.Condition()
         self._ended = threading.Event()
         self._output_bytes = 0
+        self._waiting_since: float | None = None
         self._process = ProcessTree(
             program.argv,
             stdin=subprocess.PIPE,
@@ -62,11 +63,12 @@ class Connection:
         self._output_bytes = 0
         with self._arrival:
             self._replies[number] = None
+            self._waiting_since = self._waiting_since or time.monotonic()
         self._send({"id": number, "method": method, "params": params})
         return number
 
     def replies(self, numbers: Iterable[int], until: float) -> dict[int, Message]:
-        """Those that have come by then. One that comes later is kept until it is cancelled."""
+        """Those that have come by then. One that comes later is kept until it is forgotten."""
         arrived = {}
         with self._arrival:
             for number in numbers:
@@ -77,12 +79,15 @@ class Connection:
                     del self._replies[number]
         return arrived
 
-    def cancel_requests(self) -> None:
+    def forget_requests(self) -> None:
         with self._arrival:
-            unanswered = [number for number, reply in self._replies.items() if reply is None]
             self._replies.clear()
-        for number in unanswered:
-            self.notify("$/cancelRequest", {"id": number})
+
+    @property
+    def seconds_without_reply(self) -> float:
+        """Since the first request after the latest reply."""
+        since = self._waiting_since
+        return 0 if since is None else time.monotonic() - since
 
     def end(self, failure: str = "was ended") -> None:
         """Any thread may call it. A checker has nothing to save, so it is killed."""
@@ -149,6 +154,7 @@ class Connection:
                 self._send({"id": number, "result": result})
             return
         with self._arrival:
+            self._waiting_since = None
             if number in self._replies:
                 self._replies[number] = message
                 self._arrival.notify_all()

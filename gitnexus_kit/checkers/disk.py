@@ -8,6 +8,7 @@ from typing import NamedTuple
 from gitnexus_kit.analysis.project import Project
 from gitnexus_kit.checkers import project_files, python_layout
 from gitnexus_kit.checkers.programs import Program
+from gitnexus_kit.model import KitError
 from gitnexus_kit.state import stats
 from gitnexus_kit.state.stats import Signature
 from gitnexus_kit.symbols.languages import LANGUAGES
@@ -30,8 +31,11 @@ class DiskState(NamedTuple):
         return None not in self.sources.values() and None not in self.surroundings.values()
 
 
-def look(root: str, program: Program, project: Project) -> DiskState:
-    """It reads no file. A checker reads ignored files too, so the project's list is not enough."""
+def look(root: str, program: Program, project: Project, until: float) -> DiskState:
+    """A checker reads ignored files too, so the project's list is not enough.
+
+    It reads no file. Raises KitError if there are too many to look at by `until`.
+    """
     began = time.time_ns()
     endings = _source_endings(program.family)
     state = DiskState(sources={}, surroundings={})
@@ -41,6 +45,8 @@ def look(root: str, program: Program, project: Project) -> DiskState:
     ]
     waiting, other_entries = deque([""]), 0
     while waiting:
+        if time.monotonic() > until:
+            raise KitError("time ran out while the files were being listed")
         folder = waiting.popleft()
         is_projects = not folder or folder in project.folders
         if not is_projects and other_entries > MOST_OTHER_ENTRIES:

@@ -42,11 +42,6 @@ class Program(NamedTuple):
     sections: dict[str, Any]  # what it gets when it asks for its settings
     is_own: bool = True  # the kit's, not one that the user named
 
-    @property
-    def names_one_of_a_union(self) -> bool:
-        """For `(a as A | B).run()`, TypeScript gives only `A.run` as the definition."""
-        return self.is_own and self.family == "javascript"
-
 
 def language_for(path: str, settings: Settings) -> str | None:
     """The key of `typeCheckers` that applies to a file. None if nothing checks it."""
@@ -88,8 +83,8 @@ def _tsc(root: str) -> Program:
     executable = typescript.find()
     if executable is None:
         raise KitError(f"TypeScript {typescript.VERSION} is not installed; run `gitnexus-kit init`")
-    # Collecting garbage late makes the start faster, and the limit keeps that within bounds.
-    variables = {**_bare_variables(), "GOGC": "400", "GOMEMLIMIT": str(MOST_MEMORY_BYTES * 3 // 4)}
+    # So that it collects its garbage before it is ended for its size.
+    variables = {**_bare_variables(), "GOMEMLIMIT": str(MOST_MEMORY_BYTES * 3 // 4)}
     section = {
         "tsserver": {"automaticTypeAcquisition": {"enabled": False}},  # it would run npm
         "suggest": {"autoImports": False},

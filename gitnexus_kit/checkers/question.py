@@ -14,7 +14,7 @@ class Location(NamedTuple):
     path: str  # absolute
     line: int  # from 1
     character: int  # from 0, in units of UTF-16
-    is_of_type: bool = False  # where the name's type is defined; see `names_one_of_a_union`
+    is_of_type: bool = False  # not where the name is defined, but its type
 
 
 # No locations: the server does not know. A position that it has not answered is left out.

@@ -44,7 +44,6 @@ class Server:
         self._watches_files = self._program.is_own
         self._running_tasks: set[str] = set()
         self._began_task = False
-        self._silent_since: float | None = None
         self._connection = Connection(self._program, self._hear)
         self._greeting: int | None = self._connection.request("initialize", self._hello())
 
@@ -57,7 +56,7 @@ class Server:
 
     def suits(self, question: Question) -> bool:
         """False if only a new server is sure to answer it from the files as they are now."""
-        is_hung = self._silent_since and time.monotonic() - self._silent_since > _HUNG_SECONDS
+        is_hung = self._connection.seconds_without_reply > _HUNG_SECONDS
         if self.failure or is_hung or question.program != self._program:
             return False
         if question.surroundings is None or question.surroundings != self._started_with:
@@ -66,7 +65,6 @@ class Server:
 
     def answer(self, question: Question, answers: Answers, until: float) -> None:
         """Fills `answers` as they come."""
-        self._silent_since = self._silent_since or time.monotonic()
         # A new server starts up meanwhile.
         recoded = _recoded(question, self._unread(question), until)
         if recoded is None or not self._has_greeted(until):
@@ -78,7 +76,8 @@ class Server:
             for position in batch:
                 self._show(position.path, question.texts[position.path].for_server)
             answers.update(self._ask_when_ready(question, batch, until))
-        self._connection.cancel_requests()
+        # Work that is under way is not cancelled, since the next question profits from it.
+        self._connection.forget_requests()
 
     def _hello(self) -> Message:
         root = Path(self._root)
@@ -205,7 +204,7 @@ class Server:
             }
             params = {**self._document(position.path), "position": place}
             methods = ["textDocument/definition"]
-            if self._program.names_one_of_a_union:
+            if self._program.is_own:  # targets.py says what only the type shows
                 methods.append("textDocument/typeDefinition")
             requests[position] = [self._connection.request(method, params) for method in methods]
         answers = {}
@@ -213,7 +212,6 @@ class Server:
             replies = list(self._connection.replies(numbers, until).values())
             if len(replies) < len(numbers) or any(map(_is_worth_asking_again, replies)):
                 continue
-            self._silent_since = None
             locations, *of_type = (_locations(reply.get("result")) for reply in replies)
             if locations and of_type:
                 locations += tuple(each._replace(is_of_type=True) for each in of_type[0])

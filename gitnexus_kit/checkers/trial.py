@@ -22,7 +22,7 @@ def seconds_to_answer(root: str, program: Program, project: Project, path: str) 
     began = time.monotonic()
     content = project.content(path)
     texts = {path: Text(content if isinstance(content, bytes) else b"")}
-    state = disk.look(root, program, project)
+    state = disk.look(root, program, project, began + MOST_SECONDS)
     question = Question(root, program, state, project.paths, {}, [_a_use(project, path)], texts)
     answers: Answers = {}
     pool = Pool()

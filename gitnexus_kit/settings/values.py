@@ -1,8 +1,9 @@
 """The settings as the rest of the kit sees them."""
 
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
-from gitnexus_kit.trust.refusals import Refusal
+if TYPE_CHECKING:
+    from gitnexus_kit.trust.refusals import Refusal
 
 VARIABLE_PREFIX = "GITNEXUS_KIT_"
 # A layer's files by path: their bytes, or the reason why they cannot be read.
@@ -53,8 +54,12 @@ class Settings(NamedTuple):
         voided = (f"{problem}. The last good settings apply." for problem in self.problems)
         return (*voided, *(f"{key}. The other keys apply." for key in self.unknown[:5]))
 
-    def refused(self) -> list[Refusal]:
+    def refused(self) -> list["Refusal"]:
         """The committed file's values that do not count."""
+        if not self.refusals:
+            return []
+        from gitnexus_kit.trust.refusals import Refusal  # few checkouts have any
+
         return [Refusal(*fields) for fields in self.refusals]
 
     def source_kinds(self, engine: str) -> frozenset[str]:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from gitnexus_kit.checkers import Pool, connection, remembered
+from gitnexus_kit.checkers import Pool, connection, remembered, server
 from tests.checkers.helpers import Checkout, is_running, standin_log
 from tests.support.sandbox import wait_until
 from tests.support.wheel import CHECKOUT
@@ -77,6 +77,17 @@ def test_without_typescript_its_sites_stay_open_and_pythons_do_not(checkout, mon
     checkout.put({"use.py": "import lib\nlib.‸run()\n", "use.ts": "''.‸trim()\n"})
     assert checkout.leads() == ["lib.py:1", None]
     assert "run `gitnexus-kit init`" in checkout.failures["typescript"]
+
+
+def test_a_kept_server_that_stays_silent_is_replaced(checkout, monkeypatch):
+    monkeypatch.setattr(server, "_HUNG_SECONDS", 0.1)
+    checkout.use_standin_checker("deaf")
+    pool = Pool()
+    for starts in (1, 2):
+        assert checkout.leads(pool=pool, seconds=0.5) == OPEN
+        wait_until(lambda: len(standin_log("start")) == starts, "a start", 30)  # noqa: B023
+    assert not is_running(standin_log("start")[0])
+    pool.close()
 
 
 def test_a_checker_that_hangs_takes_no_time_from_another(checkout):

@@ -58,8 +58,8 @@ def test_python(tmp_path):
     )
     head = (
         "import lib, alias, stubbed, native, member, own, generated, installed, absent\n"
-        "from absent import gone\n"
-        "def f(a: lib.A, either: lib.A | lib.B, untyped, f2):\n"
+        "from absent import gone; from typing import Any\n"
+        "def f(a: lib.A, either: lib.A | lib.B, untyped, f2, anything: Any):\n"
     )
     expected = {
         "a.‸run()": "lib.py:2",
@@ -71,6 +71,9 @@ def test_python(tmp_path):
         "member.‸shared()": "members/a/src/member/__init__.py:1",
         "installed.‸fetch()": LIBRARY,
         "''.‸join([])": LIBRARY,
+        "(untyped or a).‸run()": "lib.py:2 use.py:0",
+        "(anything or a).‸run()": "lib.py:2 use.py:0",
+        "(untyped or {}).‸get(1)": None,
         "untyped.‸run()": None,
         "‸f2()": None,
         "a.‸save()": None,
