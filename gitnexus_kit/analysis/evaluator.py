@@ -58,7 +58,7 @@ class FamilyEvaluator:
 
     def member(self, receiver: Meaning, name: str, role: Role) -> Meaning:
         if isinstance(receiver, Outside):
-            if receiver.is_object and self.rules.may_stand_for_own(receiver.name):
+            if receiver.is_object and self.rules.may_stand_for_own(receiver):
                 return unknown(name)
             return Outside(name, is_certain=receiver.is_certain)
         if isinstance(receiver, Missing):  # without names, it is a module that is gone

@@ -51,7 +51,9 @@ class Members:
         if ancestry.has_unknown_base or any(self._may_have(each, name) for each in ancestry.types):
             return unknown(name)
         if ancestry.has_outside_base:
-            return Outside(name) if self._rules.types_are_closed else unknown(name)
+            # Go can embed a library's interface, which any of the project's types may fit.
+            is_sure = self._rules.types_are_closed and not self._rules.interfaces_are_implicit
+            return Outside(name) if is_sure else unknown(name)
         return missing(name, is_member=True)
 
     def ancestry(self, owner: Symbol) -> Ancestry:

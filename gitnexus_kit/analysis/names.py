@@ -42,7 +42,8 @@ class Names:
         is_in_function = False
         for scope in file.enclosing(place.holder):
             if scope.kind.is_type or scope.kind is Kind.EXTENSION:
-                meaning = self._in_type(file, scope, name, role, is_in_function)
+                is_own_value = place.holder == f"{scope.qualified}.{name}"  # `run = wrap(run)`
+                meaning = self._in_type(file, scope, name, role, is_in_function or is_own_value)
             else:
                 meaning = self._bound_in(Place(file, scope.qualified), name, role)
             if isinstance(meaning, Unknown | Outside) and scope.kind.is_type:
@@ -137,13 +138,13 @@ class Names:
         return modules
 
     def _in_type(
-        self, file: SourceFile, scope: Definition, name: str, role: Role, is_in_function: bool
+        self, file: SourceFile, scope: Definition, name: str, role: Role, skips_body: bool
     ) -> Meaning | None:
         if self._rules.members_are_bare and scope.kind.is_type:
             member = self._evaluator.member(Instance(Symbol.of(file.path, scope)), name, role)
             return None if isinstance(member, Missing) else member
         own = file.member(scope.qualified, name)
-        if own and not is_in_function and self._rules.class_body_is_scope:
+        if own and not skips_body and self._rules.class_body_is_scope:
             return chosen(file.path, own, role)
         return None
 

@@ -105,7 +105,7 @@ class Rules:
         """A name that none of a module's files offers."""
         return unknown(name)
 
-    def may_stand_for_own(self, library_type: str) -> bool:
+    def may_stand_for_own(self, library_type: Outside) -> bool:
         """Whether any of the project's methods can be called through an object of this type."""
         return False
 

@@ -103,9 +103,9 @@ class Go(Rules):
     def absent_from(self, module: Module, name: str) -> Meaning:
         return missing(name)
 
-    def may_stand_for_own(self, library_type: str) -> bool:
+    def may_stand_for_own(self, library_type: Outside) -> bool:
         """It may be an interface, which any type can fit. What a library returns has no name."""
-        return bool(library_type) and library_type not in _LIBRARY_STRUCTS
+        return bool(library_type.name) and library_type.name not in _LIBRARY_STRUCTS
 
     def files_with_members(self, type_path: str) -> list[str]:
         return self.files_of(Module(folder_of(type_path)))

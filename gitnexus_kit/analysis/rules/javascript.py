@@ -115,6 +115,11 @@ class JavaScript(Rules):
             return module
         return unknown(name) if module.key.endswith(".d.ts") else missing(name)
 
+    def may_stand_for_own(self, library_type: Outside) -> bool:
+        """As `Mocked<Store>` does, or an error after `instanceof`."""
+        name = library_type.name
+        return name == "Error" or (bool(name) and name not in _BUILT_IN)
+
     def module_words(self, path: str) -> set[str]:
         stem = stem_of(path)
         words = {name_of(folder_of(path)), stem} if stem == "index" else {stem}

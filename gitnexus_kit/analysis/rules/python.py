@@ -122,6 +122,10 @@ class Python(Rules):
             return unknown(name)  # other folders can add to a package without `__init__.py`
         return missing(name)
 
+    def may_stand_for_own(self, library_type: Outside) -> bool:
+        """As `Mapped[Order]` does, or an exception after `isinstance`."""
+        return not library_type.is_certain or library_type.name.endswith(("Error", "Exception"))
+
     def module_words(self, path: str) -> set[str]:
         stem = stem_of(path)
         return {name_of(folder_of(path)) if stem == "__init__" else stem}

@@ -97,7 +97,7 @@ class Rust(Rules):
     def absent_from(self, module: Module, name: str) -> Meaning:
         return missing(name)
 
-    def may_stand_for_own(self, library_type: str) -> bool:
+    def may_stand_for_own(self, library_type: Outside) -> bool:
         """Any type can have one of the project's traits, or deref to one of its types."""
         return True
 
