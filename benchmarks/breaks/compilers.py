@@ -108,7 +108,7 @@ class GoTypes(_Kept):
     argv = ("go", "run", _HERE / "errors.go")
     kinds = (
         ("name", "undefined|unknown field|could not import|not exported"),
-        ("call", "(not enough|too many) arguments"),
+        ("call", "(not enough|too many) arguments|assignment mismatch"),
         ("override", "missing method|wrong type for method"),
     )
 

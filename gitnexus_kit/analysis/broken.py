@@ -5,6 +5,7 @@ from __future__ import annotations
 from gitnexus_kit.analysis.breakage import Break, Breakage
 from gitnexus_kit.analysis.breaking.calls import Calls
 from gitnexus_kit.analysis.breaking.gone import Gone
+from gitnexus_kit.analysis.breaking.interfaces import Interfaces
 from gitnexus_kit.analysis.breaking.overrides import Overrides
 from gitnexus_kit.analysis.change_set import ChangeSet
 from gitnexus_kit.analysis.checker import Checker, NoChecker
@@ -23,6 +24,7 @@ def find(
         *Gone(changes, spread).find(before, after),
         *Calls(changes, spread).find(after),
         *Overrides(changes, spread).find(),
+        *Interfaces(changes, spread).find(),
     ]
     by_place: dict[tuple[str, int, str], Break] = {}
     for each in candidates:
@@ -39,5 +41,8 @@ def find(
 def _is_expected(changes: ChangeSet, broken: Break) -> bool:
     """As in a test that shows that the old call is now refused."""
     file = changes.after.project.source(broken.path)
-    regions = file.outline.may_fail if file else ()
-    return any(first <= broken.line <= last for first, last in regions)
+    if file is None:
+        return False
+    if broken.breakage is not Breakage.CALL and broken.name in file.outline.probed_names:
+        return True
+    return any(first <= broken.line <= last for first, last in file.outline.may_fail)

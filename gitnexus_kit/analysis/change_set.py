@@ -11,7 +11,7 @@ from gitnexus_kit.analysis import rules, search
 from gitnexus_kit.analysis.dispatch import Dispatch
 from gitnexus_kit.analysis.file_change import FileChange, Pair
 from gitnexus_kit.analysis.meanings import Symbol
-from gitnexus_kit.analysis.project import Project, Unparsed
+from gitnexus_kit.analysis.project import Project, Unparsed, stem_of
 from gitnexus_kit.analysis.renames import renamed
 from gitnexus_kit.analysis.resolver import Broken, Outcome, Possible, Resolved, Resolver
 from gitnexus_kit.analysis.source_file import SourceFile
@@ -62,9 +62,15 @@ class ChangeSet:
     def resolve(self, file: FileChange, use: Use | Import) -> Outcome:
         """A use in the later version. It is broken only if the change took away what it needs."""
         outcome = self.after.resolve(file.after, use)
-        if not isinstance(outcome, Possible) or outcome.missing is None:
+        if not isinstance(outcome, Possible):
             return outcome
-        broken = self._reached_before(file, use) or self._names_removed(file, use, outcome)
+        if outcome.missing is None:
+            is_gone = isinstance(use, Import) and self._names_deleted_module(file, use)
+            return (
+                self._reached_before(file, use, is_member=False) if is_gone else None
+            ) or outcome
+        broken = self._reached_before(file, use, outcome.missing.is_member)
+        broken = broken or self._names_removed(file, use, outcome)
         if broken is None or self._is_being_edited(file.path, broken):
             return outcome
         if outcome.missing.is_member and isinstance(use, Use) and broken.lost_symbols:
@@ -175,7 +181,9 @@ class ChangeSet:
                 return
         self.files[path] = file
 
-    def _reached_before(self, file: FileChange, use: Use | Import) -> Broken | None:
+    def _reached_before(
+        self, file: FileChange, use: Use | Import, is_member: bool
+    ) -> Broken | None:
         for earlier in same_uses(file.before, use):
             outcome = self.before.resolve(file.before, earlier)
             if isinstance(outcome, Resolved):
@@ -187,12 +195,27 @@ class ChangeSet:
                 name = use.name or (use.module if isinstance(use, Import) else "")
                 return Broken(name, was_in, ())
             was_missing = isinstance(outcome, Possible) and outcome.missing is not None
+            if isinstance(outcome, Possible) and not was_missing and not is_member:
+                # It was one of several of that name, as with Go's build tags.
+                lost_ones = [each for each in self.removed.get(use.name, ()) if not each.owner]
+                if len(lost_ones) > 1:
+                    return Broken(use.name, lost_ones[0].path, tuple(lost_ones))
             if isinstance(earlier, Import) and earlier.name and not was_missing:
                 # The module had it from a library, or in one of several ways.
                 for path in self.before.imported_files(file.before, earlier):
                     if path in self.files and self.before.project.may_hold(path, use.name):
                         return Broken(use.name, path, ())
         return None
+
+    def _names_deleted_module(self, file: FileChange, entry: Import) -> bool:
+        """Any folder can add to a Python package without `__init__.py`, but none here does."""
+        if family_of(file.path) != "python" or entry.is_optional:
+            return False
+        for path in self.before.imported_files(file.after, entry):
+            if path in self.files and self.files[path].is_removed:
+                stem, project = stem_of(path), self.after.project
+                return all(stem_of(other) != stem for other in (*project.paths, *project.folders))
+        return False
 
     def _is_being_edited(self, user: str, broken: Broken) -> bool:
         """Whether another file that is unfinished may have held the name, or passed it on."""

@@ -35,10 +35,17 @@ def changed_in(file: FileChange, rules: Rules) -> Iterator[Contract]:
         if old and new:
             is_sought = is_shared and not is_constructor
             yield Contract(definition.name, is_sought, definition.kind.is_type)
+        if old and not rules.constructors and definition.kind is Kind.METHOD:
+            yield Contract(owner_name, is_shared, is_type=True)  # it may not fit an interface now
         owners = [each for each in file.after.qualified(definition.owner) if each.kind.is_type]
         if not (owners and file.before.qualified(definition.owner)):
             continue
         is_demanded = any(is_required(each, owners[0]) for each in new)
+        if is_demanded and not rules.constructors:  # its other methods lead to the types that fit
+            others = [
+                e.name for e in file.before.outline.definitions if e.owner == owners[0].qualified
+            ]
+            yield from (Contract(name, is_shared) for name in others[:1])
         is_supplied = definition.kind.is_callable and not new
         if is_constructor or is_demanded or is_supplied or _is_given(definition, owners[0], rules):
             yield Contract(owner_name, is_shared, is_type=True)

@@ -144,6 +144,15 @@ class Call(NamedTuple):
     body_lines: tuple[int, ...] = ()  # the first and the last of an anonymous class
 
 
+class Conversion(NamedTuple):
+    """A value that is returned or assigned as a declared type, in Go."""
+
+    line: int
+    holder: str
+    given: Expression
+    wanted: Expression
+
+
 class SyntaxErrorRegion(NamedTuple):
     holder: str
     first_line: int
@@ -172,6 +181,8 @@ class Outline(NamedTuple):
     calls: tuple[Call, ...] = ()  # in languages whose parameters are known
     # The first and last lines of code that expects a name to be missing or a call to fail.
     may_fail: tuple[tuple[int, ...], ...] = ()
+    probed_names: tuple[str, ...] = ()  # it asks whether they are there, as with `hasattr`
+    conversions: tuple[Conversion, ...] = ()
     type_parameters: tuple[str, ...] = ()  # of any of its definitions
 
 
@@ -213,6 +224,8 @@ def from_json(text: str) -> Outline | NoOutline:
         errors=tuple(SyntaxErrorRegion(*row) for row in flat.errors),
         calls=tuple(map(_call_from, flat.calls)),
         may_fail=tuple(map(tuple, flat.may_fail)),
+        probed_names=tuple(flat.probed_names),
+        conversions=tuple(map(_conversion_from, flat.conversions)),
         type_parameters=tuple(flat.type_parameters),
     )
 
@@ -240,6 +253,11 @@ def _call_from(row: Any) -> Call:
     name, spot, arguments, keywords, *rest, body_lines = row
     call = Call(name, Spot(*spot), tuple(map(tuple, arguments)), tuple(keywords), *rest)
     return call._replace(body_lines=tuple(body_lines)) if body_lines else call
+
+
+def _conversion_from(row: Any) -> Conversion:
+    line, holder, given, wanted = row
+    return Conversion(line, holder, tuple(given), tuple(wanted))
 
 
 def _use_from(row: Any) -> Use:

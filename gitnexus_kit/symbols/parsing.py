@@ -121,6 +121,8 @@ class _OutlineBuilder:
             errors=tuple(errors),
             calls=self._signatures.calls(),
             may_fail=self._may_fail(),
+            probed_names=tuple(map(captures.text, captures.nodes["probed"])),
+            conversions=tuple(self._signatures.conversions(self._holders)),
             type_parameters=tuple(
                 sorted(set(map(captures.text, captures.nodes["type_parameter"])))
             ),

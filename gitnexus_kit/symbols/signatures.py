@@ -2,10 +2,15 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+
 from tree_sitter import Node
 
 from gitnexus_kit.symbols.captures import Captures, line_of
-from gitnexus_kit.symbols.outline import Call, Parameter, Passing, Spot
+from gitnexus_kit.symbols.definitions import DefinitionNodes
+from gitnexus_kit.symbols.expression import INSTANCE, UNKNOWN, Expression
+from gitnexus_kit.symbols.outline import Call, Conversion, Parameter, Passing, Spot
+from gitnexus_kit.symbols.ranges import Ranges
 from gitnexus_kit.symbols.values import Values
 
 _LONGEST_TEXT = 200
@@ -51,6 +56,17 @@ class Signatures:
                 calls.append(self._call(name, call, arguments))
         return tuple(sorted(calls, key=lambda call: call.spot))
 
+    def conversions(self, holders: Ranges[DefinitionNodes]) -> Iterator[Conversion]:
+        for node in self._captures.nodes["converted"]:
+            written, given = _wanted_type(node), self._values.of(node)
+            if written and given and given[0] != UNKNOWN:
+                wanted = (*self._values.type_in(written), INSTANCE)
+                holder = holders.innermost(node.start_byte)
+                if wanted != given:
+                    yield Conversion(
+                        line_of(node), holder.qualified if holder else "", given, wanted
+                    )
+
     def words_of(self, node: Node) -> str:
         text = self._captures.text(node)[:_LONGEST_TEXT]
         return " ".join(text.removeprefix(":").split()) or text
@@ -93,7 +109,7 @@ class Signatures:
             if role == "argument.keyword":
                 keywords.append(self._captures.text(node.named_children[0]))
             elif not node.is_extra and role not in ("argument.spread", "argument.keywords"):
-                positional.append(self._values.of(node))
+                positional.append(self._value_of(node, role))
         last = call.named_children[-1]
         has_body = last.start_byte >= arguments.end_byte and not last.is_extra
         return Call(
@@ -107,6 +123,11 @@ class Signatures:
             body_lines=(line_of(last), last.end_point.row + 1) if has_body else (),
         )
 
+    def _value_of(self, argument: Node, role: str) -> Expression:
+        if role.startswith("argument.of_type."):  # a literal
+            return (role.removeprefix("argument.of_type."), INSTANCE)
+        return self._values.of(argument)
+
     def _results_taken(self, call: Node) -> int:
         """2 for `a, b := f()`."""
         values = call.parent
@@ -114,3 +135,16 @@ class Signatures:
             return 0
         targets = values.parent.child_by_field_name("left")
         return sum(not each.is_extra for each in targets.named_children) if targets else 0
+
+
+def _wanted_type(value: Node) -> Node | None:
+    """That of the variable which it is given to, or the first that its function returns."""
+    node = value.parent.parent if value.parent else None
+    if node and (declared := node.child_by_field_name("type")):
+        return declared
+    while node and not node.child_by_field_name("parameters"):
+        node = node.parent
+    result = node.child_by_field_name("result") if node else None
+    if result and result.type == "parameter_list" and result.named_child_count:
+        return result.named_children[0].child_by_field_name("type")
+    return result

@@ -48,7 +48,8 @@ def _refusal(
     receiver = receiver_of(resolver, file, use)
     # Java's `Store::load` names a method of objects on their type, and has no arguments.
     is_reference = use.is_call and use.argument_count is None
-    if receiver.is_on_type and "static" not in modifiers and not is_reference:
+    is_of_functions = not is_java and use.name in ("name", "length")  # each class has these
+    if receiver.is_on_type and "static" not in modifiers and not (is_reference or is_of_functions):
         return "is no longer static"
     return ""
 

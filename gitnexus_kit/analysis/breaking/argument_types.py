@@ -6,7 +6,7 @@ from gitnexus_kit.analysis.breakage import code
 from gitnexus_kit.analysis.breaking.fit import Signature
 from gitnexus_kit.analysis.breaking.lineage import Lineage
 from gitnexus_kit.analysis.breaking.receivers import value_of
-from gitnexus_kit.analysis.meanings import Instance, Meaning, Outside, Place, Symbol
+from gitnexus_kit.analysis.meanings import Instance, Meaning, Outside, Place, Symbol, unknown
 from gitnexus_kit.analysis.resolver import Resolver
 from gitnexus_kit.analysis.rules.base import name_set
 from gitnexus_kit.symbols import expression
@@ -27,17 +27,25 @@ def misfit(resolver: Resolver, signature: Signature, place: Place, call: Call) -
     if home is None or home.outline.language not in ("go", "java") or call.has_spread:
         return ""
     for parameter, argument in zip(signature.positions, call.arguments, strict=False):
-        written = expression.of_type(parameter.type, home.outline.language)
-        wanted = value_of(resolver, Place(home, signature.holder), (*written, expression.INSTANCE))
-        if _cannot_be(resolver, value_of(resolver, place, argument), wanted):
+        wanted = type_at(resolver, Place(home, signature.holder), parameter.type)
+        if cannot_be(resolver, value_of(resolver, place, argument), wanted):
             return f"now takes {code(parameter.type)} for {code(parameter.name)}"
     return ""
 
 
-def _cannot_be(resolver: Resolver, given: Meaning, wanted: Meaning) -> bool:
+def type_at(resolver: Resolver, place: Place, written: str) -> Meaning:
+    """An object of the type that is written so at this place."""
+    steps = expression.of_type(written, place.file.outline.language)
+    if steps[0] in place.file.outline.type_parameters:
+        return unknown()
+    return value_of(resolver, place, (*steps, expression.INSTANCE))
+
+
+def cannot_be(resolver: Resolver, given: Meaning, wanted: Meaning) -> bool:
     if isinstance(given, Instance) and isinstance(wanted, Instance):
         return not _may_extend(resolver, given.type, wanted.type)
-    if _basic_kind(given) and isinstance(wanted, Instance):
+    is_of_library = isinstance(given, Outside) and given.is_object and given.name
+    if is_of_library and isinstance(wanted, Instance):
         is_implicit = resolver.evaluator_for(wanted.type.path).rules.interfaces_are_implicit
         return wanted.type.kind is Kind.CLASS or not is_implicit
     if isinstance(given, Instance):

@@ -144,13 +144,9 @@ def _inherited_constructor(lineage: Lineage, symbol: Symbol) -> Callee | None:
             return None
         if "extends" not in owner.modifiers:  # any other base is only implemented
             return Callee(symbol, (Signature(()),))
-        if lineage.may_hide("constructor") and owner.bases[0][-1] not in _names(lineage):
+        if lineage.is_foreign_subclass(owner):
             return None
     return None
-
-
-def _names(lineage: Lineage) -> set[str]:
-    return {each.name for each in lineage.types}
 
 
 def _python_constructor(lineage: Lineage, symbol: Symbol) -> Callee | None:

@@ -71,7 +71,10 @@ class Gone:
         if isinstance(earlier, Resolved) and earlier.symbols[0] in removed:
             lost = earlier.symbols[0]
             owner = receiver_of(changes.after, file.after, use).type if lost.owner else None
-            if owner and self._lacks(owner, use.name):
+            is_of_library = not use.receiver and isinstance(outcome, External)
+            if is_of_library and not self._was_own_member(file, use, lost):
+                return []
+            if owner and self._lacks(owner, lost):
                 if not changes.subtype_may_have(file.path, use, owner):
                     return self._of_symbol(file, use, lost, is_sure=True)
                 self._open.append(_Open(file, use, lost))
@@ -83,6 +86,13 @@ class Gone:
                     self._open.append(_Open(file, use, lost))
         return []
 
+    def _was_own_member(self, file: FileChange, use: Use, lost: Symbol) -> bool:
+        before = self._changes.before
+        own = receiver_of(before, file.before, use).type
+        is_imported = any(entry.name == use.name for entry in file.after.outline.imports)
+        members = Lineage(before, [own]).named(use.name) if own else []
+        return not is_imported and lost in [each.symbol for each in members]
+
     def _may_have_reached(self, file: FileChange, use: Use, lost: Symbol) -> bool:
         home = self._changes.files[lost.path].before
         # A field that is only read is as much gone as a method that is called.
@@ -91,7 +101,9 @@ class Gone:
         if not any(may_reach(file.path, as_call, home, each) for each in overloads):
             return False
         owner = self._owner_now(lost)
-        return not (owner and Lineage(self._changes.after, [owner]).named(lost.name))
+        if owner is None:  # where a whole type is gone, it is the uses of the type that tell
+            return not lost.owner
+        return not Lineage(self._changes.after, [owner]).named(lost.name)
 
     def _settle(self, before: Checker, after: Checker) -> Iterator[Break]:
         """A use is broken if it led to what is gone, and no longer leads anywhere."""
@@ -134,19 +146,21 @@ class Gone:
         owner = self._owner_now(lost)
         if owner is None or use.receiver == (SELF,):  # a subclass may supply what `self` lacks
             return False
-        return self._lacks(owner, lost.name)
+        return self._lacks(owner, lost)
 
     def _owner_now(self, member: Symbol) -> Symbol | None:
         owner = Dispatch(self._changes.before).owner_of(member)
         is_there = owner and self._changes.after.evaluator_for(owner.path).definitions_of(owner)
         return owner if is_there else None
 
-    def _lacks(self, owner: Symbol, name: str) -> bool:
+    def _lacks(self, owner: Symbol, lost: Symbol) -> bool:
         rules = self._changes.after.evaluator_for(owner.path).rules
         if owner.kind is Kind.TYPE or not (rules.types_are_closed or rules.modules_are_values):
             return False
         lineage = Lineage(self._changes.after, [owner])
-        return not (lineage.named(name) or lineage.may_hide(name))
+        overloads = self._changes.files[lost.path].before.qualified(lost.qualified)
+        was_override = any("Override" in each.decorators for each in overloads)
+        return not (lineage.named(lost.name) or lineage.may_hide(lost.name, or_demand=was_override))
 
     def _could_be_global(self, file: FileChange, use: Use) -> bool:
         """JavaScript's hosts and type packages have more global names than any list."""
@@ -155,7 +169,8 @@ class Gone:
         return all((entry.alias or entry.name) != use.name for entry in file.after.outline.imports)
 
     def _if_hidden(self, file: FileChange, use: Use, symbol: Symbol) -> Iterator[Break]:
-        if symbol.path not in self._changes.files or not same_uses(file.before, use):
+        home = self._changes.files.get(symbol.path)
+        if not (home and home.before.qualified(symbol.qualified) and same_uses(file.before, use)):
             return
         why = access.refusal(self._changes.after, file.after, use, symbol)
         if why and not access.refusal(self._changes.before, file.after, use, symbol):

@@ -9,7 +9,7 @@ from gitnexus_kit.analysis.meanings import Meaning, Outside, Symbol
 from gitnexus_kit.analysis.resolver import Resolver
 from gitnexus_kit.analysis.rules.base import name_set
 from gitnexus_kit.analysis.source_file import SourceFile
-from gitnexus_kit.symbols.outline import Definition
+from gitnexus_kit.symbols.outline import Definition, Kind
 
 _OF_ERRORS = name_set("""
     __init__ add_note args with_traceback addSuppressed fillInStackTrace getCause
@@ -79,9 +79,15 @@ class Lineage:
     def has_base(self, name: str) -> bool:
         return any(isinstance(base, Outside) and base.name == name for base in self.foreign)
 
-    def may_hide(self, name: str) -> bool:
-        """Whether it may have a member of this name that the project does not declare."""
+    def may_hide(self, name: str, or_demand: bool = False) -> bool:
+        """Whether it may have a member of this name that the project does not declare.
+
+        A library's interface only demands members of a class that can be made, and gives it none.
+        """
+        is_supplied_here = not or_demand and self._is_concrete_and_extends_no_library()
         for base in self.foreign:
+            if is_supplied_here and not (isinstance(base, Outside) and base.name in _KNOWN_BASES):
+                continue
             if not isinstance(base, Outside) or name in _KNOWN_BASES.get(base.name, (name,)):
                 return True
         for file, _ in self.declarations():
@@ -89,6 +95,21 @@ class Lineage:
             if name in file.unplaced_words or name in rules.members_of_every_object:
                 return True
         return any(self.named(catch_all) for catch_all in _CATCH_ALL)
+
+    def extends_library(self) -> bool:
+        """In a language that tells extending from implementing."""
+        return any(self.is_foreign_subclass(owner) for _, owner in self.declarations())
+
+    def is_foreign_subclass(self, owner: Definition) -> bool:
+        known = {each.name for each in self.types if each.qualified != owner.qualified}
+        return "extends" in owner.modifiers and not known.intersection(*owner.bases[:1])
+
+    def _is_concrete_and_extends_no_library(self) -> bool:
+        for file, owner in self.declarations():
+            is_concrete = owner.kind is Kind.CLASS and "abstract" not in owner.modifiers
+            is_told = file.outline.language in ("java", "typescript", "tsx")
+            return is_told and is_concrete and not self.extends_library()
+        return False
 
 
 def own_members(file: SourceFile, owner: Definition) -> list[Definition]:

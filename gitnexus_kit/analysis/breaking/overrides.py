@@ -8,18 +8,19 @@ from functools import cached_property
 from typing import NamedTuple
 
 from gitnexus_kit.analysis.breakage import Break, Breakage, code
+from gitnexus_kit.analysis.breaking.argument_types import cannot_be, type_at
 from gitnexus_kit.analysis.breaking.callees import is_accessor, keeps_its_signature, signature_of
 from gitnexus_kit.analysis.breaking.fit import Signature, misfit
 from gitnexus_kit.analysis.breaking.lineage import Lineage, Member, own_members
 from gitnexus_kit.analysis.change_set import ChangeSet
 from gitnexus_kit.analysis.contracts import is_required
 from gitnexus_kit.analysis.file_change import FileChange
-from gitnexus_kit.analysis.meanings import Meaning, Symbol
+from gitnexus_kit.analysis.meanings import Meaning, Place, Symbol
 from gitnexus_kit.analysis.resolver import Resolved, Resolver
 from gitnexus_kit.analysis.source_file import SourceFile
 from gitnexus_kit.analysis.spread import Spread
 from gitnexus_kit.symbols.outline import Call, Definition, Kind, Passing, Spot
-from gitnexus_kit.text import quote
+from gitnexus_kit.text import count, quote
 
 _LANGUAGES = ("python", "typescript", "tsx", "javascript", "java")
 _TYPE_ARGUMENTS = re.compile(r"<.*>")
@@ -144,15 +145,16 @@ class Overrides:
         base, new = old[0].symbol, _overridden(now.ancestors, now.file, member)
         named = f"{code(base.qualified)} in {quote(base.path)}"
         is_marked = "override" in map(str.lower, (*member.modifiers, *member.decorators))
+        must_override = is_marked and not now.ancestors.may_hide(member.name, or_demand=True)
         if new:
-            why = _conflict(now.file, member, new[0])
-            if not why or _conflict(now.file, member, old[0]):
+            why = _conflict(self._changes.after, now.file, member, new[0])
+            if not why or _conflict(self._changes.before, now.file, member, old[0]):
                 return
             is_sure = all(map(keeps_its_signature, (member, new[0].definition)))
             is_sure = is_sure and _is_binding(now.file, member, new[0])
-            reason = f"this override {why} as {named} does now"
+            reason = f"this override no longer fits {named}, which {why}"
         elif now.ancestors.named(member.name):  # in Java, it has become an overload
-            is_sure = is_marked and not now.ancestors.may_hide(member.name)
+            is_sure = must_override
             reason = f"{named} now has other parameters than this override"
         else:
             successor = self._changes.successor(base)
@@ -162,7 +164,7 @@ class Overrides:
                 reason += f": it is now {code(successor.qualified)}"
             # Without a mark it still compiles, but what called it now calls the new name.
             is_bypassed = bool(successor and is_renamed and not now.own(successor.name))
-            is_sure = (is_marked and not now.ancestors.may_hide(member.name)) or is_bypassed
+            is_sure = must_override or is_bypassed
             if not is_sure and base not in self._changes.removed.get(base.name, ()):
                 return
         about = (member.qualified, is_sure, Breakage.OVERRIDE, reason)
@@ -207,9 +209,8 @@ def _may_inherit(subtype: Subtype, name: str) -> bool:
         return subtype.ancestors.may_hide(name)
     classes = [each for _, each in subtype.ancestors.declarations()]
     classes += [subtype.definition] if subtype.definition else []
-    known = {each.name for each in subtype.ancestors.types}
     for each in classes:
-        if "extends" in each.modifiers and each.bases and each.bases[0][-1] not in known:
+        if subtype.ancestors.is_foreign_subclass(each):
             return True
         if any(word.startswith(("Data", "Getter", "Setter", "Value")) for word in each.decorators):
             return True
@@ -242,23 +243,42 @@ def _erased(written: str) -> str:
     return _TYPE_ARGUMENTS.sub("", written).rpartition(".")[2].rpartition(" ")[2]
 
 
-def _conflict(file: SourceFile, method: Definition, base: Member) -> str:
-    """Words that say what the override does not do and its base does; empty if it fits."""
+def _conflict(resolver: Resolver, file: SourceFile, method: Definition, base: Member) -> str:
+    """Words that follow the base's name; empty if the override fits it."""
+    if file.outline.language == "java":
+        return _conflict_in_java(resolver, file, method, base)
     overloads = base.file.qualified(base.definition.qualified)
     is_plain = len(overloads) == 1 and len(file.qualified(method.qualified)) == 1
     if not is_plain or any(e.parameters is None or is_accessor(e) for e in (method, *overloads)):
         return ""
     own, other = signature_of(file, method), signature_of(base.file, base.definition)
-    if file.outline.language == "java":
-        return ""
     if file.outline.language != "python":
         needed = sum(not each.is_optional for each in own.positions)
         takes_more = needed > len(other.positions) and not other.takes(Passing.REST)
-        return f"does not do with {len(other.positions)} arguments" if takes_more else ""
+        return f"now takes {count(len(other.positions), 'argument')}" if takes_more else ""
     if other.takes(Passing.REST) and other.takes(Passing.OTHER_KEYWORDS):
         return ""
     fits = not any(misfit(own, call) for call in _calls_of(other, with_optional=True))
-    return "" if fits else "does not take the same arguments"
+    return "" if fits else "now takes other arguments"
+
+
+def _conflict_in_java(
+    resolver: Resolver, file: SourceFile, method: Definition, base: Member
+) -> str:
+    other = base.definition
+    if "final" in other.modifiers:
+        return "is now final"
+    is_public = "public" in other.modifiers or base.owner.kind is Kind.INTERFACE
+    owners = file.enclosing(method.holder)[:1]
+    is_in_interface = any(each.kind is Kind.INTERFACE for each in owners)
+    if is_public and "public" not in method.modifiers and not is_in_interface:
+        return "is now public"
+    mine, theirs = "".join(method.written_types), "".join(other.written_types)
+    given = type_at(resolver, Place(file, method.qualified), mine)
+    wanted = type_at(resolver, Place(base.file, other.qualified), theirs)
+    if (mine == "void") != (theirs == "void") or cannot_be(resolver, given, wanted):
+        return f"now returns {code(theirs)}"
+    return ""
 
 
 def _is_binding(file: SourceFile, method: Definition, base: Member) -> bool:

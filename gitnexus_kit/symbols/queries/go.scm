@@ -50,6 +50,9 @@
 (type_parameter_declaration name: (_) @type_parameter)
 (composite_literal type: (_) @instance)
 (type_assertion_expression type: (_) @instance)
+; `(*Store)(nil)` and `new(Store)`
+(call_expression function: (parenthesized_expression) @instance arguments: (argument_list (nil)))
+(call_expression function: (identifier) @_new arguments: (argument_list) @instance (#eq? @_new "new"))
 (parenthesized_expression) @transparent
 (unary_expression ["&" "*"]) @transparent
 
@@ -67,6 +70,11 @@
 (variadic_argument) @argument.spread
 (short_var_declaration right: (expression_list . (_) .) @argument.assigned)
 (assignment_statement right: (expression_list . (_) .) @argument.assigned)
+(interpreted_string_literal) @argument.of_type.string
+(int_literal) @argument.of_type.int
+[(true) (false)] @argument.of_type.bool
+(var_spec type: (_) value: (expression_list . (_) @converted))
+(return_statement (expression_list . (_) @converted))
 
 (comment) @ignore
 [(interpreted_string_literal) (raw_string_literal)] @token

@@ -58,6 +58,10 @@
 (receiver_parameter) @parameter.implicit
 (argument_list) @arguments
 (explicit_constructor_invocation constructor: (_) @chained)
+(string_literal) @argument.of_type.String
+(decimal_integer_literal) @argument.of_type.int
+[(true) (false)] @argument.of_type.boolean
+(method_declaration (modifiers "final" @modifier))
 ["abstract" "private" "protected" "public" "static"] @modifier
 (modifiers "default" @modifier)
 (superclass "extends" @modifier)

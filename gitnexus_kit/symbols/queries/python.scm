@@ -92,9 +92,9 @@
 (dictionary_splat) @argument.keywords
 (decorator) @modifier
 (class_definition superclasses: (argument_list (keyword_argument) @modifier))
-(try_statement body: (_) @may_fail (except_clause) @_handler (#match? @_handler "^except[^:]*(Attribute|Name|Type)Error"))
+(try_statement body: (_) @may_fail (except_clause) @_handler (#match? @_handler "^except[^:]*(Attribute|Name)Error"))
 (with_statement (with_clause) @_manager body: (_) @may_fail (#match? @_manager "([rR]aises[A-Za-z]*|suppress)[(][^)]*(Attribute|Import|ModuleNotFound|Name|Type)Error"))
-(if_statement condition: (_) @_test (#match? @_test "hasattr[(]")) @may_fail
+(call function: (identifier) @_function arguments: (argument_list (string (string_content) @probed)) (#eq? @_function "hasattr"))
 
 [(comment) (line_continuation)] @ignore
 ; A string that stands alone does nothing, wherever it is. One with `{...}` in it runs code.
