@@ -124,7 +124,7 @@ def _commands(value: Any) -> dict[str, list[str]]:
 
 
 def _type_checkers(value: Any) -> dict[str, list[str]]:
-    """A language that is `on` keeps the kit's own checker, and is left out."""
+    """A language that is `on` or blank keeps the kit's own checker, and is left out."""
     if isinstance(value, str) and value.strip().lower() in _TRUE + _FALSE:
         value = dict.fromkeys(CHECKED_LANGUAGES, value)
     if not isinstance(value, dict):
@@ -138,7 +138,7 @@ def _type_checkers(value: Any) -> dict[str, list[str]]:
         word = command.strip().lower() if isinstance(command, str) else None
         if word in _FALSE:
             commands[language] = []
-        elif word not in _TRUE:
+        elif word not in (*_TRUE, ""):
             commands[language] = _command(command)
     return commands
 

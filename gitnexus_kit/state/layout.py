@@ -61,7 +61,9 @@ WORKTREES = Place("worktrees", "The linked worktrees that were indexed", clone=T
 FALLBACK = Place("fallback.json", "The grant that lifts all blocks", version=1)
 FIRED = Place("fired", "When each hook last ran")
 SEEN_CALLS = Place("seen-calls", "Recent calls, so that one which comes by two routes counts once")
-CONVERSATIONS = Place("conversations", "What each agent has been told")
+CONVERSATIONS = Place(
+    "conversations", "What each agent has been told, and the edited source as its turn began"
+)
 SERVERS = Place("servers", "The graph servers in each host's settings")
 CHECK_RESULTS = Place("check-results", "What git and manifests said, for a call without drift")
 CACHE = Place("cache.db", "Outlines, and other values that are slow to work out", clone=True)

@@ -25,6 +25,8 @@ def loaded(box):
     ("written", "checked"),
     [
         ("{}", "python typescript typescript typescript - -"),
+        ("{python: , go: }", "python typescript typescript typescript - -"),
+        ("{go: off, typescript: }", "python typescript typescript typescript - -"),
         ("OFF", "- - - - - -"),
         ("{javascript: no}", "python typescript typescript - - -"),
         ("{TypeScript: off, Go: gopls serve}", "python - - - go -"),
@@ -33,6 +35,7 @@ def loaded(box):
 )
 def test_each_file_goes_to_its_languages_checker(box, written, checked):
     box.write(".git/gitnexus-kit/config.yaml", f"typeCheckers: {written}\n")
+    assert not loaded(box).problems
     paths = ("a.py", "a.ts", "a.tsx", "a.js", "a.go", "a.c")
     assert " ".join(programs.language_for(path, loaded(box)) or "-" for path in paths) == checked
 
