@@ -18,7 +18,7 @@ _MOST_LABELLED = 100
 _COMES_OR_GOES = (Change.ADDED, Change.REMOVED, Change.OTHER_FILE)
 
 
-class Findings(NamedTuple):
+class Relevant(NamedTuple):
     definitions: list[DefinitionChange]
     links: list[LinkChange]
     expanded: set[Node]  # the nodes whose links the answer follows
@@ -42,22 +42,22 @@ def _assess(call: GraphCall, graph: CurrentGraph, guesses_names: bool) -> Assess
         return Assessment(Effect.CORRECTED, definitions=edits, broken=tuple(changes.broken))
     if call.shape == "search":
         matches = free_text.matching(call, changes.definitions)
-        return _summed_up(call, graph, subject_of(call, graph), Findings(matches, [], set()))
+        return _summed_up(call, graph, subject_of(call, graph), Relevant(matches, [], set()))
     subject = subject_of(call, graph)
     is_placed = bool(subject.nodes) and changes.has_table
     if call.shape == "reach":
-        findings = _reach(call, graph, subject)
+        relevant = _reach(call, graph, subject)
     elif call.shape == "neighbours":
-        findings = _neighbours(call, graph, subject)
+        relevant = _neighbours(call, graph, subject)
     elif call.shape == "paths" and is_placed:
-        findings = _paths(graph, subject)
+        relevant = _paths(graph, subject)
     elif not changes.edited:
-        findings = Findings(_of(changes.definitions, subject.nodes), [], set())
+        relevant = Relevant(_of(changes.definitions, subject.nodes), [], set())
     elif call.shape == "paths" and (changes.has_table or is_nameless):  # about the whole graph
         return Assessment(Effect.AFFECTED, definitions=edits, files=tuple(changes.edited))
     else:
         return Assessment(Effect.UNKNOWN)
-    assessment = _summed_up(call, graph, subject, findings)
+    assessment = _summed_up(call, graph, subject, relevant)
     may_mean_another = guesses_names and not is_placed
     sees_only_direct_links = call.shape == "reach" and not changes.has_table and changes.links
     is_blind = changes.edited and (may_mean_another or sees_only_direct_links)
@@ -67,7 +67,7 @@ def _assess(call: GraphCall, graph: CurrentGraph, guesses_names: bool) -> Assess
 
 
 def _summed_up(
-    call: GraphCall, graph: CurrentGraph, subject: Subject, findings: Findings
+    call: GraphCall, graph: CurrentGraph, subject: Subject, relevant: Relevant
 ) -> Assessment:
     changes = graph.changes
     looks_outward = call.shape != "reach" or False in call.directions
@@ -75,30 +75,30 @@ def _summed_up(
     for use in changes.broken:
         is_from_subject = looks_outward and use.source in subject.nodes
         is_unplaced = not use.targets and use.name in call.targets
-        if is_from_subject or is_unplaced or not findings.expanded.isdisjoint(use.targets):
+        if is_from_subject or is_unplaced or not relevant.expanded.isdisjoint(use.targets):
             broken.append(use)
-    expanded_names = {node.name for node in findings.expanded}
+    expanded_names = {node.name for node in relevant.expanded}
     assessment = Assessment(
         effect=Effect.CORRECTED,
-        definitions=tuple(findings.definitions),
-        links=tuple(findings.links),
+        definitions=tuple(relevant.definitions),
+        links=tuple(relevant.links),
         broken=tuple(broken),
         unsearched_names=tuple(name for name in changes.unsearched_names if name in expanded_names),
         asked=subject.nodes,
-        labels=_labels(graph, findings.links),
+        labels=_labels(graph, relevant.links),
     )
-    edits = [each for each in findings.definitions if each.change is not Change.LINES]
+    edits = [each for each in relevant.definitions if each.change is not Change.LINES]
     if not assessment._replace(definitions=tuple(edits)).has_findings:
-        moved = tuple(_of(findings.definitions, subject.nodes))
+        moved = tuple(_of(relevant.definitions, subject.nodes))
         return Assessment(Effect.MOVED if moved else Effect.UNAFFECTED, definitions=moved)
     paths = {each.path for each in edits} | {use.was_in for use in broken}
-    paths.update(change.link.source.path for change in findings.links)
+    paths.update(change.link.source.path for change in relevant.links)
     files = tuple(sorted(paths.intersection(changes.edited))) or tuple(changes.edited)
     effect = Effect.AFFECTED if call.shape == "paths" else Effect.CORRECTED
     return assessment._replace(effect=effect, files=files)
 
 
-def _neighbours(call: GraphCall, graph: CurrentGraph, subject: Subject) -> Findings:
+def _neighbours(call: GraphCall, graph: CurrentGraph, subject: Subject) -> Relevant:
     """One symbol with its own links, and the members of a type."""
     hidden = (Change.BASES,) if call.with_code else (Change.BASES, Change.BODY)
     definitions = []
@@ -122,17 +122,17 @@ def _neighbours(call: GraphCall, graph: CurrentGraph, subject: Subject) -> Findi
             links |= dict.fromkeys(graph.changes_at(node, inward))
             neighbours.update(link.far(inward) for link in graph.links(node, inward))
     definitions += _in_other_files(graph, neighbours - subject.nodes)
-    return Findings(definitions, list(links), set(subject.with_constructors))
+    return Relevant(definitions, list(links), set(subject.with_constructors))
 
 
-def _reach(call: GraphCall, graph: CurrentGraph, subject: Subject) -> Findings:
+def _reach(call: GraphCall, graph: CurrentGraph, subject: Subject) -> Relevant:
     """The links that change which symbols lie at which depth, and those that lead on from them."""
     own = _of(graph.changes.definitions, subject.nodes)
-    findings = Findings([each for each in own if each.change in _COMES_OR_GOES], [], set())
+    relevant = Relevant([each for each in own if each.change in _COMES_OR_GOES], [], set())
     changes = graph.changes
     has_moves = any(each.change is Change.OTHER_FILE for each in changes.definitions)
     if not (changes.links or changes.broken or changes.unsearched_names or has_moves):
-        return findings
+        return relevant
     for inward in call.directions:
         starts = set(subject.with_constructors)
         if inward:  # a class's impact includes the files that import its own
@@ -142,10 +142,10 @@ def _reach(call: GraphCall, graph: CurrentGraph, subject: Subject) -> Findings:
             starts.update(Node(node.path) for node in classes)
         indexed = graph.walk(starts, inward, call.depth, call.with_tests, as_indexed=True)
         current = graph.walk(starts, inward, call.depth, call.with_tests)
-        findings.links.extend(_changing_depths(call, graph, inward, indexed, current))
-        findings.definitions.extend(_in_other_files(graph, current.keys() - subject.nodes))
-        findings.expanded.update(node for node, depth in indexed.items() if depth < call.depth)
-    return findings
+        relevant.links.extend(_changing_depths(call, graph, inward, indexed, current))
+        relevant.definitions.extend(_in_other_files(graph, current.keys() - subject.nodes))
+        relevant.expanded.update(node for node, depth in indexed.items() if depth < call.depth)
+    return relevant
 
 
 def _changing_depths(
@@ -182,7 +182,7 @@ def _moves(status: Status, depth: int, indexed: int | None, current: int | None)
     return indexed == depth
 
 
-def _paths(graph: CurrentGraph, subject: Subject) -> Findings:
+def _paths(graph: CurrentGraph, subject: Subject) -> Relevant:
     """All that a walk from the named symbols could meet, the code of each step included."""
     met: set[Node] = set()
     links: dict[LinkChange, None] = {}
@@ -191,7 +191,7 @@ def _paths(graph: CurrentGraph, subject: Subject) -> Findings:
         met.update(depths)
         for node in depths:
             links |= dict.fromkeys(graph.changes_at(node, inward))
-    return Findings(_of(graph.changes.definitions, met), list(links), met)
+    return Relevant(_of(graph.changes.definitions, met), list(links), met)
 
 
 def _of(definitions: list[DefinitionChange], nodes: Iterable[Node]) -> list[DefinitionChange]:
