@@ -99,7 +99,7 @@ class Claude:
         call = call._replace(project_dir=os.environ.get("CLAUDE_PROJECT_DIR", ""))
         if _prints_one_answer(call):
             stdout = text_at(mapping_at(payload, "tool_response"), "stdout")
-            return call._replace(is_replaceable=True, result=stdout or call.result)
+            return call._replace(is_replaceable=True, result=_answer_in(stdout) or call.result)
         return call._replace(is_replaceable=call.kind == "mcp")
 
     def reply(self, payload: Payload, call: ToolCall, verdict: Verdict) -> Payload | None:
@@ -112,7 +112,8 @@ class Claude:
             fields["additionalContext"] = verdict.message
         if verdict.answer and call.kind == "shell":
             streams = mapping_at(payload, "tool_response")
-            fields["updatedToolOutput"] = {**streams, "stdout": verdict.answer}
+            stdout = text_at(streams, "stdout").replace(call.result, verdict.answer, 1)
+            fields["updatedToolOutput"] = {**streams, "stdout": stdout}
         elif verdict.answer:
             fields["updatedMCPToolOutput"] = as_blocks(verdict.answer)
         return event_output(payload, **fields)
@@ -134,6 +135,14 @@ def _prints_one_answer(call: ToolCall) -> bool:
 
     commands = [command for command in parser.parse(call.command, "") if command.program != "cd"]
     return len(commands) == 1 and not (commands[0].piped or commands[0].fed or commands[0].expands)
+
+
+def _answer_in(stdout: str) -> str:
+    """Claude Code mixes standard error in, where an engine prints its banner and its log."""
+    lines = stdout.split("\n")
+    if lines.count("{") != 1 or lines.count("}") != 1:
+        return stdout
+    return "\n".join(lines[lines.index("{") : lines.index("}") + 1]) or stdout
 
 
 def project_key(repo: Repo) -> str:

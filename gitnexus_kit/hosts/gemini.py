@@ -34,6 +34,8 @@ _KINDS: dict[str, ToolKind] = {
     "search_file_content": "search",
     "read_mcp_resource": "resource",
 }
+_MOST_SHOWN_BYTES = 63 * 1024  # its limit is 64 KiB, with the tags around both parts
+_MOST_REPEATED_BYTES = 54 * 1024  # this leaves room for the longest message
 
 
 class Gemini:
@@ -41,8 +43,7 @@ class Gemini:
     warns_before_call = False  # it drops context from BeforeTool
     servers_inherit = True
     names_server_after_call = True
-    # A replacement would reach the model as an error. It cuts the middle out of a long answer, so
-    # context, which comes last, is kept.
+    # A replacement would reach the model as an error.
     longest_answers: Mapping[ToolKind, int] = {}
 
     def parse(self, payload: Payload) -> ToolCall | None:
@@ -76,12 +77,30 @@ class Gemini:
             return stop_reply(payload, verdict)
         if verdict.action == "block":
             return {"decision": "deny", "reason": verdict.message}
+        if _would_lose(call, verdict.message):
+            return {"decision": "deny", "reason": _in_front_of(call.result, verdict.message)}
         output = {"hookEventName": payload["hook_event_name"], "additionalContext": verdict.message}
         return {"hookSpecificOutput": output}
 
     def server_files(self, root: str) -> list[str]:
         bases = (root, user_folder("GEMINI_CLI_HOME"))
         return [os.path.join(base, ".gemini", "settings.json") for base in bases]
+
+
+def _would_lose(call: ToolCall, message: str) -> bool:
+    """It adds context to the answer and then cuts the end off. Of a shell's it keeps the end."""
+    size = len(f"{call.result}{message}".encode(errors="replace"))
+    return call.kind != "shell" and size > _MOST_SHOWN_BYTES
+
+
+def _in_front_of(answer: str, message: str) -> str:
+    """Only a denial can put text there."""
+    start = answer.encode(errors="replace")[:_MOST_REPEATED_BYTES].decode(errors="ignore")
+    start = start.replace("</untrusted_context", "&lt;/untrusted_context")
+    return (
+        f"{message}\nThe call itself succeeded. Its answer is too long to show, and starts:\n"
+        f"<untrusted_context>\n{start}\n</untrusted_context>"
+    )
 
 
 def _unwrapped(result: str) -> str:

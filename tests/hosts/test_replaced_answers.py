@@ -103,8 +103,9 @@ def test_cursor_promises_no_repair_of_a_call_that_its_later_hook_will_not_recogn
 def test_claude_code_gets_a_shell_querys_answer_as_its_output(indexed):
     payload = load("claude/PostToolUse-Bash", indexed.root)
     payload["tool_input"] = {"command": "gitnexus impact helper"}
-    payload["tool_response"] |= {"stdout": TEXT, "stderr": "a warning"}
-    streams = payload["tool_response"] | {"stdout": REPAIRED}
+    banner = '  GitNexus Impact\n{"level":40}\n'
+    payload["tool_response"] |= {"stdout": banner + TEXT, "stderr": "a warning"}
+    streams = payload["tool_response"] | {"stdout": banner + REPAIRED}
     expected = nested("PostToolUse", additionalContext="another", updatedToolOutput=streams)
     assert send(indexed, "claude", payload) == expected
 
