@@ -46,7 +46,7 @@ def main() -> None:
 
 def _run(repo: Repo, hook: str) -> int:
     if hook in ("pre-commit", "framework-check"):
-        return _before_commit(repo, hook) or _report_broken_uses(repo)
+        return _before_commit(repo, hook)
     _note_firing(repo, hook)
     settings = settings_module.load(repo)
     if (hook, settings.pre_commit) != ("post-commit", "off"):
@@ -63,22 +63,22 @@ def _before_commit(repo: Repo, hook: str) -> int:
         _note_firing(repo, hook)
         for mistake in settings.mistakes:
             _say(mistake)
+        code = _report_broken_uses(repo, settings, hook)
         if not is_check and settings.pre_commit != "refresh":
-            return 0
+            return code
         from gitnexus_kit.refresh import at_commit  # the whole check, which few commits ask for
 
         if is_check:
-            return 0 if at_commit.require_fresh(repo, settings, _say) else STALE_EXIT_CODE
+            return code if at_commit.require_fresh(repo, settings, _say) else STALE_EXIT_CODE
         at_commit.refresh_now(repo, settings, _say)
     except Exception as error:
         if not is_check:
             raise
-        return _fail_unchecked(repo, "The index", error)
+        return _fail_unchecked(repo, hook, "The index", error)
     return 0
 
 
-def _report_broken_uses(repo: Repo) -> int:
-    settings = settings_module.load(repo)
+def _report_broken_uses(repo: Repo, settings: Settings, hook: str) -> int:
     if not settings.report_broken_uses or settings.pre_commit == "off" or repo.distrust:
         return 0
     try:
@@ -86,16 +86,17 @@ def _report_broken_uses(repo: Repo) -> int:
 
         message, may_go_on = at_commit.check(repo, settings)
     except Exception as error:
-        if settings.pre_commit != "require" or fallback.current(repo):
-            raise
-        return _fail_unchecked(repo, "Broken uses", error)
+        if settings.pre_commit == "require" and not fallback.current(repo):
+            return _fail_unchecked(repo, hook, "Broken uses", error)
+        events.record_error(repo, hook, error)
+        return 0
     if message:
         print(message, file=sys.stderr, flush=True)
     return 0 if may_go_on else STALE_EXIT_CODE
 
 
-def _fail_unchecked(repo: Repo, subject: str, error: Exception) -> int:
-    events.record_error(repo, sys.argv[1], error)
+def _fail_unchecked(repo: Repo, hook: str, subject: str, error: Exception) -> int:
+    events.record_error(repo, hook, error)
     _say(f"{subject} could not be checked: {printable(str(error) or repr(error))}")
     _say("Run `gitnexus-kit doctor`, or commit without the check: git commit --no-verify")
     return STALE_EXIT_CODE

@@ -8,12 +8,12 @@ from collections.abc import Callable
 
 from gitnexus_kit import deadline, engines, resources
 from gitnexus_kit import settings as settings_module
-from gitnexus_kit.guard import recognise, scopes, unjudged
+from gitnexus_kit.guard import recognise, unjudged
 from gitnexus_kit.guard.context import HookContext, home_of
 from gitnexus_kit.hosts.base import HOOK_TIMEOUT_SECONDS, Host
 from gitnexus_kit.model import KitError, ToolCall, Verdict
 from gitnexus_kit.policy.notices import not_checked, own_indexing
-from gitnexus_kit.state import events, files, hidden_files, layout, seen_calls
+from gitnexus_kit.state import events, files, layout, seen_calls
 
 Step = Callable[[HookContext], list[Verdict]]
 
@@ -42,9 +42,13 @@ def _handle(
     call: ToolCall, host: Host, route: str, started: float, scope: str, key: str
 ) -> Verdict | None:
     home = home_of(call)
-    if home and scope and not scopes.has_graph(home):
-        home = None
-    repo = home or scopes.answering_from_outside(call)
+    repo = home
+    if scope or home is None:
+        from gitnexus_kit.guard import scopes  # a checkout's own hooks do without it
+
+        if home and not scopes.has_graph(home):
+            home = None
+        repo = home or scopes.answering_from_outside(call)
     if repo is None:
         if not scope and call.event == "before_tool" and engines.named_in(call.server):
             events.record_error(None, call.host, KitError("a graph call came from outside git"))
@@ -206,6 +210,8 @@ def _stop_hiding_files(context: HookContext) -> list[Verdict]:
     call = context.call
     if call.event == "before_tool" and "git " not in call.command:
         return []
+    from gitnexus_kit.state import hidden_files
+
     notice = hidden_files.stop_hiding(context.repo)
     return [Verdict(action="warn", rule="context", message=f"{notice}.")] if notice else []
 
