@@ -12,7 +12,9 @@ import { readFileSync } from "node:fs";
 const [file, tool, args, result] = JSON.parse(process.argv[1]);
 const source = readFileSync(file).toString("base64");
 const [plugin] = Object.values(await import(`data:text/javascript;base64,${source}`));
-const hooks = await plugin({ directory: process.cwd() });
+const prompts = [];
+const client = { session: { promptAsync: async (request) => prompts.push(request) } };
+const hooks = await plugin({ client, directory: process.cwd() });
 """
 DRIVER = """
 await hooks.config({ mcp: { atlas: { command: ["npx", "gitnexus", "mcp"] } } });
@@ -43,6 +45,18 @@ await hooks.event({ event: { type: "session.compacted", properties: { sessionID:
 const results = [{ output: "first" }, { output: "second" }];
 for (const each of results) await hooks["tool.execute.after"]({ tool, sessionID: "s" }, each);
 console.log(JSON.stringify(results.map((each) => each.output)));
+"""
+TWO_BREAKS = """
+const { writeFileSync } = await import("node:fs");
+const message = { id: "m", agent: "build" };
+const event = (type) => hooks.event({ event: { type, properties: { sessionID: "s" } } });
+for (const path of args) {
+  await hooks["chat.message"]({ sessionID: "s" }, { message, parts: [] });
+  writeFileSync(path, "");
+  if (tool) await event(tool);
+  await event("session.idle");
+}
+console.log(JSON.stringify(prompts));
 """
 ANSWER = {"type": "text", "text": "the answer"}
 QUERY = ("atlas_impact", {"target": "helper"}, {"content": [ANSWER]})
@@ -103,6 +117,14 @@ def test_the_drift_is_told_again_after_a_compaction_in_the_middle_of_a_turn(wire
     first, second = use(wired, "glob", driver=AFTER_A_COMPACTION)
     assert "behind 1 file" in first
     assert second == "second"
+
+
+def test_a_turn_that_broke_something_gets_one_more_prompt_unless_it_was_interrupted(wired):
+    wired.write("src/job.py", "from src.util import helper\nfrom src.db import connect\n")
+    (request,) = use(wired, None, ["src/auth.py", "src/util.py"], driver=TWO_BREAKS)
+    assert (request["path"], request["body"]["agent"]) == ({"id": "s"}, "build")
+    assert "src/app.py:1" in request["body"]["parts"][0]["text"]
+    assert use(wired, "session.error", ["src/db.py"], driver=TWO_BREAKS) == []
 
 
 def test_the_servers_own_variables_reach_the_guard(wired, tmp_path):
