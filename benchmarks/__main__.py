@@ -17,6 +17,7 @@ from benchmarks.project import THIS_REPOSITORY, Project
 from benchmarks.replay import reports
 from benchmarks.replay import run as replay
 from benchmarks.trees import Tree
+from benchmarks.turns import turns
 from tests.support import sandbox, wheel
 from tests.support.environment import clean_variables
 
@@ -94,7 +95,8 @@ def beside_gitnexus(tree, rounds, label, limit):
 
 
 GROUPS = {
-    group.__name__: group for group in (sizes, features, engines, real, save, project, largest)
+    group.__name__: group
+    for group in (sizes, features, turns, engines, real, save, project, largest)
 }
 COMMANDS = {
     "breaks": breaks,
