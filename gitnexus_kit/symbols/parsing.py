@@ -170,7 +170,8 @@ class _OutlineBuilder:
     def _value_of(self, nodes: DefinitionNodes) -> Expression:
         name = nodes.name_node
         if nodes.kind is Kind.VARIABLE:
-            return self._values.declared(name) or self._values.initial(name)
+            is_fixed = nodes.holder or not self._values.is_reassigned(nodes.name)
+            return self._values.declared(name) or (self._values.initial(name) if is_fixed else ())
         if nodes.kind is Kind.TYPE:
             aliased = self._captures.types.get(name.id)
             return self._values.type_in(aliased) if aliased else ()

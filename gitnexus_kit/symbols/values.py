@@ -141,7 +141,28 @@ class Values:
             return self._captures.language == "csharp"
         # Python's `self` is a parameter. A Go receiver of that name has a type, which says more.
         bindings = self._bindings_of(node) or []
-        return self._captures.language == "python" or not bindings
+        if self._captures.language == "python" and bindings:
+            return any(self._is_methods_first(local.name) for local in bindings)
+        return not bindings
+
+    def _is_methods_first(self, name: Node) -> bool:
+        """Any other `self` or `cls` is a variable like the rest."""
+        parameter = name.parent if name.parent and name.parent.type != "parameters" else name
+        parameters = parameter.parent
+        function = parameters.parent if parameters else None
+        if not (parameters and function) or parameters.named_children[0] != parameter:
+            return False
+        if function.parent and function.parent.type == "decorated_definition":
+            if "@staticmethod" in map(self._captures.text, function.parent.named_children[:-1]):
+                return False
+            function = function.parent
+        around = function.parent
+        while around and around.type not in ("class_definition", "function_definition"):
+            around = around.parent
+        return around is not None and around.type == "class_definition"
+
+    def is_reassigned(self, name: str) -> bool:
+        return name in self._reassigned
 
     def _name(self, node: Node) -> Expression:
         name = self._captures.text(node)
