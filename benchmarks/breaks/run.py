@@ -22,6 +22,7 @@ from gitnexus_kit import settings as kit_settings
 from gitnexus_kit.branch.breaks import find_breaks
 from gitnexus_kit.git import repo as git_repo
 from gitnexus_kit.git.trees import CommitTree, WorkingTree
+from gitnexus_kit.symbols import outlines
 from tests.support.environment import clean_variables
 
 _SECONDS = 600
@@ -121,6 +122,7 @@ def main(words):
         clone = Clone.of(options.repository.resolve(), scratch / "clone")
         # How fast this machine is should not decide what is found.
         clone.configure(typeCheckSeconds=20)
+        outlines.MOST_SECONDS_PER_FILE = 60
         compiler = COMPILERS[options.language](clone, scratch)
         run = Run(clone, compiler, Truth(clone, compiler, kept / f"{compiler.name}.jsonl"))
         found = candidates.find(clone, options.range, compiler)

@@ -7,6 +7,7 @@ from gitnexus_kit.analysis.breaking.calls import Calls
 from gitnexus_kit.analysis.breaking.gone import Gone
 from gitnexus_kit.analysis.breaking.interfaces import Interfaces
 from gitnexus_kit.analysis.breaking.overrides import Overrides
+from gitnexus_kit.analysis.breaking.unexported import WithUnexported
 from gitnexus_kit.analysis.change_set import ChangeSet
 from gitnexus_kit.analysis.checker import Checker, NoChecker
 from gitnexus_kit.analysis.spread import Spread
@@ -20,6 +21,8 @@ def find(
     changes: ChangeSet, spread: Spread, before: Checker = _NO_CHECKER, after: Checker = _NO_CHECKER
 ) -> list[Break]:
     """One for each name on each line, by path and line. Those that are only possible are too."""
+    before = WithUnexported(before, changes.before.project)
+    after = WithUnexported(after, changes.after.project)
     candidates = [
         *Gone(changes, spread).find(before, after),
         *Calls(changes, spread).find(after),

@@ -20,7 +20,7 @@ MOST_SECONDS_PER_FILE = 5.0
 # A busy machine can be the cause of a parser's failure, so that is not remembered for long.
 _RETRY_SECONDS = 600
 _FOR_GOOD = float("inf")
-_FORMAT = 7
+_FORMAT = 8
 
 
 class Outliner:

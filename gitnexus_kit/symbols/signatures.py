@@ -14,6 +14,7 @@ from gitnexus_kit.symbols.ranges import Ranges
 from gitnexus_kit.symbols.values import Values
 
 _LONGEST_TEXT = 200
+_AROUND_A_TYPES_NAME = ("scoped_type_identifier", "generic_type")  # as in `new Outer.Inner<>()`
 
 
 class Signatures:
@@ -52,6 +53,8 @@ class Signatures:
             call = self._values.calls.get(name.id)
             if call is None and name.type in ("super", "this"):
                 call = name.parent
+            while call and call.type in _AROUND_A_TYPES_NAME:
+                call = call.parent
             if call and not call.has_error and (arguments := self._arguments_of(call)):
                 calls.append(self._call(name, call, arguments))
         return tuple(sorted(calls, key=lambda call: call.spot))

@@ -15,7 +15,7 @@ from gitnexus_kit.analysis.change_set import ChangeSet, same_uses
 from gitnexus_kit.analysis.checker import Checker, Position
 from gitnexus_kit.analysis.dispatch import Dispatch
 from gitnexus_kit.analysis.file_change import FileChange
-from gitnexus_kit.analysis.meanings import Place, Symbol
+from gitnexus_kit.analysis.meanings import Place, Role, Symbol
 from gitnexus_kit.analysis.resolver import Broken, External, Outcome, Possible, Resolved
 from gitnexus_kit.analysis.rules.base import Route
 from gitnexus_kit.analysis.spread import Spread
@@ -103,7 +103,14 @@ class Gone:
         owner = self._owner_now(lost)
         if owner is None:  # where a whole type is gone, it is the uses of the type that tell
             return not lost.owner
-        return not Lineage(self._changes.after, [owner]).named(lost.name)
+        return not self._has(owner, lost)
+
+    def _has(self, owner: Symbol, lost: Symbol) -> bool:
+        """By inheritance, or in another file."""
+        members = self._changes.after.evaluator_for(owner.path).members
+        role = Role.CALLED if lost.kind.is_callable else Role.VALUE
+        is_declared = bool(Lineage(self._changes.after, [owner]).named(lost.name))
+        return is_declared or isinstance(members.of(owner, lost.name, role), Symbol)
 
     def _settle(self, before: Checker, after: Checker) -> Iterator[Break]:
         """A use is broken if it led to what is gone, and no longer leads anywhere."""
@@ -160,7 +167,7 @@ class Gone:
         lineage = Lineage(self._changes.after, [owner])
         overloads = self._changes.files[lost.path].before.qualified(lost.qualified)
         was_override = any("Override" in each.decorators for each in overloads)
-        return not (lineage.named(lost.name) or lineage.may_hide(lost.name, or_demand=was_override))
+        return not (self._has(owner, lost) or lineage.may_hide(lost.name, or_demand=was_override))
 
     def _could_be_global(self, file: FileChange, use: Use) -> bool:
         """JavaScript's hosts and type packages have more global names than any list."""

@@ -22,7 +22,8 @@ def verdict_on(project: Project, answer: Settled | None, symbols: Sequence[Symbo
     hits = [any(_is_at(project, each, target) for each in symbols) for target in answer.targets]
     if all(hits):
         return Verdict.THERE
-    return Verdict.OPEN if any(hits) else Verdict.ELSEWHERE
+    is_partial = any(target.path and not target.line for target in answer.targets)
+    return Verdict.OPEN if any(hits) or is_partial else Verdict.ELSEWHERE
 
 
 def _is_at(project: Project, symbol: Symbol, target: Target) -> bool:

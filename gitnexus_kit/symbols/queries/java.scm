@@ -62,6 +62,9 @@
 (decimal_integer_literal) @argument.of_type.int
 [(true) (false)] @argument.of_type.boolean
 (method_declaration (modifiers "final" @modifier))
+; A field that holds a lambda counts as a method, but is named as a field is.
+(field_declaration (variable_declarator value: (lambda_expression "->" @modifier)))
+(constant_declaration (variable_declarator value: (lambda_expression "->" @modifier)))
 ["abstract" "private" "protected" "public" "static"] @modifier
 (modifiers "default" @modifier)
 (superclass "extends" @modifier)

@@ -1,0 +1,56 @@
+"""In Go, a method with a name in lower case is one of its own package, whatever its object is."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+
+from gitnexus_kit.analysis.checker import Checker, Position, Settled, Target
+from gitnexus_kit.analysis.project import Project, folder_of
+from gitnexus_kit.analysis.sites import RESOLVER
+from gitnexus_kit.symbols.outline import Kind
+
+
+class WithUnexported:
+    """A checker that also settles the call of such a method, if its package has only one."""
+
+    def __init__(self, checker: Checker, project: Project) -> None:
+        self._checker, self._project = checker, project
+        self._names: dict[str, dict[Position, str]] = {}  # by path, of what is called
+        self._targets: dict[tuple[str, str], Target | None] = {}  # by folder and name
+
+    def definitions(self, positions: Sequence[Position]) -> dict[Position, Settled]:
+        settled = {}
+        for position in positions:
+            name = self._called_at(position) if position.path.endswith(".go") else ""
+            key = (folder_of(position.path), name)
+            if name[:1].islower() and key not in self._targets:
+                self._targets[key] = self._only_method(*key)
+            if target := self._targets.get(key):
+                settled[position] = Settled(RESOLVER, (target,))
+        rest = [position for position in positions if position not in settled]
+        return settled | (self._checker.definitions(rest) if rest else {})
+
+    def _called_at(self, position: Position) -> str:
+        path = position.path
+        if path not in self._names:
+            file = self._project.source(path)
+            calls = file.outline.calls if file else ()
+            self._names[path] = {Position(path, call.spot): call.name for call in calls}
+        return self._names[path].get(position, "")
+
+    def _only_method(self, folder: str, name: str) -> Target | None:
+        # No outline shows the fields of a struct without a name, and one may hold a function.
+        as_field = re.compile(rf"\b{re.escape(name)}(?::|[ \t]+func\b)")
+        targets = []
+        for path in self._project.files_in(folder):
+            if not (path.endswith(".go") and self._project.may_hold(path, name)):
+                continue
+            file = self._project.source(path)
+            if file is None or as_field.search(self._project.text(path)):
+                return None
+            for member in file.named(name):
+                if member.owner and member.kind is not Kind.METHOD:
+                    return None
+                targets += [Target(path, member.name_line)] if member.owner else []
+        return targets[0] if len(targets) == 1 else None
