@@ -10,6 +10,7 @@ from typing import NamedTuple
 from gitnexus_kit.analysis import rules, search
 from gitnexus_kit.analysis.dispatch import Dispatch
 from gitnexus_kit.analysis.file_change import FileChange, Pair
+from gitnexus_kit.analysis.implied import is_implied
 from gitnexus_kit.analysis.meanings import Symbol
 from gitnexus_kit.analysis.project import Project, Unparsed, stem_of
 from gitnexus_kit.analysis.renames import renamed
@@ -71,7 +72,9 @@ class ChangeSet:
             ) or outcome
         broken = self._reached_before(file, use, outcome.missing.is_member)
         broken = broken or self._names_removed(file, use, outcome)
-        if broken is None or self._is_being_edited(file.path, broken) or self._is_lambda(broken):
+        if broken is None or self._is_being_edited(file.path, broken):
+            return outcome
+        if any(is_implied(self.after.project, lost) for lost in broken.lost_symbols[:1]):
             return outcome
         if outcome.missing.is_member and isinstance(use, Use) and broken.lost_symbols:
             owner = Dispatch(self.before).owner_of(broken.lost_symbols[0])
@@ -215,18 +218,6 @@ class ChangeSet:
             if path in self.files and self.files[path].is_removed:
                 stem, project = stem_of(path), self.after.project
                 return all(stem_of(other) != stem for other in (*project.paths, *project.folders))
-        return False
-
-    def _is_lambda(self, broken: Broken) -> bool:
-        """A Java field that now holds one is still there, although it counts as a method."""
-        for lost in broken.lost_symbols:
-            now = (
-                self.files[lost.path].after.qualified(lost.qualified)
-                if lost.path in self.files
-                else []
-            )
-            if any("->" in each.modifiers for each in now):
-                return True
         return False
 
     def _is_being_edited(self, user: str, broken: Broken) -> bool:

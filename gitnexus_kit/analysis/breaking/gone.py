@@ -15,6 +15,7 @@ from gitnexus_kit.analysis.change_set import ChangeSet, same_uses
 from gitnexus_kit.analysis.checker import Checker, Position
 from gitnexus_kit.analysis.dispatch import Dispatch
 from gitnexus_kit.analysis.file_change import FileChange
+from gitnexus_kit.analysis.implied import is_implied
 from gitnexus_kit.analysis.meanings import Place, Role, Symbol
 from gitnexus_kit.analysis.resolver import Broken, External, Outcome, Possible, Resolved
 from gitnexus_kit.analysis.rules.base import Route
@@ -163,6 +164,8 @@ class Gone:
     def _lacks(self, owner: Symbol, lost: Symbol) -> bool:
         rules = self._changes.after.evaluator_for(owner.path).rules
         if owner.kind is Kind.TYPE or not (rules.types_are_closed or rules.modules_are_values):
+            return False
+        if is_implied(self._changes.after.project, lost):
             return False
         lineage = Lineage(self._changes.after, [owner])
         overloads = self._changes.files[lost.path].before.qualified(lost.qualified)

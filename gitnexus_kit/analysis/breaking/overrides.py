@@ -158,17 +158,26 @@ class Overrides:
             reason = f"{named} now has other parameters than this override"
         else:
             successor = self._changes.successor(base)
-            is_renamed = successor is not None and successor.name != base.name
             reason = f"{quote(base.path)} no longer has {code(base.qualified)} to override"
-            if successor and is_renamed:
+            if successor and successor.name != base.name:
                 reason += f": it is now {code(successor.qualified)}"
-            # Without a mark it still compiles, but what called it now calls the new name.
-            is_bypassed = bool(successor and is_renamed and not now.own(successor.name))
-            is_sure = must_override or is_bypassed
+            is_sure = must_override or bool(successor and self._is_bypassed(now, base, successor))
             if not is_sure and base not in self._changes.removed.get(base.name, ()):
                 return
         about = (member.qualified, is_sure, Breakage.OVERRIDE, reason)
         yield Break(now.file.path, member.name_line, member.name, base.path, (base,), *about)
+
+    def _is_bypassed(self, subtype: Subtype, base: Symbol, successor: Symbol) -> bool:
+        """An override without a mark still compiles, but what called it now calls the new name."""
+        if successor.name == base.name or subtype.own(successor.name):
+            return False
+        for file in self._changes.files.values():
+            has_switched = file.before.uses_named(base.name) and not file.after.uses_named(
+                base.name
+            )
+            if has_switched and file.after.uses_named(successor.name):
+                return True
+        return False
 
 
 def _class(resolver: Resolver, file: SourceFile, definition: Definition) -> Subtype:
@@ -234,6 +243,7 @@ def _takes_place_of(file: SourceFile, method: Definition, base: Member) -> bool:
     for mine, theirs in zip(own, others, strict=True):
         erased = _erased(theirs.type)
         is_variable = erased.rstrip("[] ") in base.file.outline.type_parameters
+        is_variable = is_variable or len(mine.type) == 1  # an ancestor's method supplies it
         if mine.type and theirs.type and _erased(mine.type) != erased and not is_variable:
             return False
     return True
