@@ -129,7 +129,7 @@ class Signatures:
     def _value_of(self, argument: Node, role: str) -> Expression:
         if role.startswith("argument.of_type."):  # a literal
             return (role.removeprefix("argument.of_type."), INSTANCE)
-        return self._values.of(argument)
+        return (UNKNOWN,) if role == "argument.function" else self._values.of(argument)
 
     def _results_taken(self, call: Node) -> int:
         """2 for `a, b := f()`."""

@@ -58,6 +58,7 @@
 (receiver_parameter) @parameter.implicit
 (argument_list) @arguments
 (explicit_constructor_invocation constructor: (_) @chained)
+(method_reference) @argument.function
 (string_literal) @argument.of_type.String
 (decimal_integer_literal) @argument.of_type.int
 [(true) (false)] @argument.of_type.boolean
