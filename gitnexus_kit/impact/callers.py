@@ -21,6 +21,8 @@ from gitnexus_kit.impact.holders import Holder, Holders
 from gitnexus_kit.symbols.languages import family_of
 from gitnexus_kit.symbols.outline import Kind, Spot
 
+_MOST_FILES_OF_A_RARE_NAME = 60
+
 
 class Tie(IntEnum):
     """How a holder stands to what it may run. Of several, the greatest holds."""
@@ -53,22 +55,45 @@ class Callers:
         self.steps: dict[Holder, Steps] = {}
         self.unparsed: dict[str, Unparsed] = {}  # files that may hold more callers
         self.hidden_in: dict[Holder, set[str]] = {}  # such files, by callee
+        self._incomplete: set[Holder] = set()  # their callers were only found quickly
 
-    def find(self, callees: Iterable[Holder], most_files: int = sys.maxsize) -> None:
-        """Fills `steps`. The project is searched once for all of them."""
-        new = [callee for callee in callees if callee not in self.steps]
-        symbols = {callee: symbols_of(self._after, callee) for callee in new}
-        if time.monotonic() > self._until:
-            most_files = 0
+    def find(self, callees: Iterable[Holder]) -> None:
+        """Fills `steps` with all their callers. The project is searched once for all of them."""
+        new = [each for each in callees if each not in self.steps or each in self._incomplete]
+        self._incomplete.difference_update(new)
+        self._search({callee: symbols_of(self._after, callee) for callee in new})
+
+    def find_quickly(self, callees: Iterable[Holder]) -> None:
+        """A name that many files hold is sought only in its own file, and in the graph."""
+        symbols = {}
+        for callee in callees:
+            if callee not in self.steps:
+                symbols[callee] = symbols_of(self._after, callee)
+                # A constructor's name is in most files, and that of its class in few.
+                if callee.name in self._after.evaluator_for(callee.path).rules.constructors:
+                    owner = Holder(callee.path, callee.qualified.rpartition(".")[0])
+                    symbols[callee] = symbols_of(self._after, owner)
+                    self._incomplete.add(callee)
+        common = {}
+        for callee, paths in self._files_that_name(symbols).items():
+            if len(paths) > _MOST_FILES_OF_A_RARE_NAME:
+                common[callee] = symbols.pop(callee)
+        self._incomplete.update(common)
+        self._search(symbols)
+        self._search(common, within={callee.path for callee in common})
+
+    def _search(self, symbols: dict[Holder, list[Symbol]], within: set[str] | None = None) -> None:
+        most_files = sys.maxsize if time.monotonic() < self._until else 0
         wanted = [symbol for own in symbols.values() for symbol in own]
-        uses = Uses(self._after, wanted, most_files, checker=self._checker)
+        uses = Uses(self._after, wanted, most_files, within, self._checker)
         self.unparsed.update(uses.unparsed)
         for callee, own in symbols.items():
             self.steps[callee] = steps_of(self._holders, uses, own)
             if callee.qualified:
                 self._add_graphs(callee, self.steps[callee])
         self._drop_refuted(symbols)
-        self._note_hidden(symbols, uses.unread | uses.unparsed.keys())
+        if unseen := uses.unread | uses.unparsed.keys():
+            self.hidden_in.update(self._files_that_name(symbols, unseen))
 
     def _add_graphs(self, callee: Holder, steps: Steps) -> None:
         # A graph has only the file for a variable's value, and for a test that is a callback.
@@ -113,15 +138,20 @@ class Callers:
         inside = [use for use in file.uses_named(name) if f"{use.holder}.".startswith(prefix)]
         return [Site(file, use, is_sure=False) for use in inside]
 
-    def _note_hidden(self, symbols: dict[Holder, list[Symbol]], unseen: set[str]) -> None:
+    def _files_that_name(
+        self, symbols: dict[Holder, list[Symbol]], within: set[str] | None = None
+    ) -> dict[Holder, set[str]]:
+        """With those that cannot be read."""
         names: dict[str, dict[Holder, str]] = defaultdict(dict)  # by family
         for callee, own in symbols.items():
-            if own and unseen:
+            if own:
                 names[family_of(callee.path)][callee] = own[0].name
+        paths = {}
         for family, by_callee in names.items():
-            holding = search.holders_of(self._after.project, family, {*by_callee.values()}, unseen)
+            holding = search.holders_of(self._after.project, family, {*by_callee.values()}, within)
             for callee, name in by_callee.items():
-                self.hidden_in[callee] = {*holding.by_word.get(name, ()), *holding.unreadable}
+                paths[callee] = {*holding.by_word.get(name, ()), *holding.unreadable}
+        return paths
 
 
 def symbols_of(side: Resolver, holder: Holder) -> list[Symbol]:

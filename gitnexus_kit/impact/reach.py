@@ -9,7 +9,7 @@ from gitnexus_kit.impact.holders import Holder
 from gitnexus_kit.impact.report import Caller
 
 DEPTH = 3
-MOST_FILES_PER_LEVEL = 2000  # that are parsed for indirect callers
+_ENOUGH_TESTS = 10  # with so many, a test's helper is not followed to its own tests
 
 
 class Walk:
@@ -23,6 +23,7 @@ class Walk:
         self._depth = 1
         for step in _in_order(direct):
             self._enter(step, name, step.is_in_graph)
+        self._leave_helpers()
 
     def go_up(self, callers: Callers) -> None:
         below, self.level = self.level, {}
@@ -32,10 +33,15 @@ class Walk:
                 if step.caller not in self._seen:
                     is_in_graph = step.is_in_graph and reached.source == "graph"
                     self._enter(step, callee.name or callee.qualified, is_in_graph)
+        self._leave_helpers()
 
     @property
     def is_done(self) -> bool:
         return not self.level or (self._depth >= DEPTH and bool(self.tests))
+
+    def _leave_helpers(self) -> None:
+        if len(self.tests) >= _ENOUGH_TESTS:
+            self.level = {each: at for each, at in self.level.items() if not each.is_test_code}
 
     def _enter(self, step: Step, callee: str, is_in_graph: bool) -> None:
         holder = step.caller
@@ -52,7 +58,7 @@ class Walk:
 def walk_all(walks: list[Walk], callers: Callers) -> None:
     """In step, so that the project is searched once for each level."""
     while walks := [walk for walk in walks if not walk.is_done]:
-        callers.find((holder for walk in walks for holder in walk.level), MOST_FILES_PER_LEVEL)
+        callers.find_quickly(holder for walk in walks for holder in walk.level)
         for walk in walks:
             walk.go_up(callers)
 

@@ -18,7 +18,6 @@ from gitnexus_kit.analysis.resolver import Resolver
 from gitnexus_kit.analysis.source_file import SourceFile
 from gitnexus_kit.impact.callers import Callers
 from gitnexus_kit.impact.holders import Holder, Holders
-from gitnexus_kit.impact.reach import MOST_FILES_PER_LEVEL
 from gitnexus_kit.symbols.languages import family_of
 from gitnexus_kit.symbols.outline import Definition, Kind
 
@@ -50,7 +49,7 @@ class Doubts:
         levels = {start: [start] for start in starts}
         while levels:
             holders = list(dict.fromkeys(each for level in levels.values() for each in level))
-            self._callers.find(holders, MOST_FILES_PER_LEVEL)
+            self._callers.find(holders)
             self._find_importers({each.path for each in holders if not each.qualified})
             above = {holder: list(self._may_be_run_by(holder)) for holder in holders}
             for start, level in list(levels.items()):

@@ -202,6 +202,7 @@ def test_only_real_tests_are_listed(report_of, path, code, test_path, tests, exp
 
 MUCH_USED = {"tax.py": DUTY, "a.py": user("a"), "b.py": user("b"), "c.py": user("c")}
 CHAIN = {f"m{n + 1}.py": user(f"m{n + 1}", f"m{n}()", f"m{n}") for n in range(10)}
+MANY_WITH_A = {f"n{n}.py": "a = 1\n" for n in range(61)}
 WITH_DUTY = "from tax import duty\n"
 
 
@@ -233,8 +234,9 @@ WITH_DUTY = "from tax import duty\n"
         ),
         ({"conftest.py": WITH_DUTY + "@fixture\ndef rate():\n    return duty(1)\n"}, "possibly"),
         ({"fast.pyx": "from a import a\n"}, "unknown"),
+        ({**MANY_WITH_A, "test_x.py": user("test_x", "a()", "a")}, "possibly"),
     ],
-    ids=["none", "far", "untyped", "operator", "route", "fixture", "unparsed"],
+    ids=["none", "far", "untyped", "operator", "route", "fixture", "unparsed", "common name"],
 )
 def test_no_test_is_said_only_where_that_is_known(report_of, more, tested):
     report = report_of(MUCH_USED | more, {"tax.py": DUTY.replace("2", "3")})
