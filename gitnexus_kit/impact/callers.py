@@ -91,6 +91,9 @@ class Callers:
             self.steps[callee] = steps_of(self._holders, uses, own)
             if callee.qualified:
                 self._add_graphs(callee, self.steps[callee])
+            if around := self._holders.test_around(callee):  # it is defined there to be run
+                test, line = around
+                self.steps[callee][test] = Step(test, line, Tie.SURE)
         self._drop_refuted(symbols)
         if unseen := uses.unread | uses.unparsed.keys():
             self.hidden_in.update(self._files_that_name(symbols, unseen))

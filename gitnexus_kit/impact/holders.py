@@ -49,19 +49,24 @@ class Holders:
         return Holder(file.path, definition.qualified, name, self._is_test(file, definition))
 
     def at(self, file: SourceFile, holder: str, line: int) -> Holder:
-        """The one around a use. Within a test, that is the test."""
+        """The one around a use. Within a test that is a callback, that is the test."""
         if title := self._titles_by_line(file.path).get(line):
             return Holder(file.path, title, is_test=True)
         around = [each for each in file.enclosing(holder, line) if not each.kind.only_groups]
-        for definition in around:
-            if self._is_test(file, definition):
-                return self.of(file, definition)
         for definition in around:
             if definition.kind is not Kind.VARIABLE:
                 return self.of(file, definition)
         if around and not file.is_local(around[-1]):
             return self.of(file, around[-1])
         return Holder(file.path)
+
+    def test_around(self, holder: Holder) -> tuple[Holder, int] | None:
+        """The test in which it is defined, with the line of that test."""
+        file = self._project.source(holder.path) if holder.qualified else None
+        for definition in file.enclosing(holder.qualified)[1:] if file else ():
+            if file and self._is_test(file, definition):
+                return self.of(file, definition), definition.name_line
+        return None
 
     def lines(self, path: str) -> list[str]:
         if path not in self._lines:
