@@ -9,7 +9,7 @@ from typing import NamedTuple
 from gitnexus_kit.analysis.breakage import Break, Breakage, code
 from gitnexus_kit.analysis.breaking import argument_types
 from gitnexus_kit.analysis.breaking.callees import Callee, callee_of
-from gitnexus_kit.analysis.breaking.fit import misfit
+from gitnexus_kit.analysis.breaking.fit import NOW_NEEDS, misfit
 from gitnexus_kit.analysis.breaking.receivers import receiver_of
 from gitnexus_kit.analysis.breaking.targets import Verdict, verdict_on
 from gitnexus_kit.analysis.candidates import may_reach
@@ -120,6 +120,8 @@ class Calls:
         why = self._misfit(self._changes.after, file, use, now, call)
         if not why or self._misfit(self._changes.before, file, use, then, call):
             return None
+        if why.startswith(NOW_NEEDS) and (added := _newly_required(then, now, call)):
+            why = f"{NOW_NEEDS} {code(added)}"  # it need not be the last one
         # A component's script may be JavaScript, which takes any number of arguments.
         is_sure = now.is_sure and file.after.outline.language != "component"
         callee = now.symbol
@@ -160,6 +162,13 @@ def _callee(resolver: Resolver, file: SourceFile, use: Use, outcome: Resolved) -
     if len(outcome.symbols) > 1 or receiver.is_on_type is None:
         return None  # nothing tells whether the method is bound
     return callee_of(resolver, symbol, receiver.type, receiver.is_on_type)
+
+
+def _newly_required(then: Callee, now: Callee, call: Call) -> str:
+    known = {each.name for signature in then.signatures for each in signature.parameters}
+    required = [each.name for each in now.signatures[0].parameters if not each.is_optional]
+    added = [name for name in required if name not in (*known, *call.keywords)]
+    return added[0] if len(added) == 1 else ""
 
 
 def _as_go_sees_it(call: Call) -> Call:

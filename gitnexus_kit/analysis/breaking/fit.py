@@ -8,6 +8,8 @@ from gitnexus_kit.analysis.breakage import code
 from gitnexus_kit.symbols.outline import Call, Parameter, Passing
 from gitnexus_kit.text import count
 
+NOW_NEEDS = "now needs"
+
 _BY_POSITION = (Passing.POSITION, Passing.EITHER)
 _BY_KEYWORD = (Passing.EITHER, Passing.KEYWORD)
 
@@ -49,7 +51,7 @@ def misfit(signature: Signature, call: Call) -> str:
     by_keyword = [each for each in signature.parameters if each.passing is Passing.KEYWORD]
     for parameter in (*positions[given:], *by_keyword):
         if not parameter.is_optional and not _may_be_given(parameter, call):
-            return f"now needs {code(parameter.name) if parameter.name else 'another argument'}"
+            return f"{NOW_NEEDS} {code(parameter.name) if parameter.name else 'another argument'}"
     if call.results_taken and signature.results not in (None, call.results_taken):
         return f"now returns {count(signature.results or 0, 'value')}, not {call.results_taken}"
     return ""
