@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 from gitnexus_kit.analysis.breakage import Break, Breakage
+from gitnexus_kit.analysis.breaking import subtypes
 from gitnexus_kit.analysis.breaking.calls import Calls
 from gitnexus_kit.analysis.breaking.gone import Gone
 from gitnexus_kit.analysis.breaking.interfaces import Interfaces
 from gitnexus_kit.analysis.breaking.overrides import Overrides
 from gitnexus_kit.analysis.breaking.unexported import WithUnexported
+from gitnexus_kit.analysis.breaking.unimplemented import Unimplemented
 from gitnexus_kit.analysis.change_set import ChangeSet
 from gitnexus_kit.analysis.checker import Checker, NoChecker
 from gitnexus_kit.analysis.spread import Spread
@@ -23,10 +25,12 @@ def find(
     """One for each name on each line, by path and line. Those that are only possible are too."""
     before = WithUnexported(before, changes.before.project)
     after = WithUnexported(after, changes.after.project)
+    classes = subtypes.affected(changes, spread)
     candidates = [
         *Gone(changes, spread).find(before, after),
         *Calls(changes, spread).find(after),
-        *Overrides(changes, spread).find(),
+        *Unimplemented(changes, spread, classes).find(),
+        *Overrides(changes, classes).find(),
         *Interfaces(changes, spread).find(),
     ]
     by_place: dict[tuple[str, int, str], Break] = {}

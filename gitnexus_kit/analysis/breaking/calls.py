@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterator
+from itertools import chain
 from typing import NamedTuple
 
 from gitnexus_kit.analysis.breakage import Break, Breakage, code
@@ -89,7 +90,8 @@ class Calls:
         line = call.spot.line
         around = [d for d in file.after.outline.definitions if d.first_line <= line <= d.last_line]
         types = [definition for definition in around if definition.kind.is_type]
-        if not types:
+        names = [name for own in types[-1:] for name in (own.name, *chain(*own.bases[:1]))]
+        if not any(self._spread.is_in_question(file.path, Use(n, (), "", 0, True)) for n in names):
             return
         callees = []
         for resolver in (self._changes.before, self._changes.after):

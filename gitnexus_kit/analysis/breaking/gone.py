@@ -39,6 +39,7 @@ class Gone:
         self._changes, self._spread = changes, spread
         self._open: list[_Open] = []
         self._may_be_global: list[tuple[Position, list[Break]]] = []
+        self._lines: dict[str, list[list[str]]] = {}  # by path: before and after
 
     def find(self, before: Checker, after: Checker) -> list[Break]:
         breaks: list[Break] = []
@@ -140,8 +141,10 @@ class Gone:
         """The same place in the earlier version, known by its line's text."""
         if file.before is file.after:
             return Position(file.path, spot) if file.after.spots_of(use) else None
-        old = self._changes.before.project.text(file.path).splitlines()
-        new = self._changes.after.project.text(file.path).splitlines()
+        if file.path not in self._lines:
+            sides = (self._changes.before, self._changes.after)
+            self._lines[file.path] = [side.project.text(file.path).splitlines() for side in sides]
+        old, new = self._lines[file.path]
         for earlier in same_uses(file.before, use):
             for other in file.before.spots_of(earlier) if isinstance(earlier, Use) else ():
                 is_same_text = old[other.line - 1 : other.line] == new[spot.line - 1 : spot.line]

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 from gitnexus_kit.analysis.meanings import Meaning, Outside, Symbol
@@ -113,4 +115,12 @@ class Lineage:
 
 
 def own_members(file: SourceFile, owner: Definition) -> list[Definition]:
-    return [each for each in file.outline.definitions if each.owner == owner.qualified]
+    return _by_owner(file).get(owner.qualified, [])
+
+
+@lru_cache(maxsize=64)
+def _by_owner(file: SourceFile) -> dict[str, list[Definition]]:
+    by_owner = defaultdict(list)
+    for definition in file.outline.definitions:
+        by_owner[definition.owner].append(definition)
+    return by_owner
