@@ -21,7 +21,7 @@ from gitnexus_kit.symbols.outlines import Outliner
 
 # The parser and the type checkers get this share of the time, so that what they did find is given.
 _SHARE_OF_TIME = 0.85
-_SECONDS_TO_TRUST_POSSIBLE = 60  # a checker that was too slow may settle it on another try
+_SECONDS_UNTIL_RETRY = 30  # where a file or a checker failed, since another try may find more
 
 
 class Breaks(NamedTuple):
@@ -70,8 +70,8 @@ def _find(
             found = comparison.breaks(checkers)
     breaks = Breaks(tuple(found), tuple(comparison.unchecked))
     if outliner.is_final:
-        is_settled = all(each.is_sure for each in found) and not breaks.unchecked
-        expires_at = float("inf") if is_settled else time.time() + _SECONDS_TO_TRUST_POSSIBLE
+        has_gaps = breaks.unchecked or any(each.is_cut_short or each.failures for each in checkers)
+        expires_at = time.time() + _SECONDS_UNTIL_RETRY if has_gaps else float("inf")
         cache.save(slot, key, (expires_at, _packed(breaks)))
     return breaks
 

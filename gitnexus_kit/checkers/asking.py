@@ -73,6 +73,7 @@ class Checkers:
         self._reader = TargetReader(repo.root, project)
         self._setups: dict[str, _Setup] = {}
         self.failures: dict[str, str] = {}  # by language: why its checker is not asked
+        self.is_cut_short = False  # whether time ran out while something was unanswered
 
     def __enter__(self) -> Checkers:
         return self
@@ -86,6 +87,7 @@ class Checkers:
         began = time.monotonic()
         until = min(self._until, began + self._seconds_left)
         if until <= began or self._repo.distrust:
+            self.is_cut_short |= bool(self._by_language(positions))
             return {}
         settled = {}
         inquiries = {}
@@ -108,6 +110,8 @@ class Checkers:
             inquiry.join(max(until - time.monotonic(), 0))
             answers = inquiry.answers.copy()
             inquiry.saved.add(answers)
+            is_late = time.monotonic() >= until - _HANDOVER_SECONDS
+            self.is_cut_short |= is_late and len(answers) < len(inquiry.question.positions)
             settled.update(self._read(inquiry.question.program, answers))
             self._note_outcome(language, inquiry, had_fair_chance)
         self._seconds_left -= time.monotonic() - began

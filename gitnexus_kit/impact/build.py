@@ -51,6 +51,8 @@ def report(index: GuardedIndex, sides: Sides, skip: Sequence[str] = ()) -> Repor
         f"Some uses in {language} stay possible: {failure}"
         for language, failure in sorted(checkers.after.failures.items())
     ]
+    if checkers.after.is_cut_short:
+        checker_gaps.append("Some uses stay possible, since the type checkers ran out of time")
     with_symbols = {symbol.path for symbol in changed}
     with_symbols.update(symbol.was.path for symbol in changed if symbol.was)
     edited = [path for path, file in changes.files.items() if file.is_edited]

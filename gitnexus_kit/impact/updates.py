@@ -73,12 +73,13 @@ class Updates:
             elif statuses.get(step.caller) is not Status.BROKEN:
                 steps.setdefault(step.caller, step)
                 statuses[step.caller] = Status.POSSIBLY_BROKEN
+        # A file's top level stands in a graph for much else, so only a whole file is lost.
         paths_now = {holder.path for holder in steps}
+        if changed.before and changed.located.path in paths_now:
+            paths_now.add(changed.before.path)
         lost = []
         for holder, step in before.items():
-            is_covered = holder in steps or (
-                holder == Holder(holder.path) and holder.path in paths_now
-            )
+            is_covered = holder in steps or (not holder.qualified and holder.path in paths_now)
             if is_covered or step.tie is not Tie.SURE:
                 continue
             if line := self._line_that_may_still_use(changed, holder):
@@ -139,13 +140,11 @@ class Updates:
             return Status.NEW
         if changed.change == "renamed" and not now.spots:
             return Status.UPDATED
-        if changed.change == "moved":
-            name, paths = (
-                changed.located.definition.name,
-                (changed.before.path, changed.located.path),
-            )
-            imported = (each.name in (name, "") for each in file.changed_imports)
-            if file.path in paths or any(imported):
+        came_along = before and before.caller.path != file.path
+        if changed.change == "moved" and not came_along:
+            paths = (changed.before.path, changed.located.path)
+            names = (changed.located.definition.name, "")
+            if file.path in paths or any(each.name in names for each in file.changed_imports):
                 return Status.UPDATED
         if before and before.spots and now.spots:
             is_same = _calls(self._holders_before, before) == _calls(self._holders, now)

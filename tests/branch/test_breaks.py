@@ -97,6 +97,23 @@ def test_running_out_of_time_is_said_and_not_remembered(box):
     assert places(since_head(box)) == BOTH_LINES
 
 
+def test_what_a_checker_left_open_for_lack_of_time_is_sought_again(box, monkeypatch):
+    box.write("shop/pay.py", "class Card:\n    def charge(self):\n        pass\n")
+    box.write(
+        "shop/till.py",
+        "from shop.pay import Card\n"
+        "def ring(cards: dict[str, list[Card]]):\n    cards.copy()['a'].pop().charge()\n",
+    )
+    box.commit()
+    box.write("shop/pay.py", "class Card:\n    pass\n")
+    monkeypatch.setattr(breaks_module, "_SECONDS_UNTIL_RETRY", 0)
+    with monkeypatch.context() as hurried:
+        hurried.setenv("GITNEXUS_KIT_TYPE_CHECK_SECONDS", "0.001")
+        assert places(since_head(box)) == []
+        assert "ran out of time" in box.kit("impact").stdout
+    assert places(since_head(box)) == [("shop/till.py", 3)]
+
+
 def test_a_break_is_outstanding_after_its_commit_until_it_is_mended(box):
     box.git("switch", "-c", "work")
     box.write("shop/tax.py", WITHOUT_DUTY)

@@ -87,6 +87,13 @@ def test_a_move_tells_updated_callers_from_forgotten_ones(report_of):
     assert "moved from `tax.py`, body changed\n  - 1 direct caller, broken: `b` (`b.py`:5)" in text
 
 
+def test_a_caller_that_moves_along_is_neither_updated_nor_lost(report_of):
+    code = DUTY + "def twice():\n    return duty(2)\nduty(3)\n"
+    report = report_of({"tax.py": code}, {"tax.py": None, "fee.py": code})
+    assert statuses(report, "duty")["twice"] == "unchanged"
+    assert "lost" not in statuses(report, "duty").values()
+
+
 def test_a_caller_is_updated_only_if_its_call_was(report_of):
     before = {"tax.py": DUTY, "a.py": user("a"), "b.py": user("b"), "c.py": user("c")}
     after = {
