@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
@@ -15,6 +16,7 @@ from gitnexus_kit.text import is_test
 
 _WHOLE_PATH = 10  # links that a path or a statement is taken to follow
 _MOST_LABELLED = 100
+_NUMBERED = re.compile(r"(\w+)\$.*\d$")
 _COMES_OR_GOES = (Change.ADDED, Change.REMOVED, Change.OTHER_FILE)
 
 
@@ -27,11 +29,20 @@ class Relevant(NamedTuple):
 def assess(call: GraphCall, graph: CurrentGraph, guesses_names: bool = False) -> Assessment:
     """With `guesses_names`, the engine answers about a symbol whose name is only alike."""
     changes = graph.changes
+    partly_compared = _renumbered(call, graph) | changes.partly_compared
     return _assess(call, graph, guesses_names)._replace(
         compared=changes.compared,
         not_compared=tuple(sorted(changes.not_compared.items())),
-        partly_compared=tuple(sorted(changes.partly_compared.items())),
+        partly_compared=tuple(sorted(partly_compared.items())),
     )
+
+
+def _renumbered(call: GraphCall, graph: CurrentGraph) -> dict[str, str]:
+    """An engine names an anonymous class by its position, as `Outer$2`. No outline has that."""
+    outer_names = {match[1] for name in call.targets if (match := _NUMBERED.match(name))}
+    paths = {row.path for name in outer_names for row in graph.indexed.defined(name)}
+    reason = "may number its anonymous classes anew"
+    return dict.fromkeys(paths.intersection(graph.changes.edited), reason)
 
 
 def _assess(call: GraphCall, graph: CurrentGraph, guesses_names: bool) -> Assessment:

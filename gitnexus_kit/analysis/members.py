@@ -137,7 +137,8 @@ class Members:
             return not self._rules.members_are_bare  # a constructor, which bears the type's name
         if not self._rules.methods_are_apart or definition.kind.is_type:
             return True
-        return definition.kind.is_callable == (role is Role.CALLED)
+        is_method = definition.kind.is_callable and "->" not in definition.modifiers  # no lambda
+        return is_method == (role is Role.CALLED)
 
     def _belongs(self, file: SourceFile, definition: Definition, owner: Symbol) -> bool:
         if file.path == owner.path and definition.owner == owner.qualified:
