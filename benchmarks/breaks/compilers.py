@@ -110,6 +110,7 @@ class GoTypes(_Kept):
         ("name", "undefined|unknown field|could not import|not exported"),
         ("call", "(not enough|too many) arguments|assignment mismatch"),
         ("override", "missing method|wrong type for method"),
+        ("declared twice", "redeclared|already declared|other declaration"),
     )
 
 

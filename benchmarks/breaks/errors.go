@@ -27,6 +27,7 @@ var (
 type project struct {
 	root, module, file string
 	packages           map[string]*types.Package
+	system             build.Context
 }
 
 func (p *project) Import(path string) (*types.Package, error) {
@@ -46,7 +47,7 @@ func (p *project) load(folder, path string) (*types.Package, error) {
 		}
 		return loaded, nil
 	}
-	listed, err := build.ImportDir(folder, 0)
+	listed, err := p.system.ImportDir(folder, 0)
 	names := listed.GoFiles
 	if folder == filepath.Dir(p.file) {
 		names = append(names, listed.TestGoFiles...)
@@ -76,18 +77,29 @@ func (p *project) check(folder, path string, names []string) *types.Package {
 	return checked
 }
 
+// systemOf gives one for which the file is built.
+func systemOf(root, path string) build.Context {
+	system := build.Default
+	for _, system.GOOS = range strings.Fields("linux windows darwin freebsd openbsd aix android solaris") {
+		if isBuilt, _ := system.MatchFile(filepath.Split(filepath.Join(root, path))); isBuilt {
+			return system
+		}
+	}
+	return build.Default
+}
+
 func main() {
 	build.Default.CgoEnabled = false
 	for lines := bufio.NewScanner(os.Stdin); lines.Scan(); fmt.Println() {
 		root, path, _ := strings.Cut(lines.Text(), "\t")
-		p := &project{root, "main", filepath.Join(root, path), map[string]*types.Package{}}
+		p := &project{root, "main", filepath.Join(root, path), map[string]*types.Package{}, systemOf(root, path)}
 		manifest, _ := os.ReadFile(filepath.Join(root, "go.mod"))
 		if line := moduleLine.FindSubmatch(manifest); line != nil {
 			p.module = string(line[1])
 		}
 		folder := filepath.Dir(p.file)
 		p.load(folder, filepath.Join(p.module, filepath.Dir(path)))
-		listed, _ := build.ImportDir(folder, 0)
+		listed, _ := p.system.ImportDir(folder, 0)
 		p.check(folder, "test", listed.XTestGoFiles)
 	}
 }

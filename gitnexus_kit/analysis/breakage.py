@@ -17,6 +17,7 @@ class Breakage(str, Enum):
     CALL = "call"  # its arguments no longer fit
     UNIMPLEMENTED = "unimplemented"  # a type lacks a method that it must now have
     OVERRIDE = "override"  # the method that it overrides has changed or is gone
+    TWICE = "twice"  # a move has left the old definition where it was
 
 
 class Break(NamedTuple):
@@ -24,7 +25,7 @@ class Break(NamedTuple):
     line: int
     name: str  # as this place spells it
     was_in: str  # the file of the definition, before the change
-    symbols: tuple[Symbol, ...]  # lost or changed, as they were before. None for a module
+    symbols: tuple[Symbol, ...]  # lost or changed, as they were before. There may be none
     holder: str  # the qualified name of the definition around this place
     is_sure: bool  # otherwise it is only possible
     breakage: Breakage

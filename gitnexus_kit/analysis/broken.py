@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from gitnexus_kit.analysis.breakage import Break, Breakage
-from gitnexus_kit.analysis.breaking import subtypes
+from gitnexus_kit.analysis.breaking import copies, subtypes
 from gitnexus_kit.analysis.breaking.calls import Calls
 from gitnexus_kit.analysis.breaking.gone import Gone
 from gitnexus_kit.analysis.breaking.interfaces import Interfaces
@@ -32,6 +32,7 @@ def find(
         *Unimplemented(changes, spread, classes).find(),
         *Overrides(changes, classes).find(),
         *Interfaces(changes, spread).find(),
+        *copies.find(changes),
     ]
     by_place: dict[tuple[str, int, str], Break] = {}
     for each in candidates:

@@ -57,6 +57,9 @@ class Dependents:
         for name, is_shared, is_type in contracts.changed_in(file, self._rules):
             self.files[file.path] = file
             self._add(file.path, name, is_shared, is_type)
+        for before, after in file.pairs:
+            if before and not after and _is_in_exported_object(file.before, before.name):
+                self._add(file.path, before.name, is_shared=True)
         for entry in file.changed_imports:
             name = self._rules.bound_name(file.before, entry) or entry.alias or entry.name
             # An import that the file itself did not use was there for others.
@@ -104,3 +107,12 @@ class Dependents:
             return True
         outcome = self._changes.after.resolve(file, entry)
         return isinstance(outcome, Resolved) and outcome.symbols[-1].name in self.names
+
+
+def _is_in_exported_object(file: SourceFile, name: str) -> bool:
+    """As `verify` is in `export const Jwt = { verify }`."""
+    for use in file.uses_named(name):
+        holders = [] if use.is_call or use.receiver else file.qualified(use.holder)
+        if any(each.kind is Kind.VARIABLE and each.is_exported for each in holders):
+            return True
+    return False

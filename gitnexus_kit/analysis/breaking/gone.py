@@ -134,7 +134,7 @@ class Gone:
             answer = led_to.get(position_before) if position_before else None
             verdict = verdict_on(self._changes.before.project, answer, [lost])
             if verdict is not Verdict.ELSEWHERE:
-                is_sure = verdict is Verdict.THERE and self._is_gone_for_good(use, lost)
+                is_sure = verdict is Verdict.THERE and self._is_gone_for_good(file, use, lost)
                 yield self._of_symbol(file, use, lost, is_sure)[0]._replace(line=spot.line)
 
     def _as_before(self, file: FileChange, use: Use, spot: Spot) -> Position | None:
@@ -152,8 +152,11 @@ class Gone:
                     return Position(file.path, other)
         return None
 
-    def _is_gone_for_good(self, use: Use, lost: Symbol) -> bool:
+    def _is_gone_for_good(self, file: FileChange, use: Use, lost: Symbol) -> bool:
         """A checker is as silent about what a library that is not installed may have."""
+        if not lost.owner:  # as behind `export const Jwt = { verify }`
+            project, others = self._changes.after.project, self._changes.files.keys() - {file.path}
+            return not any(project.may_hold(path, use.name) for path in others & project.paths)
         owner = self._owner_now(lost)
         if owner is None or use.receiver == (SELF,):  # a subclass may supply what `self` lacks
             return False
