@@ -116,12 +116,13 @@ def _outwait_old_graph(findings: Findings) -> float:
     index, stat_cache = findings.guarded, findings.inspection.stat_cache
     if not stat_cache or not engines.calls_of(index.name).reload_seconds or findings.call.shell_dir:
         return 0
-    is_of_old_graph = findings.inspection.earlier is not None
-    if is_of_old_graph and during_refresh.old_graph_seconds(index, index.stat_cache()):
+    if findings.inspection.earlier is None:
+        left = during_refresh.old_graph_seconds(index, stat_cache)
+    elif during_refresh.old_graph_seconds(index, index.stat_cache()):
         return 0  # it is corrected for that graph, and the server looks no sooner for this call
-    time.sleep(
-        left := 0 if is_of_old_graph else during_refresh.old_graph_seconds(index, stat_cache)
-    )
+    else:
+        left = 0
+    time.sleep(left)
     # The time of the check, not of now: a refresh that ended in between was not seen by it.
     files.touch(layout.LAST_QUERY.of(index.repo, index.name), findings.checked_at)
     return left

@@ -218,7 +218,7 @@ def test_a_file_whose_indexed_text_is_lost_is_never_unaffected(live):
     live.edit("alone.py", text="x = 1\n")
     live.index()
     live.edit("alone.py")
-    assert judged(live, "context", name="peek")[0] == "drift-warning"
+    assert decide_call("context", {"name": "peek"}, live.root).rule == "drift-warning"
 
 
 def test_without_a_table_direct_links_are_told_and_deeper_ones_are_not_guessed(indexed):
