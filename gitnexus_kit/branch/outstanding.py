@@ -28,8 +28,9 @@ from gitnexus_kit.state import clone_cache, files, wired_files
 from gitnexus_kit.symbols.languages import family_of
 
 _WORD = re.compile(r"[\w$]+")
-# A line that passes on names which it does not spell: a wildcard import, or a type's bases.
-_PASSES_ON = re.compile(r"\b(?:import|export|use)\b.*\*|\bclass\s+\w+\s*[(:]|\bextends\b")
+_WILDCARD = re.compile(r"\b(?:import|export|use)\b.*\*")
+_TYPE_WITH_BASES = re.compile(r"\b(?:class|interface)\s+(\w+)(?:\s*\(|.*(?:\bextends\b|:\s*\w))")
+_VERSION = re.compile(r"\d\.\d")
 _ANY_NAME = "*"
 
 
@@ -152,14 +153,24 @@ def _words(
                 return {_ANY_NAME}
             if before == after:  # git also lists a file that was only touched
                 continue
-            if rules.family_steered_by(path):
-                return {_ANY_NAME}
-            if any(map(_PASSES_ON.search, set(before.splitlines()) - set(after.splitlines()))):
+            if _may_break_unspelled_names(path, before, after):
                 return {_ANY_NAME}
             words.update(_WORD.findall(before), _WORD.findall(after))
         return words
 
     return clone_cache.get(repo, subject, key, find)
+
+
+def _may_break_unspelled_names(path: str, before: str, after: str) -> bool:
+    """As by dropping a wildcard import, a type's base, or a manifest's line without a version."""
+    lost_lines = set(before.splitlines()) - set(after.splitlines())
+    if rules.family_steered_by(path):
+        return not all(map(_VERSION.search, lost_lines))
+    for line in lost_lines:
+        heading = _TYPE_WITH_BASES.search(line)
+        if _WILDCARD.search(line) or (heading and text.has_word(after, heading[1])):
+            return True
+    return False
 
 
 def _changed(repo: Repo, *question: str) -> dict[str, tuple[str, str]]:

@@ -21,6 +21,7 @@ FILES = {
     "web/mark.ts": "export function mark() { return 1; }\n",
     "web/app.ts": "import { mark } from './index';\n",
     "README.md": "A shop.\n",
+    "package.json": '{\n"version": "1.0.0"\n}\n',
 }
 BOTH_LINES = [("shop/port.py", 1), ("shop/port.py", 5)]
 
@@ -145,6 +146,15 @@ def test_a_dropped_wildcard_breaks_a_name_that_no_changed_file_held(box):
     assert outstanding(box, "mark") == [("web/app.ts", 1)]
 
 
+def test_a_dropped_base_breaks_a_name_that_no_changed_file_held(box):
+    box.write("shop/base.py", "class Base:\n    def pay(self):\n        pass\n")
+    box.write("shop/card.py", "from shop.base import Base\nclass Card(Base):\n    pass\n")
+    box.write("shop/till.py", "from shop.card import Card\nCard().pay()\n")
+    box.commit()
+    box.write("shop/card.py", "class Card:\n    pass\n")
+    assert outstanding(box, "pay") == [("shop/till.py", 2)]
+
+
 def test_an_edit_that_git_was_told_not_to_list_counts(box):
     box.git("update-index", "--assume-unchanged", "shop/tax.py")
     box.write("shop/tax.py", WITHOUT_DUTY)
@@ -154,6 +164,7 @@ def test_an_edit_that_git_was_told_not_to_list_counts(box):
 def test_a_name_that_no_changed_file_held_costs_two_git_calls(box, monkeypatch):
     box.git("switch", "-c", "work")
     box.write("shop/tax.py", WITHOUT_DUTY)
+    box.write("package.json", FILES["package.json"].replace("1.0.0", "1.1.0"))
     box.commit()
     box.edit("shop/port.py")
     assert outstanding(box, "elsewhere") == []
