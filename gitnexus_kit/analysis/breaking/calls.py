@@ -21,7 +21,6 @@ from gitnexus_kit.analysis.meanings import Place, Symbol
 from gitnexus_kit.analysis.resolver import Possible, Resolved, Resolver
 from gitnexus_kit.analysis.source_file import SourceFile
 from gitnexus_kit.analysis.spread import Spread
-from gitnexus_kit.symbols.expression import CALL
 from gitnexus_kit.symbols.outline import Call, Definition, Kind, Use
 from gitnexus_kit.text import quote
 
@@ -143,8 +142,6 @@ class Calls:
     def _misfit(
         self, resolver: Resolver, file: FileChange, use: Use, callee: Callee, call: Call
     ) -> str:
-        if file.after.outline.language == "go":
-            call = _as_go_sees_it(call)
         place, reasons = Place(file.after, use.holder), []
         for signature in callee.signatures:
             why = misfit(signature, call)
@@ -171,10 +168,3 @@ def _newly_required(then: Callee, now: Callee, call: Call) -> str:
     required = [each.name for each in now.signatures[0].parameters if not each.is_optional]
     added = [name for name in required if name not in (*known, *call.keywords)]
     return added[0] if len(added) == 1 else ""
-
-
-def _as_go_sees_it(call: Call) -> Call:
-    """In `f(g())`, all results of `g` are arguments. `f(a...)` gives no single parameter."""
-    if len(call.arguments) == 1 and call.arguments[0][-1:] == (CALL,) and not call.has_spread:
-        return call._replace(has_spread=True)
-    return call._replace(has_spread=False)

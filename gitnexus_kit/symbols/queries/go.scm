@@ -67,7 +67,8 @@
 (variadic_parameter_declaration) @parameter.rest
 [(argument_list) (literal_value)] @arguments
 (keyed_element) @argument.keyword
-(variadic_argument) @argument.spread
+; In `f(g())`, all results of `g` are arguments. `f(a...)` gives one, for the last parameter.
+(argument_list . (call_expression) @argument.spread .)
 (short_var_declaration right: (expression_list . (_) .) @argument.assigned)
 (assignment_statement right: (expression_list . (_) .) @argument.assigned)
 (interpreted_string_literal) @argument.of_type.string
