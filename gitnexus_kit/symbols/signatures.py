@@ -120,7 +120,7 @@ class Signatures:
             spot=Spot(line_of(name), name.start_point.column),
             arguments=tuple(positional),
             keywords=tuple(keywords),
-            has_spread="argument.spread" in roles,
+            has_spread="argument.spread" in roles or "argument.results" in roles,
             has_keyword_spread="argument.keywords" in roles,
             results_taken=self._results_taken(call),
             body_lines=(line_of(last), last.end_point.row + 1) if has_body else (),

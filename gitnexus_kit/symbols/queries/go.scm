@@ -68,7 +68,7 @@
 [(argument_list) (literal_value)] @arguments
 (keyed_element) @argument.keyword
 ; In `f(g())`, all results of `g` are arguments. `f(a...)` gives one, for the last parameter.
-(argument_list . (call_expression) @argument.spread .)
+(argument_list . (call_expression) @argument.results .)
 (short_var_declaration right: (expression_list . (_) .) @argument.assigned)
 (assignment_statement right: (expression_list . (_) .) @argument.assigned)
 (interpreted_string_literal) @argument.of_type.string
