@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from gitnexus_kit.analysis import broken
 from gitnexus_kit.analysis.breakage import Break
-from gitnexus_kit.analysis.change_set import ChangeSet
+from gitnexus_kit.analysis.change_set import ChangeSet, NotCompared
 from gitnexus_kit.analysis.graph import Change
 from gitnexus_kit.analysis.project import Files, Project, Unparsed
 from gitnexus_kit.analysis.spread import Spread
@@ -103,14 +103,13 @@ class Comparison:
         self._unchecked[file] = None
 
     def _note_not_compared(self) -> None:
-        """A new file has lost no definition. What it uses is left to the search."""
-        existed = self.changes.before.project.paths
-        for path, (cause, is_at_base) in self.changes.not_compared.items():
-            self.leave_out(path, Step.COMPARE, cause, path in existed, is_at_base)
+        """A new file counts too: it may hold moved code, or use what the change took away."""
+        causes = dict(self.changes.not_compared)
         for path, file in self.changes.files.items():
             if file.has_new_errors:
-                is_at_base = not file.after.outline.errors
-                self.leave_out(path, Step.COMPARE, NoOutline.SYNTAX, path in existed, is_at_base)
+                causes[path] = NotCompared(NoOutline.SYNTAX, not file.after.outline.errors)
+        for path, (cause, is_at_base) in causes.items():
+            self.leave_out(path, Step.COMPARE, cause, may_hide_broken=True, is_at_base=is_at_base)
 
     def _note_not_searched(self) -> None:
         may_be_gone = self._takes_something_away()

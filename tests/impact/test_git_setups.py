@@ -178,8 +178,9 @@ def test_a_removal_after_a_thousand_changed_files_is_found(tmp_path):
         ({"app/b.py": "def f(:\nfrom lib.a import (gone\n"}, {"lib/a.py": ""}, "app/b.py"),
         ({"app/b.py": "", "fast.pyx": "gone()\n"}, {"lib/a.py": ""}, "fast.pyx"),
         ({"a.scala": "def gone() = 1\n"}, {"a.scala": "\n"}, "a.scala"),
+        ({}, {"new.py": "def {{ name }}(:\n"}, "new.py"),
     ],
-    ids=["syntax", "size", "syntax-of-caller", "caller-without-grammar", "no-grammar"],
+    ids=["syntax", "size", "syntax-of-caller", "caller-without-grammar", "no-grammar", "new"],
 )
 def test_a_file_that_could_not_be_checked_fails_until_it_is_skipped(tmp_path, files, edits, named):
     box = on_branch(tmp_path, FILES | files)
@@ -199,7 +200,7 @@ def test_a_file_that_cannot_hide_a_broken_use_fails_nothing(tmp_path):
     box = on_branch(tmp_path, FILES | {"old.py": "def f(:\n", "page.html": "<p>one</p>"})
     box.write("lib/a.py", "")
     box.write("app/b.py", "")
-    box.write("template.py", "def {{ name }}(:\n")
+    box.write("settings.json", "{")
     box.write("page.html", "<p>gone</p>")
     assert outcome(box) == (0, set())
 
