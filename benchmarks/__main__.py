@@ -17,7 +17,7 @@ from benchmarks.project import THIS_REPOSITORY, Project
 from benchmarks.replay import reports
 from benchmarks.replay import run as replay
 from benchmarks.trees import Tree
-from benchmarks.turns import turns
+from benchmarks.turns import renames, turns
 from tests.support import sandbox, wheel
 from tests.support.environment import clean_variables
 
@@ -96,7 +96,7 @@ def beside_gitnexus(tree, rounds, label, limit):
 
 GROUPS = {
     group.__name__: group
-    for group in (sizes, features, turns, engines, real, save, project, largest)
+    for group in (sizes, features, turns, engines, real, save, project, renames, largest)
 }
 COMMANDS = {
     "breaks": breaks,
@@ -105,7 +105,8 @@ COMMANDS = {
     "reports": reports,
     "rebuilds": rebuilds,
 }
-USUAL_GROUPS = [name for name in GROUPS if name != "largest"]  # its indexes take long to build
+# The one needs a large project, and the other's indexes take long to build.
+USUAL_GROUPS = [name for name in GROUPS if name not in ("renames", "largest")]
 
 
 def show(row):
@@ -128,11 +129,14 @@ def main():
     parser.add_argument("groups", nargs="*", metavar="GROUP", help=", ".join(GROUPS))
     parser.add_argument("--rounds", type=int, default=41)
     parser.add_argument(
-        "--repository", type=Path, default=THIS_REPOSITORY, help="what `save` and `project` clone"
+        "--repository",
+        type=Path,
+        default=THIS_REPOSITORY,
+        help="what `save`, `project` and `renames` clone",
     )
     options = parser.parse_args()
     chosen = dict(GROUPS)
-    for group in (save, project):
+    for group in (save, project, renames):
         chosen[group.__name__] = partial(group, repository=options.repository.resolve())
     if unknown := set(options.groups) - GROUPS.keys():
         parser.error(f"unknown group {min(unknown)}")

@@ -2,14 +2,17 @@
 
 Each case runs the installed hook with the search on and off. Before each run the files get
 content that they never had, so neither their outlines nor the finding come from a cache.
+The outlines of the other files do, after the first round.
 """
 
 import itertools
 import json
+import re
 
 from benchmarks import measure
 from benchmarks.cases import Row
 from benchmarks.trees import Tree, generated
+from gitnexus_kit.text import is_test
 from tests.support import sandbox
 
 SIZE = 5_000
@@ -21,52 +24,85 @@ _ON = ["env", "GITNEXUS_KIT_REPORT_BROKEN_USES=true"]
 
 
 class Work:
-    """Edits to ten files of a project in which each module calls the one before it."""
+    """Edits to ten files. Each has a function that another file uses."""
 
-    def __init__(self, root):
-        self._sources = generated(SIZE)
-        paths = list(self._sources)
-        for number, (used, user) in enumerate(itertools.pairwise(paths)):
-            module, name = used.removesuffix(".py").replace("/", "."), f"function_{number}"
-            calling = self._sources[user].replace("return value", f"return {name}(value)")
-            self._sources[user] = f"from {module} import {name}\n\n\n{calling}"
-        self.tree = Tree.create(root, self._sources).guard("gitnexus")
-        self._paths = paths[:: SIZE // CHANGED]
+    def __init__(self, tree, functions):
+        self.tree, self._functions = tree, functions
+        self._sources = {path: (tree.root / path).read_text() for path in functions}
         self._serial = itertools.count()
 
     def restore(self):
-        for path in self._paths:
-            self.tree.write(path, self._sources[path])
+        for path, source in self._sources.items():
+            self.tree.write(path, source)
 
     def nothing(self):
         pass
 
     def bodies(self):
-        self._replace("value += 7\n", f"value += 7 * {next(self._serial)}\n")
+        for path, source in self._sources.items():
+            self.tree.write(path, source.replace("+= 7\n", f"+= 7 * {next(self._serial)}\n"))
 
     def renames(self):
-        self._replace("def function_", f"def renamed_{next(self._serial)}_")
+        for path, name in self._functions.items():
+            renamed = f"\ndef {name}_{next(self._serial)}("
+            self.tree.write(path, self._sources[path].replace(f"\ndef {name}(", renamed))
 
-    def _replace(self, old, new):
-        for path in self._paths:
-            self.tree.write(path, self._sources[path].replace(old, new))
+
+def on_generated_files(root):
+    """Each module calls the one before it."""
+    sources = generated(SIZE)
+    paths = list(sources)
+    for number, (used, user) in enumerate(itertools.pairwise(paths)):
+        module, name = used.removesuffix(".py").replace("/", "."), f"function_{number}"
+        calling = sources[user].replace("value += 0", f"value += {name}(value)")
+        sources[user] = f"from {module} import {name}\n\n\n{calling}"
+    functions = {paths[number]: f"function_{number}" for number in range(1, SIZE, SIZE // CHANGED)}
+    return Work(Tree.create(root, sources).guard("gitnexus"), functions)
+
+
+def on_python_project(repository, root):
+    """Of ten files spread over the project, the first function that is imported by its name."""
+    sandbox.Sandbox(root.parent).git("clone", "-q", "--shared", repository, root)
+    tree = Tree(root).guard("gitnexus")
+    paths = tree.git("ls-files", "*.py").splitlines()
+    sources = {path: (root / path).read_text(errors="replace") for path in paths}
+    import_lines = re.findall(r"^from \S+ import (.*)", "\n".join(sources.values()), re.MULTILINE)
+    imported = set(re.findall(r"\w+", " ".join(import_lines)))
+    functions = {}
+    for path, source in sources.items():
+        for name in re.findall(r"\ndef (\w+)\(", source):
+            if name in imported and not is_test(path):
+                functions.setdefault(path, name)
+    assert len(functions) >= CHANGED, "it takes ten Python files whose functions are imported"
+    chosen = list(functions)[:: len(functions) // CHANGED][:CHANGED]
+    return Work(tree, {path: functions[path] for path in chosen})
 
 
 def turns(folder, rounds):
-    work = Work(folder / "turns")
-    tree = work.tree
-    ty_check = [sandbox.BIN / "ty", "check", "--quiet", "--exit-zero", "src"]
-    checker = measure.process(ty_check, tree.root)
-    baselines = tree.baselines()
-    ms = measure.medians(rounds, **on_and_off(tree, "UserPromptSubmit"), **baselines)
+    work = on_generated_files(folder / "turns")
+    baselines = work.tree.baselines()
+    ms = measure.medians(rounds, **on_and_off(work.tree, "UserPromptSubmit"), **baselines)
     yield beside_baseline("Added to a turn's start", ms)
     ms = at_turn_end(work, work.nothing, rounds, baselines)
     yield beside_baseline("Added to a turn's end, nothing edited", ms)
-    for moment, timed in (("turn's end", at_turn_end), ("commit", at_commit)):
+    for moment, timed in MOMENTS.items():
         ms = timed(work, work.bodies, rounds, baselines)
         yield beside_baseline(f"Added to a {moment}, ten bodies edited", ms)
+    yield from beside_checker(work, rounds, f"{SIZE:,} generated files")
+
+
+def renames(folder, rounds, repository):
+    work = on_python_project(repository, folder / "renames")
+    yield from beside_checker(work, rounds, f"{len(work.tree.files):,} real files")
+
+
+def beside_checker(work, rounds, label):
+    work.tree.configure(checkTimeoutSeconds=20)  # a search that is cut off is no result
+    ty_check = [sandbox.BIN / "ty", "check", "--quiet", "--exit-zero"]
+    checker = measure.process(ty_check, work.tree.root)
+    for moment, timed in MOMENTS.items():
         ms = timed(work, work.renames, max(3, rounds // 6), {"checker": checker})
-        what = f"Added to a {moment}, ten used functions renamed"
+        what = f"Added to a {moment}, ten used functions renamed, {label}"
         yield Row(what, ms["on"] - ms["off"], ms["checker"], "`ty check`", CHECKER_LIMIT)
 
 
@@ -85,7 +121,9 @@ def on_and_off(tree, event, breaks=False):
 
 def expecting(breaks):
     def is_right(output):
-        return output.count(b".py:1: ") == CHANGED if breaks else output == b""
+        if not breaks:
+            return output == b""
+        return b" broken uses:" in output and b" time" not in output
 
     return is_right
 
@@ -117,3 +155,6 @@ def at_commit(work, edit, rounds, references):
         "off": measure.process([*_OFF, *hook], work.tree.root, expect=expecting(False)),
     }
     return measure.medians(rounds, stage, **hooks, **references)
+
+
+MOMENTS = {"turn's end": at_turn_end, "commit": at_commit}
