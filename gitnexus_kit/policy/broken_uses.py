@@ -34,9 +34,9 @@ def place(broken: Break | BrokenPlace) -> str:
 def listing(found: Sequence[Break | BrokenPlace]) -> list[str]:
     """A line for each sure break, with its reason, and one line for all possible ones."""
     sure = [each for each in found if each.is_sure]
-    lines = [f"- {place(each)}: {each.reason}" for each in sure[:_MOST_LISTED]]
+    lines = [f"- {place(each)}: {each.reason}" for each in _most_telling(sure)]
     if len(sure) > _MOST_LISTED:
-        lines.append(f"- and {len(sure) - _MOST_LISTED:,} more")
+        lines.append(f"- and {len(sure) - _MOST_LISTED:,} more; `gitnexus-kit impact` lists all")
     possible = list(dict.fromkeys(place(each) for each in found if not each.is_sure))
     if possible:
         listed = ", ".join(possible[:_MOST_POSSIBLE])
@@ -83,6 +83,17 @@ def after_rename(found: Sequence[Break], gaps: Sequence[str]) -> str:
 
 def not_all_checked(gaps: Sequence[str], way_out: str = "") -> str:
     return signed(RULE, "Not all changes could be checked for broken uses.", *gaps, way_out)
+
+
+def _most_telling(sure: list[Break]) -> list[Break]:
+    """Each reason comes before a second file, and each file before a second line."""
+    firsts_of_reason: dict[str, Break] = {}
+    firsts_of_file: dict[tuple[str, str], Break] = {}
+    for each in sure:
+        firsts_of_reason.setdefault(each.reason, each)
+        firsts_of_file.setdefault((each.reason, each.path), each)
+    by_rank = dict.fromkeys([*firsts_of_reason.values(), *firsts_of_file.values(), *sure])
+    return sorted(list(by_rank)[:_MOST_LISTED], key=lambda each: (each.path, each.line))
 
 
 def _number_of(found: Sequence[Break]) -> str:
