@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from gitnexus_kit import resources
+from gitnexus_kit import deadline, resources
 from gitnexus_kit.branch import staged
 from gitnexus_kit.git.repo import Repo
 from gitnexus_kit.settings import Settings
@@ -19,6 +19,7 @@ def check(repo: Repo, settings: Settings) -> tuple[str, bool]:
     seconds = settings.check_timeout_seconds
     if is_required:
         seconds = max(seconds, _SECONDS_WHEN_REQUIRED)
+    deadline.use_alarm()  # with a thread to keep the time, the parser could not be forked
     named = os.environ.get("GIT_INDEX_FILE")
     breaks = staged.breaks_of_staged(
         repo, settings, os.path.abspath(named) if named else "", seconds

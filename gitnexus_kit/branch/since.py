@@ -95,7 +95,7 @@ def _may_have_broken(repo: Repo, base: Snapshot, head: str, until: float) -> boo
     for path, blob in zip(as_committed, blobs, strict=True):
         content = Unread.FAILED if blob is None else blob  # it is new, or has not been fetched
         edited.append(surface.Versions(path, content, trees.read_from_disk(root, path)))
-    return surface.may_break(repo, edited, until)
+    return surface.may_break(edited, until)
 
 
 def _tree_of(taken: Snapshot, now: WorkingTree) -> EditedTree:

@@ -48,12 +48,14 @@ def _breaks(
         changes[path] = None if status == "D" else Entry(mode, new_blob)
         if surface.matters(path):
             blobs[path] = (old_blob, new_blob)
-    if len(blobs) <= surface.MOST_FILES and not surface.may_break(repo, _read(repo, blobs), until):
+    if len(blobs) <= surface.MOST_FILES and not surface.may_break(_read(repo, blobs), until):
         return None
     from gitnexus_kit.branch.breaks import find_breaks  # the analysis, which few commits need
 
-    before, after = CommitTree(repo.root, base), StagedTree(repo.root, base, changes)
-    return find_breaks(repo, settings, before, after, until - time.monotonic())
+    before = CommitTree(repo.root, base)
+    return find_breaks(
+        repo, settings, before, StagedTree(before, changes), until - time.monotonic()
+    )
 
 
 def _read(repo: Repo, blobs: dict[str, tuple[str, str]]) -> list[surface.Versions]:

@@ -5,12 +5,12 @@ Most turns and commits change only bodies. They are spared the analysis and its 
 
 from __future__ import annotations
 
+import time
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from gitnexus_kit.git.repo import Repo
 from gitnexus_kit.git.trees import Content
-from gitnexus_kit.symbols.languages import family_of
+from gitnexus_kit.symbols.languages import family_of, language_of
 
 # With more, one has surely changed a definition, and reading them twice would cost time.
 MOST_FILES = 50
@@ -31,18 +31,25 @@ def matters(path: str) -> bool:
     return bool(family_of(path)) or name in _MANIFESTS or is_tsconfig
 
 
-def may_break(repo: Repo, files: Iterable[Versions], until: float) -> bool:
+def may_break(files: Iterable[Versions], until: float) -> bool:
     """False only if each file offers to other code what it did before."""
     edited = [file for file in files if file.before != file.after]
     if not edited:
         return False
-    from gitnexus_kit.symbols import offers  # a turn without edits parses nothing
-    from gitnexus_kit.symbols.outlines import Outliner
+    from gitnexus_kit.symbols.outline import MOST_BYTES  # a turn without edits parses nothing
+    from gitnexus_kit.symbols.parser_process import ParserProcess
 
-    with Outliner(repo, until) as outliner:
+    parser = ParserProcess()
+    try:
         for path, before, after in edited:
-            if not (isinstance(before, bytes) and isinstance(after, bytes)):
+            language = language_of(path)
+            if not (language and isinstance(before, bytes) and isinstance(after, bytes)):
                 return True
-            if not offers.are_same(outliner.outline(path, before), outliner.outline(path, after)):
+            if max(len(before), len(after)) > MOST_BYTES:
                 return True
+            # Half of what is left, so that the analysis still has time.
+            if not parser.offer_same(language, before, after, (until - time.monotonic()) / 2):
+                return True
+    finally:
+        parser.end()
     return False

@@ -46,7 +46,7 @@ def run(
 
 def fields(output: bytes) -> list[str]:
     """The items of NUL-separated output."""
-    return [os.fsdecode(field) for field in output.split(b"\0") if field]
+    return list(filter(None, os.fsdecode(output).split("\0")))
 
 
 def status(root: str, paths: tuple[str, ...] = (), untracked: bool = True) -> dict[str, str]:

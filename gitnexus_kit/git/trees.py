@@ -104,10 +104,23 @@ class CommitTree:
 class StagedTree(CommitTree):
     """A commit with other entries at some paths. None stands for a file that is removed."""
 
-    def __init__(self, root: str, commit: str, changes: dict[str, Entry | None]) -> None:
-        super().__init__(root, commit)
-        changed = {**super().entries, **changes}
-        self.entries = {path: entry for path, entry in changed.items() if entry}
+    def __init__(self, base: CommitTree, changes: dict[str, Entry | None]) -> None:
+        super().__init__(base.root, base.commit)
+        self._base = base
+        self.entries = {path: entry for path, entry in (base.entries | changes).items() if entry}
+        disk = WorkingTree(self.root, with_untracked=False)
+        self._only_in_git = {*changes, *differing(self, disk), *disk.outside_checkout}
+
+    def read_entries(self, entries: dict[str, Entry]) -> Iterator[tuple[str, Content]]:
+        """Most files are the same on disk, from where one is read without starting git."""
+        from_git = {}
+        for path, entry in entries.items():
+            content = None if path in self._only_in_git else read_from_disk(self.root, path)
+            if isinstance(content, bytes) and entry.mode != _LINK_MODE:
+                yield path, content
+            else:
+                from_git[path] = entry
+        yield from self._base.read_entries(from_git)
 
 
 class EditedTree(CommitTree):

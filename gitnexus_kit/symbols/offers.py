@@ -1,41 +1,100 @@
-"""Whether two versions of a file offer the same to the code that uses it."""
+"""Whether two versions of a file offer the same to other code. It runs in the parser's process.
+
+It needs only the syntax trees. Compiling a language's query and making two outlines would cost
+several times as much, at the end of nearly every turn. In any doubt the two differ.
+"""
 
 from __future__ import annotations
 
-from gitnexus_kit.symbols.expression import UNKNOWN
-from gitnexus_kit.symbols.outline import Definition, Import, NoOutline, Outline
+import importlib
+import re
+
+from tree_sitter import Language, Node, Parser
+
+from gitnexus_kit.symbols import languages
+
+_FUNCTION = re.compile("function|method|constructor|func_literal")
+# Within a body, these bind a name that other code can reach.
+_BINDING = re.compile("import|use_declaration|global|nonlocal|type_declaration")
+_MEMBER = re.compile(rb"\b(?:self|this|cls|prototype)\b|@")
+_MODULE = re.compile(rb"\b(?:exports|require|import)\b")
 
 
-def are_same(before: Outline | NoOutline, after: Outline | NoOutline) -> bool:
-    """The bodies of functions may differ, and so may comments, lines and further plain imports."""
-    if isinstance(before, NoOutline) or isinstance(after, NoOutline):
+def are_same(language: str, before: bytes, after: bytes) -> bool:
+    """Comments may differ, and so may the statements in a function that define nothing."""
+    package, function = languages.grammar_of(language)
+    parser = Parser(Language(getattr(importlib.import_module(package), function)()))
+    old, new = (parser.parse(content + b"\n").root_node for content in (before, after))
+    if old.has_error or new.has_error:
         return False
-    if _offered_by(before) != _offered_by(after):
-        return False
-    old_imports, new_imports = _imports_of(before), _imports_of(after)
-    if any(entry.is_wildcard or entry.is_reexport for entry in new_imports - old_imports):
-        return False
-    return old_imports <= new_imports
+    pairs = [(old, new)]
+    while pairs:
+        old, new = pairs.pop()
+        if old.text == new.text:
+            continue
+        (old_text, old_bodies), (new_text, new_bodies) = _split(old), _split(new)
+        if old_text != new_text:
+            return False
+        for old_body, new_body in zip(old_bodies, new_bodies, strict=True):
+            if old_body.text == new_body.text:
+                continue
+            old_parts, new_parts = _offering_parts(old_body), _offering_parts(new_body)
+            if len(old_parts) != len(new_parts):
+                return False
+            pairs += zip(old_parts, new_parts, strict=True)
+    return True
 
 
-def _offered_by(outline: Outline) -> tuple[object, ...]:
-    return (
-        [_without_body(definition) for definition in outline.definitions],
-        {_without_body(field) for field in outline.fields},
-        [error.tokens for error in outline.errors],
-        outline.package,
-        outline.listed_names,
-        outline.is_open,
-    )
+def _split(top: Node) -> tuple[list[list[bytes]], list[Node]]:
+    """The functions' bodies, and the lines before, between and after them, without comments."""
+    source, offset = top.text or b"", top.start_byte
+    stretches, bodies = [b""], []
+    at = 0
+    waiting = [(top, False)]
+    while waiting:
+        node, is_body = waiting.pop()
+        if is_body or "comment" in node.type:
+            stretches[-1] += source[at : node.start_byte - offset]
+            at = node.end_byte - offset
+            if is_body:
+                bodies.append(node)
+                stretches.append(b"")
+        elif node.named_child_count:
+            body = node.child_by_field_name("body") if _FUNCTION.search(node.type) else None
+            waiting += [(child, child == body) for child in reversed(node.named_children)]
+    stretches[-1] += source[at:]
+    return [_lines_of(stretch) for stretch in stretches], bodies
 
 
-def _without_body(definition: Definition) -> Definition:
-    placeless = definition._replace(first_line=0, name_line=0, last_line=0, block=())
-    if not definition.kind.is_callable or definition.tokens == definition.signature:
-        return placeless
-    returned = () if UNKNOWN in definition.value[:1] else definition.value
-    return placeless._replace(tokens="", unnamed="", value=returned)
+def _lines_of(text: bytes) -> list[bytes]:
+    return [line.rstrip() for line in text.splitlines() if line.strip()]
 
 
-def _imports_of(outline: Outline) -> set[Import]:
-    return {entry._replace(line=0) for entry in outline.imports}
+def _offering_parts(body: Node) -> list[Node]:
+    """The nested definitions, the imports, and the members that are assigned to."""
+    parts = []
+    waiting = [body]
+    while waiting:
+        node = waiting.pop()
+        if _BINDING.search(node.type) or _is_definition(node):
+            parts.append(node)
+            continue
+        if "assignment" in node.type or "declarator" in node.type:
+            target, value = _sides_of(node)
+            if _MODULE.search(node.text or b"") or (value and _FUNCTION.search(value.type)):
+                parts.append(node)
+                continue
+            if target and _MEMBER.search(target.text or b""):
+                parts.append(target)
+        waiting += node.named_children
+    return parts
+
+
+def _is_definition(node: Node) -> bool:
+    has_name = node.child_by_field_name("name") is not None
+    return has_name and node.child_by_field_name("body") is not None
+
+
+def _sides_of(assignment: Node) -> tuple[Node | None, Node | None]:
+    field = assignment.child_by_field_name
+    return field("left") or field("name"), field("right") or field("value")

@@ -34,14 +34,22 @@ class ParserProcess:
         self._child: Child | None = None
 
     def outline_as_json(self, language: str, content: bytes, seconds: float) -> str | NoOutline:
+        return self._ask(language, [content], seconds)
+
+    def offer_same(self, language: str, before: bytes, after: bytes, seconds: float) -> bool:
+        """As `offers.are_same`. It is false if the parser fails."""
+        return self._ask(language, [before, after], seconds) == str(True)
+
+    def _ask(self, language: str, contents: list[bytes], seconds: float) -> str | NoOutline:
         if seconds <= 0:
             return NoOutline.SLOW
         began = time.monotonic()
         try:
             if self._child is None:
                 self._child = _forked() if _can_fork() else _spawned()
-            _send(self._child.requests, f"{language} {seconds}".encode())
-            _send(self._child.requests, content)
+            _send(self._child.requests, f"{language} {seconds} {len(contents)}".encode())
+            for content in contents:
+                _send(self._child.requests, content)
             return _receive(self._child.replies).decode()
         except (OSError, EOFError):
             self.end()
@@ -60,16 +68,25 @@ def serve(requests: IO[bytes], replies: IO[bytes]) -> None:
     """The child's life. It ends itself when its time is up, even if the parent is gone."""
     try:
         while True:
-            language, seconds = _receive(requests).decode().split()
-            content = _receive(requests)
+            language, seconds, number = _receive(requests).decode().split()
+            contents = [_receive(requests) for _ in range(int(number))]
             _die_after(float(seconds))
-            from gitnexus_kit.symbols import parsing  # only this process loads tree-sitter
-
-            result = parsing.outline_of(language, content)
+            reply = _reply(language, contents)
             _die_after(0)
-            _send(replies, outline.to_json(result).encode())
+            _send(replies, reply.encode())
     finally:
         os._exit(0)
+
+
+def _reply(language: str, contents: list[bytes]) -> str:
+    """One file is outlined, and two are compared. Only this process loads tree-sitter."""
+    if len(contents) == 2:
+        from gitnexus_kit.symbols import offers
+
+        return str(offers.are_same(language, *contents))
+    from gitnexus_kit.symbols import parsing
+
+    return outline.to_json(parsing.outline_of(language, *contents))
 
 
 def _can_fork() -> bool:

@@ -22,7 +22,7 @@ def may_break(before, after):
         for path, text in after.items()
         if surface.matters(path)
     ]
-    return surface.may_break(None, files, time.monotonic() + 600)
+    return surface.may_break(files, time.monotonic() + 600)
 
 
 def test_every_fixture_with_a_broken_use_goes_on_to_the_analysis():
@@ -42,6 +42,30 @@ def test_every_fixture_with_a_broken_use_goes_on_to_the_analysis():
 )
 def test_an_edit_to_a_body_does_not(path, source):
     assert not may_break({path: source}, {path: "\n" + source.replace("BODY", "1,\n2")})
+    comment = "# why\n" if path.endswith(".py") else "// why\n"
+    assert not may_break({path: source}, {path: source.replace("\n", f" {comment}{comment}")})
+
+
+@pytest.mark.parametrize(
+    ("path", "before", "after"),
+    [
+        ("a.py", "def f(s):\n    self.a, self.b = s\n", "def f(s):\n    self.a = s\n"),
+        ("a.py", "def f():\n    from a import g\n    g()\n", "def f():\n    g()\n"),
+        (
+            "a.py",
+            "def f():\n    def g(): pass\n    g()\n",
+            "def f():\n    def g(x): pass\n    g()\n",
+        ),
+        ("a.py", "class A:\n  x = 1\n  def f(): pass\n", "class A:\n  x = 1\ndef f(): pass\n"),
+        ("a.py", "def f():\n    return 1\n", "def f():\n    return (1\n"),
+        ("a.js", "(() => { exports.a = 1; })();", "(() => { exports.b = 1; })();"),
+        ("a.js", "function f() { const g = () => 1; }", "function f() { const h = () => 1; }"),
+        ("a.ts", "function f(\n  a: A,\n) {}", "function f(\n  a: A,\n  b: B,\n) {}"),
+        ("A.java", "record A(int x) { int f() {} }", "record A(int x) { int g() {} }"),
+    ],
+)
+def test_what_is_defined_within_a_body_or_beside_one_counts(path, before, after):
+    assert may_break({path: before}, {path: after})
 
 
 def test_every_manifest_matters():

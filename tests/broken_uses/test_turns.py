@@ -75,6 +75,16 @@ def test_what_was_broken_before_the_turn_is_left_out_and_uncommitted_code_counts
     assert "src/app.py" not in reason
 
 
+def test_many_uses_of_one_name_do_not_crowd_out_another(box):
+    add_user_of_helper(box)
+    box.edit("src/app.py", text="login(1)\n" * 100)
+    begin(box)
+    move_login(box)
+    remove_helper(box)
+    reason = told(box)
+    assert ("src/job.py:1" in reason, "- and 74 more" in reason) == (True, True)
+
+
 @pytest.mark.parametrize("options", [[], ["--amend"]])
 def test_a_commit_in_the_turn_hides_nothing(box, options):
     add_user_of_helper(box)
@@ -222,11 +232,11 @@ def test_a_turn_that_changes_only_bodies_is_spared_the_analysis(box):
     box.configure(autoRefresh=False)
     begin(box)
     imported, reply = box.guard_imports(event(box, "Stop"))
-    assert (reply, "gitnexus_kit.symbols.outlines" in imported) == ("", False)
-    box.write("src/auth.py", "import os\n\n\ndef login(user):\n    return os.sep + user\n")
+    assert (reply, "gitnexus_kit.symbols.parser_process" in imported) == ("", False)
+    box.write("src/auth.py", "def login(user):\n    name = user.lower()\n    return name\n")
     box.write("README.md", "")
     imported, reply = box.guard_imports(event(box, "Stop"))
-    assert (reply, "gitnexus_kit.symbols.outlines" in imported) == ("", True)
+    assert (reply, "gitnexus_kit.symbols.parser_process" in imported) == ("", True)
     assert not [name for name in imported if name.startswith("gitnexus_kit.analysis")]
 
 
