@@ -85,10 +85,10 @@ def not_all_checked(gaps: Sequence[str], way_out: str = "") -> str:
     return signed(RULE, "Not all changes could be checked for broken uses.", *gaps, way_out)
 
 
-def _most_telling(sure: list[Break]) -> list[Break]:
+def _most_telling(sure: list[Break | BrokenPlace]) -> list[Break | BrokenPlace]:
     """Each reason comes before a second file, and each file before a second line."""
-    firsts_of_reason: dict[str, Break] = {}
-    firsts_of_file: dict[tuple[str, str], Break] = {}
+    firsts_of_reason: dict[str, Break | BrokenPlace] = {}
+    firsts_of_file: dict[tuple[str, str], Break | BrokenPlace] = {}
     for each in sure:
         firsts_of_reason.setdefault(each.reason, each)
         firsts_of_file.setdefault((each.reason, each.path), each)
