@@ -128,7 +128,7 @@ catalog:
     tools:
       query_graph: {shape: search, text: [question], symbols: [seed]}
       get_node: {shape: neighbours, symbols: [label], ids: [node_id]}
-      get_neighbors: {shape: neighbours, symbols: [label], ids: [node_id]}
+      get_neighbors: {shape: neighbours, symbols: [label], ids: [node_id, id]}
       get_section: {text: [label], ids: [node_id]}
       shortest_path: {shape: paths, symbols: [source, target]}
       get_community: {}

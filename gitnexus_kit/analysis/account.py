@@ -2,17 +2,20 @@
 
 from __future__ import annotations
 
+import re
 from collections import defaultdict
 from collections.abc import Callable
 from typing import NamedTuple
 
 from gitnexus_kit import text
+from gitnexus_kit.analysis import search
 from gitnexus_kit.analysis.asked import Asked
 from gitnexus_kit.analysis.checker import Checker
 from gitnexus_kit.analysis.current_graph import CurrentGraph
 from gitnexus_kit.analysis.current_nodes import CurrentNodes
 from gitnexus_kit.analysis.graph import Link, Node
 from gitnexus_kit.analysis.meanings import Symbol
+from gitnexus_kit.analysis.project import Project
 from gitnexus_kit.analysis.resolver import Resolver
 from gitnexus_kit.analysis.sites import Site
 from gitnexus_kit.analysis.uses_of import Uses
@@ -20,6 +23,10 @@ from gitnexus_kit.analysis.uses_of import Uses
 MOST_FILES = 300  # that are parsed for one question; each further one is a possible caller
 
 _CALL_KINDS = ("calls", "uses", "reads")
+# How a class makes an object of itself without its name.
+_MAKES_ITS_OWN = re.compile(
+    r"(?<![\w.])(?:cls|type\(self\)|self\.__class__|this(?:\.constructor)?|new self|new static)\("
+)
 
 
 class Caller(NamedTuple):
@@ -59,12 +66,18 @@ def account_for(
 ) -> Account:
     """Only the files that the question `includes` are looked at."""
     if not asked.definitions:
-        gap = "its definition was not found in the code"
-        return without_search(gap)._replace(has_subject=False)
+        return _without_definition(asked, resolver.project)
     within = set(filter(includes, resolver.project.paths))
     within.update(symbol.path for symbol in asked.symbols)
     uses = Uses(resolver, asked.symbols, MOST_FILES, within, checker)
     return _Accounting(asked, graph, resolver, includes).of(uses)
+
+
+def _without_definition(asked: Asked, project: Project) -> Account:
+    for path in {node.path for node in asked.nodes} & project.paths:
+        if search.family_used_by(path) and project.source(path) is None:
+            return without_search("the file that defines it could not be parsed")
+    return without_search("its definition was not found in the code")._replace(has_subject=False)
 
 
 class _Accounting:
@@ -84,7 +97,7 @@ class _Accounting:
         sites = [
             (symbol, site) for symbol in self._asked.symbols for site in self._sites(symbol, uses)
         ]
-        sites.sort(key=lambda pair: (not pair[1].is_sure, pair[1].file.path, pair[1].use.line))
+        sites.sort(key=lambda pair: _telling_order(pair[1]))
         explained = {node for _, site in sites for node in self._nodes.around(site)}
         strays = [source for source in self._links if source not in explained]
         callers: dict[Node, Caller] = {}
@@ -99,6 +112,7 @@ class _Accounting:
                 callers.setdefault(source, Caller(link, site.use.line, site.found_by))
             elif not (site.is_sure or holder or source in callers or source in self._asked.nodes):
                 possible.append(PossibleCaller(site.file.path, site.use.line))
+        possible += self._made_from_within(set(callers))
         return Account(
             linked=[caller for source, caller in callers.items() if source in self._links],
             unlinked=[caller for source, caller in callers.items() if source not in self._links],
@@ -177,6 +191,22 @@ class _Accounting:
                 refuted += self._links[source]
         return refuted
 
+    def _made_from_within(self, callers: set[Node]) -> list[PossibleCaller]:
+        """`cls()` and `new this()` run the constructor, unless a subclass has its own."""
+        possible = []
+        for symbol in self._asked.symbols:
+            home = self._project.source(symbol.path)
+            if not (home and symbol.kind.is_callable and symbol.name in self._constructors(symbol)):
+                continue
+            lines = self._project.text(symbol.path).split("\n")
+            for member in home.outline.definitions:
+                if member.owner != symbol.owner or self._nodes.of(home.path, member) in callers:
+                    continue
+                for line in range(member.first_line, min(member.last_line, len(lines)) + 1):
+                    if _MAKES_ITS_OWN.search(lines[line - 1]):
+                        possible.append(PossibleCaller(home.path, line))
+        return possible
+
     def _in_unparsed_files(self, uses: Uses) -> list[PossibleCaller]:
         names = {symbol.name for symbol in self._asked.symbols}
         possible = []
@@ -199,6 +229,11 @@ class _Accounting:
     def _constructors(self, symbol: Symbol) -> tuple[str, ...]:
         own_type = symbol.owner.rpartition(".")[2]
         return (own_type, *self._resolver.evaluator_for(symbol.path).rules.constructors)
+
+
+def _telling_order(site: Site) -> tuple[bool, str, bool, int]:
+    """A caller is told by its first site: a sure one, and a call before a mere mention."""
+    return not site.is_sure, site.file.path, not site.use.is_call, site.use.line
 
 
 def _each_file_first(possible: list[PossibleCaller]) -> list[PossibleCaller]:

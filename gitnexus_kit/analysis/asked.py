@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from typing import NamedTuple
 
 from gitnexus_kit.analysis import search
@@ -13,11 +14,14 @@ from gitnexus_kit.analysis.indexed_graph import TYPE_KINDS, node_of
 from gitnexus_kit.analysis.meanings import Symbol
 from gitnexus_kit.analysis.project import Project
 from gitnexus_kit.analysis.subject import subject_of
-from gitnexus_kit.engines.answers import Named
+from gitnexus_kit.engines.answers import Answer, Named
 from gitnexus_kit.model import GraphCall
 from gitnexus_kit.symbols.languages import family_of
+from gitnexus_kit.text import has_word, squash
 
 MOST_HOMES = 30  # files that are parsed to find where a name is defined
+
+_PATH_IN_ID = re.compile(r"\w+:([^:]+):[^:]")  # as in Function:src/a.py:send
 
 
 class Asked(NamedTuple):
@@ -35,10 +39,10 @@ class Asked(NamedTuple):
 
 
 def asked_by(
-    call: GraphCall, answered: Named | None, graph: CurrentGraph, project: Project
+    call: GraphCall, answer: Answer | None, graph: CurrentGraph, project: Project
 ) -> Asked:
-    """`answered` is the symbol that the engine took the question to mean, if its answer says."""
-    current = CurrentNodes(graph)
+    """An `answer` that could be read says which symbol the engine took the question to mean."""
+    current, answered = CurrentNodes(graph), answer.subject if answer else None
     if answered:
         call = call._replace(targets=(answered.name,), files=(answered.path,))
     nodes = {node for node in subject_of(call, graph).nodes if node.name and node.path}
@@ -55,6 +59,8 @@ def asked_by(
                 is_findable = not (nodes or definition.kind.only_groups)
                 if is_in_graph or (is_findable and file and not file.is_local(definition)):
                     candidates.append(Located(path, definition))
+    if answer and not answered:  # a namesake must not be found in place of what is gone
+        candidates = [each for each in candidates if _is_as_spelled(each, call)]
     definitions = _narrowed(candidates, call, answered)
     if definitions:
         nodes = {current.of(*located) for located in definitions} | (nodes if answered else set())
@@ -74,14 +80,32 @@ def _homes(call: GraphCall, project: Project) -> list[str]:
 
 def _narrowed(candidates: list[Located], call: GraphCall, answered: Named | None) -> list[Located]:
     """By a file or an owner that the question spells out, as in `src/a.py::Client.send`."""
-    written = answered.id if answered else " ".join(map(str, call.arguments.values()))
-    in_file = [each for each in candidates if each.path in written] or candidates
+    values = [answered.id] if answered else [str(value) for value in call.arguments.values()]
+    if by_id := [each for each in candidates if _flat_id(each) in map(squash, values)]:
+        return by_id
+    written = " ".join(values)
+    in_file = [each for each in candidates if has_word(written, each.path)] or candidates
     of_owner = []
     for located in in_file:
         owner, name = located.definition.owner.rpartition(".")[2], located.definition.name
         if owner and (f"{owner}.{name}" in written or f"{owner}::{name}" in written):
             of_owner.append(located)
     return of_owner or in_file
+
+
+def _flat_id(located: Located) -> str:
+    """As in `src_a_client_send`, without case and punctuation."""
+    return squash(located.path.rpartition(".")[0] + located.definition.qualified)
+
+
+def _is_as_spelled(located: Located, call: GraphCall) -> bool:
+    """Whether it fits each file, module and owner that the question spells out."""
+    spelled = [*call.files, *call.symbols]
+    for value in call.arguments.values():
+        if in_id := _PATH_IN_ID.match(str(value)):
+            spelled.append(in_id[1])
+    own = f"{located.path} {located.definition.qualified}"
+    return all(has_word(own, word) for word in re.findall(r"\w+", " ".join(spelled)))
 
 
 def _parts(node: Node, graph: CurrentGraph) -> list[Node]:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from gitnexus_kit.analysis.account import Account
 from gitnexus_kit.analysis.current_graph import CurrentGraph
 from gitnexus_kit.analysis.graph import Link, LinkChange, Node, Status
+from gitnexus_kit.analysis.indexed_graph import TYPE_KINDS, VALUE_KINDS, node_of
 
 
 class Step(NamedTuple):
@@ -43,6 +44,8 @@ class Walk(NamedTuple):
         return steps
 
     def difference(self, graph: CurrentGraph) -> Difference:
+        if not graph.changes.links:  # as for most answers, which are spared two walks
+            return Difference([], [])
         indexed, current = self.steps(graph.links_as_indexed), self.steps(graph.links)
         were = {(step.node, step.depth) for step in indexed}
         are = {(step.node, step.depth) for step in current}
@@ -64,14 +67,22 @@ class Walk(NamedTuple):
         return difference
 
 
-def with_account(graph: CurrentGraph, account: Account) -> CurrentGraph:
+def with_account(graph: CurrentGraph, account: Account | None) -> CurrentGraph:
     """The graph with the callers that it lacks, and without those that were refuted."""
     links = []
     for change in graph.changes.links:
-        if change.status is Status.GAINED and change.link.kind == "uses":
+        is_new_use = change.status is Status.GAINED and change.link.kind == "uses"
+        if is_new_use and not _is_type_or_value(change.link.target, graph):
             # A function that is passed as a value is called from there.
             change = change._replace(link=change.link._replace(kind="calls"))
         links.append(change)
-    links += [LinkChange(Status.GAINED, caller.link, caller.line) for caller in account.unlinked]
-    links += [LinkChange(Status.LOST, link) for link in account.refuted]
+    if account:
+        links += [LinkChange(Status.GAINED, each.link, each.line) for each in account.unlinked]
+        links += [LinkChange(Status.LOST, link) for link in account.refuted]
     return CurrentGraph(graph.indexed, graph.changes._replace(links=links))
+
+
+def _is_type_or_value(node: Node, graph: CurrentGraph) -> bool:
+    kinds = {row.kind for row in graph.indexed.defined_in(node.path) if node_of(row) == node}
+    kinds.update(each.kind for each in graph.changes.definitions if each.node == node)
+    return bool(kinds) and kinds.issubset((*TYPE_KINDS, *VALUE_KINDS))

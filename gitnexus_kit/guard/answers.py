@@ -44,14 +44,17 @@ def mark(context: HookContext, call: GraphCall, pool: Pool | None = None) -> lis
     index = GuardedIndex(checkout.repo, engines.get(call.engine), checkout.settings)
     inspection = index.inspect(LONGEST_SECONDS)
     may_repair = is_repaired_later(context, call, checkout)
-    answered_from = _answered_from(index, inspection)
+    answered_from = _answered_from(index, inspection, may_repair)
     assessment = _explained_drift(call, index, answered_from)
     verdicts: list[Verdict | None] = []
-    if is_about_symbol(call) and not (context.call.failed or checkout.unchecked):
+    # A correction that has waited for this answer is told even if the call has failed.
+    is_due = not context.call.failed or (may_repair and assessment is not None)
+    if is_about_symbol(call) and is_due and not checkout.unchecked:
         from gitnexus_kit.guard import completing  # other answers are spared the whole resolver
 
+        text = "" if context.call.failed else answer
         verdict, added = completing.complete(
-            call, index, answered_from, assessment, answer, may_repair, pool
+            call, index, answered_from, assessment, text, may_repair, pool
         )
         verdicts.append(verdict)
         _record(context, call, verdict, added)
@@ -87,9 +90,9 @@ def may_need_mark(settings: Settings, call: GraphCall, answer: str) -> bool:
     )
 
 
-def _answered_from(index: GuardedIndex, inspection: Inspection) -> Inspection:
-    """Only a mode that corrects lets a call reach the graph from before a refresh."""
-    if not mode_of(index.settings).corrects:
+def _answered_from(index: GuardedIndex, inspection: Inspection, may_repair: bool) -> Inspection:
+    """A refresh that has begun since the call must not hide the drift that its answer has."""
+    if not (may_repair or mode_of(index.settings).corrects):
         return inspection
     seconds = time_limit(index.settings)
     return during_refresh.earlier_index(index, inspection, seconds, has_answered=True) or inspection

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Collection
 from typing import NamedTuple
 
@@ -20,6 +21,7 @@ RULE = "unlinked-callers"
 COMPLETE = Verdict(action="pass", rule="complete")
 
 _MOST_NAMED = 12
+_UNCORRECTED = "This answer is not corrected for the changes since indexing; read those files."
 _UNSURE = (Status.POSSIBLE, Status.POSSIBLY_LOST)
 
 
@@ -28,7 +30,10 @@ class Completion(NamedTuple):
     lacking: list[Caller]  # the direct callers that neither the graph nor the drift accounts for
     behind: list[Node]  # their own callers, as deep as the question asks
     breaks: list[Break]  # measured against git
+    breaks_gap: str  # a sentence, if the search for those did not come to its end
     assessment: Assessment | None  # of the drift
+    has_namesakes: bool  # the question may mean several definitions
+    is_drift_untold: bool  # its correction was to be told now, and could not be worked out
 
 
 def verdict(call: GraphCall, completion: Completion, tells_drift: bool) -> Verdict | None:
@@ -38,10 +43,15 @@ def verdict(call: GraphCall, completion: Completion, tells_drift: bool) -> Verdi
     broken = [use for use in all_broken(completion) if (use.path, use.line) not in corrected]
     if broken:
         parts[broken_uses.RULE] = broken_uses.in_answer(broken)
+    if completion.breaks_gap:
+        gap = signed(broken_uses.RULE, completion.breaks_gap)
+        parts[broken_uses.RULE] = f"{parts[broken_uses.RULE]}\n{gap}" if broken else gap
     if lines := _about_callers(call, completion):
         parts[RULE] = signed(RULE, *lines)
     if tells_drift and assessment and (correction := messages.correction(call, assessment)):
         parts[correction.rule] = correction.message
+    if completion.is_drift_untold:
+        parts["stale-answer"] = signed("stale-answer", _UNCORRECTED)
     if not parts:
         return None
     return Verdict(action="warn", rule=next(iter(parts)), message="\n".join(parts.values()))
@@ -76,6 +86,10 @@ def notes(completion: Completion, subject: Collection[Node]) -> list[str]:
     """What a repaired answer has no place for in its own shape."""
     account, assessment = completion.account, completion.assessment
     lines = [_gap(account.gap)] if account and account.gap else []
+    if completion.breaks_gap:
+        lines.append(completion.breaks_gap)
+    if completion.is_drift_untold:
+        lines.append(_UNCORRECTED)
     if assessment is None or assessment.effect is not Effect.CORRECTED:
         return lines
     settled = {caller.link.source for caller in account.linked} if account else set()
@@ -95,9 +109,15 @@ def _about_callers(call: GraphCall, completion: Completion) -> list[str]:
     account = completion.account
     if account is None:
         return []
+    lacking: dict[str, list[Caller]] = defaultdict(list)  # by what they use
+    for caller in completion.lacking:
+        path, name, line, _ = caller.link.target
+        lacking[symbol_at(name, path, line) if completion.has_namesakes else "it"].append(caller)
     lines = []
-    if completion.lacking:
-        lines.append(f"  + it is also used by {_some(_callers(completion.lacking))}")
+    for used, callers in list(lacking.items())[:_MOST_NAMED]:
+        lines.append(f"  + {used} is also used by {_some(_callers(callers))}")
+    if len(lacking) > _MOST_NAMED:
+        lines.append(f"  + and {count(len(lacking) - _MOST_NAMED, 'other')} of that name by more")
     if completion.behind:
         named = [symbol_at(node.name, node.path) for node in completion.behind]
         lines.append(f"  + and through those by {_some(named)}")

@@ -212,3 +212,22 @@ def test_the_block_for_a_missing_index_carries_the_direct_callers(box):
     assert (action, "  + `main` (src/app.py:5)\n" in message) == ("block", True)
     assert "`helper` in the code, without tests:\n  none\n" in box.ask(target="helper")[1]
     assert "Meanwhile" not in box.ask(target="nowhere")[1]
+
+
+@pytest.mark.parametrize(
+    ("path", "code", "name"),
+    [
+        ("a.py", "class A:\n  def __init__(self): ...\n  @classmethod\n  def of(cls): cls()\n",
+         "__init__"),
+        ("a.ts", "class A {\n  constructor() {}\n\n  static of() { return new this() }\n}\n",
+         "constructor"),
+    ],
+)  # fmt: skip
+def test_a_class_that_makes_its_own_object_may_call_its_constructor(tmp_path, path, code, name):
+    assert account(tmp_path, {path: code}, name).possible == [(path, 4)]
+
+
+def test_a_definition_that_cannot_be_parsed_is_a_gap(tmp_path):
+    symbols = Symbols([Defined("work", "function", "A.scala", 1, 1)], [])
+    result = account(tmp_path, {"A.scala": "def work() = 1\n"}, "work", symbols)
+    assert (result.has_subject, "could not be parsed" in result.gap) == (True, True)

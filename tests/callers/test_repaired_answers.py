@@ -184,3 +184,46 @@ def test_a_broken_use_is_in_the_answer_also_once_it_is_committed(shop):
             shop.commit()
     finally:
         shop.git("switch", "-q", "main")
+
+
+def test_a_namesake_is_not_found_in_place_of_what_is_gone(shop):
+    assert names(impact(shop.proxy, "Till.ring"))["1"] == ["trade"]
+    assert "not found" in impact(shop.proxy, "Gone.ring")["error"]
+    assert "not found" in impact(shop.proxy, "ring", file_path="shop/gone.py")["error"]
+    assert "not found" in parsed(shop.proxy.call("context", uid="Function:gone.py:price"))["error"]
+
+
+def test_nothing_is_made_up_about_what_a_symbol_without_a_node_calls(shop):
+    assert "not found" in impact(shop.proxy, "secret_keys", direction="downstream")["error"]
+
+
+def test_a_caller_that_also_mentions_a_class_is_told_by_its_call(shop):
+    (caller,) = impact(shop.proxy, "Till", relationTypes=["CALLS"], maxDepth=1)["byDepth"]["1"]
+    assert (caller["name"], caller["relationType"]) == ("tills", "CALLS")
+
+
+def test_a_new_mention_of_a_class_is_no_call(shop):
+    shop.edit("shop/till.py", text="\n\ndef is_till(thing):\n    return isinstance(thing, Till)\n")
+    incoming = parsed(shop.proxy.call("context", name="Till"))["incoming"]
+    assert [caller["name"] for caller in incoming["calls"]] == ["tills"]
+
+
+def test_a_list_that_the_engine_cut_off_is_completed_by_message_too(shop):
+    answer = shop.bare.call("context", name="popular")
+    _, said = shop.whole_call("mcp__gitnexus__context", {"name": "popular"}, answer, host="codex")
+    assert all((f"fan{n:02}" in answer) != (f"fan{n:02}" in said) for n in range(40))
+
+
+def test_new_namesakes_are_each_told_with_their_own_callers(shop):
+    for module in ("one", "two"):
+        shop.write(f"shop/{module}.py", f"def twin(x): ...\ndef use_{module}(): twin(1)\n")
+    text = shop.proxy.call("impact", target="twin", direction="upstream")
+    assert "gitnexusKit" not in text and "`use_one`" in text and "`use_two`" in text
+
+
+def test_a_correction_that_waited_for_the_answer_is_told_if_the_call_fails(shop):
+    replace(shop, "shop/day.py", "return price()", "return 0")
+    call = ("mcp__gitnexus__impact", {"target": "price", "direction": "upstream"})
+    assert "no longer" not in shop.claude(*call)[1]
+    _, said = shop.claude(*call, event="PostToolUseFailure", error="the server is gone")
+    assert "`quote` (shop/day.py) no longer calls `price`" in said

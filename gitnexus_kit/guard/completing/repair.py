@@ -22,11 +22,17 @@ _GRAPH = "graph"  # it has the caller, and the engine left it out of the answer
 _LONGEST_TEXT = 300
 
 
-def is_possible(answer: Answer, findings: Findings) -> bool:
-    if answer.subject is None:
-        return len(findings.asked.symbols) == 1 or bool(findings.breaks)
-    is_placed = bool(findings.asked.nodes)
-    return is_placed and (findings.graph.indexed.has_table or not answer.is_paged)
+def is_possible(call: GraphCall, answer: Answer, findings: Findings) -> bool:
+    asked, graph = findings.asked, findings.graph
+    if answer.subject is not None:
+        return bool(asked.nodes) and (graph.indexed.has_table or not answer.is_paged)
+    if not asked.symbols:
+        return bool(findings.breaks)
+    # What a symbol calls is known only from the index, or from an edit since.
+    changed = {change.node for change in graph.changes.definitions}
+    has_callees = any(node.is_indexed or node in changed for node in asked.nodes)
+    needs_callees = call.shape != "reach" or False in call.directions
+    return len(asked.symbols) == 1 and (has_callees or not needs_callees)
 
 
 def apply(
@@ -36,10 +42,9 @@ def apply(
     repair = _Repair(call, answer, findings)
     summary: dict[str, Any] = {}
     if account := findings.account:
-        summary["complete"] = account.is_complete
-    has_subject = answer.subject is not None or len(findings.asked.symbols) == 1
+        summary["complete"] = account.is_complete and not findings.breaks_gap
     added = 0
-    if has_subject:
+    if answer.subject is not None or findings.asked.symbols:
         repair.place_subject()
         for inward in call.directions if call.shape == "reach" else (True, False):
             new, gone = repair.mend(inward)
@@ -109,7 +114,7 @@ class _Repair:
             held = (link for node in sorted(walk.starts) for link in self._graph.links(node, True))
             links += [link for link in held if link.kind == "calls"]
         known = {step.node for step in difference.new}
-        for link in links:
+        for link in filter(walk.follows, links):
             if link.source not in known and link.source not in self._findings.asked.nodes:
                 known.add(link.source)
                 difference.new.append(Step(link.source, 1, link.kind))
@@ -122,9 +127,8 @@ class _Repair:
             for status, link, line in self._graph.changes_at(node, inward):
                 if status is Status.GAINED:
                     origins[link.far(inward)] = (line, RESOLVER)
-        account = self._findings.account
-        for link, line, found_by in (*account.linked, *account.unlinked) if account else ():
-            if inward:
+        if inward and (account := self._findings.account):
+            for link, line, found_by in (*account.linked, *account.unlinked):
                 origins[link.source] = (line, found_by)
         return origins
 

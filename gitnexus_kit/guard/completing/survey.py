@@ -24,6 +24,7 @@ from gitnexus_kit.freshness.index import GuardedIndex, Inspection, time_limit
 from gitnexus_kit.git.trees import WorkingTree
 from gitnexus_kit.guard import assessing
 from gitnexus_kit.model import GraphCall, KitError
+from gitnexus_kit.policy import broken_uses
 from gitnexus_kit.state import why, wired_files
 from gitnexus_kit.symbols.outlines import Outliner
 from gitnexus_kit.text import shortened
@@ -36,10 +37,11 @@ class Findings(NamedTuple):
     asked: Asked
     account: Account | None  # None unless the question is about callers
     breaks: list[Break]
+    breaks_gap: str  # a sentence, if the search for those did not come to its end
 
     @property
     def completed_graph(self) -> CurrentGraph:
-        return differences.with_account(self.graph, self.account or without_search(""))
+        return differences.with_account(self.graph, self.account)
 
     def walk(self, call: GraphCall, inward: bool, kinds: Collection[str] | None = None) -> Walk:
         """The one that the engine takes. With `kinds`, it follows only those links."""
@@ -68,7 +70,7 @@ def take(
     if is_about_callers or answer:
         assessing.take_table(index, inspection, seconds)
         graph = assessing.best_graph(index, inspection, seconds)
-    findings = Findings(graph, Asked([], set(), set()), None, _breaks(call, index, pool))
+    findings = Findings(graph, Asked([], set(), set()), None, *_breaks(call, index, pool))
     if not (is_about_callers or answer):
         return findings
     until = time.monotonic() + seconds * _SEARCH_SHARE
@@ -77,7 +79,7 @@ def take(
         tree = WorkingTree(index.repo.root, wired=wired_files.names(index.repo))
         with Outliner(index.repo, until) as outliner:
             project = Project(tree.paths, Files(tree.read, outliner))
-            asked = asked_by(call, answer.subject if answer else None, graph, project)
+            asked = asked_by(call, answer, graph, project)
             if not is_about_callers:
                 return findings._replace(asked=asked)
             with Checkers(index.repo, index.settings, project, until, pool=pool) as checker:
@@ -99,12 +101,12 @@ def _included_by(call: GraphCall) -> Callable[[str], bool]:
     return lambda path: call.with_tests or not is_test(path)
 
 
-def _breaks(call: GraphCall, index: GuardedIndex, pool: Pool | None) -> list[Break]:
-    """They are measured against git, so no refresh makes them go away."""
+def _breaks(call: GraphCall, index: GuardedIndex, pool: Pool | None) -> tuple[list[Break], str]:
+    """With their gap. They are measured against git, so no refresh makes them go away."""
     settings = index.settings
     seconds = settings.aside_timeout_seconds + settings.type_check_seconds
     try:
-        return list(outstanding_breaks(index.repo, settings, seconds, call.targets, pool).found)
+        breaks = outstanding_breaks(index.repo, settings, seconds, call.targets, pool)
     except (OSError, KitError) as error:
-        why.note("breaks", f"gave up: {error!r}")
-        return []
+        return [], f"The search for broken uses failed: {shortened(str(error), 300)}"
+    return list(breaks.found), broken_uses.OUT_OF_TIME if breaks.is_out_of_time else ""

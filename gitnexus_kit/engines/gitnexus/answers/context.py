@@ -31,6 +31,7 @@ class ContextAnswer:
         self._document = document
         self.subject: Named | None = None
         self._lists: dict[tuple[bool, str], Items] = {}
+        self._unlisted = 0
         if document.is_not_found:
             return
         if document.fields["status"] != "found":
@@ -58,6 +59,8 @@ class ContextAnswer:
         items = self._list(inward, relations[0])
         if len(items.all) < MOST_IN_A_LIST:
             items.append(entry.named, item_for(entry.named, "uid"))
+        else:
+            self._unlisted += 1
         return True
 
     def remove(self, entry: Entry, inward: bool) -> bool:
@@ -74,6 +77,9 @@ class ContextAnswer:
             side[relation] = items.all
             if not items.all:
                 del side[relation]
+        if self._unlisted:
+            note = f"The lists leave out {self._unlisted:,} more; `impact` gives all, in pages."
+            findings = {**findings, "notes": [*findings.get("notes", ()), note]}
         return self._document.text(findings)
 
     def _list(self, inward: bool, relation: str) -> Items:

@@ -39,7 +39,7 @@ class ImpactAnswer:
             kind for kind, names in _RELATIONS.items() if not asked or set(names) & set(asked)
         ]
         paging = fields.get("pagination") or arguments
-        self._offset = int(paging.get("offset") or 0)
+        self._offset = max(int(paging.get("offset") or 0), 0)
         self._limit = int(paging.get("limit") or _USUAL_LIMIT)
         self.subject: Named | None = None
         self.is_paged = False
