@@ -10,11 +10,11 @@ from typing import NamedTuple
 from gitnexus_kit.analysis import rules, search
 from gitnexus_kit.analysis.dispatch import Dispatch
 from gitnexus_kit.analysis.file_change import FileChange, Pair
-from gitnexus_kit.analysis.implied import is_implied
+from gitnexus_kit.analysis.implied import is_implied, may_be_bound
 from gitnexus_kit.analysis.meanings import Symbol
-from gitnexus_kit.analysis.project import Project, Unparsed, stem_of
+from gitnexus_kit.analysis.project import Project, Unparsed, name_of, stem_of
 from gitnexus_kit.analysis.renames import renamed
-from gitnexus_kit.analysis.resolver import Broken, Outcome, Possible, Resolved, Resolver
+from gitnexus_kit.analysis.resolver import Broken, External, Outcome, Possible, Resolved, Resolver
 from gitnexus_kit.analysis.source_file import SourceFile
 from gitnexus_kit.git.trees import Unread
 from gitnexus_kit.symbols.expression import SELF
@@ -70,7 +70,8 @@ class ChangeSet:
             return (
                 self._reached_before(file, use, is_member=False) if is_gone else None
             ) or outcome
-        broken = self._reached_before(file, use, outcome.missing.is_member)
+        history = self.carried(file, use) or file
+        broken = self._reached_before(history, use, outcome.missing.is_member)
         broken = broken or self._names_removed(file, use, outcome)
         if broken is None or self._is_being_edited(file.path, broken):
             return outcome
@@ -86,6 +87,18 @@ class ChangeSet:
         """Where a use in the later version led, or would have led, before the change."""
         outcomes = [self.before.resolve(file.before, each) for each in same_uses(file.before, use)]
         return outcomes[0] if outcomes else self.before.resolve(file.after, use)
+
+    def carried(self, file: FileChange, use: Use | Import) -> FileChange | None:
+        """For a use in code that has moved here: its old file, paired with this one."""
+        origins = self._origins.get(file.path)
+        if not origins or same_uses(file.before, use):
+            return None
+        for path in origins:
+            before = self.files[path].before
+            for earlier in same_uses(before, use):
+                if earlier.holder == use.holder:
+                    return FileChange(file.path, before, file.after)
+        return None
 
     def successor(self, lost: Symbol) -> Symbol | None:
         """What a definition has become by a move or a rename."""
@@ -197,6 +210,8 @@ class ChangeSet:
                 was_in = module_files[0] if module_files else outcome.module.key
                 name = use.name or (use.module if isinstance(use, Import) else "")
                 return Broken(name, was_in, ())
+            if isinstance(earlier, Use) and self._was_library_import(file, earlier, outcome):
+                return Broken(use.name, file.before.path, ())
             was_missing = isinstance(outcome, Possible) and outcome.missing is not None
             if isinstance(outcome, Possible) and not was_missing and not is_member:
                 # It was one of several of that name, as with Go's build tags.
@@ -209,6 +224,14 @@ class ChangeSet:
                     if path in self.files and self.before.project.may_hold(path, use.name):
                         return Broken(use.name, path, ())
         return None
+
+    def _was_library_import(self, file: FileChange, use: Use, outcome: Outcome) -> bool:
+        """Only Python has so few global names that one without its import is surely undefined."""
+        if family_of(file.path) != "python" or use.receiver or not isinstance(outcome, External):
+            return False
+        bindings = self.before.evaluator_for(file.path).names.bindings(file.before)
+        was_imported = any(name == use.name for _, name in bindings)
+        return was_imported and not may_be_bound(self.after.project, file.path, use.name)
 
     def _names_deleted_module(self, file: FileChange, entry: Import) -> bool:
         """Any folder can add to a Python package without `__init__.py`, but none here does."""
@@ -273,6 +296,22 @@ class ChangeSet:
     def _added_members(self) -> list[Definition]:
         pairs = [pair for file in self.files.values() for pair in file.pairs]
         return [after for before, after in pairs if after and after.owner and not before]
+
+    @cached_property
+    def _origins(self) -> dict[str, list[str]]:
+        """By file: those from which code has moved into it."""
+        origins: dict[str, set[str]] = defaultdict(set)
+        for new, old in self.moves.items():
+            origins[new.path].add(old.path)
+        # A barrel, or a file of test blocks, has no definition by which its move would show.
+        removed: dict[str, list[str]] = defaultdict(list)
+        for path, file in self.files.items():
+            if file.is_removed:
+                removed[name_of(path)].append(path)
+        for path, file in self.files.items():
+            if file.is_added and len(removed[name_of(path)]) == 1:
+                origins[path].update(removed[name_of(path)])
+        return {path: sorted(paths) for path, paths in origins.items()}
 
     @cached_property
     def _successors(self) -> dict[Symbol, Symbol]:
