@@ -74,10 +74,8 @@ class Go(Rules):
         if entry.alias or entry.is_wildcard:
             return entry.alias
         located = self.locate(Place(file), entry.module)
-        for path in self.imported_files(located.module) if isinstance(located, Route) else ():
-            declared = _PACKAGE_LINE.search(self.project.text(path))
-            if declared and declared[1] != "main":
-                return declared[1]
+        if isinstance(located, Route) and self.imported_files(located.module):
+            return self._library_name(located.module) or "main"  # its own tests can import that
         return name_of(_VERSION.sub("", entry.module)).removeprefix("go-").removesuffix("-go")
 
     def files_of(self, module: Module) -> list[str]:
@@ -88,7 +86,8 @@ class Go(Rules):
 
     def offer(self, module: Module, file: SourceFile, name: str) -> Offer:
         package = file.outline.package
-        is_importable = package != "main" and not package.endswith("_test")
+        is_generator = package == "main" and bool(self._library_name(module))
+        is_importable = not (is_generator or package.endswith("_test"))
         is_part = package == module.inner if module.inner else is_importable
         return Offer(file.member("", name) if is_part else [], [], [])
 
@@ -120,6 +119,14 @@ class Go(Rules):
 
     def manifest_words(self, path: str) -> set[str]:
         return {go_modules.parse(self.project.text(path)).address} - {""}
+
+    def _library_name(self, module: Module) -> str:
+        """Empty for a program. A file of `package main` beside a library is not built with it."""
+        for path in self.imported_files(module):
+            declared = _PACKAGE_LINE.search(self.project.text(path))
+            if declared and declared[1] != "main":
+                return declared[1]
+        return ""
 
     @cached_property
     def _modules(self) -> go_modules.Modules:
