@@ -47,8 +47,9 @@ def mark(context: HookContext, call: GraphCall, pool: Pool | None = None) -> lis
     answered_from = _answered_from(index, inspection, may_repair)
     assessment = _explained_drift(call, index, answered_from)
     verdicts: list[Verdict | None] = []
-    # A correction that has waited for this answer is told even if the call has failed.
-    is_due = not context.call.failed or (may_repair and assessment is not None)
+    # In a shell, "not found" is a failure. And a correction that has waited is told in any case.
+    has_answered = not context.call.failed or _says_not_found(answer)
+    is_due = has_answered or (may_repair and assessment is not None)
     if is_about_symbol(call) and is_due and not checkout.unchecked:
         from gitnexus_kit.guard import completing  # other answers are spared the whole resolver
 
@@ -159,6 +160,10 @@ def _calls_itself_stale(settings: Settings, call: GraphCall, answer: str) -> boo
     return any(mark in answer for mark in settings.catalog[call.engine].get("staleMarks", ()))
 
 
+def _says_not_found(answer: str) -> bool:
+    return any(phrase in answer[:500].lower() for phrase in _NOT_FOUND)
+
+
 def _stale_parts(call: GraphCall, answer: str, freshness: Freshness) -> Verdict | None:
     if not (freshness.drifting or freshness.unseen):
         return None
@@ -166,7 +171,7 @@ def _stale_parts(call: GraphCall, answer: str, freshness: Freshness) -> Verdict 
     changed = [path for path in freshness.changed if _mentions(relative, path)]
     gone = [path for path in freshness.deleted if _mentions(relative, path)]
     holders: dict[str, list[str]] = {}
-    if any(phrase in answer[:500].lower() for phrase in _NOT_FOUND):
+    if _says_not_found(answer):
         lacking = (*freshness.added, *freshness.changed, *freshness.unseen)
         for path in lacking[:_MOST_FILES_SEARCHED]:
             content = current_text(freshness.root, path)

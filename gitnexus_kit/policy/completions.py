@@ -82,6 +82,13 @@ def all_broken(completion: Completion) -> list[BrokenPlace]:
     return sorted(by_place.values())
 
 
+def possible_callers(completion: Completion) -> list[PossibleCaller]:
+    """Without those that are told as broken uses."""
+    broken = {(use.path, use.line) for use in all_broken(completion)}
+    possible = completion.account.possible if completion.account else []
+    return [caller for caller in possible if caller not in broken]
+
+
 def notes(completion: Completion, subject: Collection[Node]) -> list[str]:
     """What a repaired answer has no place for in its own shape."""
     account, assessment = completion.account, completion.assessment
@@ -126,7 +133,7 @@ def _about_callers(call: GraphCall, completion: Completion) -> list[str]:
         lines.append(
             f"  - a type checker finds no use of it in {_some(list(dict.fromkeys(named)))}"
         )
-    lines += _doubts(account, _not_told(account.possible, completion.assessment))
+    lines += _doubts(account, _not_corrected(possible_callers(completion), completion.assessment))
     if not lines:
         return []
     return [f"The graph is not the whole truth about {name_in_code(call.targets[-1])}:", *lines]
@@ -146,7 +153,7 @@ def _doubts(account: Account, possible: list[PossibleCaller]) -> list[str]:
     return lines
 
 
-def _not_told(
+def _not_corrected(
     possible: list[PossibleCaller], assessment: Assessment | None
 ) -> list[PossibleCaller]:
     told = set()

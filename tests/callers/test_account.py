@@ -204,6 +204,9 @@ def test_a_refresh_does_not_erase_a_broken_use(indexed):
     reply = indexed.hook("claude", payload)
     (block,) = reply["hookSpecificOutput"]["updatedMCPToolOutput"]
     assert [use["line"] for use in json.loads(block["text"])["gitnexusKit"]["brokenUses"]] == [1, 5]
+    shell = ("Bash", {"command": "gitnexus context login"})
+    _, message = indexed.claude(*shell, event="PostToolUseFailure", error=f"Exit code 1\n{answer}")
+    assert "src/app.py:5: src/auth.py no longer has `login`" in message
 
 
 def test_the_block_for_a_missing_index_carries_the_direct_callers(box):

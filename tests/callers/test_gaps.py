@@ -64,9 +64,11 @@ def test_a_graph_that_is_too_large_to_walk_leaves_the_message(shop, monkeypatch)
     assert not verdict.answer and "`trade` (shop/day.py:5)" in verdict.message
 
 
-def test_context_says_how_many_callers_its_list_leaves_out():
-    answer = engines.calls_of("gitnexus").read_answer("context", {}, json.dumps(SHAPES["context"]))
+@pytest.mark.parametrize(("arguments", "left_out"), [({}, 21), ({"limit": "5"}, 116)])
+def test_context_says_how_many_callers_its_list_leaves_out(arguments, left_out):
+    text = json.dumps(SHAPES["context"])
+    answer = engines.calls_of("gitnexus").read_answer("context", arguments, text)
     for number in range(120):
         answer.add(Entry(Named("c.py", f"f{number}"), 1, "calls"), inward=True)
     (note,) = parsed(answer.text({"complete": True}))["gitnexusKit"]["notes"]
-    assert "leave out 21 more" in note
+    assert f"leave out {left_out} more" in note

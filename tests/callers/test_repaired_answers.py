@@ -227,3 +227,10 @@ def test_a_correction_that_waited_for_the_answer_is_told_if_the_call_fails(shop)
     assert "no longer" not in shop.claude(*call)[1]
     _, said = shop.claude(*call, event="PostToolUseFailure", error="the server is gone")
     assert "`quote` (shop/day.py) no longer calls `price`" in said
+
+
+def test_a_possibly_broken_use_is_not_also_listed_as_a_possible_caller(shop):
+    replace(shop, "shop/till.py", "def lock(self):", "def lock(self, key):")
+    findings = impact(shop.proxy, "lock")["gitnexusKit"]
+    assert [use["line"] for use in findings["possiblyBrokenUses"]] == [9]
+    assert (findings["complete"], "possibleCallers" in findings) == (False, False)

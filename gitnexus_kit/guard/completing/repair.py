@@ -51,9 +51,8 @@ def apply(
             _put(summary, "added" if inward else "addedCallees", new)
             _put(summary, "removed" if inward else "removedCallees", gone)
             added += len(new) if inward else 0
-    if account:
-        places = [{"filePath": _text(path), "line": line} for path, line in account.possible]
-        _put(summary, "possibleCallers", places)
+    possible = completions.possible_callers(completion)
+    _put(summary, "possibleCallers", [{"filePath": _text(p), "line": line} for p, line in possible])
     for key, is_sure in (("brokenUses", True), ("possiblyBrokenUses", False)):
         uses = [use for use in completions.all_broken(completion) if use.is_sure == is_sure]
         entries = [{"filePath": _text(u.path), "line": u.line, "reason": u.reason} for u in uses]

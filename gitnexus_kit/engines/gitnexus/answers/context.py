@@ -31,6 +31,8 @@ class ContextAnswer:
         self._document = document
         self.subject: Named | None = None
         self._lists: dict[tuple[bool, str], Items] = {}
+        limit = arguments.get("limit")  # only the shell command has one, and gives it as text
+        self._most = int(limit) if isinstance(limit, str) else MOST_IN_A_LIST
         self._unlisted = 0
         if document.is_not_found:
             return
@@ -57,7 +59,7 @@ class ContextAnswer:
             if self._list(inward, relation).find(entry.named):
                 return False
         items = self._list(inward, relations[0])
-        if len(items.all) < MOST_IN_A_LIST:
+        if len(items.all) < self._most:
             items.append(entry.named, item_for(entry.named, "uid"))
         else:
             self._unlisted += 1
