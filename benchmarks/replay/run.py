@@ -13,7 +13,7 @@ from pathlib import Path
 
 from benchmarks.replay import history, truth
 from gitnexus_kit import settings
-from gitnexus_kit.api import check_freshness
+from gitnexus_kit.api import check_freshness, decide_call
 from gitnexus_kit.git import repo as git_repo
 from gitnexus_kit.git.trees import CommitTree
 from gitnexus_kit.guard.context import HookContext
@@ -32,6 +32,7 @@ ROWS = {
         99,
         100,
     ),
+    "Of those, only by the account of all callers": ("completed", "changed", 0, 100),
     "Answers left out, since only links changed that the code lacks": (
         "left out",
         "differ",
@@ -85,8 +86,12 @@ def _step(clone, old, new, commits, show):
             counts[f"{group} blocked"] += blocked
             counts[f"{group} told"] += blocked or states_a_fact
             counts[f"{group} marked"] += corrected and not states_a_fact
-            counts["caught"] += group == "changed" and (blocked or corrected)
-            if (blocked or corrected) != (group == "changed"):
+            is_told = blocked or corrected
+            if group == "changed" and not is_told:
+                is_told = _is_completed(root, old, new, name, symbol)
+                counts["completed"] += is_told
+            counts["caught"] += group == "changed" and is_told
+            if is_told != (group == "changed"):
                 show(f"{commit[:8]} {group} {name} {symbol}: {verdict.rule} {verdict.message!r}")
             facts.update(_LINK_AS_FACT.findall(verdict.message))
             if name == "context" and symbol in new.symbols:
@@ -123,13 +128,30 @@ def _questions(clone, old, new, commits, counts):
     return groups
 
 
+def _is_completed(root, old, new, tool_name, symbol):
+    """An engine may start to link a call that was there before. No drift explains that.
+
+    It counts if the kit's account of all callers names every file in which the answer differs.
+    """
+    earlier, later = (getattr(answers, tool_name)(symbol) for answers in (old, new))
+    if earlier is False or later is False:
+        return False
+    paths = {path for *_, (path, _) in earlier ^ later}
+    message = decide_call(tool_name, _arguments(tool_name, *symbol), root).message
+    _, _, account = message.partition("The graph is not the whole truth")
+    return all(path in account for path in paths)
+
+
+def _arguments(tool_name, path, name):
+    upstream = {"target": name, "direction": "upstream", "includeTests": True}
+    return {**({"name": name} if tool_name == "context" else upstream), "file_path": path}
+
+
 def _ask(root, tool_name, path, name):
     """The verdict on the drift alone, without the callers that even a fresh index lacks."""
-    upstream = {"target": name, "direction": "upstream", "includeTests": True}
-    arguments = {"name": name} if tool_name == "context" else upstream
     repo = git_repo.find(str(root))
     current = settings.load(repo)
-    call = ToolCall(host="api", cwd=str(root), arguments={**arguments, "file_path": path})
+    call = ToolCall(host="api", cwd=str(root), arguments=_arguments(tool_name, path, name))
     context = HookContext(call, repo, current, route="api", started=time.monotonic())
     return gather(context, graph_call("gitnexus", tool_name, call.arguments, current)).verdict()
 
