@@ -175,6 +175,7 @@ def test_in_live_a_checkout_without_an_index_answers_from_the_nearest(cached, tm
     cached.write("src/new.py", "from src.util import helper\n\n\ndef new():\n    helper()\n")
     cached.ask()
     cached.wait_for_runs(2)
-    assert "`new` (src/new.py:5) now calls `helper`" in cached.ask()[1]
+    _, message = cached.whole_call("mcp__gitnexus__impact", {"target": "helper"})
+    assert "`new` (src/new.py:5) now calls `helper`" in message
     gate.unlink()
     cached.settle()

@@ -16,4 +16,5 @@ def test_a_drifting_file_that_cannot_be_read_may_hold_any_name(indexed, monkeypa
         return read(path, limit)
 
     monkeypatch.setattr(text, "read_bytes", fail_after_hashing)
+    indexed.write("src/new.py", "x = 22\n")  # what the first version changes is remembered
     assert decide_call("impact", {"target": "login"}, indexed.root).rule == "drift-target"
