@@ -16,16 +16,17 @@ from typing import NamedTuple
 from gitnexus_kit import deadline, text
 from gitnexus_kit.analysis import rules
 from gitnexus_kit.analysis.breakage import Break
+from gitnexus_kit.branch import surface
 from gitnexus_kit.branch.breaks import Breaks, find_breaks
 from gitnexus_kit.branch.unchecked import Unchecked
 from gitnexus_kit.checkers import Pool
-from gitnexus_kit.git import commands, history
+from gitnexus_kit.git import changed_blobs, commands, history
+from gitnexus_kit.git.changed_blobs import ChangedBlob
 from gitnexus_kit.git.repo import Repo, head_commit
 from gitnexus_kit.git.runner import GitError
 from gitnexus_kit.git.trees import CommitTree, WorkingTree
 from gitnexus_kit.settings import Settings
 from gitnexus_kit.state import clone_cache, files, wired_files
-from gitnexus_kit.symbols.languages import family_of
 
 _WORD = re.compile(r"[\w$]+")
 _WILDCARD = re.compile(r"\b(?:import|export|use)\b.*\*")
@@ -34,7 +35,7 @@ _VERSION = re.compile(r"\d\.\d")
 _ANY_NAME = "*"
 
 
-class Versions(NamedTuple):
+class Texts(NamedTuple):
     path: str
     before: str | None  # None if it cannot be read
     after: str | None
@@ -105,26 +106,26 @@ def _base(repo: Repo, head: str) -> str:
 
 
 def _committed_words(repo: Repo, base: str, head: str) -> set[str]:
-    def read() -> Iterable[Versions]:
-        changed = _changed(repo, "diff-tree", "-r", base, head)
-        before = _texts(repo, [old for old, _ in changed.values()])
-        after = _texts(repo, [new for _, new in changed.values()])
-        return map(Versions, changed, before, after)
+    def read() -> Iterable[Texts]:
+        changed = _changed(repo, "diff-tree", base, head)
+        before = _texts(repo, [blob.before for blob in changed.values()])
+        after = _texts(repo, [blob.after for blob in changed.values()])
+        return map(Texts, changed, before, after)
 
     return _words(repo, "committed words", (base, head), read)
 
 
 def _uncommitted_words(repo: Repo, head: str) -> set[str]:
     """A file that git does not know yet has taken nothing away."""
-    at_head = {path: old for path, (old, _) in _changed(repo, "diff-index", head).items()}
+    at_head = {path: blob.before for path, blob in _changed(repo, "diff-index", head).items()}
     at_head = _unwatched(repo) | at_head
     if not at_head:
         return set()
     on_disk = [text.current_text(repo.root, path) for path in at_head]
     digest = hashlib.sha256(ascii((at_head, on_disk)).encode()).hexdigest()
 
-    def read() -> Iterable[Versions]:
-        return map(Versions, at_head, _texts(repo, list(at_head.values())), on_disk)
+    def read() -> Iterable[Texts]:
+        return map(Texts, at_head, _texts(repo, list(at_head.values())), on_disk)
 
     return _words(repo, "uncommitted words", digest, read)
 
@@ -134,16 +135,15 @@ def _unwatched(repo: Repo) -> dict[str, str]:
 
     def find() -> dict[str, str]:
         tree = WorkingTree(repo.root)
-        return {path: tree.entries[path].object_id for path in filter(_matters, tree.unwatched)}
+        paths = filter(surface.matters, tree.unwatched)
+        return {path: tree.entries[path].object_id for path in paths}
 
     index = os.path.join(repo.git_dir, "index")
     key = files.stat_data(os.stat(index)) if os.path.exists(index) else None
     return clone_cache.get(repo, "unwatched files", key, find)
 
 
-def _words(
-    repo: Repo, subject: str, key: object, read: Callable[[], Iterable[Versions]]
-) -> set[str]:
+def _words(repo: Repo, subject: str, key: object, read: Callable[[], Iterable[Texts]]) -> set[str]:
     """All words of the files that differ. With `_ANY_NAME`, they may break other names too."""
 
     def find() -> set[str]:
@@ -173,17 +173,9 @@ def _may_break_unspelled_names(path: str, before: str, after: str) -> bool:
     return False
 
 
-def _changed(repo: Repo, *question: str) -> dict[str, tuple[str, str]]:
-    """The blob on each side, by path. It is all zeros where git has none."""
-    command, *arguments = question
-    listing = commands.run(repo.root, command, "--raw", "-z", "--no-renames", *arguments, "--")
-    changed = {}
-    fields = iter(commands.fields(listing))
-    for details, path in zip(fields, fields, strict=True):
-        _, _, old, new, _ = details.split()
-        if _matters(path):
-            changed[path] = (old, new)
-    return changed
+def _changed(repo: Repo, *question: str) -> dict[str, ChangedBlob]:
+    changed = changed_blobs.listed_by(repo.root, *question)
+    return {path: blob for path, blob in changed.items() if surface.matters(path)}
 
 
 def _texts(repo: Repo, blobs: list[str]) -> list[str | None]:
@@ -193,7 +185,3 @@ def _texts(repo: Repo, blobs: list[str]) -> list[str | None]:
     for blob, content in zip(present, contents, strict=True):
         texts[blob] = None if content is None else text.decode(content, "replace")
     return [texts.get(blob, "") for blob in blobs]
-
-
-def _matters(path: str) -> bool:
-    return bool(family_of(path) or rules.family_steered_by(path))

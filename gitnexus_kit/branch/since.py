@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import time
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from gitnexus_kit.branch import snapshot, surface
 from gitnexus_kit.branch.snapshot import Snapshot
-from gitnexus_kit.git import commands, reflog, trees
-from gitnexus_kit.git.repo import Repo, head_commit
+from gitnexus_kit.git import changed_blobs, commands, reflog, trees
+from gitnexus_kit.git.reflog import Move
+from gitnexus_kit.git.repo import Repo, commit_being_merged, head_commit
 from gitnexus_kit.git.trees import EditedTree, Unread, WorkingTree
 from gitnexus_kit.settings import Settings
 from gitnexus_kit.state import wired_files
@@ -19,50 +20,65 @@ if TYPE_CHECKING:  # it imports the analysis
 _MOST_MOVES = 1000
 
 
+class _Origins(NamedTuple):
+    """What the files come from, apart from the work since the start."""
+
+    base: Snapshot  # the start, or the commit that a checkout, a pull or a reset brought
+    other: Snapshot | None = None  # the start in that case, or else a commit that was merged in
+    is_joined: bool = False  # the files hold the work of both, as they do not after a switch
+
+
 def breaks_since(repo: Repo, settings: Settings, start: Snapshot, seconds: float) -> Breaks | None:
     """None if no definition or export has changed. Commits made since then count as edits.
 
-    What a checkout, a pull or a reset brought is not this work. The files are then compared with
-    the commit that it brought, and what was broken at the start already is left out.
+    What a checkout, a pull or a merge brought is not this work, and neither is what was broken at
+    the start. What breaks only where the two meet is.
     """
     until = time.monotonic() + seconds
     head = head_commit(repo) or ""
-    foundation = _foundation(repo, start, head)
-    base = start if foundation == start.commit else snapshot.of_commit(foundation)
-    if not _may_have_broken(repo, base, head, until):
+    base, other, is_joined = _origins(repo, start, head)
+    if not _may_have_broken(repo, base, head, until, bodies_count=is_joined):
         return None
-    from gitnexus_kit.branch.breaks import find_breaks  # the analysis, which few turns need
+    from gitnexus_kit.branch import joined  # the analysis, which few turns need
+    from gitnexus_kit.branch.breaks import find_breaks
 
     now = WorkingTree(repo.root, wired=wired_files.names(repo))
-    breaks = find_breaks(repo, settings, _tree_of(base, now), now, until - time.monotonic())
-    if base is start or not breaks.found:
-        return breaks
-    earlier = find_breaks(
-        repo, settings, _tree_of(base, now), _tree_of(start, now), until - time.monotonic()
-    )
-    if earlier.is_out_of_time:
-        return earlier
-    known = {(each.path, each.holder, each.name, each.breakage) for each in earlier.found}
-    new = []
-    for each in breaks.found:
-        if (each.path, each.holder, each.name, each.breakage) not in known:
-            new.append(each)
-    return breaks._replace(found=tuple(new))
+    if other is None:
+        return find_breaks(repo, settings, _tree_of(base, now), now, until - time.monotonic())
+    find = joined.breaks_of_both if is_joined else joined.new_breaks
+    return find(repo, settings, _tree_of(base, now), _tree_of(other, now), now, until)
 
 
-def _foundation(repo: Repo, start: Snapshot, head: str) -> str:
-    """The commit that the work since `start` is built on."""
-    if head == start.commit or not (head and start.commit):
-        return start.commit
-    made_here: dict[str, str] = {}  # with their first parents
-    arrivals = set()
+def _origins(repo: Repo, start: Snapshot, head: str) -> _Origins:
+    moves, foundation = [], start.commit
+    if start.commit and head and head != start.commit:
+        moves = _moves_since(repo, start)
+        foundation = _foundation(start, head, moves)
+    if foundation != start.commit:
+        arrival = next((move for move in moves if move.commit == foundation), None)
+        is_joined = arrival is not None and not arrival.is_checkout
+        return _Origins(snapshot.of_commit(foundation), start, is_joined)
+    merges = [commit_being_merged(repo), *(move.merged for move in moves if move.made_commit)]
+    for merged in merges:
+        if merged and merged != start.being_merged:
+            return _Origins(start, snapshot.of_commit(merged), is_joined=True)
+    return _Origins(start)
+
+
+def _moves_since(repo: Repo, start: Snapshot) -> list[Move]:
+    """The newest first."""
+    moves = []
     for move in reflog.latest(repo.root, _MOST_MOVES):
         if move.commit == start.commit and move.at <= start.taken_at:
             break
-        if move.made_commit:
-            made_here[move.commit] = move.first_parent
-        else:
-            arrivals.add(move.commit)
+        moves.append(move)
+    return moves
+
+
+def _foundation(start: Snapshot, head: str, moves: list[Move]) -> str:
+    """The commit that the work since `start` is built on."""
+    made_here = {move.commit: move.first_parent for move in moves if move.made_commit}
+    arrivals = {move.commit for move in moves if not move.made_commit}
     if head in made_here and arrivals <= {start.commit, *made_here}:
         return start.commit  # also after an amend, whose parent is older
     while made_here.get(head):
@@ -70,14 +86,16 @@ def _foundation(repo: Repo, start: Snapshot, head: str) -> str:
     return head
 
 
-def _may_have_broken(repo: Repo, base: Snapshot, head: str, until: float) -> bool:
+def _may_have_broken(
+    repo: Repo, base: Snapshot, head: str, until: float, bodies_count: bool
+) -> bool:
+    """Where two sides meet, a call that one adds to a body may need what the other removed."""
     root = repo.root
     listed = {*commands.status(root), *base.copies, *base.not_copied}
     if head != base.commit:
         if not (head and base.commit):
             return True
-        question = ("diff-tree", "-r", "-z", "--name-only", "--no-renames", base.commit, head)
-        listed.update(commands.fields(commands.run(root, *question, "--")))
+        listed.update(changed_blobs.listed_by(root, "diff-tree", base.commit, head))
     edited, as_committed = [], []
     for path in filter(surface.matters, listed):
         if path in base.copies:
@@ -95,7 +113,7 @@ def _may_have_broken(repo: Repo, base: Snapshot, head: str, until: float) -> boo
     for path, blob in zip(as_committed, blobs, strict=True):
         content = Unread.FAILED if blob is None else blob  # it is new, or has not been fetched
         edited.append(surface.Versions(path, content, trees.read_from_disk(root, path)))
-    return surface.may_break(edited, until)
+    return bool(edited) if bodies_count else surface.may_break(edited, until)
 
 
 def _tree_of(taken: Snapshot, now: WorkingTree) -> EditedTree:

@@ -10,23 +10,34 @@ from typing import NamedTuple
 
 from gitnexus_kit.branch import surface
 from gitnexus_kit.git import commands, trees
-from gitnexus_kit.git.repo import Repo, head_commit
+from gitnexus_kit.git.repo import Repo, commit_being_merged, head_commit
 from gitnexus_kit.git.trees import Content, Unread
 from gitnexus_kit.state import files
 
 MOST_COPIES = 2000
 MOST_COPIED_BYTES = 16 * 1024 * 1024
 
+_UNMERGED = ("UU", "AA")
+_CONFLICT_MARK = b"<<<<<<< "
+
 
 class Snapshot(NamedTuple):
     commit: str  # empty before the first one
+    being_merged: str  # empty unless a merge waited for its commit
     taken_at: float
     copies: dict[str, bytes | None]  # None for a file that had been deleted
     not_copied: dict[str, tuple[int, ...]]  # with their stat data
+    conflicted: list[str]  # among the copies
 
     def edits(self, root: str) -> dict[str, Content | None]:
-        """What differed from the commit. A file without a copy is known until it changes."""
+        """What differed from the commit. A file without a copy is known until it changes.
+
+        A conflict cannot be parsed, so its resolution is compared with the committed file.
+        """
         edits: dict[str, Content | None] = dict(self.copies)
+        for path in self.conflicted:
+            if trees.read_from_disk(root, path) != self.copies[path]:
+                del edits[path]
         for path in self.not_copied:
             is_known = self.is_untouched(root, path)
             edits[path] = trees.read_from_disk(root, path) if is_known else Unread.FAILED
@@ -37,14 +48,16 @@ class Snapshot(NamedTuple):
 
 
 def of_commit(commit: str) -> Snapshot:
-    return Snapshot(commit, taken_at=0, copies={}, not_copied={})
+    return Snapshot(commit, being_merged="", taken_at=0, copies={}, not_copied={}, conflicted=[])
 
 
 def take(repo: Repo) -> Snapshot:
-    snapshot = Snapshot(head_commit(repo) or "", time.time(), copies={}, not_copied={})
+    snapshot = of_commit(head_commit(repo) or "")
+    snapshot = snapshot._replace(being_merged=commit_being_merged(repo), taken_at=time.time())
+    status = commands.status(repo.root)
     room = MOST_COPIED_BYTES
     # Git lists the tracked files first, so a large untracked folder cannot crowd them out.
-    for path in filter(surface.matters, commands.status(repo.root)):
+    for path in filter(surface.matters, status):
         has_room = room > 0 and len(snapshot.copies) < MOST_COPIES
         content = trees.read_from_disk(repo.root, path) if has_room else Unread.TOO_LARGE
         if isinstance(content, Unread) or len(content or b"") > room:
@@ -52,6 +65,8 @@ def take(repo: Repo) -> Snapshot:
         else:
             snapshot.copies[path] = content
             room -= len(content or b"")
+            if status[path] in _UNMERGED and _CONFLICT_MARK in (content or b""):
+                snapshot.conflicted.append(path)
     return snapshot
 
 

@@ -6,15 +6,15 @@ import time
 from typing import TYPE_CHECKING
 
 from gitnexus_kit.branch import surface
-from gitnexus_kit.git import commands
-from gitnexus_kit.git.repo import Repo, head_commit
+from gitnexus_kit.git import changed_blobs, commands
+from gitnexus_kit.git.changed_blobs import ChangedBlob
+from gitnexus_kit.git.reflog import Move
+from gitnexus_kit.git.repo import Repo, commit_being_merged, head_commit
 from gitnexus_kit.git.trees import CommitTree, Entry, StagedTree, Unread
 from gitnexus_kit.settings import Settings
 
 if TYPE_CHECKING:  # it imports the analysis
     from gitnexus_kit.branch.breaks import Breaks
-
-_RAW = ("--raw", "-z", "--no-renames")
 
 
 def breaks_of_staged(
@@ -24,44 +24,50 @@ def breaks_of_staged(
     head = head_commit(repo)
     if head is None:
         return None
-    question = ("diff-index", *_RAW, "--cached", "--ita-invisible-in-index", head, "--")
-    listing = commands.run(repo.root, *question, index_file=index_file)
-    return _breaks(repo, settings, head, listing, seconds)
+    question = ("diff-index", "--cached", "--ita-invisible-in-index", head)
+    changed = changed_blobs.listed_by(repo.root, *question, index_file=index_file)
+    return _breaks(repo, settings, head, commit_being_merged(repo), changed, seconds)
 
 
 def breaks_of_commit(
-    repo: Repo, settings: Settings, base: str, commit: str, seconds: float
+    repo: Repo, settings: Settings, base: str, made: Move, seconds: float
 ) -> Breaks | None:
-    listing = commands.run(repo.root, "diff-tree", "-r", *_RAW, base, commit, "--")
-    return _breaks(repo, settings, base, listing, seconds)
+    changed = changed_blobs.listed_by(repo.root, "diff-tree", base, made.commit)
+    return _breaks(repo, settings, base, made.merged, changed, seconds)
 
 
 def _breaks(
-    repo: Repo, settings: Settings, base: str, listing: bytes, seconds: float
+    repo: Repo,
+    settings: Settings,
+    base: str,
+    merged: str,
+    changed: dict[str, ChangedBlob],
+    seconds: float,
 ) -> Breaks | None:
     until = time.monotonic() + seconds
-    changes: dict[str, Entry | None] = {}
-    blobs: dict[str, tuple[str, str]] = {}
-    fields = iter(commands.fields(listing))
-    for details, path in zip(fields, fields, strict=True):
-        _, mode, old_blob, new_blob, status = details.split()
-        changes[path] = None if status == "D" else Entry(mode, new_blob)
-        if surface.matters(path):
-            blobs[path] = (old_blob, new_blob)
-    if len(blobs) <= surface.MOST_FILES and not surface.may_break(_read(repo, blobs), until):
+    source = {path: blob for path, blob in changed.items() if surface.matters(path)}
+    # In a merge, a call that arrives in a body may need what this side has removed.
+    is_small = len(source) <= surface.MOST_FILES and not merged
+    if is_small and not surface.may_break(_read(repo, source), until):
         return None
-    from gitnexus_kit.branch.breaks import find_breaks  # the analysis, which few commits need
+    from gitnexus_kit.branch import joined  # the analysis, which few commits need
+    from gitnexus_kit.branch.breaks import find_breaks
 
+    entries: dict[str, Entry | None] = {}
+    for path, blob in changed.items():
+        entries[path] = None if blob.is_deleted else Entry(blob.mode, blob.after)
     before = CommitTree(repo.root, base)
-    return find_breaks(
-        repo, settings, before, StagedTree(before, changes), until - time.monotonic()
-    )
+    after = StagedTree(before, entries)
+    if merged:
+        theirs = CommitTree(repo.root, merged)
+        return joined.breaks_of_both(repo, settings, before, theirs, after, until)
+    return find_breaks(repo, settings, before, after, until - time.monotonic())
 
 
-def _read(repo: Repo, blobs: dict[str, tuple[str, str]]) -> list[surface.Versions]:
-    names = [blob for pair in blobs.values() for blob in pair]
+def _read(repo: Repo, changed: dict[str, ChangedBlob]) -> list[surface.Versions]:
+    names = [name for blob in changed.values() for name in (blob.before, blob.after)]
     contents = iter(commands.read_blobs(repo.root, names) if names else [])
     versions = []
-    for path, before, after in zip(blobs, contents, contents, strict=True):
+    for path, before, after in zip(changed, contents, contents, strict=True):
         versions.append(surface.Versions(path, Unread.FAILED if before is None else before, after))
     return versions

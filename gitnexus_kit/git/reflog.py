@@ -6,15 +6,20 @@ from typing import NamedTuple
 
 from gitnexus_kit.git import commands
 
-_ARRIVALS = ("checkout", "reset")
+_ARRIVALS = ("checkout", "reset", "Branch")  # the last is a renaming
 _ARRIVALS_IN_A_REBASE = ("(start)", "(finish)", "(abort)", "(reset)")
 
 
 class Move(NamedTuple):
     commit: str  # where HEAD was after it
     first_parent: str  # empty for a first commit
+    merged: str  # the second parent; empty unless the commit is a merge
     at: int  # in seconds since 1970
     subject: str  # such as "commit (amend): Fix it"
+
+    @property
+    def is_checkout(self) -> bool:
+        return self.subject.startswith("checkout: ")
 
     @property
     def made_commit(self) -> bool:
@@ -34,5 +39,6 @@ def latest(root: str, most: int) -> list[Move]:
     for entry in commands.fields(listing):
         commit, parents, selector, subject = entry.split("\n", 3)
         at = int(selector.removeprefix("HEAD@{").removesuffix("}"))
-        moves.append(Move(commit, parents.partition(" ")[0], at, subject))
+        first_parent, merged, *_ = [*parents.split(), "", ""]
+        moves.append(Move(commit, first_parent, merged, at, subject))
     return moves

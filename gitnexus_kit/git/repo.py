@@ -87,6 +87,12 @@ def is_rebasing(repo: Repo) -> bool:
     return any(os.path.isdir(os.path.join(repo.git_dir, name)) for name in folders)
 
 
+def commit_being_merged(repo: Repo) -> str:
+    """Empty unless a merge waits for its commit."""
+    commit = _first_line(os.path.join(repo.git_dir, "MERGE_HEAD"))
+    return commit if is_commit_id(commit) else ""
+
+
 def _git_dir_of(folder: str) -> str | None:
     git_dir = os.path.join(folder, ".git")
     if os.path.isfile(git_dir):

@@ -53,7 +53,7 @@ def at_end(context: HookContext) -> list[Verdict]:
 def after_commit(context: HookContext) -> list[Verdict]:
     """For an agent that did not see the git hook's words, or whose checkout has no git hooks."""
     repo, settings = context.repo, context.settings
-    if settings.pre_commit == "off" or context.call.failed:
+    if settings.pre_commit == "off" or context.call.failed or repo.distrust:
         return []
     moves = reflog.latest(repo.root, 2) if head_commit(repo) else []
     if len(moves) < 2:
@@ -63,7 +63,7 @@ def after_commit(context: HookContext) -> list[Verdict]:
     if not (is_new and context.conversation.first_time("commit", last.commit)):
         return []
     seconds = time_limit(settings)
-    breaks = staged.breaks_of_commit(repo, settings, previous.commit, last.commit, seconds)
+    breaks = staged.breaks_of_commit(repo, settings, previous.commit, last, seconds)
     if not (breaks and breaks.sure):
         return []
     from gitnexus_kit.branch import gaps  # these import the analysis

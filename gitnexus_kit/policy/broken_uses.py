@@ -72,6 +72,10 @@ def way_out_of_commit(program: str) -> str:
 
 
 def after_rename(found: Sequence[Break], gaps: Sequence[str]) -> str:
+    if not any(each.is_sure for each in found):
+        return signed(
+            RULE, "The rename may not be complete.", *listing(found), *gaps, "Check them."
+        )
     return signed(
         RULE,
         "The rename is not complete. These places did not follow it:",

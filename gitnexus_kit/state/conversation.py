@@ -56,7 +56,8 @@ class Conversation:
 
 
 def forget_old(repo: Repo) -> None:
-    for name in files.names_in(layout.CONVERSATIONS.of(repo)):
+    """Also the draft that a killed hook left, which may hold copies of source files."""
+    for name in files.names_in(layout.CONVERSATIONS.of(repo), with_drafts=True):
         path = layout.CONVERSATIONS.of(repo, name)
         if files.modified_at(path) < time.time() - _KEEP_SECONDS:
             files.remove(path)

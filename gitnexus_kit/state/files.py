@@ -138,11 +138,12 @@ def remove(path: str) -> None:
         os.unlink(path)
 
 
-def names_in(folder: str) -> list[str]:
+def names_in(folder: str, with_drafts: bool = False) -> list[str]:
     try:
-        return sorted(name for name in os.listdir(folder) if not name.endswith(".tmp"))
+        names = os.listdir(folder)
     except OSError:
         return []
+    return sorted(name for name in names if with_drafts or not name.endswith(".tmp"))
 
 
 def touch(path: str, moment: float | None = None) -> None:

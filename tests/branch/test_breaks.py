@@ -169,6 +169,8 @@ def test_a_name_that_no_changed_file_held_costs_two_git_calls(box, monkeypatch):
     box.edit("shop/port.py")
     assert outstanding(box, "elsewhere") == []
     asked, run = [], commands.run
-    monkeypatch.setattr(commands, "run", lambda *words: asked.append(words[1]) or run(*words))
+    monkeypatch.setattr(
+        commands, "run", lambda *words, **more: asked.append(words[1]) or run(*words, **more)
+    )
     assert outstanding(box, "elsewhere") == []
     assert asked == ["for-each-ref", "diff-index"]

@@ -21,3 +21,16 @@ def add_user_of_helper(box):
 
 def remove_helper(box):
     box.write("src/util.py", "def other():\n    return 5\n")
+
+
+def diverge(box):
+    """Each side is whole but for `login` on `other`. Only `other` calls what main has removed."""
+    box.write("src/job.py", "from src import util\n\n\ndef run():\n    return 1\n")
+    box.commit()
+    box.git("checkout", "-qb", "other")
+    box.write("src/job.py", "from src import util\n\n\ndef run():\n    return util.helper()\n")
+    move_login(box)
+    box.commit()
+    box.git("checkout", "-q", "main")
+    remove_helper(box)
+    box.commit()

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.broken_uses.helpers import FORGOTTEN, mend_importer, move_login
+from tests.broken_uses.helpers import FORGOTTEN, diverge, mend_importer, move_login
 
 
 @pytest.fixture
@@ -90,3 +90,11 @@ def test_an_agent_is_told_once_unless_it_has_seen_the_hooks_words(hooked):
     assert after_commit(hooked, said, "sees it") == ("pass", "")
     assert after_commit(hooked, "", "does not") == ("warn", said.strip())
     assert after_commit(hooked, "", "does not") == ("pass", "")
+
+
+def test_a_merge_is_told_only_what_neither_side_had_broken(hooked):
+    diverge(hooked)
+    hooked.git("merge", "--no-commit", "other")
+    code, said = commit(hooked)
+    assert (code, "src/job.py:5" in said, "src/app.py" in said) == (0, True, False)
+    assert after_commit(hooked, "", "does not") == ("warn", said.strip())

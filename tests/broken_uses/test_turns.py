@@ -9,6 +9,7 @@ from gitnexus_kit.branch import snapshot
 from tests.broken_uses.helpers import (
     FORGOTTEN,
     add_user_of_helper,
+    diverge,
     mend_importer,
     move_login,
     remove_helper,
@@ -143,6 +144,63 @@ def test_a_rebase_tells_what_it_broke_and_not_what_earlier_turns_did(box):
     reason = told(box)
     assert "src/job.py:1" in reason
     assert "src/app.py" not in reason
+
+
+@pytest.mark.parametrize(
+    "command", ["merge --no-edit other", "merge --no-commit other", "rebase main other"]
+)
+def test_joining_two_branches_tells_only_what_neither_had_broken(box, command):
+    diverge(box)
+    if command.startswith("rebase"):
+        box.git("checkout", "-q", "other")
+    begin(box)
+    box.git(*command.split())
+    reason = told(box)
+    assert ("src/job.py:5" in reason, "src/app.py" in reason) == (True, False)
+    assert stop(box) is None
+
+
+def test_undoing_a_commit_hides_no_break_of_what_it_added(box):
+    box.write("src/fresh.py", "def fresh():\n    return 1\n")
+    box.write("src/user.py", "from src.fresh import fresh\n")
+    box.commit()
+    begin(box)
+    box.git("reset", "-q", "--soft", "HEAD~")
+    box.write("src/fresh.py", "")
+    assert "src/user.py:1" in told(box)
+
+
+def test_renaming_a_branch_does_not_make_its_commits_the_turns(branched):
+    begin(branched)
+    branched.git("checkout", "-q", "other")
+    branched.git("branch", "-m", "renamed")
+    assert stop(branched) is None
+
+
+def test_the_resolution_of_a_conflict_is_checked(box):
+    whole = SOURCES["src/auth.py"]
+    box.git("branch", "other")
+    for branch in ("other", "main"):
+        box.git("checkout", "-q", branch)
+        box.write("src/auth.py", f"{whole}SIDE = '{branch}'\n")
+        box.commit()
+    assert box.run("git", "merge", "other", check=False).returncode == 1
+    begin(box)
+    assert stop(box) is None
+    box.write("src/auth.py", whole)
+    assert stop(box) is None
+    box.write("src/auth.py", "")
+    assert FORGOTTEN in told(box)
+
+
+def test_a_session_removes_old_copies_also_where_a_hook_was_killed(box):
+    begin(box)
+    (stored,) = box.state.glob("conversations/*.turn")
+    draft = box.write(f"{stored}.0a.tmp", "")
+    for path in (stored, draft):
+        os.utime(path, (0, 0))
+    box.hook("claude", event(box, "SessionStart", source="startup", session_id="later"))
+    assert (stored.exists(), draft.exists()) == (False, False)
 
 
 def test_a_turn_before_the_first_commit(tmp_path):
