@@ -60,7 +60,8 @@ def mark(context: HookContext, call: GraphCall, pool: Pool | None = None) -> lis
         verdicts.append(verdict)
         _record(context, call, verdict, added)
     uncorrected = inspection.freshness
-    if assessment and (may_repair or mode_of(index.settings).corrects):
+    is_repaired = any(verdict.answer for verdict in verdicts if verdict)
+    if assessment and (is_repaired or mode_of(index.settings).corrects):
         rest = drift.narrowed(uncorrected, {path for path, _ in assessment.not_compared})
         gone = uncorrected.deleted if call.shape == "search" else rest.deleted
         uncorrected = rest._replace(deleted=gone)
