@@ -13,9 +13,9 @@ from tree_sitter import Language, Node, Parser
 
 from gitnexus_kit.symbols import languages
 
-_FUNCTION = re.compile("function|method|constructor|func_literal")
+_FUNCTION = re.compile("function|method|constructor|func_literal|lambda")
 # Within a body, these bind a name that other code can reach.
-_BINDING = re.compile("import|use_declaration|global|nonlocal|type_declaration")
+_BINDING = re.compile("import|use_declaration|global|nonlocal|type_declaration|type_alias")
 _MEMBER = re.compile(rb"\b(?:self|this|cls|prototype)\b|@")
 _MODULE = re.compile(rb"\b(?:exports|require|import)\b")
 
@@ -71,7 +71,7 @@ def _lines_of(text: bytes) -> list[bytes]:
 
 
 def _offering_parts(body: Node) -> list[Node]:
-    """The nested definitions, the imports, and the members that are assigned to."""
+    """Nested definitions, imports, members that are assigned to, and the classes handed out."""
     parts = []
     waiting = [body]
     while waiting:
@@ -85,9 +85,20 @@ def _offering_parts(body: Node) -> list[Node]:
                 parts.append(node)
                 continue
             if target and _MEMBER.search(target.text or b""):
-                parts.append(target)
+                parts += [target, *_class_made_by(value)]
+        elif node.type == "return_statement":
+            parts += _class_made_by(node.named_child(0) if node.named_child_count else None)
         waiting += node.named_children
     return parts
+
+
+def _class_made_by(value: Node | None) -> list[Node]:
+    """Where types need not be written, it decides which members other code can reach."""
+    if value is None or value.type not in ("call", "new_expression"):
+        return []
+    callee = value.child_by_field_name("function") or value.child_by_field_name("constructor")
+    is_class = callee and (callee.text or b"").rpartition(b".")[2][:1].isupper()
+    return [callee] if callee and is_class else []
 
 
 def _is_definition(node: Node) -> bool:

@@ -35,6 +35,7 @@ def test_every_fixture_with_a_broken_use_goes_on_to_the_analysis():
     ("path", "source"),
     [
         ("a.py", "class A:\n    def f(self, x):\n        print(BODY)\n"),
+        ("a.py", "def f(x):\n    return Reply(BODY)\n"),
         ("a.ts", "export const f = (x: number): void => {\n  log(BODY);\n};\n"),
         ("a.go", "package a\n\nfunc F(x int) {\n\tlog(BODY)\n}\n"),
         ("A.java", "class A {\n  void f(int x) {\n    log(BODY);\n  }\n}\n"),
@@ -58,6 +59,10 @@ def test_an_edit_to_a_body_does_not(path, source):
         ),
         ("a.py", "class A:\n  x = 1\n  def f(): pass\n", "class A:\n  x = 1\ndef f(): pass\n"),
         ("a.py", "def f():\n    return 1\n", "def f():\n    return (1\n"),
+        ("a.py", "def f():\n    g = lambda: 1\n", "def f():\n    h = lambda: 1\n"),
+        ("a.py", "def f():\n    return m.A(1)\n", "def f():\n    return m.B(1)\n"),
+        ("a.js", "function f() { this.a = new A(); }", "function f() { this.a = new B(); }"),
+        ("a.ts", "function f() { type A = 1; }", "function f() { type B = 1; }"),
         ("a.js", "(() => { exports.a = 1; })();", "(() => { exports.b = 1; })();"),
         ("a.js", "function f() { const g = () => 1; }", "function f() { const h = () => 1; }"),
         ("a.ts", "function f(\n  a: A,\n) {}", "function f(\n  a: A,\n  b: B,\n) {}"),
