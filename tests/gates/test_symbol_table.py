@@ -23,7 +23,7 @@ with open(pathlib.Path.home() / "cypher.log", "a") as log:
     print(os.getpid(), file=log)
 while (pathlib.Path.home() / "hold").exists():
     time.sleep(0.02)
-row = json.dumps(["Function", "log_in", "src/auth.py", "0", "1"])
+row = json.dumps(["Function", "log_in", "src/auth.py", "0", "1", "Function:src/auth.py:log_in"])
 print(json.dumps({{"markdown": f"| r |\\n| --- |\\n| {{row}} |", "row_count": 1}}))
 """
 

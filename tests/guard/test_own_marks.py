@@ -13,7 +13,7 @@ SECTIONS = "MATCH (s:Section) RETURN s.name"
 
 def after(box, answer, tool="context", **arguments):
     response = [{"type": "text", "text": json.dumps(answer)}]
-    name, arguments = f"mcp__gitnexus__{tool}", arguments or {"name": "login"}
+    name, arguments = f"mcp__gitnexus__{tool}", arguments or {"name": "helper"}
     return box.claude(name, arguments, event="PostToolUse", tool_response=response)[1]
 
 
@@ -28,7 +28,7 @@ def test_a_corrected_index_is_not_said_to_match(indexed):
     indexed.configure(mode="live")
     indexed.write("src/new.py", "from src.auth import login\n\n\ndef again():\n    login(1)\n")
     indexed.commit()
-    assert "same-content" not in after(indexed, BEHIND)
+    assert "same-content" not in after(indexed, BEHIND, name="login")
 
 
 def test_a_mark_from_before_a_refresh_is_not_overruled(indexed):

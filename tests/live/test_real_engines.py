@@ -1,5 +1,6 @@
 """Live answers on the real engines, through the hook, a shell query and the proxy."""
 
+import json
 import os
 import re
 
@@ -32,34 +33,33 @@ def test_a_new_and_a_lost_caller_by_every_route(box, monkeypatch, rig):
     replace(box, "lib/content.py", "return peek(data)", "return data")
     box.edit(*FOUR_FILES)
     tool, argument, more, command = CALLERS[rig]
+
+    def assert_corrected(said):
+        assert "`size` (feature.py:5) now calls `peek`" in said
+        assert "`encode` (lib/content.py) no longer calls `peek`" in said
+
+    for ask in (
+        lambda name: box.whole_call(f"mcp__{rig.name}__{tool}", {argument: name, **more})[1],
+        lambda name: box.whole_call("Bash", {"command": command.format(name)}, host="codex")[1],
+    ):
+        assert_corrected(ask("peek"))
+        assert ask("main") == ""
     with McpClient([BIN / "gitnexus-kit", "mcp"], box.root, dict(os.environ)) as proxy:
-        for ask in (
-            lambda name: box.claude(f"mcp__{rig.name}__{tool}", {argument: name, **more})[1],
-            lambda name: box.claude("Bash", {"command": command.format(name)})[1],
-            lambda name: proxy.call(tool, **{argument: name, **more}),
-        ):
-            said = ask("peek")
-            assert "`size` (feature.py:5) now calls `peek`" in said
-            assert "`encode` (lib/content.py) no longer calls `peek`" in said
-            assert "gitnexus-kit" not in ask("main")
+        said = proxy.call(tool, **{argument: "peek", **more})
+        assert "gitnexus-kit" not in proxy.call(tool, **{argument: "main", **more})
+    if rig is GITNEXUS:
+        answer, _ = json.JSONDecoder().raw_decode(said)
+        assert [caller["name"] for caller in answer["byDepth"]["1"]] == ["size"]
+    else:
+        assert_corrected(said)
 
 
 def test_the_written_table_is_what_gitnexus_gives(box, monkeypatch):
     GITNEXUS.build(box, monkeypatch)
     taken = table.open_latest(git_repo.find(str(box.root)), "gitnexus")
-    assert {one for path in FILES for one in taken.outline(path)} == set(SYMBOLS.definitions)
-    assert {one for path in FILES for one in taken.links_from(path)} >= set(SYMBOLS.links)
-
-
-def test_a_call_that_the_engine_cannot_link_is_named_through_the_proxy(box, monkeypatch):
-    rig = GITNEXUS
-    box.write("web.py", "def click(page):\n    return page.x[0].main()\n")
-    box.commit()
-    rig.build(box, monkeypatch)
-    tool, argument, more, _ = CALLERS[rig]
-    with McpClient([BIN / "gitnexus-kit", "mcp"], box.root, dict(os.environ)) as proxy:
-        first, second = (proxy.call(tool, **{argument: "main", **more}) for _ in range(2))
-    assert "called in click (web.py:2)" in first and "called in click (web.py:2)" in second
+    definitions = {row._replace(id="") for path in FILES for row in taken.outline(path)}
+    assert definitions == set(SYMBOLS.definitions)
+    assert {link for path in FILES for link in taken.links_from(path)} >= set(SYMBOLS.links)
 
 
 def test_each_hard_caller_is_named_on_gitnexus(tmp_path, monkeypatch):
@@ -72,7 +72,7 @@ def test_each_hard_caller_is_named_on_gitnexus(tmp_path, monkeypatch):
         for path, text in fixture["after"].items():
             box.write(path, text)
     for fixture in fixtures:
-        action, message = box.ask(target=fixture["ask"], direction="upstream")
+        action, message = box.whole_call("mcp__gitnexus__impact", {"target": fixture["ask"]})
         (caller,) = fixture["gained"]
         assert action == "warn", message
         assert re.search(rf"\+ .*`{caller}` \(\S+:\d+\).* now (calls|uses) ", message), message

@@ -53,7 +53,7 @@ def holds(new, old):
 def test_it_counts_what_the_installed_guard_did(indexed):
     assert card_of(indexed)["counts"] == dict.fromkeys(COUNTERS, 0)
     indexed.ask()
-    indexed.edit(*THREE_FILES)
+    indexed.edit(*THREE_FILES, text="def a_private_name(): ...\n")
     indexed.ask(target="a_private_name")
     indexed.kit("fallback", "indexer is slow")
     indexed.ask()
