@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterator
 
-from gitnexus_kit.analysis.graph import Link, LinkChange, Node, Status
+from gitnexus_kit.analysis.graph import Change, Link, LinkChange, Node, Status
 from gitnexus_kit.analysis.references import Context, Reference, References
 from gitnexus_kit.analysis.resolver import Possible, Resolved, Resolver
 from gitnexus_kit.analysis.source_file import SourceFile
 from gitnexus_kit.analysis.spread import ReachedFile
-from gitnexus_kit.symbols.outline import Use
+from gitnexus_kit.symbols.outline import Kind, Use
 
 _USE_KINDS = ("calls", "uses")
 
@@ -40,10 +40,12 @@ class UseChanges:
 
     def links(self) -> Iterator[LinkChange]:
         swapped_members = self._members_of_swapped_types()
+        redeclared = self._redeclared_variables()
         for source in {**self._before, **self._after}:
             earlier, later = self._before.get(source, []), self._after.get(source, [])
             reopened = swapped_members[source] | swapped_members[None]
-            names = self._names_in_question(earlier, later) | reopened
+            rebound = {use.name for use in later if not redeclared.isdisjoint(use.receiver)}
+            names = self._names_in_question(earlier, later) | reopened | rebound
             if source in self._origins:
                 names = {use.name for use in (*earlier, *later)}
             if not names and not self._is_unverified:
@@ -57,8 +59,18 @@ class UseChanges:
             held_targets = {link.target for link in held}
             known = [reference for reference in before if reference.use.name not in reopened]
             yield from self._possible(source, known, after, held_targets)
-            yield from self._gained(source, before, after, held_targets)
+            as_linked = [reference for reference in before if reference.use.name not in rebound]
+            yield from self._gained(source, as_linked, after, held_targets)
             yield from self._lost(held, before, after, later)
+
+    def _redeclared_variables(self) -> set[str]:
+        """An engine may only now link a use through one, as when a field gains an initialiser."""
+        names = set()
+        for pair in self._change.pairs if self._context.trusts_index else ():
+            is_reworded = pair.change in (Change.SIGNATURE, Change.BODY)
+            if is_reworded and pair.definition.kind is Kind.VARIABLE:
+                names.add(pair.definition.name)
+        return names
 
     def _members_of_swapped_types(self) -> dict[Node | None, set[str]]:
         """When `list[Disk]` becomes `list[Cloud]`, an unchanged `item.save()` may lead elsewhere.

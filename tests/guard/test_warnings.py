@@ -84,7 +84,7 @@ def test_files_in_the_answer_are_marked(indexed):
 
 def test_not_found_names_the_file_that_now_holds_the_symbol(indexed):
     indexed.write("src/new.py", "def brand_new(): pass\n")
-    message = after(indexed, {"error": "Target 'brand_new' not found"}, target="brand_new")[1]
+    message = after(indexed, "No node matching brand_new", target="brand_new")[1]
     assert "brand_new is not in the graph yet; it now occurs in src/new.py" in message
     assert after(indexed, {"error": "Target 'other' not found"}, target="other") == ("pass", "")
 

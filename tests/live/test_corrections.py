@@ -6,6 +6,7 @@ import pytest
 
 from gitnexus_kit.api import decide_call
 from gitnexus_kit.policy import corrections
+from tests.live.conftest import write_symbol_table
 from tests.live.project import FOUR_FILES, NEW_CALLER, judged, replace
 
 UNAFFECTED = ("live-unaffected", "")
@@ -261,3 +262,14 @@ def test_detect_changes_always_says_which_definitions_changed(live, mode):
             "`size` (feature.py:4) is new" in message
             and "`alone` (alone.py:1) has another body" in message
         )
+
+
+def test_a_call_through_a_redeclared_field_is_told_if_the_index_lacks_it(live):
+    holder = "from bases import Cloud\n\n\nclass Keeper:\n    place: Cloud\n\n"
+    live.write("keeper.py", f"{holder}    def keep(self):\n        self.place.save()\n")
+    live.commit()
+    live.index()
+    write_symbol_table(live)
+    replace(live, "keeper.py", "place: Cloud", "place: Cloud = Cloud()")
+    message = judged(live, "impact", target="save")[1]
+    assert "`keep` (keeper.py:8) now calls `Cloud.save`" in message
