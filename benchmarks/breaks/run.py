@@ -36,15 +36,18 @@ class Run:
         self._settings = kit_settings.load(self._repo)
         self.breaks, self.named, self.counts = Counter(), Counter(), Counter()
 
-    def judge(self, candidate):
-        self._judge_safe(candidate)
-        for path in candidate.undoable:
+    def judge(self, candidate, only):
+        if only != "breaks":
+            self._judge_safe(candidate)
+        for path in candidate.undoable if only != "safe" else ():
             if errors := self._truth.errors_of_undone(candidate, path):
                 self._judge_break(candidate, path, errors)
 
     def _judge_safe(self, candidate):
         version = Version(candidate.commit)
-        sure = self._found(candidate, version).sure
+        breaks = self._found(candidate, version)
+        sure = breaks.sure
+        self.counts["safe with possible"] += len(breaks.found) > len(sure)
         unconfirmed = self._unconfirmed(candidate, version, sure, "alarm")
         self.counts["safe"] += 1
         self.counts["alarms"] += bool(sure)
@@ -92,6 +95,7 @@ class Run:
         counts = self.counts
         print(f"Not named, but given as possible: {counts['possible']}")
         print(f"Breaks with another file named that has no new error: {counts['too many']}")
+        print(f"Safe commits with a possible break: {counts['safe with possible']}")
         print(
             f"Safe commits with a break reported: {counts['alarms']} of {counts['safe']}; "
             f"not confirmed by the checker: {counts['false alarms']}"
@@ -110,6 +114,7 @@ def main(words):
     parser.add_argument("--language", choices=COMPILERS, required=True)
     parser.add_argument("--skip", type=int, default=0, help="leave out the newest candidates")
     parser.add_argument("--most", type=int, default=50, help="candidates, the newest first")
+    parser.add_argument("--only", choices=("breaks", "safe"), help="one kind of case")
     parser.add_argument("--truth", type=Path, help="a folder that keeps the checker's answers")
     options = parser.parse_args(words)
     with tempfile.TemporaryDirectory() as temporary:
@@ -128,7 +133,7 @@ def main(words):
         found = candidates.find(clone, options.range, compiler)
         try:
             for candidate in islice(found, options.skip, options.skip + options.most):
-                run.judge(candidate)
+                run.judge(candidate, options.only)
         finally:
             compiler.close()
     run.show()

@@ -18,6 +18,7 @@ class Breakage(str, Enum):
     UNIMPLEMENTED = "unimplemented"  # a type lacks a method that it must now have
     OVERRIDE = "override"  # the method that it overrides has changed or is gone
     TWICE = "twice"  # a move has left the old definition where it was
+    TYPE = "type"  # a declared type has changed, and the type checker now refuses this place
 
 
 class Break(NamedTuple):

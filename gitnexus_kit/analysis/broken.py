@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from gitnexus_kit.analysis.breakage import Break, Breakage
-from gitnexus_kit.analysis.breaking import copies, subtypes
+from gitnexus_kit.analysis.breaking import copies, subtypes, type_errors
 from gitnexus_kit.analysis.breaking.calls import Calls
 from gitnexus_kit.analysis.breaking.gone import Gone
 from gitnexus_kit.analysis.breaking.interfaces import Interfaces
@@ -34,6 +34,7 @@ def find(
         *Interfaces(changes, spread).find(),
         *copies.find(changes),
     ]
+    candidates += type_errors.find(changes, candidates, before, after)
     by_place: dict[tuple[str, int, str], Break] = {}
     for each in candidates:
         if each.was_in in changes.unfinished and each.was_in != each.path:

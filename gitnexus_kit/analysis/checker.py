@@ -28,13 +28,35 @@ class Settled(NamedTuple):
     targets: tuple[Target, ...]  # at least one; several for overloads and unions
 
 
+class Error(NamedTuple):
+    line: int  # from 1
+    last_line: int
+    column: int
+    code: str  # the checker's own, such as `invalid-argument-type` or `2345`
+    message: str  # it may quote the project's text
+
+
+class Checked(NamedTuple):
+    """One file."""
+
+    checker: str
+    errors: tuple[Error, ...]
+    saw_all: bool  # false if it could not be shown some module of this version
+
+
 class Checker(Protocol):
     """It speaks for one version of the project."""
 
     def definitions(self, positions: Sequence[Position]) -> dict[Position, Settled]:
         """The first are asked first. What it cannot settle, or not in time, is left out."""
 
+    def errors(self, paths: Sequence[str]) -> dict[str, Checked]:
+        """Likewise."""
+
 
 class NoChecker:
     def definitions(self, positions: Sequence[Position]) -> dict[Position, Settled]:
+        return {}
+
+    def errors(self, paths: Sequence[str]) -> dict[str, Checked]:
         return {}

@@ -9,13 +9,13 @@ from collections.abc import Iterable, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
-from gitnexus_kit.analysis.checker import Position, Settled
+from gitnexus_kit.analysis.checker import Checked, Error, Position, Settled
 from gitnexus_kit.analysis.project import Project
 from gitnexus_kit.checkers import disk, programs, version
 from gitnexus_kit.checkers.disk import DiskState
 from gitnexus_kit.checkers.pool import Pool
 from gitnexus_kit.checkers.programs import Program
-from gitnexus_kit.checkers.question import Answers, Question
+from gitnexus_kit.checkers.question import WHOLE_FILE, Answers, Question
 from gitnexus_kit.checkers.remembered import SavedAnswers, Starts
 from gitnexus_kit.checkers.targets import TargetReader
 from gitnexus_kit.git.repo import Repo
@@ -74,6 +74,7 @@ class Checkers:
         self._setups: dict[str, _Setup] = {}
         self.failures: dict[str, str] = {}  # by language: why its checker is not asked
         self.is_cut_short = False  # whether time ran out while something was unanswered
+        self.unchecked: set[str] = set()  # the files whose errors it was asked for in vain
 
     def __enter__(self) -> Checkers:
         return self
@@ -84,12 +85,38 @@ class Checkers:
 
     def definitions(self, positions: Sequence[Position]) -> dict[Position, Settled]:
         """`targets.py` says what a target can be."""
+        settled = {}
+        for question, answers in self._ask(positions):
+            for position, locations in answers.items():
+                if targets := self._reader.targets(position, locations):
+                    settled[position] = Settled(question.program.name, targets)
+        return settled
+
+    def errors(self, paths: Sequence[str]) -> dict[str, Checked]:
+        """Only the kit's own checkers are asked, since it must know what their errors mean."""
+        files = []
+        for path in paths:
+            language = programs.language_for(path, self._settings)
+            if language and language not in self._settings.type_checkers:
+                files.append(Position(path, WHOLE_FILE))
+        checked = {}
+        for question, answers in self._ask(files):
+            saw_all = not version.hides_a_module(question)
+            for file, places in answers.items():
+                errors = [
+                    Error(x.line, x.last_line, x.character, x.code, x.message) for x in places
+                ]
+                checked[file.path] = Checked(question.program.name, tuple(errors), saw_all)
+        self.unchecked.update(file.path for file in files if file.path not in checked)
+        return checked
+
+    def _ask(self, positions: Sequence[Position]) -> list[tuple[Question, Answers]]:
         began = time.monotonic()
         until = min(self._until, began + self._seconds_left)
         if until <= began or self._repo.distrust:
             self.is_cut_short |= bool(self._by_language(positions))
-            return {}
-        settled = {}
+            return []
+        answered = []
         inquiries = {}
         for language, asked in self._by_language(positions).items():
             question = self._question(language, asked, until)
@@ -97,9 +124,9 @@ class Checkers:
                 continue
             saved = SavedAnswers(self._cache, self._repo, question)
             known = saved.among(asked)
-            settled.update(self._read(question.program, known))
+            answered.append((question, known))
             rest = [position for position in asked if position not in known]
-            if rest and self._may_ask(language, question.program):
+            if rest and self._may_ask(language, question):
                 question = question._replace(positions=rest)
                 inquiries[language] = _Inquiry(
                     self._pool, question, saved, until - _HANDOVER_SECONDS
@@ -112,10 +139,10 @@ class Checkers:
             inquiry.saved.add(answers)
             is_late = time.monotonic() >= until - _HANDOVER_SECONDS
             self.is_cut_short |= is_late and len(answers) < len(inquiry.question.positions)
-            settled.update(self._read(inquiry.question.program, answers))
+            answered.append((inquiry.question, answers))
             self._note_outcome(language, inquiry, had_fair_chance)
         self._seconds_left -= time.monotonic() - began
-        return settled
+        return answered
 
     def _by_language(self, positions: Sequence[Position]) -> dict[str, list[Position]]:
         by_language = defaultdict(list)
@@ -152,9 +179,9 @@ class Checkers:
             self._setups[language] = _Setup(program, state, differing)
         return self._setups.get(language)
 
-    def _may_ask(self, language: str, program: Program) -> bool:
-        if self._owns_pool and self._starts(program).is_paused:
-            self._give_up(language, f"{program.name} gave no answer at its last starts")
+    def _may_ask(self, language: str, question: Question) -> bool:
+        if self._owns_pool and self._starts(question).is_paused:
+            self._give_up(language, f"{question.program.name} gave no answer at its last starts")
         return language not in self.failures
 
     def _note_outcome(self, language: str, inquiry: _Inquiry, had_fair_chance: bool) -> None:
@@ -165,23 +192,16 @@ class Checkers:
         if not self._owns_pool:  # a server that is kept goes on loading for the next question
             return
         if inquiry.answers:
-            self._starts(program).reset()
+            self._starts(inquiry.question).reset()
         elif inquiry.failure or had_fair_chance:
-            self._starts(program).count_fruitless()
-
-    def _read(self, program: Program, answers: Answers) -> dict[Position, Settled]:
-        settled = {}
-        for position, locations in answers.items():
-            if targets := self._reader.targets(position, locations):
-                settled[position] = Settled(program.name, targets)
-        return settled
+            self._starts(inquiry.question).count_fruitless()
 
     def _give_up(self, language: str, reason: str) -> None:
         self.failures[language] = reason
         why.note("checker", reason)
 
-    def _starts(self, program: Program) -> Starts:
-        return Starts(self._cache, self._repo, program, self._settings.type_check_seconds)
+    def _starts(self, question: Question) -> Starts:
+        return Starts(self._cache, self._repo, question, self._settings.type_check_seconds)
 
     @cached_property
     def _listed(self) -> frozenset[str]:

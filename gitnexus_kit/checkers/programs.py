@@ -74,7 +74,7 @@ def _ty(root: str, project: Project) -> Program:
         "python-platform": "all",  # or it takes the code for other systems to be dead
         "extra-paths": python_layout.source_folders(root, project),
     }
-    section = {"diagnosticMode": "off", "configuration": {"environment": layout}}
+    section = {"diagnosticMode": "openFilesOnly", "configuration": {"environment": layout}}
     options = {"untrustedWorkspace": True, "logLevel": "error", **section}
     return Program("ty", "python", argv, root, variables, options, {"ty": section})
 

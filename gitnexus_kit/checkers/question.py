@@ -6,6 +6,10 @@ from gitnexus_kit.analysis.checker import Position
 from gitnexus_kit.checkers.disk import DiskState
 from gitnexus_kit.checkers.programs import Program
 from gitnexus_kit.checkers.texts import Text
+from gitnexus_kit.symbols.outline import Spot
+
+# At this spot, a server is not asked for a definition, but for the errors of the file.
+WHOLE_FILE = Spot(0, 0)
 
 
 class Location(NamedTuple):
@@ -15,9 +19,13 @@ class Location(NamedTuple):
     line: int  # from 1
     character: int  # from 0, in units of UTF-16
     is_of_type: bool = False  # not where the name is defined, but its type
+    # Only where it is the place of an error:
+    last_line: int = 0
+    code: str = ""
+    message: str = ""
 
 
-# No locations: the server does not know. A position that it has not answered is left out.
+# No locations: the server does not know, or finds no error. What it has not answered is left out.
 Answers = dict[Position, tuple[Location, ...]]
 
 
@@ -29,6 +37,10 @@ class Question(NamedTuple):
     overlays: dict[str, str]  # the texts that count in place of the disk's
     positions: list[Position]
     texts: dict[str, Text]  # of the files that the positions are in
+
+    @property
+    def is_for_errors(self) -> bool:
+        return self.positions[0].spot == WHOLE_FILE
 
     @property
     def surroundings(self) -> object:

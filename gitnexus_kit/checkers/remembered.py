@@ -8,7 +8,6 @@ import time
 from typing import Any
 
 from gitnexus_kit.analysis.checker import Position
-from gitnexus_kit.checkers.programs import Program
 from gitnexus_kit.checkers.question import Answers, Location, Question
 from gitnexus_kit.git.repo import Repo
 from gitnexus_kit.state.clone_cache import CloneCache, slot_of
@@ -16,7 +15,7 @@ from gitnexus_kit.state.clone_cache import CloneCache, slot_of
 # After this many starts in a row without one answer, hooks do without the checker for a while.
 MOST_FRUITLESS_STARTS = 3
 PAUSE_SECONDS = 300
-_FORMAT = 2
+_FORMAT = 3
 _PLAIN_MARSHAL = 2  # later formats write equal values differently, depending on their sharing
 
 
@@ -53,9 +52,12 @@ class SavedAnswers:
 class Starts:
     """A checker that never answers in time would only make each question wait in vain."""
 
-    def __init__(self, cache: CloneCache, repo: Repo, program: Program, seconds: float) -> None:
+    def __init__(self, cache: CloneCache, repo: Repo, question: Question, seconds: float) -> None:
+        program = question.program
         self._cache = cache
-        self._slot = slot_of(repo, "checker starts", program.family)
+        # One that is too slow to check a file may still find a definition in time.
+        subject = "checker starts for errors" if question.is_for_errors else "checker starts"
+        self._slot = slot_of(repo, subject, program.family)
         self._key = (program.argv, seconds)  # so a change to the settings ends a pause
         saved: tuple[int, float] = cache.load(self._slot, self._key) or (0, 0.0)
         self._fruitless, self._latest = saved

@@ -23,6 +23,8 @@ from gitnexus_kit.symbols.languages import language_of
 _BATCH_FILES = 16
 _BATCH_POSITIONS = 256
 _MOST_LOCATIONS = 64
+_MOST_MESSAGE_CHARACTERS = 500
+_ERROR = 1  # of the severities
 _HUNG_SECONDS = 120
 _POLL_SECONDS = 0.02
 _CREATED, _CHANGED, _DELETED = 1, 2, 3
@@ -75,7 +77,10 @@ class Server:
                 break
             for position in batch:
                 self._show(position.path, question.texts[position.path].for_server)
-            answers.update(self._ask_when_ready(question, batch, until))
+            if question.is_for_errors:
+                answers.update(self._ask_for_errors(batch, until))
+            else:
+                answers.update(self._ask_when_ready(question, batch, until))
         # Work that is under way is not cancelled, since the next question profits from it.
         self._connection.forget_requests()
 
@@ -218,6 +223,19 @@ class Server:
             answers[position] = locations
         return answers
 
+    def _ask_for_errors(self, batch: list[Position], until: float) -> Answers:
+        requests = {
+            self._connection.request("textDocument/diagnostic", self._document(file.path)): file
+            for file in batch
+        }
+        answers = {}
+        for number, reply in self._connection.replies(requests, until).items():
+            file = requests[number]
+            errors = _errors(self._root, file.path, documents.value_at(reply, "result", "items"))
+            if errors is not None:
+                answers[file] = errors
+        return answers
+
     def _document(self, path: str, **fields: object) -> Message:
         return {"textDocument": {"uri": self._uri(path), **fields}}
 
@@ -274,6 +292,26 @@ def _locations(result: Any) -> tuple[Location, ...]:
             return ()
         locations.append(Location(_path_of(uri), line + 1, character))
     return tuple(dict.fromkeys(locations)) if len(locations) <= _MOST_LOCATIONS else ()
+
+
+def _errors(root: str, path: str, diagnostics: Any) -> tuple[Location, ...] | None:
+    """None if they cannot be read, which does not say that the file has none."""
+    if not isinstance(diagnostics, list):
+        return None
+    errors = []
+    for entry in diagnostics:
+        if documents.value_at(entry, "severity") != _ERROR:
+            continue
+        line = documents.value_at(entry, "range", "start", "line")
+        character = documents.value_at(entry, "range", "start", "character")
+        last = documents.value_at(entry, "range", "end", "line")
+        if not (isinstance(line, int) and isinstance(character, int) and isinstance(last, int)):
+            return None
+        summary = documents.text_at(entry, "message").partition("\n")[0]
+        message = summary.replace(f"{Path(root).as_posix()}/", "")[:_MOST_MESSAGE_CHARACTERS]
+        place = Location(os.path.join(root, path), line + 1, character, last_line=last + 1)
+        errors.append(place._replace(code=str(entry.get("code")), message=message))
+    return tuple(errors)
 
 
 def _path_of(uri: str) -> str:

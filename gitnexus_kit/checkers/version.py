@@ -6,8 +6,9 @@ import os
 from collections.abc import Iterable
 
 from gitnexus_kit import text
-from gitnexus_kit.analysis.project import Project
+from gitnexus_kit.analysis.project import Project, folder_of, join, stem_of
 from gitnexus_kit.checkers import project_files
+from gitnexus_kit.checkers.question import Question
 from gitnexus_kit.checkers.texts import Text
 from gitnexus_kit.git.trees import Content, Unread
 from gitnexus_kit.model import KitError
@@ -50,3 +51,17 @@ def on_disk(root: str, path: str) -> Content | None:
         return text.read_bytes(os.path.join(root, path), text.MOST_SEARCHED_BYTES)
     except (OSError, KitError):
         return Unread.FAILED
+
+
+def hides_a_module(question: Question) -> bool:
+    """Whether an import may not reach a file that this version has and the disk lacks."""
+    absent = question.overlays.keys() - question.disk.sources.keys()
+    if question.program.family == "python":  # ty imports only what is on the disk
+        return not all(map(text.is_test, absent))
+    emptied = question.overlays.keys() - question.project_paths
+    return not set(map(_import_path, absent)).isdisjoint(map(_import_path, emptied))
+
+
+def _import_path(path: str) -> str:
+    """The same for `a/b.js`, `a/b.ts` and `a/b/index.ts`."""
+    return join(folder_of(path), stem_of(path)).removesuffix("/index")

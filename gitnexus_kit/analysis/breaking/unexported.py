@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 
-from gitnexus_kit.analysis.checker import Checker, Position, Settled, Target
+from gitnexus_kit.analysis.checker import Checked, Checker, Position, Settled, Target
 from gitnexus_kit.analysis.project import Project, folder_of
 from gitnexus_kit.analysis.sites import RESOLVER
 from gitnexus_kit.symbols.outline import Kind
@@ -30,6 +30,9 @@ class WithUnexported:
                 settled[position] = Settled(RESOLVER, (target,))
         rest = [position for position in positions if position not in settled]
         return settled | (self._checker.definitions(rest) if rest else {})
+
+    def errors(self, paths: Sequence[str]) -> dict[str, Checked]:
+        return self._checker.errors(paths)
 
     def _called_at(self, position: Position) -> str:
         path = position.path

@@ -1,0 +1,118 @@
+"""Breaks that only the real checkers see. test_broken.py explains the marks."""
+
+import sys
+
+import pytest
+
+from gitnexus_kit import settings
+from gitnexus_kit.analysis import broken
+from gitnexus_kit.analysis.checker import NoChecker
+from gitnexus_kit.analysis.spread import Spread
+from gitnexus_kit.branch.breaks import find_breaks
+from gitnexus_kit.git import repo as git_repo
+from gitnexus_kit.git.trees import CommitTree, WorkingTree
+from tests.analysis import harness
+from tests.analysis.test_broken import assert_as_marked, sides
+from tests.support.sandbox import Sandbox
+from tests.support.tools import tool
+
+FEE = "def fee(x: «int|str») -> int:\n    return «x|len(x)»\n"
+CASES = {
+    "python": {
+        "lib.py": FEE
+        + """
+def sharpened(x: «object|str»):
+    "«Any|A text»."
+    return x
+def annotated(x«|: str»):
+    return «x|(x, 1)»
+«|async »def load() -> int:
+    return «1|2»
+def name() -> «str|int»:
+    return «"a"|1»
+""",
+        "app.py": """import pytest
+from lib import annotated, fee, name, sharpened
+«|# This line moves the others.
+»fee(1)  # BROKEN: `fee` in lib.py has other types, and ty now says
+fee(None)
+fee(«2|3»)
+sharpened(1)  # POSSIBLE
+annotated(1)  # POSSIBLE
+def shout():
+    text = name()
+    return text.upper()  # BROKEN: `name` in lib.py
+def test_refusal():
+    with pytest.raises(ValueError):
+        fee(-1)  # POSSIBLE
+""",
+    },
+    "an old error that a moved module hid": {
+        "old.py": "«def count() -> float: ...\n|»",
+        "new.py": "«|def count() -> float: ...\n»",
+        "lib.py": FEE,
+        "app.py": "from «old|new» import count\nfrom lib import fee\nfee(count())  # POSSIBLE\n",
+    },
+    "typescript": {
+        "lib.ts": """export function fee(x: «number|string») { return x; }
+export interface Options { size: number;«| colour: string;» }
+export type Box<A«|, B»> = { a: A };
+""",
+        "app.ts": """import { fee, type Box, type Options } from './lib';
+import { absent } from 'not-installed';
+«|// This line moves the others.
+»fee(1); // BROKEN: `fee` in lib.ts has other types, and tsc now says
+fee(true);
+fee(«2|3»);
+fee(absent);
+export const options: Options = { size: 1 }; // BROKEN: 'colour' is missing
+export let box: Box<1>; // BROKEN: `Box` in lib.ts
+""",
+    },
+}
+
+
+@pytest.mark.real
+@pytest.mark.parametrize("name", CASES)
+def test_only_new_errors_in_unwritten_lines_are_reported(tmp_path, name):
+    if name == "typescript":
+        tool("typescript")
+    before, after = sides(CASES[name])
+    box = Sandbox.create(tmp_path / "project", before)
+    for path, text in after.items():
+        if text is None:
+            (box.root / path).unlink()
+        else:
+            box.write(path, text)
+    repo = git_repo.find(str(box.root))
+    trees = CommitTree(repo.root, box.git("rev-parse", "HEAD")), WorkingTree(repo.root)
+    assert_as_marked(CASES[name], find_breaks(repo, settings.load(repo), *trees, 120).found)
+
+
+class Listener(NoChecker):
+    def __init__(self):
+        self.asked = []
+
+    def errors(self, paths):
+        self.asked += paths
+        return {}
+
+
+@pytest.mark.parametrize(
+    ("files", "asked"),
+    [
+        ({"lib.py": FEE}, ["app.py", "lib.py"]),
+        ({"lib.py": "def fee(x: int):\n    return «x|x + 1»\n"}, []),
+        ({"lib.py": "class Fee:\n    def fee(self): ...\n«|    def more(self): ...\n»"}, []),
+        ({"lib.py": FEE, "edited.py": "def begun(«): ...|»\n"}, []),
+        ({"lib.ts": "export const fee = (x: number) => «1|2»;\n"}, []),
+        ({"lib.ts": "export const fee = (x: «number|string») => 1;\n"}, ["lib.ts"]),
+    ],
+)
+def test_which_files_are_checked(files, asked):
+    files = {"app.py": "from lib import fee\n", "other.py": "x = 1\n", **files}
+    before, after = Listener(), Listener()
+    with harness.outliner() as outliner:
+        changes = harness.change_set(outliner, *sides(files))
+        broken.find(changes, Spread(changes, sys.maxsize), before, after)
+    assert (before.asked, after.asked) == ([], asked)
