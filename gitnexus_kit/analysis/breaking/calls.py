@@ -14,14 +14,14 @@ from gitnexus_kit.analysis.breaking.fit import NOW_NEEDS, misfit
 from gitnexus_kit.analysis.breaking.receivers import receiver_of
 from gitnexus_kit.analysis.breaking.targets import Verdict, verdict_on
 from gitnexus_kit.analysis.candidates import may_reach
-from gitnexus_kit.analysis.change_set import ChangeSet
+from gitnexus_kit.analysis.change_set import ChangeSet, same_uses
 from gitnexus_kit.analysis.checker import Checker, Position
 from gitnexus_kit.analysis.file_change import FileChange
 from gitnexus_kit.analysis.meanings import Place, Symbol
 from gitnexus_kit.analysis.resolver import Possible, Resolved, Resolver
 from gitnexus_kit.analysis.source_file import SourceFile
 from gitnexus_kit.analysis.spread import Spread
-from gitnexus_kit.symbols.outline import Call, Definition, Kind, Use
+from gitnexus_kit.symbols.outline import Call, Definition, Kind, Spot, Use
 from gitnexus_kit.text import quote
 
 
@@ -119,7 +119,10 @@ class Calls:
         self, file: FileChange, use: Use, call: Call, then: Callee, now: Callee
     ) -> Break | None:
         why = self._misfit(self._changes.after, file, use, now, call)
-        if not why or self._misfit(self._changes.before, file, use, then, call):
+        if not why:
+            return None
+        is_new_misfit = not self._misfit(self._changes.before, file, use, then, call)
+        if not (is_new_misfit or _is_updated_wrongly(file, use, call, then, now)):
             return None
         if why.startswith(NOW_NEEDS) and (added := _newly_required(then, now, call)):
             why = f"{NOW_NEEDS} {code(added)}"  # it need not be the last one
@@ -161,6 +164,24 @@ def _callee(resolver: Resolver, file: SourceFile, use: Use, outcome: Resolved) -
     if len(outcome.symbols) > 1 or receiver.is_on_type is None:
         return None  # nothing tells whether the method is bound
     return callee_of(resolver, symbol, receiver.type, receiver.is_on_type)
+
+
+def _is_updated_wrongly(file: FileChange, use: Use, call: Call, then: Callee, now: Callee) -> bool:
+    """Whether a call that fitted was edited along with the parameters, and now fits neither."""
+    parameters_then, parameters_now = ([s.parameters for s in c.signatures] for c in (then, now))
+    if parameters_then == parameters_now or _fits(now, call):
+        return False
+    spots: set[Spot] = set()
+    for earlier in same_uses(file.before, use):
+        if isinstance(earlier, Use):
+            spots.update(file.before.spots_of(earlier))
+    earlier_calls = [each for each in file.before.outline.calls if each.spot in spots]
+    return bool(earlier_calls) and all(_fits(then, each) for each in earlier_calls)
+
+
+def _fits(callee: Callee, call: Call) -> bool:
+    """By the number and the names of its arguments, whatever their types."""
+    return any(not misfit(signature, call) for signature in callee.signatures)
 
 
 def _newly_required(then: Callee, now: Callee, call: Call) -> str:

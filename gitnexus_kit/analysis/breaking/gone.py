@@ -47,7 +47,7 @@ class Gone:
             outline = file.after.outline
             uses: list[Use | Import] = [*outline.imports, *outline.uses]
             for use in uses:
-                if self._spread.is_in_question(file.path, use):
+                if self._spread.is_in_question(file.path, use) or self._changes.carried(file, use):
                     breaks += self._judge(file, use)
         return [*breaks, *self._settle(before, after)]
 
@@ -210,8 +210,9 @@ class Gone:
         if not broken.lost_symbols:
             if broken.was_in in changes.files and changes.files[broken.was_in].is_removed:
                 return Breakage.GONE, f"{was_in} is gone"
-            home = self._module_asked(file, use) or file.path
-            return Breakage.GONE, f"{quote(home)} no longer has {code(broken.name)}"
+            if home := self._module_asked(file, use):
+                return Breakage.GONE, f"{quote(home)} no longer has {code(broken.name)}"
+            return Breakage.GONE, f"this place no longer reaches {code(broken.name)}"
         lost = broken.lost_symbols[0]
         reason = f"{was_in} no longer has {code(lost.qualified)}"
         if successor := changes.successor(lost):
