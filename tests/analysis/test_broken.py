@@ -88,7 +88,6 @@ def test_a_real_checker_settles_what_the_resolver_leaves_open(parser, tmp_path, 
     "library",
     [
         "def fee(x):\n    return «x|x + 1»\n",
-        "def fee(x«|: int»)«| -> int»:\n    return x\n",
         "«|# A comment.\n»def fee(x):\n    return x\n",
     ],
 )

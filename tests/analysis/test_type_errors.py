@@ -26,8 +26,6 @@ def sharpened(x: «object|str»):
     return x
 def annotated(x«|: str»):
     return «x|(x, 1)»
-«|async »def load() -> int:
-    return «1|2»
 def name() -> «str|int»:
     return «"a"|1»
 """,

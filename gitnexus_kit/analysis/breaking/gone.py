@@ -222,7 +222,8 @@ class Gone:
         home_now = changes.file(lost.path)
         if not (home_now and home_now.after.qualified(lost.qualified)):
             return Breakage.GONE, reason
-        asked = self._module_asked(file, use)
+        is_member = lost.qualified != lost.name
+        asked = "" if is_member else self._module_asked(file, use)
         if asked == lost.path:
             return Breakage.HIDDEN, f"{was_in} no longer exports {code(broken.name)}"
         lacking = quote(asked) + " no longer has" if asked else "this place no longer reaches"

@@ -17,14 +17,15 @@ from gitnexus_kit.symbols.languages import family_of, language_of
 from gitnexus_kit.text import quote
 
 _TYPED_LANGUAGES = {"python": ("python",), "javascript": ("typescript", "tsx")}
-# A module that is not found may only be missing from the disk, and an unused name breaks nothing.
-_NO_BREAKS = {"unresolved-import", "invalid-syntax", "2305", "2306", "2307", "6133", "6196"}
+# The resolver judges imports, since a module may only be missing from the disk. The numbers are
+# TypeScript's, and the last two are for unused names.
+_NO_BREAKS = {"import-not-found", "missing-module-member", "2305", "2306", "2307", "6133", "6196"}
 # Those of ty's errors that are about a value which the running code gets.
 _ABOUT_VALUES = {
-    "call-non-callable", "invalid-argument-type", "invalid-await", "invalid-context-manager",
-    "missing-argument", "no-matching-overload", "not-iterable", "not-subscriptable",
-    "parameter-already-assigned", "too-many-positional-arguments", "unknown-argument",
-    "unresolved-attribute", "unsupported-operator",
+    "invalid-argument-type", "invalid-await", "invalid-context-manager", "missing-argument",
+    "missing-attribute", "no-matching-overload", "not-callable", "not-iterable",
+    "not-subscriptable", "parameter-already-assigned", "positional-only-parameter-as-kwarg",
+    "too-many-positional-arguments", "unknown-argument", "unsupported-operator",
 }  # fmt: skip
 _LONGEST_MESSAGE = 200
 _WORD = re.compile(r"[\w$]+")
