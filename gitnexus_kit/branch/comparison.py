@@ -73,7 +73,13 @@ class Comparison:
             yield SideCheckers(before, after)
 
     def breaks(self, checkers: SideCheckers) -> list[Break]:
-        return broken.find(self.changes, self.spread, checkers.before, checkers.after)
+        found = broken.find(self.changes, self.spread, checkers.before, checkers.after)
+        for side in checkers:
+            for path, why in sorted(side.unchecked.items()):
+                # It fails no gate, or a slow or missing checker would fail each one.
+                reason = f"got no answer from its checker ({why})"
+                self._unchecked[Unchecked(path, Step.TYPE_CHECK, reason, False, False)] = None
+        return found
 
     def is_skipped(self, path: str) -> bool:
         return any(fnmatchcase(path, pattern) for pattern in self._skip)

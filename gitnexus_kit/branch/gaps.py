@@ -14,7 +14,9 @@ _KITS_FAILURES = (NoOutline.CRASHED.value, NoOutline.SLOW.value)
 
 
 def in_words(breaks: Breaks) -> list[str]:
-    lines = [f"{line}." for line in sentences(filter(_is_news, breaks.may_hide_more))]
+    files = list(filter(_is_news, breaks.may_hide_more))
+    files += [file for file in breaks.unchecked if file.step is Step.TYPE_CHECK]
+    lines = [f"{line}." for line in sentences(files)]
     return [*lines, broken_uses.OUT_OF_TIME] if breaks.is_out_of_time else lines
 
 

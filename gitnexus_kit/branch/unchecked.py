@@ -12,6 +12,7 @@ from gitnexus_kit.text import name_some
 class Step(str, Enum):
     COMPARE = "compared"
     SEARCH = "searched"
+    TYPE_CHECK = "checked for type errors"
 
 
 class Unchecked(NamedTuple):

@@ -74,7 +74,7 @@ class Checkers:
         self._setups: dict[str, _Setup] = {}
         self.failures: dict[str, str] = {}  # by language: why its checker is not asked
         self.is_cut_short = False  # whether time ran out while something was unanswered
-        self.unchecked: set[str] = set()  # the files whose errors it was asked for in vain
+        self.unchecked: dict[str, str] = {}  # by path: why it could not give the errors
 
     def __enter__(self) -> Checkers:
         return self
@@ -94,20 +94,23 @@ class Checkers:
 
     def errors(self, paths: Sequence[str]) -> dict[str, Checked]:
         """Only the kit's own checkers are asked, since it must know what their errors mean."""
-        files = []
+        languages = {}
         for path in paths:
             language = programs.language_for(path, self._settings)
             if language and language not in self._settings.type_checkers:
-                files.append(Position(path, WHOLE_FILE))
+                languages[path] = language
         checked = {}
-        for question, answers in self._ask(files):
+        for question, answers in self._ask([Position(path, WHOLE_FILE) for path in languages]):
             saw_all = not version.hides_a_module(question)
             for file, places in answers.items():
                 errors = [
                     Error(x.line, x.last_line, x.character, x.code, x.message) for x in places
                 ]
                 checked[file.path] = Checked(question.program.name, tuple(errors), saw_all)
-        self.unchecked.update(file.path for file in files if file.path not in checked)
+        otherwise = "time ran out" if self.is_cut_short else "it refused the request"
+        for path in languages.keys() - checked.keys():
+            why_not = self._repo.distrust or self.failures.get(languages[path], otherwise)
+            self.unchecked[path] = why_not
         return checked
 
     def _ask(self, positions: Sequence[Position]) -> list[tuple[Question, Answers]]:

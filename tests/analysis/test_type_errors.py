@@ -8,6 +8,7 @@ from gitnexus_kit import settings
 from gitnexus_kit.analysis import broken
 from gitnexus_kit.analysis.checker import NoChecker
 from gitnexus_kit.analysis.spread import Spread
+from gitnexus_kit.branch import gaps
 from gitnexus_kit.branch.breaks import find_breaks
 from gitnexus_kit.git import repo as git_repo
 from gitnexus_kit.git.trees import CommitTree, WorkingTree
@@ -75,7 +76,22 @@ export let box: Box<1>; // BROKEN: `Box` in lib.ts
 def test_only_new_errors_in_unwritten_lines_are_reported(tmp_path, name):
     if name == "typescript":
         tool("typescript")
-    before, after = sides(CASES[name])
+    breaks = breaks_of(tmp_path, CASES[name])
+    assert_as_marked(CASES[name], breaks.found)
+    assert gaps.in_words(breaks) == []
+
+
+def test_a_missing_checker_is_named_and_fails_no_gate(tmp_path, monkeypatch):
+    monkeypatch.delenv("GITNEXUS_TYPESCRIPT")
+    breaks = breaks_of(tmp_path, CASES["typescript"])
+    (line,) = gaps.in_words(breaks)
+    assert line.startswith("Not checked for type errors") and "app.ts" in line
+    assert "run `gitnexus-kit init`" in line
+    assert not (breaks.found or breaks.may_hide_more or gaps.has_kit_failed(breaks))
+
+
+def breaks_of(tmp_path, files):
+    before, after = sides(files)
     box = Sandbox.create(tmp_path / "project", before)
     for path, text in after.items():
         if text is None:
@@ -84,7 +100,7 @@ def test_only_new_errors_in_unwritten_lines_are_reported(tmp_path, name):
             box.write(path, text)
     repo = git_repo.find(str(box.root))
     trees = CommitTree(repo.root, box.git("rev-parse", "HEAD")), WorkingTree(repo.root)
-    assert_as_marked(CASES[name], find_breaks(repo, settings.load(repo), *trees, 120).found)
+    return find_breaks(repo, settings.load(repo), *trees, 120)
 
 
 class Listener(NoChecker):

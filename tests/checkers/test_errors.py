@@ -25,7 +25,7 @@ def test_errors_are_saved_and_so_is_their_absence(checkout):
 def test_a_file_that_was_not_reached_is_named(checkout):
     with checkout.checkers(seconds=0) as checkers:
         assert checkers.errors(["bad.py"]) == {}
-    assert checkers.unchecked == {"bad.py"} and checkers.is_cut_short
+    assert checkers.unchecked == {"bad.py": "time ran out"}
 
 
 def test_a_users_own_server_is_not_asked(checkout):

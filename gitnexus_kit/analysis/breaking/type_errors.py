@@ -63,7 +63,7 @@ def _dependents(changes: ChangeSet, family: str) -> dict[str, _File]:
     ):
         return {}
     languages = _TYPED_LANGUAGES[family]
-    causes = []
+    causes: list[Retyped] = []
     for file in edited:
         causes += retyped.in_file(file) if language_of(file.path) in languages else ()
     if not causes:
