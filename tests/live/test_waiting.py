@@ -35,7 +35,7 @@ def ask_across_the_end_of_the_run(box, gate, tool="impact", **arguments):
     log = box.root.parent / "why.log"
     with ThreadPoolExecutor() as pool:
         answer = pool.submit(
-            box.claude, f"mcp__gitnexus__{tool}", arguments, env={"GITNEXUS_WHY": str(log)}
+            box.whole_call, f"mcp__gitnexus__{tool}", arguments, env={"GITNEXUS_WHY": str(log)}
         )
         wait_until(lambda: log.exists() and "words" in log.read_text(), "the call's first look")
         gate.unlink()

@@ -21,7 +21,11 @@ def admit(guard):
     return guard.admit(guarding.TOOL_CALL, PARAMS, time.monotonic())
 
 
-def test_a_fresh_call_costs_one_check_and_a_burst_is_paced(indexed, monkeypatch):
+def remarks(guard, caveat):
+    return guard.remarks(caveat, "answer", failed=False, is_plain=True).message
+
+
+def test_a_fresh_search_costs_one_check_and_a_burst_is_paced(indexed, monkeypatch):
     checks, go_on, inspect = [], threading.Event(), GuardedIndex.inspect
 
     def held_inspect(*arguments, **options):
@@ -39,16 +43,17 @@ def test_a_fresh_call_costs_one_check_and_a_burst_is_paced(indexed, monkeypatch)
             assert len(checks) == 5
         finally:
             go_on.set()
-    assert [guard.remarks(call.result(), "answer") for call in calls] == [""] * 30
+    assert [remarks(guard, call.result()) for call in calls] == [""] * 30
     checks.clear()
-    assert guard.remarks(admit(guard), "answer") == ""
+    search = guard.admit(guarding.TOOL_CALL, {"name": "query", "arguments": {}}, time.monotonic())
+    assert remarks(guard, search) == ""
     assert len(checks) == 1
 
 
 def test_a_failure_of_the_guard_lets_the_call_through_with_a_warning(indexed, monkeypatch):
     monkeypatch.setattr(guarding.settings_module, "load", lambda repo: 1 / 0)
     guard = guard_of(indexed)
-    assert "could not be checked" in guard.remarks(admit(guard), "answer")
+    assert "could not be checked" in remarks(guard, admit(guard))
     assert indexed.count("guardErrors") == 1
 
 
