@@ -56,6 +56,9 @@ def test_refusal():
         "lib.ts": """export function fee(x: «number|string») { return x; }
 export interface Options { size: number;«| colour: string;» }
 export type Box<A«|, B»> = { a: A };
+export function half(x: «number|string») {
+  return x / 2; // POSSIBLE
+}
 """,
         "app.ts": """import { fee, type Box, type Options } from './lib';
 import { absent } from 'not-installed';

@@ -14,6 +14,7 @@ from gitnexus_kit.analysis.breaking.retyped import Retyped
 from gitnexus_kit.analysis.change_set import ChangeSet
 from gitnexus_kit.analysis.checker import Checked, Checker, Error
 from gitnexus_kit.symbols.languages import family_of, language_of
+from gitnexus_kit.symbols.outline import Definition
 from gitnexus_kit.text import quote
 
 _TYPED_LANGUAGES = {"python": ("python",), "javascript": ("typescript", "tsx")}
@@ -109,7 +110,7 @@ class _File:
         named = self._named(error.line, error.last_line, error.message)
         start = around[-1].first_line if around else error.line
         named = named or self._named(start, error.last_line)
-        is_sure = saw_all
+        is_sure = saw_all and not self._is_in_retyped(around)
         if family_of(self._path) == "python":
             # Python runs whatever its annotations say, and a truer one breaks nothing.
             is_sure &= error.code in _ABOUT_VALUES and bool(named)
@@ -131,6 +132,13 @@ class _File:
             breakage=Breakage.TYPE,
             reason=f"{what} other types, and {checker} now says {message}",
         )
+
+    def _is_in_retyped(self, around: list[Definition]) -> bool:
+        """That is no forgotten user, and the project's own compiler may be of another mind."""
+        own = [each.pair.definition for each in self._causes if each.file.path == self._path]
+        if around and around[-1].qualified in {each.owner for each in own}:
+            return True
+        return not {each.qualified for each in own}.isdisjoint(each.qualified for each in around)
 
     def _named(self, first_line: int, last_line: int, message: str = "") -> list[Retyped]:
         words = set(_WORD.findall(" ".join([message, *self._lines[first_line - 1 : last_line]])))
