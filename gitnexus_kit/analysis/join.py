@@ -72,7 +72,7 @@ def graph_changes(
         definitions=definitions,
         links=_one_for_each_link(links),
         broken=list(_broken_uses(context, spread)),
-        compared=len(changes.files),
+        compared=len(changes.files) + len(changes.manifests),
         edited=sorted({*edited, *unverified, *changes.manifests}),
         not_compared=not_compared,
         partly_compared=partly_compared,

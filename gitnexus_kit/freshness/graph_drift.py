@@ -23,6 +23,7 @@ class Drift(NamedTuple):
     differences: dict[str, Difference]
     unverified: list[str]  # edited while they were indexed, so the index may hold any version
     unsound: list[str]  # no outline shows what is wrong with these, since it lies in other files
+    settings: list[str]  # they steer the engine, and are among the `differences`
     # Where a running refresh has taken a third version, the graph may soon hold that one.
     being_indexed: dict[str, Difference]
 
@@ -68,9 +69,13 @@ def _drift(
     stat_cache: StatCache, freshness: Freshness, being_indexed: dict[str, Difference]
 ) -> Drift:
     known = stat_cache.all_differences()
-    drift = Drift({}, [], [], {})
+    drift = Drift({}, [], [], [], {})
     reasons = dict(freshness.unverified_files)
     for path in (*freshness.drifting, *freshness.unseen):
+        if reasons.get(path) == run_record.RESHAPING and path in known:
+            drift.settings.append(path)
+            drift.differences[path] = known[path]
+            continue
         if reasons.get(path, run_record.MOVED) != run_record.MOVED:
             drift.unsound.append(path)
             continue
@@ -90,7 +95,7 @@ def _work_out(
 ) -> tuple[GraphChanges, bool]:
     """The changes, and whether another try would find the same."""
     # A call that finds the result in the cache is spared the import of the whole resolver.
-    from gitnexus_kit.analysis import join
+    from gitnexus_kit.analysis import join, rules
     from gitnexus_kit.freshness import versions
     from gitnexus_kit.symbols.outlines import Outliner
 
@@ -110,5 +115,9 @@ def _work_out(
             newer = versions.change_set(stat_cache, outliner, drift.being_indexed)
             changes = changes.joined(join.graph_changes(newer, indexed, trusts_index=False))
     not_compared = [*drift.unsound, *([] if table else drift.unverified)]
+    # The resolver follows a change to a language's manifest, but not to the engine's own options.
+    not_compared += [
+        path for path in drift.settings if path in lost or not rules.family_steered_by(path)
+    ]
     changes.not_compared.update(dict.fromkeys(not_compared, _WRONG_ELSEWHERE))
     return changes, outliner.is_final

@@ -14,6 +14,7 @@ from gitnexus_kit.git.repo import Repo
 from gitnexus_kit.state import files, layout, migration, records
 
 MOVED = "may have changed while it was being indexed"
+RESHAPING = "now shapes the graph otherwise"
 
 _DAMAGED = "the record of the last refresh is damaged"
 _FEW_FILES = 10
@@ -158,7 +159,7 @@ class RunRecord(NamedTuple):
         late = "and an incremental run took that in, so edges elsewhere may be wrong"
         return {
             **dict.fromkeys(self.edited_in(stat_cache), MOVED),
-            **dict.fromkeys(self.unresolved(stat_cache), "now shapes the graph otherwise"),
+            **dict.fromkeys(self.unresolved(stat_cache), RESHAPING),
             **{path: f"{why}, {late}" for path, why in self.unsound(stat_cache).items()},
         }
 

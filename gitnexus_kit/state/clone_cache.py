@@ -27,18 +27,23 @@ class CloneCache:
 
     def load(self, slot: str, key: object) -> Any:
         """None unless the slot was saved with this key."""
-        for (packed,) in self._store.run("SELECT packed FROM slots WHERE name = ?", slot):
-            # Damage can change a cell's type, or lead to another row.
-            content = files.unpack(packed) if isinstance(packed, bytes) else None
-            if content:
-                label, value = content
-                if label == (__version__, slot, key):
-                    return value
+        for label, value in self._contents(slot):
+            if label == (__version__, slot, key):
+                return value
         return None
 
     def save(self, slot: str, key: object, value: object) -> None:
         packed = files.pack(((__version__, slot, key), value))
         self._store.run("INSERT OR REPLACE INTO slots VALUES (?, ?)", slot, packed)
+        # SQLite does not notice all damage to its index, which can hide a slot for good.
+        if not self._contents(slot) and self._store.is_usable:
+            self._store.discard()
+
+    def _contents(self, slot: str) -> list[tuple[tuple[str, str, object], Any]]:
+        """Damage can change a cell's type, or lead to another row."""
+        rows = self._store.run("SELECT packed FROM slots WHERE name = ?", slot)
+        contents = [files.unpack(packed) for (packed,) in rows if isinstance(packed, bytes)]
+        return [(label, value) for label, value in filter(None, contents) if slot in label]
 
     def forget(self, slot: str) -> None:
         self._store.run("DELETE FROM slots WHERE name = ?", slot)

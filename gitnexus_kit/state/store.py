@@ -82,7 +82,7 @@ class Store:
             store.run(schema.tables)
             store.run(f"PRAGMA user_version = {schema.version}")
         elif store.is_usable and version != [(schema.version,)]:
-            store._discard()
+            store.discard()
         return store
 
     @property
@@ -100,7 +100,7 @@ class Store:
             if "is locked" in str(error):  # Python 3.10 does not give SQLite's error code
                 self.close()
             else:
-                self._discard()
+                self.discard()
             return []
 
     def close(self) -> None:
@@ -110,7 +110,7 @@ class Store:
 
     __del__ = close
 
-    def _discard(self) -> None:
+    def discard(self) -> None:
         self.close()
         files.remove(self._path)
 

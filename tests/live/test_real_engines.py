@@ -6,6 +6,7 @@ import re
 
 import pytest
 
+from gitnexus_kit.api import decide_call
 from gitnexus_kit.git import repo as git_repo
 from gitnexus_kit.symbols import table
 from tests.analysis import harness
@@ -147,3 +148,24 @@ def test_less_direct_ways_to_a_function(tmp_path, monkeypatch, way):
     box.configure(mode="live")
     replace(box, path, old, new) if old else box.write(path, new)
     assert said in box.claude("mcp__graphify__get_neighbors", {"label": "asked"})[1]
+
+
+def test_changed_import_settings_are_corrected_for_and_block_no_other_question(
+    tmp_path, monkeypatch
+):
+    paths = '{"compilerOptions": {"baseUrl": ".", "paths": {"@lib": ["./%s.ts"]}}}'
+    files = {
+        "tsconfig.json": paths % "old",
+        **dict.fromkeys(("old.ts", "new.ts"), "export function target() {}\n"),
+        "u.ts": script("import { target } from '@lib'", "target()"),
+        "alone.ts": "export function alone() {}\n",
+    }
+    box = Sandbox.create(tmp_path / "other", files)
+    GITNEXUS.build(box, monkeypatch)
+    box.configure(mode="live")
+    box.write("tsconfig.json", paths % "new")
+    assert decide_call("impact", {"target": "alone"}, box.root).rule == "live-unaffected"
+    verdict = decide_call("impact", {"target": "target", "file_path": "new.ts"}, box.root)
+    assert "`asked` (u.ts:2) now calls `target`" in verdict.message
+    box.write(".gitnexusrc", '{"maxFileSize": 1024}')
+    assert decide_call("impact", {"target": "alone"}, box.root).action == "block"
