@@ -5,7 +5,7 @@ from __future__ import annotations
 import posixpath
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from functools import cached_property
 from typing import Any
 
@@ -14,6 +14,7 @@ from gitnexus_kit.analysis.source_file import SourceFile
 from gitnexus_kit.git.trees import Content, Unread
 from gitnexus_kit.symbols.outline import NoOutline
 from gitnexus_kit.symbols.outlines import Outliner
+from gitnexus_kit.symbols.word_table import Sieve
 
 Reader = Callable[[Iterable[str]], Iterator[tuple[str, Content]]]  # gives those that exist
 Unparsed = NoOutline | Unread
@@ -25,8 +26,8 @@ _MOST_MANIFEST_BYTES = 4 * 1024 * 1024
 class Files:
     """Reads and parses each file once. Both sides of a change share it for unchanged files."""
 
-    def __init__(self, read: Reader, outliner: Outliner) -> None:
-        self.read, self.outliner = read, outliner
+    def __init__(self, read: Reader, outliner: Outliner, sieve: Sieve | None = None) -> None:
+        self.read, self.outliner, self.sieve = read, outliner, sieve
         self._contents: dict[str, Content | None] = {}
         self._parsed: dict[str, SourceFile | Unparsed] = {}
         self._words: dict[str, frozenset[str]] = {}
@@ -104,14 +105,21 @@ class Project:
         is_unread = isinstance(self.content(path), Unread)
         return is_unread or word in self._holding(path).words(path)
 
-    def scan(self, paths: Iterable[str]) -> Iterator[tuple[str, Content]]:
-        """For a search through many files: their contents are not kept."""
+    def scan(
+        self, paths: Iterable[str], words: Collection[str] = ()
+    ) -> Iterator[tuple[str, Content]]:
+        """For a search through many files: their contents are not kept.
+
+        With `words`, files that are known to hold none of them may be left out.
+        """
         shared = []
         for path in paths:
             if path not in self._replaced:
                 shared.append(path)
             elif (content := self._replaced[path]) is not None:
                 yield path, content
+        if words and self._files.sieve:
+            shared = self._files.sieve(shared, words)
         yield from self._files.read(shared)
 
     def document(self, path: str) -> dict[str, Any] | None:

@@ -101,7 +101,7 @@ def holders_of(
     sought = Words(words)
     candidates = project.paths if within is None else project.paths & within
     paths = sorted(path for path in candidates if family_used_by(path) == family)
-    for path, content in project.scan(paths if words else ()):
+    for path, content in project.scan(paths if words else (), words):
         if isinstance(content, bytes):
             for word in sought.among(decoded(content)):
                 by_word[word].append(path)

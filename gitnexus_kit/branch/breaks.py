@@ -65,7 +65,7 @@ def _find(
         if time.time() < expires_at:
             return _unpacked(rows)
     with Outliner(repo, until) as outliner:
-        comparison = Comparison(difference, outliner)
+        comparison = Comparison(repo, difference, outliner)
         with comparison.checkers(repo, settings, until, pool) as checkers:
             found = comparison.breaks(checkers)
     breaks = Breaks(tuple(found), tuple(comparison.unchecked))

@@ -23,6 +23,7 @@ from gitnexus_kit.git.trees import Unread
 from gitnexus_kit.settings.values import Settings, kind_of
 from gitnexus_kit.symbols.outline import NoOutline
 from gitnexus_kit.symbols.outlines import Outliner
+from gitnexus_kit.symbols.word_table import Sieve
 
 # Some engines index these, but they define nothing that code could call.
 _DOCUMENTS_AND_DATA = {
@@ -39,14 +40,14 @@ class SideCheckers(NamedTuple):
 
 class Comparison:
     def __init__(
-        self, difference: Difference, outliner: Outliner, skip: Sequence[str] = ()
+        self, repo: Repo, difference: Difference, outliner: Outliner, skip: Sequence[str] = ()
     ) -> None:
         """A file that matches a pattern in `skip` is not held to hide a finding."""
         self._base, self._head, self._skip = difference.base, difference.head, skip
         self._paths = difference.paths
         self._unchecked: dict[Unchecked, None] = {}
         self.count = sum(map(difference.is_source, self._paths))
-        files = Files(self._head.read, outliner)
+        files = Files(self._head.read, outliner, Sieve(repo, lambda: self._head))
         files.load(self._paths)
         after = Project(self._head.paths, files)
         self.changes = ChangeSet(after.with_versions(difference.before), after, self._paths)

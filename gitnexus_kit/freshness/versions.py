@@ -3,15 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping
+from functools import partial
 
 from gitnexus_kit import text
 from gitnexus_kit.analysis.change_set import ChangeSet
 from gitnexus_kit.analysis.project import Files, Project
 from gitnexus_kit.freshness import indexed_text
 from gitnexus_kit.freshness.stat_cache import Difference, StatCache
-from gitnexus_kit.git.trees import Content, Unread
+from gitnexus_kit.git.trees import Content, Unread, WorkingTree
 from gitnexus_kit.model import KitError
 from gitnexus_kit.symbols.outlines import Outliner
+from gitnexus_kit.symbols.word_table import Sieve
 
 
 def on_disk(stat_cache: StatCache, outliner: Outliner) -> Project:
@@ -27,7 +29,8 @@ def on_disk(stat_cache: StatCache, outliner: Outliner) -> Project:
             if content is not None:
                 yield path, content
 
-    return Project((path for path, _ in stat_cache.signatures()), Files(read, outliner))
+    sieve = Sieve(stat_cache.repo, partial(WorkingTree, stat_cache.repo.root))
+    return Project((path for path, _ in stat_cache.signatures()), Files(read, outliner, sieve))
 
 
 def change_set(

@@ -248,5 +248,17 @@ def differing(base: CommitTree, head: Tree) -> list[str]:
     return sorted(paths)
 
 
+def stored_ids(tree: Tree) -> dict[str, str]:
+    """The object id of each file whose content is as git has stored it."""
+    edited = tree.edited() if isinstance(tree, WorkingTree) else set()
+    if isinstance(tree, EditedTree):
+        edited.update(tree.edits)
+    return {
+        path: entry.object_id
+        for path, entry in tree.entries.items()
+        if path not in edited and entry.mode not in (_LINK_MODE, _SUBMODULE_MODE)
+    }
+
+
 def is_submodule(tree: Tree, path: str) -> bool:
     return path in tree.entries and tree.entries[path].mode == _SUBMODULE_MODE

@@ -17,6 +17,7 @@ def refresh_if_drifting(context: HookContext) -> None:
     if is_rebasing(repo):
         return
     settings = context.settings
+    requests.read_ahead(repo, settings)
     limit = settings.aside_timeout_seconds / 2  # a longer check is left to the worker
     for index in indexes_in_use(repo, settings):
         inspection = index.inspect(limit)

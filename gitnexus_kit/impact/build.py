@@ -36,7 +36,7 @@ def report(index: GuardedIndex, sides: Sides, skip: Sequence[str] = ()) -> Repor
     settings = index.settings._replace(type_check_seconds=seconds)
     difference = Difference(sides.base, sides.head, settings.source_kinds(index.name))
     with Outliner(index.repo, until) as outliner:
-        comparison = Comparison(difference, outliner, skip)
+        comparison = Comparison(index.repo, difference, outliner, skip)
         changes = comparison.changes
         holders = Holders(changes.after.project)
         graph = GraphLinks(index, changes.after, holders, until)

@@ -19,6 +19,7 @@ from gitnexus_kit.settings import Settings
 from gitnexus_kit.state import files, history, layout
 
 _WORKER_START_SECONDS = 15  # a request this young counts as running although no lock is held yet
+_LARGE_GIT_INDEX_BYTES = 100_000  # about a thousand files
 
 
 class Request(NamedTuple):
@@ -50,6 +51,18 @@ def offer(repo: Repo, engine: str, settings: Settings, request: Request) -> bool
         return False
     submit(repo, engine, request)
     return True
+
+
+def read_ahead(repo: Repo, settings: Settings) -> None:
+    """Starts `reading_ahead` in a large checkout, once after each change to what git tracks."""
+    git_index, mark = os.path.join(repo.git_dir, "index"), layout.READ_AHEAD.of(repo)
+    if not settings.auto_refresh or repo.distrust or not os.path.isfile(git_index):
+        return
+    is_large = os.path.getsize(git_index) > _LARGE_GIT_INDEX_BYTES
+    if is_large and files.modified_at(mark) < files.modified_at(git_index):
+        files.touch(mark)
+        command = [sys.executable, "-m", "gitnexus_kit.refresh.reading_ahead", repo.root]
+        processes.start_detached(command, mark)
 
 
 def hooks_may_refresh(repo: Repo, engine: str, settings: Settings) -> bool:

@@ -79,6 +79,7 @@ def _take(repo: Repo, engine_name: str) -> list[Request]:
 
 def _serve(repo: Repo, engine: Engine, batch: list[Request]) -> None:
     current = settings.load(repo)
+    requests.read_ahead(repo, current)
     index = GuardedIndex(repo, engine, current)
     inspection, past = index.inspect(), index.history()
     state = inspection.freshness.state

@@ -67,6 +67,9 @@ CONVERSATIONS = Place(
 SERVERS = Place("servers", "The graph servers in each host's settings")
 CHECK_RESULTS = Place("check-results", "What git and manifests said, for a call without drift")
 CACHE = Place("cache.db", "Outlines, and other values that are slow to work out", clone=True)
+WORDS = Place("words.db", "The words of a large tree's files", clone=True, lock="reading.lock")
+READING_LOCK = Place("reading.lock", "Held while a large tree is read ahead", clone=True)
+READ_AHEAD = Place("read-ahead", "When that was last started for this worktree")
 NOTES = Place("notes", "Parsed notes, and digests of the code that they are about")
 
 ENGINE_COMMAND = Place("ENGINE/command.json", "The install in use", clone=True, version=1)

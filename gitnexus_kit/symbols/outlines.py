@@ -6,6 +6,7 @@ import hashlib
 import os
 import sys
 import time
+import zlib
 from functools import cache
 
 from gitnexus_kit import __version__
@@ -20,7 +21,7 @@ MOST_SECONDS_PER_FILE = 5.0
 # A busy machine can be the cause of a parser's failure, so that is not remembered for long.
 _RETRY_SECONDS = 600
 _FOR_GOOD = float("inf")
-_FORMAT = 8
+_FORMAT = 9
 
 
 class Outliner:
@@ -69,11 +70,13 @@ class Outliner:
         if entry is None:
             return None
         expires_at, stored = entry
-        return str(stored) if time.time() < expires_at else None
+        return zlib.decompress(stored).decode() if time.time() < expires_at else None
 
     def _store(self, key: str, stored: str, expires_at: float) -> None:
         if self._cache:
-            self._cache.save(f"outline {key}", _FORMAT, (expires_at, stored))
+            self._cache.save(
+                f"outline {key}", _FORMAT, (expires_at, zlib.compress(stored.encode(), 1))
+            )
 
 
 @cache

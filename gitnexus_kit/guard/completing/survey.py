@@ -27,6 +27,7 @@ from gitnexus_kit.model import GraphCall, KitError
 from gitnexus_kit.policy import broken_uses
 from gitnexus_kit.state import why, wired_files
 from gitnexus_kit.symbols.outlines import Outliner
+from gitnexus_kit.symbols.word_table import Sieve
 from gitnexus_kit.text import shortened
 
 _SEARCH_SHARE = 0.8  # of the time, so that the parser and the checkers give up before the whole
@@ -78,7 +79,8 @@ def take(
     def search() -> Findings:
         tree = WorkingTree(index.repo.root, wired=wired_files.names(index.repo))
         with Outliner(index.repo, until) as outliner:
-            project = Project(tree.paths, Files(tree.read, outliner))
+            sieve = Sieve(index.repo, lambda: tree)
+            project = Project(tree.paths, Files(tree.read, outliner, sieve))
             asked = asked_by(call, answer, graph, project)
             if not is_about_callers:
                 return findings._replace(asked=asked)
