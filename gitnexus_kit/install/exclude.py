@@ -20,7 +20,9 @@ def clear(space: Workspace) -> None:
 
 def ignored_by(space: Workspace, path: str) -> str | None:
     """The rule that keeps an untracked file out of commits, once the plan is applied."""
-    if space.is_tracked(path):
+    folder = os.path.dirname(path)
+    is_behind_link = os.path.realpath(folder) != os.path.abspath(folder)  # git refuses to say
+    if is_behind_link or space.is_tracked(path):
         return None
     query = ("--no-literal-pathspecs", "check-ignore", "--no-index", "-vz", "--stdin")
     answer = git.fields(git.run(space.repo.root, *query, stdin=os.fsencode(path), accept=(0, 1)))

@@ -272,6 +272,6 @@ def test_the_impact_hook_refuses_a_commit_that_leaves_a_use_behind(indexed):
     indexed.write("src/auth.py", "def sign_in(user):\n    return user\n")
     refused = indexed.run("git", "commit", "-qam", "rename", check=False)
     assert refused.returncode
-    assert "src/app.py:5 names login" in refused.stderr
+    assert "src/app.py:5" in refused.stderr and "no longer has `login`" in refused.stderr
     indexed.write("src/app.py", "from src.auth import sign_in\n")
     indexed.git("commit", "-qam", "rename")
