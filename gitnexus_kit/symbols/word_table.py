@@ -88,8 +88,8 @@ def write(repo: Repo, contents: Iterable[tuple[str, bytes]]) -> None:
             for word in set(_WORD.findall(text.decode(content, "replace"))):
                 holders[word].append(number)
     words = [(word, holders[word].tobytes()) for word in sorted(holders)]
-    tables = {"about": [(" ".join(numbers),)], "words": words}
-    Store.write_sealed(layout.WORDS.of(repo), _SCHEMA, tables)
+    about = [(" ".join(numbers),)]
+    Store.write_sealed(layout.WORDS.of(repo), _SCHEMA, {"about": about, "words": words})
 
 
 def _is_stored_as(content: bytes, object_id: str) -> bool:
