@@ -55,6 +55,15 @@ def decode(data: bytes, errors: str = "strict") -> str:
     return data.decode(detect_encoding(data), errors)
 
 
+def decode_source(data: bytes) -> str:
+    """As `decode`, but a byte that is no UTF-8 stands for the letter that it is in Latin-1."""
+    try:
+        return decode(data)
+    except UnicodeDecodeError:
+        latin_1 = {0xDC00 + byte: byte for byte in range(0x80, 0x100)}
+        return decode(data, "surrogateescape").translate(latin_1)
+
+
 def encoded_like(original: bytes, text: str) -> bytes:
     """A file's new text, in the encoding and with the byte order mark that it was found with."""
     codec: str = detect_encoding(original)

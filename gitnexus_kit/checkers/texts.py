@@ -7,8 +7,6 @@ from typing import NamedTuple
 from gitnexus_kit import text
 from gitnexus_kit.symbols.outline import Spot
 
-# A byte that is no UTF-8 stands for the letter that it is in Latin-1.
-_LATIN_1 = {0xDC00 + byte: byte for byte in range(0x80, 0x100)}
 _LONE_CARRIAGE_RETURN = re.compile(rb"\r(?!\n)")
 _DOTTED_NAME = re.compile(r"[\w$#]+(?:\.[\w$#]+)*")
 
@@ -21,27 +19,23 @@ class Name(NamedTuple):
 class Text:
     def __init__(self, content: bytes) -> None:
         try:
-            source = text.decode(content, "surrogateescape")
+            source = text.decode_source(content)
         except UnicodeDecodeError:  # it has no outline either
             source = ""
-        self._source = source.replace("\r\n", "\n").replace("\r", "\n")
-
-    @cached_property
-    def for_server(self) -> str:
-        return self._source.translate(_LATIN_1)
+        self.for_server = source.replace("\r\n", "\n").replace("\r", "\n")
 
     def line(self, number: int) -> str:
         """From 1. Empty if there is no such line."""
-        return self._raw_line(number).translate(_LATIN_1)
+        return self._lines[number - 1] if 0 < number <= len(self._lines) else ""
 
     def character_of(self, spot: Spot) -> int:
         """The protocol counts units of UTF-16."""
-        before = self._raw_line(spot.line).encode(errors="surrogateescape")[: spot.column]
-        letters = before.decode(errors="surrogateescape").translate(_LATIN_1)
+        before = self.line(spot.line).encode()[: spot.column]
+        letters = before.decode(errors="replace")
         return len(letters.encode("utf-16-le")) // 2
 
     def word_at(self, spot: Spot) -> str:
-        rest = self._raw_line(spot.line).encode(errors="surrogateescape")[spot.column :]
+        rest = self.line(spot.line).encode()[spot.column :]
         dotted = _DOTTED_NAME.match(rest.decode(errors="replace"))
         return dotted[0].partition(".")[0] if dotted else ""
 
@@ -58,12 +52,9 @@ class Text:
             seen.add(name)
         return Name("", is_first=False)
 
-    def _raw_line(self, number: int) -> str:
-        return self._lines[number - 1] if 0 < number <= len(self._lines) else ""
-
     @cached_property
     def _lines(self) -> list[str]:
-        return self._source.split("\n")  # `splitlines` would also cut at a form feed
+        return self.for_server.split("\n")  # `splitlines` would also cut at a form feed
 
 
 def is_plain(content: bytes) -> bool:

@@ -27,8 +27,7 @@ from gitnexus_kit.symbols.values import Values
 
 def outline_of(language: str, content: bytes) -> Outline | NoOutline:
     try:
-        # Bytes of an 8-bit encoding go through as they are.
-        source = text.decode(content, "surrogateescape")
+        source = text.decode_source(content)
     except UnicodeDecodeError:
         return NoOutline.ENCODING
     source = source.replace("\r\n", "\n").replace("\r", "\n")
@@ -63,7 +62,7 @@ def _of_component(component: components.Component) -> Outline:
 class _OutlineBuilder:
     def __init__(self, language: str, source: str) -> None:
         # Some grammars need the last line to be ended.
-        captures = Captures(language, source.encode(errors="surrogateescape") + b"\n")
+        captures = Captures(language, source.encode() + b"\n")
         member_blocks = captures.ids("members")
         self._captures = captures
         self._scopes = Ranges(

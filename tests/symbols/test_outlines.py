@@ -91,6 +91,11 @@ def test_a_file_as_people_save_it(codec):
     assert parsing.outline_of("python", saved) == parsed("py", text)
 
 
+def test_latin_1_in_code_gives_the_same_outline():
+    text = "export class K { x = 'é'; y = café() }\n"
+    assert parsing.outline_of("typescript", text.encode("latin-1")) == parsed("ts", text)
+
+
 def test_a_cached_outline_is_the_same_and_needs_no_time(box):
     repo = git_repo.find(str(box.root))
     files = [(f"a.{extension}", text) for extension, text in SAMPLES.items()]
