@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from gitnexus_kit.analysis.breakage import Break, Breakage
-from gitnexus_kit.analysis.breaking import copies, subtypes, type_errors
+from gitnexus_kit.analysis.breaking import copies, listed, subtypes, type_errors
 from gitnexus_kit.analysis.breaking.calls import Calls
 from gitnexus_kit.analysis.breaking.gone import Gone
 from gitnexus_kit.analysis.breaking.interfaces import Interfaces
 from gitnexus_kit.analysis.breaking.overrides import Overrides
+from gitnexus_kit.analysis.breaking.replacements import Replacements
 from gitnexus_kit.analysis.breaking.unexported import WithUnexported
 from gitnexus_kit.analysis.breaking.unimplemented import Unimplemented
 from gitnexus_kit.analysis.change_set import ChangeSet
@@ -26,8 +27,11 @@ def find(
     before = WithUnexported(before, changes.before.project)
     after = WithUnexported(after, changes.after.project)
     classes = subtypes.affected(changes, spread)
+    replacements = Replacements(changes)
+    gone = Gone(changes, spread).find(before, after)
     candidates = [
-        *Gone(changes, spread).find(before, after),
+        *[each._replace(is_sure=False) if replacements.may_mend(each) else each for each in gone],
+        *listed.find(changes, spread),
         *Calls(changes, spread).find(after),
         *Unimplemented(changes, spread, classes).find(),
         *Overrides(changes, classes).find(),

@@ -110,11 +110,13 @@ class Names:
     def locate(self, place: Place, module: str) -> Destination:
         if (place, module) not in self._located:
             located = self._rules.locate(place, module)
-            # A module that the project had and has no more did not turn into a library.
+            # A module that the project had and has no more did not turn into a library,
+            # unless the project now says that it needs one of that name.
             is_assumed = isinstance(located, Outside) and not located.is_certain
             earlier = self._earlier_rules
             if is_assumed and earlier and isinstance(earlier.locate(place, module), Route):
-                located = NoSuchModule(module)
+                is_replaced = self._rules.is_required(place, module)
+                located = located if is_replaced else NoSuchModule(module)
             self._located[place, module] = located
         return self._located[place, module]
 

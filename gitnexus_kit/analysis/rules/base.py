@@ -64,6 +64,10 @@ class Rules:
         """Where the module part of an import leads."""
         return unknown()
 
+    def is_required(self, place: Place, module: str) -> bool:
+        """Whether a manifest asks for a library that `locate` only assumes."""
+        return False
+
     def bound_name(self, file: SourceFile, entry: Import) -> str:
         """The name that an import gives its own file to use; empty if it gives none."""
         return entry.alias or entry.name

@@ -28,6 +28,7 @@ from gitnexus_kit.analysis.source_file import SourceFile
 from gitnexus_kit.symbols.outline import Import
 
 _PACKAGE_LINE = re.compile(r"^package\s+(\w+)", re.MULTILINE)
+_REQUIRED = re.compile(r"^[ \t]*(?:require +)?(\S+) +v\d", re.MULTILINE)
 _VERSION = re.compile(r"[/.]v\d+$")
 _BUILT_IN = name_set("""
     _ any bool byte cap clear close comparable complex complex64 complex128 copy delete error
@@ -69,6 +70,13 @@ class Go(Rules):
         if is_all_known or "/" not in module or name_of(module) not in self._folder_names:
             return Outside(module, is_certain="." not in module.partition("/")[0])
         return unknown()
+
+    def is_required(self, place: Place, module: str) -> bool:
+        root = self._modules.root_of(place.file.path) or ""
+        if self.project.content(join(root, "vendor", "modules.txt")) is not None:
+            return False  # Go then takes every library from vendor/
+        required = _REQUIRED.findall(self.project.text(join(root, go_modules.MANIFEST)))
+        return any(f"{module}/".startswith(f"{address}/") for address in required)
 
     def bound_name(self, file: SourceFile, entry: Import) -> str:
         if entry.alias or entry.is_wildcard:

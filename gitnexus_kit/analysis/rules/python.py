@@ -18,6 +18,7 @@ from gitnexus_kit.analysis.meanings import (
     unknown_module,
 )
 from gitnexus_kit.analysis.project import folder_of, is_outside, join, name_of, stem_of, upwards
+from gitnexus_kit.analysis.rules import requirements
 from gitnexus_kit.analysis.rules.base import Destination, NoSuchModule, Offer, Route, Rules
 from gitnexus_kit.analysis.source_file import SourceFile
 from gitnexus_kit.symbols.outline import Import
@@ -72,6 +73,9 @@ class Python(Rules):
             candidates += self._modules_in(self._packages_installed_as(parts[0]), parts[1:])
         others = [each for each in candidates if self._file_of(each.key) != place.file.path]
         return unknown_module(*others) if others else Outside(module)
+
+    def is_required(self, place: Place, module: str) -> bool:
+        return requirements.has(self.project, folder_of(place.file.path), module.partition(".")[0])
 
     def bound_name(self, file: SourceFile, entry: Import) -> str:
         return entry.alias or entry.name or entry.module.partition(".")[0]

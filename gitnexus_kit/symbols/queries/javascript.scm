@@ -9,3 +9,5 @@
   function: (member_expression object: (call_expression function: (import) arguments: (arguments (string) @module)))
   arguments: (arguments . (arrow_function parameters: (formal_parameters .
     (object_pattern [(shorthand_property_identifier_pattern) @imported (pair_pattern key: (_) @imported value: (identifier) @alias)])))))
+(class_declaration (decorator) @modifier)
+(export_statement (decorator) @modifier)

@@ -7,6 +7,7 @@
 [(method_signature) (abstract_method_signature)] @definition.method
 (public_field_definition) @definition.variable
 (interface_body (property_signature name: (_) @name) @definition.variable)
+(import_alias . (identifier) @name) @definition.variable
 (ambient_declaration) @wrapper
 (class_body (decorator) @attribute)
 (extends_clause value: (_) @base)
@@ -17,6 +18,7 @@
 (export_statement "=" @field @opaque (_) @initial (#set! name "default") (#set! top_level))
 
 (type_identifier) @use
+(import_alias (nested_identifier object: (_) @receiver property: (_) @member))
 (nested_type_identifier module: (_) @receiver name: (_) @member)
 
 (property_signature name: (_) @label)
@@ -38,6 +40,7 @@
 (method_signature name: (_) @typed return_type: (_) @type)
 (abstract_method_signature name: (_) @typed return_type: (_) @type)
 (type_alias_declaration name: (_) @typed value: (_) @type)
+(import_alias . (identifier) @typed (_) @initial)
 (type_parameter name: (_) @type_parameter)
 (as_expression (_) (_) @instance .)
 [(non_null_expression) (satisfies_expression)] @transparent
@@ -59,6 +62,8 @@
 (call_expression function: (super) @chained)
 ["abstract" (override_modifier)] @modifier
 (extends_clause "extends" @modifier)
+(class_body (index_signature) @modifier)
+(interface_body (index_signature) @modifier)
 ; A function in a variable with a type is called as that type says.
 (variable_declarator type: (type_annotation ":" @modifier) value: [(arrow_function) (function_expression)])
 (public_field_definition type: (type_annotation ":" @modifier) value: [(arrow_function) (function_expression)])
