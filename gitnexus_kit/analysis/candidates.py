@@ -45,6 +45,8 @@ def may_reach(path: str, use: Use, home: SourceFile, definition: Definition) -> 
         use.receiver[0] == UNKNOWN or use.receiver[-1] in (CALL, INSTANCE)
     ):
         return False  # the receiver is an object
+    if language.names_start_paths and all(step.isidentifier() for step in use.receiver):
+        return True
     if use.is_call:
         return is_member or language.modules_are_values or language is Rules
     # Without a call, this is mostly a field of some other object.

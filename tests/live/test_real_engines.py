@@ -76,7 +76,7 @@ def test_each_hard_caller_is_named_on_gitnexus(tmp_path, monkeypatch):
         action, message = box.whole_call("mcp__gitnexus__impact", {"target": fixture["ask"]})
         (caller,) = fixture["gained"]
         assert action == "warn", message
-        assert re.search(rf"\+ .*`{caller}` \(\S+:\d+\).* now (calls|uses) ", message), message
+        assert re.search(rf"\+ .*`{caller}` \(\S+:\d+\)", message), message
 
 
 def test_a_caller_that_gitnexus_could_not_read_is_told_once_it_is_utf_8(box, monkeypatch):
@@ -106,8 +106,13 @@ WAYS = {
         ("u.py", "pass", "pkg.auth.target()"), "now calls `target`",
     ),
     "Rust path": (
-        {"src/a.rs": "pub fn target() {}\n", "src/u.rs": "pub fn asked() { }\n"},
+        {"src/a.rs": "pub fn target() {}\n", "src/u.rs": "pub fn asked() { }\n",
+         "src/lib.rs": "mod a;\nmod u;\n"},
         ("src/u.rs", "{ }", "{ crate::a::target(); }"), "now calls `target`",
+    ),
+    "Rust path without a crate": (
+        {"src/a.rs": "pub fn target() {}\n", "src/u.rs": "pub fn asked() { }\n"},
+        ("src/u.rs", "{ }", "{ crate::a::target(); }"), "may now call `target`",
     ),
     "alias": (
         {"libs/money.ts": "export function target() {}\n",

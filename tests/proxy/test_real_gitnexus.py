@@ -33,7 +33,7 @@ async def cycle(box):
         box.edit("src/app.py")
         warned = await impact("login")
         assert not warned.is_error
-        assert "changed since indexing: src/app.py" in text_of(warned)
+        assert "The code graph is behind 1 file: src/app.py" in text_of(warned)
 
         box.edit("src/auth.py")
         box.edit("src/db.py", text="\n\ndef newcomer():\n    return connect()\n")

@@ -47,6 +47,7 @@ class Rules:
     interfaces_are_implicit = False  # a type fits an interface without naming it
     modules_are_values = False  # so `thing.f()` can reach a function that is no method
     modules_see_outwards = True  # a namespace within a file sees the names around it
+    names_start_paths = False  # a receiver of names alone is a module or a type, as in `a::b::f`
     has_extension_functions = False
     has_overloads = False
     libraries_return_their_own = False  # a library's function gives no object of the project's

@@ -27,6 +27,7 @@ class Rust(Rules):
     manifests = (crates.MANIFEST,)
     members_are_bare = False
     modules_see_outwards = False
+    names_start_paths = True
     constructors = ()
 
     def locate(self, place: Place, module: str) -> Destination:
