@@ -72,9 +72,10 @@ def _drift(
     drift = Drift({}, [], [], [], {})
     reasons = dict(freshness.unverified_files)
     for path in (*freshness.drifting, *freshness.unseen):
-        if reasons.get(path) == run_record.RESHAPING and path in known:
+        is_setting = reasons.get(path) == run_record.RESHAPING
+        if is_setting and (difference := known.get(path) or _of_manifest(stat_cache, path)):
             drift.settings.append(path)
-            drift.differences[path] = known[path]
+            drift.differences[path] = difference
             continue
         if reasons.get(path, run_record.MOVED) != run_record.MOVED:
             drift.unsound.append(path)
@@ -88,6 +89,13 @@ def _drift(
             _, on_disk = known.get(path, (indexed, indexed))
             drift.being_indexed[path] = (taken, on_disk)
     return drift
+
+
+def _of_manifest(stat_cache: StatCache, path: str) -> Difference | None:
+    from gitnexus_kit.freshness import indexed_resolution  # few calls meet a changed manifest
+
+    resolved = run_record.load(stat_cache.repo, stat_cache.engine.name).resolution_of(stat_cache)
+    return indexed_resolution.difference(stat_cache, path, resolved.get(path))
 
 
 def _work_out(

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import os
 
-from gitnexus_kit import engines
+from gitnexus_kit import engines, text
 from gitnexus_kit.freshness import indexed_text
-from gitnexus_kit.freshness.stat_cache import StatCache
+from gitnexus_kit.freshness.stat_cache import Difference, StatCache
 from gitnexus_kit.git import commands
 from gitnexus_kit.git.repo import is_commit_id
 
@@ -29,6 +29,19 @@ def of(stat_cache: StatCache, digests: dict[str, str]) -> dict[str, str]:
     for path in _deleted_option_files(stat_cache):
         resolved[path] = _UNKNOWN
     return resolved
+
+
+def difference(stat_cache: StatCache, path: str, resolved: str | None) -> Difference | None:
+    """Of a manifest. None unless the indexed commit has it with the `resolved` settings."""
+    repo, commit = stat_cache.repo, stat_cache.info.commit or ""
+    if not is_commit_id(commit) or "\n" in path:
+        return None
+    (earlier,) = commands.read_blobs(repo.root, [f"{commit}:{path}"])
+    indexer = engines.indexer_of(stat_cache.engine.name)
+    if earlier is None or indexer.resolution_digest(path, earlier) != resolved:
+        return None
+    later = text.read_source(repo.path(path))
+    return stat_cache.digest_of(earlier), None if later is None else stat_cache.digest_of(later)
 
 
 def _is_newer_than_index(stat_cache: StatCache, path: str) -> bool:

@@ -161,6 +161,7 @@ def test_changed_import_settings_are_corrected_for_and_block_no_other_question(
     paths = '{"compilerOptions": {"baseUrl": ".", "paths": {"@lib": ["./%s.ts"]}}}'
     files = {
         "tsconfig.json": paths % "old",
+        "package.json": '{"name": "shop", "main": "old.ts"}',
         **dict.fromkeys(("old.ts", "new.ts"), "export function target() {}\n"),
         "u.ts": script("import { target } from '@lib'", "target()"),
         "alone.ts": "export function alone() {}\n",
@@ -169,6 +170,7 @@ def test_changed_import_settings_are_corrected_for_and_block_no_other_question(
     GITNEXUS.build(box, monkeypatch)
     box.configure(mode="live")
     box.write("tsconfig.json", paths % "new")
+    box.write("package.json", '{"name": "shop", "main": "new.ts"}')
     assert decide_call("impact", {"target": "alone"}, box.root).rule == "live-unaffected"
     verdict = decide_call("impact", {"target": "target", "file_path": "new.ts"}, box.root)
     assert "`asked` (u.ts:2) now calls `target`" in verdict.message

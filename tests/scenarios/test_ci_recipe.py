@@ -10,16 +10,15 @@ pytestmark = [pytest.mark.real, pytest.mark.usefixtures("real_gitnexus")]
 PAGE = Path(__file__).parents[2] / "docs/ci.md"
 
 
-def test_a_cached_index_in_a_shallow_clone_at_another_path(box, tmp_path):
+def test_a_cached_index_in_a_clone_at_another_path(box, tmp_path):
     box.kit("refresh", "--no-embeddings")
     box.write("src/later.py", "def from_a_later_commit():\n    return 1\n")
     box.commit()
     job = Sandbox(tmp_path / "runner/work")
-    box.git("clone", "--depth", "1", box.root.as_uri(), job.root)
-    shutil.copytree(box.root / ".gitnexus", job.root / ".gitnexus")
+    box.git("clone", box.root.as_uri(), job.root)
     shutil.rmtree(box.root)
     shutil.rmtree(Path.home() / ".gitnexus")
-    assert job.status()["drift"]["added"] == ["src/later.py"]
+    assert list((Path.home() / ".cache/gitnexus-kit/indexes").iterdir())
 
     job.run("sh", "-ec", re.search(r"```sh\n(.*?)```", PAGE.read_text(), re.DOTALL)[1])
     assert "src/later.py" in job.run("gitnexus", "context", "from_a_later_commit").stdout

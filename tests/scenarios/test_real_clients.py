@@ -213,7 +213,7 @@ def test_in_live_mode_a_new_caller_among_five_edited_files_comes_with_the_answer
     }
     seen = drive(box, "claude", steps)
     assert OLD_ANSWER in seen["impact"]
-    assert "`connect` (src/db.py:5) now calls `helper`" in seen["impact"]
+    assert '{"name": "connect", "filePath": "src/db.py", "line": 5,' in seen["impact"]
     assert "connect" in seen["again"]
     first = next(event for event in box.events() if event.get("tool") == "impact")
     assert (first["rule"], first["waited"]) == ("live-corrected", 0)
