@@ -60,20 +60,24 @@ def forget_cached_indexes(scratch: Path) -> None:
             shutil.rmtree(Path(listed["folder"], entry["name"]))
 
 
-def guard_says(engine: str, mode: str = "block") -> str:
-    """Asks the hook that `init` wired, as Claude Code does before a call."""
+def guard_says(engine: str, mode: str = "block", answer: str = "") -> str:
+    """Asks the hook that `init` wired, as Claude Code does before a call, or after its answer."""
     hooks = json.loads(Path(".claude/settings.local.json").read_text())["hooks"]
     tool, arguments = QUESTIONS[engine]
+    event = "PostToolUse" if answer else "PreToolUse"
     payload = {
-        "hook_event_name": "PreToolUse",
+        "hook_event_name": event,
         "cwd": os.getcwd(),
         "tool_name": f"mcp__{engine}__{tool}",
         "tool_input": arguments,
+        "tool_response": [{"type": "text", "text": answer}] if answer else None,
     }
-    command = hooks["PreToolUse"][0]["hooks"][0]["command"]
+    command = hooks[event][0]["hooks"][0]["command"]
     os.environ["GITNEXUS_KIT_MODE"] = mode
     reply = subprocess.check_output(command, shell=True, input=json.dumps(payload), text=True)
     said = json.loads(reply)["hookSpecificOutput"] if reply else {}
+    if repaired := said.get("updatedMCPToolOutput"):
+        return repaired[0]["text"]
     return said.get("permissionDecisionReason") or said.get("additionalContext", "")
 
 
@@ -124,8 +128,11 @@ def demonstrate() -> None:
     step("An agent asks the graph about it, and is told")
     print(guard_says(engine) or sys.exit("The stale query was not blocked."))
 
-    step("With `mode: live` the call goes through at once, with a correction")
-    print(guard_says(engine, "live") or sys.exit("The stale query was not corrected."))
+    step("With `mode: live` the call goes through at once, and its answer is corrected")
+    corrected = guard_says(engine, "live") or guard_says(engine, "live", server_answer(engine))
+    print("\n".join(corrected.splitlines()[:16]))
+    if "its_caller" not in corrected:
+        sys.exit("The stale query was not corrected.")
 
     step("Refreshing, which the hook would have started by itself")
     kit("refresh")

@@ -25,10 +25,10 @@ def test_the_demonstration_shows_the_whole_cycle(box):
         "index: fresh",
         "index: drifting, 3 files",
         "The code graph is behind 3 files",
-        "[gitnexus-kit: live-corrected]",
+        '{"name": "its_caller", "filePath": "gitnexus_kit/text.py",',
         "index is fresh",
         "Function:gitnexus_kit/text.py:added_by_the_demo",
-        "its_caller (gitnexus_kit/text.py), in the graph",
+        "1 direct caller: its_caller (gitnexus_kit/text.py:",
         "Restored from the cache",
         "$ gitnexus-kit scorecard",
     ):
