@@ -31,6 +31,7 @@ _BY_STRING = re.compile(
     r"""\((?:[^\n,"']{1,200},\s*)?["'](?P<argument>\w+)["']"""
     r"""|\[["'](?P<key>\w+)["']\]\("""
 )
+_OBJECT_PATTERN = re.compile(r"(?:\b(?:const|let|var)|\()\s*\{([^{}]{1,500})\}\s*(?:=|:|\)\s*=>)")
 # With more words than this, it is faster to split a text into names than to seek each word.
 _FEW_WORDS = 40
 
@@ -78,6 +79,12 @@ def calls_of_locals(source: str, file: SourceFile, name: str) -> list[Use]:
         if line not in listed and call.search(code):
             uses.append(Use(name, (), _holder_at(file, line), line, is_call=True))
     return uses
+
+
+def takes_apart(source: str, name: str) -> bool:
+    """Whether it takes this name out of an object, as `const { run } = await load()` does."""
+    patterns = _OBJECT_PATTERN.findall(source)
+    return any(text.has_word(pattern, name) for pattern in patterns)
 
 
 def _holder_at(file: SourceFile, line: int) -> str:

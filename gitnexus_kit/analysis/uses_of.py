@@ -76,15 +76,20 @@ class Uses:
                     self._enter(file, use)
             for use in search.uses_by_string(self._project.text(path), file, spellings.names):
                 self._enter_possible(file, use, self._by_name.get(use.name, []))
-        for symbol in list(filter(self._is_passed_on, self.sites)):
-            for path, file in files if symbol.name in spellings.names else ():
-                for use in search.calls_of_locals(self._project.text(path), file, symbol.name):
-                    self._enter_possible(file, use, [symbol])
+        for symbol in self._wanted:
+            if symbol.kind.is_callable and symbol.name in spellings.names:
+                self._enter_calls_of_locals(symbol, [file for _, file in files])
 
-    def _is_passed_on(self, symbol: Symbol) -> bool:
-        """If so, a parameter of its name may well hold it."""
-        as_values = [site for site in self.sites[symbol] if site.is_sure and not site.use.is_call]
-        return symbol.kind is Kind.FUNCTION and bool(as_values)
+    def _enter_calls_of_locals(self, symbol: Symbol, files: list[SourceFile]) -> None:
+        """A local of its name may hold it once it is passed on, or taken out of an object."""
+        sites = self.sites.get(symbol, ())
+        is_value = any(site.is_sure and not site.use.is_call for site in sites)
+        is_passed_on = is_value and symbol.kind is Kind.FUNCTION
+        for file in files:
+            source = self._project.text(file.path)
+            if is_passed_on or search.takes_apart(source, symbol.name):
+                for use in search.calls_of_locals(source, file, symbol.name):
+                    self._enter_possible(file, use, [symbol])
 
     def _enter(self, file: SourceFile, use: Use) -> None:
         outcome = self._resolver.resolve(file, use)

@@ -18,6 +18,7 @@ from gitnexus_kit.proxy.own_tools import OwnTools
 from gitnexus_kit.proxy.relay import Relay
 from gitnexus_kit.proxy.server import Server
 from gitnexus_kit.settings import Settings
+from gitnexus_kit.symbols.parser_process import ParserProcess
 from gitnexus_kit.text import quote
 
 _REWIRING = threading.Lock()
@@ -61,6 +62,7 @@ def command(engine_name: str | None, folder: str | None, host: str | None) -> No
     if host and os.name == "posix" and install.is_hooked(repo, settings, host):
         os.chdir(repo.root)
         os.execvpe(argv[0], argv, variables)  # on Windows this would end the process
+    ParserProcess.keeps_one = True
     guard = Guard(repo, engine)
     server = Server(engine.title, argv, repo.root, variables)
     try:

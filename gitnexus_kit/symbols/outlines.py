@@ -37,8 +37,11 @@ class Outliner:
     def __enter__(self) -> Outliner:
         return self
 
-    def __exit__(self, *_: object) -> None:
-        self._parser.end()
+    def __exit__(self, error_type: object, *_: object) -> None:
+        if error_type is None:
+            self._parser.release()
+        else:  # it may be in the middle of a file
+            self._parser.end()
 
     def outline(self, path: str, content: bytes) -> Outline | NoOutline:
         """The path only tells the language."""

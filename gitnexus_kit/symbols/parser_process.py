@@ -8,7 +8,7 @@ import os
 import sys
 import time
 from collections.abc import Callable
-from typing import IO, NamedTuple
+from typing import IO, ClassVar, NamedTuple
 
 from gitnexus_kit.symbols import outline
 from gitnexus_kit.symbols.outline import NoOutline
@@ -30,6 +30,11 @@ class Child(NamedTuple):
 class ParserProcess:
     """Starts with the first file, and again after a file that ended it."""
 
+    # A process that lives long sets this, and so keeps one idle child for its next question.
+    # The child ends with it, when its pipe closes.
+    keeps_one = False
+    _idle: ClassVar[list[Child]] = []
+
     def __init__(self) -> None:
         self._child: Child | None = None
 
@@ -46,7 +51,7 @@ class ParserProcess:
         began = time.monotonic()
         try:
             if self._child is None:
-                self._child = _forked() if _can_fork() else _spawned()
+                self._child = self._idle_child() or (_forked() if _can_fork() else _spawned())
             _send(self._child.requests, f"{language} {seconds} {len(contents)}".encode())
             for content in contents:
                 _send(self._child.requests, content)
@@ -54,6 +59,19 @@ class ParserProcess:
         except (OSError, EOFError):
             self.end()
             return NoOutline.SLOW if time.monotonic() - began >= seconds else NoOutline.CRASHED
+
+    def release(self) -> None:
+        """When every file has been answered."""
+        if self._child and self.keeps_one and not self._idle:
+            self._idle.append(self._child)
+            self._child = None
+        self.end()
+
+    def _idle_child(self) -> Child | None:
+        try:
+            return self._idle.pop()
+        except IndexError:  # asking first would race with other threads
+            return None
 
     def end(self) -> None:
         if self._child is None:

@@ -83,6 +83,15 @@ def test_a_function_that_is_passed_on_may_be_called_as_a_parameter_of_its_name(t
     assert account(tmp_path / "b", files, "kept").is_complete
 
 
+def test_a_name_that_is_taken_out_of_an_unknown_object_may_be_the_function(tmp_path):
+    files = {
+        "lib.ts": "export function render() {}\n",
+        "a.ts": "async function a(load) {\n  const { render } = await load()\n  render()\n}\n",
+        "b.ts": "function b(render) {\n  render()\n}\n",
+    }
+    assert account(tmp_path, files, "render").possible == [("a.ts", 3)]
+
+
 def test_a_field_that_holds_the_value_of_a_property_is_no_alias_of_it(tmp_path):
     code = (
         "class Url:\n    @property\n    def port(self): ...\n"
