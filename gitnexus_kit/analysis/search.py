@@ -31,7 +31,7 @@ _BY_STRING = re.compile(
     r"""\((?:[^\n,"']{1,200},\s*)?["'](?P<argument>\w+)["']"""
     r"""|\[["'](?P<key>\w+)["']\]\("""
 )
-_OBJECT_PATTERN = re.compile(r"(?:\b(?:const|let|var)|\()\s*\{([^{}]{1,500})\}\s*(?:=|:|\)\s*=>)")
+_END_OF_PATTERN = r"\b[^{}();]{0,300}\}\s*(?:=|:|\)\s*=>)"  # what follows a name in one
 # With more words than this, it is faster to split a text into names than to seek each word.
 _FEW_WORDS = 40
 
@@ -83,8 +83,7 @@ def calls_of_locals(source: str, file: SourceFile, name: str) -> list[Use]:
 
 def takes_apart(source: str, name: str) -> bool:
     """Whether it takes this name out of an object, as `const { run } = await load()` does."""
-    patterns = _OBJECT_PATTERN.findall(source)
-    return any(text.has_word(pattern, name) for pattern in patterns)
+    return re.search(re.escape(name) + _END_OF_PATTERN, source) is not None
 
 
 def _holder_at(file: SourceFile, line: int) -> str:

@@ -87,7 +87,8 @@ class Uses:
         is_passed_on = is_value and symbol.kind is Kind.FUNCTION
         for file in files:
             source = self._project.text(file.path)
-            if is_passed_on or search.takes_apart(source, symbol.name):
+            has_patterns = family_of(file.path) == "javascript"
+            if is_passed_on or (has_patterns and search.takes_apart(source, symbol.name)):
                 for use in search.calls_of_locals(source, file, symbol.name):
                     self._enter_possible(file, use, [symbol])
 

@@ -7,7 +7,7 @@ import os
 import sys
 import time
 import zlib
-from functools import cache
+from functools import cache, lru_cache
 
 from gitnexus_kit import __version__
 from gitnexus_kit.git.repo import Repo
@@ -22,6 +22,8 @@ MOST_SECONDS_PER_FILE = 5.0
 _RETRY_SECONDS = 600
 _FOR_GOOD = float("inf")
 _FORMAT = 9
+# The proxy meets the same files in question after question.
+_from_json = lru_cache(maxsize=256)(outline.from_json)
 
 
 class Outliner:
@@ -51,7 +53,7 @@ class Outliner:
         if len(content) > outline.MOST_BYTES:
             return NoOutline.TOO_LARGE
         key = hashlib.sha256(_version(language).encode() + content).hexdigest()
-        result = outline.from_json(self._cached(key) or self._parse(key, language, content))
+        result = _from_json(self._cached(key) or self._parse(key, language, content))
         if isinstance(result, NoOutline) and result.may_pass:
             self.is_final = False
         return result
