@@ -32,13 +32,16 @@ class Project(Tree):
         return project
 
     def _functions(self):
-        """By file, a function whose name no other definition has."""
+        """By file, a top-level function whose name no other definition has."""
         symbols = table.open_latest(git_repo.find(str(self.root)), "gitnexus")
         by_file = {}
         for path in self.git("ls-files").splitlines():
             if os.path.splitext(path)[1] in _FUNCTIONS and not is_test(path):
+                lines = (self.root / path).read_text(errors="replace").split("\n")
                 for defined in symbols.outline(path):
-                    if defined.kind == "function" and len(symbols.defined(defined.name)) == 1:
+                    is_unique = len(symbols.defined(defined.name)) == 1
+                    is_indented = lines[defined.start_line - 1][:1].isspace()
+                    if defined.kind == "function" and is_unique and not is_indented:
                         by_file.setdefault(path, defined.name)
         assert len(by_file) >= 10, "it takes ten files of Python, TypeScript, JavaScript or Go"
         return by_file
