@@ -17,6 +17,7 @@ from gitnexus_kit.proxy.guarding import Guard
 from gitnexus_kit.proxy.own_tools import OwnTools
 from gitnexus_kit.proxy.relay import Relay
 from gitnexus_kit.proxy.server import Server
+from gitnexus_kit.refresh import requests
 from gitnexus_kit.settings import Settings
 from gitnexus_kit.symbols.parser_process import ParserProcess
 from gitnexus_kit.text import quote
@@ -63,6 +64,7 @@ def command(engine_name: str | None, folder: str | None, host: str | None) -> No
         os.chdir(repo.root)
         os.execvpe(argv[0], argv, variables)  # on Windows this would end the process
     ParserProcess.keeps_one = True
+    requests.read_ahead(repo, settings)
     guard = Guard(repo, engine)
     server = Server(engine.title, argv, repo.root, variables)
     try:
