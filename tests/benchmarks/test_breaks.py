@@ -24,6 +24,6 @@ def test_it_counts_what_the_checker_finds_and_tells_what_the_kit_missed(tmp_path
     done = box.run(sys.executable, "-m", "benchmarks", *words, cwd=ROOT, check=False)
     assert "| name | 1 | 1 |" in done.stdout, done.stderr
     assert "| all | 2 | 1 |" in done.stdout
-    assert "missed (type or other)" in done.stdout
+    assert "only possible (type or other)" in done.stdout
     assert "Safe commits with a break reported: 0 of 3" in done.stdout
     assert done.returncode == 1
