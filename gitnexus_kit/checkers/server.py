@@ -188,6 +188,11 @@ class Server:
         """Some servers say "nothing" while they are still reading the project."""
         self._began_task = bool(self._running_tasks)
         answers = self._ask(question, batch, until)
+        if self._program.is_own and self._program.family == "python":
+            # ty unpacks a stub when a reply first needs it, and a reply that needs it meanwhile
+            # comes back empty.
+            doubtful = [position for position in batch if not _has_type(answers.get(position, ()))]
+            answers.update(self._ask(question, doubtful, until))
         if not self._began_task:
             return answers
         answers = {position: locations for position, locations in answers.items() if locations}
@@ -271,6 +276,10 @@ def _batches(positions: Sequence[Position]) -> Iterator[list[Position]]:
             batch, paths = [], {position.path}
         batch.append(position)
     yield batch
+
+
+def _has_type(locations: tuple[Location, ...]) -> bool:
+    return any(location.is_of_type for location in locations)
 
 
 def _is_worth_asking_again(reply: Message) -> bool:
