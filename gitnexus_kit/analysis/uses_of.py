@@ -19,8 +19,6 @@ from gitnexus_kit.symbols.expression import SUPER, UNKNOWN
 from gitnexus_kit.symbols.languages import family_of
 from gitnexus_kit.symbols.outline import Kind, Use
 
-__all__ = ["Site", "Uses"]
-
 
 class Uses:
     """It follows aliases, and counts making an object as a call of its constructor.

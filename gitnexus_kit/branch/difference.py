@@ -15,19 +15,18 @@ from gitnexus_kit.settings.values import Settings, kind_of
 
 
 class Difference:
-    """`before` and `after` hold both versions of each such file. None is a file that is absent."""
+    """`before` holds the base's version of each such file. None is a file that is absent."""
 
     def __init__(self, base: Tree, head: Tree, source_kinds: frozenset[str]) -> None:
         self.base, self.head, self._kinds = base, head, source_kinds
         candidates = sorted(filter(self._matters, _may_differ(base, head)))
         at_base, at_head = dict(base.read(candidates)), dict(head.read(candidates))
         self.before: dict[str, Content | None] = {}
-        self.after: dict[str, Content | None] = {}
         self._edited = {path: at_head.get(path) for path in candidates}
         for path in candidates:
             old, new = at_base.get(path), at_head.get(path)
             if self._differs(path, old, new):
-                self.before[path], self.after[path] = old, new
+                self.before[path] = old
 
     @property
     def paths(self) -> list[str]:

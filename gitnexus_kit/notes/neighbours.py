@@ -72,17 +72,8 @@ def _changes(
             )
         except (deadline.OutOfTime, TooLarge, OSError, KitError):
             pass
-    return GraphChanges(
-        definitions=[],
-        links=[],
-        broken=[],
-        compared=0,
-        edited=[],
-        not_compared=dict.fromkeys(lacking, "was not read"),
-        partly_compared={},
-        unsearched_names=[],
-        has_table=True,
-    )
+    not_read = dict.fromkeys(lacking, "was not read")
+    return GraphChanges.none(has_table=True)._replace(not_compared=not_read)
 
 
 class _Radius:

@@ -14,12 +14,6 @@ FIXTURES = {
 }
 
 
-@pytest.fixture(scope="module")
-def parser():
-    with harness.outliner() as outliner:
-        yield outliner
-
-
 @pytest.mark.parametrize("name", FIXTURES)
 def test_a_new_use_is_among_all_uses(parser, name):
     fixture = FIXTURES[name]

@@ -33,12 +33,6 @@ FIXTURES = {
 WITH_CHECKERS = [name for name in FIXTURES if name.startswith("checkers:")]
 
 
-@pytest.fixture(scope="module")
-def parser():
-    with harness.outliner() as outliner:
-        yield outliner
-
-
 def sides(files):
     before = {path: EDIT.sub(r"\1", text) for path, text in files.items()}
     after = {path: EDIT.sub(r"\2", text) for path, text in files.items() if EDIT.search(text)}

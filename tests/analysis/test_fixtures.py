@@ -5,12 +5,6 @@ from tests.analysis import harness
 FIXTURES = harness.load()
 
 
-@pytest.fixture(scope="module")
-def parser():
-    with harness.outliner() as outliner:
-        yield outliner
-
-
 @pytest.mark.parametrize("name", FIXTURES)
 def test_fixture(parser, name):
     fixture = FIXTURES[name]

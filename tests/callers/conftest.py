@@ -1,14 +1,10 @@
 """One project, indexed once by the real GitNexus: itsdangerous, and a shop with hard callers."""
 
-import os
-from pathlib import Path
-
-import itsdangerous
 import pytest
 
-from tests.support.environment import clean_variables, end_workers
+from tests.support import real_project
 from tests.support.mcp_client import McpClient
-from tests.support.sandbox import BIN, Sandbox
+from tests.support.sandbox import BIN
 from tests.support.tools import tool
 
 SHOP = {
@@ -54,31 +50,25 @@ SHOP = {
 @pytest.fixture(scope="session")
 def built(tmp_path_factory):
     base = tmp_path_factory.mktemp("callers").resolve()
-    variables = clean_variables(base / "home")
-    variables["PATH"] = f"{tool('gitnexus').parent}{os.pathsep}{variables['PATH']}"
-    package = Path(itsdangerous.__file__).parent
-    sources = {f"src/itsdangerous/{file.name}": file.read_bytes() for file in package.glob("*.py")}
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(os, "environ", variables)
-        box = Sandbox.create(base / "repo", {**sources, **SHOP})
+
+    def index(box):
         box.configure(autoRefresh=False, embeddings=False, mode="live")
         box.configure(typeCheckSeconds=20, checkTimeoutSeconds=20)  # for a busy machine
         box.kit("refresh")
+
     with (
+        real_project.prepared(base, SHOP, index) as (box, variables),
         McpClient([BIN / "gitnexus-kit", "mcp"], box.root, variables) as proxy,
         McpClient([tool("gitnexus"), "mcp"], box.root, variables) as bare,
     ):
         box.proxy, box.bare = proxy, bare
         yield box, variables
-    end_workers(base)
 
 
 @pytest.fixture
 def shop(built, clean_environment, monkeypatch):
     """Its `proxy` and its `bare` server keep running. A test's edits are undone."""
-    box, variables = built
-    for name, value in variables.items():
-        monkeypatch.setenv(name, value)
+    box = real_project.entered(built, monkeypatch)
     yield box
     box.git("checkout", "-q", ".")
     box.git("clean", "-qf", "shop", "web")

@@ -5,15 +5,14 @@ import os
 import shutil
 from pathlib import Path
 
-import itsdangerous
 import pytest
 
 from gitnexus_kit import engines
 from gitnexus_kit.engines.gitnexus import symbols
 from gitnexus_kit.git import repo as git_repo
 from gitnexus_kit.symbols import table as symbol_table
+from tests.support import real_project
 from tests.support.clients import Edit, Mcp, Read, Shell, run_client
-from tests.support.environment import clean_variables, end_workers
 from tests.support.sandbox import Sandbox
 from tests.support.tools import tool
 
@@ -45,26 +44,19 @@ GATES = ("search", "read", "impactBeforeEdit", "detectChangesBeforeCommit")
 @pytest.fixture(scope="module")
 def built(tmp_path_factory):
     base = tmp_path_factory.mktemp("real").resolve()
-    variables = clean_variables(base / "home")
-    variables["PATH"] = f"{tool('gitnexus').parent}{os.pathsep}{variables['PATH']}"
-    package = Path(itsdangerous.__file__).parent
-    sources = {f"src/itsdangerous/{file.name}": file.read_bytes() for file in package.glob("*.py")}
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(os, "environ", variables)
-        box = Sandbox.create(base / "repo", {**sources, **FILES})
-        shutil.copytree(package, base / "elsewhere")
+    shutil.copytree(real_project.PACKAGE, base / "elsewhere")
+
+    def index(box):
         box.configure(autoRefresh=False, gates=dict.fromkeys(GATES, "block"))
         box.kit("refresh", "--no-embeddings")
-    yield box, variables
-    end_workers(base)
+
+    with real_project.prepared(base, FILES, index) as project:
+        yield project
 
 
 @pytest.fixture
 def real(built, clean_environment, monkeypatch):
-    box, variables = built
-    for name, value in variables.items():
-        monkeypatch.setenv(name, value)
-    return box
+    return real_project.entered(built, monkeypatch)
 
 
 def table_of(box):

@@ -53,8 +53,9 @@ def apply(
             added += len(new) if inward else 0
     possible = completions.possible_callers(completion)
     _put(summary, "possibleCallers", [{"filePath": _text(p), "line": line} for p, line in possible])
+    broken = completions.all_broken(completion)
     for key, is_sure in (("brokenUses", True), ("possiblyBrokenUses", False)):
-        uses = [use for use in completions.all_broken(completion) if use.is_sure == is_sure]
+        uses = [use for use in broken if use.is_sure == is_sure]
         entries = [{"filePath": _text(u.path), "line": u.line, "reason": u.reason} for u in uses]
         _put(summary, key, entries)
     _put(summary, "notes", completions.notes(completion, findings.asked.starts))

@@ -67,13 +67,13 @@ def take(
     is_about_callers = engines.calls_of(call.engine).lists_callers(call)
     if answer and "calls" not in answer.link_kinds:
         is_about_callers = False
-    graph = CurrentGraph(IndexedGraph(None), GraphChanges.none())
-    if is_about_callers or answer:
-        assessing.take_table(index, inspection, seconds)
-        graph = assessing.best_graph(index, inspection, seconds)
-    findings = Findings(graph, Asked([], set(), set()), None, *_breaks(call, index, pool))
+    nothing_asked = Asked([], set(), set())
     if not (is_about_callers or answer):
-        return findings
+        no_graph = CurrentGraph(IndexedGraph(None), GraphChanges.none())
+        return Findings(no_graph, nothing_asked, None, *_breaks(call, index, pool))
+    assessing.take_table(index, inspection, seconds)
+    graph = assessing.best_graph(index, inspection, seconds)
+    findings = Findings(graph, nothing_asked, None, *_breaks(call, index, pool))
     until = time.monotonic() + seconds * _SEARCH_SHARE
 
     def search() -> Findings:
