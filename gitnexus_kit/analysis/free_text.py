@@ -7,7 +7,7 @@ import re
 from gitnexus_kit.analysis.graph import Change, DefinitionChange
 from gitnexus_kit.model import GraphCall
 
-_WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[^\W_A-Z]+")
+_WORD = r"[A-Z]+(?![a-z])|[A-Z]?[^\W_A-Z]+"  # not compiled, since few calls search
 _STEM_LENGTH = 6
 _FILLERS = {"a", "an", "and", "for", "how", "i", "in", "of", "on", "or", "th", "to", "with"}
 
@@ -26,7 +26,7 @@ def matching(call: GraphCall, definitions: list[DefinitionChange]) -> list[Defin
 def stems_of(name: str) -> set[str]:
     """`parseHTTPHeaders` gives pars, http and header: cut short, so that word forms match."""
     stems = set()
-    for word in map(str.lower, _WORD.findall(name)):
+    for word in map(str.lower, re.findall(_WORD, name)):
         stem = word.removesuffix("ing").removesuffix("ed").rstrip("es")
         stems.add(stem[:_STEM_LENGTH] or word)
     return stems - _FILLERS

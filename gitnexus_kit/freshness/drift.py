@@ -9,6 +9,7 @@ from gitnexus_kit.freshness.stat_cache import StatCache
 from gitnexus_kit.git import commands
 from gitnexus_kit.git.repo import Repo, by_checkout, head_commit
 from gitnexus_kit.model import Freshness, State
+from gitnexus_kit.state import file_cache, layout, stats
 
 
 def blank(repo: Repo, engine: str) -> Freshness:
@@ -32,7 +33,7 @@ def of(stat_cache: StatCache, ignore_lock: bool = False) -> Freshness:
 
         freshness = by_mtime.with_drift(freshness, stat_cache)
     if freshness.state == "fresh" and freshness.drifting:
-        return freshness._replace(state="behind" if _is_behind(freshness) else "drifting")
+        return freshness._replace(state="behind" if _is_behind(repo, freshness) else "drifting")
     return freshness
 
 
@@ -51,7 +52,7 @@ def narrowed(freshness: Freshness, paths: set[str]) -> Freshness:
             (path, why) for path, why in freshness.unverified_files if path in paths
         ),
     )
-    if freshness.state == "behind" and rest.drifting and _is_behind(rest):
+    if freshness.state == "behind" and rest.drifting and _has_committed_drift(rest):
         return rest
     phase = "fresh" if freshness.phase == "must_refresh" else freshness.phase
     return rest._replace(state="drifting" if rest.drifting else "fresh", phase=phase)
@@ -86,9 +87,21 @@ def _by_content(freshness: Freshness, stat_cache: StatCache) -> Freshness:
     )
 
 
-def _is_behind(freshness: Freshness) -> bool:
+def _is_behind(repo: Repo, freshness: Freshness) -> bool:
+    """Git is asked once for each state of HEAD, of its index and of the drifting files."""
     if freshness.head_commit == freshness.indexed_commit:
         return False
+    paths = freshness.drifting
+    inputs = (os.path.join(repo.git_dir, "index"), *map(repo.path, paths))
+    signatures = [stats.settled(path) for path in inputs]
+    is_in_submodule = any(by_checkout(repo.root, list(paths)))  # which has a HEAD of its own
+    is_lasting = None not in signatures and not is_in_submodule
+    key = (freshness.head_commit, paths, signatures) if is_lasting else None
+    cached = layout.CHECK_RESULTS.of(repo, f"{freshness.engine}-behind")
+    return file_cache.get(cached, key, lambda: _has_committed_drift(freshness))
+
+
+def _has_committed_drift(freshness: Freshness) -> bool:
     for folder, paths in by_checkout(freshness.root, list(freshness.drifting)).items():
         uncommitted = commands.status(os.path.join(freshness.root, folder), tuple(paths))
         if set(paths) - uncommitted.keys():

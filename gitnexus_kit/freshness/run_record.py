@@ -8,10 +8,10 @@ import os
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from gitnexus_kit.freshness import resolution
+from gitnexus_kit import engines
 from gitnexus_kit.freshness.stat_cache import StatCache
 from gitnexus_kit.git.repo import Repo
-from gitnexus_kit.state import files, layout, migration, records
+from gitnexus_kit.state import file_cache, files, layout, records, stats
 
 MOVED = "may have changed while it was being indexed"
 RESHAPING = "now shapes the graph otherwise"
@@ -135,7 +135,7 @@ class RunRecord(NamedTuple):
 
     def unresolved(self, stat_cache: StatCache) -> set[str]:
         """Files that decide where imports lead, and have changed since all were resolved."""
-        changed = resolution.changed_since(stat_cache, self.resolution_of(stat_cache))
+        changed = _settings_changed_since(stat_cache, self.resolution_of(stat_cache))
         differing = (
             self._import_settings_of(stat_cache).items() ^ stat_cache.import_settings.items()
         )
@@ -166,19 +166,23 @@ class RunRecord(NamedTuple):
     def save(self, repo: Repo, engine: str) -> None:
         stored = {"version": layout.RUN_RECORD.version, **self._asdict()}
         files.write(layout.RUN_RECORD.of(repo, engine), records.encode(stored))
-        files.remove(migration.first_run_record_path(repo, engine))
+        files.remove(layout.first_run_record_path(repo, engine))
 
 
 def load(repo: Repo, engine: str) -> RunRecord:
     """Fields that a later release has added are passed over."""
     empty = RunRecord(edited_during_run={}, skipped_by_engine={})
     # The older file first: where both exist, the older kit has run since this one.
-    path = migration.first_run_record_path(repo, engine)
+    path = layout.first_run_record_path(repo, engine)
     if not os.path.exists(path):
         path = layout.RUN_RECORD.of(repo, engine)
     if not os.path.exists(path):
         return empty
-    stored = records.read(path) or migration.record(path)
+    stored = records.read(path)
+    if not stored:
+        from gitnexus_kit.state import migration  # only until the first refresh after an upgrade
+
+        stored = migration.record(path)
     if not stored:
         return empty._replace(damage=_DAMAGED)
     if (version := stored.get("version", 1)) > layout.RUN_RECORD.version:
@@ -187,3 +191,30 @@ def load(repo: Repo, engine: str) -> RunRecord:
     for name in fields:
         fields[name] = stored.get(name, fields[name])
     return RunRecord(**fields)
+
+
+def _settings_changed_since(stat_cache: StatCache, resolved: dict[str, str]) -> set[str]:
+    """The files that decide otherwise where imports lead. One that came or went counts too.
+
+    Only that part of a file counts, such as `main` in a package.json. So the digests here are
+    the indexer's `resolution_digests`.
+    """
+    repo, name = stat_cache.repo, stat_cache.engine.name
+    resolved = {**dict.fromkeys(stat_cache.option_files(), ""), **resolved}
+    seen = {
+        p: stats.settled(repo.path(p)) for p in resolved.keys() - stat_cache.import_settings.keys()
+    }
+
+    def compare() -> set[str]:
+        now = engines.indexer_of(name).resolution_digests(repo, resolved)
+        changed = set()
+        for path, signature in seen.items():
+            is_gone = signature == ()
+            if now.get(path, "" if is_gone else resolved[path]) != resolved[path]:
+                changed.add(path)
+        return changed
+
+    if not any(resolved[path] or signature != () for path, signature in seen.items()):
+        return set()
+    key = None if None in seen.values() else (resolved, seen)
+    return file_cache.get(layout.CHECK_RESULTS.of(repo, f"{name}-manifests"), key, compare)

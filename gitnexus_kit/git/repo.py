@@ -1,10 +1,12 @@
 """Finds a checkout and its HEAD by reading files, since running git costs a process."""
 
 import os
+import sys
 from typing import NamedTuple
 
-from gitnexus_kit.git import commands, ownership
+from gitnexus_kit.git import commands
 from gitnexus_kit.model import KitError
+from gitnexus_kit.text import quote
 
 
 class Repo(NamedTuple):
@@ -26,7 +28,7 @@ def find(start: str) -> Repo | None:
         if git_dir:
             common = _first_line(os.path.join(git_dir, "commondir"))
             common_dir = os.path.realpath(os.path.join(git_dir, common)) if common else git_dir
-            distrust = ownership.distrust(folder, git_dir)
+            distrust = _distrust(folder, git_dir)
             return Repo(root=folder, git_dir=git_dir, common_dir=common_dir, distrust=distrust)
         parent = os.path.dirname(folder)
         if parent == folder:
@@ -119,3 +121,33 @@ def _packed(repo: Repo, ref: str) -> str:
         return ""
     _, _, commit = before.rpartition(b"\n")
     return commit.decode(errors="replace")
+
+
+def _distrust(root: str, git_dir: str) -> str:
+    """Why git does not trust the checkout, with the remedy; empty if it does.
+
+    Another user's checkout can hold any settings, program or state.
+    """
+    if all(map(_is_own, (root, os.path.join(root, ".git"), git_dir))):
+        return ""
+    # Only git knows its rules for safe.directory and SUDO_UID, which differ between versions.
+    try:
+        answer = commands.run(root, "rev-parse", "--absolute-git-dir")
+        if os.path.samefile(os.fsdecode(answer.removesuffix(b"\n")), git_dir):
+            return ""
+    except (commands.GitError, OSError):
+        pass
+    return (
+        "this checkout belongs to another user, and git does not trust it; if you do, "
+        f"run `git config --global --add safe.directory {quote(root)}`"
+    )
+
+
+def _is_own(path: str) -> bool:
+    if sys.platform == "win32":  # stat gives no owner there, but a profile is its user's alone
+        profile = os.path.join(os.path.expanduser("~"), "")
+        return os.path.normcase(path).startswith(os.path.normcase(profile))
+    try:
+        return os.lstat(path).st_uid == os.geteuid()
+    except OSError:
+        return False

@@ -25,6 +25,12 @@ class Findings(NamedTuple):
     facts: Facts
     checked_at: float
 
+    @property
+    def tool(self) -> dict[str, Any]:
+        """What the catalog says of the tool that is called."""
+        tools: dict[str, dict[str, Any]] = self.guarded.settings.catalog[self.guarded.name]["tools"]
+        return tools.get(self.call.tool, {})
+
     def verdict(self) -> Verdict:
         return policy.decide(self.call, self.guarded.settings, self.facts)
 

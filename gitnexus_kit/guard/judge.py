@@ -6,7 +6,7 @@ import time
 
 from gitnexus_kit import engines, hosts
 from gitnexus_kit.freshness.index import GuardedIndex
-from gitnexus_kit.guard import doubtful_graph, during_refresh, ignored_source, lagging_parts
+from gitnexus_kit.guard import caveats, during_refresh
 from gitnexus_kit.guard.context import HookContext
 from gitnexus_kit.guard.gather import Findings, gather
 from gitnexus_kit.model import GraphCall, Verdict
@@ -51,12 +51,7 @@ def _judge(context: HookContext, call: GraphCall) -> list[Verdict]:
 
             renames.remember_files(findings.guarded.repo, call)
         if verdict.action != "block":
-            gaps = [
-                ignored_source.warning(findings),
-                lagging_parts.warning(findings),
-                doubtful_graph.language_warning(findings),
-                doubtful_graph.history_warning(findings),
-            ]
+            gaps = caveats.warnings(findings)
     except Exception as error:
         events.record_error(context.repo, context.call.host, error)
         own = GuardedIndex(context.repo, engines.get(call.engine), context.settings)
@@ -78,7 +73,7 @@ def _judge(context: HookContext, call: GraphCall) -> list[Verdict]:
         is_news = context.conversation.first_time(*situation)
         if not is_news and policy.is_unaffected(call, facts):
             verdict = verdict._replace(message="")
-    return [verdict, *filter(None, gaps)]
+    return [verdict, *gaps]
 
 
 def _channel(context: HookContext) -> str:
@@ -96,14 +91,11 @@ def _act(context: HookContext, findings: Findings) -> tuple[Findings, float]:
 
         findings, waited = act.wait_for_refresh(context, findings)
         findings = act.start_refresh(context, findings)
-    tool = findings.guarded.settings.catalog[findings.guarded.name]["tools"].get(
-        findings.call.tool, {}
-    )
-    if tool.get("needsHead") and findings.guarded.lags_head(findings.facts.freshness):
+    if findings.tool.get("needsHead") and findings.guarded.lags_head(findings.facts.freshness):
         from gitnexus_kit.guard import act  # only a stale call waits for a refresh or starts one
 
         waited += act.catch_up_with_head(context, findings)
-    if findings.facts.freshness.state == "fresh" and doubtful_graph.needs_rebuild(findings):
+    if findings.facts.freshness.state == "fresh" and caveats.needs_rebuild(findings):
         from gitnexus_kit.guard import act  # this happens once in an index's life
 
         act.rebuild_behind(context, findings)

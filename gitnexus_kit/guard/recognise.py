@@ -1,6 +1,6 @@
 """Tells graph calls from all others, however the host spells the server and the tool."""
 
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 from gitnexus_kit import engines
 from gitnexus_kit.guard.answering import servers
@@ -18,20 +18,11 @@ _LONGEST_NAME = 64  # a host that joins server and tool cuts the name here
 _SQUASHED_ENGINES = tuple(map(squash, engines.MODULES))
 
 
-class _EngineTool(NamedTuple):
-    engine: str
-    tool: str
-    server: str
-
-
 def graph_calls(context: HookContext) -> list[GraphCall]:
     call = context.call
     if call.kind == "mcp":
-        asked = _mcp_tool(context)
-        if asked is None:
-            return []
-        question = graph_call(asked.engine, asked.tool, call.arguments, context.settings)
-        return [question._replace(server=asked.server)]
+        question = _mcp_call(context)
+        return [question] if question else []
     if call.kind == "resource":
         return _resource_read(context)
     if call.kind == "shell":
@@ -39,7 +30,12 @@ def graph_calls(context: HookContext) -> list[GraphCall]:
     return []
 
 
-def _mcp_tool(context: HookContext) -> _EngineTool | None:
+def _question(context: HookContext, engine: str, tool: str, server: str) -> GraphCall:
+    question = graph_call(engine, tool, context.call.arguments, context.settings)
+    return question._replace(server=server)
+
+
+def _mcp_call(context: HookContext) -> GraphCall | None:
     call, catalog = context.call, context.settings.catalog
     server, tool = call.server, call.tool
     if not server or tool.startswith("mcp__"):
@@ -48,7 +44,7 @@ def _mcp_tool(context: HookContext) -> _EngineTool | None:
             known_tools += catalog[name]["tools"]
         server, tool = _split(tool, known_tools)
     if engine := engines.named_in(server) or servers.engine_run_by(call.server_command.split()):
-        return _EngineTool(engine, tool, server)
+        return _question(context, engine, tool, server)
     if call.server_command:
         return None
     if len(tool) == _LONGEST_NAME:
@@ -59,19 +55,19 @@ def _mcp_tool(context: HookContext) -> _EngineTool | None:
     if not server:
         return _by_arguments(context, tool, offering)
     entry = servers.named(servers.registered(context), server)
-    return _EngineTool(entry.engine, tool, server) if entry else None
+    return _question(context, entry.engine, tool, server) if entry else None
 
 
-def _by_cut_name(context: HookContext, cut_name: str) -> _EngineTool | None:
+def _by_cut_name(context: HookContext, cut_name: str) -> GraphCall | None:
     start = squash(cut_name)[:-1]  # the last place may number names that came out alike
     for server, entry in servers.registered(context).items():
         for tool in context.settings.catalog[entry.engine]["tools"]:
             if squash(server + tool).startswith(start):
-                return _EngineTool(entry.engine, cut_name, server)
+                return _question(context, entry.engine, cut_name, server)
     return None
 
 
-def _by_arguments(context: HookContext, tool: str, offering: list[str]) -> _EngineTool | None:
+def _by_arguments(context: HookContext, tool: str, offering: list[str]) -> GraphCall | None:
     """A call that names no server counts if it has the arguments of a registered engine's tool."""
     registered = {entry.engine for entry in servers.registered(context).values()}
     given = context.call.arguments.keys() - {"query"}  # too many tools have that one
@@ -79,7 +75,7 @@ def _by_arguments(context: HookContext, tool: str, offering: list[str]) -> _Engi
         roles = context.settings.catalog[engine]["tools"][tool]
         is_alike = any(given.intersection(roles.get(role, ())) for role in _NAMING_ROLES)
         if is_alike and engine in registered:
-            return _EngineTool(engine, tool, server="")
+            return _question(context, engine, tool, server="")
     return None
 
 

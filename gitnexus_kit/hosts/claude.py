@@ -12,12 +12,13 @@ from gitnexus_kit.hosts.base import (
     Payload,
     all_text,
     as_blocks,
+    described,
+    folder_of,
     holds_agent,
     mapping_at,
     text_at,
     user_folder,
 )
-from gitnexus_kit.hosts.calls import described, folder_of
 from gitnexus_kit.model import Event, ToolCall, ToolKind, Verdict
 
 EVENTS: dict[str, Event] = {

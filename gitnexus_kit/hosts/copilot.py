@@ -10,8 +10,16 @@ from __future__ import annotations
 import os
 from collections.abc import Mapping
 
-from gitnexus_kit.hosts.base import Host, Payload, holds_agent, mapping_at, text_at, user_folder
-from gitnexus_kit.hosts.calls import described, folder_of
+from gitnexus_kit.hosts.base import (
+    Host,
+    Payload,
+    described,
+    folder_of,
+    holds_agent,
+    mapping_at,
+    text_at,
+    user_folder,
+)
 from gitnexus_kit.hosts.claude import EVENTS, denial, event_output, stop_reply
 from gitnexus_kit.model import Event, ToolCall, ToolKind, Verdict
 

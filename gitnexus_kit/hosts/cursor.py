@@ -11,12 +11,12 @@ from gitnexus_kit.hosts.base import (
     Payload,
     all_text,
     as_blocks,
+    described,
     mapping_at,
     native_path,
     text_at,
     texts_at,
 )
-from gitnexus_kit.hosts.calls import described
 from gitnexus_kit.model import Event, ToolCall, ToolKind, Verdict
 
 # In lower case: through Claude Code's settings the names may come capitalised.

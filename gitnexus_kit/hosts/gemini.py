@@ -9,12 +9,13 @@ from gitnexus_kit.hosts.base import (
     Host,
     Payload,
     all_text,
+    described,
+    folder_of,
     mapping_at,
     text_at,
     texts_at,
     user_folder,
 )
-from gitnexus_kit.hosts.calls import described, folder_of
 from gitnexus_kit.hosts.claude import stop_reply
 from gitnexus_kit.model import Event, ToolCall, ToolKind, Verdict
 

@@ -10,13 +10,14 @@ from gitnexus_kit.hosts.base import (
     Host,
     Payload,
     all_text,
+    described,
+    folder_of,
     holds_agent,
     mapping_at,
     text_at,
     texts_at,
     user_folder,
 )
-from gitnexus_kit.hosts.calls import described, folder_of
 from gitnexus_kit.model import Event, ToolCall, ToolKind, Verdict
 
 _EVENTS: dict[str, Event] = {

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from gitnexus_kit.analysis.assessment import Effect
 from gitnexus_kit.model import Freshness, GraphCall, Verdict
-from gitnexus_kit.policy import committed_file
+from gitnexus_kit.policy import notices
 from gitnexus_kit.policy.facts import Facts
 from gitnexus_kit.policy.modes import MODES, Mode, mode_of
 from gitnexus_kit.settings import Settings
+from gitnexus_kit.text import quote
 
 PASSED = Verdict(action="pass", rule="fresh", counters=("graphCalls",))
 HOUSEKEEPING = Verdict(action="pass", rule="housekeeping", counters=("graphCalls",))
@@ -29,7 +30,7 @@ def decide(call: GraphCall, settings: Settings, facts: Facts) -> Verdict:
     if call.tool_class == "housekeeping":
         return HOUSEKEEPING
     mode = mode_for(call, settings, facts)
-    return committed_file.name_in(_verdict(call, settings, mode, facts), settings)
+    return _with_committed_file(_verdict(call, settings, mode, facts), settings)
 
 
 def mode_for(call: GraphCall, settings: Settings, facts: Facts) -> Mode:
@@ -177,3 +178,19 @@ def _bearing_files(mode: Mode, facts: Facts) -> tuple[str, ...]:
     if assessment is None or (mode.corrects and assessment.is_explained):
         return facts.touched
     return tuple(sorted({*facts.touched, *assessment.files}))
+
+
+def _with_committed_file(verdict: Verdict, settings: Settings) -> Verdict:
+    """Says in the message what the committed settings file had to do with the verdict."""
+    lines = []
+    if verdict.action == "block" and settings.refusals:
+        lines = [f"{refusal.explain()}." for refusal in settings.refused()]
+    elif verdict.action == "warn" and settings.loosened and verdict.rule != "classical-fallback":
+        keys = ", ".join(settings.loosened)
+        file = quote(settings.committed_file)
+        lines = [f"The committed {file} loosens {keys}, so more stale answers pass."]
+    if not lines:
+        return verdict
+    unsigned = verdict.message.removesuffix(notices.signed(verdict.rule))
+    message = f"{unsigned}\n{notices.signed(verdict.rule, *lines)}"
+    return verdict._replace(message=message.removeprefix("\n"))

@@ -8,12 +8,16 @@ from typing import Any
 from gitnexus_kit import resources, text
 from gitnexus_kit.git.repo import Repo
 from gitnexus_kit.model import KitError
-from gitnexus_kit.settings.languages import LANGUAGE_FILES, declared_extensions
 from gitnexus_kit.settings.values import VARIABLE_PREFIX, Settings, Sources
-from gitnexus_kit.state import file_cache, files, layout, migration
+from gitnexus_kit.state import file_cache, files, layout
 
 COMMITTED_FILE = ".gitnexus-kit.yaml"
 MOST_BYTES = 256 * 1024
+# Where a project teaches an engine more extensions; see languages.py.
+LANGUAGE_FILES = {
+    "graphify": ".graphifyrc",
+    "code-review-graph": ".code-review-graph/languages.toml",
+}
 
 
 def load(repo: Repo | None) -> Settings:
@@ -27,13 +31,11 @@ def load(repo: Repo | None) -> Settings:
     languages = _language_files(repo)
 
     def compile_them() -> dict[str, Any]:
-        from gitnexus_kit.settings.merge import merge  # it imports PyYAML
+        from gitnexus_kit.settings import merge  # it imports PyYAML
 
-        if repo:  # this happens at the first use, and after each upgrade
-            files.try_write(layout.README.of(repo), layout.readme().encode())
-            migration.remove_old_caches(repo)
-        declared = {name: declared_extensions(name, data) for name, data in languages.items()}
-        return merge(defaults, layers, variables, repo)._replace(declared_exts=declared)._asdict()
+        if repo:
+            merge.tidy_state_folder(repo)
+        return merge.merge(defaults, layers, variables, languages, repo)._asdict()
 
     if repo is None:
         return Settings(**compile_them())

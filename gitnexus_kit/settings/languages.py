@@ -1,13 +1,8 @@
-"""The files in which a project teaches an engine more extensions. Such files are source too."""
+"""The extensions that a project teaches an engine. Files with those are source too."""
 
 from __future__ import annotations
 
 import re
-
-LANGUAGE_FILES = {
-    "graphify": ".graphifyrc",
-    "code-review-graph": ".code-review-graph/languages.toml",
-}
 
 
 def declared_extensions(engine: str, content: bytes) -> list[str]:

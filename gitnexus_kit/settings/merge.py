@@ -13,6 +13,7 @@ from gitnexus_kit.model import KitError
 from gitnexus_kit.settings import parse, ranges
 from gitnexus_kit.settings.gates import GATES
 from gitnexus_kit.settings.keys import READERS
+from gitnexus_kit.settings.languages import declared_extensions
 from gitnexus_kit.settings.values import Settings, Sources
 from gitnexus_kit.state import files, layout, migration, records
 from gitnexus_kit.trust import kit_settings
@@ -20,7 +21,11 @@ from gitnexus_kit.trust.refusals import Approvals
 
 
 def merge(
-    defaults: bytes, layers: dict[str, Sources], variables: dict[str, str], repo: Repo | None
+    defaults: bytes,
+    layers: dict[str, Sources],
+    variables: dict[str, str],
+    languages: dict[str, bytes],
+    repo: Repo | None,
 ) -> Settings:
     values: dict[str, Any] = yaml.load(defaults, getattr(yaml, "CSafeLoader", yaml.SafeLoader))
     catalog = values["catalog"]
@@ -53,6 +58,7 @@ def merge(
     fields = {re.sub("[A-Z]", r"_\g<0>", key).lower(): value for key, value in values.items()}
     return Settings(
         **fields,
+        declared_exts={name: declared_extensions(name, data) for name, data in languages.items()},
         added_source_exts=tuple(ruling.additions.get("sourceExts", ())),
         added_engines=tuple(ruling.additions.get("engines", ())),
         committed_file=file,
@@ -62,6 +68,12 @@ def merge(
         notices=tuple(notices),
         unknown=tuple(unknown),
     )
+
+
+def tidy_state_folder(repo: Repo) -> None:
+    """Settings are compiled at the first use and after each upgrade, so it is done then."""
+    files.try_write(layout.README.of(repo), layout.readme().encode())
+    migration.remove_old_caches(repo)
 
 
 def _read_layers(

@@ -10,11 +10,18 @@ import stat
 import sys
 import time
 import zlib
+from collections.abc import Callable
+from operator import attrgetter
 from typing import Any
 
 from gitnexus_kit.state import layout
 
 _PAUSES_SECONDS = (0.01, 0.02, 0.05, 0.1, 0.2, 0.5)
+
+# What moves when a file changes.
+stat_data: Callable[[os.stat_result], tuple[int, ...]] = attrgetter(
+    "st_size", "st_mtime_ns", "st_ctime_ns", "st_ino"
+)
 
 
 def make_folder(folder: str) -> None:
@@ -153,11 +160,6 @@ def touch(path: str, moment: float | None = None) -> None:
         if try_write(path, b"") and moment is not None:
             with contextlib.suppress(OSError):
                 os.utime(path, (moment, moment))
-
-
-def stat_data(status: os.stat_result) -> tuple[int, ...]:
-    """What moves when a file changes."""
-    return (status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino)
 
 
 def modified_at(path: str) -> float:

@@ -65,7 +65,7 @@ CONVERSATIONS = Place(
     "conversations", "What each agent has been told, and the edited source as its turn began"
 )
 SERVERS = Place("servers", "The graph servers in each host's settings")
-CHECK_RESULTS = Place("check-results", "What git and manifests said, for a call without drift")
+CHECK_RESULTS = Place("check-results", "What git and manifests said, for the next call")
 CACHE = Place("cache.db", "Outlines, and other values that are slow to work out", clone=True)
 WORDS = Place("words.db", "The words of a large tree's files", clone=True, lock="reading.lock")
 READING_LOCK = Place("reading.lock", "Held while a large tree is read ahead", clone=True)
@@ -93,6 +93,11 @@ WORKER_LOCK = Place("ENGINE/worker.lock", "Held by the background worker")
 RUN_LOCK = Place("ENGINE/run.lock", "Held during a refresh")
 RUN_STARTED = Place("ENGINE/run-started", "When the latest refresh began", lock="run.lock")
 NO_GIT_INDEX = Place("ENGINE/no-git-index", "Never there; it makes the tree look dirty")
+
+
+def first_run_record_path(repo: Repo, engine: str) -> str:
+    """Where 7996db5 kept it. Without it, a file that was edited during a run would look fresh."""
+    return os.path.join(folder_of(repo), engine, "doubts")
 
 
 def readme() -> str:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import io
 import marshal
 import os
+import shutil
 from itertools import pairwise
 from typing import Any
 
@@ -25,8 +26,6 @@ _ENGINE_MARKS = ("version", "symbols-failed")
 
 def remove_old_caches(repo: Repo) -> None:
     """Nothing reads them, and they are large in a large project."""
-    import shutil  # slow to load, and every graph call imports this module
-
     shutil.rmtree(os.path.join(layout.folder_of(repo, clone=True), "outlines"), ignore_errors=True)
     names = ["tracked", "tracked-ignored"]
     for engine in _ENGINES:
@@ -44,11 +43,6 @@ def record(path: str) -> dict[str, Any] | None:
     if packed := fields.pop("signatures_before_run", None):
         fields["signatures_before_run"] = marshal.loads(packed)
     return fields
-
-
-def first_run_record_path(repo: Repo, engine: str) -> str:
-    """Where 7996db5 kept it. Without it, a file that was edited during a run would look fresh."""
-    return os.path.join(layout.folder_of(repo), engine, "doubts")
 
 
 def install_journal(path: str) -> dict[str, Any] | None:

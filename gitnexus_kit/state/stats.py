@@ -70,12 +70,8 @@ def _look_by_descriptor(folder: str, names: list[bytes]) -> tuple[Signature, int
     stat = os.stat
     descriptor = os.open(folder, os.O_RDONLY | os.O_DIRECTORY | os.O_NOFOLLOW)
     try:
-        signatures = [  # `files.stat_data`, without the cost of a call for each file
-            (status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino)
-            for name in names
-            for status in [stat(name, dir_fd=descriptor)]
-        ]
-        return files.stat_data(os.fstat(descriptor)), hash(tuple(signatures))
+        statuses = [stat(name, dir_fd=descriptor) for name in names]
+        return files.stat_data(os.fstat(descriptor)), hash(tuple(map(files.stat_data, statuses)))
     finally:
         os.close(descriptor)
 

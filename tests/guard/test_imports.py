@@ -35,8 +35,10 @@ NOT_WITHOUT_DRIFT = {
         "hosts.cursor",
         "policy.corrections",
         "policy.messages",
+        "settings.languages",
         "shell",
         "state.history",
+        "state.migration",
         "symbols",
     )
 }
@@ -80,3 +82,16 @@ def test_a_guard_that_meets_an_edit_uses_the_standard_library_only(indexed):
     added = indexed.guard_imports(payload)[0]
     assert "hashlib" in added
     assert added & NEVER == set()
+
+
+def test_git_is_asked_once_whether_the_same_drift_is_committed(indexed):
+    payload = indexed.claude_payload("mcp__gitnexus__impact", {"target": "login"})
+    indexed.git("commit", "--allow-empty", "-m", "HEAD moves on")
+    indexed.edit("src/db.py")
+    time.sleep(2 * stats.TICK_NS / 1e9)
+    for _ in range(3):
+        added, _ = indexed.guard_imports(payload)
+    assert "subprocess" not in added
+    assert indexed.status()["state"] == "drifting"
+    indexed.git("commit", "-am", "the same content, committed")
+    assert indexed.status()["state"] == "behind"

@@ -14,7 +14,7 @@ from gitnexus_kit.engines.commands import SAFE_IMPORTS
 from gitnexus_kit.engines.indexer import Indexer, Invocation, Run, RunOptions, variables_set
 from gitnexus_kit.git.repo import Repo
 from gitnexus_kit.model import KitError
-from gitnexus_kit.settings.languages import LANGUAGE_FILES
+from gitnexus_kit.settings.cache import LANGUAGE_FILES
 from gitnexus_kit.state import files
 from gitnexus_kit.symbols.table import Symbols
 from gitnexus_kit.text import read_source
