@@ -7,6 +7,7 @@ import sys
 
 from benchmarks.callers import python_truth, typescript_truth
 from tests.support.environment import OUTER_ENVIRONMENT
+from tests.support.wheel import MAKE_VENV
 
 
 def truth_about(copy, folder, test_needs):
@@ -34,7 +35,7 @@ def install_typescript(folder):
 
 
 def install_with_pip(folder, project, *arguments):
-    _install(sys.executable, "-m", "venv", folder)
+    _install(sys.executable, MAKE_VENV, folder)
     _install(folder / "bin/python", "-m", "pip", "install", "-q", *arguments, cwd=project)
     return folder / "bin"
 

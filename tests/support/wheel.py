@@ -12,6 +12,7 @@ import gitnexus_kit
 from tests.support.environment import OUTER_ENVIRONMENT, clean_variables
 
 CHECKOUT = Path(__file__).parents[2]
+MAKE_VENV = CHECKOUT / "scripts/make_venv.py"
 COMMANDS = ("gitnexus-kit", "gitnexus-kit-guard", "gitnexus-kit-githook")
 
 
@@ -48,7 +49,7 @@ def build(folder):
 
 
 def install_with_pip(package, venv, python=sys.executable):
-    run(python, "-m", "venv", venv)
+    run(python, MAKE_VENV, venv)
     run(venv / "bin/python", "-m", "pip", "install", "--quiet", package)
     return venv / "bin"
 
