@@ -2,12 +2,13 @@
 
 import os
 import signal
-import subprocess
 import time
 
+import psutil
 import pytest
 
-from tests.proxy.wire import is_alive, request, server_lines, texts, tool_call
+from gitnexus_kit.refresh.processes import is_alive
+from tests.proxy.wire import request, server_lines, texts, tool_call
 from tests.support.sandbox import BIN, wait_until
 
 SLOW_TO_EXIT = """
@@ -24,8 +25,8 @@ main()
 def test_no_process_outlives_the_proxy(start, ending):
     proxy = start(start_new_session=True)
     grandchild = int(texts(proxy.call(child=True, deaf=True))[0])
-    listed = subprocess.run(["pgrep", "-P", str(proxy.process.pid)], capture_output=True)
-    family = [grandchild, *map(int, listed.stdout.split())]
+    children = psutil.Process(proxy.process.pid).children()
+    family = [grandchild, *(child.pid for child in children)]
     assert proxy.ask("ping")["result"]["pid"] in family
     assert all(map(is_alive, family))
     if ending == "input":

@@ -38,11 +38,6 @@ def server_ids():
     return [json.loads(line).get("id") for line in server_lines()]
 
 
-def is_alive(pid):
-    state = subprocess.run(["ps", "-o", "stat=", "-p", str(pid)], capture_output=True).stdout
-    return state.strip()[:1] not in (b"", b"Z")
-
-
 class Wire:
     def __init__(self, cwd, *arguments, program=(BIN / "gitnexus-kit",), reads=True, **options):
         self._log = Path.home() / "proxy.log"
