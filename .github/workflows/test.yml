@@ -21,9 +21,8 @@ jobs:
       - id: python
         uses: actions/setup-python@v5
         with:
-          # The last is the default. The engines need 3.11 or later, and one test needs 3.10.
+          # The last is the default. The engines need 3.11 or later.
           python-version: |
-            3.10
             3.12
             ${{ matrix.python }}
       - uses: actions/setup-node@v4
@@ -33,7 +32,6 @@ jobs:
         with:
           path: ~/.cache/gitnexus-kit-test-tools
           key: tools-${{ runner.os }}-${{ steps.python.outputs.python-version }}-${{ hashFiles('scripts/install-test-tools') }}
-      - run: sudo apt-get update && sudo apt-get install --yes zsh fish gopls strace # the image has pwsh and go
       - run: .ci/run
 
   quick:

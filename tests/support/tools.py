@@ -46,7 +46,8 @@ def tool(name: str) -> Path:
     executable = TOOLS / folder / layout.format(name)
     if not (TOOLS / folder / ".installed").exists() or not executable.exists():
         pytest.fail(
-            f"{name} is not installed in {TOOLS}. Run: scripts/install-test-tools {folder}",
+            f"{name} is not installed in {TOOLS}. "
+            f"Run: .venv/bin/python scripts/install-test-tools {folder}",
             pytrace=False,
         )
     return executable
