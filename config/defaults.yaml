@@ -6,6 +6,7 @@ blockWhenTargetChanged: true
 sourceExts: []
 autoRefresh: true
 refreshWaitSeconds: 45
+refreshPauseMinutes: 60
 refreshTimeoutSeconds: 3600
 checkTimeoutSeconds: 10
 asideTimeoutSeconds: 2

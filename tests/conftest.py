@@ -42,6 +42,8 @@ def clean_environment(tmp_path, monkeypatch):
         monkeypatch.setenv(name, value)
     # A busy machine outlasts the default, which benchmarks keep.
     monkeypatch.setenv("GITNEXUS_KIT_TYPE_CHECK_SECONDS", "20")
+    # It also makes any indexer a slow one, which `live` would put off.
+    monkeypatch.setenv("GITNEXUS_KIT_REFRESH_PAUSE_MINUTES", "0")
     monkeypatch.chdir(tmp_path)
     yield
     end_workers(tmp_path)

@@ -8,9 +8,10 @@ from gitnexus_kit.freshness.index import GuardedIndex
 from gitnexus_kit.guard.context import HookContext
 from gitnexus_kit.guard.gather import Findings, gather, with_way_out
 from gitnexus_kit.hosts.base import HOOK_TIMEOUT_SECONDS
+from gitnexus_kit.model import Verdict
 from gitnexus_kit.policy.decide import calls_for_refresh, refreshes_behind
 from gitnexus_kit.policy.modes import mode_of
-from gitnexus_kit.refresh import requests
+from gitnexus_kit.refresh import requests, schedule
 from gitnexus_kit.state import events, files, layout
 
 # A hook that runs into the host's timeout lets the call through, so waiting ends well before.
@@ -49,15 +50,23 @@ def start_refresh(context: HookContext, findings: Findings) -> Findings:
     """Starts one if it is called for and none runs. The findings then say which it is."""
     index, verdict = findings.guarded, findings.verdict()
     retry_failed = findings.facts.freshness.fallback and index.history().error
-    is_due = calls_for_refresh(verdict) or refreshes_behind(index.settings, findings.facts)
-    is_due |= findings.facts.unregistered
     if requests.is_running(index.repo, index.name):
         if verdict.action == "block":
             _hurry(context, findings)
         findings = with_activity(findings)
-    elif is_due or retry_failed or findings.inspection.out_of_time:
+    elif _is_due(findings, verdict) or retry_failed or findings.inspection.out_of_time:
         findings = findings.adding(refresh="started" if _request(context, findings) else "idle")
     return with_way_out(context, findings) if verdict.action == "block" else findings
+
+
+def _is_due(findings: Findings, verdict: Verdict) -> bool:
+    index, facts = findings.guarded, findings.facts
+    if calls_for_refresh(verdict) or facts.unregistered:
+        return True
+    if not refreshes_behind(index.settings, facts):
+        return False
+    is_corrected = facts.assessment is not None and facts.assessment.is_explained
+    return not (is_corrected and schedule.seconds_put_off(index, findings.inspection))
 
 
 def with_activity(findings: Findings) -> Findings:

@@ -47,13 +47,14 @@ def _state(facts: Facts, settings: Settings) -> str:
     took = f" ({duration(seconds)} last time)" if seconds else ""
     if freshness.state == "fresh":
         return parts[0]
+    is_corrected = mode_of(settings).corrects and freshness.drifting
     if facts.refresh != "idle":
         parts.append(messages.activity(facts))
-    else:
+    elif not (is_corrected and settings.auto_refresh):  # the agent would undo a pause
         parts.append(f"No refresh is running; `{facts.program} refresh` starts one{took}.")
     if freshness.fallback:
         parts.append(f"Queries are not blocked, because {freshness.fallback}.")
-    elif mode_of(settings).corrects and freshness.drifting:
+    elif is_corrected:
         parts.append("Graph calls work now, and come with a correction where they need one.")
     elif mode_of(settings).blocks and freshness.phase == "must_refresh":
         parts.append("Graph calls need that refresh; reading and searching work now.")

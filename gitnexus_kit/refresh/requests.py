@@ -34,6 +34,11 @@ class Request(NamedTuple):
     awaited: bool = False  # a query waits for it
     git_process: int = 0  # wait until it has ended
 
+    @property
+    def is_routine(self) -> bool:
+        """It comes from git, or from the start or end of a turn, and may be put off."""
+        return not (self.explicit or self.may_build or self.awaited or self.symbols)
+
 
 def submit(repo: Repo, engine: str, request: Request) -> None:
     path = layout.REQUESTS.of(repo, engine, f"{time.time_ns()}-{os.urandom(4).hex()}")

@@ -17,7 +17,7 @@ from gitnexus_kit.freshness.index import GuardedIndex
 from gitnexus_kit.git import repo as git_repo
 from gitnexus_kit.git.repo import Repo
 from gitnexus_kit.model import KitError
-from gitnexus_kit.refresh import processes, requests, session, worktrees
+from gitnexus_kit.refresh import processes, requests, schedule, session, worktrees
 from gitnexus_kit.refresh.log import RefreshLog
 from gitnexus_kit.refresh.requests import Request
 from gitnexus_kit.state import conversation, events, files, layout
@@ -97,6 +97,8 @@ def _serve(repo: Repo, engine: Engine, batch: list[Request]) -> None:
         no_work = state == "fresh" and not has_chores
         if not batch or no_work or state == "unknown" or unasked_build or past.is_backing_off():
             return
+    if all(request.is_routine for request in batch) and schedule.seconds_put_off(index, inspection):
+        return
     embeddings = current.embeddings and all(request.embeddings for request in batch)
     options = RunOptions(
         full=any(request.full for request in batch),

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import os
 import re
 import time
@@ -19,7 +20,7 @@ from gitnexus_kit.model import Freshness, GraphCall
 from gitnexus_kit.policy.decide import decide
 from gitnexus_kit.policy.facts import Facts
 from gitnexus_kit.policy.modes import mode_of
-from gitnexus_kit.refresh import proof, requests
+from gitnexus_kit.refresh import proof, requests, schedule
 from gitnexus_kit.settings import Settings
 from gitnexus_kit.state import fallback, files, layout
 from gitnexus_kit.text import count, duration, name_some, printable, quote
@@ -82,6 +83,9 @@ def _describe(index: GuardedIndex) -> dict[str, Any]:
     grant = fallback.current(repo)
     is_history_known = not index.has_unknown_history(inspection)
     can_improve = vectors in proof.LACKING_VECTORS or inspection.flows_lag or not is_history_known
+    put_off = 0.0
+    if not running and requests.hooks_may_refresh(repo, engine.name, settings):
+        put_off = schedule.seconds_put_off(index, inspection)
     return {
         "engine": engine.name,
         "state": freshness.state,
@@ -117,12 +121,13 @@ def _describe(index: GuardedIndex) -> dict[str, Any]:
             "running": running,
             "stage": stage,
             "runningSeconds": round(seconds, 1),
+            "putOffSeconds": math.ceil(put_off),
             "lastDurationSeconds": past.seconds or None,
             "lastError": past.error or None,
             "log": layout.REFRESH_LOG.of(repo, engine.name),
         },
         "fallback": grant and {"reason": grant.reason, "until": _iso(grant.until)},
-        "next": _next_step(freshness, running, can_improve),
+        "next": None if put_off else _next_step(freshness, running, can_improve),
     }
 
 
@@ -242,6 +247,10 @@ def _details(status: dict[str, Any]) -> list[tuple[str, str]]:
         about = f" of about {duration(usual)}" if usual else ""
         running = f"running for {duration(refresh['runningSeconds'])}{about}"
         rows.append(("Refresh", _STAGES.get(refresh["stage"], running)))
+    elif refresh["putOffSeconds"]:
+        left, took = duration(refresh["putOffSeconds"]), duration(refresh["lastDurationSeconds"])
+        why = f"the last one took {took}, and answers can be corrected meanwhile"
+        rows.append(("Refresh", f"put off for {left}: {why}"))
     elif refresh["lastError"]:
         rows.append(("Refresh", f"failed: {printable(refresh['lastError'])}"))
     elif refresh["lastDurationSeconds"]:

@@ -151,6 +151,7 @@ READERS: dict[str, Reader] = {
     "sourceExts": _extensions,
     "autoRefresh": _switch,
     "refreshWaitSeconds": _in_range("refreshWaitSeconds"),
+    "refreshPauseMinutes": _in_range("refreshPauseMinutes"),
     "refreshTimeoutSeconds": _in_range("refreshTimeoutSeconds"),
     "checkTimeoutSeconds": _in_range("checkTimeoutSeconds"),
     "asideTimeoutSeconds": _in_range("asideTimeoutSeconds"),

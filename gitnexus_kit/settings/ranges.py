@@ -13,6 +13,7 @@ class Range(NamedTuple):
 RANGES = {
     "driftRefreshThreshold": Range(0, 999_999_999),
     "refreshWaitSeconds": Range(0, 90),
+    "refreshPauseMinutes": Range(0, 24 * 60),
     "refreshTimeoutSeconds": Range(1, 7 * 24 * 3600),
     "checkTimeoutSeconds": Range(0, 20),
     "asideTimeoutSeconds": Range(0, 20),

@@ -20,6 +20,7 @@ class Settings(NamedTuple):
     source_exts: list[str]
     auto_refresh: bool
     refresh_wait_seconds: float
+    refresh_pause_minutes: float
     refresh_timeout_seconds: float
     check_timeout_seconds: float
     aside_timeout_seconds: float

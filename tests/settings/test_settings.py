@@ -192,7 +192,8 @@ def test_any_bytes_give_known_keys_or_an_error_with_a_line(content):
         assert re.match(r"file:\d+: ", str(error))
 
 
-def test_every_number_has_one_range_in_the_reader_the_schema_and_the_page():
+def test_every_number_has_one_range_in_the_reader_the_schema_and_the_page(monkeypatch):
+    monkeypatch.delenv("GITNEXUS_KIT_REFRESH_PAUSE_MINUTES")
     numbers = {key for key, value in DEFAULTS.items() if type(value) is int} - {"version"}
     assert numbers == ranges.RANGES.keys()
     schema = json.loads((ROOT / "config/settings.schema.json").read_text())["properties"]

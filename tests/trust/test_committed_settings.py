@@ -23,6 +23,7 @@ VALUES = {
     "sourceExts": (["py"], ["md"], None),
     "autoRefresh": (False, True, None),
     "refreshWaitSeconds": (10, 90, None),
+    "refreshPauseMinutes": (10, 90, None),
     "refreshTimeoutSeconds": (600, 6000, None),
     "checkTimeoutSeconds": (15, 12, None),
     "asideTimeoutSeconds": (5, 3, None),
@@ -60,6 +61,7 @@ def applying(box, key):
 def test_a_branch_may_tighten_a_key_of_the_users_and_never_loosen_it(box, key, monkeypatch):
     monkeypatch.delenv("GITNEXUS_KIT_ASIDE_TIMEOUT_SECONDS")
     monkeypatch.delenv("GITNEXUS_KIT_TYPE_CHECK_SECONDS")
+    monkeypatch.delenv("GITNEXUS_KIT_REFRESH_PAUSE_MINUTES")
     own, looser, tighter = VALUES[key]
     set_own(key, own)
     box.write(FILE, json.dumps({key: looser}))
