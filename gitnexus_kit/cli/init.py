@@ -113,7 +113,8 @@ def command(
         return
     used = [engines.get(name) for name in engine_commands]
     _pull_first(repo, used)
-    if not run_in_foreground(repo, load_settings(repo), used, RunOptions(may_drop=yes)):
+    options = RunOptions(may_drop=yes)
+    if not run_in_foreground(repo, load_settings(repo), used, options, yes_to_download=yes):
         raise KitError(
             "the hooks are wired, but the index is not ready; run `gitnexus-kit refresh`"
         )

@@ -9,7 +9,7 @@ import click
 from rich.progress import Progress, SpinnerColumn, TextColumn, TimeElapsedColumn
 
 from gitnexus_kit import engines as engine_registry
-from gitnexus_kit.cli import common, dialog, type_checkers
+from gitnexus_kit.cli import common, dialog, downloads, type_checkers
 from gitnexus_kit.engines import outputs
 from gitnexus_kit.engines.base import Engine
 from gitnexus_kit.engines.indexer import Report, RunOptions
@@ -28,7 +28,7 @@ _PIPED_PROGRESS_SECONDS = 10
 @click.option("--full", is_flag=True, help="Rebuild the whole index.")
 @click.option("--pdg", is_flag=True, help="Add the program-dependence layer, and keep it.")
 @click.option("--no-embeddings", is_flag=True, help="Build the graph only.")
-@click.option("--embeddings", is_flag=True, help="Build them again after `init --no-embeddings`.")
+@click.option("--embeddings", is_flag=True, help="Build them, and download what they need.")
 @click.option("--background", is_flag=True, help="Start it and return; it downloads nothing.")
 @click.option(
     "--vectors",
@@ -62,6 +62,7 @@ def command(
             pdg=pdg,
             embeddings=not no_embeddings,
             embeddings_asked=asks_for_embeddings,
+            may_download=embeddings,
             vectors=vectors or "",
             may_drop=yes,
         )
@@ -82,10 +83,14 @@ def run_in_foreground(
     settings: Settings,
     engines: list[Engine],
     options: RunOptions,
+    yes_to_download: bool = False,
 ) -> bool:
     """Whether every index checked out afterwards. One engine's failure stops no other."""
     options = replace(options, embeddings=options.embeddings and settings.embeddings)
-    results = [_refresh(GuardedIndex(repo, engine, settings), options) for engine in engines]
+    results = []
+    for engine in engines:
+        index = GuardedIndex(repo, engine, settings)
+        results.append(_refresh(index, downloads.with_answer(index, options, yes_to_download)))
     type_checkers.provide(repo, settings)
     return all(results)
 

@@ -34,6 +34,7 @@ class RunOptions:
     pdg: bool = False
     embeddings: bool = True
     embeddings_asked: bool = False  # although they were declined before
+    may_download: bool = False  # what embeddings need; the user has said so
     unattended: bool = False  # no download, no install, no endpoint that is new to the user
     is_background: bool = False  # no one waits for it
     while_serving: bool = False  # queries go on meanwhile
@@ -58,6 +59,10 @@ class Run:
 def variables_set(names: tuple[str, ...]) -> dict[str, str | None]:
     """Those of these variables that have a value here, to hand on to a server."""
     return {name: os.environ[name] for name in names if os.environ.get(name)}
+
+
+def how_to_allow(download: str) -> str:
+    return f"they need {download}, which `gitnexus-kit refresh --embeddings` downloads"
 
 
 def stat_data(path: str) -> tuple[int, ...]:
@@ -87,6 +92,9 @@ class Indexer(Protocol):
 
     def warnings(self, command: list[str]) -> list[str]:
         """What is wrong with this install or its runtime, each with its fix."""
+
+    def embedding_download(self, repo: Repo, command: list[str]) -> str:
+        """What a run that embeds would download first, with its size; empty if nothing."""
 
     def server(self, repo: Repo, command: list[str]) -> Invocation:
         """The engine's stdio MCP server."""

@@ -186,6 +186,9 @@ class PackageIndexer:
     def refusals(self, repo: Repo) -> list[Refusal]:
         return []  # its files name no program or endpoint that a refresh would use
 
+    def embedding_download(self, repo: Repo, command: list[str]) -> str:
+        return ""  # the kit builds none with these engines
+
     def warnings(self, command: list[str]) -> list[str]:
         return self.package.version_warnings(command)
 

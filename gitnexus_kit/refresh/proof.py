@@ -6,6 +6,7 @@ import time
 from collections.abc import Callable
 from dataclasses import replace
 
+from gitnexus_kit import engines
 from gitnexus_kit.engines import commands, outputs, pins
 from gitnexus_kit.engines.base import IndexInfo
 from gitnexus_kit.engines.indexer import RunOptions
@@ -32,6 +33,12 @@ def embeddings_state(index: IndexInfo, past: History) -> str:
     if not index.vectors:
         return "missing"
     return "partial" if index.vectors_pending or past.graph_only else "complete"
+
+
+def embedding_download(index: GuardedIndex) -> str:
+    """What a refresh would have to download in order to embed; empty if nothing."""
+    command = commands.find(index.repo, index.engine, index.settings)
+    return engines.indexer_of(index.name).embedding_download(index.repo, command) if command else ""
 
 
 def refresh(index: GuardedIndex, log: RefreshLog, options: RunOptions, reason: str) -> Freshness:

@@ -13,6 +13,7 @@ from rich.text import Text
 
 from gitnexus_kit import engines
 from gitnexus_kit.engines.base import IndexInfo
+from gitnexus_kit.engines.indexer import how_to_allow
 from gitnexus_kit.freshness.index import GuardedIndex, indexes_in_use
 from gitnexus_kit.git import history
 from gitnexus_kit.git.repo import Repo, is_commit_id
@@ -22,7 +23,7 @@ from gitnexus_kit.policy.facts import Facts
 from gitnexus_kit.policy.modes import mode_of
 from gitnexus_kit.refresh import proof, requests, schedule
 from gitnexus_kit.settings import Settings
-from gitnexus_kit.state import fallback, files, layout
+from gitnexus_kit.state import download_answer, fallback, files, layout
 from gitnexus_kit.text import count, duration, name_some, printable, quote
 
 SCHEMA_VERSION = 1
@@ -76,13 +77,12 @@ def _describe(index: GuardedIndex) -> dict[str, Any]:
         if inspection.stat_cache
         else IndexInfo(state="missing", vectors=0)
     )
-    vectors = proof.embeddings_state(info, past) if settings.embeddings else "off"
-    if past.embeddings_declined and vectors in proof.LACKING_VECTORS:
-        vectors = "off"
+    vectors, download = _embeddings(index, info)
     is_written = stage == "running" and freshness.state in ("missing", "incomplete")
     grant = fallback.current(repo)
     is_history_known = not index.has_unknown_history(inspection)
-    can_improve = vectors in proof.LACKING_VECTORS or inspection.flows_lag or not is_history_known
+    can_embed = vectors in proof.LACKING_VECTORS and not download
+    can_improve = can_embed or inspection.flows_lag or not is_history_known
     put_off = 0.0
     if not running and requests.hooks_may_refresh(repo, engine.name, settings):
         put_off = schedule.seconds_put_off(index, inspection)
@@ -116,6 +116,7 @@ def _describe(index: GuardedIndex) -> dict[str, Any]:
             "state": vectors,
             "count": info.vectors or 0,
             "lastError": past.embeddings_error or None,
+            "download": download or None,
         },
         "refresh": {
             "running": running,
@@ -129,6 +130,19 @@ def _describe(index: GuardedIndex) -> dict[str, Any]:
         "fallback": grant and {"reason": grant.reason, "until": _iso(grant.until)},
         "next": None if put_off else _next_step(freshness, running, can_improve),
     }
+
+
+def _embeddings(index: GuardedIndex, info: IndexInfo) -> tuple[str, str]:
+    """Their state, and the download that waits for the user's answer."""
+    past = index.history()
+    state = proof.embeddings_state(info, past) if index.settings.embeddings else "off"
+    if state not in proof.LACKING_VECTORS:
+        return state, ""
+    if past.embeddings_declined:
+        return "off", ""
+    answer = download_answer.load()
+    download = "" if answer else proof.embedding_download(index)
+    return ("off", "") if download and answer is False else (state, download)
 
 
 def _action_on_queries(index: GuardedIndex, freshness: Freshness) -> str:
@@ -241,6 +255,8 @@ def _details(status: dict[str, Any]) -> list[tuple[str, str]]:
     if status["embeddings"]["state"] in proof.LACKING_VECTORS:
         state = status["embeddings"]["state"]
         rows.append(("Embeddings", f"{state}; only semantic search needs them"))
+    if download := status["embeddings"]["download"]:
+        rows.append(("", how_to_allow(download)))
     refresh = status["refresh"]
     if refresh["running"]:
         usual = refresh["lastDurationSeconds"]
@@ -248,9 +264,9 @@ def _details(status: dict[str, Any]) -> list[tuple[str, str]]:
         running = f"running for {duration(refresh['runningSeconds'])}{about}"
         rows.append(("Refresh", _STAGES.get(refresh["stage"], running)))
     elif refresh["putOffSeconds"]:
-        left, took = duration(refresh["putOffSeconds"]), duration(refresh["lastDurationSeconds"])
+        pause, took = duration(refresh["putOffSeconds"]), duration(refresh["lastDurationSeconds"])
         why = f"the last one took {took}, and answers can be corrected meanwhile"
-        rows.append(("Refresh", f"put off for {left}: {why}"))
+        rows.append(("Refresh", f"put off for {pause}: {why}"))
     elif refresh["lastError"]:
         rows.append(("Refresh", f"failed: {printable(refresh['lastError'])}"))
     elif refresh["lastDurationSeconds"]:

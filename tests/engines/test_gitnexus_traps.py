@@ -95,7 +95,7 @@ def test_a_new_hash_beside_old_symbols_is_never_fresh(box, tmp_path):
 
 def test_embeddings_are_cured_and_survive_with_the_pdg_layer(box):
     # This HOME has no model and downloads are off, so the first attempt fails.
-    assert "without embeddings" in box.kit("refresh", "--pdg").stdout
+    assert "without embeddings" in box.kit("refresh", "--pdg", "--embeddings").stdout
     assert (box.status()["state"], box.status()["embeddings"]["state"]) == ("fresh", "missing")
 
     with EmbeddingEndpoint() as endpoint, EmbeddingEndpoint() as stranger:

@@ -60,7 +60,7 @@ def test_things_that_are_not_readable_source(indexed):
 def test_missing_embeddings_are_reported_and_never_block(indexed):
     assert_passes(indexed)
     status = indexed.status()
-    assert (status["embeddings"]["state"], status["next"]) == ("missing", "gitnexus-kit refresh")
+    assert (status["embeddings"]["state"], status["next"]) == ("missing", None)
 
 
 def test_a_failed_refresh_lifts_blocks_until_any_good_index_appears(indexed):

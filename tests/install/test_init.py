@@ -305,7 +305,7 @@ def test_each_npm_script_reaches_the_engine_with_its_arguments(indexed, name, fl
         assert "src/db.py" in output
         assert runs == []
     else:
-        assert runs == [["analyze", "--index-only", "--embeddings", "0", *flags]]
+        assert runs == [["analyze", "--index-only", *flags]]
         assert indexed.status()["state"] == "fresh"
 
 

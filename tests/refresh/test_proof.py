@@ -20,7 +20,7 @@ def forced(box):
 )
 def test_the_four_forms(auto, flags, expected):
     auto.edit("src/db.py")
-    assert "is fresh" in auto.kit("refresh", *flags, cwd=auto.root / "src").stdout
+    assert "is fresh" in auto.kit("refresh", "--embeddings", *flags, cwd=auto.root / "src").stdout
     (run,) = auto.standin_runs()
     assert run["argv"] == ["analyze", "--index-only", "--embeddings", "0", *expected]
     assert run["env"]["GIT_OPTIONAL_LOCKS"] == "0"
@@ -130,7 +130,7 @@ def test_a_tsconfig_indexed_without_the_kit_stays_drift(auto):
 def test_failed_embeddings_are_said_once_and_wedge_nothing(auto):
     auto.edit(*THREE_FILES)
     auto.instruct_standin(fail_embeddings="Error: no model")
-    output = auto.kit("refresh").stdout
+    output = auto.kit("refresh", "--embeddings").stdout
     assert output.count("no model") == 1
     assert "will now download" in output
     assert auto.ask() == ("pass", "")

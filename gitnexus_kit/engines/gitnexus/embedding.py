@@ -10,7 +10,7 @@ from gitnexus_kit.engines.base import IndexInfo
 from gitnexus_kit.engines.gitnexus import endpoint as endpoints
 from gitnexus_kit.engines.gitnexus import metadata, rc_file, registry, vector_origin
 from gitnexus_kit.engines.gitnexus.endpoint import DIMS, KEY, LOCAL_MODEL, MODEL, URL, Endpoint
-from gitnexus_kit.engines.indexer import RunOptions
+from gitnexus_kit.engines.indexer import RunOptions, how_to_allow
 from gitnexus_kit.git.repo import Repo
 from gitnexus_kit.model import KitError
 from gitnexus_kit.text import quote
@@ -54,9 +54,11 @@ def choose(
     extends = bool(index.vectors) and not replaces
     if extends and (clash := _clash(stored_model, width, endpoint, options)):
         return keeping._replace(notices=[*notices, clash])
-    download = "" if endpoint.is_remote else _download_needed(command)
-    lacks_key = endpoint.needs_key and not endpoint.has_key
-    if options.unattended and (download or lacks_key):
+    download = _download_needed(endpoint, command)
+    if download and not options.may_download:
+        notice = f"No embeddings are built: {how_to_allow(download)}."
+        return keeping._replace(notices=[*notices, notice])
+    if options.unattended and endpoint.needs_key and not endpoint.has_key:
         return keeping._replace(notices=notices)
 
     if is_own and not options.unattended:
@@ -64,7 +66,7 @@ def choose(
     if endpoint.is_remote:
         notices.append(f"Embedding through {quote(public_address(endpoint.url))}.")
     elif download:
-        notices.append(download)
+        notices.append(f"To build embeddings, GitNexus will now download {download}.")
     flags = list(_UNCAPPED)
     if endpoint.is_remote and _names_endpoint(rc):
         flags += _flags_for(endpoint)
@@ -83,13 +85,15 @@ def choose(
     )
 
 
+def download_for(repo: Repo, command: list[str]) -> str:
+    selection = _foreground_selection(repo)
+    # Beside an endpoint that is refused, the local model is not used either.
+    return "" if selection.refusals else _download_needed(selection.endpoint, command)
+
+
 def server_variables(repo: Repo) -> dict[str, str | None]:
     """A server embeds each search, and must do so where a refresh embeds the source."""
-    try:
-        rc = rc_file.read(repo)
-    except KitError:
-        rc = {}  # a refresh names the mistake
-    selection = endpoints.select(repo, rc, unattended=False)
+    selection = _foreground_selection(repo)
     if selection.endpoint.url:
         return _variables_for(selection.endpoint)
     return {URL: None} if selection.refusals else {}
@@ -102,6 +106,14 @@ def model_of(repo: Repo) -> str:
         return vector_origin.model_of(repo)
     endpoint = endpoints.select(repo, {}, unattended=False).endpoint
     return endpoint.model if endpoint.is_remote else vector_origin.UNKNOWN
+
+
+def _foreground_selection(repo: Repo) -> endpoints.Selection:
+    try:
+        rc = rc_file.read(repo)
+    except KitError:
+        rc = {}  # a refresh names the mistake
+    return endpoints.select(repo, rc, unattended=False)
 
 
 def _keep_vectors(
@@ -165,19 +177,17 @@ def _as_variable(width: int) -> str | None:
     return None if width == DEFAULT_WIDTH else str(width)
 
 
-def _download_needed(command: list[str]) -> str:
+def _download_needed(endpoint: Endpoint, command: list[str]) -> str:
+    if endpoint.is_remote:
+        return ""
     cache = os.environ.get("HF_HOME") or os.path.expanduser("~/.cache/huggingface")
     needed = []
     if not _has_runtime(command):
-        needed.append("its runtime (about 780 MB, with npm)")
-    if not os.path.isdir(os.path.join(cache, LOCAL_MODEL, "onnx")):
-        needed.append("a model from Hugging Face")
-    if not needed:
-        return ""
-    return (
-        f"To build embeddings, GitNexus will now download {' and '.join(needed)}. "
-        "--no-embeddings skips this."
-    )
+        needed.append("a runtime from npm (about 780 MB)")
+    # A download that was cut off leaves the folder without this file.
+    if not os.path.isfile(os.path.join(cache, LOCAL_MODEL, "onnx", "model.onnx")):
+        needed.append("a model from Hugging Face (about 90 MB)")
+    return " and ".join(needed)
 
 
 def _has_runtime(command: list[str]) -> bool:

@@ -71,6 +71,9 @@ class GitNexusIndexer:
     def warnings(self, command: list[str]) -> list[str]:
         return install.node_warnings(command)
 
+    def embedding_download(self, repo: Repo, command: list[str]) -> str:
+        return embedding.download_for(repo, command)
+
     def server(self, repo: Repo, command: list[str]) -> Invocation:
         # Some hosts pass almost no variables on, and the server must find the guard's index.
         env = variables_set(ENGINE.variables)
