@@ -9,13 +9,14 @@ from dataclasses import replace
 
 import click
 
-from gitnexus_kit import __version__, engines, executables, install
+from gitnexus_kit import __version__, engines, install
 from gitnexus_kit.checkers import typescript
 from gitnexus_kit.cli import cache, dialog, type_checkers, user_wide
 from gitnexus_kit.cli.common import current_repo, example, load_settings
 from gitnexus_kit.cli.refresh import run_in_foreground
 from gitnexus_kit.engines import commands, pins
 from gitnexus_kit.engines.base import Engine
+from gitnexus_kit.engines.gitnexus.install import NoRuntime, node_and_npm
 from gitnexus_kit.engines.indexer import RunOptions
 from gitnexus_kit.freshness.index import GuardedIndex
 from gitnexus_kit.git.repo import Repo
@@ -255,14 +256,14 @@ def _engines(
     chosen = map(engines.get, dict.fromkeys(names)) if names else engines.in_use(repo, settings)
     engine_commands = {engine.name: commands.find(repo, engine, settings) for engine in chosen}
     lacks_default = not names and engine_commands == {engines.DEFAULT: None}
-    if lacks_default and not no_index and not executables.which("npm"):
-        other = engines.get(_NEEDS_NO_NODE)
-        reason = f"{engines.get(engines.DEFAULT).title} needs npm, which was not found"
-        if not agree(f"{reason}. Use {other.title}, which needs only Python?", True):
-            raise KitError(
-                f"{reason}. Install Node, or run `gitnexus-kit init --engine {other.name}`"
-            )
-        return {other.name: commands.find(repo, other, settings)}
+    if lacks_default and not no_index:
+        try:
+            node_and_npm()
+        except NoRuntime as error:
+            other = engines.get(_NEEDS_NO_NODE)
+            if not agree(f"{error.reason}. Use {other.title}, which needs only Python?", True):
+                raise
+            return {other.name: commands.find(repo, other, settings)}
     return engine_commands
 
 

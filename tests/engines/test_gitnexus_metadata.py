@@ -134,6 +134,20 @@ def test_init_installs_the_pinned_version_quietly_and_warns_of_an_old_node(box, 
     assert Path(server["args"][0]).is_relative_to(Path.home() / ".cache")
 
 
+@pytest.mark.parametrize("engine", [(), ("--engine", "gitnexus", "--yes")])
+def test_init_downloads_nothing_for_a_node_on_which_gitnexus_fails(box, tmp_path, engine):
+    programs = tmp_path / "programs"
+    programs.mkdir()
+    (programs / "git").symlink_to(shutil.which("git"))
+    for name, script in {"node": f'echo "v18.20.4 {programs}/node"', "npm": ": > ~/ran"}.items():
+        (programs / name).write_text(f"#!/bin/sh\n{script}\n")
+        (programs / name).chmod(0o755)
+    done = box.kit("init", *engine, env={"PATH": str(programs)}, check=False)
+    assert done.returncode == 1 and "GitNexus does not run on Node 18" in done.stderr
+    assert "init --engine graphify" in done.stderr
+    assert not (Path.home() / "ran").exists()
+
+
 def test_metadata_past_the_limit_is_named_under_a_memory_cap(indexed):
     os.truncate(indexed.root / ".gitnexus/gitnexus.json", metadata.MOST_BYTES * 8)
     done = indexed.run("sh", "-c", "ulimit -v 400000; gitnexus-kit status")

@@ -2,15 +2,16 @@
 
 import json
 import os
-import subprocess
 import sys
 
+import psutil
 import pytest
 
 from gitnexus_kit import engines, settings
 from gitnexus_kit.engines import commands, pins
 from gitnexus_kit.engines.gitnexus import metadata, rc_file
 from gitnexus_kit.git import repo as git_repo
+from gitnexus_kit.refresh.processes import is_alive
 from gitnexus_kit.state import files, user
 from tests.support.sandbox import THREE_FILES, Sandbox, wait_until
 
@@ -90,14 +91,9 @@ def test_a_removed_worktree_stays_removed(auto, gate, tmp_path):
     linked.kit("refresh", "--background")
     indexer = auto.wait_for_runs(1)["pid"]
     wait_until(lambda: "indexing" in (linked.state / "gitnexus/refresh.log").read_text())
-    worker = subprocess.check_output(["ps", "-o", "ppid=", "-p", str(indexer)], text=True).strip()
+    worker = psutil.Process(indexer).ppid()
     auto.git("worktree", "remove", "--force", linked.root)
-
-    def has_ended():
-        state = subprocess.run(["ps", "-o", "stat=", "-p", worker], capture_output=True).stdout
-        return state.strip()[:1] in (b"", b"Z")
-
-    wait_until(has_ended, "the worker to end", 60)
+    wait_until(lambda: not is_alive(worker), "the worker to end", 60)
     assert not git_dir.exists() and not linked.root.exists()
 
 

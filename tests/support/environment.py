@@ -14,8 +14,10 @@ from tests.support.tools import TOOLS
 # For the few tests that install packages, and so need the caller's package settings.
 OUTER_ENVIRONMENT = dict(os.environ)
 
+# The tools' Node comes first, since the system's may be too old.
+_NODE = shutil.which("node", path=(TOOLS / "node/bin").resolve()) or shutil.which("node")
 _SYSTEM_PATH = [
-    str(Path(found).parent) for name in ("git", "node", "sh") if (found := shutil.which(name))
+    str(Path(found).parent) for found in (_NODE, shutil.which("git"), shutil.which("sh")) if found
 ]
 # GitNexus takes many seconds to fingerprint its own install, so tests share the result.
 _IDENTITY_CACHE = Path(tempfile.gettempdir()).resolve() / f"gitnexus-kit-tests-{Path.home().name}"

@@ -22,6 +22,8 @@ from gitnexus_kit.state import files, user
 VERSION = "1.6.12"
 _ENTRY = os.path.join("node_modules", "gitnexus", "dist", "cli", "index.js")
 _FINISHED = "installed"
+# On Node 18 all of GitNexus's socket locks are one, so each run waits for itself and fails.
+_OLDEST_NODE = (20,)
 _VERSION_MANAGERS = (
     "~/.nvm/versions/node/*/bin/node",
     "~/.local/share/fnm/node-versions/*/installation/bin/node",
@@ -34,6 +36,15 @@ _QUIET_INSTALL = {
     "DO_NOT_TRACK": "1",
     "ONNXRUNTIME_NODE_INSTALL": "skip",  # GPU libraries, fetched from outside npm
 }
+
+
+class NoRuntime(KitError):
+    def __init__(self, reason: str) -> None:
+        super().__init__(
+            f"{reason}. Install Node 22.18 or later, or use an engine that needs no Node: "
+            "gitnexus-kit init --engine graphify"
+        )
+        self.reason = reason
 
 
 class _Node(NamedTuple):
@@ -60,15 +71,20 @@ def find(repo: Repo) -> list[str] | None:
     return None
 
 
-def install(report: Report) -> list[str]:
+def node_and_npm() -> tuple[str, str]:
+    """Raises NoRuntime unless both are there, and GitNexus runs on that Node."""
     node = _best_node()
-    path = _path_with(node) if node else ""
-    npm = executables.which("npm", path=path)
+    npm = node and executables.which("npm", path=_path_with(node))
     if not node or not npm:
-        raise KitError(
-            "GitNexus needs Node.js and npm, and they were not found. Install Node 22.18 or "
-            "later, or use an engine that needs no Node: gitnexus-kit init --engine graphify"
-        )
+        raise NoRuntime("GitNexus needs Node.js and npm, which were not found")
+    if (found := _probe(node)) and found.version < _OLDEST_NODE:
+        raise NoRuntime(f"GitNexus does not run on Node {found.version[0]}")
+    return node, npm
+
+
+def install(report: Report) -> list[str]:
+    node, npm = node_and_npm()
+    path = _path_with(node)
     os.makedirs(_own_folder(), exist_ok=True)
     with FileLock(_own_folder("install.lock")):
         if not os.path.exists(_own_folder(_FINISHED)):
@@ -105,10 +121,10 @@ def node_warnings(command: list[str]) -> list[str]:
     if node is None or node.is_supported:
         return []
     version = ".".join(map(str, node.version))
-    return [
-        f"GitNexus asks for Node 22.18 or later, and this is Node {version}. "
-        "It runs on Node 20 without support; upgrade Node if a refresh fails."
-    ]
+    advice = "It runs on Node 20 without support; upgrade Node if a refresh fails."
+    if node.version < _OLDEST_NODE:
+        advice = "Every refresh fails below Node 20, so upgrade Node."
+    return [f"GitNexus asks for Node 22.18 or later, and this is Node {version}. {advice}"]
 
 
 def variables_for(command: list[str]) -> dict[str, str | None]:
