@@ -16,7 +16,7 @@ from gitnexus_kit.text import is_test
 
 _WHOLE_PATH = 10  # links that a path or a statement is taken to follow
 _MOST_LABELLED = 100
-_NUMBERED = re.compile(r"(\w+)\$.*\d$")
+_NUMBERED = r"(\w+)\$(?:.*\$)?\d"  # not compiled, since few names have a dollar sign
 _COMES_OR_GOES = (Change.ADDED, Change.REMOVED, Change.OTHER_FILE)
 
 
@@ -38,11 +38,17 @@ def assess(call: GraphCall, graph: CurrentGraph, guesses_names: bool = False) ->
 
 
 def _renumbered(call: GraphCall, graph: CurrentGraph) -> dict[str, str]:
-    """An engine names an anonymous class by its position, as `Outer$2`. No outline has that."""
-    outer_names = {match[1] for name in call.targets if (match := _NUMBERED.match(name))}
+    """The links say which base such a name stands for now, but not which members or lines."""
+    outer_names = set(map(_outer_name, call.targets)) - {""}
     paths = {row.path for name in outer_names for row in graph.indexed.defined(name)}
     reason = "may number its anonymous classes anew"
     return dict.fromkeys(paths.intersection(graph.changes.edited), reason)
+
+
+def _outer_name(name: str) -> str:
+    """`Outer` for an anonymous or a local class that is named by its position, as `Outer$2`."""
+    match = re.match(_NUMBERED, name) if "$" in name else None
+    return match[1] if match else ""
 
 
 def _assess(call: GraphCall, graph: CurrentGraph, guesses_names: bool) -> Assessment:
@@ -140,6 +146,9 @@ def _reach(call: GraphCall, graph: CurrentGraph, subject: Subject) -> Relevant:
     """The links that change which symbols lie at which depth, and those that lead on from them."""
     own = _of(graph.changes.definitions, subject.nodes)
     relevant = Relevant([each for each in own if each.change in _COMES_OR_GOES], [], set())
+    for node in sorted(subject.nodes):
+        if _outer_name(node.name):  # with another base, the name is another class's
+            relevant.links.extend(graph.changes_at(node, inward=False))
     changes = graph.changes
     has_moves = any(each.change is Change.OTHER_FILE for each in changes.definitions)
     if not (changes.links or changes.broken or changes.unsearched_names or has_moves):

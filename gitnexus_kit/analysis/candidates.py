@@ -6,6 +6,7 @@ from collections import defaultdict
 
 from gitnexus_kit.analysis import rules
 from gitnexus_kit.analysis.change_set import ChangeSet, Located
+from gitnexus_kit.analysis.dispatch import Dispatch
 from gitnexus_kit.analysis.graph import Node
 from gitnexus_kit.analysis.indexed_graph import VALUE_KINDS, IndexedGraph, node_of
 from gitnexus_kit.analysis.meanings import Symbol
@@ -56,6 +57,7 @@ def may_reach(path: str, use: Use, home: SourceFile, definition: Definition) -> 
 class Candidates:
     def __init__(self, changes: ChangeSet, indexed: IndexedGraph, nodes: Nodes) -> None:
         self._changes, self._indexed, self._nodes = changes, indexed, nodes
+        self._by_name: dict[tuple[str, str], tuple[list[Located], list[Node]]] = {}
         self._changed_homes: dict[str, set[str]] = defaultdict(set)
         for path, file in changes.files.items():
             for definition in file.after.outline.definitions:
@@ -74,29 +76,27 @@ class Candidates:
                 nodes.append(Node("", name))
         return [node for node in nodes if node.is_indexed or node in self._nodes.added]
 
-    def overriding(self, method: Symbol) -> list[Node]:
-        """The methods that a call of this one runs instead, on an object of a subtype."""
-        if method.kind is not Kind.METHOD:
+    def overriding(self, file: SourceFile, use: Use, reached: Symbol) -> list[Node]:
+        """The methods that this use runs instead, on an object of a subtype."""
+        if reached.kind is not Kind.METHOD:
             return []
         after = self._changes.after
-        evaluator = after.evaluator_for(method.path)
-        owner = _type_named(after.project.source(method.path), method.owner)
-        namesakes, nodes = self._named(method.name, family_of(method.path))
-        if owner is None:
-            return []
-        is_implicit = owner.kind is Kind.INTERFACE and evaluator.rules.interfaces_are_implicit
+        dispatch = Dispatch(after)
+        namesakes, unparsed = self._named(reached.name, family_of(reached.path))
+        nodes = list(unparsed)
         for home, definition in namesakes:
-            if definition.kind is not Kind.METHOD or Symbol.of(home, definition) == method:
-                continue
-            other = _type_named(after.project.source(home), definition.owner)
-            is_subtype = other is not None and owner in evaluator.members.ancestry(other).types
-            is_anonymous = other is None and evaluator.rules.members_are_bare
-            if is_implicit or is_subtype or is_anonymous:
-                nodes = [*nodes, self._nodes.of(after, home, definition)]
+            method = Symbol.of(home, definition)
+            if method != reached and dispatch.may_run(file, use, reached, method):
+                nodes.append(self._nodes.of(after, home, definition))
         return nodes
 
     def _named(self, name: str, family: str) -> tuple[list[Located], list[Node]]:
         """The present definitions of a name, and the nodes of those that were not parsed."""
+        if (name, family) not in self._by_name:
+            self._by_name[name, family] = self._look_up(name, family)
+        return self._by_name[name, family]
+
+    def _look_up(self, name: str, family: str) -> tuple[list[Located], list[Node]]:
         rows = [row for row in self._indexed.defined(name) if row.kind not in VALUE_KINDS]
         rows = [row for row in rows if family_of(row.path) == family]
         unchanged = {row.path for row in rows} - self._changes.files.keys()
@@ -110,10 +110,3 @@ class Candidates:
                 definitions = [each for each in file.named(name) if each.kind is not Kind.VARIABLE]
                 namesakes += [Located(home, definition) for definition in definitions]
         return namesakes, [node_of(row) for row in rows if row.path in unchanged]
-
-
-def _type_named(file: SourceFile | None, qualified: str) -> Symbol | None:
-    for owner in file.qualified(qualified) if file else ():
-        if file and owner.kind.is_type:
-            return Symbol.of(file.path, owner)
-    return None

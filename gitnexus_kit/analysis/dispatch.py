@@ -52,10 +52,11 @@ class Dispatch:
         receiver = evaluator.evaluate(Place(file, use.holder), use.receiver, Role.VALUE)
         if isinstance(receiver, Symbol) and receiver.kind is Kind.VARIABLE:
             receiver = evaluator.held_by(receiver)
-        if not (isinstance(receiver, Outside) and receiver.is_object):
+        if not (isinstance(receiver, Outside) and receiver.is_object and receiver.name):
             return False
-        bases = [base.name for base in self._library_bases(method)]
-        return receiver.name in (*_ABSTRACT_LIBRARY_TYPES, *bases)
+        if receiver.name in _ABSTRACT_LIBRARY_TYPES:
+            return True
+        return any(base.name == receiver.name for base in self._library_bases(method))
 
     def may_stand_in(self, method: Symbol, library_file: str) -> bool:
         """The same, for a use that a checker has led to a method in this file of a library."""

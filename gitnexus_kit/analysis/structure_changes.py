@@ -4,10 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from gitnexus_kit.analysis import anonymous_classes
+from gitnexus_kit.analysis.anonymous_classes import AnonymousClass
+from gitnexus_kit.analysis.file_change import FileChange
 from gitnexus_kit.analysis.graph import Link, LinkChange, Node, Status
+from gitnexus_kit.analysis.indexed_graph import node_of
 from gitnexus_kit.analysis.meanings import Role, Symbol
 from gitnexus_kit.analysis.references import Context
-from gitnexus_kit.analysis.resolver import Resolver
+from gitnexus_kit.analysis.resolver import Resolved, Resolver
 from gitnexus_kit.analysis.source_file import SourceFile
 from gitnexus_kit.analysis.spread import ReachedFile
 from gitnexus_kit.symbols.outline import Definition, Kind, Use
@@ -32,12 +36,55 @@ def links(context: Context, file: ReachedFile, is_unverified: bool) -> Iterator[
             before = {} if is_unverified else _bases(context, changes.before, change.path, old)
             after = _bases(context, changes.after, change.path, new)
             yield from _compared(context, "inherits", node, before, after)
+        if new.kind.is_type and old is not None and old.signature != new.signature:
+            # GitNexus gives some overrides to the class, by how that names its bases.
+            for link in context.indexed.links(node, inward=False):
+                if link.kind == "overrides":
+                    yield LinkChange(Status.POSSIBLY_LOST, link)
         if new.kind is Kind.METHOD and (is_new or file.is_changed(new.name)):
             before = (
                 {} if is_unverified else _overridden(context, changes.before, change.before, old)
             )
             after = _overridden(context, changes.after, change.after, new)
             yield from _compared(context, "overrides", node, before, after)
+    if change.is_edited and not is_unverified and change.path.endswith(".java"):
+        yield from _of_anonymous_classes(context, change)
+
+
+def _of_anonymous_classes(context: Context, change: FileChange) -> Iterator[LinkChange]:
+    """For each name such as `Outer$2` that has come, has gone, or has passed to another class."""
+    changes = context.changes
+    earlier, later = map(anonymous_classes.by_name, (change.before, change.after))
+    rows = context.indexed.defined_in(change.path)
+    indexed = {row.name: node_of(row) for row in rows if anonymous_classes.is_anonymous(row.name)}
+    if indexed.keys() != earlier.keys():  # the engine has no such names, or counts otherwise
+        return
+    for name in earlier | later:
+        before = _made_from(context, changes.before, change.before, earlier.get(name))
+        after = _made_from(context, changes.after, change.after, later.get(name))
+        if before.keys() == after.keys():
+            continue
+        node = indexed.get(name) or Node(change.path, name, later[name].line, is_indexed=False)
+        for target, line in after.items():
+            status = Status.GAINED if target.path else Status.POSSIBLE
+            yield LinkChange(status, Link("inherits", node, target), line)
+        for target in before:
+            status = Status.LOST if target.path else Status.POSSIBLY_LOST
+            yield LinkChange(status, Link("inherits", node, target))
+        for link in context.indexed.links(node, inward=False):
+            yield LinkChange(Status.POSSIBLY_LOST, link)
+
+
+def _made_from(
+    context: Context, side: Resolver, file: SourceFile, anonymous: AnonymousClass | None
+) -> Lines:
+    """Its base. One that is not the project's is given without a path."""
+    if anonymous is None or anonymous.made_by is None:
+        return {}
+    outcome = side.resolve(file, anonymous.made_by)
+    if not isinstance(outcome, Resolved):
+        return {Node("", anonymous.made_by.name): anonymous.line}
+    return dict.fromkeys(context.nodes.of_symbol(side, outcome.symbols[0]), anonymous.line)
 
 
 def _compared(

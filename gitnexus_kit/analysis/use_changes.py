@@ -10,7 +10,8 @@ from gitnexus_kit.analysis.references import Context, Reference, References
 from gitnexus_kit.analysis.resolver import Possible, Resolved, Resolver
 from gitnexus_kit.analysis.source_file import SourceFile
 from gitnexus_kit.analysis.spread import ReachedFile
-from gitnexus_kit.symbols.outline import Kind, Use
+from gitnexus_kit.symbols.expression import Expression
+from gitnexus_kit.symbols.outline import Kind, Spot, Use
 
 _USE_KINDS = ("calls", "uses")
 
@@ -21,6 +22,7 @@ class UseChanges:
         self._context, self._file, self._is_unverified = context, file, is_unverified
         self._changes, self._nodes, self._change = context.changes, context.nodes, file.change
         self._references = References(context)
+        self._calls: dict[SourceFile, dict[Spot, tuple[Expression, ...]]] = {}
         self._before = self._by_source(self._changes.before, self._change.before)
         self._after = self._by_source(self._changes.after, self._change.after)
         if is_unverified:
@@ -45,12 +47,13 @@ class UseChanges:
             earlier, later = self._before.get(source, []), self._after.get(source, [])
             reopened = swapped_members[source] | swapped_members[None]
             rebound = {use.name for use in later if not redeclared.isdisjoint(use.receiver)}
-            names = self._names_in_question(earlier, later) | reopened | rebound
+            origin = self._origins.get(source, self._change.before)
+            reargued = self._with_other_arguments(origin, earlier, later)
+            names = self._names_in_question(earlier, later) | reopened | rebound | reargued
             if source in self._origins:
                 names = {use.name for use in (*earlier, *later)}
             if not names and not self._is_unverified:
                 continue
-            origin = self._origins.get(source, self._change.before)
             before = [self._references.earlier(origin, use) for use in earlier if use.name in names]
             after = [
                 self._references.later(self._change, use) for use in later if use.name in names
@@ -59,8 +62,11 @@ class UseChanges:
             held_targets = {link.target for link in held}
             known = [reference for reference in before if reference.use.name not in reopened]
             yield from self._possible(source, known, after, held_targets)
-            as_linked = [reference for reference in before if reference.use.name not in rebound]
+            # An engine may link a use that is written otherwise now, although it means the same.
+            forms = {reference.form for reference in after if reference.use.name not in rebound}
+            as_linked = [reference for reference in before if reference.form in forms]
             yield from self._gained(source, as_linked, after, held_targets)
+            yield from self._other_overloads(source, after, reargued, held_targets)
             yield from self._lost(held, before, after, later)
 
     def _redeclared_variables(self) -> set[str]:
@@ -71,6 +77,40 @@ class UseChanges:
             if is_reworded and pair.definition.kind is Kind.VARIABLE:
                 names.add(pair.definition.name)
         return names
+
+    def _with_other_arguments(
+        self, origin: SourceFile, earlier: list[Use], later: list[Use]
+    ) -> set[str]:
+        """The names of the calls that stay, with arguments that may select another overload."""
+        if not self._changes.after.evaluator_for(self._change.path).rules.has_overloads:
+            return set()
+        before = {use._replace(line=0): self._arguments(origin, use) for use in earlier}
+        names = set()
+        for use in later:
+            known = before.get(use._replace(line=0))
+            if known is not None and known != self._arguments(self._change.after, use):
+                names.add(use.name)
+        return names
+
+    def _arguments(self, file: SourceFile, use: Use) -> set[tuple[Expression, ...]]:
+        if file not in self._calls:
+            self._calls[file] = {call.spot: call.arguments for call in file.outline.calls}
+        return {self._calls[file].get(spot, ()) for spot in file.spots_of(use)}
+
+    def _other_overloads(
+        self, source: Node, after: list[Reference], names: set[str], held: set[Node]
+    ) -> Iterator[LinkChange]:
+        """Overloads are told apart only by their number of parameters, so each may be meant."""
+        for reference in after:
+            use, outcome = reference.use, reference.outcome
+            if use.name not in names or not isinstance(outcome, Resolved):
+                continue
+            side, symbol = self._changes.after, outcome.symbols[0]
+            overloads = self._nodes.constructors_of(side, symbol, use)
+            overloads = overloads or self._nodes.of_symbol(side, symbol, use)
+            if len(overloads) > 1:
+                for target in set(overloads) - held:
+                    yield LinkChange(Status.POSSIBLE, Link("calls", source, target), use.line)
 
     def _members_of_swapped_types(self) -> dict[Node | None, set[str]]:
         """When `list[Disk]` becomes `list[Cloud]`, an unchanged `item.save()` may lead elsewhere.
@@ -160,7 +200,8 @@ class UseChanges:
             status = Status.POSSIBLE if self._is_near_error(use) else Status.GAINED
             for link in gained:
                 yield LinkChange(status, link, use.line)
-            for target in self._context.candidates.overriding(outcome.symbols[0]):
+            candidates = self._context.candidates
+            for target in candidates.overriding(self._change.after, use, outcome.symbols[0]):
                 if target not in held:
                     yield LinkChange(Status.POSSIBLE, gained[0]._replace(target=target), use.line)
 

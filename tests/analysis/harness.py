@@ -5,10 +5,14 @@ over them; null deletes one. `ask` is a name, or a qualified name after a path a
 Each of these keys is optional, and lists exactly what is expected:
 
     gained     the definitions that now use it as a fact, and did not before
+    may_lose   those that the index links to it, and that may no longer have the link
     lost       those that used it, and certainly no longer do
     possible   those that have a new use which may lead to it
     users      all that use it as a fact afterwards
     broken     the files with a broken use, whatever they name
+
+With `index`, the change is held against a symbol table of the earlier definitions. It lists that
+table's links, each as a kind, a source and a target.
 
 A use at a file's top level is given as the file's path, and reading a variable is left out.
 The expectations are model-labelled.
@@ -27,9 +31,12 @@ from gitnexus_kit.analysis.indexed_graph import IndexedGraph
 from gitnexus_kit.analysis.meanings import Symbol
 from gitnexus_kit.analysis.project import Files, Project
 from gitnexus_kit.analysis.uses_of import Uses
+from gitnexus_kit.git.repo import Repo
+from gitnexus_kit.symbols import table
 from gitnexus_kit.symbols.outlines import Outliner
+from gitnexus_kit.symbols.table import Defined, Linked, Symbols
 
-EXPECTATIONS = ("gained", "lost", "possible", "users", "broken")
+EXPECTATIONS = ("gained", "lost", "may_lose", "possible", "users", "broken")
 
 
 def load(file="*"):
@@ -56,10 +63,11 @@ def change_set(parser, before, after):
     return ChangeSet(earlier, later, after)
 
 
-def observed(parser, fixture):
+def observed(parser, fixture, folder=None):
     """For each key of `EXPECTATIONS`, a sorted list."""
     changes = change_set(parser, fixture["before"], fixture.get("after", {}))
-    effects = join.graph_changes(changes, IndexedGraph(None))
+    indexed = IndexedGraph(_table(changes, fixture.get("index"), folder))
+    effects = join.graph_changes(changes, indexed)
     results = {key: set() for key in EXPECTATIONS}
     results["broken"] = {use.path for use in effects.broken}
     asked = {side: _asked(side, fixture.get("ask", "")) for side in (changes.before, changes.after)}
@@ -70,6 +78,7 @@ def observed(parser, fixture):
         for definition in side.evaluator_for(symbol.path).definitions_of(symbol)
     }
     keys = {Status.GAINED: "gained", Status.LOST: "lost", Status.POSSIBLE: "possible"}
+    keys[Status.POSSIBLY_LOST] = "may_lose"
     for status, (kind, source, target), _ in effects.links:
         if kind == "reads":
             continue
@@ -82,6 +91,26 @@ def observed(parser, fixture):
             if is_sure:
                 results["users"].add(use.holder.rpartition(".")[2] or file.path)
     return {key: sorted(names) for key, names in results.items()}
+
+
+def _table(changes, links, folder):
+    if links is None:
+        return None
+    project, rows = changes.before.project, {}
+    for path in project.paths:
+        for each in project.source(path).outline.definitions:
+            lines = (each.first_line, each.last_line)
+            rows[each.qualified, each.first_line] = Defined(
+                each.name, each.kind.value, path, *lines
+            )
+    ends = {qualified: row for (qualified, _), row in rows.items()}
+    linked = []
+    for kind, source, target in links:
+        a, b = ends[source], ends[target]
+        linked.append(Linked(a.path, b.path, kind, b.name, a.name, b.start_line, a.start_line))
+    repo = Repo(str(folder), str(folder), str(folder))
+    table.write_table(repo, "fixture", "stamp", Symbols(list(rows.values()), linked))
+    return table.open_table(repo, "fixture", "stamp")
 
 
 def _asked(side, ask):
