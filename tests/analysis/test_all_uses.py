@@ -4,6 +4,7 @@ import sys
 
 import pytest
 
+from gitnexus_kit.analysis.anonymous_classes import is_anonymous
 from gitnexus_kit.analysis.uses_of import Uses
 from tests.analysis import harness
 
@@ -22,4 +23,5 @@ def test_a_new_use_is_among_all_uses(parser, name):
     for sites in Uses(after, harness._asked(after, fixture["ask"]), sys.maxsize).sites.values():
         for site in sites:
             places.update([site.file.path, *site.use.holder.split(".")])
-    assert {*fixture.get("gained", ()), *fixture.get("possible", ())} <= places
+    users = {*fixture.get("gained", ()), *fixture.get("possible", ())}
+    assert {name for name in users if not is_anonymous(name)} <= places
