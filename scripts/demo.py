@@ -8,6 +8,8 @@ import sys
 import tempfile
 from pathlib import Path
 
+import agent
+
 CHECKOUT = Path(__file__).resolve().parents[1]
 KIT = Path(sys.executable).with_name("gitnexus-kit")
 EDITED = ("gitnexus_kit/text.py", "gitnexus_kit/model.py", "gitnexus_kit/resources.py")
@@ -60,61 +62,15 @@ def forget_cached_indexes(scratch: Path) -> None:
             shutil.rmtree(Path(listed["folder"], entry["name"]))
 
 
-def guard_says(engine: str, mode: str = "block", answer: str = "") -> str:
-    """Asks the hook that `init` wired, as Claude Code does before a call, or after its answer."""
-    hooks = json.loads(Path(".claude/settings.local.json").read_text())["hooks"]
-    tool, arguments = QUESTIONS[engine]
-    event = "PostToolUse" if answer else "PreToolUse"
-    payload = {
-        "hook_event_name": event,
-        "cwd": os.getcwd(),
-        "tool_name": f"mcp__{engine}__{tool}",
-        "tool_input": arguments,
-        "tool_response": [{"type": "text", "text": answer}] if answer else None,
-    }
-    command = hooks[event][0]["hooks"][0]["command"]
+def ask(engine: str, mode: str) -> str:
     os.environ["GITNEXUS_KIT_MODE"] = mode
-    reply = subprocess.check_output(command, shell=True, input=json.dumps(payload), text=True)
-    said = json.loads(reply)["hookSpecificOutput"] if reply else {}
-    if repaired := said.get("updatedMCPToolOutput"):
-        return repaired[0]["text"]
-    return said.get("permissionDecisionReason") or said.get("additionalContext", "")
-
-
-def server_answer(engine: str) -> str:
-    user_file = Path(os.environ["CLAUDE_CONFIG_DIR"], ".claude.json")
-    projects = json.loads(user_file.read_text())["projects"]
-    entry = projects[Path.cwd().as_posix()]["mcpServers"][engine]
-    tool, arguments = QUESTIONS[engine]
-    client = {"name": "demo", "version": "0"}
-    hello = {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": client}
-    with subprocess.Popen(
-        [entry["command"], *entry["args"]],
-        env={**os.environ, **entry.get("env", {})},
-        stdin=subprocess.PIPE,
-        stdout=subprocess.PIPE,
-        stderr=subprocess.DEVNULL,
-        text=True,
-    ) as server:
-
-        def send(**message: object) -> None:
-            print(json.dumps({"jsonrpc": "2.0", **message}), file=server.stdin, flush=True)
-
-        def request(number: int, method: str, params: object) -> dict:
-            send(id=number, method=method, params=params)
-            return next(r for r in map(json.loads, server.stdout) if r.get("id") == number)
-
-        request(1, "initialize", hello)
-        send(method="notifications/initialized")
-        reply = request(2, "tools/call", {"name": tool, "arguments": arguments})
-        server.terminate()
-    return reply["result"]["content"][0]["text"]
+    return agent.ask(engine, *QUESTIONS[engine])
 
 
 def demonstrate() -> None:
-    engine = "gitnexus" if shutil.which("npm") or shutil.which("gitnexus") else "graphify"
     step("Guarding a scratch copy of this repository, without embeddings")
-    kit("init", "--yes", "--host", "claude", "--engine", engine)
+    kit("init", "--yes", "--host", "claude")
+    engine = json.loads(subprocess.check_output([KIT, "status", "--json"]))["engine"]
     kit("status")
 
     step(f"On a branch, editing three files; the first gets the function {SYMBOL}")
@@ -126,10 +82,13 @@ def demonstrate() -> None:
     kit("status")
 
     step("An agent asks the graph about it, and is told")
-    print(guard_says(engine) or sys.exit("The stale query was not blocked."))
+    blocked = ask(engine, "block")
+    print(blocked)
+    if not blocked.startswith("Blocked"):
+        sys.exit("The stale query was not blocked.")
 
     step("With `mode: live` the call goes through at once, and its answer is corrected")
-    corrected = guard_says(engine, "live") or guard_says(engine, "live", server_answer(engine))
+    corrected = ask(engine, "live")
     print("\n".join(corrected.splitlines()[:16]))
     if "its_caller" not in corrected:
         sys.exit("The stale query was not corrected.")
@@ -138,7 +97,7 @@ def demonstrate() -> None:
     kit("refresh")
 
     step("The agent asks again, and the graph answers")
-    answer = guard_says(engine) or server_answer(engine)
+    answer = ask(engine, "block")
     print("\n".join(answer.splitlines()[:8]))
     if EDITED[0] not in answer or SYMBOL not in answer:
         sys.exit("The new symbol was not found.")
@@ -153,7 +112,8 @@ def demonstrate() -> None:
 
     step("What the kit did")
     kit("scorecard")
-    print("\nTo guard a repository of your own: scripts/quickstart PATH")
+    print("\nTo do this step by step, follow docs/walkthrough.md.")
+    print("To guard a repository of your own: scripts/quickstart PATH")
 
 
 if __name__ == "__main__":

@@ -1,26 +1,16 @@
 """The walk-through is run as it is written, on the real GitNexus."""
 
-import shutil
-from pathlib import Path
+import sys
 
 import pytest
 
 from tests.docs.pages import code_blocks, shows, steps_of
-from tests.support.environment import OUTER_ENVIRONMENT
+from tests.support.package_index import way_to_the_package_index
 from tests.support.sandbox import Sandbox
 from tests.support.wheel import CHECKOUT
 
 PAGE = CHECKOUT / "docs/walkthrough.md"
 END_OF_STEP = "--- the step ends here ---"
-
-
-def way_to_the_package_index():
-    """Copies the caller's pip settings into the scratch HOME, and gives the variables for it."""
-    for name in (".config/pip", ".pip"):
-        if (folder := Path(OUTER_ENVIRONMENT["HOME"], name)).is_dir():
-            shutil.copytree(folder, Path.home() / name)
-    ways = ("PIP_", "SSL_", "REQUESTS_", "HTTP_", "HTTPS_", "NO_PROXY")
-    return {key: value for key, value in OUTER_ENVIRONMENT.items() if key.upper().startswith(ways)}
 
 
 @pytest.mark.real
@@ -41,6 +31,13 @@ def test_each_step_prints_what_the_page_shows(tmp_path):
     outputs = output.split(END_OF_STEP)[:-1]
     for step, printed in zip(steps, outputs, strict=True):
         assert shows(step.shown, printed), f"{PAGE}:{step.line} prints:\n{printed}"
+
+
+@pytest.mark.parametrize("command", ["end-turn", "who-calls ring", "who-calls ring --without-kit"])
+def test_the_played_agent_says_when_it_is_in_the_wrong_folder(box, command):
+    done = box.run(sys.executable, CHECKOUT / "scripts/agent.py", *command.split(), check=False)
+    assert (done.returncode, done.stderr.count("\n")) == (1, 1)
+    assert "gitnexus-kit init --host claude" in done.stderr
 
 
 def test_the_readme_shows_answers_of_the_walkthrough():

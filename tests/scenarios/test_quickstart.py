@@ -1,24 +1,17 @@
 import os
-import shutil
 import sys
 from pathlib import Path
 
 import pytest
 
 from tests.support import wheel
-from tests.support.environment import OUTER_ENVIRONMENT
+from tests.support.package_index import way_to_the_package_index
 
 pytestmark = [pytest.mark.real, pytest.mark.slow, pytest.mark.usefixtures("real_gitnexus")]
 
 
 def test_the_demonstration_shows_the_whole_cycle(box):
-    for name in (".config/pip", ".pip"):  # the caller's way to the package index
-        if (folder := Path(OUTER_ENVIRONMENT["HOME"], name)).is_dir():
-            shutil.copytree(folder, Path.home() / name)
-    ways = ("PIP_", "SSL_", "REQUESTS_", "HTTP_", "HTTPS_", "NO_PROXY")
-    env = {
-        name: value for name, value in OUTER_ENVIRONMENT.items() if name.upper().startswith(ways)
-    }
+    env = way_to_the_package_index()
     output = box.run(sys.executable, wheel.CHECKOUT / "scripts/quickstart", env=env).stdout
     at = 0
     for expected in (
