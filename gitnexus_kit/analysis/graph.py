@@ -114,18 +114,32 @@ class GraphChanges(NamedTuple):
         )
 
     def to_json(self) -> str:
-        return json.dumps(self, separators=(",", ":"))
+        """Most nodes are in many links, so each is written once, and elsewhere by its number."""
+        numbers: dict[Node, int] = {}
+
+        def number(node: Node) -> int:
+            return numbers.setdefault(node, len(numbers))
+
+        links = []
+        for status, (kind, source, target), line in self.links:
+            links.append((status, kind, number(source), number(target), line))
+        stored = {**self._asdict(), "links": links, "nodes": list(numbers)}
+        return json.dumps(stored, separators=(",", ":"))
 
     @classmethod
     def from_json(cls, text: str) -> "GraphChanges":
-        definitions, links, broken, *rest = json.loads(text)
-        changes = cls([], [], [], *rest)
-        for change, node, *fields in definitions:
-            changes.definitions.append(DefinitionChange(Change(change), Node(*node), *fields))
-        for status, (kind, source, target), line in links:
-            link = Link(kind, Node(*source), Node(*target))
-            changes.links.append(LinkChange(Status(status), link, line))
-        for path, line, name, was_in, source, targets, reason in broken:
-            nodes = tuple(Node(*target) for target in targets)
-            changes.broken.append(BrokenUse(path, line, name, was_in, Node(*source), nodes, reason))
-        return changes
+        stored = json.loads(text)
+        nodes = list(map(Node._make, stored.pop("nodes")))
+        statuses = {status.value: status for status in Status}  # far quicker than `Status(value)`
+        links = []
+        for status, kind, source, target, line in stored["links"]:
+            link = Link(kind, nodes[source], nodes[target])
+            links.append(LinkChange(statuses[status], link, line))
+        definitions = []
+        for change, node, *fields in stored["definitions"]:
+            definitions.append(DefinitionChange(Change(change), Node(*node), *fields))
+        broken = []
+        for path, line, name, was_in, source, targets, reason in stored["broken"]:
+            lost = tuple(map(Node._make, targets))
+            broken.append(BrokenUse(path, line, name, was_in, Node(*source), lost, reason))
+        return cls(**stored | {"definitions": definitions, "links": links, "broken": broken})

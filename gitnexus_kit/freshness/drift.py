@@ -94,11 +94,15 @@ def _is_behind(repo: Repo, freshness: Freshness) -> bool:
     paths = freshness.drifting
     inputs = (os.path.join(repo.git_dir, "index"), *map(repo.path, paths))
     signatures = [stats.settled(path) for path in inputs]
-    is_in_submodule = any(by_checkout(repo.root, list(paths)))  # which has a HEAD of its own
-    is_lasting = None not in signatures and not is_in_submodule
-    key = (freshness.head_commit, paths, signatures) if is_lasting else None
+    key = (freshness.head_commit, paths, signatures)
     cached = layout.CHECK_RESULTS.of(repo, f"{freshness.engine}-behind")
-    return file_cache.get(cached, key, lambda: _has_committed_drift(freshness))
+    is_behind: bool | None = file_cache.load(cached, key)
+    if is_behind is None:
+        is_behind = _has_committed_drift(freshness)
+        is_in_submodule = any(by_checkout(repo.root, list(paths)))  # which has its own HEAD
+        if None not in signatures and not is_in_submodule:
+            file_cache.store(cached, key, is_behind)
+    return is_behind
 
 
 def _has_committed_drift(freshness: Freshness) -> bool:

@@ -1,5 +1,6 @@
 """Finds a checkout and its HEAD by reading files, since running git costs a process."""
 
+import functools
 import os
 import sys
 from typing import NamedTuple
@@ -71,10 +72,15 @@ def branch_of(root: str) -> str:
 
 def by_checkout(root: str, paths: list[str]) -> dict[str, list[str]]:
     """The paths within each submodule, by its folder with a slash; "" is the checkout itself."""
+
+    @functools.cache
+    def is_checkout(folder: str) -> bool:
+        return _git_dir_of(os.path.join(root, folder)) is not None
+
     grouped: dict[str, list[str]] = {}
     for path in paths:
         folder = path[: path.rfind("/") + 1]
-        while folder and not _git_dir_of(os.path.join(root, folder)):
+        while folder and not is_checkout(folder):
             folder = folder[: folder.rfind("/", 0, -1) + 1]
         grouped.setdefault(folder, []).append(path[len(folder) :])
     return grouped

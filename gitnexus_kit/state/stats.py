@@ -67,6 +67,8 @@ def moved_folders(root: str, folders: Folders) -> list[str]:
 
 
 def _look_by_descriptor(folder: str, names: list[bytes]) -> tuple[Signature, int | None]:
+    if not names:
+        return files.stat_data(os.lstat(folder)), hash(())
     stat = os.stat
     descriptor = os.open(folder, os.O_RDONLY | os.O_DIRECTORY | os.O_NOFOLLOW)
     try:
