@@ -1,6 +1,6 @@
 """Make a virtual environment that has pip, also where Python came without it, as on Debian.
 
-python3 scripts/make_venv.py FOLDER
+python3 scripts/make_venv.py FOLDER [options for `python3 -m venv`]
 """
 
 import importlib.util
@@ -14,15 +14,16 @@ from pathlib import Path
 HAS_ENSUREPIP = importlib.util.find_spec("ensurepip") is not None
 
 
-def make_venv(folder: Path) -> Path:
+def make_venv(folder: Path, *options: str) -> Path:
     """Gives the environment's Python."""
     python = folder / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
+    create = [sys.executable, "-m", "venv", folder, *options]
     if HAS_ENSUREPIP:
-        subprocess.run([sys.executable, "-m", "venv", folder], check=True)
+        subprocess.run(create, check=True)
         return python
     if not shutil.which("apt-get"):
         sys.exit(f"{sys.executable} has no ensurepip. Install your system's package for `venv`.")
-    subprocess.run([sys.executable, "-m", "venv", "--without-pip", folder], check=True)
+    subprocess.run([*create, "--without-pip"], check=True)
     with tempfile.TemporaryDirectory() as scratch:
         wheel = download_debians_pip(Path(scratch))
         install = ["install", "--quiet", "--no-index", wheel]
@@ -43,9 +44,9 @@ def download_debians_pip(scratch: Path) -> Path:
 
 
 if __name__ == "__main__":
-    if len(sys.argv) != 2 or sys.argv[1].startswith("-"):
+    if len(sys.argv) < 2 or sys.argv[1].startswith("-"):
         sys.exit(__doc__)
     try:
-        make_venv(Path(sys.argv[1]))
+        make_venv(Path(sys.argv[1]), *sys.argv[2:])
     except subprocess.CalledProcessError:
         sys.exit("The environment could not be made; the reason is above.")

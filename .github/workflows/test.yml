@@ -21,10 +21,7 @@ jobs:
       - id: python
         uses: actions/setup-python@v5
         with:
-          # The last is the default. The engines need 3.11 or later.
-          python-version: |
-            3.12
-            ${{ matrix.python }}
+          python-version: ${{ matrix.python }}
       - uses: actions/setup-node@v4
         with:
           node-version: "22"
