@@ -111,6 +111,9 @@ def test_a_supported_node_is_preferred_and_an_older_one_is_warned_of(box, tmp_pa
     indexer, repo = engines.indexer_of("gitnexus"), git_repo.find(str(box.root))
     assert indexer.find(repo) == [old, str(script)]
     assert "Node 20.20.2" in indexer.warnings([old, str(script)])[0]
+    monkeypatch.setattr(sys, "prefix", str(tmp_path / "kit"))
+    beside_the_kit = node(tmp_path / "kit/node/bin", "22.22.3")
+    assert indexer.find(repo) == [beside_the_kit, str(script)]
     new = node(Path.home() / ".nvm/versions/node/v22.18.0/bin", "22.18.0")
     assert indexer.find(repo) == [new, str(script)]
     assert indexer.warnings([new, str(script)]) == []

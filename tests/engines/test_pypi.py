@@ -18,6 +18,7 @@ from tests.install.helpers import claude_servers
 from tests.support.environment import OUTER_ENVIRONMENT
 from tests.support.mcp_client import McpClient
 from tests.support.sandbox import BIN
+from tests.support.tools import tool
 
 _NETWORK_SETTINGS = ("PIP_", "UV_", "SSL_", "REQUESTS_", "HTTP_", "HTTPS_", "NO_PROXY")
 
@@ -27,8 +28,8 @@ _NETWORK_SETTINGS = ("PIP_", "UV_", "SSL_", "REQUESTS_", "HTTP_", "HTTPS_", "NO_
 def test_without_npm_init_installs_graphify_and_its_server_answers(box, tmp_path):
     programs = tmp_path / "programs"
     programs.mkdir()
-    pythons = filter(None, (shutil.which(f"python3.{minor}") for minor in range(11, 15)))
-    for program in (shutil.which("git"), shutil.which("sh"), *pythons):
+    python = tool("graphify").with_name("python").resolve()  # the tests' own may be too old
+    for program in (shutil.which("git"), shutil.which("sh"), python):
         (programs / Path(program).name).symlink_to(program)
     env = {k: v for k, v in OUTER_ENVIRONMENT.items() if k.upper().startswith(_NETWORK_SETTINGS)}
     for name in (".config/pip", ".pip"):

@@ -6,6 +6,7 @@ import glob
 import os
 import re
 import subprocess
+import sys
 from pathlib import Path
 from typing import NamedTuple
 
@@ -166,10 +167,12 @@ def _lasting(node: str) -> str:
 
 
 def _best_node(root: str | None = None) -> str | None:
-    """The first supported Node, on PATH or under a version manager; else the newest."""
+    """The first supported Node: on PATH, a version manager's, the kit's own. Else the newest."""
     candidates = [executables.which("node", folder, root) for folder in executables.folders()]
     for pattern in _VERSION_MANAGERS:
         candidates += sorted(glob.glob(os.path.expanduser(pattern)), reverse=True)
+    # Where the system's Node is too old, scripts/quickstart puts one into the kit's environment.
+    candidates.append(executables.which("node", os.path.join(sys.prefix, "node", "bin"), root))
     older = []
     for candidate in dict.fromkeys(os.path.realpath(path) for path in candidates if path):
         node = _probe(candidate)
