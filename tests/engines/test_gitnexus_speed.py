@@ -14,9 +14,9 @@ def variables(tmp_path, monkeypatch):
     for name in (*UNDOCUMENTED, "GITNEXUS_MEMORY", "NODE_OPTIONS"):
         monkeypatch.delenv(name, raising=False)
 
-    def of(version=install.VERSION, files=100):
+    def of(version=install.VERSION, elements=100):
         (tmp_path / "package.json").write_text(json.dumps({"name": "gitnexus", "version": version}))
-        return speed.variables(["node", str(tmp_path / "dist/cli/index.js")], files)
+        return speed.variables(["node", str(tmp_path / "dist/cli/index.js")], elements)
 
     return of
 
@@ -26,9 +26,11 @@ def test_undocumented_switches_go_only_to_a_version_that_was_run(variables):
     assert not variables("99.0.0").keys() & UNDOCUMENTED
 
 
-@pytest.mark.parametrize(("files", "sizes_its_heap"), [(0, True), (2000, False), (2001, True)])
-def test_a_large_or_unknown_project_keeps_the_larger_heap(variables, files, sizes_its_heap):
-    assert ("GITNEXUS_MEMORY" not in variables(files=files)) == sizes_its_heap
+@pytest.mark.parametrize(
+    ("elements", "sizes_its_heap"), [(0, True), (150_000, False), (150_001, True)]
+)
+def test_a_large_or_unknown_project_keeps_the_larger_heap(variables, elements, sizes_its_heap):
+    assert ("GITNEXUS_MEMORY" not in variables(elements=elements)) == sizes_its_heap
 
 
 def test_the_users_own_value_stays(variables, monkeypatch):

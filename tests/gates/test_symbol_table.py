@@ -24,7 +24,7 @@ with open(pathlib.Path.home() / "cypher.log", "a") as log:
 while (pathlib.Path.home() / "hold").exists():
     time.sleep(0.02)
 row = json.dumps(["Function", "log_in", "src/auth.py", "0", "1", "Function:src/auth.py:log_in"])
-print(json.dumps({{"markdown": f"| r |\\n| --- |\\n| {{row}} |", "row_count": 1}}))
+print(json.dumps({{"markdown": f"| r |\\n| --- |\\n| [{{row}}] |", "row_count": 1}}))
 """
 
 
@@ -89,7 +89,8 @@ def test_broken_pages_under_an_unchanged_time_are_noticed(box):
     "answer",
     [
         {"error": "locked"},
-        {"markdown": '| r |\n| --- |\n| ["a","b","c","0","1"] |', "row_count": 2},
+        {"markdown": '| r |\n| --- |\n| [["a","b","c","0","1","d"]] |', "row_count": 2},
+        {"markdown": '| r |\n| --- |\n| [["a","b","c","0","1"]] |', "row_count": 1},
         {"markdown": '| r |\n| --- |\n| ["a","b', "row_count": 1},
         None,
     ],

@@ -105,12 +105,11 @@ class GitNexusIndexer:
         if options.pdg and "--pdg" not in flags:
             argv.append("--pdg")
         argv += flags
-        size = metadata.number(fields, metadata.MOST_ELEMENTS, "stats", "files")
         env: dict[str, str | None] = {
             **install.variables_for(command),
             **choice.env,
             **kept,
-            **speed.variables(command, size),
+            **speed.variables(command, metadata.elements(fields)),
         }
         if options.while_serving:  # or a running server would answer from a half-written graph
             env["GITNEXUS_ATOMIC_INCREMENTAL"] = "1"

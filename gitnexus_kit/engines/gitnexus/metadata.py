@@ -118,6 +118,11 @@ def number(fields: Any, most: int, *keys: str) -> int:
     return value if type(value) is int and 0 <= value <= most else 0
 
 
+def elements(fields: dict[str, Any]) -> int:
+    """How many nodes and edges the graph has."""
+    return sum(number(fields, MOST_ELEMENTS, "stats", kind) for kind in ("nodes", "edges"))
+
+
 def _put_in_place_at(path: str) -> float:
     """The file is written under another name. Its rename shows only in the ctime."""
     status = os.stat(path)

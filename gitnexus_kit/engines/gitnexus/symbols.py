@@ -22,19 +22,20 @@ _DEFINITION_CELLS = 6
 _LINK_CELLS = 9
 
 # The answer is a Markdown table that escapes nothing, except that a list is written as JSON.
-# So each row is one list. Locals have their position at the end of their id.
+# So each of our rows is one list. They are collected into two cells, because GitNexus takes five
+# times as long to fetch them one by one. Locals have their position at the end of their id.
 _STATEMENT = """
 MATCH (n) WHERE n.startLine IS NOT NULL AND n.name IS NOT NULL
   AND NOT label(n) IN ['Section', 'BasicBlock']
   AND NOT (label(n) IN ['Variable', 'Const'] AND n.id =~ '.*@[0-9]+:[0-9]+')
   AND offset(id(n)) % {pages} = {page}
-RETURN [label(n), n.name, n.filePath, CAST(n.startLine AS STRING), CAST(n.endLine AS STRING),
-  n.id] AS r
+RETURN collect([label(n), n.name, n.filePath, CAST(n.startLine AS STRING),
+  CAST(n.endLine AS STRING), n.id]) AS r
 UNION ALL
 MATCH (a)-[e:CodeRelation]->(b) WHERE e.type IN {relations}
   AND offset(id(a)) % {pages} = {page}
-RETURN [e.type, a.filePath, label(a), a.name, CAST(a.startLine AS STRING),
-  b.filePath, label(b), b.name, CAST(b.startLine AS STRING)] AS r
+RETURN collect([e.type, a.filePath, label(a), a.name, CAST(a.startLine AS STRING),
+  b.filePath, label(b), b.name, CAST(b.startLine AS STRING)]) AS r
 """
 # All that `impact` follows by default.
 _KINDS = {
@@ -97,9 +98,7 @@ def _line(from_zero: str) -> int:
 
 def _rows(repo: Repo, command: list[str]) -> Iterator[list[str]]:
     fields = metadata.load_or_nothing(registry.index_folder(repo.root))
-    nodes = metadata.number(fields, metadata.MOST_ELEMENTS, "stats", "nodes")
-    edges = metadata.number(fields, metadata.MOST_ELEMENTS, "stats", "edges")
-    pages = (nodes + edges) // ELEMENTS_PER_PAGE + 1
+    pages = metadata.elements(fields) // ELEMENTS_PER_PAGE + 1
     env: dict[str, str | None] = {
         **install.variables_for(command),
         "GITNEXUS_LBUG_EXTENSION_INSTALL": "load-only",
@@ -122,9 +121,11 @@ def parse_answer(output: bytes) -> list[list[str]]:
         if "error" in answer:
             raise KitError(f"GitNexus refused the query: {answer['error']}")
         table = answer["markdown"].split("\n")[2:]  # below the heading and its rule
-        rows = [json.loads(line[2:-2]) for line in table]  # between "| " and " |"
+        rows = []
+        for line in table:
+            rows += json.loads(line[2:-2] or "[]")  # between "| " and " |"
         are_whole = all(len(row) in (_DEFINITION_CELLS, _LINK_CELLS) for row in rows)
-        if len(rows) != answer["row_count"] or not are_whole:
+        if len(table) != answer["row_count"] or not are_whole:
             raise ValueError("rows are missing or cut off")
     except (ValueError, KeyError, TypeError) as error:
         raise KitError(f"the answer of GitNexus was not understood: {error}") from None
