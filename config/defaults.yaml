@@ -6,7 +6,7 @@ blockWhenTargetChanged: true
 sourceExts: []
 autoRefresh: true
 refreshWaitSeconds: 45
-refreshPauseMinutes: 60
+refreshPauseMinutes: 120
 refreshTimeoutSeconds: 3600
 checkTimeoutSeconds: 10
 asideTimeoutSeconds: 2

@@ -66,7 +66,7 @@ def _is_due(findings: Findings, verdict: Verdict) -> bool:
     if not refreshes_behind(index.settings, facts):
         return False
     is_corrected = facts.assessment is not None and facts.assessment.is_explained
-    return not (is_corrected and schedule.seconds_put_off(index, findings.inspection))
+    return not (is_corrected and schedule.seconds_put_off(index, findings.inspection, in_turn=True))
 
 
 def with_activity(findings: Findings) -> Findings:

@@ -25,7 +25,8 @@ def refresh_if_drifting(context: HookContext) -> None:
         may_seed = inspection.freshness.state == "missing" and repo.git_dir != repo.common_dir
         can_be_mended = inspection.flows_lag or index.has_unknown_history(inspection)
         if stale or may_seed or can_be_mended or inspection.out_of_time:
-            request = requests.Request(reason=context.call.event.replace("_", " "))
+            event = context.call.event
+            request = requests.Request(reason=event.replace("_", " "), in_turn=event != "turn_end")
             requests.offer(repo, index.name, settings, request)
         elif inspection.freshness.state == "fresh" and _lacks_symbol_table(context, inspection):
             request = requests.Request(reason="symbol table", symbols=True)

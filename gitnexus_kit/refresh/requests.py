@@ -32,6 +32,7 @@ class Request(NamedTuple):
     check_only: bool = False  # only finish the stat cache
     symbols: bool = False  # take the symbol table, even if the index is fresh
     awaited: bool = False  # a query waits for it
+    in_turn: bool = False  # an agent is about to edit
     git_process: int = 0  # wait until it has ended
 
     @property

@@ -17,25 +17,27 @@ from gitnexus_kit.policy.modes import mode_of
 from gitnexus_kit.symbols import table as symbol_table
 
 CHEAP_SECONDS = 10  # a refresh that took less is never put off
-PAUSE_PER_SECOND = 100  # so the indexer runs for a hundredth of the time
+PAUSE_PER_SECOND = 200  # so the indexer runs for half a percent of the time
 MOST_FILES = 100  # each edit has all drifting files compared again, which then takes seconds
 
 
-def seconds_put_off(index: GuardedIndex, inspection: Inspection) -> float:
-    """How much longer the refresh can wait. 0 if it is due."""
-    left = _pause_left(index)
+def seconds_put_off(index: GuardedIndex, inspection: Inspection, in_turn: bool = False) -> float:
+    """How much longer the refresh can wait; 0 if it is due. `in_turn`: an agent is at work."""
+    left = _pause_left(index, in_turn)
     if not left or _needs_fresh_index(index, inspection):
         return 0
     return left if _can_be_corrected(index, inspection) else 0
 
 
-def _pause_left(index: GuardedIndex) -> float:
+def _pause_left(index: GuardedIndex, in_turn: bool) -> float:
     if not mode_of(index.settings).puts_off_refreshes:
         return 0
     past = index.history()
     if past.error or past.seconds < CHEAP_SECONDS:
         return 0
     pause = min(past.seconds * PAUSE_PER_SECOND, index.settings.refresh_pause_minutes * 60)
+    if in_turn:
+        pause *= 2  # an edit during a run costs another, so the turn's end gets the first chance
     elapsed = time.time() - past.finished_at
     return pause - elapsed if 0 <= elapsed < pause else 0  # the clock may have been set back
 

@@ -97,8 +97,10 @@ def _serve(repo: Repo, engine: Engine, batch: list[Request]) -> None:
         no_work = state == "fresh" and not has_chores
         if not batch or no_work or state == "unknown" or unasked_build or past.is_backing_off():
             return
-    if all(request.is_routine for request in batch) and schedule.seconds_put_off(index, inspection):
-        return
+    if all(request.is_routine for request in batch):
+        in_turn = all(request.in_turn for request in batch)
+        if schedule.seconds_put_off(index, inspection, in_turn):
+            return
     embeddings = current.embeddings and all(request.embeddings for request in batch)
     options = RunOptions(
         full=any(request.full for request in batch),

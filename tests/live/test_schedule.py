@@ -56,18 +56,28 @@ def test_turns_commits_and_calls_start_none_until_the_pause_is_over(slow):
     assert "starts one" not in brief
     slow.settle()
 
-    last_refresh(slow, took=30, minutes_ago=51)
+    last_refresh(slow, took=30, minutes_ago=201)
     assert CORRECTION in slow.ask(target="peek")[1]
     slow.settle()
     assert slow.status()["state"] == "fresh"
 
 
+def test_the_end_of_a_turn_gets_the_first_chance(slow):
+    last_refresh(slow, took=30, minutes_ago=101)
+    slow.edit(*FOUR_FILES)
+    slow.claude("", {}, event="UserPromptSubmit")
+    assert CORRECTION in slow.ask(target="peek")[1]
+    slow.settle()
+    assert slow.status()["state"] == "drifting"
+    assert runs_after_a_turn(slow) == 1
+
+
 def test_the_pause_goes_by_what_the_last_run_cost(slow):
     for took, minutes_ago, left in [
         (9, 0, 0),
-        (12, 0, 20),
-        (30, 20, 30),
-        (900, 0, 60),
+        (12, 0, 40),
+        (30, 20, 80),
+        (900, 0, 120),
         (30, -9, 0),
     ]:
         last_refresh(slow, took, minutes_ago)
