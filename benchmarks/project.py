@@ -21,9 +21,10 @@ _FUNCTIONS = {
 
 class Project(Tree):
     @classmethod
-    def of(cls, repository, root, **settings):
+    def of(cls, repository, root, at="HEAD", **settings):
         Sandbox(root.parent).git("clone", "-q", "--shared", repository, root)
         project = cls(root)
+        project.git("reset", "-q", "--hard", at)
         project.configure(
             autoRefresh=False, embeddings=False, engineCommand=[str(tool("gitnexus"))], **settings
         )

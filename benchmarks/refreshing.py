@@ -2,6 +2,7 @@
 
 import itertools
 import os
+import re
 import shutil
 import statistics
 import time
@@ -17,6 +18,7 @@ _OPEN = (
     "from gitnexus_kit.refresh import log, symbols\n"
     "here = repo.find('.'); (guarded,) = index.indexes_in_use(here, settings.load(here))\n"
 )
+_TAKE_TABLE = "symbols.take(guarded, log.RefreshLog(guarded))"
 
 
 def as_users_have_it():
@@ -26,39 +28,71 @@ def as_users_have_it():
         del os.environ[name]
 
 
-def refresh_and_restore(project, rounds):
-    path, numbers = next(iter(project.functions)), itertools.count(1000)
-    project.add_function(path, "timed_body", 987654321)
-    project.commit()
-    project.kit("refresh")
-    template, start = (project.root / path).read_text(), project.git("rev-parse", "HEAD")
+def cpu_seconds(action):
+    """Of the processes that the action starts and waits for."""
+    before = os.times()
+    action()
+    after = os.times()
+    return (
+        after.children_user + after.children_system - before.children_user - before.children_system
+    )
+
+
+def body_editor(project):
+    """Each call gives one function another body. The first also adds that function."""
+    path, numbers = next(iter(project.functions)), itertools.count(1_000_000_000)
 
     def edit():
-        project.status()  # as a hook would have seen the last index
-        project.write(path, template.replace("987654321", str(next(numbers))))
+        text, number = (project.root / path).read_text(), str(next(numbers))
+        edited, count = re.subn(r"(timed_body\(\)[^()]*?return )\d+", rf"\g<1>{number}", text)
+        if not count:
+            project.add_function(path, "timed_body", number)
+        elif edited == text:  # an earlier editor has left this number
+            edit()
+        else:
+            project.write(path, edited)
 
-    def refresh():
-        assert "in full" not in project.kit("refresh").stdout
+    return edit
 
-    def after_own_refresh():
-        """The kit takes the symbol table of the engine's own run, as at the start of a turn."""
-        project.run(
-            sandbox.BIN / "python", "-Ic", _OPEN + "symbols.take(guarded, log.RefreshLog(guarded))"
-        )
-        edit()
 
+def refresh_incrementally(project):
+    said = project.kit("refresh").stdout
+    assert "in full" not in said and "Restored" not in said, said
+
+
+def after_an_edit_to_a_body(project, rounds):
+    """It takes one refresh to prepare, and then two in each round. It leaves a fresh index."""
+    edit = body_editor(project)
     edit()
-    ms = measure.medians(
-        rounds,
-        after_own_refresh,
-        bare=lambda: project.run(tool("gitnexus"), "analyze", "--index-only"),
-        kit=refresh,
-    )
-    yield Row("`refresh` after an edit to a body", ms["kit"], ms["bare"], "`gitnexus analyze`", 0.9)
     project.commit()
     project.kit("refresh")
+    bare, kit = [], []
+    for _ in range(rounds):
+        edit()
+        bare.append(_ms(lambda: project.run(tool("gitnexus"), "analyze", "--index-only")))
+        # The kit sees the engine's own run and takes its symbol table, as at the start of a turn.
+        project.run(sandbox.BIN / "python", "-Ic", _OPEN + _TAKE_TABLE)
+        project.status()
+        edit()
+        kit.append(_ms(lambda: refresh_incrementally(project)))
+    project.commit()
+    what = "`refresh` after an edit to a body"
+    return Row(what, statistics.median(kit), statistics.median(bare), "`gitnexus analyze`", 0.9)
+
+
+def _ms(action):
+    started = time.perf_counter()
+    action()
+    return (time.perf_counter() - started) * 1000
+
+
+def refresh_and_restore(project, rounds):
+    start = project.git("rev-parse", "HEAD")
+    row = after_an_edit_to_a_body(project, rounds)
+    yield row
+    refresh_ms = row.value
     saving = _saving_ms(project, rounds)
-    yield Row("Of that, saving it in the cache", saving, ms["kit"], "a refresh", 0.05)
+    yield Row("Of that, saving it in the cache", saving, refresh_ms, "a refresh", 0.05)
     commits = itertools.cycle((start, project.git("rev-parse", "HEAD")))
 
     def switch():
@@ -69,11 +103,11 @@ def refresh_and_restore(project, rounds):
 
     switch()
     back = measure.medians(rounds, switch, back=restore)["back"]
-    yield Row("Going back to an indexed branch", back, ms["kit"], "a refresh", 0.2)
+    yield Row("Going back to an indexed branch", back, refresh_ms, "a refresh", 0.2)
     seeded = statistics.median(_worktree_ms(project) for _ in range(rounds))
-    yield Row("A new worktree, from git's checkout to fresh", seeded, ms["kit"], "a refresh", 0.2)
+    yield Row("A new worktree, from git's checkout to fresh", seeded, refresh_ms, "a refresh", 0.2)
     yield Row(
-        "`impact` for a ten-file branch", _impact_ms(project, rounds), ms["kit"], "a refresh", 0.1
+        "`impact` for a ten-file branch", _impact_ms(project, rounds), refresh_ms, "a refresh", 0.1
     )
 
 
