@@ -20,7 +20,7 @@ from gitnexus_kit.analysis.resolver import Resolver
 from gitnexus_kit.analysis.sites import Site
 from gitnexus_kit.analysis.uses_of import Uses
 
-MOST_FILES = 300  # that are parsed for one question; each further one is a possible caller
+MOST_FILES = 20_000  # that are parsed for one question; each further one is a possible caller
 
 _CALL_KINDS = ("calls", "uses", "reads")
 # How a class makes an object of itself without its name.

@@ -17,9 +17,8 @@ from gitnexus_kit.analysis.subject import subject_of
 from gitnexus_kit.engines.answers import Answer, Named
 from gitnexus_kit.model import GraphCall
 from gitnexus_kit.symbols.languages import family_of
+from gitnexus_kit.symbols.mentions import As
 from gitnexus_kit.text import has_word, squash
-
-MOST_HOMES = 30  # files that are parsed to find where a name is defined
 
 _PATH_IN_ID = re.compile(r"\w+:([^:]+):[^:]")  # as in Function:src/a.py:send
 
@@ -51,7 +50,8 @@ def asked_by(
         nodes = {node_of(row) for row in rows if row.id and row.id == answered.id} or nodes
     homes = sorted({current.path_of(node) for node in nodes}) or _homes(call, project)
     candidates = []
-    for path in homes[:MOST_HOMES]:
+    project.parse(homes)
+    for path in homes:
         file = project.source(path)
         for name in call.targets:
             for definition in file.named(name) if file else ():
@@ -73,7 +73,7 @@ def _homes(call: GraphCall, project: Project) -> list[str]:
     named = {path for path in project.paths if f"/{path}".endswith(tails)} if tails else None
     homes: set[str] = set()
     for family in {family_of(path) for path in named or project.paths} - {""}:
-        holders = search.holders_of(project, family, set(call.targets), named or None)
+        holders = search.holders_of(project, family, set(call.targets), named or None, As.NAME)
         homes.update(*holders.by_word.values())
     return sorted(homes)
 

@@ -28,11 +28,11 @@ class Relevant(NamedTuple):
 
 def assess(call: GraphCall, graph: CurrentGraph, guesses_names: bool = False) -> Assessment:
     """With `guesses_names`, the engine answers about a symbol whose name is only alike."""
-    changes = graph.changes
-    partly_compared = _renumbered(call, graph) | changes.partly_compared
-    return _assess(call, graph, guesses_names)._replace(
-        compared=changes.compared,
-        not_compared=tuple(sorted(changes.not_compared.items())),
+    assessment, extent = _assess(call, graph, guesses_names), graph.changes.extent
+    partly_compared = _renumbered(call, graph) | extent.partly_compared
+    return assessment._replace(
+        compared=extent.compared,
+        not_compared=tuple(sorted(extent.not_compared.items())),
         partly_compared=tuple(sorted(partly_compared.items())),
     )
 
@@ -42,7 +42,7 @@ def _renumbered(call: GraphCall, graph: CurrentGraph) -> dict[str, str]:
     outer_names = set(map(_outer_name, call.targets)) - {""}
     paths = {row.path for name in outer_names for row in graph.indexed.defined(name)}
     reason = "may number its anonymous classes anew"
-    return dict.fromkeys(paths.intersection(graph.changes.edited), reason)
+    return dict.fromkeys(paths.intersection(graph.changes.extent.edited), reason)
 
 
 def _outer_name(name: str) -> str:
@@ -52,55 +52,60 @@ def _outer_name(name: str) -> str:
 
 
 def _assess(call: GraphCall, graph: CurrentGraph, guesses_names: bool) -> Assessment:
-    changes = graph.changes
-    edits = tuple(each for each in changes.definitions if each.change is not Change.LINES)
+    changes, extent = graph.changes, graph.changes.extent
     is_nameless = not (call.symbols or call.files)
     if call.shape == "changes" or (call.shape == "reach" and is_nameless):
-        return Assessment(Effect.CORRECTED, definitions=edits, broken=tuple(changes.broken))
+        return Assessment(
+            Effect.CORRECTED, definitions=_edits(graph), broken=tuple(changes.broken())
+        )
     if call.shape == "search":
-        matches = free_text.matching(call, changes.definitions)
+        matches = free_text.matching(call, changes.definitions())
         return _summed_up(call, graph, subject_of(call, graph), Relevant(matches, [], set()))
     subject = subject_of(call, graph)
-    is_placed = bool(subject.nodes) and changes.has_table
+    is_placed = bool(subject.nodes) and extent.has_table
     if call.shape == "reach":
         relevant = _reach(call, graph, subject)
     elif call.shape == "neighbours":
         relevant = _neighbours(call, graph, subject)
     elif call.shape == "paths" and is_placed:
         relevant = _paths(graph, subject)
-    elif not changes.edited:
-        relevant = Relevant(_of(changes.definitions, subject.nodes), [], set())
-    elif call.shape == "paths" and (changes.has_table or is_nameless):  # about the whole graph
-        return Assessment(Effect.AFFECTED, definitions=edits, files=tuple(changes.edited))
+    elif not extent.edited:
+        relevant = Relevant(changes.definitions_of(subject.nodes), [], set())
+    elif call.shape == "paths" and (extent.has_table or is_nameless):  # about the whole graph
+        return Assessment(Effect.AFFECTED, definitions=_edits(graph), files=tuple(extent.edited))
     else:
         return Assessment(Effect.UNKNOWN)
     assessment = _summed_up(call, graph, subject, relevant)
     may_mean_another = guesses_names and not is_placed
-    sees_only_direct_links = call.shape == "reach" and not changes.has_table and changes.links
-    is_blind = changes.edited and (may_mean_another or sees_only_direct_links)
+    sees_only_direct_links = call.shape == "reach" and not extent.has_table and extent.has_links
+    is_blind = extent.edited and (may_mean_another or sees_only_direct_links)
     if is_blind and assessment.effect in (Effect.UNAFFECTED, Effect.MOVED):
         return Assessment(Effect.UNKNOWN)
     return assessment
 
 
+def _edits(graph: CurrentGraph) -> tuple[DefinitionChange, ...]:
+    return tuple(each for each in graph.changes.definitions() if each.change is not Change.LINES)
+
+
 def _summed_up(
     call: GraphCall, graph: CurrentGraph, subject: Subject, relevant: Relevant
 ) -> Assessment:
-    changes = graph.changes
+    changes, extent = graph.changes, graph.changes.extent
     looks_outward = call.shape != "reach" or False in call.directions
     broken = []
-    for use in changes.broken:
+    for use in changes.broken_near(relevant.expanded):
         is_from_subject = looks_outward and use.source in subject.nodes
         is_unplaced = not use.targets and use.name in call.targets
         if is_from_subject or is_unplaced or not relevant.expanded.isdisjoint(use.targets):
             broken.append(use)
-    expanded_names = {node.name for node in relevant.expanded}
+    expanded_names = {node.name or node.path for node in relevant.expanded}
     assessment = Assessment(
         effect=Effect.CORRECTED,
         definitions=tuple(relevant.definitions),
         links=tuple(relevant.links),
         broken=tuple(broken),
-        unsearched_names=tuple(name for name in changes.unsearched_names if name in expanded_names),
+        unsearched_names=tuple(name for name in extent.unsearched_names if name in expanded_names),
         asked=subject.nodes,
         labels=_labels(graph, relevant.links),
     )
@@ -110,7 +115,7 @@ def _summed_up(
         return Assessment(Effect.MOVED if moved else Effect.UNAFFECTED, definitions=moved)
     paths = {each.path for each in edits} | {use.was_in for use in broken}
     paths.update(change.link.source.path for change in relevant.links)
-    files = tuple(sorted(paths.intersection(changes.edited))) or tuple(changes.edited)
+    files = tuple(sorted(paths.intersection(extent.edited))) or tuple(extent.edited)
     effect = Effect.AFFECTED if call.shape == "paths" else Effect.CORRECTED
     return assessment._replace(effect=effect, files=files)
 
@@ -119,19 +124,17 @@ def _neighbours(call: GraphCall, graph: CurrentGraph, subject: Subject) -> Relev
     """One symbol with its own links, and the members of a type."""
     hidden = (Change.BASES,) if call.with_code else (Change.BASES, Change.BODY)
     definitions = []
-    for definition in _of(graph.changes.definitions, subject.nodes):
+    for definition in graph.changes.definitions_of(subject.nodes):
         if definition.change not in hidden:
             definitions.append(definition)
         elif _has_other_lines(definition, graph):
             definitions.append(definition._replace(change=Change.LINES))
     owners = {(node.path, node.name) for node in subject.types}
-    for definition in graph.changes.definitions:
-        owner = definition.qualified.rpartition(".")[0].rpartition(".")[2]
-        if (
-            definition.change in (Change.ADDED, Change.REMOVED)
-            and (definition.path, owner) in owners
-        ):
-            definitions.append(definition)
+    for path, owner in sorted(owners):
+        for definition in graph.changes.definitions_in(path):
+            is_member = definition.qualified.rpartition(".")[0].rpartition(".")[2] == owner
+            if is_member and definition.change in (Change.ADDED, Change.REMOVED):
+                definitions.append(definition)
     links: dict[LinkChange, None] = {}
     neighbours: set[Node] = set()
     for inward in (True, False):
@@ -144,14 +147,12 @@ def _neighbours(call: GraphCall, graph: CurrentGraph, subject: Subject) -> Relev
 
 def _reach(call: GraphCall, graph: CurrentGraph, subject: Subject) -> Relevant:
     """The links that change which symbols lie at which depth, and those that lead on from them."""
-    own = _of(graph.changes.definitions, subject.nodes)
+    own = graph.changes.definitions_of(subject.nodes)
     relevant = Relevant([each for each in own if each.change in _COMES_OR_GOES], [], set())
     for node in sorted(subject.nodes):
         if _outer_name(node.name):  # with another base, the name is another class's
             relevant.links.extend(graph.changes_at(node, inward=False))
-    changes = graph.changes
-    has_moves = any(each.change is Change.OTHER_FILE for each in changes.definitions)
-    if not (changes.links or changes.broken or changes.unsearched_names or has_moves):
+    if not (graph.has_changed_links or graph.changes.moves()):
         return relevant
     for inward in call.directions:
         starts = set(subject.with_constructors)
@@ -173,7 +174,8 @@ def _changing_depths(
 ) -> list[LinkChange]:
     by_level: list[tuple[int, LinkChange]] = []
     for near, level in {**indexed, **current}.items():
-        for change in graph.changes_at(near, inward):
+        is_expanded = min(level, indexed.get(near, level)) < call.depth
+        for change in graph.changes_at(near, inward) if is_expanded else ():
             far = change.link.far(inward)
             if call.with_tests or not is_test(far.path):
                 is_loss = change.status in (Status.LOST, Status.POSSIBLY_LOST)
@@ -211,7 +213,7 @@ def _paths(graph: CurrentGraph, subject: Subject) -> Relevant:
         met.update(depths)
         for node in depths:
             links |= dict.fromkeys(graph.changes_at(node, inward))
-    return Relevant(_of(graph.changes.definitions, met), list(links), met)
+    return Relevant(graph.changes.definitions_of(met), list(links), met)
 
 
 def _of(definitions: list[DefinitionChange], nodes: Iterable[Node]) -> list[DefinitionChange]:
@@ -220,8 +222,7 @@ def _of(definitions: list[DefinitionChange], nodes: Iterable[Node]) -> list[Defi
 
 
 def _in_other_files(graph: CurrentGraph, nodes: Iterable[Node]) -> list[DefinitionChange]:
-    moved = _of(graph.changes.definitions, nodes)
-    return [definition for definition in moved if definition.change is Change.OTHER_FILE]
+    return _of(graph.changes.moves(), nodes)
 
 
 def _has_other_lines(definition: DefinitionChange, graph: CurrentGraph) -> bool:
@@ -242,7 +243,6 @@ def _labels(graph: CurrentGraph, links: list[LinkChange]) -> tuple[tuple[Node, L
             owner = graph.indexed.owner_of(node) if node.is_indexed else None
             if is_ambiguous and owner:
                 labels[node] = Label(node.path, f"{owner.name}.{node.name}")
-    for definition in graph.changes.definitions:
-        if definition.change is Change.OTHER_FILE:
-            labels[definition.node] = Label(definition.path, definition.qualified)
+    for definition in graph.changes.moves():
+        labels[definition.node] = Label(definition.path, definition.qualified)
     return tuple(labels.items())

@@ -30,6 +30,7 @@ class Assessment(NamedTuple):
     # first kind. The second kind only keeps an answer from passing in silence.
     not_compared: tuple[tuple[str, str], ...] = ()
     partly_compared: tuple[tuple[str, str], ...] = ()
+    limit: str = ""  # a sentence without its full stop, if it is unknown because of one
 
     @property
     def is_explained(self) -> bool:

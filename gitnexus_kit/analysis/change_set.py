@@ -47,7 +47,10 @@ class ChangeSet:
         self.not_compared: dict[str, NotCompared] = {}
         self.manifests: list[str] = []  # changed files that steer imports
         self._subtypes_with: dict[tuple[str, str], list[Symbol]] = {}
-        for path in sorted(paths):
+        paths = sorted(paths)
+        for project in (after, before):
+            project.parse(filter(family_of, paths))
+        for path in paths:
             if rules.family_steered_by(path):
                 self.manifests.append(path)
             else:

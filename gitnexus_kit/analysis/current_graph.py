@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
 from collections.abc import Iterable
 
-from gitnexus_kit.analysis.graph import Change, GraphChanges, Link, LinkChange, Node, Status
+from gitnexus_kit.analysis.change_lookup import ChangeLookup
+from gitnexus_kit.analysis.graph import Link, LinkChange, Node, Status
 from gitnexus_kit.analysis.indexed_graph import IndexedGraph
 from gitnexus_kit.text import is_test
 
@@ -13,17 +13,21 @@ Depths = dict[Node, int]
 
 
 class CurrentGraph:
-    def __init__(self, indexed: IndexedGraph, changes: GraphChanges) -> None:
+    def __init__(self, indexed: IndexedGraph, changes: ChangeLookup) -> None:
         self.indexed, self.changes = indexed, changes
-        self._at: dict[tuple[Node, bool], list[LinkChange]] = defaultdict(list)
-        for change in changes.links:
-            self._at[change.link.target, True].append(change)
-            if change.link.kind != "reads":  # that matters only to who asks about the variable
-                self._at[change.link.source, False].append(change)
+        self._at: dict[tuple[Node, bool], list[LinkChange]] = {}
+
+    @property
+    def has_changed_links(self) -> bool:
+        return self.changes.extent.has_links
 
     def changes_at(self, node: Node, inward: bool) -> list[LinkChange]:
         """With `inward`, those of the links into a node; otherwise of those out of it."""
-        return self._at.get((node, inward), [])
+        if (node, inward) not in self._at:
+            links = self.changes.links_at(node, inward)
+            # That a variable is read matters only to who asks about the variable.
+            self._at[node, inward] = [each for each in links if inward or each.link.kind != "reads"]
+        return self._at[node, inward]
 
     def links_as_indexed(self, node: Node, inward: bool) -> list[Link]:
         """Without a table, only those that the change is known to have taken away."""
@@ -40,16 +44,16 @@ class CurrentGraph:
         """As `links`, in both directions. A definition that has moved is given in its new file."""
         moved = {
             definition.node: definition.node._replace(path=definition.path)
-            for definition in self.changes.definitions
-            if definition.change is Change.OTHER_FILE
+            for definition in self.changes.moves()
         }
         links = self.indexed.links_of_file(path)
         for node, arrived in moved.items():
             if arrived.path == path:
                 links += self.indexed.links(node, inward=True)
                 links += self.indexed.links(node, inward=False)
-        links += [change.link for change in self.changes.links if change.status is Status.GAINED]
-        lost = {change.link for change in self.changes.links if change.status is Status.LOST}
+        changes = self.changes.links()
+        links += [change.link for change in changes if change.status is Status.GAINED]
+        lost = {change.link for change in changes if change.status is Status.LOST}
         current = []
         for link in dict.fromkeys(links):
             source, target = (

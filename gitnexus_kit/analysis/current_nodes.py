@@ -2,10 +2,8 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
-
 from gitnexus_kit.analysis.current_graph import CurrentGraph
-from gitnexus_kit.analysis.graph import Change, DefinitionChange, Node
+from gitnexus_kit.analysis.graph import Change, Node
 from gitnexus_kit.analysis.indexed_graph import VALUE_KINDS, node_of
 from gitnexus_kit.analysis.sites import Site
 from gitnexus_kit.symbols.outline import Definition, Kind
@@ -14,17 +12,14 @@ from gitnexus_kit.symbols.table import Defined
 
 class CurrentNodes:
     def __init__(self, graph: CurrentGraph) -> None:
-        self._indexed = graph.indexed
-        self._changed: dict[tuple[str, str, int], Node] = {}
-        self._change_of: dict[Node, list[DefinitionChange]] = defaultdict(list)
-        for change in graph.changes.definitions:
-            self._changed[change.path, change.qualified, change.first_line] = change.node
-            self._change_of[change.node].append(change)
+        self._indexed, self._changes = graph.indexed, graph.changes
 
     def of(self, path: str, definition: Definition) -> Node:
         """It is not indexed if the definition is new, or the engine has no node for it."""
-        if changed := self._changed.get((path, definition.qualified, definition.first_line)):
-            return changed
+        place = (path, definition.qualified, definition.first_line)
+        for change in self._changes.definitions_named(definition.name):
+            if (change.path, change.qualified, change.first_line) == place:
+                return change.node
         rows = []
         for row in self._indexed.defined_in(path):
             # An engine may count a comment above a definition to it.
@@ -39,7 +34,7 @@ class CurrentNodes:
 
     def path_of(self, node: Node) -> str:
         """Its file now, also after a move."""
-        for change in self._change_of.get(node, ()):
+        for change in self._changes.definitions_of([node]):
             if change.change is Change.OTHER_FILE:
                 return change.path
         return node.path
@@ -56,7 +51,8 @@ class CurrentNodes:
             if definition.kind is Kind.VARIABLE or definition.kind.only_groups:
                 continue
             node = self.of(site.file.path, definition)
-            if node.is_indexed or node in self._change_of or not site.file.is_local(definition):
+            is_node = node.is_indexed or self._changes.definitions_of([node])
+            if is_node or not site.file.is_local(definition):
                 return node
         return Node(site.file.path)
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Callable, Collection
 from typing import NamedTuple
 
@@ -44,7 +45,7 @@ class Walk(NamedTuple):
         return steps
 
     def difference(self, graph: CurrentGraph) -> Difference:
-        if not graph.changes.links:  # as for most answers, which are spared two walks
+        if not graph.has_changed_links:  # as for most answers, which are spared two walks
             return Difference([], [])
         indexed, current = self.steps(graph.links_as_indexed), self.steps(graph.links)
         were = {(step.node, step.depth) for step in indexed}
@@ -67,22 +68,37 @@ class Walk(NamedTuple):
         return difference
 
 
-def with_account(graph: CurrentGraph, account: Account | None) -> CurrentGraph:
+class CompletedGraph(CurrentGraph):
     """The graph with the callers that it lacks, and without those that were refuted."""
-    links = []
-    for change in graph.changes.links:
-        is_new_use = change.status is Status.GAINED and change.link.kind == "uses"
-        if is_new_use and not _is_type_or_value(change.link.target, graph):
-            # A function that is passed as a value is called from there.
-            change = change._replace(link=change.link._replace(kind="calls"))
-        links.append(change)
-    if account:
-        links += [LinkChange(Status.GAINED, each.link, each.line) for each in account.unlinked]
-        links += [LinkChange(Status.LOST, link) for link in account.refuted]
-    return CurrentGraph(graph.indexed, graph.changes._replace(links=links))
+
+    def __init__(self, graph: CurrentGraph, account: Account | None) -> None:
+        super().__init__(graph.indexed, graph.changes)
+        self._accounted: dict[tuple[Node, bool], list[LinkChange]] = defaultdict(list)
+        if account is None:
+            return
+        changes = [LinkChange(Status.GAINED, each.link, each.line) for each in account.unlinked]
+        changes += [LinkChange(Status.LOST, link) for link in account.refuted]
+        for change in changes:
+            self._accounted[change.link.target, True].append(change)
+            if change.link.kind != "reads":
+                self._accounted[change.link.source, False].append(change)
+
+    @property
+    def has_changed_links(self) -> bool:
+        return bool(self._accounted) or super().has_changed_links
+
+    def changes_at(self, node: Node, inward: bool) -> list[LinkChange]:
+        changes = []
+        for change in super().changes_at(node, inward):
+            is_new_use = change.status is Status.GAINED and change.link.kind == "uses"
+            if is_new_use and not _is_type_or_value(change.link.target, self):
+                # A function that is passed as a value is called from there.
+                change = change._replace(link=change.link._replace(kind="calls"))
+            changes.append(change)
+        return changes + self._accounted.get((node, inward), [])
 
 
 def _is_type_or_value(node: Node, graph: CurrentGraph) -> bool:
     kinds = {row.kind for row in graph.indexed.defined_in(node.path) if node_of(row) == node}
-    kinds.update(each.kind for each in graph.changes.definitions if each.node == node)
+    kinds.update(each.kind for each in graph.changes.definitions_of([node]))
     return bool(kinds) and kinds.issubset((*TYPE_KINDS, *VALUE_KINDS))

@@ -1,6 +1,5 @@
 """The parts of a code graph, and of what a change does to one."""
 
-import json
 from enum import Enum
 from typing import NamedTuple
 
@@ -93,7 +92,7 @@ class GraphChanges(NamedTuple):
     # By path, words that follow the file's name in a sentence:
     not_compared: dict[str, str]
     partly_compared: dict[str, str]
-    unsearched_names: list[str]  # they mean something else now, in files that were not read
+    unsearched_names: list[str]  # they may mean something else now, in files not read
     has_table: bool
 
     @classmethod
@@ -112,34 +111,3 @@ class GraphChanges(NamedTuple):
             partly_compared=other.partly_compared | self.partly_compared,
             unsearched_names=sorted({*self.unsearched_names, *other.unsearched_names}),
         )
-
-    def to_json(self) -> str:
-        """Most nodes are in many links, so each is written once, and elsewhere by its number."""
-        numbers: dict[Node, int] = {}
-
-        def number(node: Node) -> int:
-            return numbers.setdefault(node, len(numbers))
-
-        links = []
-        for status, (kind, source, target), line in self.links:
-            links.append((status, kind, number(source), number(target), line))
-        stored = {**self._asdict(), "links": links, "nodes": list(numbers)}
-        return json.dumps(stored, separators=(",", ":"))
-
-    @classmethod
-    def from_json(cls, text: str) -> "GraphChanges":
-        stored = json.loads(text)
-        nodes = list(map(Node._make, stored.pop("nodes")))
-        statuses = {status.value: status for status in Status}  # far quicker than `Status(value)`
-        links = []
-        for status, kind, source, target, line in stored["links"]:
-            link = Link(kind, nodes[source], nodes[target])
-            links.append(LinkChange(statuses[status], link, line))
-        definitions = []
-        for change, node, *fields in stored["definitions"]:
-            definitions.append(DefinitionChange(Change(change), Node(*node), *fields))
-        broken = []
-        for path, line, name, was_in, source, targets, reason in stored["broken"]:
-            lost = tuple(map(Node._make, targets))
-            broken.append(BrokenUse(path, line, name, was_in, Node(*source), lost, reason))
-        return cls(**stored | {"definitions": definitions, "links": links, "broken": broken})

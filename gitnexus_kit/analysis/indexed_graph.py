@@ -6,6 +6,7 @@ from collections import defaultdict
 
 from gitnexus_kit.analysis.graph import Link, Node
 from gitnexus_kit.symbols.table import Defined, Linked, SymbolTable
+from gitnexus_kit.text import squash
 
 # As engines name them.
 TYPE_KINDS = ("class", "interface", "struct", "enum", "trait", "record", "type", "typealias")
@@ -14,7 +15,7 @@ MOST_ROWS = 200_000
 
 
 class TooLarge(Exception):
-    """More rows were needed than a call has time for."""
+    """A limit was met. The message names it, as a sentence without its full stop."""
 
 
 def node_of(defined: Defined) -> Node:
@@ -57,6 +58,11 @@ class IndexedGraph:
         alike = self._table.files_named(stem) if self._table and stem else []
         return [path for path in alike if f"/{path}".endswith(f"/{tail}")]
 
+    def files_spelled_in(self, ids: list[str]) -> list[str]:
+        """Those whose name, without case and punctuation, is a part of one of these."""
+        files = self._table.files() if self._table and ids else []
+        return [path for stem, path in files if any(squash(stem) in each for each in ids)]
+
     def links(self, node: Node, inward: bool) -> list[Link]:
         if not self._table or not node.is_indexed:
             return []
@@ -88,4 +94,4 @@ class IndexedGraph:
     def _spend(self, rows: int) -> None:
         self._rows_left -= rows + 1
         if self._rows_left < 0:
-            raise TooLarge
+            raise TooLarge(f"It takes more than the limit of {MOST_ROWS:,} rows of the index")

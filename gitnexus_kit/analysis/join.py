@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 
-from gitnexus_kit.analysis import broken, structure_changes
+from gitnexus_kit.analysis import broken, structure_changes, use_changes
 from gitnexus_kit.analysis.candidates import Candidates
 from gitnexus_kit.analysis.change_set import ChangeSet, Located
 from gitnexus_kit.analysis.file_change import FileChange
@@ -21,11 +21,10 @@ from gitnexus_kit.analysis.graph import (
 from gitnexus_kit.analysis.indexed_graph import IndexedGraph, node_of
 from gitnexus_kit.analysis.nodes import Nodes
 from gitnexus_kit.analysis.references import Context
-from gitnexus_kit.analysis.spread import Spread
-from gitnexus_kit.analysis.use_changes import UseChanges
+from gitnexus_kit.analysis.spread import Reached, ReachedFile, Spread
 from gitnexus_kit.symbols.outline import Kind, NoOutline
 
-MOST_DEPENDENT_FILES = 300  # unchanged files that are parsed because they hold a changed name
+MOST_FILES = 20_000  # unchanged files that are parsed because they hold a changed name
 UNVERIFIED = "is indexed in a version that is lost"
 _TOO_WIDE = "steers the imports of more files than a call can read"
 _ALWAYS_INDEXED = (Kind.FUNCTION, Kind.METHOD, Kind.CLASS)
@@ -33,52 +32,95 @@ _ALWAYS_INDEXED = (Kind.FUNCTION, Kind.METHOD, Kind.CLASS)
 _PRECEDENCE = [Status.GAINED, Status.LOST, Status.POSSIBLE, Status.POSSIBLY_LOST]
 
 
-def graph_changes(
-    changes: ChangeSet,
-    indexed: IndexedGraph,
-    unverified: Iterable[str] = (),
-    trusts_index: bool = True,
-    most_files: int = MOST_DEPENDENT_FILES,
-) -> GraphChanges:
+class Join:
     """The index holds the earlier side, but for the `unverified` files, which both sides share.
 
     Without `trusts_index`, the graph may hold either side, so no link is taken to be there already.
     """
-    unverified = set(unverified) & changes.files.keys()
-    nodes = Nodes(changes, indexed, unverified)
-    candidates = Candidates(changes, indexed, nodes)
-    context = Context(changes, indexed, nodes, candidates, trusts_index and indexed.has_table)
-    spread = Spread(changes, most_files)
-    definitions: list[DefinitionChange] = []
-    for path, file in changes.files.items():
-        of_file = _against_index if path in unverified else _definition_changes
-        definitions += of_file(context, file)
-    links: list[LinkChange] = []
-    for path, reached in spread.files.items():
-        links += UseChanges(context, reached, path in unverified).links()
-        links += structure_changes.links(context, reached, path in unverified)
-    links += _links_of_the_removed(context, definitions)
-    not_compared = {path: why.cause.value for path, why in changes.not_compared.items()}
-    not_compared |= dict.fromkeys(spread.unexplained_manifests, _TOO_WIDE)
-    partly_compared = {
-        path: cause.value for path, cause in spread.unparsed.items() if path not in not_compared
-    }
-    partly_compared |= dict.fromkeys(unverified, UNVERIFIED)
-    for path, file in changes.files.items():
-        if file.has_new_errors and not file.is_removed:
-            partly_compared[path] = NoOutline.SYNTAX.value
-    edited = {path for path, file in changes.files.items() if file.is_edited}
-    return GraphChanges(
-        definitions=definitions,
-        links=_one_for_each_link(links),
-        broken=list(_broken_uses(context, spread)),
-        compared=len(changes.files) + len(changes.manifests),
-        edited=sorted({*edited, *unverified, *changes.manifests}),
-        not_compared=not_compared,
-        partly_compared=partly_compared,
-        unsearched_names=sorted(spread.unsearched_names),
-        has_table=indexed.has_table,
-    )
+
+    def __init__(
+        self,
+        changes: ChangeSet,
+        indexed: IndexedGraph,
+        unverified: Iterable[str] = (),
+        trusts_index: bool = True,
+    ) -> None:
+        self.unverified = set(unverified) & changes.files.keys()
+        nodes = Nodes(changes, indexed, self.unverified)
+        candidates = Candidates(changes, indexed, nodes)
+        is_trusted = trusts_index and indexed.has_table
+        self.context = Context(changes, indexed, nodes, candidates, is_trusted)
+
+    def whole(self, spread: Spread | None = None) -> GraphChanges:
+        spread = spread or Spread(self.context.changes, MOST_FILES)
+        known = self._without_links()
+        links = self._links_of(spread.files.values())
+        links += _links_of_the_removed(self.context, known.definitions)
+        known.not_compared.update(dict.fromkeys(spread.unexplained_manifests, _TOO_WIDE))
+        for path, cause in spread.unparsed.items():
+            if path not in known.not_compared:
+                known.partly_compared.setdefault(path, cause.value)
+        return known._replace(
+            links=one_for_each_link(links),
+            broken=list(self.broken_uses(spread)),
+            unsearched_names=sorted(spread.unsearched_names),
+        )
+
+    def without_search(self) -> GraphChanges:
+        """All definitions, but only the links that no search for a name would find."""
+        known, files = self._without_links(), self.context.changes.files
+        unverified = [ReachedFile(files[path], set(), set()) for path in sorted(self.unverified)]
+        links = [
+            *self._links_of(unverified),
+            *_links_of_the_removed(self.context, known.definitions),
+        ]
+        return known._replace(links=one_for_each_link(links))
+
+    def broken_uses(self, reached: Reached) -> Iterator[BrokenUse]:
+        changes, nodes = self.context.changes, self.context.nodes
+        for use in broken.find(changes, reached):  # type: ignore[arg-type]
+            file = changes.after.project.source(use.path)
+            if file is None or not use.is_sure:
+                continue
+            source = nodes.source_of(changes.after, file, use.holder, use.line)
+            targets = [
+                node for lost in use.symbols for node in nodes.of_symbol(changes.before, lost)
+            ]
+            yield BrokenUse(
+                use.path, use.line, use.name, use.was_in, source, tuple(targets), use.reason
+            )
+
+    def _links_of(self, files: Iterable[ReachedFile]) -> list[LinkChange]:
+        links: list[LinkChange] = []
+        for file in files:
+            is_unverified = file.change.path in self.unverified
+            links += use_changes.links(self.context, file, is_unverified)
+            links += structure_changes.links(self.context, file, is_unverified)
+        return links
+
+    def _without_links(self) -> GraphChanges:
+        changes, unverified = self.context.changes, self.unverified
+        definitions: list[DefinitionChange] = []
+        partly_compared = dict.fromkeys(unverified, UNVERIFIED)
+        for path, file in changes.files.items():
+            of_file = _against_index if path in unverified else _definition_changes
+            definitions += of_file(self.context, file)
+            if file.has_new_errors and not file.is_removed:
+                partly_compared[path] = NoOutline.SYNTAX.value
+        edited = {path for path, file in changes.files.items() if file.is_edited}
+        return GraphChanges.none(self.context.indexed.has_table)._replace(
+            definitions=definitions,
+            compared=len(changes.files) + len(changes.manifests),
+            edited=sorted({*edited, *unverified, *changes.manifests}),
+            not_compared={path: why.cause.value for path, why in changes.not_compared.items()},
+            partly_compared=partly_compared,
+        )
+
+
+def graph_changes(
+    changes: ChangeSet, indexed: IndexedGraph, most_files: int = MOST_FILES
+) -> GraphChanges:
+    return Join(changes, indexed).whole(Spread(changes, most_files))
 
 
 def unread_by_engine(changes: ChangeSet, indexed: IndexedGraph) -> set[str]:
@@ -138,20 +180,7 @@ def _links_of_the_removed(
                 yield LinkChange(Status.LOST, link)
 
 
-def _broken_uses(context: Context, spread: Spread) -> Iterator[BrokenUse]:
-    changes, nodes = context.changes, context.nodes
-    for use in broken.find(changes, spread):
-        file = changes.after.project.source(use.path)
-        if file is None or not use.is_sure:
-            continue
-        source = nodes.source_of(changes.after, file, use.holder, use.line)
-        targets = [node for lost in use.symbols for node in nodes.of_symbol(changes.before, lost)]
-        yield BrokenUse(
-            use.path, use.line, use.name, use.was_in, source, tuple(targets), use.reason
-        )
-
-
-def _one_for_each_link(links: list[LinkChange]) -> list[LinkChange]:
+def one_for_each_link(links: list[LinkChange]) -> list[LinkChange]:
     by_ends: dict[Link, LinkChange] = {}
     for change in sorted(
         links, key=lambda change: (_PRECEDENCE.index(change.status), change.link, change.line)

@@ -163,12 +163,12 @@ class Members:
         """The type's own, its other parts, and the blocks that make it implement something."""
         is_partial = self._rules.types_can_be_partial
         for path in self._rules.files_with_members(owner.path) if is_partial else [owner.path]:
-            file = self._project.source(path) if self._project.may_hold(path, owner.name) else None
+            may_declare = path == owner.path or self._project.may_hold(path, owner.name)
+            file = self._project.source(path) if may_declare else None
             if file is None:
                 continue
-            for definition in file.outline.definitions:
-                is_same = definition.qualified == owner.qualified
-                if is_same and (definition.kind.is_type or definition.kind is Kind.EXTENSION):
+            for definition in file.blocks(owner.qualified):
+                if definition.kind.is_type or definition.kind is Kind.EXTENSION:
                     yield file, definition
 
     def _may_have(self, owner: Symbol, name: str) -> bool:

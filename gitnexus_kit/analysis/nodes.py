@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from functools import cached_property
+
 from gitnexus_kit.analysis.change_set import ChangeSet, Located
 from gitnexus_kit.analysis.graph import Node
 from gitnexus_kit.analysis.indexed_graph import IndexedGraph, node_of
@@ -10,6 +12,7 @@ from gitnexus_kit.analysis.resolver import Resolver
 from gitnexus_kit.analysis.source_file import SourceFile
 from gitnexus_kit.symbols.expression import BLOCK
 from gitnexus_kit.symbols.outline import Definition, Kind, Use
+from gitnexus_kit.symbols.table import Defined
 
 _LINES_OF_DOC_COMMENT = 3  # an engine may count these to a definition
 
@@ -21,6 +24,7 @@ class Nodes:
         """Of the `unverified` files, the index holds some version that is lost."""
         self._changes, self._indexed, self._unverified = changes, indexed, unverified
         self.added: set[Node] = set()
+        self._rows: dict[str, dict[str, list[Defined]]] = {}  # by path and name
         self._of_later: dict[Located, Node] = {}
         for path, file in changes.files.items():
             for before, after in file.pairs:
@@ -33,6 +37,10 @@ class Nodes:
                 else:
                     self._of_later[place] = Node(path, after.name, after.name_line, False)
                     self.added.add(self._of_later[place])
+
+    @cached_property
+    def added_names(self) -> set[str]:
+        return {node.name for node in self.added}
 
     def of(self, side: Resolver, path: str, definition: Definition) -> Node:
         place = Located(path, definition)
@@ -95,7 +103,7 @@ class Nodes:
         path, definition = place
         if not self._indexed.has_table:
             return Node(path, definition.name, definition.name_line)
-        alike = [row for row in self._indexed.defined_in(path) if row.name == definition.name]
+        alike = self._rows_in(path).get(definition.name, [])
         first_line = definition.first_line
         near = [row for row in alike if first_line <= row.start_line <= definition.name_line]
         if path in self._unverified:
@@ -106,3 +114,10 @@ class Nodes:
         if not near:
             return Node(path, definition.name, definition.name_line, is_indexed=False)
         return node_of(min(near, key=lambda row: abs(row.start_line - definition.name_line)))
+
+    def _rows_in(self, path: str) -> dict[str, list[Defined]]:
+        if path not in self._rows:
+            self._rows[path] = {}
+            for row in self._indexed.defined_in(path):
+                self._rows[path].setdefault(row.name, []).append(row)
+        return self._rows[path]

@@ -12,9 +12,10 @@ from typing import Any
 from gitnexus_kit import documents, text
 from gitnexus_kit.analysis.source_file import SourceFile
 from gitnexus_kit.git.trees import Content, Unread
+from gitnexus_kit.symbols.mentions import As
 from gitnexus_kit.symbols.outline import NoOutline
 from gitnexus_kit.symbols.outlines import Outliner
-from gitnexus_kit.symbols.word_table import Sieve
+from gitnexus_kit.symbols.word_table import Lookup, Sieve
 
 Reader = Callable[[Iterable[str]], Iterator[tuple[str, Content]]]  # gives those that exist
 Unparsed = NoOutline | Unread
@@ -43,16 +44,25 @@ class Files:
             self.load([path])
         return self._contents[path]
 
-    def parsed(self, path: str) -> SourceFile | Unparsed:
-        if path not in self._parsed:
-            content = self.content(path)
-            if not isinstance(content, bytes):
-                return content or Unread.FAILED
-            outline = self.outliner.outline(path, content)
+    def parse(self, paths: Iterable[str]) -> None:
+        """Many at once are parsed on several cores."""
+        wanted = [path for path in paths if path not in self._parsed]
+        self.load(wanted)
+        contents = {}
+        for path in wanted:
+            if isinstance(content := self._contents[path], bytes):
+                contents[path] = content
+            else:
+                self._parsed[path] = content or Unread.FAILED
+        for path, outline in self.outliner.outlines(contents).items():
             if isinstance(outline, NoOutline):
                 self._parsed[path] = outline
             else:
                 self._parsed[path] = SourceFile(path, outline)
+
+    def parsed(self, path: str) -> SourceFile | Unparsed:
+        if path not in self._parsed:
+            self.parse([path])
         return self._parsed[path]
 
     def words(self, path: str) -> frozenset[str]:
@@ -93,6 +103,12 @@ class Project:
     def text(self, path: str) -> str:
         return decoded(self.content(path))
 
+    def parse(self, paths: Iterable[str]) -> None:
+        """Before `parsed` is asked for each of many files. It only saves time."""
+        present = self.paths.intersection(paths)
+        self._replacements.parse(present & self._replaced.keys())
+        self._files.parse(present - self._replaced.keys())
+
     def parsed(self, path: str) -> SourceFile | Unparsed:
         return self._holding(path).parsed(path)
 
@@ -105,21 +121,22 @@ class Project:
         is_unread = isinstance(self.content(path), Unread)
         return is_unread or word in self._holding(path).words(path)
 
-    def scan(
-        self, paths: Iterable[str], words: Collection[str] = ()
-    ) -> Iterator[tuple[str, Content]]:
-        """For a search through many files: their contents are not kept.
+    def look_up(self, paths: set[str], words: Collection[str], how: As) -> Lookup:
+        """What the word table knows of these files."""
+        if self._files.sieve is None:
+            return Lookup({}, sorted(paths))
+        replaced = paths & self._replaced.keys()
+        by_word, unknown = self._files.sieve.look_up(paths - replaced, words, how)
+        return Lookup(by_word, [*unknown, *sorted(replaced)])
 
-        With `words`, files that are known to hold none of them may be left out.
-        """
+    def scan(self, paths: Iterable[str]) -> Iterator[tuple[str, Content]]:
+        """For a search through many files: their contents are not kept."""
         shared = []
         for path in paths:
             if path not in self._replaced:
                 shared.append(path)
             elif (content := self._replaced[path]) is not None:
                 yield path, content
-        if words and self._files.sieve:
-            shared = self._files.sieve(shared, words)
         yield from self._files.read(shared)
 
     def document(self, path: str) -> dict[str, Any] | None:

@@ -9,14 +9,17 @@ from __future__ import annotations
 import re
 from collections import defaultdict
 from collections.abc import Iterable
+from functools import cache
 from typing import NamedTuple
 
 from gitnexus_kit import text
+from gitnexus_kit.analysis import rules
 from gitnexus_kit.analysis.project import Project, decoded
 from gitnexus_kit.analysis.source_file import SourceFile
 from gitnexus_kit.git.trees import Unread
 from gitnexus_kit.symbols.expression import UNKNOWN
 from gitnexus_kit.symbols.languages import family_of
+from gitnexus_kit.symbols.mentions import As
 from gitnexus_kit.symbols.outline import Use
 
 # The kit has no grammar for these, and they can use what a family of languages defines.
@@ -94,23 +97,37 @@ def _holder_at(file: SourceFile, line: int) -> str:
     return holder
 
 
+@cache
 def family_used_by(path: str) -> str:
     """Whose definitions this file can use; empty if it is no code."""
     return family_of(path) or _UNPARSED_USERS.get(path.rpartition(".")[2].lower(), "")
 
 
+def narrowest(family: str, how: As) -> As:
+    """In some languages a name needs no import, and a member no dot."""
+    return how if rules.class_for(family).modules_are_values else As.TEXT
+
+
 def holders_of(
-    project: Project, family: str, words: set[str], within: set[str] | None = None
+    project: Project,
+    family: str,
+    words: set[str],
+    within: set[str] | None = None,
+    how: As = As.TEXT,
 ) -> Holders:
-    by_word: dict[str, list[str]] = defaultdict(list)
+    """With `how`, files that hold a word only in another way may be left out."""
+    if not words:
+        return Holders({}, {})
+    candidates = project.paths if within is None else project.paths & within
+    paths = {path for path in candidates if family_used_by(path) == family}
+    known, unknown = project.look_up(paths, words, narrowest(family, how))
+    by_word: dict[str, list[str]] = defaultdict(list, known)
     unreadable: dict[str, Unread] = {}
     sought = Words(words)
-    candidates = project.paths if within is None else project.paths & within
-    paths = sorted(path for path in candidates if family_used_by(path) == family)
-    for path, content in project.scan(paths if words else (), words):
+    for path, content in project.scan(unknown):
         if isinstance(content, bytes):
             for word in sought.among(decoded(content)):
                 by_word[word].append(path)
         elif content is not Unread.LINK:  # what a link leads to is searched under its own name
             unreadable[path] = content
-    return Holders(dict(by_word), unreadable)
+    return Holders({word: sorted(paths) for word, paths in by_word.items() if paths}, unreadable)

@@ -3,9 +3,13 @@
 from __future__ import annotations
 
 from collections import defaultdict
+from collections.abc import Set
 from functools import cached_property
 
+from gitnexus_kit.symbols import stored_outline
 from gitnexus_kit.symbols.outline import Definition, Kind, Outline, Spot, Use
+
+_FEW_NAMES = 50  # with more, decoding all uses is faster than seeking each name
 
 
 class SourceFile:
@@ -14,6 +18,7 @@ class SourceFile:
         self._by_qualified: dict[str, list[Definition]] = defaultdict(list)
         self._by_name: dict[str, list[Definition]] = defaultdict(list)
         self._holders: dict[str, list[Definition]] = defaultdict(list)
+        self._sought_uses: dict[str, list[Use]] = {}
         for definition in outline.definitions:
             self._holders[definition.qualified].append(definition)
         for definition in (*outline.definitions, *outline.fields):
@@ -33,7 +38,17 @@ class SourceFile:
         return self._by_name.get(name, [])
 
     def uses_named(self, name: str) -> list[Use]:
-        return self._uses_by_name.get(name, [])
+        if name not in self._sought_uses:
+            uses = stored_outline.uses_named(self.outline, name)
+            self._sought_uses[name] = self._uses_by_name.get(name, []) if uses is None else uses
+        return self._sought_uses[name]
+
+    def uses_among(self, names: Set[str]) -> list[Use]:
+        """By line."""
+        if len(names) > _FEW_NAMES:
+            return [use for use in self.outline.uses if use.name in names]
+        uses = [use for name in sorted(names) for use in self.uses_named(name)]
+        return sorted(uses, key=lambda use: use.line)
 
     @cached_property
     def _uses_by_name(self) -> dict[str, list[Use]]:
@@ -70,6 +85,22 @@ class SourceFile:
             around.append(definition)
             holder = definition.holder
         return around
+
+    def is_in_overload(self, holder: str) -> bool:
+        """If not, `enclosing` gives the same for any line."""
+        return holder in self._within_overloads
+
+    @cached_property
+    def _within_overloads(self) -> set[str]:
+        holders = set()
+        for definition in self.outline.definitions:  # an inner one comes after those around it
+            if len(self._holders[definition.qualified]) > 1 or definition.holder in holders:
+                holders.add(definition.qualified)
+        return holders
+
+    def blocks(self, qualified_name: str) -> list[Definition]:
+        """As `qualified`, without fields and with the blocks that add to a type."""
+        return self._holders.get(qualified_name, [])
 
     def is_local(self, definition: Definition) -> bool:
         """Whether it lies within a function, where no other code can name it."""

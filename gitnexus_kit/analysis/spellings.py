@@ -11,6 +11,7 @@ from gitnexus_kit.analysis.project import Unparsed
 from gitnexus_kit.analysis.resolver import Possible, Resolved, Resolver
 from gitnexus_kit.analysis.source_file import SourceFile
 from gitnexus_kit.symbols.languages import family_of
+from gitnexus_kit.symbols.mentions import As
 from gitnexus_kit.symbols.outline import Import, Kind
 
 _DEFAULT = "default"
@@ -26,12 +27,16 @@ class Spellings:
         wanted: Collection[Symbol],
         most_files: int,
         within: set[str] | None,
+        how: As = As.TEXT,
+        more_names: Collection[str] = (),
     ) -> None:
+        """`more_names` are sought although no symbol of `wanted` may have them."""
+        self._how = how
         self._resolver, self._project, self._family = resolver, resolver.project, family
         self._wanted, self._most_files, self._within = wanted, most_files, within
         self._rules = resolver.evaluator_of(family).rules
         own = [symbol for symbol in wanted if family_of(symbol.path) == family]
-        self._own_names = {symbol.name for symbol in own}
+        self._own_names = {symbol.name for symbol in own}.union(more_names)
         self.names = set(self._own_names)  # those that any file may use
         self.local_names: dict[str, set[str]] = defaultdict(set)  # by path
         self.files: dict[str, SourceFile] = {}
@@ -51,7 +56,9 @@ class Spellings:
                 wordless = set(self._rules.wordless_importers(path))
                 self._read(wordless if self._within is None else wordless & self._within)
             followed |= self._default_exporters
-            holders = search.holders_of(self._project, self._family, words - searched, self._within)
+            holders = search.holders_of(
+                self._project, self._family, words - searched, self._within, self._how
+            )
             searched |= words
             self.unparsed.update(holders.unreadable)
             self._read({path for paths in holders.by_word.values() for path in paths})
@@ -76,7 +83,9 @@ class Spellings:
             self._default_exporters.add(file.path)
 
     def _read(self, paths: set[str]) -> None:
-        for path in sorted(paths - self.files.keys() - self.unparsed.keys()):
+        new = sorted(paths - self.files.keys() - self.unparsed.keys())
+        self._project.parse(new[: self._most_files])
+        for path in new:
             if len(self.files) + len(self.unparsed) >= self._most_files:
                 self.unread.add(path)
             elif isinstance(parsed := self._project.parsed(path), SourceFile):

@@ -14,6 +14,8 @@ import re
 from collections import defaultdict
 
 from gitnexus_kit.analysis import rules as all_rules
+from gitnexus_kit.analysis import search
+from gitnexus_kit.analysis.bystanders import Bystanders, Sought
 from gitnexus_kit.analysis.change_set import ChangeSet
 from gitnexus_kit.analysis.dependents import Dependents
 from gitnexus_kit.analysis.file_change import FileChange
@@ -23,6 +25,7 @@ from gitnexus_kit.analysis.resolver import Resolver
 from gitnexus_kit.analysis.source_file import SourceFile
 from gitnexus_kit.symbols.expression import names_in
 from gitnexus_kit.symbols.languages import family_of
+from gitnexus_kit.symbols.mentions import As
 from gitnexus_kit.symbols.outline import Definition, Import, Use
 
 _WORD = re.compile(r"[\w$-]+")
@@ -31,18 +34,19 @@ _WORD = re.compile(r"[\w$-]+")
 class ReachedFile:
     """A file that the change has edited, or that holds a changed name."""
 
-    def __init__(self, change: FileChange, shared_names: set[str]) -> None:
+    def __init__(self, change: FileChange, shared_names: set[str], unchanged: set[str]) -> None:
+        """Of the `shared_names`, those in `unchanged` mean something of this file's own."""
         self.change = change
         self.own_names: set[str] = set()  # changed within this file only
         self.passed_on: set[str] = set()  # changed for other files, by this one
-        self._shared_names = shared_names
+        self._shared_names, self._unchanged = shared_names, unchanged
         self.is_all_in_question = False  # as after a wildcard import was redirected
         self.imports_in_question: set[Import] = set()  # each with the line 0
 
     def is_changed(self, *names: str) -> bool:
-        if self.is_all_in_question:
+        if self.is_all_in_question or not self.own_names.isdisjoint(names):
             return True
-        return any(name in self.own_names or name in self._shared_names for name in names)
+        return not self._shared_names.intersection(names) <= self._unchanged
 
     def is_changed_elsewhere(self, name: str) -> bool:
         return name in self._shared_names and name not in self.passed_on
@@ -51,20 +55,13 @@ class ReachedFile:
         return self.is_changed(use.name, *names_in(use.receiver))
 
 
-class Spread:
-    def __init__(self, changes: ChangeSet, most_files: int) -> None:
-        """`most_files` limits the unchanged files that are parsed."""
+class Reached:
+    """The files and the uses in them that are held against a change."""
+
+    def __init__(self) -> None:
         self.files: dict[str, ReachedFile] = {}
-        self.unsearched_names: set[str] = set()  # changed, but in more files than the limit allows
-        self.unparsed: dict[str, Unparsed] = {}  # unchanged files that may hold a changed name
-        self.unexplained_manifests: list[str] = []
         self.contract_names: set[str] = set()  # with their aliases and subtypes
         self.dependents: dict[str, FileChange] = {}  # more files, which hold one of those
-        self.files_left = most_files
-        families = {family_of(path) for path in changes.files}
-        families.update(map(all_rules.family_steered_by, changes.manifests))
-        for family in sorted(families):
-            _InFamily(self, changes, family).run()
 
     def all_files(self) -> list[FileChange]:
         files = self.dependents | {path: file.change for path, file in self.files.items()}
@@ -82,6 +79,24 @@ class Spread:
         return file.may_lead_elsewhere(use)
 
 
+class Spread(Reached):
+    def __init__(self, changes: ChangeSet, most_files: int) -> None:
+        """`most_files` limits the unchanged files that are parsed."""
+        super().__init__()
+        self.unsearched_names: set[str] = set()  # changed, but in more files than the limit allows
+        self.unparsed: dict[str, Unparsed] = {}  # unchanged files that may hold a changed name
+        self.unexplained_manifests: list[str] = []
+        self.files_left = most_files
+        families = {family_of(path) for path in changes.files}
+        families.update(map(all_rules.family_steered_by, changes.manifests))
+        for family in sorted(families):
+            _InFamily(self, changes, family).run()
+
+    @property
+    def has_met_limit(self) -> bool:
+        return bool(self.unsearched_names or self.unexplained_manifests) or self.files_left <= 0
+
+
 class _InFamily:
     def __init__(self, spread: Spread, changes: ChangeSet, family: str) -> None:
         self._spread, self._changes, self._family = spread, changes, family
@@ -90,8 +105,10 @@ class _InFamily:
         self._shared_names: set[str] = set()
         self._module_words: set[str] = set()  # of files whose importers are in question
         # By each word to search for: words of which a file must hold one as well, if any.
-        self._wanted: dict[str, set[str]] = {}
-        self._searched: set[str] = set()
+        self._wanted: dict[Sought, set[str]] = {}
+        self._searched: set[Sought] = set()
+        self._parsed = set(changes.files)
+        self._bystanders = Bystanders(changes, family)
         self._settled: set[tuple[str, Definition | Import]] = set()
         self._dependents = Dependents(changes, family)
 
@@ -102,12 +119,14 @@ class _InFamily:
         for path in self._changes.manifests:
             if all_rules.family_steered_by(path) == self._family:
                 self._start_from_manifest(path)
-        settled = -1
-        while self._wanted or settled != len(self._settled):
-            settled = len(self._settled)
+        progress = None
+        while self._wanted or progress != (len(self._settled), len(self._files)):
+            progress = (len(self._settled), len(self._files))
             self._search()
             for file in list(self._files.values()):
                 self._pass_on(file)
+            for path in self._bystanders.take_drawn_in():
+                self._read(path)
         spread = self._spread
         spread.files.update(self._files)
         spread.files_left -= self._dependents.read(self._files.keys(), spread.files_left)
@@ -117,7 +136,8 @@ class _InFamily:
 
     def _reach(self, change: FileChange) -> ReachedFile:
         if change.path not in self._files:
-            self._files[change.path] = ReachedFile(change, self._shared_names)
+            unchanged = self._bystanders.unchanged_in[change.path]
+            self._files[change.path] = ReachedFile(change, self._shared_names, unchanged)
         return self._files[change.path]
 
     def _start_from(self, file: ReachedFile) -> None:
@@ -147,61 +167,100 @@ class _InFamily:
                 self._share_definition(file, definition)
 
     def _start_from_manifest(self, path: str) -> None:
-        """Any import below it may lead elsewhere, and any that names what it describes."""
+        sides = (self._changes.before, self._changes.after)
+        old, new = (side.evaluator_of(self._family).rules.steering(path) for side in sides)
+        for name in old.libraries.keys() | new.libraries.keys():
+            if old.libraries.get(name) != new.libraries.get(name):
+                self._question_imports_of(name)
+        if old.layout == new.layout:
+            return
+        # Any import below it may lead elsewhere, and any that names what it describes.
         steered: set[str] = set()
         for folder in self._rules.steered_folders(path):
             steered.update(self._changes.after.project.files_below(folder))
         below = sorted(other for other in steered if family_of(other) == self._family)
-        for resolver in (self._changes.before, self._changes.after):
-            for word in resolver.evaluator_of(self._family).rules.manifest_words(path):
-                self._wanted[word] = set()
-                self._module_words.update(_WORD.findall(word))
+        for side in sides:
+            for name in side.evaluator_of(self._family).rules.manifest_words(path):
+                self._question_imports_of(name)
         if not self._question_all_imports(below):
             self._spread.unexplained_manifests.append(path)
 
+    def _question_imports_of(self, package: str) -> None:
+        self._want(Sought(package, As.IMPORT))
+        self._module_words.update(_WORD.findall(package))
+
     def _question_all_imports(self, paths: list[str]) -> bool:
         """False if these files are too many."""
-        if not self._read(paths):
+        if not self._parse(paths):
             return False
         for path in paths:
+            self._read(path)
             if file := self._files.get(path):
                 for entry in file.change.after.outline.imports:
                     self._settle_import(file, entry._replace(line=0))
         return True
 
+    def _want(self, sought: Sought, beside: set[str] | None = None) -> None:
+        """With `beside`, only the files that hold one of those words as well."""
+        sought = sought._replace(how=search.narrowest(self._family, sought.how))
+        if sought in self._searched:
+            return
+        if beside is None:
+            self._wanted[sought] = set()
+        elif self._wanted.get(sought) != set():
+            self._wanted.setdefault(sought, set()).update(beside)
+
     def _search(self) -> None:
         wanted, self._wanted = self._wanted, {}
-        companions = {word for words in wanted.values() for word in words}
-        holders = self._dependents.holders_of(wanted.keys() | companions)
-        self._spread.unparsed.update(holders.unreadable)
-        by_word = {}
-        for word, others in wanted.items():
-            paths = set(holders.by_word.get(word, ()))
+        companions = {Sought(word, As.TEXT) for words in wanted.values() for word in words}
+        holders = self._holders(wanted.keys() | companions)
+        candidates = {}
+        for sought, others in wanted.items():
+            candidates[sought] = holders[sought]
             if others:
-                paths &= {path for other in others for path in holders.by_word.get(other, ())}
+                beside = set().union(*(holders[Sought(other, As.TEXT)] for other in others))
+                candidates[sought] = holders[sought] & beside
             else:
-                self._searched.add(word)
-            by_word[word] = sorted(paths)
-        for word in sorted(by_word, key=lambda word: (len(by_word[word]), word)):
-            if not self._read(by_word[word]):
-                self._spread.unsearched_names.add(word)
+                self._searched.add(sought)
+        for sought in sorted(candidates, key=lambda each: (len(candidates[each]), each)):
+            paths = sorted(candidates[sought] - self._changes.files.keys())
+            if not self._parse(paths):
+                self._spread.unsearched_names.add(sought.word)
+                continue
+            for path in paths:
+                file = self._changes.after.project.source(path)
+                is_whole = file and path not in self._changes.not_compared
+                if not (file and is_whole and self._bystanders.includes(file, sought)):
+                    self._read(path)
 
-    def _read(self, paths: list[str]) -> bool:
+    def _holders(self, wanted: set[Sought]) -> dict[Sought, set[str]]:
+        holders = {}
+        for how in {sought.how for sought in wanted}:
+            words = {sought.word for sought in wanted if sought.how is how}
+            found = search.holders_of(self._changes.after.project, self._family, words, how=how)
+            self._spread.unparsed.update(found.unreadable)
+            for word in words:
+                holders[Sought(word, how)] = set(found.by_word.get(word, ()))
+        return holders
+
+    def _parse(self, paths: list[str]) -> bool:
         """All of them, or none if that would pass the limit."""
-        changes = self._changes
-        new = [path for path in paths if path not in self._files]
-        for path in changes.not_compared.keys() & new:
-            self._spread.unparsed[path] = changes.not_compared[path].cause
-        new = [path for path in new if path not in changes.not_compared]
+        new = set(paths) - self._parsed - self._changes.not_compared.keys()
         if len(new) > self._spread.files_left:
             return False
         self._spread.files_left -= len(new)
-        for path in new:
-            if change := changes.file(path):
-                self._reach(change)
-            elif isinstance(cause := changes.after.project.parsed(path), Unparsed):
-                self._spread.unparsed[path] = cause
+        self._parsed |= new
+        self._changes.after.project.parse(new)
         return True
+
+    def _read(self, path: str) -> None:
+        changes = self._changes
+        if change := changes.file(path):
+            self._reach(change)
+        elif path in changes.not_compared:
+            self._spread.unparsed[path] = changes.not_compared[path].cause
+        elif isinstance(cause := changes.after.project.parsed(path), Unparsed):
+            self._spread.unparsed[path] = cause
 
     def _pass_on(self, file: ReachedFile) -> None:
         outline = file.change.after.outline
@@ -293,32 +352,35 @@ class _InFamily:
     def _share_member(self, file: ReachedFile, name: str) -> None:
         is_called_implicitly = name.startswith("__") and name.endswith("__")
         if not is_called_implicitly and name not in self._rules.constructors:
-            self._share(file, name)
+            self._share(file, name, is_member=True)
 
-    def _share(self, file: ReachedFile, name: str, is_new: bool = False) -> None:
+    def _share(
+        self, file: ReachedFile, name: str, is_new: bool = False, is_member: bool = False
+    ) -> None:
         """Other files may now mean something else by a name that this file offers."""
         path = file.change.path
+        self._bystanders.add_origin(path)
         if name in ("default", "exports") and self._family == "javascript":
             self._question_importers(path)
             return
         self._shared_names.add(name)
         file.passed_on.add(name)
-        if name in self._searched:
-            return
+        if is_member:
+            self._want(Sought(name, As.MEMBER))
+            self._want(Sought(name, As.IMPORT))
         # What is new matters only to code that already asked this very file for it.
-        if is_new and self._rules.importers_name_the_file(path):
-            if self._wanted.get(name) != set():
-                self._wanted.setdefault(name, set()).update(self._rules.module_words(path))
+        elif is_new and self._rules.importers_name_the_file(path):
+            self._want(Sought(name, As.NAME), beside=self._rules.module_words(path))
         else:
-            self._wanted[name] = set()
+            self._want(Sought(name, As.NAME))
 
     def _question_importers(self, path: str) -> None:
+        self._bystanders.add_origin(path)
         if not self._question_all_imports(self._rules.wordless_importers(path)):
             self._spread.unsearched_names.update(self._rules.module_words(path))
         for word in self._rules.module_words(path) - {""}:
             self._module_words.add(word)
-            if word not in self._searched:
-                self._wanted[word] = set()
+            self._want(Sought(word, As.IMPORT))
 
 
 def _traits(file: SourceFile) -> dict[str, set[object]]:

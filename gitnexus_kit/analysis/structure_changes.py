@@ -20,13 +20,21 @@ Lines = dict[Node, int]  # by target: the line that makes the link
 
 
 def links(context: Context, file: ReachedFile, is_unverified: bool) -> Iterator[LinkChange]:
-    changes, change = context.changes, file.change
     if file.imports_in_question or is_unverified:
-        before = {} if is_unverified else _imported(changes.before, change.before)
-        after = _imported(changes.after, change.after)
-        yield from _compared(context, "imports", Node(change.path), before, after)
+        yield from import_links(context, file.change, is_unverified)
+    yield from type_links(context, file, is_unverified)
+
+
+def import_links(context: Context, file: FileChange, is_unverified: bool) -> Iterator[LinkChange]:
+    before = {} if is_unverified else _imported(context.changes.before, file.before)
+    after = _imported(context.changes.after, file.after)
+    return _compared(context, "imports", Node(file.path), before, after)
+
+
+def type_links(context: Context, file: ReachedFile, is_unverified: bool) -> Iterator[LinkChange]:
+    changes, change = context.changes, file.change
     for old, new in changes.sure_pairs(change):
-        if new is None:
+        if new is None or not (new.kind.is_type or new.kind is Kind.METHOD):
             continue
         node = context.nodes.of(changes.after, change.path, new)
         is_new = old is None or is_unverified

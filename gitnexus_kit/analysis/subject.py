@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from gitnexus_kit.analysis.current_graph import CurrentGraph
-from gitnexus_kit.analysis.graph import Change, Node
+from gitnexus_kit.analysis.graph import Node
 from gitnexus_kit.analysis.indexed_graph import TYPE_KINDS, node_of
 from gitnexus_kit.model import GraphCall
 from gitnexus_kit.text import squash
@@ -26,10 +26,10 @@ def subject_of(call: GraphCall, graph: CurrentGraph) -> Subject:
         kinds = in_named_files
     if not kinds:
         kinds = dict.fromkeys(_by_id(names, graph), "")
-    for change in graph.changes.links:  # a target that the index has no node for
-        target = change.link.target
-        if target.name in names and not target.path:
-            kinds.setdefault(target, "")
+    for name in () if graph.indexed.has_table else names:
+        unplaced = Node("", name)  # without a table, nothing tells which definition a name is
+        if graph.changes_at(unplaced, inward=True):
+            kinds.setdefault(unplaced, "")
     types = {node: kind for node, kind in kinds.items() if kind in TYPE_KINDS}
     constructors = {node for owner in types for node in _constructors(owner, graph)}
     made = {owner for node in kinds for owner in _made_by(node, graph)}
@@ -38,15 +38,14 @@ def subject_of(call: GraphCall, graph: CurrentGraph) -> Subject:
 
 def _by_name(names: set[str], graph: CurrentGraph) -> dict[Node, str]:
     kinds = {}
-    for change in graph.changes.links:
-        for node in (change.link.source, change.link.target):
-            is_unlisted = not (node.is_indexed and graph.changes.has_table)
-            if node.name in names and node.path and is_unlisted:
-                kinds[node] = ""
-    for definition in graph.changes.definitions:
-        if definition.node.name in names:
+    for name in sorted(names):
+        for change in graph.changes.links_named(name):
+            for node in (change.link.source, change.link.target):
+                is_unlisted = not (node.is_indexed and graph.indexed.has_table)
+                if node.name == name and node.path and is_unlisted:
+                    kinds[node] = ""
+        for definition in graph.changes.definitions_named(name):
             kinds[definition.node] = definition.kind
-    for name in names:
         for row in graph.indexed.defined(name):
             kinds[node_of(row)] = row.kind
     return kinds
@@ -58,8 +57,8 @@ def _of_files(
     """Those that lie in one of the files, as indexed or after a move."""
     tails = tuple(f"/{given}" for given in files)
     arrived = set()
-    for definition in graph.changes.definitions:
-        if definition.change is Change.OTHER_FILE and f"/{definition.path}".endswith(tails):
+    for definition in graph.changes.moves():
+        if f"/{definition.path}".endswith(tails):
             arrived.add(definition.node)
     return {
         node: kind
@@ -71,20 +70,22 @@ def _of_files(
 def _in_files(files: tuple[str, ...], graph: CurrentGraph) -> list[Node]:
     tails = tuple(f"/{given}" for given in files)
     paths = {path for given in files for path in graph.indexed.files_ending_in(given)}
-    paths.update(path for path in graph.changes.edited if f"/{path}".endswith(tails))
+    paths.update(path for path in graph.changes.extent.edited if f"/{path}".endswith(tails))
     nodes = [node for path in paths for node in graph.indexed.nodes_in(path)]
-    nodes += [each.node for each in graph.changes.definitions if each.path in paths]
+    nodes += [each.node for path in paths for each in graph.changes.definitions_in(path)]
     return nodes
 
 
 def _by_id(names: set[str], graph: CurrentGraph) -> list[Node]:
     """For an id that joins a file's name and a symbol's, such as src_auth_login."""
     ids = [squash(name) for name in names]
-    changed = {each.node for each in graph.changes.definitions}
-    for change in graph.changes.links:
-        changed.update((change.link.source, change.link.target))
+    candidates = {each.node for each in graph.changes.definitions()}
+    for path in graph.indexed.files_spelled_in(ids):
+        candidates.update(graph.indexed.nodes_in(path))
+    for change in () if graph.indexed.has_table else graph.changes.links():
+        candidates.update((change.link.source, change.link.target))
     nodes = []
-    for node in changed:
+    for node in candidates:
         stem = node.path.rpartition("/")[2].rpartition(".")[0]
         if node.name and node.path and any(each.endswith(squash(stem + node.name)) for each in ids):
             nodes.append(node)

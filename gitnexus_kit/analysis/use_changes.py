@@ -3,8 +3,12 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+from operator import attrgetter
+from typing import NamedTuple
 
+from gitnexus_kit.analysis.file_change import FileChange
 from gitnexus_kit.analysis.graph import Change, Link, LinkChange, Node, Status
 from gitnexus_kit.analysis.references import Context, Reference, References
 from gitnexus_kit.analysis.resolver import Possible, Resolved, Resolver
@@ -14,60 +18,126 @@ from gitnexus_kit.symbols.expression import Expression
 from gitnexus_kit.symbols.outline import Kind, Spot, Use
 
 _USE_KINDS = ("calls", "uses")
+_form = attrgetter(*(field for field in Use._fields if field != "line"))
+
+
+def links(context: Context, file: ReachedFile, is_unverified: bool) -> Iterator[LinkChange]:
+    uses = UseChanges(context, file.change, is_unverified)
+    redirected = uses.redirected_among(
+        filter(file.may_lead_elsewhere, file.change.after.outline.uses)
+    )
+    if redirected or file.change.path in context.changes.files:
+        yield from uses.links(redirected)
+
+
+class _Source(NamedTuple):
+    """The uses that the graph gives to one node."""
+
+    node: Node
+    origin: SourceFile  # where the earlier ones are
+    earlier: list[Use]
+    later: list[Use]
+    reopened: set[str]  # names that may be another type's members now
+    rebound: set[str]  # names that are used through a variable which is declared anew
+    reargued: set[str]  # names that are called with other arguments
+    edited: set[str]  # all of those, and the names whose uses read otherwise
 
 
 class UseChanges:
-    def __init__(self, context: Context, file: ReachedFile, is_unverified: bool) -> None:
+    def __init__(self, context: Context, file: FileChange, is_unverified: bool) -> None:
         """Of an unverified file, the index is compared with the later version directly."""
-        self._context, self._file, self._is_unverified = context, file, is_unverified
-        self._changes, self._nodes, self._change = context.changes, context.nodes, file.change
+        self._context, self._change, self._is_unverified = context, file, is_unverified
+        self._changes, self._nodes = context.changes, context.nodes
         self._references = References(context)
         self._calls: dict[SourceFile, dict[Spot, tuple[Expression, ...]]] = {}
-        self._before = self._by_source(self._changes.before, self._change.before)
-        self._after = self._by_source(self._changes.after, self._change.after)
-        if is_unverified:
-            self._before = {source: [] for source in context.indexed.nodes_in(self._change.path)}
-        # A definition that has moved is compared in its new file, with its uses in the old one.
-        self._origins: dict[Node, SourceFile] = {}
-        for arrival, departure in self._changes.moves.items():
-            node = self._nodes.of(self._changes.before, *departure)
-            if departure.path == self._change.path:
-                self._before.pop(node, None)
-            elif arrival.path == self._change.path:
-                self._origins[node] = self._changes.files[departure.path].before
-        for origin in set(self._origins.values()):
-            for node, uses in self._by_source(self._changes.before, origin).items():
-                if node in self._origins:
-                    self._before[node] = uses
 
-    def links(self) -> Iterator[LinkChange]:
-        swapped_members = self._members_of_swapped_types()
-        redeclared = self._redeclared_variables()
-        for source in {**self._before, **self._after}:
-            earlier, later = self._before.get(source, []), self._after.get(source, [])
-            reopened = swapped_members[source] | swapped_members[None]
-            rebound = {use.name for use in later if not redeclared.isdisjoint(use.receiver)}
-            origin = self._origins.get(source, self._change.before)
-            reargued = self._with_other_arguments(origin, earlier, later)
-            names = self._names_in_question(earlier, later) | reopened | rebound | reargued
-            if source in self._origins:
-                names = {use.name for use in (*earlier, *later)}
-            if not names and not self._is_unverified:
-                continue
-            before = [self._references.earlier(origin, use) for use in earlier if use.name in names]
-            after = [
-                self._references.later(self._change, use) for use in later if use.name in names
+    def redirected_among(self, uses: Iterable[Use]) -> set[Use]:
+        """Those that may have other links now, although they read the same."""
+        return set(filter(self._may_be_redirected, uses))
+
+    def links(self, redirected: set[Use], only: set[str] | None = None) -> Iterator[LinkChange]:
+        """With `only`, just the uses with those names are compared."""
+        for source in self._sources:
+            names = source.edited | {use.name for use in redirected.intersection(source.later)}
+            if only is not None:
+                names &= only
+            if names or self._is_unverified:
+                yield from self._of_source(source, names)
+
+    def _may_be_redirected(self, use: Use) -> bool:
+        """Most uses that hold a changed name lead where they led, and need no look at the graph."""
+        changes, file = self._changes, self._change
+        if file.path in changes.files:
+            return True
+        outcome = changes.after.resolve(file.after, use)
+        if outcome != changes.before.resolve(file.before, use):
+            return True
+        if isinstance(outcome, Resolved):
+            return any(symbol.path in changes.files for symbol in outcome.symbols)
+        names = outcome.names if isinstance(outcome, Possible) else {use.name}
+        return not self._nodes.added_names.isdisjoint(names)
+
+    def _of_source(self, source: _Source, names: set[str]) -> Iterator[LinkChange]:
+        node, origin, references = source.node, source.origin, self._references
+        before = [references.earlier(origin, use) for use in source.earlier if use.name in names]
+        after = [references.later(self._change, use) for use in source.later if use.name in names]
+        held = self._held(node, origin, source.earlier, before)
+        held_targets = {link.target for link in held}
+        known = [reference for reference in before if reference.use.name not in source.reopened]
+        yield from self._possible(node, known, after, held_targets)
+        # An engine may link a use that is written otherwise now, although it means the same.
+        forms = {reference.form for reference in after if reference.use.name not in source.rebound}
+        as_linked = [reference for reference in before if reference.form in forms]
+        yield from self._gained(node, as_linked, after, held_targets)
+        yield from self._other_overloads(node, after, source.reargued, held_targets)
+        yield from self._lost(held, before, after, source.later)
+
+    @cached_property
+    def _sources(self) -> list[_Source]:
+        file = self._change
+        after = self._by_source(self._changes.after, file.after)
+        if file.path not in self._changes.files:
+            unedited: tuple[set[str], ...] = (set(), set(), set(), set())
+            return [
+                _Source(node, file.after, uses, uses, *unedited) for node, uses in after.items()
             ]
-            held = self._held(source, origin, earlier, before)
-            held_targets = {link.target for link in held}
-            known = [reference for reference in before if reference.use.name not in reopened]
-            yield from self._possible(source, known, after, held_targets)
-            # An engine may link a use that is written otherwise now, although it means the same.
-            forms = {reference.form for reference in after if reference.use.name not in rebound}
-            as_linked = [reference for reference in before if reference.form in forms]
-            yield from self._gained(source, as_linked, after, held_targets)
-            yield from self._other_overloads(source, after, reargued, held_targets)
-            yield from self._lost(held, before, after, later)
+        before, origins = self._earlier_uses()
+        swapped_members = self._members_of_swapped_types(before, after)
+        redeclared = self._redeclared_variables()
+        sources = []
+        for node in {**before, **after}:
+            earlier, later = before.get(node, []), after.get(node, [])
+            origin = origins.get(node, file.before)
+            reopened = swapped_members[node] | swapped_members[None]
+            rebound = {use.name for use in later if not redeclared.isdisjoint(use.receiver)}
+            reargued = self._with_other_arguments(origin, earlier, later)
+            rewritten = {name for name, *_ in set(map(_form, earlier)) ^ set(map(_form, later))}
+            edited = rewritten | reopened | rebound | reargued
+            if node in origins:
+                edited = {use.name for use in (*earlier, *later)}
+            sources.append(
+                _Source(node, origin, earlier, later, reopened, rebound, reargued, edited)
+            )
+        return sources
+
+    def _earlier_uses(self) -> tuple[dict[Node, list[Use]], dict[Node, SourceFile]]:
+        """By source. A definition that has moved here brings its uses, and its old file."""
+        changes, path = self._changes, self._change.path
+        before = self._by_source(changes.before, self._change.before)
+        if self._is_unverified:
+            before = {source: [] for source in self._context.indexed.nodes_in(path)}
+        origins: dict[Node, SourceFile] = {}
+        for arrival, departure in changes.moves.items():
+            if departure.path == path:
+                before.pop(self._nodes.of(changes.before, *departure), None)
+            elif arrival.path == path:
+                node = self._nodes.of(changes.before, *departure)
+                origins[node] = changes.files[departure.path].before
+        for origin in set(origins.values()):
+            for node, uses in self._by_source(changes.before, origin).items():
+                if node in origins:
+                    before[node] = uses
+        return before, origins
 
     def _redeclared_variables(self) -> set[str]:
         """An engine may only now link a use through one, as when a field gains an initialiser."""
@@ -112,7 +182,9 @@ class UseChanges:
                 for target in set(overloads) - held:
                     yield LinkChange(Status.POSSIBLE, Link("calls", source, target), use.line)
 
-    def _members_of_swapped_types(self) -> dict[Node | None, set[str]]:
+    def _members_of_swapped_types(
+        self, before: dict[Node, list[Use]], after: dict[Node, list[Use]]
+    ) -> dict[Node | None, set[str]]:
         """When `list[Disk]` becomes `list[Cloud]`, an unchanged `item.save()` may lead elsewhere.
 
         By source: the members of the types that it has begun to name. Under None are those that a
@@ -120,9 +192,9 @@ class UseChanges:
         """
         members: dict[Node | None, set[str]] = defaultdict(set)
         evaluator = self._changes.after.evaluator_for(self._change.path)
-        for source in self._before.keys() & self._after.keys():
-            named_before = {use.name for use in self._before[source]}
-            for use in self._after[source]:
+        for source in before.keys() & after.keys():
+            named_before = {use.name for use in before[source]}
+            for use in after[source]:
                 outcome = (
                     None
                     if use.name in named_before
@@ -138,15 +210,14 @@ class UseChanges:
 
     def _by_source(self, side: Resolver, file: SourceFile) -> dict[Node, list[Use]]:
         by_source = defaultdict(list)
+        # Only among overloads does the line matter.
+        sources: dict[tuple[str, int], Node] = {}
         for use in file.outline.uses:
-            by_source[self._nodes.source_of(side, file, use.holder, use.line)].append(use)
+            place = (use.holder, use.line if file.is_in_overload(use.holder) else 0)
+            if place not in sources:
+                sources[place] = self._nodes.source_of(side, file, use.holder, use.line)
+            by_source[sources[place]].append(use)
         return dict(by_source)
-
-    def _names_in_question(self, earlier: list[Use], later: list[Use]) -> set[str]:
-        forms = {use._replace(line=0) for use in earlier} ^ {use._replace(line=0) for use in later}
-        names = {use.name for use in forms}
-        names.update(use.name for use in later if self._file.may_lead_elsewhere(use))
-        return names
 
     def _held(
         self, source: Node, file: SourceFile, earlier: list[Use], before: list[Reference]

@@ -69,9 +69,8 @@ class Uses:
         self.unread.update(spellings.unread)
         files = sorted(spellings.files.items())
         for path, file in files:
-            for use in file.outline.uses:
-                if use.name in spellings.names or use.name in spellings.local_names[path]:
-                    self._enter(file, use)
+            for use in file.uses_among(spellings.names | spellings.local_names[path]):
+                self._enter(file, use)
             for use in search.uses_by_string(self._project.text(path), file, spellings.names):
                 self._enter_possible(file, use, self._by_name.get(use.name, []))
         for symbol in self._wanted:

@@ -21,7 +21,8 @@ from gitnexus_kit.settings import Settings
 from gitnexus_kit.state import files
 from gitnexus_kit.text import current_text, has_word
 
-if TYPE_CHECKING:  # it imports the analysis
+if TYPE_CHECKING:  # they import the analysis
+    from gitnexus_kit.analysis.current_graph import CurrentGraph
     from gitnexus_kit.checkers import Pool
 
 _NOT_FOUND = ("not found", "not_found", "no node", "no match")
@@ -45,7 +46,7 @@ def mark(context: HookContext, call: GraphCall, pool: Pool | None = None) -> lis
     inspection = index.inspect(LONGEST_SECONDS)
     may_repair = is_repaired_later(context, call, checkout)
     answered_from = _answered_from(index, inspection, may_repair)
-    assessment = _explained_drift(call, index, answered_from)
+    assessment, graph = _explained_drift(call, index, answered_from)
     verdicts: list[Verdict | None] = []
     # In a shell, "not found" is a failure. And a correction that has waited is told in any case.
     has_answered = not context.call.failed or _says_not_found(answer)
@@ -55,7 +56,7 @@ def mark(context: HookContext, call: GraphCall, pool: Pool | None = None) -> lis
 
         text = "" if context.call.failed else answer
         verdict, added = completing.complete(
-            call, index, answered_from, assessment, text, may_repair, pool
+            call, index, answered_from, assessment, text, may_repair, pool, graph
         )
         verdicts.append(verdict)
         _record(context, call, verdict, added)
@@ -102,16 +103,16 @@ def _answered_from(index: GuardedIndex, inspection: Inspection, may_repair: bool
 
 def _explained_drift(
     call: GraphCall, index: GuardedIndex, inspection: Inspection
-) -> Assessment | None:
+) -> tuple[Assessment | None, CurrentGraph | None]:
     freshness = inspection.freshness
     if call.subject_unknown or call.follows_change or not (freshness.drifting or freshness.unseen):
-        return None
+        return None, None
     if not (is_about_symbol(call) or mode_of(index.settings).corrects):
-        return None
+        return None, None
     from gitnexus_kit.guard import assessing  # an answer without drift is spared these imports
 
-    assessment = assessing.assessment(call, index, inspection, time_limit(index.settings))
-    return assessment if assessment.is_explained else None
+    assessment, graph = assessing.assessed(call, index, inspection, time_limit(index.settings))
+    return assessment if assessment.is_explained else None, graph
 
 
 def _record(context: HookContext, call: GraphCall, verdict: Verdict | None, added: int) -> None:

@@ -9,8 +9,8 @@ import time
 from gitnexus_kit import deadline
 from gitnexus_kit.analysis.assess import assess
 from gitnexus_kit.analysis.assessment import Assessment, Effect
+from gitnexus_kit.analysis.change_lookup import ChangeLookup
 from gitnexus_kit.analysis.current_graph import CurrentGraph
-from gitnexus_kit.analysis.graph import GraphChanges
 from gitnexus_kit.analysis.indexed_graph import IndexedGraph, TooLarge
 from gitnexus_kit.freshness import graph_drift
 from gitnexus_kit.freshness.index import GuardedIndex, Inspection
@@ -27,20 +27,32 @@ _PARSER_SHARE = 0.8  # of the time, so that the parser gives up before the whole
 def assessment(
     call: GraphCall, index: GuardedIndex, inspection: Inspection, seconds: float
 ) -> Assessment:
-    """Never raises: whatever goes wrong, the rules for whole files are left."""
+    result, _ = assessed(call, index, inspection, seconds)
+    return result
+
+
+def assessed(
+    call: GraphCall, index: GuardedIndex, inspection: Inspection, seconds: float
+) -> tuple[Assessment, CurrentGraph | None]:
+    """With the graph that it rests on. Never raises: the rules for whole files are always left."""
     stat_cache = inspection.stat_cache
     if not (stat_cache and stat_cache.has_digests):
         why.note("assess", "the index has no digests to compare with")
-        return UNKNOWN
+        return UNKNOWN, None
     until = time.monotonic() + seconds * _PARSER_SHARE
+    limit = ""
     try:
         return deadline.within(seconds, lambda: _assess(call, index, inspection, stat_cache, until))
-    except (deadline.OutOfTime, TooLarge, OSError, KitError) as error:
+    except deadline.OutOfTime:
+        limit = "Comparing the files takes longer than a call may wait"
+    except TooLarge as error:
+        limit = str(error)
+    except (OSError, KitError) as error:
         why.note("assess", f"gave up: {error!r}")
     except Exception as error:
         events.record_error(index.repo, "correction", error)
         why.note("assess", f"failed: {error!r}")
-    return UNKNOWN
+    return UNKNOWN._replace(limit=limit), None
 
 
 def take_table(index: GuardedIndex, inspection: Inspection, seconds: float) -> None:
@@ -73,15 +85,19 @@ def relative(given: str, root: str) -> str:
     return given[len(top) :] if given.lower().startswith(top.lower()) else given
 
 
-def best_graph(index: GuardedIndex, inspection: Inspection, seconds: float) -> CurrentGraph:
+def best_graph(
+    call: GraphCall, index: GuardedIndex, inspection: Inspection, seconds: float
+) -> CurrentGraph:
     """The current graph. If the drift cannot be compared, it is the graph as indexed."""
     stat_cache, freshness = inspection.stat_cache, inspection.freshness
     table = _table(index, inspection)
     if stat_cache and stat_cache.has_digests and (freshness.drifting or freshness.unseen):
         until = time.monotonic() + seconds * _PARSER_SHARE
         with contextlib.suppress(deadline.OutOfTime, TooLarge, OSError, KitError):
-            return deadline.within(seconds, lambda: _graph(inspection, stat_cache, table, until))
-    return CurrentGraph(IndexedGraph(table), GraphChanges.none(has_table=table is not None))
+            return deadline.within(
+                seconds, lambda: _graph(call, inspection, stat_cache, table, until)
+            )
+    return CurrentGraph(IndexedGraph(table), ChangeLookup.none(has_table=table is not None))
 
 
 def _assess(
@@ -90,14 +106,12 @@ def _assess(
     inspection: Inspection,
     stat_cache: StatCache,
     until: float,
-) -> Assessment:
+) -> tuple[Assessment, CurrentGraph | None]:
     table = _table(index, inspection)
-    result = assess(
-        with_relative_files(call, index.repo.root),
-        _graph(inspection, stat_cache, table, until),
-        guesses_names=bool(index.settings.catalog[index.name].get("guessesNames")),
-    )
-    return UNKNOWN if table and table.is_damaged else result
+    graph = _graph(call, inspection, stat_cache, table, until)
+    guesses_names = bool(index.settings.catalog[index.name].get("guessesNames"))
+    result = assess(with_relative_files(call, index.repo.root), graph, guesses_names)
+    return (UNKNOWN, None) if table and table.is_damaged else (result, graph)
 
 
 def _table(index: GuardedIndex, inspection: Inspection) -> SymbolTable | None:
@@ -109,9 +123,16 @@ def _table(index: GuardedIndex, inspection: Inspection) -> SymbolTable | None:
 
 
 def _graph(
-    inspection: Inspection, stat_cache: StatCache, table: SymbolTable | None, until: float
+    call: GraphCall,
+    inspection: Inspection,
+    stat_cache: StatCache,
+    table: SymbolTable | None,
+    until: float,
 ) -> CurrentGraph:
     being_indexed = inspection.earlier.being_indexed if inspection.earlier else None
-    changes = graph_drift.of(stat_cache, inspection.freshness, table, until, being_indexed)
+    needs_tests = call.with_tests or call.shape != "reach"
+    changes = graph_drift.of(
+        stat_cache, inspection.freshness, table, until, being_indexed, needs_tests
+    )
     why.note("changes", changes)
     return CurrentGraph(IndexedGraph(table), changes)

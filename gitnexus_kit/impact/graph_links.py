@@ -6,9 +6,10 @@ import sys
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from gitnexus_kit.analysis.change_lookup import ChangeLookup
 from gitnexus_kit.analysis.current_graph import CurrentGraph
 from gitnexus_kit.analysis.current_nodes import CurrentNodes
-from gitnexus_kit.analysis.graph import Change, GraphChanges, Node, Status
+from gitnexus_kit.analysis.graph import Change, Node, Status
 from gitnexus_kit.analysis.indexed_graph import IndexedGraph, TooLarge, node_of
 from gitnexus_kit.analysis.resolver import Resolver
 from gitnexus_kit.analysis.source_file import SourceFile
@@ -37,7 +38,7 @@ class GraphLinks:
         self._project, self._holders = after.project, holders
         inspection = index.inspect()
         stat_cache, freshness = inspection.stat_cache, inspection.freshness
-        table, changes = None, GraphChanges.none()
+        table, changes = None, ChangeLookup.none()
         if stat_cache and stat_cache.has_digests:
             table = symbol_table.open_table(index.repo, index.name, stat_cache.info.stamp)
         self.has_graph = table is not None
@@ -48,20 +49,20 @@ class GraphLinks:
             )
         else:
             try:
-                changes = graph_drift.of(stat_cache, freshness, table, until)
+                changes = graph_drift.of(stat_cache, freshness, table, until, is_for_question=False)
             except TooLarge:
                 self.left_out.append(
                     "The index is too far behind to correct, so some callers may be out of date"
                 )
-        if changes.not_compared:
+        if changes.extent.not_compared:
             self.left_out.append(
-                f"Calls are as indexed in {name_some(sorted(changes.not_compared))}"
+                f"Calls are as indexed in {name_some(sorted(changes.extent.not_compared))}"
             )
         self._graph = CurrentGraph(IndexedGraph(table, sys.maxsize), changes)
         self._nodes = CurrentNodes(self._graph)
-        self._changes_by_node = {change.node: change for change in changes.definitions}
+        self._changes_by_node = {change.node: change for change in changes.definitions()}
         self._gone = {}  # nodes, by the place that the index has for them
-        for change in changes.definitions:
+        for change in changes.definitions():
             if change.change in (Change.REMOVED, Change.OTHER_FILE):
                 self._gone[change.node.path, change.qualified] = change.node
 

@@ -7,6 +7,7 @@ import time
 from collections.abc import Iterator
 
 from gitnexus_kit import deadline
+from gitnexus_kit.analysis.change_lookup import ChangeLookup
 from gitnexus_kit.analysis.current_graph import CurrentGraph
 from gitnexus_kit.analysis.graph import GraphChanges, Link, Node
 from gitnexus_kit.analysis.indexed_graph import IndexedGraph, TooLarge
@@ -61,19 +62,20 @@ def around(
 
 def _changes(
     stat_cache: StatCache, freshness: Freshness, table: SymbolTable, until: float
-) -> GraphChanges:
+) -> ChangeLookup:
     """If they cannot be worked out in time, each drifting file counts as not compared."""
     lacking = (*freshness.drifting, *freshness.unseen)
     if lacking and stat_cache.has_digests:
         try:
             seconds = until - time.monotonic()
             return deadline.within(
-                seconds, lambda: graph_drift.of(stat_cache, freshness, table, until)
+                seconds,
+                lambda: graph_drift.of(stat_cache, freshness, table, until, is_for_question=False),
             )
         except (deadline.OutOfTime, TooLarge, OSError, KitError):
             pass
     not_read = dict.fromkeys(lacking, "was not read")
-    return GraphChanges.none(has_table=True)._replace(not_compared=not_read)
+    return ChangeLookup.of(GraphChanges.none(has_table=True)._replace(not_compared=not_read))
 
 
 class _Radius:
@@ -84,7 +86,7 @@ class _Radius:
         self._stat_cache, self._until = stat_cache, until
 
     def around(self, sources: list[str]) -> tuple[list[Match], str]:
-        changes = self._graph.changes
+        changes = self._graph.changes.extent
         matches: list[Match] = []
         for path in sources:
             if path not in changes.not_compared:
@@ -125,7 +127,7 @@ class _Radius:
         neighbours: dict[str, list[Link]] = {}
         for link in sorted(self._graph.links_of_file(path), key=lambda link: link.kind != "calls"):
             other = link.far(inward=link.source.path != path).path
-            is_known = other != path and other not in self._graph.changes.not_compared
+            is_known = other != path and other not in self._graph.changes.extent.not_compared
             if is_known and link.kind in _LINK_KINDS:
                 neighbours.setdefault(other, []).append(link)
         return neighbours
@@ -148,8 +150,8 @@ class _Radius:
             for member in outline:
                 if owner.start_line < member.start_line <= owner.end_line:
                     names.add(member.name)
-        for changed in self._graph.changes.definitions:
-            if changed.path == path and name in changed.qualified.split("."):
+        for changed in self._graph.changes.definitions_in(path):
+            if name in changed.qualified.split("."):
                 names.add(changed.node.name)
         return names
 

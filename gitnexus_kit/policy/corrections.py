@@ -85,9 +85,7 @@ def _of_broken(uses: tuple[BrokenUse, ...]) -> list[Entry]:
 
 
 def _unsearched(name: str) -> str:
-    return (
-        f"? {name_in_code(name)} means something else now, and more files use it than could be read"
-    )
+    return f"? {name_in_code(name)} may have other users now: more files use it than could be read"
 
 
 def _of_definitions(definitions: tuple[DefinitionChange, ...]) -> list[Entry]:

@@ -46,10 +46,11 @@ def block(rule: str, call: GraphCall, facts: Facts) -> str:
     if rule == "stale-write":
         harm = (_harm_of_write(call, facts), _whose(facts))
         return signed(rule, *harm, _refresh_for_write(facts), _redirect(call, facts), way_out)
+    limit = f"{facts.assessment.limit}." if facts.assessment and facts.assessment.limit else ""
     harm = (_harm(call, facts), _whose(facts))
     steps = (_refresh(facts), _redirect(call, facts), way_out)
     meanwhile = _correction(call, facts.assessment, "Meanwhile, since indexing:")
-    return signed(rule, *harm, *meanwhile, *facts.direct_callers, *steps)
+    return signed(rule, *harm, limit, *meanwhile, *facts.direct_callers, *steps)
 
 
 def live(rule: str, call: GraphCall, facts: Facts) -> str:

@@ -68,5 +68,6 @@ def _can_be_corrected(index: GuardedIndex, inspection: Inspection) -> bool:
         )
     except (deadline.OutOfTime, TooLarge, OSError, KitError):
         return False
-    has_gaps = changes.not_compared or changes.partly_compared or changes.unsearched_names
+    extent = changes.extent
+    has_gaps = extent.not_compared or extent.partly_compared or extent.unsearched_names
     return not (has_gaps or table.is_damaged)

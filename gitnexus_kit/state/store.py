@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 
 from gitnexus_kit.state import files
 
-MOST_SHARED_BYTES = 128 * 1024 * 1024
+MOST_SHARED_BYTES = 512 * 1024 * 1024
 
 _PAGE_BYTES = 4096
 _LOCK_WAIT_SECONDS = 0.1

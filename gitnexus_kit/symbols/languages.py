@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from functools import cache
 from typing import NamedTuple
 
 from gitnexus_kit.state import files
@@ -53,6 +54,7 @@ def language_of(path: str) -> str | None:
     return _BY_EXTENSION.get(extension.lower()) if stem else None
 
 
+@cache
 def family_of(path: str) -> str:
     """Empty for a file that cannot be outlined."""
     language = language_of(path)

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-import json
+from collections.abc import Sequence
 from enum import Enum
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from gitnexus_kit.symbols.expression import Expression
 
@@ -170,20 +170,21 @@ class Outline(NamedTuple):
     fields: tuple[Definition, ...] = ()
     imports: tuple[Import, ...] = ()
     # The first of each kind in each definition. Local variables are no uses.
-    uses: tuple[Use, ...] = ()
+    uses: Sequence[Use] = ()
     # For each of `uses`, all places of its kind. None are known in text without a syntax tree.
-    spots: tuple[tuple[Spot, ...], ...] = ()
+    spots: Sequence[tuple[Spot, ...]] = ()
     top_level: str = ""  # a digest of the tokens outside all definitions, imports among them
     package: str = ""  # as the file declares it
     listed_names: tuple[str, ...] = ()  # Python's `__all__`
     is_open: bool = False  # it may offer names that the outline does not show
     errors: tuple[SyntaxErrorRegion, ...] = ()
-    calls: tuple[Call, ...] = ()  # in languages whose parameters are known
+    calls: Sequence[Call] = ()  # in languages whose parameters are known
     # The first and last lines of code that expects a name to be missing or a call to fail.
     may_fail: tuple[tuple[int, ...], ...] = ()
     probed_names: tuple[str, ...] = ()  # it asks whether they are there, as with `hasattr`
     conversions: tuple[Conversion, ...] = ()
     type_parameters: tuple[str, ...] = ()  # of any of its definitions
+    mentions: str = ""  # of all the above; see `mentions.py`
 
 
 class NoOutline(Enum):
@@ -201,65 +202,3 @@ class NoOutline(Enum):
     def may_pass(self) -> bool:
         """Whether another try may succeed."""
         return self in (NoOutline.CRASHED, NoOutline.SLOW)
-
-
-def to_json(result: Outline | NoOutline) -> str:
-    stored = result.name if isinstance(result, NoOutline) else result
-    return json.dumps(stored, separators=(",", ":"))
-
-
-def from_json(text: str) -> Outline | NoOutline:
-    stored = json.loads(text)
-    if isinstance(stored, str):
-        return NoOutline[stored]
-    # JSON has given back a list for each tuple.
-    flat = Outline(*stored)
-    return flat._replace(
-        definitions=tuple(map(_definition_from, flat.definitions)),
-        fields=tuple(map(_definition_from, flat.fields)),
-        imports=tuple(Import(*row) for row in flat.imports),
-        uses=tuple(map(_use_from, flat.uses)),
-        spots=tuple(tuple(map(Spot._make, spots)) for spots in flat.spots),
-        listed_names=tuple(flat.listed_names),
-        errors=tuple(SyntaxErrorRegion(*row) for row in flat.errors),
-        calls=tuple(map(_call_from, flat.calls)),
-        may_fail=tuple(map(tuple, flat.may_fail)),
-        probed_names=tuple(flat.probed_names),
-        conversions=tuple(map(_conversion_from, flat.conversions)),
-        type_parameters=tuple(flat.type_parameters),
-    )
-
-
-def _definition_from(row: Any) -> Definition:
-    flat = Definition(*row)
-    parameters = flat.parameters
-    return flat._replace(
-        kind=Kind(flat.kind),
-        bases=tuple(map(tuple, flat.bases)),
-        value=tuple(flat.value),
-        block=tuple(flat.block),
-        parameters=None if parameters is None else tuple(map(_parameter_from, parameters)),
-        written_types=tuple(flat.written_types),
-        modifiers=tuple(flat.modifiers),
-    )
-
-
-def _parameter_from(row: Any) -> Parameter:
-    name, passing, *rest = row
-    return Parameter(name, Passing(passing), *rest)
-
-
-def _call_from(row: Any) -> Call:
-    name, spot, arguments, keywords, *rest, body_lines = row
-    call = Call(name, Spot(*spot), tuple(map(tuple, arguments)), tuple(keywords), *rest)
-    return call._replace(body_lines=tuple(body_lines)) if body_lines else call
-
-
-def _conversion_from(row: Any) -> Conversion:
-    line, holder, given, wanted = row
-    return Conversion(line, holder, tuple(given), tuple(wanted))
-
-
-def _use_from(row: Any) -> Use:
-    name, receiver, *rest = row
-    return Use(name, tuple(receiver), *rest)

@@ -10,7 +10,6 @@ import time
 from collections.abc import Callable
 from typing import IO, ClassVar, NamedTuple
 
-from gitnexus_kit.symbols import outline
 from gitnexus_kit.symbols.outline import NoOutline
 
 _SIGKILL = 9
@@ -37,28 +36,35 @@ class ParserProcess:
 
     def __init__(self) -> None:
         self._child: Child | None = None
-
-    def outline_as_json(self, language: str, content: bytes, seconds: float) -> str | NoOutline:
-        return self._ask(language, [content], seconds)
+        self._until = 0.0
 
     def offer_same(self, language: str, before: bytes, after: bytes, seconds: float) -> bool:
         """As `offers.are_same`. It is false if the parser fails."""
-        return self._ask(language, [before, after], seconds) == str(True)
+        self.ask(language, [before, after], seconds)
+        return self.reply() == str(True)
 
-    def _ask(self, language: str, contents: list[bytes], seconds: float) -> str | NoOutline:
+    def ask(self, language: str, contents: list[bytes], seconds: float) -> None:
+        """The child works while its parent asks others. Each question needs one `reply`."""
+        self._until = time.monotonic() + seconds
         if seconds <= 0:
-            return NoOutline.SLOW
-        began = time.monotonic()
+            self.end()
+            return
         try:
             if self._child is None:
                 self._child = self._idle_child() or (_forked() if _can_fork() else _spawned())
             _send(self._child.requests, f"{language} {seconds} {len(contents)}".encode())
             for content in contents:
                 _send(self._child.requests, content)
-            return _receive(self._child.replies).decode()
-        except (OSError, EOFError):
+        except OSError:
             self.end()
-            return NoOutline.SLOW if time.monotonic() - began >= seconds else NoOutline.CRASHED
+
+    def reply(self) -> str | NoOutline:
+        """For one file, its outline as JSON."""
+        if self._child:
+            with contextlib.suppress(OSError, EOFError):
+                return _receive(self._child.replies).decode()
+        self.end()
+        return NoOutline.SLOW if time.monotonic() >= self._until else NoOutline.CRASHED
 
     def release(self) -> None:
         """When every file has been answered."""
@@ -102,9 +108,9 @@ def _reply(language: str, contents: list[bytes]) -> str:
         from gitnexus_kit.symbols import offers
 
         return str(offers.are_same(language, *contents))
-    from gitnexus_kit.symbols import parsing
+    from gitnexus_kit.symbols import parsing, stored_outline
 
-    return outline.to_json(parsing.outline_of(language, *contents))
+    return stored_outline.to_json(parsing.outline_of(language, *contents))
 
 
 def _can_fork() -> bool:

@@ -7,7 +7,7 @@ from collections import defaultdict
 from tree_sitter import Node
 
 from gitnexus_kit import text
-from gitnexus_kit.symbols import components, definitions, imports, syntax_errors, uses
+from gitnexus_kit.symbols import components, definitions, imports, mentions, syntax_errors, uses
 from gitnexus_kit.symbols.captures import Captures, line_of
 from gitnexus_kit.symbols.definitions import DefinitionNodes
 from gitnexus_kit.symbols.expression import SELF, UNPLACED, Expression
@@ -33,8 +33,10 @@ def outline_of(language: str, content: bytes) -> Outline | NoOutline:
     source = source.replace("\r\n", "\n").replace("\r", "\n")
     try:
         if language == "component":
-            return _of_component(components.split(source))
-        return _OutlineBuilder(language, source).outline()
+            outline = _of_component(components.split(source))
+        else:
+            outline = _OutlineBuilder(language, source).outline()
+        return outline._replace(mentions=mentions.of(outline))
     except TooDeep:
         return NoOutline.TOO_DEEP
     except ImportError:

@@ -94,6 +94,10 @@ class SymbolTable:
         rows = self._store.run("SELECT path FROM files WHERE stem = ? ORDER BY path", stem)
         return [path for (path,) in rows]
 
+    def files(self) -> list[tuple[str, str]]:
+        """Each with its name without the extension first."""
+        return self._store.run("SELECT stem, path FROM files")
+
     def whole(self) -> Symbols:
         return Symbols(self._definitions("1"), self._links("1"), self.fixed_edges)
 

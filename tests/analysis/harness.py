@@ -66,7 +66,7 @@ def change_set(parser, before, after):
 def observed(parser, fixture, folder=None):
     """For each key of `EXPECTATIONS`, a sorted list."""
     changes = change_set(parser, fixture["before"], fixture.get("after", {}))
-    indexed = IndexedGraph(_table(changes, fixture.get("index"), folder))
+    indexed = IndexedGraph(table_of(changes, fixture.get("index"), folder))
     effects = join.graph_changes(changes, indexed)
     results = {key: set() for key in EXPECTATIONS}
     results["broken"] = {use.path for use in effects.broken}
@@ -93,12 +93,13 @@ def observed(parser, fixture, folder=None):
     return {key: sorted(names) for key, names in results.items()}
 
 
-def _table(changes, links, folder):
+def table_of(changes, links, folder):
     if links is None:
         return None
     project, rows = changes.before.project, {}
     for path in project.paths:
-        for each in project.source(path).outline.definitions:
+        file = project.source(path)
+        for each in file.outline.definitions if file else ():
             lines = (each.first_line, each.last_line)
             rows[each.qualified, each.first_line] = Defined(
                 each.name, each.kind.value, path, *lines

@@ -8,8 +8,8 @@ import pytest
 from gitnexus_kit import engines, settings
 from gitnexus_kit.analysis import account as accounting
 from gitnexus_kit.analysis.asked import asked_by
+from gitnexus_kit.analysis.change_lookup import ChangeLookup
 from gitnexus_kit.analysis.current_graph import CurrentGraph
-from gitnexus_kit.analysis.graph import GraphChanges
 from gitnexus_kit.analysis.indexed_graph import IndexedGraph
 from gitnexus_kit.analysis.project import Files, Project
 from gitnexus_kit.analysis.resolver import Resolver
@@ -41,7 +41,7 @@ def account(tmp_path, files, target, symbols=None, **arguments):
     if symbols:
         table.write_table(repo, "gitnexus", "stamp", symbols)
     indexed = IndexedGraph(table.open_latest(repo, "gitnexus"))
-    graph = CurrentGraph(indexed, GraphChanges.none(indexed.has_table))
+    graph = CurrentGraph(indexed, ChangeLookup.none(indexed.has_table))
     call = graph_call("gitnexus", "impact", {"target": target, **arguments}, current)
     tree = WorkingTree(repo.root)
     with Outliner(repo, until) as outliner:

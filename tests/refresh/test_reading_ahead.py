@@ -13,7 +13,8 @@ from gitnexus_kit.git import repo as git_repo
 from gitnexus_kit.git.trees import CommitTree, WorkingTree
 from gitnexus_kit.refresh import reading_ahead
 from gitnexus_kit.state import files, layout
-from gitnexus_kit.symbols import word_table
+from gitnexus_kit.symbols import outlines, word_table
+from gitnexus_kit.symbols.mentions import As
 from gitnexus_kit.symbols.outline import Outline
 from gitnexus_kit.symbols.outlines import Outliner
 from gitnexus_kit.text import has_word
@@ -40,29 +41,29 @@ def searched(box, word, tree=None):
     return sorted(search.holders_of(project, "python", {word}).by_word.get(word, [])), len(read)
 
 
-def test_a_search_reads_only_the_holders_and_what_the_table_does_not_know(large, tmp_path):
+def test_a_search_reads_only_what_the_table_does_not_know(large, tmp_path):
     holders = ["app.py", "lib/m7.py"]
     assert searched(large, "f7") == (holders, 211)
     repo = git_repo.find(str(large.root))
     reading_ahead.read(repo)
-    assert searched(large, "f7") == (holders, 2)
+    assert searched(large, "f7") == (holders, 0)
     with Outliner(repo, time.monotonic()) as without_time:
         assert isinstance(without_time.outline("lib/m7.py", b"def f7(): ...\n"), Outline)
 
     large.git("worktree", "add", "-q", tmp_path / "other")
-    assert searched(Sandbox(tmp_path / "other"), "f7") == (holders, 2)
+    assert searched(Sandbox(tmp_path / "other"), "f7") == (holders, 0)
 
     large.git("update-index", "--assume-unchanged", "lib/m2.py")
     large.edit("lib/m1.py", "lib/m2.py", "new.py", text="f7()\n")
-    assert searched(large, "f7") == (["app.py", "lib/m1.py", "lib/m2.py", "lib/m7.py", "new.py"], 5)
-    assert searched(large, "f7", CommitTree(repo.root, "HEAD")) == (holders, 2)
+    assert searched(large, "f7") == (["app.py", "lib/m1.py", "lib/m2.py", "lib/m7.py", "new.py"], 3)
+    assert searched(large, "f7", CommitTree(repo.root, "HEAD")) == (holders, 0)
 
     with open(layout.WORDS.of(repo), "r+b") as table:
         table.seek(-2000, os.SEEK_END)
         table.write(b"\0" * 100)
     assert searched(large, "f7")[1] == 212
     reading_ahead.read(repo)
-    assert searched(large, "f7")[1] == 5
+    assert searched(large, "f7")[1] == 3
 
 
 @settings(max_examples=40, suppress_health_check=[HealthCheck.function_scoped_fixture])
@@ -71,10 +72,34 @@ def test_no_holder_is_ruled_out_and_no_other_content_is_taken_for_a_blob(box, so
     repo = git_repo.find(str(box.root))
     box.write("sample", source)
     object_id = box.git("hash-object", "sample")
-    word_table.write(repo, [("0" * 40, b"x"), (object_id, source.encode())])
+    others = word_table.Entry("other", "0" * 40, b"x", None)
+    word_table.write(repo, [others, word_table.Entry("sample", object_id, source.encode(), None)])
     table = word_table.WordTable(repo)
-    assert table.object_ids == [object_id]
-    assert not (has_word(source, word) and table.lacking([word]))
+    assert table.keys == [object_id]
+    for how in As:
+        assert not has_word(source, word) or table.holders(word, how) in (None, {object_id})
+
+
+def test_a_table_from_another_parser_is_not_used_and_is_made_again(large, monkeypatch):
+    repo = git_repo.find(str(large.root))
+    reading_ahead.read(repo)
+    monkeypatch.setattr(outlines, "version_of", lambda language: "another")
+    assert searched(large, "f7")[1] == 211
+    reading_ahead.read(repo)
+    assert searched(large, "f7")[1] == 0
+
+
+def test_the_table_tells_a_use_from_a_comment_and_a_member_from_a_name(tmp_path):
+    holders = {"a.py": "# run\n", "b.py": "run()\n", "c.py": "job.run()\n", "d.py": "import run\n"}
+    repo = git_repo.find(str(Sandbox.create(tmp_path / "repo", MODULES | holders).root))
+    reading_ahead.read(repo)
+    sieve = word_table.Sieve(repo, lambda: WorkingTree(repo.root))
+    assert {how: sieve.look_up(set(holders), ["run"], how).by_word["run"] for how in As} == {
+        As.TEXT: ["a.py", "b.py", "c.py", "d.py"],
+        As.NAME: ["b.py", "c.py", "d.py"],
+        As.MEMBER: ["c.py"],
+        As.IMPORT: ["d.py"],
+    }
 
 
 def test_the_start_of_a_session_reads_a_large_checkout_ahead(tmp_path):
@@ -82,5 +107,5 @@ def test_the_start_of_a_session_reads_a_large_checkout_ahead(tmp_path):
     box = Sandbox.create(tmp_path / "repo", long_names)
     repo = git_repo.find(str(box.root))
     box.hook("claude", {"hook_event_name": "SessionStart", "session_id": "s", "cwd": str(box.root)})
-    wait_until(lambda: len(word_table.WordTable(repo).object_ids) == 210, "the word table")
+    wait_until(lambda: len(word_table.WordTable(repo).keys) == 210, "the word table")
     wait_until(lambda: not files.is_locked(layout.READING_LOCK.of(repo)), "its end")

@@ -11,7 +11,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from gitnexus_kit.git import repo as git_repo
-from gitnexus_kit.symbols import languages, outline, parsing
+from gitnexus_kit.symbols import languages, outline, parsing, stored_outline
 from gitnexus_kit.symbols.outline import NoOutline
 from tests.symbols.helpers import SAMPLES, outlined
 
@@ -150,6 +150,6 @@ def test_any_cut_of_a_sample_gives_extents_within_it(extension, data):
     start, end = sorted(data.draw(st.integers(0, len(whole))) for _ in range(2))
     text = whole[:start] + data.draw(st.text("{}()\n '\"aé", max_size=3)) + whole[end:]
     found = parsed(extension, text)
-    assert outline.from_json(outline.to_json(found)) == found
+    assert stored_outline.from_json(stored_outline.to_json(found)) == found
     for one in found.definitions:
         assert 1 <= one.first_line <= one.name_line <= one.last_line <= text.count("\n") + 2

@@ -34,6 +34,13 @@ class Offer(NamedTuple):
     wildcards: list[Import]  # to be tried when it has neither
 
 
+class Steering(NamedTuple):
+    """All in a manifest that decides where an import leads. Versions and scripts do not."""
+
+    layout: object  # if this changes, any import below the manifest may lead elsewhere
+    libraries: dict[str, object]  # by name. Each decides only about the imports that spell it
+
+
 def name_set(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
@@ -145,6 +152,9 @@ class Rules:
     def wordless_importers(self, path: str) -> list[str]:
         """The files that may import this one without holding any of its `module_words`."""
         return []
+
+    def steering(self, manifest: str) -> Steering:
+        return Steering(self.project.content(manifest), {})
 
     def steered_folders(self, manifest: str) -> set[str]:
         """Any import below these may depend on this manifest."""

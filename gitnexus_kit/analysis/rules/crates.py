@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from typing import Any
 
 from gitnexus_kit.analysis.project import Project, folder_of, join, upwards
+from gitnexus_kit.analysis.rules.base import Steering
 from gitnexus_kit.documents import table_at, text_at
 
 MANIFEST = "Cargo.toml"
@@ -15,6 +17,26 @@ def name_in(manifest: dict[str, Any] | None) -> str:
     """As code spells it."""
     name = text_at(manifest, "lib", "name") or text_at(manifest, "package", "name")
     return name.replace("-", "_")
+
+
+def steering(project: Project, path: str) -> Steering:
+    manifest = project.document(path)
+    if not manifest:  # it is absent, empty or damaged
+        return Steering(project.content(path), {})
+    libraries: dict[str, object] = {}
+    for name, entry in _dependencies_in(manifest):
+        source = text_at(entry, "package"), text_at(entry, "path")
+        libraries[name] = (libraries.get(name), source)
+    names = name_in(manifest), text_at(manifest, "package", "name")
+    return Steering((*names, text_at(manifest, "lib", "path")), libraries)
+
+
+def _dependencies_in(manifest: dict[str, Any] | None) -> Iterator[tuple[str, Any]]:
+    """Each entry, with its name as code spells it."""
+    tables = [table_at(manifest, key) for key in _DEPENDENCY_KEYS]
+    for table in (*tables, table_at(manifest, "workspace", "dependencies")):
+        for key, entry in table.items():
+            yield key.replace("-", "_"), entry
 
 
 class Crates:
@@ -46,7 +68,5 @@ class Crates:
         entries = []
         for folder in upwards(folder_of(importer)):
             manifest = self._project.document(join(folder, MANIFEST))
-            tables = [table_at(manifest, key) for key in _DEPENDENCY_KEYS]
-            for table in (*tables, table_at(manifest, "workspace", "dependencies")):
-                entries += [table[key] for key in table if key.replace("-", "_") == name]
+            entries += [entry for key, entry in _dependencies_in(manifest) if key == name]
         return entries

@@ -22,6 +22,7 @@ from gitnexus_kit.analysis.rules.base import (
     Offer,
     Route,
     Rules,
+    Steering,
     name_set,
 )
 from gitnexus_kit.analysis.source_file import SourceFile
@@ -124,6 +125,11 @@ class Go(Rules):
         folder = folder_of(path)
         addresses = self._modules.addresses_of(folder)
         return {name_of(_VERSION.sub("", address)) for address in addresses or [folder]}
+
+    def steering(self, manifest: str) -> Steering:
+        source = self.project.text(manifest)
+        layout = self.project.content(manifest) is None, go_modules.parse(source)
+        return Steering(layout, dict.fromkeys(_REQUIRED.findall(source), True))
 
     def manifest_words(self, path: str) -> set[str]:
         return {go_modules.parse(self.project.text(path)).address} - {""}

@@ -31,6 +31,7 @@ from gitnexus_kit.analysis.rules.base import (
     Offer,
     Route,
     Rules,
+    Steering,
     name_set,
 )
 from gitnexus_kit.analysis.rules.javascript_files import ModuleFiles
@@ -135,6 +136,11 @@ class JavaScript(Rules):
             return []
         below = [each for each in self.project.files_below(folder_of(path)) if family_of(each)]
         return [each for each, text in self.project.scan(below) if _ONLY_DOTS.search(decoded(text))]
+
+    def steering(self, manifest: str) -> Steering:
+        if name_of(manifest) == npm_packages.MANIFEST:
+            return self._packages.steering(manifest)
+        return self._configs.steering(manifest)
 
     def steered_folders(self, manifest: str) -> set[str]:
         """A config also steers those that extend it."""

@@ -103,7 +103,7 @@ class Python(Rules):
     def wildcard_brings(self, module: Module, name: str) -> bool:
         for path in self.files_of(module):
             file = self.project.source(path)
-            if file is None or any(use.name == "__all__" for use in file.outline.uses):
+            if file is None or file.uses_named("__all__"):
                 return True  # its `__all__` is computed
             if file.outline.listed_names:
                 return name in file.outline.listed_names

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from gitnexus_kit.analysis.project import Project, folder_of, join, upwards
+from gitnexus_kit.analysis.rules.base import Steering
 from gitnexus_kit.documents import text_at, value_at
 
 CONFIG_NAMES = ("tsconfig.json", "jsconfig.json", "tsconfig.base.json")
@@ -80,6 +81,13 @@ class Configs:
         if folder not in self._by_folder:
             self._by_folder[folder] = self._nearest(folder)
         return self._by_folder[folder]
+
+    def steering(self, path: str) -> Steering:
+        document = self._project.document(path)
+        if not document:  # it is absent, empty or damaged
+            return Steering(self._project.content(path), {})
+        options = [value_at(document, "compilerOptions", key) for key in ("baseUrl", "paths")]
+        return Steering(repr([*options, document.get("extends"), document.get("references")]), {})
 
     def _nearest(self, start: str) -> Aliases:
         for folder in upwards(start):

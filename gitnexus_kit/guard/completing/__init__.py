@@ -8,6 +8,7 @@ import re
 from gitnexus_kit import engines
 from gitnexus_kit.analysis.account import Caller
 from gitnexus_kit.analysis.assessment import Assessment
+from gitnexus_kit.analysis.current_graph import CurrentGraph
 from gitnexus_kit.analysis.graph import Node, Status
 from gitnexus_kit.analysis.indexed_graph import TooLarge
 from gitnexus_kit.checkers import Pool
@@ -29,6 +30,7 @@ def complete(
     text: str = "",
     may_repair: bool = False,
     pool: Pool | None = None,
+    graph: CurrentGraph | None = None,
 ) -> tuple[Verdict | None, int]:
     """What to tell about the answer `text`, and how many callers that adds.
 
@@ -42,7 +44,7 @@ def complete(
     else:
         call = _with_name_from(text, call)
         lists_all = is_answer(text, catalog.get("noAnswer", [])) and call.targets[-1] in text
-    findings = survey.take(call, index, inspection, answer, pool)
+    findings = survey.take(call, index, inspection, answer, pool, graph)
     lacking = _lacking(findings, text)
     if lists_all:
         lacking += _left_out(findings, assessment, text)

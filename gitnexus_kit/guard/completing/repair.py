@@ -7,7 +7,7 @@ from typing import Any
 
 from gitnexus_kit.analysis.current_nodes import CurrentNodes
 from gitnexus_kit.analysis.differences import Difference, Step
-from gitnexus_kit.analysis.graph import Change, Node, Status
+from gitnexus_kit.analysis.graph import Node, Status
 from gitnexus_kit.analysis.sites import RESOLVER
 from gitnexus_kit.engines.answers import Answer, Entry, Named, Subject
 from gitnexus_kit.guard.completing.survey import Findings
@@ -29,8 +29,8 @@ def is_possible(call: GraphCall, answer: Answer, findings: Findings) -> bool:
     if not asked.symbols:
         return bool(findings.breaks)
     # What a symbol calls is known only from the index, or from an edit since.
-    changed = {change.node for change in graph.changes.definitions}
-    has_callees = any(node.is_indexed or node in changed for node in asked.nodes)
+    is_changed = bool(graph.changes.definitions_of(asked.nodes))
+    has_callees = is_changed or any(node.is_indexed for node in asked.nodes)
     needs_callees = call.shape != "reach" or False in call.directions
     return len(asked.symbols) == 1 and (has_callees or not needs_callees)
 
@@ -72,10 +72,9 @@ class _Repair:
 
     def place_subject(self) -> None:
         """Where it is now, if that is not what the answer says."""
-        changed = {change.node for change in self._graph.changes.definitions}
         for path, definition in self._findings.asked.definitions[:1]:
             node = self._nodes.of(path, definition)
-            if node in changed or not self._was_found:
+            if self._graph.changes.definitions_of([node]) or not self._was_found:
                 named = self._named(node)._replace(path=path)
                 lines = (definition.first_line, definition.last_line)
                 self._answer.set_subject(Subject(named, definition.kind.value, *lines))
@@ -86,9 +85,8 @@ class _Repair:
         difference = self._difference(inward)
         gone = [step for step in difference.gone if self._answer.remove(self._entry(step), inward)]
         new = [step for step in difference.new if self._answer.add(self._entry(step), inward)]
-        for change in self._graph.changes.definitions:
-            if change.change is Change.OTHER_FILE:
-                self._answer.move(self._named(change.node), change.path)
+        for change in self._graph.changes.moves():
+            self._answer.move(self._named(change.node), change.path)
         self.is_edited = self.is_edited or bool(gone or new)
         origins = self._origins(inward)
         added = []

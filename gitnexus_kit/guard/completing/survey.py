@@ -7,13 +7,13 @@ from collections.abc import Callable, Collection
 from typing import NamedTuple
 
 from gitnexus_kit import deadline, engines
-from gitnexus_kit.analysis import differences
 from gitnexus_kit.analysis.account import Account, account_for, without_search
 from gitnexus_kit.analysis.asked import Asked, asked_by
 from gitnexus_kit.analysis.breakage import Break
+from gitnexus_kit.analysis.change_lookup import ChangeLookup
 from gitnexus_kit.analysis.current_graph import CurrentGraph
-from gitnexus_kit.analysis.differences import Walk
-from gitnexus_kit.analysis.graph import GraphChanges, Link
+from gitnexus_kit.analysis.differences import CompletedGraph, Walk
+from gitnexus_kit.analysis.graph import Link
 from gitnexus_kit.analysis.indexed_graph import IndexedGraph, TooLarge
 from gitnexus_kit.analysis.project import Files, Project
 from gitnexus_kit.analysis.resolver import Resolver
@@ -42,7 +42,7 @@ class Findings(NamedTuple):
 
     @property
     def completed_graph(self) -> CurrentGraph:
-        return differences.with_account(self.graph, self.account)
+        return CompletedGraph(self.graph, self.account)
 
     def walk(self, call: GraphCall, inward: bool, kinds: Collection[str] | None = None) -> Walk:
         """The one that the engine takes. With `kinds`, it follows only those links."""
@@ -61,18 +61,23 @@ def take(
     inspection: Inspection,
     answer: Answer | None,
     pool: Pool | None,
+    graph: CurrentGraph | None = None,
 ) -> Findings:
-    """It keeps the time that a check may take. What it could not do is the account's gap."""
+    """It keeps the time that a check may take. What it could not do is the account's gap.
+
+    `graph` is the current one, if an assessment has worked it out already.
+    """
     call, seconds = assessing.with_relative_files(call, index.repo.root), time_limit(index.settings)
     is_about_callers = engines.calls_of(call.engine).lists_callers(call)
     if answer and "calls" not in answer.link_kinds:
         is_about_callers = False
     nothing_asked = Asked([], set(), set())
     if not (is_about_callers or answer):
-        no_graph = CurrentGraph(IndexedGraph(None), GraphChanges.none())
+        no_graph = CurrentGraph(IndexedGraph(None), ChangeLookup.none())
         return Findings(no_graph, nothing_asked, None, *_breaks(call, index, pool))
-    assessing.take_table(index, inspection, seconds)
-    graph = assessing.best_graph(index, inspection, seconds)
+    if not (graph and graph.indexed.has_table):
+        assessing.take_table(index, inspection, seconds)
+        graph = assessing.best_graph(call, index, inspection, seconds)
     findings = Findings(graph, nothing_asked, None, *_breaks(call, index, pool))
     until = time.monotonic() + seconds * _SEARCH_SHARE
 
@@ -81,11 +86,13 @@ def take(
         with Outliner(index.repo, until) as outliner:
             sieve = Sieve(index.repo, lambda: tree)
             project = Project(tree.paths, Files(tree.read, outliner, sieve))
-            asked = asked_by(call, answer, graph, project)
+            asked = asked_by(call, answer, findings.graph, project)
             if not is_about_callers:
                 return findings._replace(asked=asked)
             with Checkers(index.repo, index.settings, project, until, pool=pool) as checker:
-                account = account_for(asked, graph, Resolver(project), checker, _included_by(call))
+                account = account_for(
+                    asked, findings.graph, Resolver(project), checker, _included_by(call)
+                )
         why.note("account", account)
         return findings._replace(asked=asked, account=account)
 

@@ -1,0 +1,139 @@
+"""An outline as lines of JSON. Its long lists are decoded only when they are first read.
+
+Most files are opened for a definition or an import, and their uses are three quarters of the text.
+"""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Callable, Iterator, Sequence
+from functools import cached_property
+from sys import intern
+from typing import Any, TypeVar
+
+from gitnexus_kit.symbols.outline import (
+    Call,
+    Conversion,
+    Definition,
+    Import,
+    Kind,
+    NoOutline,
+    Outline,
+    Parameter,
+    Passing,
+    Spot,
+    SyntaxErrorRegion,
+    Use,
+)
+
+Row = TypeVar("Row")
+
+_DECODER = json.JSONDecoder()
+
+
+class _Rows(Sequence[Row]):
+    def __init__(self, text: str, row_from: Callable[[Any], Row]) -> None:
+        self._text, self._row_from = text, row_from
+
+    @cached_property
+    def _rows(self) -> tuple[Row, ...]:
+        return tuple(map(self._row_from, json.loads(self._text)))
+
+    def starting_with(self, name: str) -> list[Row] | None:
+        """The rows that begin with this name and a list. None once all have been decoded."""
+        if "_rows" in vars(self):
+            return None
+        rows, start = [], f"[{json.dumps(name)},["
+        at = self._text.find(start)
+        while at >= 0:
+            row, end = _DECODER.raw_decode(self._text, at)
+            rows.append(self._row_from(row))
+            at = self._text.find(start, end)
+        return rows
+
+    def __iter__(self) -> Iterator[Row]:
+        return iter(self._rows)
+
+    def __len__(self) -> int:
+        return len(self._rows)
+
+    def __getitem__(self, position: Any) -> Any:
+        return self._rows[position]
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Sequence) and self._rows == tuple(other)
+
+
+def uses_named(outline: Outline, name: str) -> list[Use] | None:
+    """Without decoding the others. None where that saves nothing."""
+    return outline.uses.starting_with(name) if isinstance(outline.uses, _Rows) else None
+
+
+def to_json(result: Outline | NoOutline) -> str:
+    if isinstance(result, NoOutline):
+        return result.name
+    head = result._replace(uses=(), spots=(), calls=())
+    parts = (head, tuple(result.uses), tuple(result.spots), tuple(result.calls))
+    return "\n".join(json.dumps(part, separators=(",", ":")) for part in parts)
+
+
+def from_json(text: str) -> Outline | NoOutline:
+    if text in NoOutline.__members__:
+        return NoOutline[text]
+    head, uses, spots, calls = text.split("\n")
+    # JSON gives back a list for each tuple.
+    flat = Outline(*json.loads(head))
+    return flat._replace(
+        definitions=tuple(map(_definition_from, flat.definitions)),
+        fields=tuple(map(_definition_from, flat.fields)),
+        imports=tuple(map(Import._make, flat.imports)),
+        uses=_Rows(uses, _use_from),
+        spots=_Rows(spots, _spots_from),
+        listed_names=tuple(flat.listed_names),
+        errors=tuple(map(SyntaxErrorRegion._make, flat.errors)),
+        calls=_Rows(calls, _call_from),
+        may_fail=tuple(map(tuple, flat.may_fail)),
+        probed_names=tuple(flat.probed_names),
+        conversions=tuple(map(_conversion_from, flat.conversions)),
+        type_parameters=tuple(flat.type_parameters),
+    )
+
+
+def _definition_from(row: Any) -> Definition:
+    flat = Definition._make(row)
+    parameters = flat.parameters
+    return flat._replace(
+        kind=Kind(flat.kind),
+        bases=tuple(map(tuple, flat.bases)),
+        value=tuple(flat.value),
+        block=tuple(flat.block),
+        parameters=None if parameters is None else tuple(map(_parameter_from, parameters)),
+        written_types=tuple(flat.written_types),
+        modifiers=tuple(flat.modifiers),
+    )
+
+
+def _parameter_from(row: Any) -> Parameter:
+    name, passing, *rest = row
+    return Parameter(name, Passing(passing), *rest)
+
+
+def _use_from(row: Any) -> Use:
+    """A project repeats few names very often, so one copy of each saves half of the memory."""
+    name, receiver, holder, *rest = row
+    return Use(intern(name), tuple(map(intern, receiver)), intern(holder), *rest)
+
+
+def _spots_from(row: Any) -> tuple[Spot, ...]:
+    return tuple(map(Spot._make, row))
+
+
+def _call_from(row: Any) -> Call:
+    name, spot, arguments, keywords, *rest, body_lines = row
+    call = Call(name, Spot(*spot), tuple(map(tuple, arguments)), tuple(keywords), *rest)
+    return call._replace(body_lines=tuple(body_lines)) if body_lines else call
+
+
+def _conversion_from(row: Any) -> Conversion:
+    line, holder, given, wanted = row
+    return Conversion(line, holder, tuple(given), tuple(wanted))
