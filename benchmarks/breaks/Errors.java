@@ -2,6 +2,7 @@ import java.io.File;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
 import java.util.Scanner;
@@ -10,16 +11,17 @@ import javax.tools.DiagnosticCollector;
 import javax.tools.JavaFileObject;
 import javax.tools.ToolProvider;
 
-/** For each line "ROOT(tab)FILE", prints javac's errors in that file. One warm JVM serves all. */
+/** For each line "ROOT(tab)FILE(tab)FILE...", prints javac's errors. One warm JVM serves all. */
 public class Errors {
   public static void main(String[] arguments) throws Exception {
     for (var lines = new Scanner(System.in); lines.hasNextLine(); System.out.println()) {
       String[] fields = lines.nextLine().split("\t");
-      print(Path.of(fields[0]), Path.of(fields[0], fields[1]));
+      Path root = Path.of(fields[0]);
+      print(root, Arrays.stream(fields).skip(1).map(root::resolve).toArray(Path[]::new));
     }
   }
 
-  static void print(Path root, Path file) throws Exception {
+  static void print(Path root, Path[] paths) throws Exception {
     var compiler = ToolProvider.getSystemJavaCompiler();
     var found = new DiagnosticCollector<JavaFileObject>();
     // It goes on after errors, since no dependency is installed. Release 8 knows no modules.
@@ -27,13 +29,13 @@ public class Errors {
         "-Xdiags:verbose", "-XDshould-stop.ifError=ATTR", "-XDshould-stop.ifNoError=ATTR",
         "-sourcepath", sourcePath(root));
     try (var files = compiler.getStandardFileManager(found, Locale.ROOT, StandardCharsets.UTF_8)) {
-      compiler.getTask(null, files, found, options, null, files.getJavaFileObjects(file)).call();
+      compiler.getTask(null, files, found, options, null, files.getJavaFileObjects(paths)).call();
     }
     for (var error : found.getDiagnostics()) {
-      boolean isHere = error.getSource() != null && error.getSource().getName().equals("" + file);
-      if (isHere && error.getKind() == Diagnostic.Kind.ERROR) {
+      if (error.getSource() != null && error.getKind() == Diagnostic.Kind.ERROR) {
         String message = error.getMessage(Locale.ROOT).replaceAll("\\s+", " ");
-        System.out.println(error.getLineNumber() + "\t" + error.getCode() + "\t" + message);
+        String place = error.getSource().getName() + "\t" + error.getLineNumber();
+        System.out.println(place + "\t" + error.getCode() + "\t" + message);
       }
     }
   }

@@ -1,12 +1,14 @@
-"""Asks a language's compiler or checker for the errors of one file. Nothing is installed for it."""
+"""Asks a language's compiler or checker for the errors of some files. It installs nothing."""
 
 import json
 import re
 import subprocess
 import venv
+from collections import defaultdict
 from pathlib import Path
 from typing import NamedTuple
 
+_NO_SUCH_MODULE = re.compile(r"import-not-found|TS2307|could not import|doesnt\.exist")
 _HERE = Path(__file__).parent
 
 
@@ -32,6 +34,12 @@ class Compiler:
                 return kind
         return "type or other"
 
+    @classmethod
+    def is_of_use(cls, error):
+        """Whether it is about a name or a call, and not about a library that is not installed."""
+        is_of_module = _NO_SUCH_MODULE.search(f"{error.code} {error.message}")
+        return cls.kind_of(error) in dict(cls.kinds) and not is_of_module
+
     def close(self):
         pass
 
@@ -39,8 +47,10 @@ class Compiler:
         done = self._box.run(*argv, check=False)
         if not 0 <= done.returncode < failed_from:
             raise RuntimeError(f"{argv[0]} failed: {done.stdout}{done.stderr}")
-        lines = re.findall(pattern, done.stdout, re.MULTILINE)
-        return [Error(int(line), code, message) for line, code, message in lines]
+        errors = defaultdict(list)
+        for path, line, code, message in re.findall(pattern, done.stdout, re.MULTILINE):
+            errors[path].append(Error(int(line), code, message))
+        return errors
 
 
 class Ty(Compiler):
@@ -51,12 +61,13 @@ class Ty(Compiler):
         ("override", "override|abstract"),
     )
 
-    def errors(self, path):
+    def errors(self, paths):
         empty = self._scratch / "no-packages"
         if not empty.exists():
             venv.create(empty, symlinks=True)
-        argv = ("ty", "check", "--python", empty, "--output-format", "concise", path)
-        return self._matches(argv, rf"^{re.escape(path)}:(\d+):\d+: error\[(.*?)\] (.*)", 2)
+        argv = ("ty", "check", "--python", empty, "--output-format", "concise")
+        argv += ("--python-platform", "all", *paths)  # or code for other systems counts as dead
+        return self._matches(argv, r"^(.+?):(\d+):\d+: error\[(.*?)\] (.*)", 2)
 
 
 class Tsc(Compiler):
@@ -67,35 +78,36 @@ class Tsc(Compiler):
         ("override", r"^TS(2415|2416|2420|2515|2654|4113) "),
     )
 
-    def errors(self, path):
+    def errors(self, paths):
         # The same options for every commit: old ones name options and packages that are gone.
         options = {"strict": True, "noEmit": True, "skipLibCheck": True, "types": []}
         options |= {"target": "esnext", "module": "preserve", "jsx": "preserve"}
         options |= {"allowImportingTsExtensions": True}
         config = self._scratch / "tsconfig.json"
-        files = [str(self._box.root / path)]
+        files = [str(self._box.root / path) for path in paths]
         config.write_text(json.dumps({"compilerOptions": options, "files": files}))
         argv = ("tsc", "--pretty", "false", "--singleThreaded", "-p", config)
-        return self._matches(argv, rf"^{re.escape(path)}\((\d+),\d+\): error (\w+): (.*)", 3)
+        return self._matches(argv, r"^(\S.*?)\((\d+),\d+\): error (\w+): (.*)", 3)
 
 
 class _Kept(Compiler):
-    """A program that stays: for each path it prints the errors, and then an empty line."""
+    """A program that stays: for each line of paths it prints the errors, and then an empty line."""
 
     argv = ()
     _process = None
 
-    def errors(self, path):
+    def errors(self, paths):
         if self._process is None:
             pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "encoding": "utf-8"}
             self._process = subprocess.Popen(self.argv, cwd=self._scratch, **pipes)
-        print(self._box.root, path, sep="\t", file=self._process.stdin, flush=True)
-        errors = []
+        print(self._box.root, *paths, sep="\t", file=self._process.stdin, flush=True)
+        errors = defaultdict(list)
         while (row := self._process.stdout.readline()) != "\n":
             if not row:
-                raise RuntimeError(f"{self.argv[0]} failed on {path}")
-            line, code, message = row.rstrip("\n").split("\t", 2)
-            errors.append(Error(int(line), code, message.replace(f"{self._box.root}/", "")))
+                raise RuntimeError(f"{self.argv[0]} failed on {paths[0]}")
+            relative = row.rstrip("\n").replace(f"{self._box.root}/", "")
+            path, line, code, message = relative.split("\t", 3)
+            errors[path].append(Error(int(line), code, message))
         return errors
 
     def close(self):

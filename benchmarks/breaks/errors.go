@@ -1,4 +1,4 @@
-// For each line "ROOT<tab>FILE", prints that file's errors by go/types, the checker of `go vet`.
+// For each line "ROOT<tab>FILE...", prints those files' errors by go/types, the checker of `go vet`.
 // Unlike `go vet`, it goes on where a dependency is not installed or another package has errors.
 package main
 
@@ -24,10 +24,13 @@ var (
 	moduleLine = regexp.MustCompile(`(?m)^module\s+"?([^\s"]+)`)
 )
 
+type group struct{ folder, system string }
+
 type project struct {
-	root, module, file string
-	packages           map[string]*types.Package
-	system             build.Context
+	root, module, folder string
+	files                map[string]bool // in that folder
+	packages             map[string]*types.Package
+	system               build.Context
 }
 
 func (p *project) Import(path string) (*types.Package, error) {
@@ -49,7 +52,7 @@ func (p *project) load(folder, path string) (*types.Package, error) {
 	}
 	listed, err := p.system.ImportDir(folder, 0)
 	names := listed.GoFiles
-	if folder == filepath.Dir(p.file) {
+	if folder == p.folder {
 		names = append(names, listed.TestGoFiles...)
 	}
 	if len(names) == 0 {
@@ -66,11 +69,11 @@ func (p *project) check(folder, path string, names []string) *types.Package {
 		file, _ := parser.ParseFile(positions, filepath.Join(folder, name), nil, 0)
 		files = append(files, file)
 	}
-	config := types.Config{Importer: p, IgnoreFuncBodies: folder != filepath.Dir(p.file)}
+	config := types.Config{Importer: p, IgnoreFuncBodies: folder != p.folder}
 	config.Error = func(err error) {
 		problem := err.(types.Error)
-		if at := positions.Position(problem.Pos); at.Filename == p.file {
-			fmt.Printf("%d\tgo\t%s\n", at.Line, strings.Join(strings.Fields(problem.Msg), " "))
+		if at := positions.Position(problem.Pos); p.files[at.Filename] {
+			fmt.Printf("%s\t%d\tgo\t%s\n", at.Filename, at.Line, strings.Join(strings.Fields(problem.Msg), " "))
 		}
 	}
 	checked, _ := config.Check(path, positions, files, nil)
@@ -88,18 +91,34 @@ func systemOf(root, path string) build.Context {
 	return build.Default
 }
 
+// printErrors is for files of one folder that are built for one system.
+func printErrors(root string, at group, files map[string]bool) {
+	p := &project{root, "main", filepath.Join(root, at.folder), files, map[string]*types.Package{}, build.Default}
+	p.system.GOOS = at.system
+	manifest, _ := os.ReadFile(filepath.Join(root, "go.mod"))
+	if line := moduleLine.FindSubmatch(manifest); line != nil {
+		p.module = string(line[1])
+	}
+	p.load(p.folder, filepath.Join(p.module, at.folder))
+	listed, _ := p.system.ImportDir(p.folder, 0)
+	p.check(p.folder, "test", listed.XTestGoFiles)
+}
+
 func main() {
 	build.Default.CgoEnabled = false
-	for lines := bufio.NewScanner(os.Stdin); lines.Scan(); fmt.Println() {
-		root, path, _ := strings.Cut(lines.Text(), "\t")
-		p := &project{root, "main", filepath.Join(root, path), map[string]*types.Package{}, systemOf(root, path)}
-		manifest, _ := os.ReadFile(filepath.Join(root, "go.mod"))
-		if line := moduleLine.FindSubmatch(manifest); line != nil {
-			p.module = string(line[1])
+	lines := bufio.NewScanner(os.Stdin)
+	for lines.Buffer(nil, 1<<26); lines.Scan(); fmt.Println() {
+		root, paths, _ := strings.Cut(lines.Text(), "\t")
+		groups := map[group]map[string]bool{}
+		for _, path := range strings.Split(paths, "\t") {
+			at := group{filepath.Dir(path), systemOf(root, path).GOOS}
+			if groups[at] == nil {
+				groups[at] = map[string]bool{}
+			}
+			groups[at][filepath.Join(root, path)] = true
 		}
-		folder := filepath.Dir(p.file)
-		p.load(folder, filepath.Join(p.module, filepath.Dir(path)))
-		listed, _ := p.system.ImportDir(folder, 0)
-		p.check(folder, "test", listed.XTestGoFiles)
+		for at, files := range groups {
+			printErrors(root, at, files)
+		}
 	}
 }

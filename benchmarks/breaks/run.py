@@ -3,8 +3,11 @@
 A candidate is a commit that changes a definition together with a file that names it. That file is
 put back as the commit's parent has it. It is a *break* if the language's checker then finds an
 error in it, of any kind, that it has neither in the parent nor in the real commit. The kit has
-*named* it if it reports a sure broken use in that file. The candidates as they were committed are
-the *safe* commits. `ty`, `tsc`, `go` or `java` must be on the PATH.
+*named* it if it reports a sure broken use in that file.
+
+A candidate as it was committed is *safe* unless the checker, run on the whole project before and
+after it, finds a newly broken use. The kit has no part in that. In the other commits, the kit may
+name only files that have a new error. `ty`, `tsc`, `go` or `java` must be on the PATH.
 """
 
 import argparse
@@ -38,23 +41,24 @@ class Run:
 
     def judge(self, candidate, only):
         if only != "breaks":
-            self._judge_safe(candidate)
+            self._judge_commit(candidate)
         for path in candidate.undoable if only != "safe" else ():
             if errors := self._truth.errors_of_undone(candidate, path):
                 self._judge_break(candidate, path, errors)
 
-    def _judge_safe(self, candidate):
+    def _judge_commit(self, candidate):
+        kind = "safe" if self._truth.is_safe(candidate) else "breaking"
         version = Version(candidate.commit)
         breaks = self._found(candidate, version)
         sure = breaks.sure
-        self.counts["safe with possible"] += len(breaks.found) > len(sure)
-        unconfirmed = self._unconfirmed(candidate, version, sure, "alarm")
-        self.counts["safe"] += 1
-        self.counts["alarms"] += bool(sure)
-        self.counts["false alarms"] += bool(unconfirmed)
+        unconfirmed = self._unconfirmed(candidate, version, sure, f"in a {kind} commit")
+        self.counts[kind] += 1
+        self.counts[kind, "possible"] += len(breaks.found) > len(sure)
+        self.counts[kind, "reported"] += bool(sure)
+        self.counts[kind, "unconfirmed"] += bool(unconfirmed)
         for each in sure:
             if each not in unconfirmed:
-                _tell("confirmed alarm", version, each.path, each.line, each.reason)
+                _tell(f"confirmed in a {kind} commit", version, each.path, each.line, each.reason)
 
     def _judge_break(self, candidate, path, errors):
         version = Version(candidate.commit, path)
@@ -69,6 +73,8 @@ class Run:
             self.counts["possible"] += is_possible
             error = next(each for each in errors if self._compiler.kind_of(each) == kind)
             what = f"{'only possible' if is_possible else 'missed'} ({kind})"
+            for file in breaks.unchecked:
+                what += f" (it {file.reason})" if file.path == path else ""
             _tell(what, version, path, error.line, f"{error.code} {error.message[:200]}")
         elsewhere = [each for each in breaks.sure if each.path != path]
         self.counts["too many"] += bool(self._unconfirmed(candidate, version, elsewhere, "extra"))
@@ -95,10 +101,14 @@ class Run:
         counts = self.counts
         print(f"Not named, but given as possible: {counts['possible']}")
         print(f"Breaks with another file named that has no new error: {counts['too many']}")
-        print(f"Safe commits with a possible break: {counts['safe with possible']}")
+        print(f"Safe commits with a possible break: {counts['safe', 'possible']}")
         print(
-            f"Safe commits with a break reported: {counts['alarms']} of {counts['safe']}; "
-            f"not confirmed by the checker: {counts['false alarms']}"
+            f"Safe commits with a break reported: {counts['safe', 'reported']} of {counts['safe']}"
+        )
+        print(
+            "Commits in which the checker finds a newly broken use, with a break reported: "
+            f"{counts['breaking', 'reported']} of {counts['breaking']}; "
+            f"with a file named that has no new error: {counts['breaking', 'unconfirmed']}"
         )
 
 
@@ -138,4 +148,5 @@ def main(words):
             compiler.close()
     run.show()
     is_enough = run.named.total() >= _LEAST_NAMED[compiler.name] * run.breaks.total()
-    return 0 if is_enough and not run.counts["false alarms"] else 1
+    false_alarms = run.counts["safe", "reported"] + run.counts["breaking", "unconfirmed"]
+    return 0 if is_enough and not false_alarms else 1
