@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+
 from gitnexus_kit.analysis.breakage import Break, Breakage
-from gitnexus_kit.analysis.breaking import copies, listed, subtypes, type_errors
+from gitnexus_kit.analysis.breaking import copies, listed, subtypes, type_errors, unexported
 from gitnexus_kit.analysis.breaking.calls import Calls
 from gitnexus_kit.analysis.breaking.gone import Gone
 from gitnexus_kit.analysis.breaking.interfaces import Interfaces
 from gitnexus_kit.analysis.breaking.overrides import Overrides
 from gitnexus_kit.analysis.breaking.replacements import Replacements
-from gitnexus_kit.analysis.breaking.unexported import WithUnexported
 from gitnexus_kit.analysis.breaking.unimplemented import Unimplemented
 from gitnexus_kit.analysis.change_set import ChangeSet
 from gitnexus_kit.analysis.checker import Checker, NoChecker
@@ -24,8 +25,8 @@ def find(
     changes: ChangeSet, spread: Spread, before: Checker = _NO_CHECKER, after: Checker = _NO_CHECKER
 ) -> list[Break]:
     """One for each name on each line, by path and line. Those that are only possible are too."""
-    before = WithUnexported(before, changes.before.project)
-    after = WithUnexported(after, changes.after.project)
+    before = unexported.WithUnexported(before, changes.before.project)
+    after = unexported.WithUnexported(after, changes.after.project)
     classes = subtypes.affected(changes, spread)
     replacements = Replacements(changes)
     gone = Gone(changes, spread).find(before, after)
@@ -37,18 +38,25 @@ def find(
         *Overrides(changes, classes).find(),
         *Interfaces(changes, spread).find(),
         *copies.find(changes),
+        *unexported.find(changes),
     ]
+    candidates = list(_without_unfinished(changes, candidates))
     candidates += type_errors.find(changes, candidates, before, after)
     by_place: dict[tuple[str, int, str], Break] = {}
     for each in candidates:
-        if each.was_in in changes.unfinished and each.was_in != each.path:
-            continue
-        if each.path in changes.unfinished or _is_expected(changes, each):
+        if _is_expected(changes, each):
             each = each._replace(is_sure=False)
         place = (each.path, each.line, each.name)
         if place not in by_place or each.is_sure > by_place[place].is_sure:
             by_place[place] = each
     return [by_place[place] for place in sorted(by_place)]
+
+
+def _without_unfinished(changes: ChangeSet, breaks: list[Break]) -> Iterator[Break]:
+    """A file in the middle of an edit breaks no other, and nothing in it is sure."""
+    for each in breaks:
+        if each.was_in not in changes.unfinished or each.was_in == each.path:
+            yield each._replace(is_sure=False) if each.path in changes.unfinished else each
 
 
 def _is_expected(changes: ChangeSet, broken: Break) -> bool:

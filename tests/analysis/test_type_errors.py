@@ -36,8 +36,8 @@ from lib import annotated, fee, name, sharpened
 »fee(1)  # BROKEN: `fee` in lib.py has other types, and ty now says
 fee(None)
 fee(«2|3»)
-sharpened(1)  # POSSIBLE
-annotated(1)  # POSSIBLE
+sharpened(1)  # BROKEN: `sharpened` in lib.py
+annotated(1)  # BROKEN: `annotated` in lib.py
 def shout():
     text = name()
     return text.upper()  # BROKEN: `name` in lib.py
@@ -51,6 +51,47 @@ def test_refusal():
         "new.py": "«|def count() -> float: ...\n»",
         "lib.py": FEE,
         "app.py": "from «old|new» import count\nfrom lib import fee\nfee(count())  # POSSIBLE\n",
+    },
+    "a possible break that the checker confirms": {
+        "lib.py": """def «old|new»(): ...
+def __getattr__(name) -> object: return {'old': new}[name]
+""",
+        "untyped.py": """def «former|later»(): ...
+def __getattr__(name): return eval({'former': 'later'}[name])
+""",
+        "app.py": """import lib, untyped
+lib.old()  # BROKEN: it is now `new`, and ty now says
+untyped.former()  # POSSIBLE
+""",
+    },
+    "a member that the checker does not see": {
+        "lib.py": """class Order:
+    size = 1
+«    def pay(self): ...|setattr(Order, "pay", lambda self: 1)»
+""",
+        "app.py": "from lib import Order\nOrder().pay()  # POSSIBLE\n",
+    },
+    "an error next to new code": {
+        "lib.py": FEE,
+        "app.py": """from lib import fee
+def total():
+    count = «1|None»
+    return count + 1  # POSSIBLE
+""",
+    },
+    "typescript that is used without its name, beside a gap in the grammar": {
+        "lib.ts": """export type Options = { size: number;«| colour: string» };
+export function make(options: Options) {}
+export const sizes = [«1, |»2] as const;
+""",
+        "gap.ts": "export type One = 1;\n«|export type * as all from './lib';\n»",
+        "app.ts": "import { make } from './lib';\nmake({ size: 1 }); // BROKEN: 'colour'\n",
+        "sized.ts": "import { sizes } from './lib';\nsizes[1]; // BROKEN: `sizes` in lib.ts\n",
+    },
+    "a file in the middle of an edit": {
+        "lib.py": FEE,
+        "edited.py": "def begun(«): ...|»\n",
+        "app.py": "from lib import fee\nfee(1)\n",
     },
     "typescript": {
         "lib.ts": """export function fee(x: «number|string») { return x; }
@@ -77,11 +118,13 @@ export let box: Box<1>; // BROKEN: `Box` in lib.ts
 @pytest.mark.real
 @pytest.mark.parametrize("name", CASES)
 def test_only_new_errors_in_unwritten_lines_are_reported(tmp_path, name):
-    if name == "typescript":
+    if name.startswith("typescript"):
         tool("typescript")
     breaks = breaks_of(tmp_path, CASES[name])
     assert_as_marked(CASES[name], breaks.found)
-    assert gaps.in_words(breaks) == []
+    unparsed = sorted(CASES[name].keys() & {"edited.py", "gap.ts"})
+    expected = [f"Not compared, since it has syntax errors: {path}." for path in unparsed]
+    assert gaps.in_words(breaks) == expected
 
 
 def test_a_missing_checker_is_named_and_fails_no_gate(tmp_path, monkeypatch):
@@ -121,7 +164,7 @@ class Listener(NoChecker):
         ({"lib.py": FEE}, ["app.py", "lib.py"]),
         ({"lib.py": "def fee(x: int):\n    return «x|x + 1»\n"}, []),
         ({"lib.py": "class Fee:\n    def fee(self): ...\n«|    def more(self): ...\n»"}, []),
-        ({"lib.py": FEE, "edited.py": "def begun(«): ...|»\n"}, []),
+        ({"lib.py": FEE, "edited.py": "def begun(«): ...|»\n"}, ["edited.py"]),
         ({"lib.ts": "export const fee = (x: number) => «1|2»;\n"}, []),
         ({"lib.ts": "export const fee = (x: «number|string») => 1;\n"}, ["lib.ts"]),
     ],

@@ -11,6 +11,7 @@ from gitnexus_kit.analysis.breakage import Break, Breakage, code
 from gitnexus_kit.analysis.breaking import argument_types
 from gitnexus_kit.analysis.breaking.callees import Callee, callee_of
 from gitnexus_kit.analysis.breaking.fit import NOW_NEEDS, misfit
+from gitnexus_kit.analysis.breaking.kept_values import KeptValues
 from gitnexus_kit.analysis.breaking.receivers import receiver_of
 from gitnexus_kit.analysis.breaking.targets import Verdict, verdict_on
 from gitnexus_kit.analysis.candidates import may_reach
@@ -37,6 +38,7 @@ class Calls:
     def __init__(self, changes: ChangeSet, spread: Spread) -> None:
         self._changes, self._spread = changes, spread
         self._open: list[_Open] = []
+        self._kept_values = KeptValues(changes)
         self._changed: dict[str, dict[Symbol, Definition]] = defaultdict(dict)  # by name
         for path, file in changes.files.items():
             for definition in file.after.outline.definitions:
@@ -73,7 +75,10 @@ class Calls:
         if not isinstance(outcome, Resolved):
             return
         now = _callee(changes.after, file.after, use, outcome)
-        if now is None or not any(self._misfit(changes.after, file, use, now, c) for c in calls):
+        if now is None:
+            return
+        if not any(self._misfit(changes.after, file, use, now, call) for call in calls):
+            yield from self._of_retyped_parameters(file, use, calls, now)
             return
         earlier = changes.earlier_outcome(file, use)
         if isinstance(earlier, Resolved):
@@ -83,6 +88,19 @@ class Calls:
         for call in calls:
             if then and (broken := self._judge(file, use, call, then, now)):
                 yield broken._replace(symbols=(*broken.symbols, outcome.symbols[0]))
+
+    def _of_retyped_parameters(
+        self, file: FileChange, use: Use, calls: list[Call], now: Callee
+    ) -> Iterator[Break]:
+        if not (now.symbol.path in self._changes.files and file.path.endswith(".go")):
+            return
+        earlier = self._changes.earlier_outcome(file, use)
+        if not isinstance(earlier, Resolved) or earlier.symbols[-1] != now.symbol:
+            return
+        then = _callee(self._changes.before, file.after, use, earlier)
+        for call in calls:
+            if then and (why := self._kept_values.misfit(file, use.holder, call, then, now)):
+                yield _break(file, use, call, then, now, why)
 
     def _of_chained(self, file: FileChange, call: Call) -> Iterator[Break]:
         """A constructor's call of another: `super(...)` or `this(...)`."""
@@ -126,21 +144,7 @@ class Calls:
             return None
         if why.startswith(NOW_NEEDS) and (added := _newly_required(then, now, call)):
             why = f"{NOW_NEEDS} {code(added)}"  # it need not be the last one
-        # A component's script may be JavaScript, which takes any number of arguments.
-        is_sure = now.is_sure and file.after.outline.language != "component"
-        callee = now.symbol
-        name = callee.qualified if callee.kind is Kind.METHOD else callee.name
-        return Break(
-            path=file.path,
-            line=call.spot.line,
-            name=use.name,
-            was_in=then.symbol.path,
-            symbols=(then.symbol,),
-            holder=use.holder,
-            is_sure=is_sure,
-            breakage=Breakage.CALL,
-            reason=f"{code(name)} in {quote(callee.path)} {why}",
-        )
+        return _break(file, use, call, then, now, why)
 
     def _misfit(
         self, resolver: Resolver, file: FileChange, use: Use, callee: Callee, call: Call
@@ -154,6 +158,24 @@ class Calls:
             reasons.append(why)
         is_overloaded = len(set(reasons)) > 1 and not call.keywords
         return "no longer takes these arguments" if is_overloaded else reasons[0]
+
+
+def _break(file: FileChange, use: Use, call: Call, then: Callee, now: Callee, why: str) -> Break:
+    # A component's script may be JavaScript, which takes any number of arguments.
+    is_sure = now.is_sure and file.after.outline.language != "component"
+    callee = now.symbol
+    name = callee.qualified if callee.kind is Kind.METHOD else callee.name
+    return Break(
+        path=file.path,
+        line=call.spot.line,
+        name=use.name,
+        was_in=then.symbol.path,
+        symbols=(then.symbol,),
+        holder=use.holder,
+        is_sure=is_sure,
+        breakage=Breakage.CALL,
+        reason=f"{code(name)} in {quote(callee.path)} {why}",
+    )
 
 
 def _callee(resolver: Resolver, file: SourceFile, use: Use, outcome: Resolved) -> Callee | None:

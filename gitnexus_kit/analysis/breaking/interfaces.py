@@ -6,26 +6,23 @@ given as the interface, which is also the line that the compiler names.
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator
+from itertools import chain
 from typing import NamedTuple
 
 from gitnexus_kit.analysis.breakage import Break, Breakage, code
+from gitnexus_kit.analysis.breaking import go_types
 from gitnexus_kit.analysis.breaking.argument_types import type_at
 from gitnexus_kit.analysis.breaking.callees import signature_of
 from gitnexus_kit.analysis.breaking.lineage import Lineage, Member
 from gitnexus_kit.analysis.breaking.receivers import value_of
 from gitnexus_kit.analysis.change_set import ChangeSet
-from gitnexus_kit.analysis.meanings import Instance, Meaning, Missing, Outside, Place, Role, Symbol
+from gitnexus_kit.analysis.meanings import Instance, Meaning, Missing, Place, Role, Symbol
 from gitnexus_kit.analysis.resolver import Resolved, Resolver
 from gitnexus_kit.analysis.source_file import SourceFile
 from gitnexus_kit.analysis.spread import Spread
 from gitnexus_kit.symbols.outline import Definition, Kind
 from gitnexus_kit.text import quote
-
-_PACKAGE = re.compile(r"\w+\.")
-_PLAIN_TYPE = re.compile(r"[*\[\]]*\w+")
-_SAME_TYPES = {"interface{}": "any", "uint8": "byte", "int32": "rune"}
 
 
 class _Gap(NamedTuple):
@@ -120,33 +117,20 @@ def _gaps(resolver: Resolver, own: Symbol, interface: Symbol) -> Iterator[_Gap]:
         if not isinstance(member, Symbol) or member.kind is not Kind.METHOD:
             continue
         mine, theirs = _types_of(evaluator.definitions_of(member)[0]), _types_of(wanted.definition)
+        home = resolver.project.source(member.path)
         if list(map(len, mine)) != list(map(len, theirs)):
             yield _Gap(wanted, is_absent=False, is_sure=True)
-        elif mine != theirs:
-            pairs = zip([*mine[0], *mine[1]], [*theirs[0], *theirs[1]], strict=True)
-            is_sure = any(_differ(resolver, wanted, *pair) for pair in pairs)
-            yield _Gap(wanted, is_absent=False, is_sure=is_sure)
+            continue
+        differences = []
+        for own_type, wanted_type in zip(chain(*mine), chain(*theirs), strict=True):
+            if home and go_types.bare(own_type) != go_types.bare(wanted_type):
+                first = go_types.read(resolver, home, own_type)
+                second = go_types.read(resolver, wanted.file, wanted_type)
+                differences.append(bool(first and second and first != second))
+        if differences:
+            yield _Gap(wanted, is_absent=False, is_sure=any(differences))
 
 
 def _types_of(method: Definition) -> tuple[list[str], list[str]]:
-    """Of its parameters and its results, without their packages."""
-    taken = [each.type for each in method.parameters or ()]
-    return list(map(_bare, taken)), list(map(_bare, method.written_types))
-
-
-def _bare(written: str) -> str:
-    for long, short in _SAME_TYPES.items():
-        written = written.replace(long, short)
-    return _PACKAGE.sub("", written)
-
-
-def _differ(resolver: Resolver, method: Member, mine: str, theirs: str) -> bool:
-    """Two spellings can be one type, by an alias or a type parameter."""
-    if mine == theirs or not (_PLAIN_TYPE.fullmatch(mine) and _PLAIN_TYPE.fullmatch(theirs)):
-        return False
-    if theirs.lstrip("*[]") in method.file.outline.type_parameters:
-        return False
-    place = Place(method.file)
-    meanings = [type_at(resolver, place, each.lstrip("*[]")) for each in (mine, theirs)]
-    are_known = all(isinstance(each, Instance | Outside) for each in meanings)
-    return mine.lstrip("*[]") == theirs.lstrip("*[]") or (are_known and len(set(meanings)) == 2)
+    """Of its parameters and its results."""
+    return [each.type for each in method.parameters or ()], list(method.written_types)

@@ -3,15 +3,19 @@
 from __future__ import annotations
 
 import re
-import warnings
+from collections import Counter
+from collections.abc import Iterator
 from typing import NamedTuple
 
+from gitnexus_kit.analysis import search
 from gitnexus_kit.analysis.change_set import ChangeSet
 from gitnexus_kit.analysis.file_change import FileChange, Pair
 from gitnexus_kit.analysis.meanings import Symbol
 from gitnexus_kit.analysis.project import Project
+from gitnexus_kit.analysis.source_file import SourceFile
 from gitnexus_kit.symbols.outline import Definition, Kind
 
+_WORD = re.compile(r"[\w$]+")
 _PYTHON_ALIAS = re.compile(r"_?[A-Z]\w*[a-z]\w*")  # as in `Headers = dict[str, str]`
 
 
@@ -30,9 +34,13 @@ class Retyped(NamedTuple):
     @property
     def name(self) -> str:
         """As other code spells it."""
-        name = self.pair.definition.name
-        is_implicit = name == "constructor" or name.startswith("__") or not self.pair.before
-        return (is_implicit and self.owner_name) or name
+        is_new_member = not self.pair.before and self.owner_name
+        return self.owner_name if is_new_member else _spelling_of(self.pair.definition)
+
+    @property
+    def is_shape(self) -> bool:
+        """Whether it is a type, or a new member of one, that a value can have without saying so."""
+        return not self.pair.before or _is_shape(self.file, self.pair.definition)
 
 
 def in_file(file: FileChange) -> list[Retyped]:
@@ -48,8 +56,8 @@ def _has_other_types(file: FileChange, pair: Pair) -> bool:
         return False
     if before and after:
         is_python = file.after.outline.language == "python"
-        is_alias = is_python and after.kind is Kind.VARIABLE and _PYTHON_ALIAS.fullmatch(after.name)
-        if is_alias or after.kind in (Kind.TYPE, Kind.INTERFACE, Kind.ENUM):
+        is_inferred = after.kind is Kind.VARIABLE and not (after.written_types or is_python)
+        if is_inferred or _is_shape(file, after):
             return before.tokens != after.tokens
         return before.signature != after.signature
     if file.before.qualified(definition.qualified) and file.after.qualified(definition.qualified):
@@ -60,42 +68,57 @@ def _has_other_types(file: FileChange, pair: Pair) -> bool:
     return not after or bool(owners[0].kind is not Kind.CLASS or _is_typed_field(after))
 
 
+def _is_shape(file: FileChange, definition: Definition) -> bool:
+    if file.after.outline.language == "python" and definition.kind is Kind.VARIABLE:
+        return bool(_PYTHON_ALIAS.fullmatch(definition.name))
+    return definition.kind in (Kind.TYPE, Kind.INTERFACE, Kind.ENUM)
+
+
 def _is_typed_field(member: Definition) -> bool:
     return member.kind is Kind.VARIABLE and bool(member.written_types)
 
 
-def runs_otherwise(changes: ChangeSet, retyped: Retyped) -> bool:
-    """Whether a Python function has other code too, and not only truer annotations."""
-    before, after = retyped.pair
-    if not (before and after and after.kind.is_callable):
-        return False
-    if before.decorators != after.decorators or _gained_annotations(before, after):
-        return False  # the checker may only see more than it did
-    old = _statements(changes.before.project, retyped.file.path, before)
-    new = _statements(changes.after.project, retyped.file.path, after)
-    return bool(old and new) and old != new
+def users_of(changes: ChangeSet, family: str, causes: list[Retyped]) -> list[str]:
+    """The files that may use a retyped definition, the likeliest first.
+
+    A caller can fill in a type without naming it, so what takes or gives that type is sought too.
+    """
+    project = changes.after.project
+    words = {word for cause in causes for word in (cause.name, cause.owner_name) if word}
+    if "default" in words:
+        module_words = changes.after.evaluator_of(family).rules.module_words
+        words.update(*(module_words(each.file.path) for each in causes if each.name == "default"))
+    holders = _holders_of(project, family, words - {"default"})
+    types = {cause.name for cause in causes if cause.is_shape}
+    carriers: set[str] = set()
+    for path in {path for name in types for path in holders.get(name, ())}:
+        if file := project.source(path):
+            carriers.update(_carriers_in(file, types))
+    indirect = _holders_of(project, family, carriers - words - {"default"})
+    return list(dict.fromkeys([*_by_weight(project, holders), *_by_weight(project, indirect)]))
 
 
-def _gained_annotations(before: Definition, after: Definition) -> bool:
-    untyped = {each.name for each in before.parameters or () if not each.type}
-    if any(each.type and each.name in untyped for each in after.parameters or ()):
-        return True
-    return bool(after.written_types) and not before.written_types
+def _holders_of(project: Project, family: str, words: set[str]) -> dict[str, list[str]]:
+    return search.holders_of(project, family, words).by_word if words else {}
 
 
-def _statements(project: Project, path: str, function: Definition) -> list[str]:
-    """Without comments, formatting and the docstring. None at all if they cannot be parsed."""
-    import ast  # it is slow to import, and few changes get this far
+def _carriers_in(file: SourceFile, types: set[str]) -> Iterator[str]:
+    """The names of the definitions that are declared with one of these types."""
+    for definition in file.outline.definitions:
+        written = [each.type for each in definition.parameters or ()]
+        written += [*definition.written_types, *(base[-1] for base in definition.bases)]
+        if not file.is_local(definition) and types.intersection(_WORD.findall(" ".join(written))):
+            yield _spelling_of(definition)
 
-    lines = project.text(path).split("\n")[function.first_line - 1 : function.last_line]
-    heading = ["if True:"] if lines and lines[0][:1].isspace() else []
-    try:
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore")
-            tree = ast.parse("\n".join(heading + lines))
-        for node in ast.walk(tree):
-            if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef):
-                return list(map(ast.dump, node.body[1:] if ast.get_docstring(node) else node.body))
-    except (SyntaxError, ValueError, RecursionError, MemoryError):
-        pass
-    return []
+
+def _by_weight(project: Project, holders: dict[str, list[str]]) -> list[str]:
+    """A rare word says more than a common one."""
+    weights: Counter[str] = Counter()
+    for paths in holders.values():
+        weights.update(dict.fromkeys(paths, len(project.paths) // len(paths)))
+    return sorted(weights, key=lambda path: (-weights[path], path))
+
+
+def _spelling_of(definition: Definition) -> str:
+    is_implicit = definition.name == "constructor" or definition.name.startswith("__")
+    return (is_implicit and definition.owner.rpartition(".")[2]) or definition.name

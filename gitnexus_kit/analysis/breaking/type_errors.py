@@ -3,11 +3,10 @@
 from __future__ import annotations
 
 import re
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Iterator
 from functools import cached_property
 
-from gitnexus_kit.analysis import search
 from gitnexus_kit.analysis.breakage import Break, Breakage, code
 from gitnexus_kit.analysis.breaking import retyped
 from gitnexus_kit.analysis.breaking.retyped import Retyped
@@ -21,13 +20,10 @@ _TYPED_LANGUAGES = {"python": ("python",), "javascript": ("typescript", "tsx")}
 # The resolver judges imports, since a module may only be missing from the disk. The numbers are
 # TypeScript's, and the last two are for unused names.
 _NO_BREAKS = {"import-not-found", "missing-module-member", "2305", "2306", "2307", "6133", "6196"}
-# Those of ty's errors that are about a value which the running code gets.
-_ABOUT_VALUES = {
-    "invalid-argument-type", "invalid-await", "invalid-context-manager", "missing-argument",
-    "missing-attribute", "no-matching-overload", "not-callable", "not-iterable",
-    "not-subscriptable", "parameter-already-assigned", "positional-only-parameter-as-kwarg",
-    "too-many-positional-arguments", "unknown-argument", "unsupported-operator",
-}  # fmt: skip
+# Python code can supply a name in ways that ty does not see, as with `setattr` or in a subclass.
+# Where the resolver doubts for such a reason, these add nothing.
+_MAY_BE_SUPPLIED = {"missing-attribute", "missing-module-member", "unresolved-reference"}
+_SYNTAX_ERROR = re.compile(r"invalid-syntax|17?\d{3}")
 _LONGEST_MESSAGE = 200
 _WORD = re.compile(r"[\w$]+")
 _EXPECTS_FAILURE = re.compile(r"\braises\(|\bassertRaises")
@@ -35,58 +31,66 @@ _LINE_END = re.compile(r"\r\n?|\n")
 
 
 def find(changes: ChangeSet, known: list[Break], before: Checker, after: Checker) -> list[Break]:
-    """`known` are the resolver's, which say better what is wrong."""
+    """`known` are the resolver's. One that is only possible comes back sure if a checker agrees."""
     files: dict[str, _File] = {}
     for family in _TYPED_LANGUAGES:
-        files.update(_dependents(changes, family))
+        in_family = _files_to_check(changes, family, known)
+        if in_family and _is_whole(changes, family, before, after):
+            files.update(in_family)
     later = after.errors(list(files)) if files else {}
     in_doubt = [path for path in later if files[path].may_be_broken(later[path])]
     earlier = before.errors(in_doubt) if in_doubt else {}
-    taken = set()
-    for each in known:
-        # The resolver knows how Python code can supply what ty finds missing.
-        if each.is_sure or family_of(each.path) == "python":
-            taken |= {(each.path, each.line), (each.path, each.holder, each.name)}
-    breaks = []
+    breaks: list[Break] = []
     for path in earlier:
-        for each in files[path].breaks(earlier[path], later[path]):
-            if taken.isdisjoint([(path, each.line), (path, each.holder, each.name)]):
-                breaks.append(each)
+        breaks += files[path].breaks(earlier[path], later[path])
     return breaks
 
 
-def _dependents(changes: ChangeSet, family: str) -> dict[str, _File]:
-    """The files that name a retyped definition or its type. Those that name most come first."""
-    edited = [file for path, file in changes.files.items() if family_of(path) == family]
-    # Nothing tells which errors come from a file that is, or was, in the middle of an edit.
-    if any(file.has_new_errors for file in edited) or family in map(
-        family_of, changes.not_compared
-    ):
-        return {}
+def _files_to_check(changes: ChangeSet, family: str, known: list[Break]) -> dict[str, _File]:
+    """Those with a possible break, and then those that may use a retyped definition."""
     languages = _TYPED_LANGUAGES[family]
     causes: list[Retyped] = []
-    for file in edited:
-        causes += retyped.in_file(file) if language_of(file.path) in languages else ()
-    if not causes:
-        return {}
-    words = {word for cause in causes for word in (cause.name, cause.owner_name) if word}
-    if "default" in words:
-        module_words = changes.after.evaluator_of(family).rules.module_words
-        words.update(*(module_words(each.file.path) for each in causes if each.name == "default"))
-    holders = search.holders_of(changes.after.project, family, words - {"default"}).by_word
-    weights: Counter[str] = Counter()
-    for paths in holders.values():
-        weights.update(dict.fromkeys(paths, len(changes.after.project.paths) // len(paths)))
+    for path, file in changes.files.items():
+        if language_of(path) in languages:
+            causes += retyped.in_file(file)
+    known_in = defaultdict(list)
+    for each in known:
+        known_in[each.path].append(each)
+    paths = [each.path for each in known if not each.is_sure]
+    paths += retyped.users_of(changes, family, causes)
     return {
-        path: _File(changes, path, causes)
-        for path in sorted(weights, key=lambda path: (-weights[path], path))
+        path: _File(changes, path, causes, known_in[path])
+        for path in paths
         if language_of(path) in languages and path in changes.before.project.paths
     }
 
 
+def _is_whole(changes: ChangeSet, family: str, before: Checker, after: Checker) -> bool:
+    """Nothing tells which errors come from a file that is, or was, in the middle of an edit.
+
+    The checker is asked, since the kit's grammar refuses some code that is right.
+    """
+    if family in map(family_of, changes.not_compared):
+        return False
+    in_doubt = [
+        f for f in changes.files.values() if f.has_new_errors and family_of(f.path) == family
+    ]
+    now = [file.path for file in in_doubt if file.after.outline.errors]
+    then = [file.path for file in in_doubt if file.before.outline.errors]
+    return _can_parse(after, now) and _can_parse(before, then)
+
+
+def _can_parse(checker: Checker, paths: list[str]) -> bool:
+    checked = checker.errors(paths) if paths else {}
+    codes = [error.code for file in checked.values() for error in file.errors]
+    return len(checked) == len(paths) and not any(map(_SYNTAX_ERROR.fullmatch, codes))
+
+
 class _File:
-    def __init__(self, changes: ChangeSet, path: str, causes: list[Retyped]) -> None:
-        self._changes, self._path, self._causes = changes, path, causes
+    def __init__(
+        self, changes: ChangeSet, path: str, causes: list[Retyped], known: list[Break]
+    ) -> None:
+        self._changes, self._path, self._causes, self._known = changes, path, causes, known
 
     def may_be_broken(self, later: Checked) -> bool:
         return any(map(self._may_be_break, later.errors))
@@ -96,31 +100,44 @@ class _File:
         old = {(each.line, mark) for each in earlier.errors for mark in (each.code, each.column)}
         for error in filter(self._may_be_break, later.errors):
             line = self._earlier_lines[error.line]
-            if old.isdisjoint([(line, error.code), (line, error.column)]):
-                yield self._break(error, later.checker, earlier.saw_all and later.saw_all)
+            if not old.isdisjoint([(line, error.code), (line, error.column)]):
+                continue
+            says = f"{later.checker} now says {quote(error.message, _LONGEST_MESSAGE)}"
+            broken = self._confirmed(error, says) or self._of_retyped(error, says)
+            if broken is None or self._repeats_the_resolver(broken):
+                continue
+            is_seen_whole = earlier.saw_all and later.saw_all
+            if not is_seen_whole or self._expects_failure(error):
+                broken = broken._replace(is_sure=False)
+            yield broken
 
     def _may_be_break(self, error: Error) -> bool:
         lines = range(error.line, max(error.line, error.last_line) + 1)
-        return error.code not in _NO_BREAKS and all(line in self._earlier_lines for line in lines)
+        left_out = _MAY_BE_SUPPLIED if self._possible_at(error) else _NO_BREAKS
+        return error.code not in left_out and all(line in self._earlier_lines for line in lines)
 
-    def _break(self, error: Error, checker: str, saw_all: bool) -> Break:
-        source = self._changes.after.project.source(self._path)
-        definitions = source.outline.definitions if source else ()
-        around = [each for each in definitions if each.first_line <= error.line <= each.last_line]
-        named = self._named(error.line, error.last_line, error.message)
+    def _possible_at(self, error: Error) -> list[Break]:
+        return [e for e in self._known if not e.is_sure and error.line <= e.line <= error.last_line]
+
+    def _confirmed(self, error: Error, says: str) -> Break | None:
+        possible = self._possible_at(error)
+        if not possible:
+            return None
+        return possible[0]._replace(is_sure=True, reason=f"{possible[0].reason}, and {says}")
+
+    def _of_retyped(self, error: Error, says: str) -> Break | None:
+        if not self._causes:
+            return None
+        around = self._around(error)
         start = around[-1].first_line if around else error.line
+        named = self._named(error.line, error.last_line, error.message)
         named = named or self._named(start, error.last_line)
-        is_sure = saw_all and not self._is_in_retyped(around)
-        if family_of(self._path) == "python":
-            # Python runs whatever its annotations say, and a truer one breaks nothing.
-            is_sure &= error.code in _ABOUT_VALUES and bool(named)
-            is_sure &= all(retyped.runs_otherwise(self._changes, each) for each in named)
-            is_sure &= not any(map(_EXPECTS_FAILURE.search, self._lines[start - 1 : error.line]))
         cause = (named or self._named(1, len(self._lines)) or self._causes)[0]
-        what = (
-            f"{code(cause.name)} in {quote(cause.file.path)} has" if named else "the change gives"
-        )
-        message = quote(error.message, _LONGEST_MESSAGE)
+        what = "the change gives"
+        if named:
+            what = f"{code(cause.name)} in {quote(cause.file.path)} has"
+        # In a file that was edited, an error may also come from the new code next to it.
+        is_of_use = bool(named) and not self._is_in_retyped(around)
         return Break(
             path=self._path,
             line=error.line,
@@ -128,10 +145,29 @@ class _File:
             was_in=cause.file.path,
             symbols=tuple(each.symbol for each in named),
             holder=around[-1].qualified if around else "",
-            is_sure=is_sure,
+            is_sure=is_of_use or self._path not in self._changes.files,
             breakage=Breakage.TYPE,
-            reason=f"{what} other types, and {checker} now says {message}",
+            reason=f"{what} other types, and {says}",
         )
+
+    def _repeats_the_resolver(self, broken: Break) -> bool:
+        """Its words say better what is wrong."""
+        for each in self._known:
+            is_same_use = (each.holder, each.name) == (broken.holder, broken.name)
+            if each.is_sure and (each.line == broken.line or is_same_use):
+                return True
+        return False
+
+    def _expects_failure(self, error: Error) -> bool:
+        """As a test does that passes a wrong value on purpose."""
+        around = self._around(error)
+        start = around[-1].first_line if around else error.line
+        return any(map(_EXPECTS_FAILURE.search, self._lines[start - 1 : error.line]))
+
+    def _around(self, error: Error) -> list[Definition]:
+        source = self._changes.after.project.source(self._path)
+        definitions = source.outline.definitions if source else ()
+        return [each for each in definitions if each.first_line <= error.line <= each.last_line]
 
     def _is_in_retyped(self, around: list[Definition]) -> bool:
         """That is no forgotten user, and the project's own compiler may be of another mind."""

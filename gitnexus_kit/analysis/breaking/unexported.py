@@ -1,14 +1,53 @@
-"""In Go, a method with a name in lower case is one of its own package, whatever its object is."""
+"""In Go, a member with a name in lower case is one of its own package, whatever its object is."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
+from gitnexus_kit.analysis.breakage import Break, Breakage, code
+from gitnexus_kit.analysis.change_set import ChangeSet
 from gitnexus_kit.analysis.checker import Checked, Checker, Position, Settled, Target
+from gitnexus_kit.analysis.meanings import Symbol
 from gitnexus_kit.analysis.project import Project, folder_of
 from gitnexus_kit.analysis.sites import RESOLVER
+from gitnexus_kit.analysis.source_file import SourceFile
 from gitnexus_kit.symbols.outline import Kind
+from gitnexus_kit.text import quote
+
+_IN_BRACES = r"\b(?:struct|interface)\s*\{(?:[^{}]|\{[^{}]*\})*?"
+
+
+def find(changes: ChangeSet) -> Iterator[Break]:
+    """Each `x.name` in a package that has lost its last member of that name."""
+    project = changes.after.project
+    for name, symbols in changes.removed.items():
+        for lost in symbols:
+            if not (lost.path.endswith(".go") and lost.owner and name[:1].islower()):
+                continue
+            paths = [
+                path for path in project.files_in(folder_of(lost.path)) if path.endswith(".go")
+            ]
+            paths = [path for path in paths if project.may_hold(path, name)]
+            if not any(_may_declare(project, path, name) for path in paths):
+                for file in filter(None, map(project.source, paths)):
+                    yield from _uses_of(lost, file)
+
+
+def _may_declare(project: Project, path: str, member: str) -> bool:
+    """No outline shows the members of a type without a name, so the text is searched too."""
+    file = project.source(path)
+    if file is None or file.may_hide(member) or any(each.owner for each in file.named(member)):
+        return True
+    return bool(re.search(rf"{_IN_BRACES}\b{re.escape(member)}\b", project.text(path)))
+
+
+def _uses_of(lost: Symbol, file: SourceFile) -> Iterator[Break]:
+    reason = f"{quote(lost.path)} no longer has {code(lost.qualified)}"
+    for use in file.uses_named(lost.name):
+        about = (lost.name, lost.path, (lost,), use.holder, True, Breakage.GONE, reason)
+        if use.receiver and use.receiver != ("C",):  # cgo's names are C's
+            yield from (Break(file.path, spot.line, *about) for spot in file.spots_of(use))
 
 
 class WithUnexported:
