@@ -6,7 +6,7 @@ import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from fnmatch import fnmatchcase
-from itertools import chain
+from itertools import chain, tee
 from typing import NamedTuple
 
 from gitnexus_kit.analysis import broken
@@ -65,13 +65,10 @@ class Comparison:
     ) -> Iterator[SideCheckers]:
         """No server starts before it is asked something."""
         old, new = self.changes.before.project, self.changes.after.project
-        old_paths = chain(self._paths, unlike_disk(self._head))
-        new_paths = unlike_disk(self._head)
-        with (
-            Checkers(repo, settings, old, until, differing=old_paths, pool=pool) as before,
-            Checkers(repo, settings, new, until, differing=new_paths, pool=pool) as after,
-        ):
-            yield SideCheckers(before, after)
+        new_paths, also_old = tee(unlike_disk(self._head))  # listed once, and only if needed
+        old_paths = chain(self._paths, also_old)
+        with Checkers(repo, settings, new, until, differing=new_paths, pool=pool) as after:
+            yield SideCheckers(after.of_version(old, old_paths), after)
 
     def breaks(self, checkers: SideCheckers) -> list[Break]:
         found = broken.find(self.changes, self.spread, checkers.before, checkers.after)

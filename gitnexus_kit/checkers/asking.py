@@ -72,6 +72,7 @@ class Checkers:
         self._pool, self._owns_pool = pool or Pool(), pool is None
         self._reader = TargetReader(repo.root, project)
         self._setups: dict[str, _Setup] = {}
+        self._disk_states: dict[str, DiskState] = {}  # by language
         self.failures: dict[str, str] = {}  # by language: why its checker is not asked
         self.is_cut_short = False  # whether time ran out while something was unanswered
         self.unchecked: dict[str, str] = {}  # by path: why it could not give the errors
@@ -82,6 +83,15 @@ class Checkers:
     def __exit__(self, *_: object) -> None:
         if self._owns_pool:
             self._pool.close()
+
+    def of_version(self, project: Project, differing: Iterable[str]) -> Checkers:
+        """For another version, with time of its own. It shares the servers and the look at the
+        disk, so it needs no `with` block and must not outlive this one's.
+        """
+        other = Checkers(self._repo, self._settings, project, self._until, differing=differing)
+        other._pool, other._owns_pool = self._pool, self._owns_pool
+        other._disk_states = self._disk_states
+        return other
 
     def definitions(self, positions: Sequence[Position]) -> dict[Position, Settled]:
         """`targets.py` says what a target can be."""
@@ -174,12 +184,13 @@ class Checkers:
             root, project = self._repo.root, self._project
             try:
                 program = programs.find(language, root, self._settings, project)
-                state = disk.look(root, program, project, until)
+                if language not in self._disk_states:
+                    self._disk_states[language] = disk.look(root, program, project, until)
             except KitError as error:
                 self._give_up(language, str(error))
                 return None
             differing = version.contents_of(project, program.family, self._listed)
-            self._setups[language] = _Setup(program, state, differing)
+            self._setups[language] = _Setup(program, self._disk_states[language], differing)
         return self._setups.get(language)
 
     def _may_ask(self, language: str, question: Question) -> bool:

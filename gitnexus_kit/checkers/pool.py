@@ -41,10 +41,11 @@ class Pool:
 
     def answer(self, question: Question, answers: Answers, until: float) -> str:
         """Fills `answers` as they come. Gives the reason if the server has failed."""
-        # The two sides of a change are asked in turn, and would undo each other's overlays.
+        # One server answers for both sides of a change, unless one has files that the disk lacks.
+        # It would then have to start again each time that the other is asked.
         key = (question.root, question.program.family, *question.program.argv)
         with self._changing:
-            seat = self._seats.setdefault((*key, bool(question.overlays)), _Seat())
+            seat = self._seats.setdefault((*key, bool(question.absent_files)), _Seat())
         if not seat.in_use.acquire(timeout=max(until - time.monotonic(), 0)):
             return ""
         try:

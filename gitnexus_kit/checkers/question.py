@@ -43,8 +43,13 @@ class Question(NamedTuple):
         return self.positions[0].spot == WHOLE_FILE
 
     @property
+    def absent_files(self) -> set[str]:
+        """Those that this version has and the disk lacks."""
+        return self.overlays.keys() - self.disk.sources.keys()
+
+    @property
     def surroundings(self) -> object:
         """What a running server cannot be told of. None if that is not known for sure."""
         if None in self.disk.surroundings.values():
             return None
-        return self.disk.surroundings, self.overlays.keys() - self.disk.sources.keys()
+        return self.disk.surroundings, self.absent_files

@@ -55,7 +55,7 @@ def on_disk(root: str, path: str) -> Content | None:
 
 def hides_a_module(question: Question) -> bool:
     """Whether an import may not reach a file that this version has and the disk lacks."""
-    absent = question.overlays.keys() - question.disk.sources.keys()
+    absent = question.absent_files
     if question.program.family == "python":  # ty imports only what is on the disk
         return not all(map(text.is_test, absent))
     emptied = question.overlays.keys() - question.project_paths

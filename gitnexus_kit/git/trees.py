@@ -19,6 +19,7 @@ from gitnexus_kit.model import KitError
 
 _LINK_MODE = "120000"
 _SUBMODULE_MODE = "160000"
+_UNTRACKED = "??"
 _BLOBS_AT_ONCE = 500
 
 
@@ -169,12 +170,11 @@ class WorkingTree:
 
     @cached_property
     def paths(self) -> frozenset[str]:
-        listed = list(self.entries)
-        if self._with_untracked:
-            question = ("ls-files", "-z", "--others", "--exclude-standard")
-            untracked = commands.fields(commands.run(self.root, *question))
-            listed += [path for path in untracked if path not in self._left_out]
-        return frozenset(filter(self._exists, listed))
+        """Git has looked at each file for its status, so only those that it lists can be gone."""
+        untracked = {path for path, code in self._status.items() if code == _UNTRACKED}
+        listed = (self.entries.keys() | untracked) - self._left_out
+        gone = {path for path in (*self._status, *self.unwatched) if not self._exists(path)}
+        return frozenset(listed - gone)
 
     def read(self, paths: Iterable[str]) -> Iterator[tuple[str, Content]]:
         """Each of these files that exists, in any order."""
@@ -192,7 +192,7 @@ class WorkingTree:
     def edited(self) -> set[str]:
         """The paths at which the disk may differ from what is staged."""
         edited = set(self.unwatched)
-        for path in commands.status(self.root, untracked=self._with_untracked):
+        for path in self._status:
             entry = self.entries.get(path)
             if not (entry and entry.mode == _SUBMODULE_MODE):
                 edited.add(path)
@@ -201,6 +201,10 @@ class WorkingTree:
     @property
     def fetch_command(self) -> str:
         return self._head.fetch_command
+
+    @cached_property
+    def _status(self) -> dict[str, str]:
+        return commands.status(self.root, untracked=self._with_untracked)
 
     def _exists(self, path: str) -> bool:
         return path in self.outside_checkout or self._is_on_disk(path)
