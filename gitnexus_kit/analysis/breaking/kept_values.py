@@ -41,7 +41,7 @@ class KeptValues:
     @cached_property
     def _retyped_names(self) -> set[str]:
         """Of the definitions and fields that may have another type than before."""
-        names = set()
+        names: set[str] = set()
         for file in self._changes.files.values():
             names.update(pair.definition.name for pair in file.pairs if _may_be_retyped(pair))
             names.update(name for name, *_ in _fields(file.before) ^ _fields(file.after))
