@@ -51,10 +51,10 @@ def _outside_definitions(file: FileChange) -> str:
     if file.has_new_errors:
         return NoOutline.SYNTAX.value
     if file.changed_imports:
-        return "has other imports"
+        return "has changed imports"
     if any(pair.change is Change.BASES for pair in file.pairs):
-        return "has other base classes"
-    return "has other exports or top-level code" if file.has_other_top_level else ""
+        return "has changed base classes"
+    return "has changed exports or top-level code" if file.has_other_top_level else ""
 
 
 def _changed_names(file: FileChange) -> set[str]:

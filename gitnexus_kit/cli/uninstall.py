@@ -39,7 +39,7 @@ def command(user: bool, dry_run: bool, yes: bool) -> None:
         dialog.tell(f"{problem}.")
     if os.path.isdir(layout.folder_of(repo)):
         place = record.shown(repo, layout.folder_of(repo))
-        dialog.tell(f"This clone's settings and history are still in {place}.")
+        dialog.tell(f"This clone's history, and any settings that you wrote, are still in {place}.")
 
 
 def _take_out(repo: Repo, dry_run: bool, yes: bool) -> bool:

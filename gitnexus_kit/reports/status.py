@@ -20,7 +20,7 @@ from gitnexus_kit.git.repo import Repo, is_commit_id
 from gitnexus_kit.model import Freshness, GraphCall
 from gitnexus_kit.policy.decide import decide
 from gitnexus_kit.policy.facts import Facts
-from gitnexus_kit.policy.modes import mode_of
+from gitnexus_kit.policy.modes import MODES, mode_of
 from gitnexus_kit.refresh import proof, requests, schedule
 from gitnexus_kit.settings import Settings
 from gitnexus_kit.state import download_answer, fallback, files, layout
@@ -226,8 +226,12 @@ def _local_time(stamp: str) -> str:
 def _details(status: dict[str, Any]) -> list[tuple[str, str]]:
     """Each row is a label and its text."""
     queries = _QUERIES[status["queries"]]
-    if status["mode"] == "live" and status["driftingFiles"] and status["queries"] == "warn":
-        queries = "pass, corrected where needed"
+    if status["driftingFiles"] and status["queries"] == "warn":
+        mode = MODES[status["mode"]]
+        if mode.corrects:
+            queries = "pass, corrected where needed"
+        elif mode.blocks and status["phase"] == "fresh":
+            queries += ", but one that these changes affect may be blocked"
     rows = [("Queries", queries)]
     if status["unseen"]:
         rows.append(("Untracked", f"not in the graph until git add: {name_some(status['unseen'])}"))

@@ -46,6 +46,20 @@ def test_status_names_the_files_and_the_next_step(indexed):
 
 
 @pytest.mark.parametrize(
+    ("mode", "queries"),
+    [
+        ("block", "pass with a warning, but one that these changes affect may be blocked"),
+        ("warn", "pass with a warning"),
+        ("live", "pass, corrected where needed"),
+    ],
+)
+def test_status_says_what_a_query_meets_while_one_file_drifts(indexed, mode, queries):
+    indexed.configure(mode=mode)
+    indexed.edit("src/db.py")
+    assert f"Queries     {queries}" in indexed.kit("status").stdout.splitlines()
+
+
+@pytest.mark.parametrize(
     ("stamp", "shown"), [("2025-01-31T23:30:05.120Z", "2025-02-01 08:30:05"), ("soon", "soon")]
 )
 def test_status_gives_the_time_of_indexing_in_local_time(indexed, stamp, shown):
