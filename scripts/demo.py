@@ -3,6 +3,7 @@
 import json
 import os
 import shutil
+import signal
 import subprocess
 import sys
 import tempfile
@@ -117,6 +118,7 @@ def demonstrate() -> None:
 
 
 if __name__ == "__main__":
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit("Stopped."))  # so that the copy is deleted
     with tempfile.TemporaryDirectory(prefix="gitnexus-kit-demo-") as folder:
         try:
             make_scratch_copy(Path(folder).resolve())
