@@ -14,7 +14,7 @@ from gitnexus_kit.analysis.breaking.replacements import Replacements
 from gitnexus_kit.analysis.breaking.unimplemented import Unimplemented
 from gitnexus_kit.analysis.change_set import ChangeSet
 from gitnexus_kit.analysis.checker import Checker, NoChecker
-from gitnexus_kit.analysis.spread import Spread
+from gitnexus_kit.analysis.spread import Reached
 
 __all__ = ["Break", "Breakage", "find"]
 
@@ -22,7 +22,7 @@ _NO_CHECKER = NoChecker()
 
 
 def find(
-    changes: ChangeSet, spread: Spread, before: Checker = _NO_CHECKER, after: Checker = _NO_CHECKER
+    changes: ChangeSet, spread: Reached, before: Checker = _NO_CHECKER, after: Checker = _NO_CHECKER
 ) -> list[Break]:
     """One for each name on each line, by path and line. Those that are only possible are too."""
     before = unexported.WithUnexported(before, changes.before.project)

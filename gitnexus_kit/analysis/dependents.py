@@ -28,13 +28,6 @@ class Dependents:
             if family_of(path) == family and path not in changes.unfinished:
                 self._start_from(file)
 
-    def holders_of(self, words: set[str]) -> search.Holders:
-        """A search for other words, which takes these along: reading all files is its cost."""
-        own = self._words - self._holders.keys() if words else set()
-        holders = search.holders_of(self._changes.after.project, self._family, words | own)
-        self._holders.update((word, holders.by_word.get(word, [])) for word in words | own)
-        return holders
-
     def read(self, already_read: Set[str], most_files: int) -> int:
         """Returns how many more files it has parsed."""
         names_before = -1
@@ -42,16 +35,22 @@ class Dependents:
         while names_before != len(self.names) + len(self._words):
             names_before = len(self.names) + len(self._words)
             if parsed < most_files:
-                unsearched = self._words - self._holders.keys()
-                self.unparsed.update(self.holders_of(unsearched).unreadable)
+                self._search(self._words - self._holders.keys())
             holders = {path for word in self._words for path in self._holders.get(word, ())}
-            for path in sorted(holders - self.files.keys() - self.unparsed.keys()):
+            unread = sorted(holders - self.files.keys() - self.unparsed.keys())
+            self._changes.after.project.parse(unread[: max(most_files - parsed, 0)])
+            for path in unread:
                 if path in already_read or parsed < most_files:
                     parsed += path not in already_read
                     self._read(path)
             for file in self.files.values():
                 self._pass_on(file.after)
         return parsed
+
+    def _search(self, words: set[str]) -> None:
+        holders = search.holders_of(self._changes.after.project, self._family, words)
+        self._holders.update((word, holders.by_word.get(word, [])) for word in words)
+        self.unparsed.update(holders.unreadable)
 
     def _start_from(self, file: FileChange) -> None:
         for name, is_shared, is_type in contracts.changed_in(file, self._rules):

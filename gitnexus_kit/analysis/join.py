@@ -78,7 +78,7 @@ class Join:
 
     def broken_uses(self, reached: Reached) -> Iterator[BrokenUse]:
         changes, nodes = self.context.changes, self.context.nodes
-        for use in broken.find(changes, reached):  # type: ignore[arg-type]
+        for use in broken.find(changes, reached):
             file = changes.after.project.source(use.path)
             if file is None or not use.is_sure:
                 continue

@@ -21,7 +21,7 @@ from gitnexus_kit.analysis.file_change import FileChange
 from gitnexus_kit.analysis.meanings import Place, Symbol
 from gitnexus_kit.analysis.resolver import Possible, Resolved, Resolver
 from gitnexus_kit.analysis.source_file import SourceFile
-from gitnexus_kit.analysis.spread import Spread
+from gitnexus_kit.analysis.spread import Reached
 from gitnexus_kit.symbols.outline import Call, Definition, Kind, Spot, Use
 from gitnexus_kit.text import quote
 
@@ -35,9 +35,10 @@ class _Open(NamedTuple):
 
 
 class Calls:
-    def __init__(self, changes: ChangeSet, spread: Spread) -> None:
+    def __init__(self, changes: ChangeSet, spread: Reached) -> None:
         self._changes, self._spread = changes, spread
         self._open: list[_Open] = []
+        self._calls: dict[str, dict[Spot, Call]] = {}  # by path
         self._kept_values = KeptValues(changes)
         self._changed: dict[str, dict[Symbol, Definition]] = defaultdict(dict)  # by name
         for path, file in changes.files.items():
@@ -58,24 +59,31 @@ class Calls:
         return breaks
 
     def _in_file(self, file: FileChange) -> Iterator[Break]:
-        calls = {call.spot: call for call in file.after.outline.calls}
-        for use in file.after.outline.uses if calls else ():
+        outline = file.after.outline
+        for use in outline.uses:
             if use.is_call and self._spread.is_in_question(file.path, use):
-                own = [calls[spot] for spot in file.after.spots_of(use) if spot in calls]
-                yield from self._of_use(file, use, own)
-        for call in calls.values():
-            if call.name in ("super", "this") and file.after.outline.language != "python":
+                yield from self._of_use(file, use)
+        for call in outline.calls if outline.language != "python" else ():
+            if call.name in ("super", "this"):
                 yield from self._of_chained(file, call)
 
-    def _of_use(self, file: FileChange, use: Use, calls: list[Call]) -> Iterator[Break]:
+    def _calls_of(self, file: FileChange, use: Use) -> list[Call]:
+        """Most files need none, and a stored outline decodes them only when asked."""
+        if file.path not in self._calls:
+            self._calls[file.path] = {call.spot: call for call in file.after.outline.calls}
+        calls = self._calls[file.path]
+        return [calls[spot] for spot in file.after.spots_of(use) if spot in calls]
+
+    def _of_use(self, file: FileChange, use: Use) -> Iterator[Break]:
         changes = self._changes
         outcome = changes.after.resolve(file.after, use)
         if isinstance(outcome, Possible) and outcome.missing is None:
-            self._leave_open(file, use, calls)
+            self._leave_open(file, use)
         if not isinstance(outcome, Resolved):
             return
+        calls = self._calls_of(file, use)
         now = _callee(changes.after, file.after, use, outcome)
-        if now is None:
+        if now is None or not calls:
             return
         if not any(self._misfit(changes.after, file, use, now, call) for call in calls):
             yield from self._of_retyped_parameters(file, use, calls, now)
@@ -122,13 +130,13 @@ class Calls:
         if then and now and (broken := self._judge(file, use, call, then, now)):
             yield broken
 
-    def _leave_open(self, file: FileChange, use: Use, calls: list[Call]) -> None:
+    def _leave_open(self, file: FileChange, use: Use) -> None:
         for symbol, definition in self._changed.get(use.name, {}).items():
             if not may_reach(file.path, use, self._changes.files[symbol.path].after, definition):
                 continue
             then = callee_of(self._changes.before, symbol)
             now = callee_of(self._changes.after, symbol)
-            for call in calls:
+            for call in self._calls_of(file, use):
                 if then and now and (broken := self._judge(file, use, call, then, now)):
                     position = Position(file.path, call.spot)
                     self._open.append(_Open(position, (symbol, now.symbol), broken))

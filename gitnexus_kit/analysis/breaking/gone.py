@@ -19,7 +19,7 @@ from gitnexus_kit.analysis.implied import is_implied
 from gitnexus_kit.analysis.meanings import Place, Role, Symbol
 from gitnexus_kit.analysis.resolver import Broken, External, Outcome, Possible, Resolved
 from gitnexus_kit.analysis.rules.base import Route
-from gitnexus_kit.analysis.spread import Spread
+from gitnexus_kit.analysis.spread import Reached
 from gitnexus_kit.symbols.expression import SELF, UNKNOWN
 from gitnexus_kit.symbols.languages import family_of
 from gitnexus_kit.symbols.outline import Import, Kind, Spot, Use
@@ -35,7 +35,7 @@ class _Open(NamedTuple):
 
 
 class Gone:
-    def __init__(self, changes: ChangeSet, spread: Spread) -> None:
+    def __init__(self, changes: ChangeSet, spread: Reached) -> None:
         self._changes, self._spread = changes, spread
         self._open: list[_Open] = []
         self._may_be_global: list[tuple[Position, list[Break]]] = []

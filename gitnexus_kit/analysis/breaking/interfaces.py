@@ -20,7 +20,7 @@ from gitnexus_kit.analysis.change_set import ChangeSet
 from gitnexus_kit.analysis.meanings import Instance, Meaning, Missing, Place, Role, Symbol
 from gitnexus_kit.analysis.resolver import Resolved, Resolver
 from gitnexus_kit.analysis.source_file import SourceFile
-from gitnexus_kit.analysis.spread import Spread
+from gitnexus_kit.analysis.spread import Reached
 from gitnexus_kit.symbols.outline import Definition, Kind
 from gitnexus_kit.text import quote
 
@@ -34,7 +34,7 @@ class _Gap(NamedTuple):
 
 
 class Interfaces:
-    def __init__(self, changes: ChangeSet, spread: Spread) -> None:
+    def __init__(self, changes: ChangeSet, spread: Reached) -> None:
         self._changes, self._spread = changes, spread
 
     def find(self) -> Iterator[Break]:

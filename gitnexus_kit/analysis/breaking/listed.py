@@ -10,11 +10,11 @@ from gitnexus_kit.analysis.change_set import ChangeSet
 from gitnexus_kit.analysis.file_change import FileChange
 from gitnexus_kit.analysis.implied import may_be_bound
 from gitnexus_kit.analysis.meanings import Missing, Module, Role, Symbol
-from gitnexus_kit.analysis.spread import Spread
+from gitnexus_kit.analysis.spread import Reached
 from gitnexus_kit.text import quote
 
 
-def find(changes: ChangeSet, spread: Spread) -> Iterator[Break]:
+def find(changes: ChangeSet, spread: Reached) -> Iterator[Break]:
     for file in spread.all_files():
         kept = set(file.before.outline.listed_names) & set(file.after.outline.listed_names)
         for name in sorted(kept):

@@ -88,18 +88,16 @@ def users_of(changes: ChangeSet, family: str, causes: list[Retyped]) -> list[str
     if "default" in words:
         module_words = changes.after.evaluator_of(family).rules.module_words
         words.update(*(module_words(each.file.path) for each in causes if each.name == "default"))
-    holders = _holders_of(project, family, words - {"default"})
+    holders = search.holders_of(project, family, words - {"default"}).by_word
     types = {cause.name for cause in causes if cause.is_shape}
     carriers: set[str] = set()
-    for path in {path for name in types for path in holders.get(name, ())}:
+    naming_a_type = {path for name in types for path in holders.get(name, ())}
+    project.parse(naming_a_type)
+    for path in naming_a_type:
         if file := project.source(path):
             carriers.update(_carriers_in(file, types))
-    indirect = _holders_of(project, family, carriers - words - {"default"})
+    indirect = search.holders_of(project, family, carriers - words - {"default"}).by_word
     return list(dict.fromkeys([*_by_weight(project, holders), *_by_weight(project, indirect)]))
-
-
-def _holders_of(project: Project, family: str, words: set[str]) -> dict[str, list[str]]:
-    return search.holders_of(project, family, words).by_word if words else {}
 
 
 def _carriers_in(file: SourceFile, types: set[str]) -> Iterator[str]:

@@ -12,7 +12,7 @@ from gitnexus_kit.analysis.file_change import FileChange
 from gitnexus_kit.analysis.meanings import Meaning, Symbol
 from gitnexus_kit.analysis.resolver import Resolved, Resolver
 from gitnexus_kit.analysis.source_file import SourceFile
-from gitnexus_kit.analysis.spread import Spread
+from gitnexus_kit.analysis.spread import Reached
 from gitnexus_kit.symbols.outline import Definition
 
 _LANGUAGES = ("python", "typescript", "tsx", "javascript", "java")
@@ -39,7 +39,7 @@ class Subtype(NamedTuple):
         return [each for each in self.members if each.name == name]
 
 
-def affected(changes: ChangeSet, spread: Spread) -> list[tuple[Subtype, Subtype]]:
+def affected(changes: ChangeSet, spread: Reached) -> list[tuple[Subtype, Subtype]]:
     """What is new stands before as it would have among the old bases."""
     pairs = []
     for file in spread.all_files() if spread.contract_names else ():
@@ -80,6 +80,8 @@ def _classes(changes: ChangeSet, file: FileChange) -> Iterator[tuple[Subtype, Su
 
 def _anonymous_classes(changes: ChangeSet, file: FileChange) -> Iterator[tuple[Subtype, Subtype]]:
     source = file.after
+    if source.outline.language != "java":
+        return
     bodies = {call.spot: call.body_lines for call in source.outline.calls if call.body_lines}
     for use in source.outline.uses if bodies else ():
         for spot in bodies.keys() & source.spots_of(use):

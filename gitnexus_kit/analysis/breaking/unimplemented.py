@@ -11,14 +11,14 @@ from gitnexus_kit.analysis.change_set import ChangeSet
 from gitnexus_kit.analysis.contracts import is_required
 from gitnexus_kit.analysis.meanings import Symbol
 from gitnexus_kit.analysis.resolver import Resolved
-from gitnexus_kit.analysis.spread import Spread
+from gitnexus_kit.analysis.spread import Reached
 from gitnexus_kit.symbols.outline import Kind
 from gitnexus_kit.text import quote
 
 
 class Unimplemented:
     def __init__(
-        self, changes: ChangeSet, spread: Spread, subtypes: list[tuple[Subtype, Subtype]]
+        self, changes: ChangeSet, spread: Reached, subtypes: list[tuple[Subtype, Subtype]]
     ) -> None:
         self._changes, self._spread, self._subtypes = changes, spread, subtypes
         self._bases = {base for _, now in subtypes for base in now.ancestors.types}
