@@ -1,4 +1,4 @@
-"""python -m benchmarks [--rounds N] [GROUP ...], or callers REPO,
+"""python -m benchmarks [--rounds N] [GROUP ...], or callers|day|embeddings REPO,
 or breaks|replay|reports|rebuilds REPO RANGE."""
 
 import argparse
@@ -9,10 +9,11 @@ import tempfile
 from functools import partial
 from pathlib import Path
 
-from benchmarks import cases, live, rebuilds, refreshing
+from benchmarks import cases, day, embeddings, large, live, rebuilds, refreshing
 from benchmarks.breaks import run as breaks
 from benchmarks.callers import run as callers
 from benchmarks.cases import Row
+from benchmarks.growth import growth
 from benchmarks.project import THIS_REPOSITORY, Project
 from benchmarks.replay import reports
 from benchmarks.replay import run as replay
@@ -78,6 +79,11 @@ def project(folder, rounds, repository=THIS_REPOSITORY):
     yield from refreshing.refresh_and_restore(clone, rounds)
 
 
+def pulled(folder, rounds, repository=THIS_REPOSITORY):
+    refreshing.as_users_have_it()
+    yield from large.rows(repository, folder, rounds)
+
+
 def largest(folder, rounds):
     library = Tree.of_standard_library(folder / "real-library")
     yield from beside_gitnexus(library, rounds, label_of(library), LIBRARY_LIMIT)
@@ -96,27 +102,42 @@ def beside_gitnexus(tree, rounds, label, limit):
 
 GROUPS = {
     group.__name__: group
-    for group in (sizes, features, turns, engines, real, save, project, renames, largest)
+    for group in (
+        sizes,
+        features,
+        turns,
+        engines,
+        real,
+        save,
+        project,
+        renames,
+        pulled,
+        growth,
+        largest,
+    )
 }
 COMMANDS = {
     "breaks": breaks,
     "callers": callers,
+    "day": day,
+    "embeddings": embeddings,
     "replay": replay,
     "reports": reports,
     "rebuilds": rebuilds,
 }
-# The one needs a large project, and the other's indexes take long to build.
-USUAL_GROUPS = [name for name in GROUPS if name not in ("renames", "largest")]
+# These need a large project, or take long.
+USUAL_GROUPS = [name for name in GROUPS if name not in ("renames", "pulled", "growth", "largest")]
 
 
 def show(row):
     """Prints a line of the table, and says whether the row is within its limit."""
     if row.reference is None:
-        figure, cells = row.value, [f"{row.value:.0f} MB", "", f"{row.limit} MB"]
+        figure, unit = row.value, row.against or "MB"
+        cells = [f"{row.value:.0f} {unit}", "", "" if row.limit is None else f"{row.limit}"]
     else:
         figure = row.value / row.reference
         times = f"{row.value:.1f} / {row.reference:.1f}"
-        cells = [f"{figure:.2f} x {row.against}", times, f"{row.limit or ''}"]
+        cells = [f"{figure:.3g} x {row.against}", times, f"{row.limit or ''}"]
     within = row.limit is None or figure <= row.limit
     print(f"| {row.what} | {' | '.join(cells)}{'' if within else ' (missed)'} |", flush=True)
     return within
@@ -132,11 +153,11 @@ def main():
         "--repository",
         type=Path,
         default=THIS_REPOSITORY,
-        help="what `save`, `project` and `renames` clone",
+        help="what `save`, `project`, `renames` and `pulled` clone",
     )
     options = parser.parse_args()
     chosen = dict(GROUPS)
-    for group in (save, project, renames):
+    for group in (save, project, renames, pulled):
         chosen[group.__name__] = partial(group, repository=options.repository.resolve())
     if unknown := set(options.groups) - GROUPS.keys():
         parser.error(f"unknown group {min(unknown)}")

@@ -11,7 +11,7 @@ from tests.support import sandbox
 from tests.support.mcp_client import McpClient
 from tests.support.tools import tool
 
-_QUIET_CODEGRAPH = {
+QUIET_CODEGRAPH = {
     **dict.fromkeys(
         ("CODEGRAPH_NO_UPDATE_CHECK", "CODEGRAPH_NO_DOWNLOAD", "CODEGRAPH_NO_DAEMON"), "1"
     ),
@@ -54,7 +54,7 @@ def corrected_queries(tree, rounds):
 
 def save_to_answer(project, rounds):
     project.configure(mode="live")
-    variables = {**os.environ, **_QUIET_CODEGRAPH}
+    variables = {**os.environ, **QUIET_CODEGRAPH}
     project.write(
         ".git/info/exclude", f"{(project.root / '.git/info/exclude').read_text()}.codegraph\n"
     )

@@ -69,21 +69,15 @@ def after_an_edit_to_a_body(project, rounds):
     bare, kit = [], []
     for _ in range(rounds):
         edit()
-        bare.append(_ms(lambda: project.run(tool("gitnexus"), "analyze", "--index-only")))
+        bare.append(measure.ms(lambda: project.run(tool("gitnexus"), "analyze", "--index-only")))
         # The kit sees the engine's own run and takes its symbol table, as at the start of a turn.
         project.run(sandbox.BIN / "python", "-Ic", _OPEN + _TAKE_TABLE)
         project.status()
         edit()
-        kit.append(_ms(lambda: refresh_incrementally(project)))
+        kit.append(measure.ms(lambda: refresh_incrementally(project)))
     project.commit()
     what = "`refresh` after an edit to a body"
     return Row(what, statistics.median(kit), statistics.median(bare), "`gitnexus analyze`", 0.9)
-
-
-def _ms(action):
-    started = time.perf_counter()
-    action()
-    return (time.perf_counter() - started) * 1000
 
 
 def refresh_and_restore(project, rounds):

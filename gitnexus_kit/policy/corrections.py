@@ -52,8 +52,8 @@ def lines(call: GraphCall, assessment: Assessment, title: str) -> list[str]:
     shown = [f"  {sentence}" for sentence in sentences(assessment)]
     legend = ""
     if any(line.startswith("  ?") for line in shown):
-        legend = " A line with ? has the name, and nothing tells where it leads."
-    return [title, *shown, f"Read from {files}.{legend}"]
+        legend = " At a ?, the code has that name, but it may mean something else."
+    return [title, *shown, f"The kit read this from {files}.{legend}"]
 
 
 def sentences(assessment: Assessment) -> list[str]:

@@ -9,7 +9,7 @@ from gitnexus_kit.text import count, duration, name_some, quote
 
 _MOST_NAMES_SOUGHT = 3
 _MOVED = "Only lines have moved since indexing:"
-_LACKS = "Since indexing, which this answer lacks:"
+_LACKS = "This answer lacks these changes since indexing:"
 
 
 def describe(freshness: Freshness) -> str:
@@ -163,9 +163,7 @@ def _harm(call: GraphCall, facts: Facts) -> str:
     if facts.freshness.state in ("missing", "incomplete") and facts.refresh == "running":
         return "The code graph of this checkout is being written."
     if facts.touched:
-        return (
-            f"{summary} What `{quote(call.tool)}` asks about changed in {name_some(facts.touched)}."
-        )
+        return f"{summary} The changes in {name_some(facts.touched)} bear on this question."
     if facts.freshness.drifting:
         return f"{summary} `{quote(call.tool)}` would ignore those changes."
     return summary

@@ -36,10 +36,10 @@ def test_a_new_caller_and_its_own_callers_come_with_every_answer(live):
     assert (rule, message.split("\n")) == (
         "live-corrected",
         [
-            "Since indexing, which this answer lacks:",
+            "This answer lacks these changes since indexing:",
             "  + `size` (feature.py:5) now calls `peek`",
             "  + `alone` (alone.py:5) now calls `size` (feature.py)",
-            "Read from 6 changed files. [gitnexus-kit: live-corrected]",
+            "The kit read this from 6 changed files. [gitnexus-kit: live-corrected]",
         ],
     )
     assert [live.ask(target="peek") for _ in range(2)] == [("warn", message)] * 2

@@ -42,7 +42,7 @@ def test_an_edit_during_a_run_blocks_only_the_names_of_that_file(indexed, gate):
     action, message = indexed.ask(target="login")
     assert action == "block"
     assert "src/auth.py may have changed while it was being indexed" in message
-    assert "asks about changed" not in message
+    assert "bear on this question" not in message
 
 
 def test_a_query_takes_its_refresh_out_of_the_queue(auto, gate, tmp_path):

@@ -198,9 +198,10 @@ class Python(Rules):
     def _roots(self) -> dict[str, list[str]]:
         """By a top-level module's name: the folders that hold one, and are no packages."""
         keys = {path.rpartition(".")[0] for path in self._sources} | self._folders
+        packages = {folder_of(path) for path in self._sources if path.endswith("/__init__.py")}
         roots = defaultdict(list)
         for key in sorted(keys - {""}):
             root = folder_of(key)
-            if not root or not self._is_package(root):
+            if root not in packages:
                 roots[name_of(key)].append(root)
         return dict(roots)
