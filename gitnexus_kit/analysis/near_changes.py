@@ -160,7 +160,7 @@ class NearChanges(ChangeLookup):
                 found = Spellings(side, family, symbols, sys.maxsize, searched, As.NAME, {name})
                 self._note_unparsed(found.unparsed)
                 for path in found.files:
-                    spellings[path] |= found.names | found.local_names[path]
+                    spellings[path] |= found.names_in(path) | found.local_names[path]
         return spellings
 
     def _affordable(

@@ -40,11 +40,17 @@ class Spellings:
         self.names = set(self._own_names)  # those that any file may use
         self.local_names: dict[str, set[str]] = defaultdict(set)  # by path
         self.files: dict[str, SourceFile] = {}
+        self.holders: dict[str, list[str]] = {}  # the paths, by each word that was sought
+        self._words_in: dict[str, set[str]] = defaultdict(set)  # the same, by path
         self.unparsed: dict[str, Unparsed] = {}
         self.unread: set[str] = set()  # they hold one of the names, and are past `most_files`
         # The importers of these files choose a name of their own.
         self._default_exporters = {each.path for each in own if each.name in (_DEFAULT, "exports")}
         self._search()
+
+    def names_in(self, path: str) -> set[str]:
+        """Those of `names` that this file may hold."""
+        return self.names & {*self._words_in[path], _DEFAULT}
 
     def _search(self) -> None:
         words = set(self.names)
@@ -60,6 +66,10 @@ class Spellings:
                 self._project, self._family, words - searched, self._within, self._how
             )
             searched |= words
+            self.holders |= holders.by_word
+            for word, paths in holders.by_word.items():
+                for path in paths:
+                    self._words_in[path].add(word)
             self.unparsed.update(holders.unreadable)
             self._read({path for paths in holders.by_word.values() for path in paths})
             for file in self.files.values():

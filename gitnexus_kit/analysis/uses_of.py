@@ -67,15 +67,16 @@ class Uses:
     def _enter_all(self, spellings: Spellings) -> None:
         self.unparsed.update(spellings.unparsed)
         self.unread.update(spellings.unread)
-        files = sorted(spellings.files.items())
-        for path, file in files:
-            for use in file.uses_among(spellings.names | spellings.local_names[path]):
+        for path, file in sorted(spellings.files.items()):
+            names = spellings.names_in(path)
+            for use in file.uses_among(names | spellings.local_names[path]):
                 self._enter(file, use)
-            for use in search.uses_by_string(self._project.text(path), file, spellings.names):
+            for use in search.uses_by_string(self._project.text(path), file, names):
                 self._enter_possible(file, use, self._by_name.get(use.name, []))
         for symbol in self._wanted:
             if symbol.kind.is_callable and symbol.name in spellings.names:
-                self._enter_calls_of_locals(symbol, [file for _, file in files])
+                paths = spellings.files.keys() & spellings.holders.get(symbol.name, ())
+                self._enter_calls_of_locals(symbol, [spellings.files[p] for p in sorted(paths)])
 
     def _enter_calls_of_locals(self, symbol: Symbol, files: list[SourceFile]) -> None:
         """A local of its name may hold it once it is passed on, or taken out of an object."""
