@@ -1,5 +1,5 @@
 (class_definition) @definition.class
-(class_definition superclasses: (argument_list [(identifier) (attribute) (subscript) (call)] @base))
+(class_definition superclasses: (argument_list [(identifier) (attribute) (subscript) (call)] @base) (#not-eq? @base "object"))
 (function_definition) @definition.function
 (lambda) @value.function
 (assignment left: [
@@ -32,7 +32,10 @@
   (augmented_assignment left: (identifier) @_all right: (list (string (string_content) @listed)))]
   (#eq? @_all "__all__"))
 (try_statement body: (_) @optional (except_clause) @_handler (#match? @_handler "^except[^:]*(ImportError|ModuleNotFoundError)"))
-(call function: (identifier) @opaque (#any-of? @opaque "globals" "exec"))
+(call function: (identifier) @opaque (#eq? @opaque "globals"))
+; With a variable for its namespace, `exec` adds no name to this module.
+(call function: (identifier) @opaque arguments: (_) @_arguments (#eq? @opaque "exec")
+  (#not-match? @_arguments "^[(][A-Za-z0-9_]+, *[A-Za-z0-9_]+ *[,)]"))
 
 (identifier) @use
 (call function: (_) @call)
