@@ -34,6 +34,17 @@ def test_a_manifest_drifts_when_it_comes_or_goes(indexed):
     assert forced(indexed) == [True, True]
 
 
+def test_only_the_members_of_a_pnpm_workspace_shape_the_graph(indexed):
+    name = "pnpm-workspace.yaml"
+    indexed.write(name, "packages: [lib]\ncatalog: {react: 18}\n")
+    indexed.kit("refresh")
+    indexed.write(name, "# bumped\npackages:\n  - lib\ncatalog: {react: 19}\n")
+    assert indexed.status()["state"] == "fresh"
+    for text in ("packages: [lib, web]\n", "packages: [lib", "- lib\n"):
+        indexed.write(name, text)
+        assert indexed.status()["drift"]["changed"] == [name]
+
+
 def test_a_file_deleted_during_a_full_run_drifts_until_a_run_has_dropped_it(indexed, gate):
     indexed.instruct_standin(hold=str(gate), skip=["src/db.py"])
     indexed.kit("refresh", "--background", "--full")

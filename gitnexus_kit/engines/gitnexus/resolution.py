@@ -59,9 +59,22 @@ def _what_resolves(name: str, content: bytes) -> bytes:
     """Leaves out versions and scripts, so that a dependency bump costs no full rebuild."""
     if name == "go.mod":
         return b"\n".join(line for line in content.splitlines() if line.startswith(b"module"))
+    if name == "pnpm-workspace.yaml":
+        return _workspace_members(content)
     try:
         keys = _MANIFEST_KEYS[name]
         manifest = json.loads(content)
         return json.dumps([manifest.get(key) for key in keys]).encode()
     except (KeyError, ValueError, AttributeError, RecursionError):
+        return content
+
+
+def _workspace_members(content: bytes) -> bytes:
+    """The rest of that file pins versions and sets pnpm's options."""
+    import yaml  # few projects have the file, and a call with drift imports this module
+
+    try:
+        patterns = yaml.safe_load(content).get("packages", [])
+        return json.dumps([each for each in patterns if isinstance(each, str)]).encode()
+    except (AttributeError, TypeError, ValueError, yaml.YAMLError, RecursionError):
         return content
