@@ -5,26 +5,22 @@ The commits up to COMMIT are made again by a scripted agent, through the install
 runs, and three real runs say what each costs. Exits 1 if the limit is missed.
 """
 
-import argparse
 import json
-import os
 import subprocess
 import sys
-import tempfile
 from collections import Counter
 from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
 from benchmarks import refreshing
-from benchmarks.project import Project
+from benchmarks.project import Project, scratch_for
 from benchmarks.replay import history as git_history
 from gitnexus_kit import settings
 from gitnexus_kit.git import repo as git_repo
 from gitnexus_kit.refresh import requests
 from gitnexus_kit.state import history, layout
 from gitnexus_kit.symbols import table
-from tests.support.environment import clean_variables
 from tests.support.sandbox import wait_until
 
 LIMIT = 1 / 3
@@ -57,18 +53,9 @@ class Turn(NamedTuple):
 
 
 def main(words):
-    parser = argparse.ArgumentParser(prog="python -m benchmarks day", description=__doc__)
-    parser.add_argument("repository", type=Path)
-    parser.add_argument("commit", nargs="?", default="HEAD")
-    options = parser.parse_args(words)
-    with tempfile.TemporaryDirectory() as scratch:
-        folder, repository = Path(scratch).resolve(), options.repository.resolve()
-        variables = clean_variables(folder / "home")
-        os.environ.clear()
-        os.environ.update(variables)
+    with scratch_for("day", __doc__, words) as (repository, root, commit):
         refreshing.as_users_have_it()
-        project = Project.of(repository, folder / "day", at=options.commit)
-        return 0 if compare(project) <= LIMIT else 1
+        return 0 if compare(Project.of(repository, root, commit)) <= LIMIT else 1
 
 
 def compare(project):

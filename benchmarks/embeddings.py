@@ -4,22 +4,19 @@ It needs `scripts/install-test-tools embedding-model`. Exits 1 if the kit's run 
 cap, or if the edit embeds a symbol that did not change.
 """
 
-import argparse
 import json
 import os
 import re
 import shutil
 import subprocess
-import tempfile
 from pathlib import Path
 
 from benchmarks import refreshing
-from benchmarks.project import Project
+from benchmarks.project import Project, scratch_for
 from gitnexus_kit.engines import capture
 from gitnexus_kit.engines.gitnexus.endpoint import LOCAL_MODEL
 from gitnexus_kit.engines.indexer import Invocation
 from tests.support import sandbox
-from tests.support.environment import clean_variables
 from tests.support.tools import tool
 
 USUAL_CAP = 50_000  # nodes in the graph, above which GitNexus embeds nothing
@@ -32,18 +29,10 @@ _STORED = "MATCH (e:CodeEmbedding) RETURN DISTINCT [e.nodeId, e.contentHash] AS 
 
 
 def main(words):
-    parser = argparse.ArgumentParser(prog="python -m benchmarks embeddings", description=__doc__)
-    parser.add_argument("repository", type=Path)
-    parser.add_argument("commit", nargs="?", default="HEAD")
-    options = parser.parse_args(words)
-    with tempfile.TemporaryDirectory() as scratch:
-        folder, repository = Path(scratch).resolve(), options.repository.resolve()
-        variables = clean_variables(folder / "home")
-        os.environ.clear()
-        os.environ.update(variables)
+    with scratch_for("embeddings", __doc__, words) as (repository, root, commit):
         # GitNexus looks for one name only. Any model of the same width can stand in that place.
-        shutil.copytree(tool("embedding-model"), folder / "home/.cache/huggingface" / LOCAL_MODEL)
-        return 0 if _measure(Project.of(repository, folder / "project", options.commit)) else 1
+        shutil.copytree(tool("embedding-model"), Path.home() / ".cache/huggingface" / LOCAL_MODEL)
+        return 0 if _measure(Project.of(repository, root, commit)) else 1
 
 
 def _measure(project):

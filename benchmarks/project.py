@@ -1,12 +1,16 @@
 """A clone of a real repository with a real index, and edits that fit its language."""
 
+import argparse
 import os
+import tempfile
+from contextlib import contextmanager
 from pathlib import Path
 
 from benchmarks.trees import Tree
 from gitnexus_kit.git import repo as git_repo
 from gitnexus_kit.symbols import table
 from gitnexus_kit.text import is_test
+from tests.support.environment import clean_variables
 from tests.support.sandbox import Sandbox
 from tests.support.tools import tool
 
@@ -49,3 +53,20 @@ class Project(Tree):
 
     def add_function(self, path, name, value):
         self.edit(path, text=_FUNCTIONS[os.path.splitext(path)[1]].format(name=name, value=value))
+
+
+@contextmanager
+def scratch_for(command, description, words):
+    """For a command that takes REPO [COMMIT]. Gives the arguments of `Project.of`."""
+    parser = argparse.ArgumentParser(
+        prog=f"python -m benchmarks {command}", description=description
+    )
+    parser.add_argument("repository", type=Path)
+    parser.add_argument("commit", nargs="?", default="HEAD")
+    options = parser.parse_args(words)
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = Path(scratch).resolve()
+        variables = clean_variables(folder / "home")
+        os.environ.clear()
+        os.environ.update(variables)
+        yield options.repository.resolve(), folder / command, options.commit

@@ -14,6 +14,7 @@ from gitnexus_kit.freshness import graph_drift
 from gitnexus_kit.freshness.index import GuardedIndex, Inspection, time_limit
 from gitnexus_kit.model import KitError
 from gitnexus_kit.policy.modes import mode_of
+from gitnexus_kit.state import events
 from gitnexus_kit.symbols import table as symbol_table
 
 CHEAP_SECONDS = 10  # a refresh that took less is never put off
@@ -67,6 +68,9 @@ def _can_be_corrected(index: GuardedIndex, inspection: Inspection) -> bool:
             seconds, lambda: graph_drift.of(stat_cache, freshness, table, until)
         )
     except (deadline.OutOfTime, TooLarge, OSError, KitError):
+        return False
+    except Exception as error:  # a fault in the analysis must not keep the index stale
+        events.record_error(index.repo, "schedule", error)
         return False
     extent = changes.extent
     has_gaps = extent.not_compared or extent.partly_compared or extent.unsearched_names
