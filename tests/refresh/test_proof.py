@@ -20,9 +20,9 @@ def forced(box):
 )
 def test_the_four_forms(auto, flags, expected):
     auto.edit("src/db.py")
-    assert "is fresh" in auto.kit("refresh", "--embeddings", *flags, cwd=auto.root / "src").stdout
+    assert "is fresh" in auto.kit("refresh", *flags, cwd=auto.root / "src").stdout
     (run,) = auto.standin_runs()
-    assert run["argv"] == ["analyze", "--index-only", "--embeddings", "0", *expected]
+    assert run["argv"] == ["analyze", "--index-only", *expected]
     assert run["env"]["GIT_OPTIONAL_LOCKS"] == "0"
 
 

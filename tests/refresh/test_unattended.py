@@ -36,6 +36,14 @@ def test_the_endpoint_of_the_last_foreground_refresh_is_kept(auto):
     assert "GITNEXUS_EMBEDDING_API_KEY" not in run["env"]
 
 
+def test_a_run_that_embeds_is_a_full_one_unless_the_engine_has_nothing_to_do(auto):
+    """Or GitNexus embeds functions without their bodies, as `benchmarks embeddings` would show."""
+    auto.kit("refresh", env=ENDPOINT)
+    auto.kit("refresh")
+    background_run(auto)
+    assert ["--force" in run["argv"] for run in auto.standin_runs()] == [True, False, True]
+
+
 def test_a_key_is_never_stored_and_without_it_the_vectors_are_only_kept(auto):
     auto.kit("refresh", env={**ENDPOINT, "GITNEXUS_EMBEDDING_API_KEY": "dummy-key"})
     assert not any(b"dummy-key" in f.read_bytes() for f in auto.state.rglob("*") if f.is_file())

@@ -99,7 +99,10 @@ class GitNexusIndexer:
         if refusal := kept_options.refused_size_limit(repo, index):
             notices.append(f"{refusal.explain()}.")
         argv = [*command, "analyze", "--index-only", *choice.flags, *rc_file.capping_flags(repo)]
-        if options.full or ownerless or choice.needs_rebuild:
+        # After an incremental write its database gives most symbols' text as empty, and GitNexus
+        # would embed that. A full run keeps the vectors of the symbols that did not change.
+        will_embed = choice.embeds and (options.work_expected or not _would_stop_early(repo, index))
+        if options.full or ownerless or choice.needs_rebuild or will_embed:
             argv.append("--force")
         flags, kept = kept_options.repeat(repo, fields, index)
         if options.pdg and "--pdg" not in flags:
