@@ -152,10 +152,11 @@ class Day:
         self._ask("impact", target=name, direction="upstream")
         for path in turn.paths:
             self._write_as_in(turn.commit, path)
+        self.project.git("add", "-Af", "--", *turn.paths)  # and not the wiring
         self._ask("context", name=name)
         if turn.commits:
             self._ask("detect_changes")
-            self.project.commit()
+            self.project.git("commit", "-qm", "change")
             self._settle()
         self._hook("", {}, event="Stop")
 

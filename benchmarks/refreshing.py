@@ -64,7 +64,7 @@ def after_an_edit_to_a_body(project, rounds):
     """It takes one refresh to prepare, and then two in each round. It leaves a fresh index."""
     edit = body_editor(project)
     edit()
-    project.commit()
+    _commit_edits(project)
     project.kit("refresh")
     bare, kit = [], []
     for _ in range(rounds):
@@ -75,9 +75,14 @@ def after_an_edit_to_a_body(project, rounds):
         project.status()
         edit()
         kit.append(measure.ms(lambda: refresh_incrementally(project)))
-    project.commit()
+    _commit_edits(project)
     what = "`refresh` after an edit to a body"
     return Row(what, statistics.median(kit), statistics.median(bare), "`gitnexus analyze`", 0.9)
+
+
+def _commit_edits(project):
+    """The wiring stays untracked, or a later reset would remove it."""
+    project.git("commit", "-qam", "change")
 
 
 def refresh_and_restore(project, rounds):
@@ -114,7 +119,7 @@ def _impact_ms(project, rounds):
         project.git("reset", "-q", "--hard", base)
         for path, name in list(project.functions.items())[:10]:
             project.add_function(path, f"added_{next(numbers)}", f"{name}()")
-        project.commit()
+        _commit_edits(project)
 
     def impact():
         assert "in 10 files" in project.kit("impact", "--base", base).stdout

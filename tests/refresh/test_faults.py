@@ -107,7 +107,7 @@ def test_a_hung_indexer_is_ended_with_its_children(auto, tmp_path, monkeypatch):
     assert_recovers(auto)
 
 
-@pytest.mark.parametrize("trouble", ["cat /dev/zero > $S/filler", "mount -o remount,ro $S"])
+@pytest.mark.parametrize("trouble", ["cat /dev/zero > $S/filler", "mount -o remount,bind,ro $S"])
 def test_a_full_or_read_only_state_folder_warns_and_never_blocks(hooked, trouble, tmp_path):
     hooked.ask()
     hooked.edit(*THREE_FILES)
