@@ -44,6 +44,7 @@ def shout():
 def test_refusal():
     with pytest.raises(ValueError):
         fee(-1)  # POSSIBLE
+    fee(-2)  # BROKEN
 """,
     },
     "an old error that a moved module hid": {

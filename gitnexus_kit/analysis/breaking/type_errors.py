@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import sys
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import cached_property
@@ -159,10 +160,15 @@ class _File:
         return False
 
     def _expects_failure(self, error: Error) -> bool:
-        """As a test does that passes a wrong value on purpose."""
-        around = self._around(error)
-        start = around[-1].first_line if around else error.line
-        return any(map(_EXPECTS_FAILURE.search, self._lines[start - 1 : error.line]))
+        """As a test does that passes a wrong value on purpose, here or in a block around here."""
+        depth = sys.maxsize
+        for line in reversed(self._lines[: error.line]):
+            indent = len(line) - len(line.lstrip())
+            if line.strip() and indent < depth:
+                if _EXPECTS_FAILURE.search(line):
+                    return True
+                depth = indent
+        return False
 
     def _around(self, error: Error) -> list[Definition]:
         source = self._changes.after.project.source(self._path)
