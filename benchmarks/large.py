@@ -42,6 +42,7 @@ def rows(repository, folder, rounds):
     project = Project.of(repository, folder / "pulled", at=f"HEAD~{COMMITS}", mode="live")
     index_ms = project.status()["refresh"]["lastDurationSeconds"] * 1000
     base, tip = project.git("rev-parse", "HEAD", "origin/HEAD").split()
+    project.edit(".git/info/exclude", text="/.claude\n")  # or its commits would take the hooks
     yield refreshing.after_an_edit_to_a_body(project, max(1, rounds // 20))
     questions = _questions(project, base, tip)
     yield from _new_clone(repository, folder / "new", questions, index_ms)

@@ -28,7 +28,8 @@ class Relevant(NamedTuple):
 
 def assess(call: GraphCall, graph: CurrentGraph, guesses_names: bool = False) -> Assessment:
     """With `guesses_names`, the engine answers about a symbol whose name is only alike."""
-    assessment, extent = _assess(call, graph, guesses_names), graph.changes.extent
+    assessment = _by_shape(call, graph, guesses_names)
+    extent = graph.changes.extent  # only now, since each look-up may add a gap
     partly_compared = _renumbered(call, graph) | extent.partly_compared
     return assessment._replace(
         compared=extent.compared,
@@ -51,7 +52,7 @@ def _outer_name(name: str) -> str:
     return match[1] if match else ""
 
 
-def _assess(call: GraphCall, graph: CurrentGraph, guesses_names: bool) -> Assessment:
+def _by_shape(call: GraphCall, graph: CurrentGraph, guesses_names: bool) -> Assessment:
     changes, extent = graph.changes, graph.changes.extent
     is_nameless = not (call.symbols or call.files)
     if call.shape == "changes" or (call.shape == "reach" and is_nameless):
@@ -99,13 +100,12 @@ def _summed_up(
         is_unplaced = not use.targets and use.name in call.targets
         if is_from_subject or is_unplaced or not relevant.expanded.isdisjoint(use.targets):
             broken.append(use)
-    expanded_names = {node.name or node.path for node in relevant.expanded}
     assessment = Assessment(
         effect=Effect.CORRECTED,
         definitions=tuple(relevant.definitions),
         links=tuple(relevant.links),
         broken=tuple(broken),
-        unsearched_names=tuple(name for name in extent.unsearched_names if name in expanded_names),
+        unsearched_names=tuple(changes.unsearched_near(relevant.expanded)),
         asked=subject.nodes,
         labels=_labels(graph, relevant.links),
     )
@@ -132,8 +132,10 @@ def _neighbours(call: GraphCall, graph: CurrentGraph, subject: Subject) -> Relev
     owners = {(node.path, node.name) for node in subject.types}
     for path, owner in sorted(owners):
         for definition in graph.changes.definitions_in(path):
-            is_member = definition.qualified.rpartition(".")[0].rpartition(".")[2] == owner
-            if is_member and definition.change in (Change.ADDED, Change.REMOVED):
+            if definition.owner_name == owner and definition.change in (
+                Change.ADDED,
+                Change.REMOVED,
+            ):
                 definitions.append(definition)
     links: dict[LinkChange, None] = {}
     neighbours: set[Node] = set()

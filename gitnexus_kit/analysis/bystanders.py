@@ -26,6 +26,7 @@ class Bystanders:
     """For one family of languages, in which a name from another file needs an import."""
 
     def __init__(self, changes: ChangeSet, family: str) -> None:
+        self._changes = changes
         self._before = changes.before.evaluator_of(family)
         self._after = changes.after.evaluator_of(family)
         self._origins: set[str] = set()  # the files that offer something else than before
@@ -45,7 +46,8 @@ class Bystanders:
         drawn_in, self._drawn_in = self._drawn_in, set()
         return sorted(drawn_in)
 
-    def includes(self, file: SourceFile, sought: Sought) -> bool:
+    def admit(self, file: SourceFile, sought: Sought) -> bool:
+        """Whether it is one. If so, it is drawn in later should the change reach its imports."""
         word, how = sought
         if how is As.TEXT:
             return False
@@ -84,6 +86,9 @@ class Bystanders:
         meaning = self._after.names.imported(file, entry, Role.VALUE)
         if meaning != self._before.names.imported(file, entry, Role.VALUE):
             return None
+        changes = self._changes
+        if changes.before.imported_files(file, entry) != changes.after.imported_files(file, entry):
+            return None  # as when a barrel has moved, and still offers the same
         if isinstance(meaning, Symbol):
             return [meaning.path]
         if isinstance(meaning, Module):

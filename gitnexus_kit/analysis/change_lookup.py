@@ -23,7 +23,7 @@ Parts = dict[str, Any]  # by key: a list, or its JSON while nobody has asked for
 
 
 class Extent(NamedTuple):
-    """The fields are those of `GraphChanges`."""
+    """What `GraphChanges` says about the files, without its long lists."""
 
     compared: int
     edited: list[str]
@@ -36,7 +36,7 @@ class Extent(NamedTuple):
 
 class ChangeLookup:
     def __init__(self, extent: Extent, parts: Parts) -> None:
-        self.extent, self._parts = extent, parts
+        self._extent, self._parts = extent, parts
 
     def __repr__(self) -> str:
         return repr((self.extent, self._parts))
@@ -58,6 +58,14 @@ class ChangeLookup:
     def unpacked(cls, packed: tuple[Any, ...]) -> "ChangeLookup":
         extent, texts = packed
         return cls(Extent(*extent), texts)
+
+    @property
+    def extent(self) -> Extent:
+        return self._extent
+
+    def unsearched_near(self, nodes: Iterable[Node]) -> list[str]:
+        names = {node.name for node in nodes}
+        return [name for name in self.extent.unsearched_names if name in names]
 
     def definitions(self) -> list[DefinitionChange]:
         return self._all(_IN_FILE, _definition_from)

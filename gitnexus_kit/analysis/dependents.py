@@ -15,7 +15,8 @@ from gitnexus_kit.symbols.outline import Import, Kind
 
 
 class Dependents:
-    def __init__(self, changes: ChangeSet, family: str) -> None:
+    def __init__(self, changes: ChangeSet, family: str, only: Set[str] | None = None) -> None:
+        """With `only`, just the changed contracts with those names are followed."""
         self.names: set[str] = set()
         self.files: dict[str, FileChange] = {}
         self.unparsed: dict[str, Unparsed] = {}
@@ -26,7 +27,7 @@ class Dependents:
         self._holders: dict[str, list[str]] = {}  # by each word that was searched for
         for path, file in changes.files.items():
             if family_of(path) == family and path not in changes.unfinished:
-                self._start_from(file)
+                self._start_from(file, only)
 
     def read(self, already_read: Set[str], most_files: int) -> int:
         """Returns how many more files it has parsed."""
@@ -52,19 +53,33 @@ class Dependents:
         self._holders.update((word, holders.by_word.get(word, [])) for word in words)
         self.unparsed.update(holders.unreadable)
 
-    def _start_from(self, file: FileChange) -> None:
+    def _start_from(self, file: FileChange, only: Set[str] | None) -> None:
+        if only is not None and not any(map(file.before.named, only)) and not file.changed_imports:
+            return
         for name, is_shared, is_type in contracts.changed_in(file, self._rules):
-            self.files[file.path] = file
-            self._add(file.path, name, is_shared, is_type)
+            if only is None or name in only:
+                self.files[file.path] = file
+                self._add(file.path, name, is_shared, is_type)
         for before, after in file.pairs:
-            if before and not after and _is_in_exported_object(file.before, before.name):
+            is_followed = before and (only is None or before.name in only)
+            if (
+                before
+                and is_followed
+                and not after
+                and _is_in_exported_object(file.before, before.name)
+            ):
                 self._add(file.path, before.name, is_shared=True)
         for entry in file.changed_imports:
             name = self._rules.bound_name(file.before, entry) or entry.alias or entry.name
             # An import that the file itself did not use was there for others.
             was_offered = self._rules.passes_on(entry) and not file.before.uses_named(name)
             is_kept = name in {each.alias or each.name for each in file.after.outline.imports}
-            if was_offered and entry.name and not is_kept and self._is_foreign(file.before, entry):
+            is_dropped = was_offered and entry.name and not is_kept
+            if (
+                is_dropped
+                and (only is None or name in only)
+                and self._is_foreign(file.before, entry)
+            ):
                 self._add(file.path, name, is_shared=True)
 
     def _is_foreign(self, file: SourceFile, entry: Import) -> bool:

@@ -64,6 +64,11 @@ class DefinitionChange(NamedTuple):
     first_line: int = 0  # 0 if it is gone
     last_line: int = 0
 
+    @property
+    def owner_name(self) -> str:
+        """Of what it is a member of."""
+        return self.qualified.rpartition(".")[0].rpartition(".")[2]
+
 
 class LinkChange(NamedTuple):
     status: Status

@@ -57,12 +57,18 @@ class Join:
         links = self._links_of(spread.files.values())
         links += _links_of_the_removed(self.context, known.definitions)
         known.not_compared.update(dict.fromkeys(spread.unexplained_manifests, _TOO_WIDE))
-        for path, cause in spread.unparsed.items():
+        broken_uses = list(self.broken_uses(spread))
+        unparsed = dict(spread.unparsed)
+        for path, cause in self.context.changes.after.project.unparsed().items():
+            # An import may have led there, and so have hidden where the change goes on.
+            if isinstance(cause, NoOutline) and cause.may_pass:
+                unparsed[path] = cause
+        for path, cause in unparsed.items():
             if path not in known.not_compared:
                 known.partly_compared.setdefault(path, cause.value)
         return known._replace(
             links=one_for_each_link(links),
-            broken=list(self.broken_uses(spread)),
+            broken=broken_uses,
             unsearched_names=sorted(spread.unsearched_names),
         )
 

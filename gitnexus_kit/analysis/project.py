@@ -12,6 +12,7 @@ from typing import Any
 from gitnexus_kit import documents, text
 from gitnexus_kit.analysis.source_file import SourceFile
 from gitnexus_kit.git.trees import Content, Unread
+from gitnexus_kit.symbols.languages import family_of
 from gitnexus_kit.symbols.mentions import As
 from gitnexus_kit.symbols.outline import NoOutline
 from gitnexus_kit.symbols.outlines import Outliner
@@ -65,6 +66,14 @@ class Files:
             self.parse([path])
         return self._parsed[path]
 
+    def unparsed(self) -> dict[str, Unparsed]:
+        """The files of a known language that were asked for, and gave no outline."""
+        causes = {}
+        for path, parsed in self._parsed.items():
+            if isinstance(parsed, Unparsed) and self._contents[path] and family_of(path):
+                causes[path] = parsed
+        return causes
+
     def words(self, path: str) -> frozenset[str]:
         if path not in self._words:
             self._words[path] = frozenset(_WORD.findall(decoded(self.content(path))))
@@ -111,6 +120,11 @@ class Project:
 
     def parsed(self, path: str) -> SourceFile | Unparsed:
         return self._holding(path).parsed(path)
+
+    def unparsed(self) -> dict[str, Unparsed]:
+        """As `Files.unparsed`, of those that all versions share."""
+        shared = self._files.unparsed()
+        return {path: cause for path, cause in shared.items() if path not in self._replaced}
 
     def source(self, path: str) -> SourceFile | None:
         parsed = self.parsed(path)

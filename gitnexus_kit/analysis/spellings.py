@@ -85,6 +85,7 @@ class Spellings:
             self.local_names[file.path].add(alias)
             if self._rules.passes_on(entry) and alias == _DEFAULT:
                 self._default_exporters.add(file.path)
+                self.names.add(_DEFAULT)  # as in `library.default()`
             elif self._rules.passes_on(entry):
                 self.names.add(alias)
         variables = self._variables_holding(file, self.names | self.local_names[file.path])
@@ -119,7 +120,8 @@ class Spellings:
         variables = set()
         evaluator = self._resolver.evaluator_for(file.path)
         for definition in (*file.outline.definitions, *file.outline.fields):
-            if definition.kind is not Kind.VARIABLE or names.isdisjoint(definition.value[-1:]):
+            is_alias = definition.kind in (Kind.VARIABLE, Kind.TYPE)
+            if not is_alias or names.isdisjoint(definition.value[-1:]):
                 continue
             if isinstance(evaluator.held_by(Symbol.of(file.path, definition)), Symbol):
                 variables.add(definition.name)

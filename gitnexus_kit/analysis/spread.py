@@ -168,7 +168,7 @@ class _InFamily:
 
     def _start_from_manifest(self, path: str) -> None:
         sides = (self._changes.before, self._changes.after)
-        old, new = (side.evaluator_of(self._family).rules.steering(path) for side in sides)
+        old, new = (side.evaluator_of(self._family).rules.import_settings(path) for side in sides)
         for name in old.libraries.keys() | new.libraries.keys():
             if old.libraries.get(name) != new.libraries.get(name):
                 self._question_imports_of(name)
@@ -230,7 +230,7 @@ class _InFamily:
             for path in paths:
                 file = self._changes.after.project.source(path)
                 is_whole = file and path not in self._changes.not_compared
-                if not (file and is_whole and self._bystanders.includes(file, sought)):
+                if not (file and is_whole and self._bystanders.admit(file, sought)):
                     self._read(path)
 
     def _holders(self, wanted: set[Sought]) -> dict[Sought, set[str]]:

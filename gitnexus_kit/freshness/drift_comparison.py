@@ -40,16 +40,16 @@ class DriftComparison:
                     differences[path] = (on_disk, on_disk)
                 changes = versions.change_set(stat_cache, outliner, differences)
             self._join = Join(changes, indexed, unverified)
-            self._besides = GraphChanges.none()
+            self._additions = GraphChanges.none()
             if drift.being_indexed:
                 newer = versions.change_set(stat_cache, outliner, drift.being_indexed)
-                self._besides = Join(newer, indexed, trusts_index=False).whole()
+                self._additions = Join(newer, indexed, trusts_index=False).whole()
         not_compared = [*drift.unsound, *([] if table else drift.unverified)]
         # The resolver follows a change to a language's manifest, but not to the engine's options.
         not_compared += [
             path for path in drift.settings if path in lost or not rules.family_steered_by(path)
         ]
-        self._besides.not_compared.update(dict.fromkeys(not_compared, _WRONG_ELSEWHERE))
+        self._additions.not_compared.update(dict.fromkeys(not_compared, _WRONG_ELSEWHERE))
 
     @property
     def is_final(self) -> bool:
@@ -58,9 +58,10 @@ class DriftComparison:
 
     def whole(self, spread: Spread | None = None) -> ChangeLookup:
         with self._outliner:
-            return ChangeLookup.of(self._join.whole(spread).joined(self._besides))
+            return ChangeLookup.of(self._join.whole(spread).joined(self._additions))
 
     def if_small(self) -> ChangeLookup | None:
+        """The whole, unless the change is so large that a question is better served on demand."""
         changes = self._join.context.changes
         if len(changes.files) > FEW_CHANGED_FILES:
             return None
@@ -68,5 +69,5 @@ class DriftComparison:
             spread = Spread(changes, _FEW_REACHED_FILES)
             return None if spread.has_met_limit else self.whole(spread)
 
-    def on_demand(self, with_tests: bool) -> ChangeLookup:
-        return NearChanges(self._join, self._besides, self._outliner, self._until, with_tests)
+    def on_demand(self) -> ChangeLookup:
+        return NearChanges(self._join, self._additions, self._outliner, self._until)

@@ -21,7 +21,6 @@ def of(
     table: SymbolTable | None,
     until: float,
     being_indexed: dict[str, Difference] | None = None,
-    needs_tests: bool = True,
     is_for_question: bool = True,
 ) -> ChangeLookup:
     """`being_indexed` is how the tree differed when a running refresh began. Raises TooLarge.
@@ -41,8 +40,8 @@ def of(
 
     comparison = DriftComparison(stat_cache, drift, table, until)
     changes = comparison.if_small() if is_for_question and table else comparison.whole()
-    if changes is None:
-        return comparison.on_demand(needs_tests)
+    if changes is None:  # it is too large, and what is found on demand is not cached
+        return comparison.on_demand()
     if comparison.is_final and not (table and table.is_damaged):
         cache.save(slot, key, changes.packed())
     return changes

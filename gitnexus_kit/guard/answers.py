@@ -111,7 +111,9 @@ def _explained_drift(
         return None, None
     from gitnexus_kit.guard import assessing  # an answer without drift is spared these imports
 
-    assessment, graph = assessing.assessed(call, index, inspection, time_limit(index.settings))
+    assessment, graph = assessing.assessment_with_graph(
+        call, index, inspection, time_limit(index.settings)
+    )
     return assessment if assessment.is_explained else None, graph
 
 

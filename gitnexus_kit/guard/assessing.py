@@ -27,11 +27,11 @@ _PARSER_SHARE = 0.8  # of the time, so that the parser gives up before the whole
 def assessment(
     call: GraphCall, index: GuardedIndex, inspection: Inspection, seconds: float
 ) -> Assessment:
-    result, _ = assessed(call, index, inspection, seconds)
+    result, _ = assessment_with_graph(call, index, inspection, seconds)
     return result
 
 
-def assessed(
+def assessment_with_graph(
     call: GraphCall, index: GuardedIndex, inspection: Inspection, seconds: float
 ) -> tuple[Assessment, CurrentGraph | None]:
     """With the graph that it rests on. Never raises: the rules for whole files are always left."""
@@ -42,7 +42,9 @@ def assessed(
     until = time.monotonic() + seconds * _PARSER_SHARE
     limit = ""
     try:
-        return deadline.within(seconds, lambda: _assess(call, index, inspection, stat_cache, until))
+        return deadline.within(
+            seconds, lambda: _compare_and_assess(call, index, inspection, stat_cache, until)
+        )
     except deadline.OutOfTime:
         limit = "Comparing the files takes longer than a call may wait"
     except TooLarge as error:
@@ -85,22 +87,18 @@ def relative(given: str, root: str) -> str:
     return given[len(top) :] if given.lower().startswith(top.lower()) else given
 
 
-def best_graph(
-    call: GraphCall, index: GuardedIndex, inspection: Inspection, seconds: float
-) -> CurrentGraph:
+def best_graph(index: GuardedIndex, inspection: Inspection, seconds: float) -> CurrentGraph:
     """The current graph. If the drift cannot be compared, it is the graph as indexed."""
     stat_cache, freshness = inspection.stat_cache, inspection.freshness
     table = _table(index, inspection)
     if stat_cache and stat_cache.has_digests and (freshness.drifting or freshness.unseen):
         until = time.monotonic() + seconds * _PARSER_SHARE
         with contextlib.suppress(deadline.OutOfTime, TooLarge, OSError, KitError):
-            return deadline.within(
-                seconds, lambda: _graph(call, inspection, stat_cache, table, until)
-            )
+            return deadline.within(seconds, lambda: _graph(inspection, stat_cache, table, until))
     return CurrentGraph(IndexedGraph(table), ChangeLookup.none(has_table=table is not None))
 
 
-def _assess(
+def _compare_and_assess(
     call: GraphCall,
     index: GuardedIndex,
     inspection: Inspection,
@@ -108,7 +106,7 @@ def _assess(
     until: float,
 ) -> tuple[Assessment, CurrentGraph | None]:
     table = _table(index, inspection)
-    graph = _graph(call, inspection, stat_cache, table, until)
+    graph = _graph(inspection, stat_cache, table, until)
     guesses_names = bool(index.settings.catalog[index.name].get("guessesNames"))
     result = assess(with_relative_files(call, index.repo.root), graph, guesses_names)
     return (UNKNOWN, None) if table and table.is_damaged else (result, graph)
@@ -123,16 +121,12 @@ def _table(index: GuardedIndex, inspection: Inspection) -> SymbolTable | None:
 
 
 def _graph(
-    call: GraphCall,
     inspection: Inspection,
     stat_cache: StatCache,
     table: SymbolTable | None,
     until: float,
 ) -> CurrentGraph:
     being_indexed = inspection.earlier.being_indexed if inspection.earlier else None
-    needs_tests = call.with_tests or call.shape != "reach"
-    changes = graph_drift.of(
-        stat_cache, inspection.freshness, table, until, being_indexed, needs_tests
-    )
+    changes = graph_drift.of(stat_cache, inspection.freshness, table, until, being_indexed)
     why.note("changes", changes)
     return CurrentGraph(IndexedGraph(table), changes)

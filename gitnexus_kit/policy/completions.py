@@ -21,7 +21,7 @@ RULE = "unlinked-callers"
 COMPLETE = Verdict(action="pass", rule="complete")
 
 _MOST_NAMED = 12
-_UNCORRECTED = "This answer is not corrected for the changes since indexing; read those files."
+_UNCORRECTED = "This answer is not corrected for all changes since indexing; read those files."
 _UNSURE = (Status.POSSIBLE, Status.POSSIBLY_LOST)
 
 

@@ -65,7 +65,8 @@ def _can_be_corrected(index: GuardedIndex, inspection: Inspection) -> bool:
     until = time.monotonic() + seconds
     try:
         changes = deadline.within(
-            seconds, lambda: graph_drift.of(stat_cache, freshness, table, until)
+            seconds,
+            lambda: graph_drift.of(stat_cache, freshness, table, until, is_for_question=False),
         )
     except (deadline.OutOfTime, TooLarge, OSError, KitError):
         return False

@@ -49,14 +49,16 @@ class ParserProcess:
         if seconds <= 0:
             self.end()
             return
-        try:
-            if self._child is None:
-                self._child = self._idle_child() or (_forked() if _can_fork() else _spawned())
-            _send(self._child.requests, f"{language} {seconds} {len(contents)}".encode())
-            for content in contents:
-                _send(self._child.requests, content)
-        except OSError:
-            self.end()
+        for _ in range(2):  # a child that has died while it was idle is not this file's fault
+            try:
+                if self._child is None:
+                    self._child = self._idle_child() or (_forked() if _can_fork() else _spawned())
+                _send(self._child.requests, f"{language} {seconds} {len(contents)}".encode())
+                for content in contents:
+                    _send(self._child.requests, content)
+                return
+            except OSError:
+                self.end()
 
     def reply(self) -> str | NoOutline:
         """For one file, its outline as JSON."""

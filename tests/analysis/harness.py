@@ -97,14 +97,14 @@ def table_of(changes, links, folder):
     if links is None:
         return None
     project, rows = changes.before.project, {}
-    for path in project.paths:
+    for path in sorted(project.paths):
         file = project.source(path)
         for each in file.outline.definitions if file else ():
             lines = (each.first_line, each.last_line)
-            rows[each.qualified, each.first_line] = Defined(
+            rows[each.qualified, path, each.first_line] = Defined(
                 each.name, each.kind.value, path, *lines
             )
-    ends = {qualified: row for (qualified, _), row in rows.items()}
+    ends = {qualified: row for (qualified, *_), row in rows.items()}
     linked = []
     for kind, source, target in links:
         a, b = ends[source], ends[target]

@@ -76,3 +76,8 @@ def test_a_version_bump_reaches_no_file(parser, manifest, before, bumped, redire
     files = {manifest: before, source: code}
     assert reached(parser, files, {manifest: bumped}) == []
     assert reached(parser, files, {manifest: redirected}) == [source]
+
+
+def test_the_importer_of_a_barrel_that_has_moved_is_reached(parser):
+    moved = harness.load("detours")["detours: a barrel becomes a folder"]
+    assert "app.ts" in reached(parser, moved["before"], moved["after"])

@@ -6,6 +6,7 @@ import signal
 import threading
 import time
 
+import psutil
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -13,6 +14,7 @@ from hypothesis import strategies as st
 from gitnexus_kit.git import repo as git_repo
 from gitnexus_kit.symbols import languages, outline, parsing, stored_outline
 from gitnexus_kit.symbols.outline import NoOutline
+from tests.support.sandbox import wait_until
 from tests.symbols.helpers import SAMPLES, outlined
 
 # A method with its first and last line, its type's bases, one of its calls, and an import.
@@ -153,3 +155,14 @@ def test_any_cut_of_a_sample_gives_extents_within_it(extension, data):
     assert stored_outline.from_json(stored_outline.to_json(found)) == found
     for one in found.definitions:
         assert 1 <= one.first_line <= one.name_line <= one.last_line <= text.count("\n") + 2
+
+
+@pytest.mark.posix
+def test_a_parser_that_has_died_while_idle_costs_no_file():
+    with outlines.Outliner(None, time.monotonic() + 60, most_parsers=1) as outliner:
+        before = set(psutil.Process().children())
+        outliner.outline("a.py", b"a = 1")
+        (parser,) = set(psutil.Process().children()) - before
+        parser.kill()
+        wait_until(lambda: parser.status() == psutil.STATUS_ZOMBIE, "the parser's end")
+        assert outliner.outline("b.py", b"b = 1").definitions[0].name == "b"

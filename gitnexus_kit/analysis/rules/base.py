@@ -34,7 +34,7 @@ class Offer(NamedTuple):
     wildcards: list[Import]  # to be tried when it has neither
 
 
-class Steering(NamedTuple):
+class ImportSettings(NamedTuple):
     """All in a manifest that decides where an import leads. Versions and scripts do not."""
 
     layout: object  # if this changes, any import below the manifest may lead elsewhere
@@ -153,8 +153,9 @@ class Rules:
         """The files that may import this one without holding any of its `module_words`."""
         return []
 
-    def steering(self, manifest: str) -> Steering:
-        return Steering(self.project.content(manifest), {})
+    def import_settings(self, manifest: str) -> ImportSettings:
+        """It must hold each key that `locate` reads, or a change to that key goes unnoticed."""
+        return ImportSettings(self.project.content(manifest), {})
 
     def steered_folders(self, manifest: str) -> set[str]:
         """Any import below these may depend on this manifest."""

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from gitnexus_kit.analysis.project import Project, folder_of, join, upwards
-from gitnexus_kit.analysis.rules.base import Steering
+from gitnexus_kit.analysis.rules.base import ImportSettings
 from gitnexus_kit.documents import table_at, text_at
 
 MANIFEST = "Cargo.toml"
@@ -19,16 +19,16 @@ def name_in(manifest: dict[str, Any] | None) -> str:
     return name.replace("-", "_")
 
 
-def steering(project: Project, path: str) -> Steering:
+def import_settings(project: Project, path: str) -> ImportSettings:
     manifest = project.document(path)
     if not manifest:  # it is absent, empty or damaged
-        return Steering(project.content(path), {})
+        return ImportSettings(project.content(path), {})
     libraries: dict[str, object] = {}
     for name, entry in _dependencies_in(manifest):
         source = text_at(entry, "package"), text_at(entry, "path")
         libraries[name] = (libraries.get(name), source)
     names = name_in(manifest), text_at(manifest, "package", "name")
-    return Steering((*names, text_at(manifest, "lib", "path")), libraries)
+    return ImportSettings((*names, text_at(manifest, "lib", "path")), libraries)
 
 
 def _dependencies_in(manifest: dict[str, Any] | None) -> Iterator[tuple[str, Any]]:

@@ -18,11 +18,11 @@ from gitnexus_kit.analysis.project import folder_of, join, name_of
 from gitnexus_kit.analysis.rules import go_modules
 from gitnexus_kit.analysis.rules.base import (
     Destination,
+    ImportSettings,
     NoSuchModule,
     Offer,
     Route,
     Rules,
-    Steering,
     name_set,
 )
 from gitnexus_kit.analysis.source_file import SourceFile
@@ -126,10 +126,10 @@ class Go(Rules):
         addresses = self._modules.addresses_of(folder)
         return {name_of(_VERSION.sub("", address)) for address in addresses or [folder]}
 
-    def steering(self, manifest: str) -> Steering:
+    def import_settings(self, manifest: str) -> ImportSettings:
         source = self.project.text(manifest)
         layout = self.project.content(manifest) is None, go_modules.parse(source)
-        return Steering(layout, dict.fromkeys(_REQUIRED.findall(source), True))
+        return ImportSettings(layout, dict.fromkeys(_REQUIRED.findall(source), True))
 
     def manifest_words(self, path: str) -> set[str]:
         return {go_modules.parse(self.project.text(path)).address} - {""}

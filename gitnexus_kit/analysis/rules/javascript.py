@@ -27,11 +27,11 @@ from gitnexus_kit.analysis.project import (
 from gitnexus_kit.analysis.rules import npm_packages
 from gitnexus_kit.analysis.rules.base import (
     Destination,
+    ImportSettings,
     NoSuchModule,
     Offer,
     Route,
     Rules,
-    Steering,
     name_set,
 )
 from gitnexus_kit.analysis.rules.javascript_files import ModuleFiles
@@ -137,10 +137,10 @@ class JavaScript(Rules):
         below = [each for each in self.project.files_below(folder_of(path)) if family_of(each)]
         return [each for each, text in self.project.scan(below) if _ONLY_DOTS.search(decoded(text))]
 
-    def steering(self, manifest: str) -> Steering:
+    def import_settings(self, manifest: str) -> ImportSettings:
         if name_of(manifest) == npm_packages.MANIFEST:
-            return self._packages.steering(manifest)
-        return self._configs.steering(manifest)
+            return self._packages.import_settings(manifest)
+        return self._configs.import_settings(manifest)
 
     def steered_folders(self, manifest: str) -> set[str]:
         """A config also steers those that extend it."""

@@ -6,7 +6,7 @@ from collections import defaultdict
 from functools import cached_property
 
 from gitnexus_kit.analysis.project import Project, folder_of, join, name_of, stem_of, upwards
-from gitnexus_kit.analysis.rules.base import Steering
+from gitnexus_kit.analysis.rules.base import ImportSettings
 from gitnexus_kit.analysis.rules.tsconfig import best_match, texts_in
 from gitnexus_kit.documents import table_at, text_at
 
@@ -77,17 +77,17 @@ class Packages:
                     return not text_at(manifest, key, name).startswith(_LOCAL_VERSIONS)
         return False
 
-    def steering(self, path: str) -> Steering:
+    def import_settings(self, path: str) -> ImportSettings:
         manifest = self._project.document(path)
         if not manifest:  # it is absent, empty or damaged
-            return Steering(self._project.content(path), {})
+            return ImportSettings(self._project.content(path), {})
         libraries: dict[str, object] = {}
         for key in _DEPENDENCY_KEYS:
             for name in table_at(manifest, key):
                 libraries.setdefault(name, text_at(manifest, key, name).startswith(_LOCAL_VERSIONS))
         # As text, since the order of an entry's conditions counts.
         layout = repr([manifest.get(key) for key in ("name", "imports", *_ALL_ENTRY_KEYS)])
-        return Steering(layout, libraries)
+        return ImportSettings(layout, libraries)
 
     def names_for(self, path: str) -> set[str]:
         """The name of the nearest package, if one of its entry points may be this file."""

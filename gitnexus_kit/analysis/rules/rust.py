@@ -7,7 +7,14 @@ from functools import cached_property
 from gitnexus_kit.analysis.meanings import Meaning, Module, Outside, Place, missing, unknown
 from gitnexus_kit.analysis.project import folder_of, join, name_of, stem_of, upwards
 from gitnexus_kit.analysis.rules import crates
-from gitnexus_kit.analysis.rules.base import Destination, Offer, Route, Rules, Steering, name_set
+from gitnexus_kit.analysis.rules.base import (
+    Destination,
+    ImportSettings,
+    Offer,
+    Route,
+    Rules,
+    name_set,
+)
 from gitnexus_kit.analysis.source_file import SourceFile
 from gitnexus_kit.symbols.outline import Import, Kind
 
@@ -110,8 +117,8 @@ class Rust(Rules):
     def module_words(self, path: str) -> set[str]:
         return {name_of(folder_of(path)) if name_of(path) == "mod.rs" else stem_of(path)}
 
-    def steering(self, manifest: str) -> Steering:
-        return crates.steering(self.project, manifest)
+    def import_settings(self, manifest: str) -> ImportSettings:
+        return crates.import_settings(self.project, manifest)
 
     def manifest_words(self, path: str) -> set[str]:
         return {crates.name_in(self.project.document(path))} - {""}

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from gitnexus_kit.analysis.project import Project, folder_of, join, upwards
-from gitnexus_kit.analysis.rules.base import Steering
+from gitnexus_kit.analysis.rules.base import ImportSettings
 from gitnexus_kit.documents import text_at, value_at
 
 CONFIG_NAMES = ("tsconfig.json", "jsconfig.json", "tsconfig.base.json")
@@ -82,12 +82,14 @@ class Configs:
             self._by_folder[folder] = self._nearest(folder)
         return self._by_folder[folder]
 
-    def steering(self, path: str) -> Steering:
+    def import_settings(self, path: str) -> ImportSettings:
         document = self._project.document(path)
         if not document:  # it is absent, empty or damaged
-            return Steering(self._project.content(path), {})
+            return ImportSettings(self._project.content(path), {})
         options = [value_at(document, "compilerOptions", key) for key in ("baseUrl", "paths")]
-        return Steering(repr([*options, document.get("extends"), document.get("references")]), {})
+        return ImportSettings(
+            repr([*options, document.get("extends"), document.get("references")]), {}
+        )
 
     def _nearest(self, start: str) -> Aliases:
         for folder in upwards(start):

@@ -49,6 +49,7 @@ def complete(
     if lists_all:
         lacking += _left_out(findings, assessment, text)
     is_unassessed = assessment is None and bool(inspection.freshness.drifting)
+    is_untold = may_repair and is_unassessed and findings.graph.indexed.has_table
     completion = Completion(
         account=findings.account,
         lacking=lacking,
@@ -57,7 +58,7 @@ def complete(
         breaks_gap=findings.breaks_gap,
         assessment=assessment,
         has_namesakes=len(findings.asked.symbols) > 1,
-        is_drift_untold=may_repair and is_unassessed and findings.graph.indexed.has_table,
+        is_drift_untold=is_untold or findings.has_late_gaps,
     )
     verdict = completions.verdict(call, completion, tells_drift=may_repair)
     if may_repair and answer and repair.is_possible(call, answer, findings):

@@ -10,7 +10,7 @@ from gitnexus_kit import deadline, engines
 from gitnexus_kit.analysis.account import Account, account_for, without_search
 from gitnexus_kit.analysis.asked import Asked, asked_by
 from gitnexus_kit.analysis.breakage import Break
-from gitnexus_kit.analysis.change_lookup import ChangeLookup
+from gitnexus_kit.analysis.change_lookup import ChangeLookup, Extent
 from gitnexus_kit.analysis.current_graph import CurrentGraph
 from gitnexus_kit.analysis.differences import CompletedGraph, Walk
 from gitnexus_kit.analysis.graph import Link
@@ -39,6 +39,7 @@ class Findings(NamedTuple):
     account: Account | None  # None unless the question is about callers
     breaks: list[Break]
     breaks_gap: str  # a sentence, if the search for those did not come to its end
+    has_late_gaps: bool = False  # the walks met drift that could not be compared
 
     @property
     def completed_graph(self) -> CurrentGraph:
@@ -77,9 +78,9 @@ def take(
         return Findings(no_graph, nothing_asked, None, *_breaks(call, index, pool))
     if not (graph and graph.indexed.has_table):
         assessing.take_table(index, inspection, seconds)
-        graph = assessing.best_graph(call, index, inspection, seconds)
+        graph = assessing.best_graph(index, inspection, seconds)
     findings = Findings(graph, nothing_asked, None, *_breaks(call, index, pool))
-    until = time.monotonic() + seconds * _SEARCH_SHARE
+    until, told = time.monotonic() + seconds * _SEARCH_SHARE, graph.changes.extent
 
     def search() -> Findings:
         tree = WorkingTree(index.repo.root, wired=wired_files.names(index.repo))
@@ -88,13 +89,13 @@ def take(
             project = Project(tree.paths, Files(tree.read, outliner, sieve))
             asked = asked_by(call, answer, findings.graph, project)
             if not is_about_callers:
-                return findings._replace(asked=asked)
+                return _walked(call, findings._replace(asked=asked), told)
             with Checkers(index.repo, index.settings, project, until, pool=pool) as checker:
                 account = account_for(
                     asked, findings.graph, Resolver(project), checker, _included_by(call)
                 )
         why.note("account", account)
-        return findings._replace(asked=asked, account=account)
+        return _walked(call, findings._replace(asked=asked, account=account), told)
 
     try:
         return deadline.within(seconds, search)
@@ -103,6 +104,16 @@ def take(
     except (OSError, KitError) as error:
         cause = f"its uses could not be searched for: {shortened(str(error), 300)}"
     return findings._replace(account=without_search(cause) if is_about_callers else None)
+
+
+def _walked(call: GraphCall, findings: Findings, told: Extent) -> Findings:
+    """An added caller leads to nodes that no assessment has seen. They are compared in time."""
+    graph = findings.completed_graph
+    if not graph.changes.extent.has_links:
+        return findings
+    for inward in call.directions if call.shape == "reach" else (True, False):
+        findings.walk(call, inward).difference(graph)
+    return findings._replace(has_late_gaps=graph.changes.extent != told)
 
 
 def _included_by(call: GraphCall) -> Callable[[str], bool]:
