@@ -9,7 +9,7 @@ from gitnexus_kit.analysis.change_set import ChangeSet, Located
 from gitnexus_kit.analysis.dispatch import Dispatch
 from gitnexus_kit.analysis.graph import Node
 from gitnexus_kit.analysis.indexed_graph import VALUE_KINDS, IndexedGraph, node_of
-from gitnexus_kit.analysis.meanings import Symbol
+from gitnexus_kit.analysis.meanings import Missing, Place, Role, Symbol, Unknown
 from gitnexus_kit.analysis.nodes import Nodes
 from gitnexus_kit.analysis.rules.base import Rules
 from gitnexus_kit.analysis.source_file import SourceFile
@@ -75,6 +75,27 @@ class Candidates:
             if not self._indexed.has_table and (use.is_call or not use.receiver):
                 nodes.append(Node("", name))
         return [node for node in nodes if node.is_indexed or node in self._nodes.added]
+
+    def bases_of(self, file: SourceFile, owner: Definition) -> list[Symbol]:
+        """The types that those of its bases may be which are not resolved."""
+        after = self._changes.after
+        names: set[str] = set()
+        for base in owner.bases:
+            meaning = after.evaluator_for(file.path).evaluate(
+                Place(file, owner.holder), base, Role.TYPE
+            )
+            if isinstance(meaning, Unknown | Missing):
+                names |= meaning.names
+        types = []
+        for name in sorted(names):
+            use = Use(name, (), owner.holder, owner.name_line, is_call=False)
+            namesakes, _ = self._named(name, family_of(file.path))
+            for path, definition in namesakes:
+                home = after.project.source(path)
+                is_other_type = definition.kind.is_type and definition != owner
+                if home and is_other_type and may_reach(file.path, use, home, definition):
+                    types.append(Symbol.of(path, definition))
+        return types
 
     def overriding(self, file: SourceFile, use: Use, reached: Symbol) -> list[Node]:
         """The methods that this use runs instead, on an object of a subtype."""

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Iterator
 
 from gitnexus_kit.analysis import anonymous_classes
@@ -44,6 +45,10 @@ def type_links(context: Context, file: ReachedFile, is_unverified: bool) -> Iter
             before = {} if is_unverified else _bases(context, changes.before, change.path, old)
             after = _bases(context, changes.after, change.path, new)
             yield from _compared(context, "inherits", node, before, after)
+        if new.kind.is_type and (is_new or has_other_bases):
+            yield from _unless_held(context, _maybe_inherited(context, change.after, node, new))
+        if new.kind is Kind.METHOD and is_new:
+            yield from _unless_held(context, _maybe_overridden(context, change.after, node, new))
         if new.kind.is_type and old is not None and old.signature != new.signature:
             # GitNexus gives some overrides to the class, by how that names its bases.
             for link in context.indexed.links(node, inward=False):
@@ -57,6 +62,61 @@ def type_links(context: Context, file: ReachedFile, is_unverified: bool) -> Iter
             yield from _compared(context, "overrides", node, before, after)
     if change.is_edited and not is_unverified and change.path.endswith(".java"):
         yield from _of_anonymous_classes(context, change)
+
+
+def _unless_held(context: Context, possible: Iterator[LinkChange]) -> Iterator[LinkChange]:
+    for change in possible:
+        held = context.indexed.links(change.link.source, inward=False)
+        if all(link.target != change.link.target for link in held):
+            yield change
+
+
+def _maybe_inherited(
+    context: Context, file: SourceFile, node: Node, owner: Definition
+) -> Iterator[LinkChange]:
+    """Bases that are not resolved, and methods of which its ancestors have more than one.
+
+    GitNexus links a class to the one of those methods that it gets.
+    """
+    after = context.changes.after
+    targets = context.candidates.bases_of(file, owner)
+    by_name: dict[str, list[Symbol]] = defaultdict(list)
+    for method in _methods_above(context, file, owner):
+        by_name[method.name].append(method)
+    targets += [nearest for nearest, *others in by_name.values() if others]
+    for symbol in targets:
+        for target in context.nodes.of_symbol(after, symbol):
+            yield LinkChange(Status.POSSIBLE, Link("inherits", node, target), owner.name_line)
+
+
+def _maybe_overridden(
+    context: Context, file: SourceFile, node: Node, method: Definition
+) -> Iterator[LinkChange]:
+    """Its namesakes in all ancestors. Only the nearest in a resolved one is overridden for sure."""
+    like_this = Use(method.name, (), "", 0, True, method.parameter_count)
+    for owner in file.qualified(method.owner):
+        for other in _methods_above(context, file, owner):
+            if other.name == method.name:
+                for target in context.nodes.of_symbol(context.changes.after, other, like_this):
+                    link = Link("overrides", node, target)
+                    yield LinkChange(Status.POSSIBLE, link, method.name_line)
+
+
+def _methods_above(context: Context, file: SourceFile, owner: Definition) -> Iterator[Symbol]:
+    """Those of each type that it may descend from, the nearest first."""
+    if not (owner.kind.is_type and owner.bases):
+        return
+    after = context.changes.after
+    evaluator = after.evaluator_for(file.path)
+    _, *ancestors = evaluator.members.ancestry(Symbol.of(file.path, owner)).types
+    for base in context.candidates.bases_of(file, owner):
+        ancestors += evaluator.members.ancestry(base).types
+    for ancestor in dict.fromkeys(ancestors):
+        home = after.project.source(ancestor.path)
+        for each in home.outline.definitions if home else ():
+            is_method = each.kind is Kind.METHOD and each.owner == ancestor.qualified
+            if is_method and each.name not in evaluator.rules.constructors:
+                yield Symbol.of(ancestor.path, each)
 
 
 def _of_anonymous_classes(context: Context, change: FileChange) -> Iterator[LinkChange]:

@@ -8,6 +8,7 @@ Each of these keys is optional, and lists exactly what is expected:
     may_lose   those that the index links to it, and that may no longer have the link
     lost       those that used it, and certainly no longer do
     possible   those that have a new use which may lead to it
+    may_link   those that may now inherit from it or override it
     users      all that use it as a fact afterwards
     broken     the files with a broken use, whatever they name
 
@@ -36,7 +37,7 @@ from gitnexus_kit.symbols import table
 from gitnexus_kit.symbols.outlines import Outliner
 from gitnexus_kit.symbols.table import Defined, Linked, Symbols
 
-EXPECTATIONS = ("gained", "lost", "may_lose", "possible", "users", "broken")
+EXPECTATIONS = ("gained", "lost", "may_lose", "possible", "may_link", "users", "broken")
 
 
 def load(file="*"):
@@ -84,7 +85,8 @@ def observed(parser, fixture, folder=None):
             continue
         is_unplaced = not target.path and target.name in {name for _, name, _ in lines}
         if status in keys and (target[:3] in lines or is_unplaced):
-            results[keys[status]].add(source.name or source.path)
+            is_structural = status is Status.POSSIBLE and kind in ("inherits", "overrides")
+            results["may_link" if is_structural else keys[status]].add(source.name or source.path)
     uses = Uses(changes.after, asked[changes.after], sys.maxsize)
     for sites in uses.sites.values():
         for file, use, is_sure, _ in sites:
