@@ -103,7 +103,9 @@ def notes(completion: Completion, subject: Collection[Node]) -> list[str]:
     settled.update(link.source for link in (account.refuted if account else ()))
     links = []
     for change in assessment.links:
-        is_of_subject = account is not None and change.link.target in subject
+        # The account is of uses, and says nothing about subtypes.
+        is_use = change.link.kind not in ("inherits", "overrides")
+        is_of_subject = account is not None and is_use and change.link.target in subject
         is_settled = change.status is Status.POSSIBLE or change.link.source in settled
         if change.status in _UNSURE and not (is_of_subject and is_settled):
             links.append(change)

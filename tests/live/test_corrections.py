@@ -96,6 +96,14 @@ def test_a_changed_base_class_reaches_the_unchanged_caller(live):
     assert "no longer calls `Disk.save` (bases.py)" in message
 
 
+def test_an_override_under_a_base_that_is_not_resolved_is_marked_after_the_call(live):
+    live.write(
+        "mine.py", "from .built import Disk\n\n\nclass Mine(Disk):\n    def save(self): ...\n"
+    )
+    _, said = live.ask(target="save", file_path="bases.py")
+    assert "`save` (mine.py:5) may now override" in said
+
+
 def test_an_aliased_call_counts_and_a_local_or_a_library_of_the_name_does_not(live):
     live.edit("alone.py", text="\n\ndef a(peek):\n    import json\n    return peek(json.peek())\n")
     assert judged(live, "impact", target="peek") == UNAFFECTED
