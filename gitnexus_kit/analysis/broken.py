@@ -25,6 +25,7 @@ def find(
     changes: ChangeSet, spread: Reached, before: Checker = _NO_CHECKER, after: Checker = _NO_CHECKER
 ) -> list[Break]:
     """One for each name on each line, by path and line. Those that are only possible are too."""
+    has_checker = after is not _NO_CHECKER
     before = unexported.WithUnexported(before, changes.before.project)
     after = unexported.WithUnexported(after, changes.after.project)
     classes = subtypes.affected(changes, spread)
@@ -41,7 +42,8 @@ def find(
         *unexported.find(changes),
     ]
     candidates = list(_without_unfinished(changes, candidates))
-    candidates += type_errors.find(changes, candidates, before, after)
+    if has_checker:
+        candidates += type_errors.find(changes, candidates, before, after)
     by_place: dict[tuple[str, int, str], Break] = {}
     for each in candidates:
         if _is_expected(changes, each):

@@ -83,10 +83,14 @@ def total():
     "typescript that is used without its name, beside a gap in the grammar": {
         "lib.ts": """export type Options = { size: number;«| colour: string» };
 export function make(options: Options) {}
+const table: { a: { b: 1«|; c: 1» } } = null!;
+type Table = typeof table;
+export function load(entry: Table['a']) {}
 export const sizes = [«1, |»2] as const;
 """,
         "gap.ts": "export type One = 1;\n«|export type * as all from './lib';\n»",
         "app.ts": "import { make } from './lib';\nmake({ size: 1 }); // BROKEN: 'colour'\n",
+        "loaded.ts": "import { load } from './lib';\nload({ b: 1 }); // BROKEN: 'c' is missing\n",
         "sized.ts": "import { sizes } from './lib';\nsizes[1]; // BROKEN: `sizes` in lib.ts\n",
     },
     "a file in the middle of an edit": {

@@ -39,6 +39,7 @@ class Gone:
         self._changes, self._spread = changes, spread
         self._open: list[_Open] = []
         self._may_be_global: list[tuple[Position, list[Break]]] = []
+        self._member_names: dict[Symbol, set[str]] = {}  # by type, after the change
         self._lines: dict[str, list[list[str]]] = {}  # by path: before and after
 
     def find(self, before: Checker, after: Checker) -> list[Break]:
@@ -111,7 +112,11 @@ class Gone:
         """By inheritance, or in another file."""
         members = self._changes.after.evaluator_for(owner.path).members
         role = Role.CALLED if lost.kind.is_callable else Role.VALUE
-        is_declared = bool(Lineage(self._changes.after, [owner]).named(lost.name))
+        # Go may declare it once for each set of build tags, and no look-up picks one of those.
+        if owner not in self._member_names:
+            types = Lineage(self._changes.after, [owner]).types
+            self._member_names[owner] = {name for each in types for name in members.names_in(each)}
+        is_declared = lost.name in self._member_names[owner]
         return is_declared or isinstance(members.of(owner, lost.name, role), Symbol)
 
     def _settle(self, before: Checker, after: Checker) -> Iterator[Break]:

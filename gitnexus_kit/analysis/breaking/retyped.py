@@ -13,8 +13,10 @@ from gitnexus_kit.analysis.file_change import FileChange, Pair
 from gitnexus_kit.analysis.meanings import Symbol
 from gitnexus_kit.analysis.project import Project
 from gitnexus_kit.analysis.source_file import SourceFile
+from gitnexus_kit.symbols.mentions import As
 from gitnexus_kit.symbols.outline import Definition, Kind
 
+_SHAPES = (Kind.TYPE, Kind.INTERFACE, Kind.ENUM)
 _WORD = re.compile(r"[\w$]+")
 _PYTHON_ALIAS = re.compile(r"_?[A-Z]\w*[a-z]\w*")  # as in `Headers = dict[str, str]`
 
@@ -39,8 +41,11 @@ class Retyped(NamedTuple):
 
     @property
     def is_shape(self) -> bool:
-        """Whether it is a type, or a new member of one, that a value can have without saying so."""
-        return not self.pair.before or _is_shape(self.file, self.pair.definition)
+        """Whether it makes up a type that a value can have without saying so."""
+        definition = self.pair.definition
+        is_python = self.file.after.outline.language == "python"
+        has_typeof = definition.kind is Kind.VARIABLE and not (definition.owner or is_python)
+        return not self.pair.before or has_typeof or _is_shape(self.file, definition)
 
 
 def in_file(file: FileChange) -> list[Retyped]:
@@ -71,7 +76,7 @@ def _has_other_types(file: FileChange, pair: Pair) -> bool:
 def _is_shape(file: FileChange, definition: Definition) -> bool:
     if file.after.outline.language == "python" and definition.kind is Kind.VARIABLE:
         return bool(_PYTHON_ALIAS.fullmatch(definition.name))
-    return definition.kind in (Kind.TYPE, Kind.INTERFACE, Kind.ENUM)
+    return definition.kind in _SHAPES
 
 
 def _is_typed_field(member: Definition) -> bool:
@@ -88,7 +93,7 @@ def users_of(changes: ChangeSet, family: str, causes: list[Retyped]) -> list[str
     if "default" in words:
         module_words = changes.after.evaluator_of(family).rules.module_words
         words.update(*(module_words(each.file.path) for each in causes if each.name == "default"))
-    holders = search.holders_of(project, family, words - {"default"}).by_word
+    holders = search.holders_of(project, family, words - {"default"}, how=As.NAME).by_word
     types = {cause.name for cause in causes if cause.is_shape}
     carriers: set[str] = set()
     naming_a_type = {path for name in types for path in holders.get(name, ())}
@@ -96,17 +101,32 @@ def users_of(changes: ChangeSet, family: str, causes: list[Retyped]) -> list[str
     for path in naming_a_type:
         if file := project.source(path):
             carriers.update(_carriers_in(file, types))
-    indirect = search.holders_of(project, family, carriers - words - {"default"}).by_word
+    indirect = search.holders_of(
+        project, family, carriers - words - {"default"}, how=As.NAME
+    ).by_word
     return list(dict.fromkeys([*_by_weight(project, holders), *_by_weight(project, indirect)]))
 
 
 def _carriers_in(file: SourceFile, types: set[str]) -> Iterator[str]:
     """The names of the definitions that are declared with one of these types."""
+    types = _with_types_made_of(file, types)
     for definition in file.outline.definitions:
         written = [each.type for each in definition.parameters or ()]
         written += [*definition.written_types, *(base[-1] for base in definition.bases)]
         if not file.is_local(definition) and types.intersection(_WORD.findall(" ".join(written))):
             yield _spelling_of(definition)
+
+
+def _with_types_made_of(file: SourceFile, types: set[str]) -> set[str]:
+    """As `type Name = keyof typeof table` is of `table`."""
+    found, waiting = set(types), list(types)
+    while waiting:
+        for use in file.uses_named(waiting.pop()):
+            for holder in file.enclosing(use.holder):
+                if holder.kind in _SHAPES and holder.name not in found:
+                    found.add(holder.name)
+                    waiting.append(holder.name)
+    return found
 
 
 def _by_weight(project: Project, holders: dict[str, list[str]]) -> list[str]:
