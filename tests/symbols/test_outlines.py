@@ -14,6 +14,7 @@ from hypothesis import strategies as st
 from gitnexus_kit.git import repo as git_repo
 from gitnexus_kit.symbols import languages, outline, parsing, stored_outline
 from gitnexus_kit.symbols.outline import NoOutline
+from gitnexus_kit.symbols.outlines import Outliner
 from tests.support.sandbox import wait_until
 from tests.symbols.helpers import SAMPLES, outlined
 
@@ -159,7 +160,7 @@ def test_any_cut_of_a_sample_gives_extents_within_it(extension, data):
 
 @pytest.mark.posix
 def test_a_parser_that_has_died_while_idle_costs_no_file():
-    with outlines.Outliner(None, time.monotonic() + 60, most_parsers=1) as outliner:
+    with Outliner(None, time.monotonic() + 60, most_parsers=1) as outliner:
         before = set(psutil.Process().children())
         outliner.outline("a.py", b"a = 1")
         (parser,) = set(psutil.Process().children()) - before
