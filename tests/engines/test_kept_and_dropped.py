@@ -37,6 +37,7 @@ def test_a_rebuild_embeds_only_what_changed(box, real_gitnexus):
         "state": "complete",
         "count": vectors + 1,
         "lastError": None,
+        "download": None,
     }
     assert "Stage: " in (box.state / "gitnexus/refresh.log").read_text()
 
