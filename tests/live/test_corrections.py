@@ -281,3 +281,13 @@ def test_a_call_through_a_redeclared_field_is_told_if_the_index_lacks_it(live):
     replace(live, "keeper.py", "place: Cloud", "place: Cloud = Cloud()")
     message = judged(live, "impact", target="save")[1]
     assert "`keep` (keeper.py:8) now calls `Cloud.save`" in message
+
+
+def test_a_new_member_of_a_pnpm_workspace_blocks_no_question(live):
+    live.write("pnpm-workspace.yaml", "packages: [lib]\n")
+    live.commit()
+    live.kit("refresh")
+    write_symbol_table(live)
+    live.write("pnpm-workspace.yaml", "packages: [lib, web]\n")
+    assert live.status()["drift"]["changed"] == ["pnpm-workspace.yaml"]
+    assert judged(live, "impact", target="upload") == UNAFFECTED

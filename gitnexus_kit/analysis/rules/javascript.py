@@ -43,6 +43,7 @@ from gitnexus_kit.symbols.languages import family_of
 from gitnexus_kit.symbols.outline import Import
 
 _ASSET = re.compile(r"\.(?:json|css|s[ac]ss|less|svg|png|jpe?g|gif|webp|html|md|txt|wasm)(?:$|\?)")
+_PNPM_WORKSPACE = "pnpm-workspace.yaml"
 _DECLARATIONS = (".d.ts", ".d.mts", ".d.cts")
 _LIBRARY_SCHEMES = ("node:", "bun:", "npm:", "jsr:", "http:", "https:", "data:", "cloudflare:")
 _ONLY_DOTS = re.compile(r"""["']\.[./]*["']""")
@@ -65,7 +66,7 @@ _BUILT_IN = name_set("""
 class JavaScript(Rules):
     """A module's key is its file."""
 
-    manifests = ("tsconfig*.json", "jsconfig.json", npm_packages.MANIFEST)
+    manifests = ("tsconfig*.json", "jsconfig.json", npm_packages.MANIFEST, _PNPM_WORKSPACE)
     members_are_bare = False
     modules_are_values = True
     interfaces_are_implicit = True
@@ -138,6 +139,8 @@ class JavaScript(Rules):
         return [each for each, text in self.project.scan(below) if _ONLY_DOTS.search(decoded(text))]
 
     def import_settings(self, manifest: str) -> ImportSettings:
+        if name_of(manifest) == _PNPM_WORKSPACE:  # a package is found by its name, listed or not
+            return ImportSettings(None, {})
         if name_of(manifest) == npm_packages.MANIFEST:
             return self._packages.import_settings(manifest)
         return self._configs.import_settings(manifest)
