@@ -2,14 +2,14 @@
 
 Each case runs the installed hook with the search on and off. Before each run the files get
 content that they never had, so neither their outlines nor the finding come from a cache.
-The outlines of the other files do, after the first round.
+The other files have been read ahead, as at the start of a session.
 """
 
 import itertools
 import json
 import re
 
-from benchmarks import measure
+from benchmarks import large, measure
 from benchmarks.cases import Row
 from benchmarks.trees import Tree, generated
 from gitnexus_kit.text import is_test
@@ -27,6 +27,7 @@ class Work:
     """Edits to ten files. Each has a function that another file uses."""
 
     def __init__(self, tree, functions):
+        large.read_ahead_ms(tree)
         self.tree, self._functions = tree, functions
         self._sources = {path: (tree.root / path).read_text() for path in functions}
         self._serial = itertools.count()
