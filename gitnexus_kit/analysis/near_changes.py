@@ -13,7 +13,7 @@ from contextlib import AbstractContextManager
 
 from gitnexus_kit.analysis import structure_changes
 from gitnexus_kit.analysis.change_lookup import ChangeLookup, Extent, extent_of, parts_of
-from gitnexus_kit.analysis.file_change import FileChange
+from gitnexus_kit.analysis.file_change import FileChange, Pair
 from gitnexus_kit.analysis.graph import BrokenUse, Change, GraphChanges, LinkChange, Node
 from gitnexus_kit.analysis.join import Join, one_for_each_link
 from gitnexus_kit.analysis.meanings import Symbol
@@ -49,6 +49,8 @@ class NearChanges(ChangeLookup):
         self._uses: dict[str, UseChanges] = {}
         self._may_be_broken: set[str] = set()  # paths
         self._whole: GraphChanges | None = None
+        with parsing:
+            self._compare_new_subtypes()
 
     @property
     def extent(self) -> Extent:
@@ -131,6 +133,13 @@ class NearChanges(ChangeLookup):
             owners.add(indexed.name)
         return owners - {""}
 
+    def _compare_new_subtypes(self) -> None:
+        """They are linked to methods that they inherit, and so never name."""
+        for file in self._changes.files.values():
+            if file.path not in self._join.unverified and any(map(_has_new_bases, file.pairs)):
+                reached = _in_question(file, set())
+                self._keep(structure_changes.type_links(self._join.context, reached, False))
+
     def _look_into(self, node: Node) -> None:
         if not node.name:
             for path in self._search.importers_of(node.path):
@@ -200,6 +209,10 @@ class NearChanges(ChangeLookup):
         for change in links:
             self._found[change.link.target, True].append(change)
             self._found[change.link.source, False].append(change)
+
+
+def _has_new_bases(pair: Pair) -> bool:
+    return bool(pair.after and pair.after.bases) and pair.change in (Change.ADDED, Change.BASES)
 
 
 def _in_question(file: FileChange, names: set[str]) -> ReachedFile:
