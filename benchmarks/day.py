@@ -35,14 +35,12 @@ _STANDIN = Path(__file__).with_name("day_indexer.py")
 class Costs(NamedTuple):
     """In CPU seconds of real refreshes."""
 
-    incremental: float  # after an edit to one body
-    full: float  # after the same
+    one_file: float  # after an edit to one body
     per_further_file: float
     usual_seconds: float  # what the kit is told that each of the stand-in's runs took
 
     def of(self, run):
-        base = self.full if run["is_full"] else self.incremental
-        return base + self.per_further_file * max(0, run["files"] - 1)
+        return self.one_file + self.per_further_file * max(0, run["files"] - 1)
 
 
 class Turn(NamedTuple):
@@ -65,17 +63,17 @@ def compare(project):
     turns = list(_turns(project, commits))
     costs = _measure_costs(project, commits[0])
     print(f"{len(commits) - 1} commits in {len(turns)} turns. {costs}\n")
-    print("| | Runs | In full | CPU seconds | Calls | Blocked: a symbol, the whole graph |")
-    print("|---|---|---|---|---|---|")
+    print("| | Runs | CPU seconds | Calls | Blocked: a symbol, the whole graph |")
+    print("|---|---|---|---|---|")
     totals = []
     usual_pause = settings.load(git_repo.find(str(project.root))).refresh_pause_minutes
     for label, pause in (("Nothing put off", 0), ("As scheduled", usual_pause)):
         day = Day(project, costs, commits[0], pause)
         runs = day.play(turns)
         totals.append(sum(map(costs.of, runs)))
-        full, blocked = sum(run["is_full"] for run in runs), day.blocked
+        blocked = day.blocked
         blocks = f"{blocked.total() - blocked['cypher']}, {blocked['cypher']}"
-        cells = (label, len(runs), full, round(totals[-1]), day.calls, blocks)
+        cells = (label, len(runs), round(totals[-1]), day.calls, blocks)
         print(f"| {' | '.join(map(str, cells))} |", flush=True)
     ratio = totals[1] / totals[0]
     print(f"\nRatio: {ratio:.2f}, limit {LIMIT:.2f}{'' if ratio <= LIMIT else ' (missed)'}")
@@ -97,7 +95,7 @@ def _turns(project, commits):
 
 
 def _measure_costs(project, start):
-    """The first of the three runs takes the index back over all the day's files."""
+    """The first of the two runs takes the index back over all the day's files."""
     edit_a_body = refreshing.body_editor(project)
     project.git("reset", "-q", "--hard", start)
     project.configure(mode="live", autoRefresh=False, cache={"maxGigabytes": 0})
@@ -105,13 +103,11 @@ def _measure_costs(project, start):
     files = project.status()["driftingFiles"]
     catching_up = refreshing.cpu_seconds(lambda: project.kit("refresh", "--full"))
     edit_a_body()
-    full = refreshing.cpu_seconds(lambda: project.kit("refresh", "--full"))
-    edit_a_body()
-    incremental = refreshing.cpu_seconds(lambda: refreshing.refresh_incrementally(project))
+    one_file = refreshing.cpu_seconds(lambda: refreshing.plain_refresh(project))
     # On a busy machine a run takes longer than its CPU time, which would lengthen the pauses.
-    usual_seconds = min(incremental, project.status()["refresh"]["lastDurationSeconds"])
-    per_file = max(0, catching_up - full) / files
-    return Costs(*(round(value, 2) for value in (incremental, full, per_file, usual_seconds)))
+    usual_seconds = min(one_file, project.status()["refresh"]["lastDurationSeconds"])
+    per_file = max(0, catching_up - one_file) / files
+    return Costs(*(round(value, 2) for value in (one_file, per_file, usual_seconds)))
 
 
 class Day:

@@ -22,7 +22,7 @@ from gitnexus_kit.symbols.outlines import Outliner
 _OUTLINE_SECONDS = 120
 
 
-def analyze(folder, is_full):
+def analyze(folder):
     repo = git_repo.find(".")
     (index,) = indexes_in_use(repo, settings.load(repo))
     changed = set(index.stat_cache(always_scan=True).all_differences())
@@ -38,7 +38,7 @@ def analyze(folder, is_full):
     metadata.update(fileHashes=hashes, indexedAt=stamp, lastCommit=git_repo.head_commit(repo))
     file.write_text(json.dumps(metadata))
     with open(folder / "runs", "a") as log:
-        print(json.dumps({"is_full": is_full, "files": len(changed)}), file=log)
+        print(json.dumps({"files": len(changed)}), file=log)
 
 
 def _brought_up_to_date(repo, symbols, changed):
@@ -77,7 +77,7 @@ def _definitions(outliner, path):
 
 
 if __name__ == "__main__":
-    folder, command, *options = sys.argv[1:]
+    folder, command, *_ = sys.argv[1:]
     if command != "analyze":
         sys.exit(f"the stand-in has no {command} command")
-    analyze(Path(folder), "--force" in options)
+    analyze(Path(folder))

@@ -26,6 +26,8 @@ def main(words):
         commits = history.stops(repository, options.range, 1)
         print("| Engine | Rebuilt | A rebuild costs |\n|---|---|---|")
         for engine in engines.MODULES:
+            if engines.get(engine).always_rebuilds:
+                continue
             _play(history.Clone.of(repository, Path(scratch, engine).resolve()), engine, commits)
     return 0
 

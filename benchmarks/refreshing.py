@@ -55,7 +55,8 @@ def body_editor(project):
     return edit
 
 
-def refresh_incrementally(project):
+def plain_refresh(project):
+    """The engine runs, and not because the kit has found a fault in the index."""
     said = project.kit("refresh").stdout
     assert "in full" not in said and "Restored" not in said, said
 
@@ -74,7 +75,7 @@ def after_an_edit_to_a_body(project, rounds):
         project.run(sandbox.BIN / "python", "-Ic", _OPEN + _TAKE_TABLE)
         project.status()
         edit()
-        kit.append(measure.ms(lambda: refresh_incrementally(project)))
+        kit.append(measure.ms(lambda: plain_refresh(project)))
     _commit_edits(project)
     what = "`refresh` after an edit to a body"
     return Row(what, statistics.median(kit), statistics.median(bare), "`gitnexus analyze`", 0.9)

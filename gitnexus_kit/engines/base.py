@@ -71,6 +71,7 @@ class Engine(Protocol):
     asks_git: bool = False  # whether a file that git tracks is covered despite .gitignore
     sees_untracked: bool = True  # if not, `coverage` takes such files, and they are named as a gap
     resolves_all: bool = False  # even an incremental run resolves the names of every file
+    always_rebuilds: bool = False  # no incremental run equals a build from scratch
     loses_links: bool = False  # as it may after any edit; its `symbols` must start no program
     counts_commits: bool = False  # some tool refuses while HEAD is not the indexed commit
     option_files: tuple[str, ...] = ()  # not indexed, but their options shape the graph

@@ -115,6 +115,10 @@ class GuardedIndex:
             stat_cache and stat_cache.has_digests and not self.last_run().knows_history(stat_cache)
         )
 
+    def is_whole(self) -> bool:
+        """Whether it is as a full rebuild by the kit left it."""
+        return self.last_run().whole_stamp == self.stat_cache().info.stamp
+
     def last_run(self) -> run_record.RunRecord:
         return run_record.load(self.repo, self.name)
 

@@ -88,7 +88,7 @@ class _Refresh:
         command = commands.require(index.repo, index.engine, index.settings)
         if not index.settings.engine_command:
             pins.pin(index.repo, index.name, command)
-        full, escalated = self.options.full or self._announce(needs_full_rebuild(index)), False
+        full, escalated = self.options.full or self._must_be_full(), False
         runs_left = 0 if self.options.unattended else _EXTRA_FOREGROUND_RUNS
         while True:
             check_links = None if full else self._link_check()
@@ -102,11 +102,19 @@ class _Refresh:
             elif freshness.state != "fresh" and runs_left:
                 runs_left -= 1
                 log.tell(f"Changed meanwhile: {name_some(freshness.drifting)}. Indexing again.")
-                full = self._announce(needs_full_rebuild(index))
+                full = self._must_be_full()
             elif not (full or escalated) and (why := self._unfinished(freshness, result)):
                 full = escalated = self._announce(why)
             else:
                 return freshness
+
+    def _must_be_full(self) -> bool:
+        index = self.index
+        if index.engine.always_rebuilds:
+            is_fresh = index.inspect().freshness.state == "fresh"
+            if not (is_fresh and index.is_whole()):
+                return True
+        return self._announce(needs_full_rebuild(index))
 
     def _link_check(self) -> Callable[[], str]:
         """Call this before an incremental run, and what it gives after it."""

@@ -28,8 +28,7 @@ def push(index: GuardedIndex, log: RefreshLog, progress: Progress) -> str:
     store, commit = _store(index), head_commit(index.repo)
     store.require_writable()
     _require_committed(index)
-    is_whole = index.last_run().whole_stamp == index.stat_cache().info.stamp
-    if engines.snapshot_of(index.name).keeps_residue and not is_whole:
+    if engines.snapshot_of(index.name).keeps_residue and not index.is_whole():
         log.tell("Rebuilding in full: an index keeps traces of the text that it held before.")
         options = RunOptions(full=True, embeddings=bool(index.stat_cache().info.vectors))
         session.run(index, log, options, "push", even_if_fresh=True)

@@ -92,7 +92,6 @@ REQUESTS_IN_HAND = Place("ENGINE/in-hand", "Those being served", lock="worker.lo
 WORKER_LOCK = Place("ENGINE/worker.lock", "Held by the background worker")
 RUN_LOCK = Place("ENGINE/run.lock", "Held during a refresh")
 RUN_STARTED = Place("ENGINE/run-started", "When the latest refresh began", lock="run.lock")
-NO_GIT_INDEX = Place("ENGINE/no-git-index", "Never there; it makes the tree look dirty")
 
 
 def first_run_record_path(repo: Repo, engine: str) -> str:

@@ -2,6 +2,7 @@
 
 import pytest
 
+from tests.refresh.test_proof import why_full
 from tests.support.sandbox import Sandbox
 
 WITH_AN_ID = "LBUG" + "0" * 100  # such a database may have been written incrementally
@@ -24,6 +25,5 @@ def test_a_seeded_index_of_unknown_history_is_rebuilt(box, tmp_path, is_built_by
     assert "Restored" in linked.kit("refresh").stdout
     linked.write(".gitnexus/lbug", WITH_AN_ID)
     linked.edit("src/db.py")
-    linked.kit("refresh")
-    forced = ["--force" in run["argv"] for run in box.standin_runs()[earlier_runs:]]
-    assert forced == ([True, False] if is_built_by_hand else [False])
+    assert len(box.standin_runs()) - earlier_runs == (1 if is_built_by_hand else 0)
+    assert not why_full(linked)

@@ -66,7 +66,7 @@ def test_init_takes_the_nearest_ancestors_index_and_refreshes_the_rest(pushed):
         clone.edit("src/db.py")
         clone.commit()
     assert "takes in 1 file" in clone.kit("init", "--host", "claude", "--yes").stdout
-    assert [run["argv"] for run in clone.standin_runs()] == [["analyze", "--index-only"]]
+    assert [run["argv"] for run in clone.standin_runs()] == [["analyze", "--index-only", "--force"]]
 
 
 def test_http_is_read_without_a_listing_and_never_written(pushed):

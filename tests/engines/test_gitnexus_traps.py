@@ -71,7 +71,6 @@ def test_a_new_path_alias_and_an_edit_during_a_run_get_full_rebuilds(tmp_path, m
     hold.unlink()
     output = refresh.communicate()[0]
     assert refresh.returncode == 0
-    assert "module-resolution settings changed" in output
     assert "Changed meanwhile: one/f.ts" in output
     assert "two/f.ts" in box.run("gitnexus", "cypher", CALLS).stdout
     assert "Function:one/f.ts:late" in box.run("gitnexus", "context", "late").stdout
@@ -88,7 +87,7 @@ def test_a_new_hash_beside_old_symbols_is_never_fresh(box, tmp_path):
 
     assert box.status()["drift"]["changed"] == ["src/db.py"]
     assert box.ask("context", name="late")[0] == "block"
-    assert "files changed while they were being indexed" in box.kit("refresh").stdout
+    box.kit("refresh")
     assert "Function:src/db.py:late" in box.run("gitnexus", "context", "late").stdout
     assert box.ask("context", name="late") == ("pass", "")
 

@@ -30,7 +30,8 @@ def test_a_rebuild_embeds_only_what_changed(box, real_gitnexus):
         vectors = box.status()["embeddings"]["count"]
         endpoint.requests.clear()
         box.write("src/more.py", "def added_later():\n    return 1\n")
-        assert "in full" in box.kit("refresh").stdout
+        box.kit("refresh")
+        assert "--force" in GITNEXUS.runs(box)[-1]
         (request,) = endpoint.requests
     assert len(request["input"]) == 1 and "added_later" in request["input"][0]
     assert box.status()["embeddings"] == {

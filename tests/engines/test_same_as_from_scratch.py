@@ -8,7 +8,8 @@ from pathlib import Path
 import pytest
 
 from tests.engines.random_project import LANGUAGES, Package
-from tests.engines.rigs import GITNEXUS, GRAPHIFY, REVIEW_GRAPH, name_of
+from tests.engines.rigs import GITNEXUS, GRAPHIFY, PYTHON_ENGINES, REVIEW_GRAPH, name_of
+from tests.refresh.test_proof import why_full
 from tests.support.edges import FULL_BUILD, INCREMENTAL, apply, edges, from_scratch
 from tests.support.sandbox import Sandbox
 
@@ -18,6 +19,12 @@ every_engine = pytest.mark.parametrize("rig", [GITNEXUS, GRAPHIFY, REVIEW_GRAPH]
 STEPS = int(os.environ.get("DIFFERENTIAL_STEPS", 4))
 SEED = int(os.environ.get("DIFFERENTIAL_SEED", 1))
 CHANGES = json.loads((Path(__file__).parent.parent / "samples/changes.json").read_text())
+
+
+def refresh_rebuilds(box, rig):
+    """Refreshes, and says whether that was in full. Only where there is a choice is it said."""
+    said = box.kit("refresh").stdout
+    return "--force" in rig.runs(box)[-1] if rig is GITNEXUS else "in full" in said
 
 
 @every_engine
@@ -36,7 +43,7 @@ def test_random_changes(tmp_path, monkeypatch, rig):
         apply(box, _changed(before, package.files()))
         if step % 7 == 6:
             box.commit()
-        rebuilds += "in full" in box.kit("refresh").stdout
+        rebuilds += refresh_rebuilds(box, rig)
         if difference := edges(box, rig.name) ^ from_scratch(box, rig.name):
             wrong.append((step, package.language, change, sorted(difference)[:4]))
             box.kit("refresh", "--full")
@@ -62,7 +69,7 @@ def test_a_change_that_an_incremental_run_gets_wrong(tmp_path, monkeypatch, rig,
     box = Sandbox.create(tmp_path / "repo", CHANGES[case]["before"])
     rig.build(box, monkeypatch)
     apply(box, CHANGES[case]["change"])
-    assert "in full" in box.kit("refresh").stdout
+    assert refresh_rebuilds(box, rig)
     assert edges(box, rig.name) == from_scratch(box, rig.name)
 
 
@@ -84,15 +91,15 @@ def test_a_field_of_another_type_moves_the_call_of_a_file_that_imports_neither(
     box = Sandbox.create(tmp_path / "repo", files)
     GITNEXUS.build(box, monkeypatch)
     box.write("holder.py", holder.format("B"))
-    output = box.kit("refresh").stdout
+    assert "holder.py" in why_full(box)
+    box.kit("refresh")
     refreshed = edges(box, GITNEXUS.name)
     assert refreshed == from_scratch(box, GITNEXUS.name)
     from_app = " ".join(str(edge) for edge in refreshed if "app.py" in str(edge))
     assert "B.run" in from_app and "A.run" not in from_app
-    assert "in full" in output
 
 
-@every_engine
+@pytest.mark.parametrize("rig", PYTHON_ENGINES, ids=name_of)
 def test_a_body_edit_and_an_unused_function_stay_incremental(box, monkeypatch, rig):
     rig.build(box, monkeypatch)
     box.write("src/auth.py", "def login(user):\n    return user or 1\n\n\ndef spare():\n    pass\n")

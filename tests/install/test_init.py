@@ -288,9 +288,9 @@ def test_npm_scripts_are_added_beside_the_users(indexed):
     ("name", "flags"),
     [
         ("status", None),
-        ("refresh", []),
+        ("refresh", ["--force"]),
         ("full", ["--force"]),
-        ("pdg", ["--pdg"]),
+        ("pdg", ["--force", "--pdg"]),
         ("full-pdg", ["--force", "--pdg"]),
     ],
 )

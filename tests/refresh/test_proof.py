@@ -2,6 +2,10 @@ import json
 
 import pytest
 
+from gitnexus_kit import engines, settings
+from gitnexus_kit.freshness.index import GuardedIndex
+from gitnexus_kit.git import repo as git_repo
+from gitnexus_kit.refresh.scope import needs_full_rebuild
 from tests.support.sandbox import THREE_FILES
 
 
@@ -9,12 +13,18 @@ def forced(box):
     return ["--force" in run["argv"] for run in box.standin_runs()]
 
 
+def why_full(box):
+    """What would rule out an incremental run, on an engine that is given such runs."""
+    repo = git_repo.find(str(box.root))
+    return needs_full_rebuild(GuardedIndex(repo, engines.get("gitnexus"), settings.load(repo)))
+
+
 @pytest.mark.parametrize(
     ("flags", "expected"),
     [
-        ([], []),
+        ([], ["--force"]),
         (["--full"], ["--force"]),
-        (["--pdg"], ["--pdg"]),
+        (["--pdg"], ["--force", "--pdg"]),
         (["--full", "--pdg"], ["--force", "--pdg"]),
     ],
 )
@@ -26,17 +36,29 @@ def test_the_four_forms(auto, flags, expected):
     assert run["env"]["GIT_OPTIONAL_LOCKS"] == "0"
 
 
-def test_drift_after_exit_0_escalates_once(auto):
-    auto.edit("src/db.py")
-    auto.instruct_standin(idle="unless-forced")
+def test_gitnexus_is_forced_unless_its_graph_is_whole_and_it_has_nothing_to_do(auto):
+    auto.configure(embeddings=False)
+    auto.kit("refresh")  # the kit did not build this index
     auto.kit("refresh")
-    assert forced(auto) == [False, True]
+    auto.commit()
+    auto.kit("refresh")
+    auto.edit("src/db.py")
+    auto.kit("refresh")
+    assert forced(auto) == [True, False, True, True]
+
+
+def test_a_wrong_index_after_an_unforced_run_escalates_once(auto):
+    auto.configure(embeddings=False)
+    auto.kit("refresh")
+    auto.instruct_standin(skip=["src/db.py"])
+    assert "Rebuilding in full: the index still differs in src/db.py" in auto.kit("refresh").stdout
+    assert forced(auto) == [True, False, True]
 
 
 @pytest.mark.parametrize(
     "fault",
     [
-        {"idle": "always"},
+        {"idle": True},
         {"metadata": {"stats": {"nodes": 0}, "fileHashes": {}}},
         {"metadata": {"stats": {"nodes": 0}}},
         {"metadata": {"graphWriteCollapsed": {"expected": 9}}},
@@ -48,7 +70,7 @@ def test_exit_0_with_a_wrong_index_is_a_failure(auto, fault):
     done = auto.kit("refresh", check=False)
     assert done.returncode == 1
     assert "reported success, but" in done.stderr
-    assert forced(auto) == [False, True]
+    assert forced(auto) == [True]
     status = auto.status()
     assert status["state"] != "fresh"
     assert status["phase"] == "classical_fallback"
@@ -60,8 +82,9 @@ def test_what_the_engine_declines_is_remembered_by_content(auto):
     auto.instruct_standin(skip=["src/odd.py"])
     auto.kit("refresh")
     auto.edit("src/db.py")
+    assert not why_full(auto)
     auto.kit("refresh")
-    assert forced(auto) == [True, False]
+    assert len(auto.standin_runs()) == 2
     auto.edit("src/odd.py")
     assert auto.status()["drift"]["added"] == ["src/odd.py"]
 
@@ -77,8 +100,9 @@ def test_a_file_edited_during_a_run_drifts_although_its_hash_matches(auto, gate)
     auto.settle()
     assert auto.status()["drift"]["changed"] == ["src/auth.py"]
     assert auto.ask(target="a_name_that_the_edit_removed")[0] == "block"
+    assert why_full(auto) == "files changed while they were being indexed"
     auto.kit("refresh")
-    assert forced(auto) == [False, True]
+    auto.kit("status", "--check")
 
 
 def test_a_foreground_refresh_goes_on_until_it_has_the_edit(auto, gate):
@@ -89,19 +113,19 @@ def test_a_foreground_refresh_goes_on_until_it_has_the_edit(auto, gate):
     gate.unlink()
     assert "Changed meanwhile: src/auth.py" in refresh.communicate()[0]
     assert refresh.returncode == 0
-    assert forced(auto) == [False, False]
+    assert len(auto.standin_runs()) == 2
 
 
-def test_only_a_change_to_module_resolution_costs_a_full_rebuild(auto):
+def test_only_a_change_to_module_resolution_needs_a_full_rebuild(auto):
     auto.write("package.json", json.dumps({"name": "app", "version": "1"}))
     auto.kit("refresh")
     auto.write("package.json", json.dumps({"name": "app", "version": "2"}))
     auto.kit("status", "--check")
+    assert not why_full(auto)
     auto.kit("refresh")
     auto.write("package.json", json.dumps({"name": "app", "imports": {"#db": "./db.js"}}))
     assert auto.status()["drift"]["changed"] == ["package.json"]
-    auto.kit("refresh")
-    assert forced(auto) == [True, False, True]
+    assert why_full(auto) == "module-resolution settings changed"
 
 
 def test_a_manifest_changed_before_the_kits_first_refresh_and_an_extended_tsconfig(auto):
@@ -110,11 +134,11 @@ def test_a_manifest_changed_before_the_kits_first_refresh_and_an_extended_tsconf
     auto.write("config/base.json", "{}")
     auto.index()
     auto.write("go.mod", "module two\n")
+    assert why_full(auto) == "module-resolution settings changed"
     auto.kit("refresh")
     auto.write("config/base.json", '{"compilerOptions": {}}')
     assert auto.status()["drift"]["changed"] == ["config/base.json"]
-    auto.kit("refresh")
-    assert forced(auto) == [True, True]
+    assert why_full(auto) == "module-resolution settings changed"
 
 
 def test_a_tsconfig_indexed_without_the_kit_stays_drift(auto):
@@ -123,8 +147,9 @@ def test_a_tsconfig_indexed_without_the_kit_stays_drift(auto):
     auto.write("tsconfig.json", '{"compilerOptions": {}}')
     auto.index()
     assert auto.status()["drift"]["changed"] == ["tsconfig.json"]
+    assert why_full(auto) == "module-resolution settings changed"
     auto.kit("refresh")
-    assert forced(auto) == [True, True]
+    auto.kit("status", "--check")
 
 
 def test_failed_embeddings_are_said_once_and_wedge_nothing(auto):

@@ -47,7 +47,7 @@ def test_a_run_that_embeds_is_a_full_one_unless_the_engine_has_nothing_to_do(aut
 def test_a_key_is_never_stored_and_without_it_the_vectors_are_only_kept(auto):
     auto.kit("refresh", env={**ENDPOINT, "GITNEXUS_EMBEDDING_API_KEY": "dummy-key"})
     assert not any(b"dummy-key" in f.read_bytes() for f in auto.state.rglob("*") if f.is_file())
-    assert background_run(auto)["argv"][-2:] == ["--embeddings", "1"]
+    assert background_run(auto)["argv"][-3:] == ["--embeddings", "1", "--force"]
 
 
 def test_a_committed_file_cannot_name_the_program(box):

@@ -25,7 +25,9 @@ def test_a_generator_that_rewrites_the_same_bytes_settles(indexed, gate):
         indexed.kit("refresh")
         assert indexed.ask() == ("pass", "")
         indexed.edit("src/app.py")
-        assert "in full" not in indexed.kit("refresh").stdout
+        earlier_runs = len(indexed.standin_runs())
+        indexed.kit("refresh")
+        assert len(indexed.standin_runs()) == earlier_runs + 1
     finally:
         done.set()
         generator.join()

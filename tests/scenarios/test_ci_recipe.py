@@ -23,7 +23,7 @@ def test_a_cached_index_in_a_clone_at_another_path(box, tmp_path):
     job.run("sh", "-ec", re.search(r"```sh\n(.*?)```", PAGE.read_text(), re.DOTALL)[1])
     assert "src/later.py" in job.run("gitnexus", "context", "from_a_later_commit").stdout
     log = (job.state / "gitnexus/refresh.log").read_text()
-    assert "Rebuilding in full: src/later.py was added." in log  # so it knew the cached index
+    assert "Starting from the cache." in log
 
     for name in ("gitnexus.json", "meta.json"):  # a cache that was cut short
         job.write(f".gitnexus/{name}", '{"lastCommit": "a')

@@ -83,7 +83,7 @@ def test_block_refresh_and_let_through(box):
         box.git("restore", ".")
         assert verdicts(box, "impact") == blocked
         # On a clean tree GitNexus would say "Already up to date" and keep the symbol.
-        assert "in full" not in box.kit("refresh", "--no-embeddings").stdout
+        box.kit("refresh", "--no-embeddings")
         assert "not found" in impact()
 
     assert visible(box) == [*CLAUDE_FILES, ".cursor/hooks.json", ".cursor/mcp.json"]

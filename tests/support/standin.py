@@ -5,7 +5,7 @@ It writes metadata in GitNexus's shape and no graph. `~/standin.json` asks for f
     hold      wait, after reading the files, for as long as this path exists
     pause     wait this many seconds instead
     fail      exit 1 with this message; `fail_embeddings` only when asked to embed
-    idle      exit 0 and do nothing: "always", or "unless-forced"
+    idle      exit 0 and do nothing
     rehash    take the hashes again after the hold
     skip      paths that it never indexes
     metadata  fields to lay over the metadata
@@ -68,7 +68,7 @@ def analyze(arguments, faults):
         time.sleep(0.02)
     if failure := faults.get("fail") or (embeds and faults.get("fail_embeddings")):
         sys.exit(failure)
-    if faults.get("idle") == "always" or (faults.get("idle") and "--force" not in arguments):
+    if faults.get("idle"):
         return
     if faults.get("rehash"):  # as the real engine does: the hashes are read after the symbols
         hashes = {path: hashlib.sha256(Path(path).read_bytes()).hexdigest() for path in paths}

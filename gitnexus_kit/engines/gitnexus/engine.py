@@ -28,6 +28,9 @@ class GitNexus(Engine):
     )
 
     resolves_all = True
+    # After an incremental write, its database reads most source text as empty. A full run reuses
+    # the parse cache and the stored vectors, so it costs about the same.
+    always_rebuilds = True
     option_files: tuple[str, ...] = (".gitnexusrc",)
 
     def has_index(self, repo: Repo) -> bool:

@@ -34,7 +34,6 @@ from gitnexus_kit.engines.outputs import NeedsConsent
 from gitnexus_kit.git import commands
 from gitnexus_kit.git.repo import Repo, head_commit
 from gitnexus_kit.model import KitError
-from gitnexus_kit.state import layout
 from gitnexus_kit.symbols.table import Symbols
 from gitnexus_kit.trust import engine_files
 from gitnexus_kit.trust.refusals import Refusal
@@ -88,8 +87,6 @@ class GitNexusIndexer:
             index, _ = metadata.read_index(folder)
             options = replace(options, full=True)
         fields = metadata.load_or_nothing(folder)
-        # GitNexus refuses to touch a database without metadata unless it is forced.
-        ownerless = not fields and os.path.exists(metadata.database(folder, fields))
         rc = repo.path(rc_file.NAME)
         vetted = {rc: stat_data(rc)}
         _refuse_losses(repo, index, options)
@@ -99,10 +96,8 @@ class GitNexusIndexer:
         if refusal := kept_options.refused_size_limit(repo, index):
             notices.append(f"{refusal.explain()}.")
         argv = [*command, "analyze", "--index-only", *choice.flags, *rc_file.capping_flags(repo)]
-        # After an incremental write its database gives most symbols' text as empty, and GitNexus
-        # would embed that. A full run keeps the vectors of the symbols that did not change.
-        will_embed = choice.embeds and (options.work_expected or not _would_stop_early(repo, index))
-        if options.full or ownerless or choice.needs_rebuild or will_embed:
+        has_work = options.full or options.work_expected or choice.needs_rebuild
+        if has_work or not _would_stop_early(repo, index):  # see `always_rebuilds`
             argv.append("--force")
         flags, kept = kept_options.repeat(repo, fields, index)
         if options.pdg and "--pdg" not in flags:
@@ -114,16 +109,14 @@ class GitNexusIndexer:
             **kept,
             **speed.variables(command, metadata.elements(fields)),
         }
-        if options.while_serving:  # or a running server would answer from a half-written graph
+        # A full run swaps in a whole graph. A save can still make an unforced one write in place.
+        if options.while_serving:
             env["GITNEXUS_ATOMIC_INCREMENTAL"] = "1"
         if not choice.embeds:
             env.update(_NO_MODEL)
         if options.unattended:
             env.update(_NO_DOWNLOADS)
-        if options.work_expected and not options.full and _would_stop_early(repo, index):
-            # With no git index to read, the tree looks dirty and the run stays incremental.
-            env["GIT_INDEX_FILE"] = layout.NO_GIT_INDEX.of(repo, "gitnexus")
-        # It also refuses an index that was moved here, as from a CI cache, until it is adopted.
+        # It refuses an index that was moved here, as from a CI cache, until it is adopted.
         moved = os.path.realpath(metadata.field(fields, str, "repoPath") or repo.root) != repo.root
         is_unknown = moved or (index.state == "ready" and repo.root not in registry.entries())
         adoption = Invocation([*command, "index", "--force", repo.root], env)
