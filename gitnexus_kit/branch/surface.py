@@ -15,7 +15,7 @@ from gitnexus_kit.symbols.languages import family_of, language_of
 # With more, one has surely changed a definition, and reading them twice would cost time.
 MOST_FILES = 50
 # The `manifests` of analysis/rules/, which is slow to import. A test holds the two together.
-_MANIFESTS = ("go.mod", "Cargo.toml", "package.json", "jsconfig.json")
+_MANIFESTS = ("go.mod", "Cargo.toml", "package.json", "jsconfig.json", "pnpm-workspace.yaml")
 
 
 class Versions(NamedTuple):
