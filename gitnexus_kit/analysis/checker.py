@@ -53,6 +53,9 @@ class Checker(Protocol):
     def errors(self, paths: Sequence[str]) -> dict[str, Checked]:
         """Likewise."""
 
+    def gives_errors(self, path: str) -> bool:
+        """Whether it is of any use to ask for this file's."""
+
 
 class NoChecker:
     def definitions(self, positions: Sequence[Position]) -> dict[Position, Settled]:
@@ -60,3 +63,6 @@ class NoChecker:
 
     def errors(self, paths: Sequence[str]) -> dict[str, Checked]:
         return {}
+
+    def gives_errors(self, path: str) -> bool:
+        return False

@@ -103,25 +103,29 @@ class Checkers:
         return settled
 
     def errors(self, paths: Sequence[str]) -> dict[str, Checked]:
-        """Only the kit's own checkers are asked, since it must know what their errors mean."""
         languages = {}
         for path in paths:
             language = programs.language_for(path, self._settings)
-            if language and language not in self._settings.type_checkers:
+            if language and programs.gives_errors(language, self._settings):
                 languages[path] = language
         checked = {}
         for question, answers in self._ask([Position(path, WHOLE_FILE) for path in languages]):
-            saw_all = not version.hides_a_module(question)
+            sees_modules = not version.hides_a_module(question)
             for file, places in answers.items():
                 errors = [
                     Error(x.line, x.last_line, x.character, x.code, x.message) for x in places
                 ]
+                saw_all = sees_modules and not version.may_be_read_alone(question, file.path)
                 checked[file.path] = Checked(question.program.name, tuple(errors), saw_all)
         otherwise = "time ran out" if self.is_cut_short else "it refused the request"
         for path in languages.keys() - checked.keys():
             why_not = self._repo.distrust or self.failures.get(languages[path], otherwise)
             self.unchecked[path] = why_not
         return checked
+
+    def gives_errors(self, path: str) -> bool:
+        language = programs.language_for(path, self._settings)
+        return language is not None and programs.gives_errors(language, self._settings)
 
     def _ask(self, positions: Sequence[Position]) -> list[tuple[Question, Answers]]:
         began = time.monotonic()
@@ -153,7 +157,9 @@ class Checkers:
             is_late = time.monotonic() >= until - _HANDOVER_SECONDS
             self.is_cut_short |= is_late and len(answers) < len(inquiry.question.positions)
             answered.append((inquiry.question, answers))
-            self._note_outcome(language, inquiry, had_fair_chance)
+            # gopls refuses a file that the build leaves out, and may still check any other.
+            has_refused = inquiry.question.is_for_errors and not is_late
+            self._note_outcome(language, inquiry, had_fair_chance and not has_refused)
         self._seconds_left -= time.monotonic() - began
         return answered
 

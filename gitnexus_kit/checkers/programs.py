@@ -53,6 +53,16 @@ def language_for(path: str, settings: Settings) -> str | None:
     return language if language in BUILT_IN else None
 
 
+def gives_errors(language: str, settings: Settings) -> bool:
+    """The kit must know what a checker's errors mean. It does for its own, and for gopls."""
+    command = settings.type_checkers.get(language)
+    return not command or (language, _name_of(command[0])) == ("go", "gopls")
+
+
+def _name_of(executable: str) -> str:
+    return os.path.splitext(os.path.basename(executable))[0]
+
+
 def find(language: str, root: str, settings: Settings, project: Project) -> Program:
     """Raises KitError, with a sentence that ends in its fix, if the program is not there."""
     if command := settings.type_checkers.get(language):
@@ -114,7 +124,7 @@ def _users_own(language: str, command: list[str], root: str) -> Program:
         )
     argv, variables = commands.launch(Invocation([executable, *command[1:]], env=_OFFLINE), root)
     return Program(
-        name=os.path.splitext(os.path.basename(executable))[0],
+        name=_name_of(executable),
         family=LANGUAGES[language].family,
         argv=argv,
         # In the checkout, `python -m` or `npx` would take the branch's code for the server.

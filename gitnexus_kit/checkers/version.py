@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Iterable
 
 from gitnexus_kit import text
-from gitnexus_kit.analysis.project import Project, folder_of, join, stem_of
+from gitnexus_kit.analysis.project import Project, folder_of, join, stem_of, upwards
 from gitnexus_kit.checkers import project_files
 from gitnexus_kit.checkers.question import Question
 from gitnexus_kit.checkers.texts import Text
@@ -15,6 +16,9 @@ from gitnexus_kit.model import KitError
 from gitnexus_kit.symbols.languages import family_of, language_of
 
 Contents = dict[str, Content | None]  # None for a file that this version lacks
+
+_IGNORED_BY_GO = "//go:build ignore\n\npackage ignored\n"  # an empty file is a syntax error
+_BUILD_CONSTRAINT = re.compile(r"^//(?:go:| ?\+)build ", re.MULTILINE)
 
 
 def contents_of(project: Project, family: str, paths: Iterable[str]) -> Contents:
@@ -40,7 +44,8 @@ def overlays(root: str, family: str, contents: Contents) -> dict[str, str] | Non
         if content == present or content is Unread.LINK:
             continue
         if not project_files.may_steer(family, path):
-            texts[path] = Text(content).for_server if isinstance(content, bytes) else ""
+            empty = _IGNORED_BY_GO if family == "go" else ""
+            texts[path] = Text(content).for_server if isinstance(content, bytes) else empty
         elif not project_files.steer_alike(path, content, present):
             return None
     return texts
@@ -60,6 +65,14 @@ def hides_a_module(question: Question) -> bool:
         return not all(map(text.is_test, absent))
     emptied = question.overlays.keys() - question.project_paths
     return not set(map(_import_path, absent)).isdisjoint(map(_import_path, emptied))
+
+
+def may_be_read_alone(question: Question, path: str) -> bool:
+    """Outside a module, gopls checks a file that the build leaves out without its package."""
+    if not (path.endswith(".go") and _BUILD_CONSTRAINT.search(question.texts[path].for_server)):
+        return False
+    manifests = [join(folder, "go.mod") for folder in upwards(folder_of(path))]
+    return question.project_paths.isdisjoint(manifests)
 
 
 def _import_path(path: str) -> str:

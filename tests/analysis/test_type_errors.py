@@ -162,6 +162,9 @@ class Listener(NoChecker):
         self.asked += paths
         return {}
 
+    def gives_errors(self, path):
+        return not path.endswith(".go")
+
 
 @pytest.mark.parametrize(
     ("files", "asked"),
@@ -172,6 +175,7 @@ class Listener(NoChecker):
         ({"lib.py": FEE, "edited.py": "def begun(«): ...|»\n"}, ["edited.py"]),
         ({"lib.ts": "export const fee = (x: number) => «1|2»;\n"}, []),
         ({"lib.ts": "export const fee = (x: «number|string») => 1;\n"}, ["lib.ts"]),
+        ({"lib.go": "package lib\nfunc Fee(x «int|string») {}\n"}, []),
     ],
 )
 def test_which_files_are_checked(files, asked):

@@ -182,6 +182,9 @@ def test_gopls_gets_no_program_from_the_branch_and_fetches_no_module(hostile):
         proxy.bind(("127.0.0.1", 0))
         hostile.monkeypatch.setenv("GOPROXY", f"http://127.0.0.1:{proxy.getsockname()[1]}")
         assert hostile.checkout.leads() == ["main.go:3", None]
+        with hostile.checkout.checkers() as checkers:
+            checked = checkers.errors(["main.go"])
+    assert [error.code for error in checked["main.go"].errors] == ["BrokenImport"]
     assert os.listdir(hostile.ran) == []
     assert "go" in hostile.started() and not hostile.tried_the_network()
 

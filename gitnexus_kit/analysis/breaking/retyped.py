@@ -1,4 +1,4 @@
-"""The definitions whose declared types have changed, in Python and TypeScript."""
+"""The definitions whose declared types have changed, in Python, TypeScript and Go."""
 
 from __future__ import annotations
 
@@ -49,6 +49,8 @@ class Retyped(NamedTuple):
 
 
 def in_file(file: FileChange) -> list[Retyped]:
+    if file.before.outline.language == "go":
+        return [Retyped(file, pair) for pair in file.pairs if _has_other_go_types(file, pair)]
     if file.is_added or file.is_removed:
         return []
     return [Retyped(file, pair) for pair in file.pairs if _has_other_types(file, pair)]
@@ -71,6 +73,19 @@ def _has_other_types(file: FileChange, pair: Pair) -> bool:
     if not (owners and file.before.qualified(definition.owner)):
         return False
     return not after or bool(owners[0].kind is not Kind.CLASS or _is_typed_field(after))
+
+
+def _has_other_go_types(file: FileChange, pair: Pair) -> bool:
+    before, after = pair
+    if (file.after if after else file.before).is_local(pair.definition):
+        return False
+    if before and after:
+        if after.kind.is_callable:
+            return before.signature != after.signature
+        return before.tokens != after.tokens or before.bases != after.bases
+    if after:  # a new field, or a new method of an interface
+        return bool(after.holder and file.before.qualified(after.holder))
+    return True  # another file of the package may now have it, with other types
 
 
 def _is_shape(file: FileChange, definition: Definition) -> bool:

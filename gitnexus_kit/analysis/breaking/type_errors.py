@@ -13,18 +13,24 @@ from gitnexus_kit.analysis.breaking import retyped
 from gitnexus_kit.analysis.breaking.retyped import Retyped
 from gitnexus_kit.analysis.change_set import ChangeSet
 from gitnexus_kit.analysis.checker import Checked, Checker, Error
+from gitnexus_kit.analysis.file_change import Pair
 from gitnexus_kit.symbols.languages import family_of, language_of
 from gitnexus_kit.symbols.outline import Definition
 from gitnexus_kit.text import quote
 
-_TYPED_LANGUAGES = {"python": ("python",), "javascript": ("typescript", "tsx")}
+_TYPED_LANGUAGES = {"python": ("python",), "javascript": ("typescript", "tsx"), "go": ("go",)}
 # The resolver judges imports, since a module may only be missing from the disk. The numbers are
 # TypeScript's, and the last two are for unused names.
 _NO_BREAKS = {"import-not-found", "missing-module-member", "2305", "2306", "2307", "6133", "6196"}
+_NO_BREAKS |= {"UndeclaredName"}  # gopls can only guess the name of a package that it lacks
 # Python code can supply a name in ways that ty does not see, as with `setattr` or in a subclass.
 # Where the resolver doubts for such a reason, these add nothing.
 _MAY_BE_SUPPLIED = {"missing-attribute", "missing-module-member", "unresolved-reference"}
-_SYNTAX_ERROR = re.compile(r"invalid-syntax|17?\d{3}")
+# In Go, these come from a library that is not installed, or are about no use.
+_NO_LIBRARY = "BrokenImport"
+_GO_NOISE = {_NO_LIBRARY, "UnusedImport", "UnusedVar"}
+_UNKNOWN_GO_TYPE = "invalid type"
+_SYNTAX_ERROR = re.compile(r"(invalid-)?syntax|17?\d{3}")
 _LONGEST_MESSAGE = 200
 _WORD = re.compile(r"[\w$]+")
 _EXPECTS_FAILURE = re.compile(r"\braises\(|\bassertRaises")
@@ -35,24 +41,29 @@ def find(changes: ChangeSet, known: list[Break], before: Checker, after: Checker
     """`known` are the resolver's. One that is only possible comes back sure if a checker agrees."""
     files: dict[str, _File] = {}
     for family in _TYPED_LANGUAGES:
-        in_family = _files_to_check(changes, family, known)
+        in_family = _files_to_check(changes, family, known, after)
         if in_family and _is_whole(changes, family, before, after):
             files.update(in_family)
     later = after.errors(list(files)) if files else {}
     in_doubt = [path for path in later if files[path].may_be_broken(later[path])]
     earlier = before.errors(in_doubt) if in_doubt else {}
+    is_go_hidden = "go" in map(family_of, earlier) and _may_embed_the_unknown(changes, after)
     breaks: list[Break] = []
     for path in earlier:
+        if is_go_hidden and family_of(path) == "go":
+            later[path] = later[path]._replace(saw_all=False)
         breaks += files[path].breaks(earlier[path], later[path])
     return breaks
 
 
-def _files_to_check(changes: ChangeSet, family: str, known: list[Break]) -> dict[str, _File]:
+def _files_to_check(
+    changes: ChangeSet, family: str, known: list[Break], checker: Checker
+) -> dict[str, _File]:
     """Those with a possible break, and then those that may use a retyped definition."""
     languages = _TYPED_LANGUAGES[family]
     causes: list[Retyped] = []
     for path, file in changes.files.items():
-        if language_of(path) in languages:
+        if language_of(path) in languages and checker.gives_errors(path):
             causes += retyped.in_file(file)
     known_in = defaultdict(list)
     for each in known:
@@ -81,6 +92,24 @@ def _is_whole(changes: ChangeSet, family: str, before: Checker, after: Checker) 
     return _can_parse(after, now) and _can_parse(before, then)
 
 
+def _may_embed_the_unknown(changes: ChangeSet, after: Checker) -> bool:
+    """A Go type may now get its methods from a library that is not installed."""
+    paths = []
+    for path, file in changes.files.items():
+        if family_of(path) == "go" and any(map(_embeds_more, file.pairs)):
+            paths.append(path)
+    checked = after.errors(paths) if paths else {}
+    codes = [error.code for file in checked.values() for error in file.errors]
+    return len(checked) < len(paths) or _NO_LIBRARY in codes
+
+
+def _embeds_more(pair: Pair) -> bool:
+    """Of other packages."""
+    old = pair.before.bases if pair.before else ()
+    new = pair.after.bases if pair.after else ()
+    return any(len(base) > 1 and base not in old for base in new)
+
+
 def _can_parse(checker: Checker, paths: list[str]) -> bool:
     checked = checker.errors(paths) if paths else {}
     codes = [error.code for file in checked.values() for error in file.errors]
@@ -92,6 +121,7 @@ class _File:
         self, changes: ChangeSet, path: str, causes: list[Retyped], known: list[Break]
     ) -> None:
         self._changes, self._path, self._causes, self._known = changes, path, causes, known
+        self._is_go = family_of(path) == "go"
 
     def may_be_broken(self, later: Checked) -> bool:
         return any(map(self._may_be_break, later.errors))
@@ -113,6 +143,8 @@ class _File:
             yield broken
 
     def _may_be_break(self, error: Error) -> bool:
+        if error.code in _GO_NOISE or (self._is_go and _UNKNOWN_GO_TYPE in error.message):
+            return False
         lines = range(error.line, max(error.line, error.last_line) + 1)
         left_out = _MAY_BE_SUPPLIED if self._possible_at(error) else _NO_BREAKS
         return error.code not in left_out and all(line in self._earlier_lines for line in lines)

@@ -73,6 +73,9 @@ class WithUnexported:
     def errors(self, paths: Sequence[str]) -> dict[str, Checked]:
         return self._checker.errors(paths)
 
+    def gives_errors(self, path: str) -> bool:
+        return self._checker.gives_errors(path)
+
     def _called_at(self, position: Position) -> str:
         path = position.path
         if path not in self._names:
