@@ -11,8 +11,8 @@ from gitnexus_kit.analysis.breaking.lineage import Lineage
 from gitnexus_kit.analysis.change_set import ChangeSet
 from gitnexus_kit.analysis.dispatch import Dispatch
 from gitnexus_kit.analysis.meanings import Symbol
-from gitnexus_kit.analysis.project import name_of
-from gitnexus_kit.symbols.outline import Definition
+from gitnexus_kit.analysis.project import folder_of, name_of
+from gitnexus_kit.symbols.outline import Definition, Kind
 
 _GONE = (Breakage.GONE, Breakage.MOVED, Breakage.RENAMED)
 _INDEX_SIGNATURE = re.compile(r"(?:static |readonly )*\[[^:]*: ?(?!number|symbol| )")
@@ -42,6 +42,8 @@ class Replacements:
         return has_json and name_of(broken.was_in) not in spellings
 
     def _may_be_supplied(self, member: Symbol) -> bool:
+        if (folder_of(member.path), member.owner) in self._new_go_aliases:
+            return True
         owner = Dispatch(self._changes.before).owner_of(member)
         if owner is None:
             return False
@@ -53,6 +55,17 @@ class Replacements:
             if opened in lineage.types or owner in Lineage(self._changes.after, [opened]).types:
                 return True
         return False
+
+    @cached_property
+    def _new_go_aliases(self) -> set[tuple[str, str]]:
+        """By folder and name. A type that becomes an alias has the methods of another."""
+        aliases = set()
+        for path, file in self._changes.files.items():
+            for before, after in file.pairs if path.endswith(".go") else ():
+                is_alias = after and after.kind is Kind.TYPE and after.value
+                if after and is_alias and not (before and before.value):
+                    aliases.add((folder_of(path), after.name))
+        return aliases
 
     @cached_property
     def _opened_types(self) -> list[Symbol]:
