@@ -4,12 +4,8 @@ import os
 
 import pytest
 
-from gitnexus_kit import settings
-from gitnexus_kit.branch.breaks import find_breaks
-from gitnexus_kit.git import repo as git_repo
-from gitnexus_kit.git.trees import CommitTree, WorkingTree
-from tests.analysis.test_broken import assert_as_marked, sides
-from tests.support.sandbox import Sandbox
+from tests.analysis.test_broken import assert_as_marked
+from tests.analysis.test_type_errors import breaks_of
 from tests.support.tools import tool
 
 pytestmark = pytest.mark.real
@@ -81,27 +77,14 @@ func run(all []Cart) { all[0].Total() }
 
 
 @pytest.fixture
-def breaks_of(tmp_path, monkeypatch):
+def with_gopls(tmp_path, monkeypatch):
     monkeypatch.setenv("PATH", f"{tool('go').parent}{os.pathsep}{os.environ['PATH']}")
-
-    def find(files):
-        before, after = sides(files)
-        box = Sandbox.create(tmp_path / "project", before)
-        box.configure(typeCheckers={"go": [str(tool("gopls"))]}, typeCheckSeconds=30)
-        for path, text in after.items():
-            if text is None:
-                (box.root / path).unlink()
-            else:
-                box.write(path, text)
-        repo = git_repo.find(str(box.root))
-        trees = CommitTree(repo.root, box.git("rev-parse", "HEAD")), WorkingTree(repo.root)
-        return find_breaks(repo, settings.load(repo), *trees, 120)
-
-    return find
+    chosen = {"typeCheckers": {"go": [str(tool("gopls"))]}, "typeCheckSeconds": 30}
+    return lambda files: breaks_of(tmp_path, files, **chosen)
 
 
-def test_new_type_errors_are_breaks_and_old_ones_are_not(breaks_of):
-    breaks = breaks_of(RETYPED)
+def test_new_type_errors_are_breaks_and_old_ones_are_not(with_gopls):
+    breaks = with_gopls(RETYPED)
     assert_as_marked(RETYPED, breaks.found)
     assert not breaks.unchecked
 
@@ -115,7 +98,7 @@ def test_new_type_errors_are_breaks_and_old_ones_are_not(breaks_of):
         pytest.param(WITHOUT_A_MODULE, set(), id="no module"),
     ],
 )
-def test_what_gopls_cannot_see_makes_no_break(breaks_of, files, unchecked):
-    breaks = breaks_of(files)
+def test_what_gopls_cannot_see_makes_no_break(with_gopls, files, unchecked):
+    breaks = with_gopls(files)
     assert breaks.sure == []
     assert {file.path for file in breaks.unchecked} == unchecked

@@ -141,9 +141,10 @@ def test_a_missing_checker_is_named_and_fails_no_gate(tmp_path, monkeypatch):
     assert not (breaks.found or breaks.may_hide_more or gaps.has_kit_failed(breaks))
 
 
-def breaks_of(tmp_path, files):
+def breaks_of(tmp_path, files, **chosen):
     before, after = sides(files)
     box = Sandbox.create(tmp_path / "project", before)
+    box.configure(**chosen)
     for path, text in after.items():
         if text is None:
             (box.root / path).unlink()
