@@ -26,9 +26,9 @@ _NO_BREAKS |= {"UndeclaredName"}  # gopls can only guess the name of a package t
 # Python code can supply a name in ways that ty does not see, as with `setattr` or in a subclass.
 # Where the resolver doubts for such a reason, these add nothing.
 _MAY_BE_SUPPLIED = {"missing-attribute", "missing-module-member", "unresolved-reference"}
-# In Go, these come from a library that is not installed, or are about no use.
-_NO_LIBRARY = "BrokenImport"
-_GO_NOISE = {_NO_LIBRARY, "UnusedImport", "UnusedVar"}
+# gopls gives "compiler", and no code, where an import needs a library that cannot be loaded.
+_NO_LIBRARY = {"BrokenImport", "compiler"}
+_GO_NOISE = {*_NO_LIBRARY, "syntax", "UnusedImport", "UnusedVar"}
 _UNKNOWN_GO_TYPE = "invalid type"
 _SYNTAX_ERROR = re.compile(r"(invalid-)?syntax|17?\d{3}")
 _LONGEST_MESSAGE = 200
@@ -100,7 +100,7 @@ def _may_embed_the_unknown(changes: ChangeSet, after: Checker) -> bool:
             paths.append(path)
     checked = after.errors(paths) if paths else {}
     codes = [error.code for file in checked.values() for error in file.errors]
-    return len(checked) < len(paths) or _NO_LIBRARY in codes
+    return len(checked) < len(paths) or not _NO_LIBRARY.isdisjoint(codes)
 
 
 def _embeds_more(pair: Pair) -> bool:
