@@ -20,6 +20,9 @@ from gitnexus_kit.symbols.table import SymbolTable
 # Up to here, working out all that a change does is about as fast as one question, and serves all.
 FEW_CHANGED_FILES = 20
 _FEW_REACHED_FILES = 300
+# A small project is not read ahead, so there a call works out more, for the calls after it.
+_SMALL_PROJECT_FILES = 1000
+FEW_IN_A_SMALL_PROJECT = 200
 _WRONG_ELSEWHERE = "may be indexed wrongly"
 
 
@@ -63,6 +66,9 @@ class DriftComparison:
     def if_small(self) -> ChangeLookup | None:
         """The whole, unless the change is so large that a question is better served on demand."""
         changes = self._join.context.changes
+        is_small_project = len(changes.after.project.paths) <= _SMALL_PROJECT_FILES
+        if is_small_project and len(changes.files) <= FEW_IN_A_SMALL_PROJECT:
+            return self.whole()
         if len(changes.files) > FEW_CHANGED_FILES:
             return None
         with self._outliner:

@@ -4,7 +4,7 @@ import pytest
 
 from gitnexus_kit.api import decide_call
 from gitnexus_kit.freshness import graph_drift
-from gitnexus_kit.freshness.drift_comparison import FEW_CHANGED_FILES, DriftComparison
+from gitnexus_kit.freshness.drift_comparison import FEW_IN_A_SMALL_PROJECT, DriftComparison
 from gitnexus_kit.git import repo as git_repo
 from gitnexus_kit.refresh import reading_ahead
 from tests.live.project import NEW_CALLER, judged, replace
@@ -22,7 +22,7 @@ QUESTIONS = [
 
 @pytest.fixture
 def pulled(live):
-    for number in range(FEW_CHANGED_FILES):
+    for number in range(FEW_IN_A_SMALL_PROJECT):
         live.write(f"more/file{number}.py", f"def unused{number}(): ...\n")
     live.write("feature.py", NEW_CALLER)
     live.write("lib/__init__.py", "from lib.other import encode\n")  # api.py is not edited
