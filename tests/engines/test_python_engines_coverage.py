@@ -84,7 +84,9 @@ def test_the_kit_expects_what_the_engine_takes(rig, tmp_path):
         f"import json; from pathlib import Path{LISTERS[rig]}print(json.dumps([taken, [*known]]))"
     )
     python = tool(rig.name).with_name("python")
-    taken, extensions = json.loads(box.run(python, "-Ic", script).stdout.splitlines()[-1])
+    # As the kit starts it. Otherwise the engine's own child process may import this token.py.
+    listed = box.run(python, "-Ic", script, env={"PYTHONSAFEPATH": "1"})
+    taken, extensions = json.loads(listed.stdout.splitlines()[-1])
     assert len(taken) > 50
 
     rig.pretend(box, ["src/a.py"])
