@@ -49,6 +49,8 @@ def asked_by(
         rows = graph.indexed.defined(answered.name)
         nodes = {node_of(row) for row in rows if row.id and row.id == answered.id} or nodes
     homes = sorted({current.path_of(node) for node in nodes}) or _homes(call, project)
+    # Without any graph, only the question's file can say that it means a nested function.
+    may_be_local = bool(call.files) and not (answer or graph.indexed.has_table)
     candidates = []
     project.parse(homes)
     for path in homes:
@@ -57,7 +59,8 @@ def asked_by(
             for definition in file.named(name) if file else ():
                 is_in_graph = current.of(path, definition) in nodes
                 is_findable = not (nodes or definition.kind.only_groups)
-                if is_in_graph or (is_findable and file and not file.is_local(definition)):
+                is_hidden = file is None or (file.is_local(definition) and not may_be_local)
+                if is_in_graph or (is_findable and not is_hidden):
                     candidates.append(Located(path, definition))
     if answer and not answered:  # a namesake must not be found in place of what is gone
         candidates = [each for each in candidates if _is_as_spelled(each, call)]
