@@ -1,10 +1,9 @@
 """What the drift means for one question."""
 
 from enum import Enum
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
-if TYPE_CHECKING:  # the policy imports this module for every call, also without drift
-    from gitnexus_kit.analysis.graph import BrokenUse, DefinitionChange, Label, LinkChange, Node
+from gitnexus_kit.analysis.graph import BrokenUse, DefinitionChange, Label, LinkChange, Node
 
 
 class Effect(Enum):
@@ -17,13 +16,13 @@ class Effect(Enum):
 
 class Assessment(NamedTuple):
     effect: Effect
-    definitions: tuple["DefinitionChange", ...] = ()
-    links: tuple["LinkChange", ...] = ()
-    broken: tuple["BrokenUse", ...] = ()
+    definitions: tuple[DefinitionChange, ...] = ()
+    links: tuple[LinkChange, ...] = ()
+    broken: tuple[BrokenUse, ...] = ()
     unsearched_names: tuple[str, ...] = ()
-    asked: frozenset["Node"] = frozenset()  # the nodes that the question names
+    asked: frozenset[Node] = frozenset()  # the nodes that the question names
     # How to show the nodes that have moved to another file, or whose bare name is ambiguous:
-    labels: tuple[tuple["Node", "Label"], ...] = ()
+    labels: tuple[tuple[Node, Label], ...] = ()
     files: tuple[str, ...] = ()  # the changed files that bear on the question
     compared: int = 0  # files
     # Each with words that follow its name in a sentence. The rules for whole files apply to the
@@ -36,6 +35,18 @@ class Assessment(NamedTuple):
     def is_explained(self) -> bool:
         """Whether it says all that is wrong with the answer, as far as files could be compared."""
         return self.effect in (Effect.UNAFFECTED, Effect.MOVED, Effect.CORRECTED)
+
+    @property
+    def is_unaffected(self) -> bool:
+        return self.effect is Effect.UNAFFECTED
+
+    @property
+    def is_corrected(self) -> bool:
+        return self.effect is Effect.CORRECTED
+
+    @property
+    def is_unknown(self) -> bool:
+        return self.effect is Effect.UNKNOWN
 
     @property
     def has_findings(self) -> bool:

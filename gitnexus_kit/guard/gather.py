@@ -5,7 +5,6 @@ import time
 from typing import Any, NamedTuple
 
 from gitnexus_kit import deadline, engines, resources
-from gitnexus_kit.analysis.assessment import Effect
 from gitnexus_kit.freshness import drift
 from gitnexus_kit.freshness.index import LONGEST_SECONDS, GuardedIndex, Inspection, time_limit
 from gitnexus_kit.guard import during_refresh
@@ -142,7 +141,7 @@ def _against_earlier_index(findings: Findings, limit: float) -> Findings | None:
     if _is_question_known(findings.call):
         tried = _with_assessment(tried, limit)
     assessment = tried.facts.assessment
-    if assessment and assessment.effect is not Effect.UNKNOWN:
+    if assessment and not assessment.is_unknown:
         return tried
     # A call that has waited is warned of that index's drift, in place of a block.
     return tried if findings.facts.has_waited and earlier.freshness.drifting else None

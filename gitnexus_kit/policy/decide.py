@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from gitnexus_kit.analysis.assessment import Effect
 from gitnexus_kit.model import Freshness, GraphCall, Verdict
 from gitnexus_kit.policy import notices
 from gitnexus_kit.policy.facts import Facts
@@ -19,11 +18,7 @@ _BLOCK_COUNTERS = {
     "drift-target": "driftRefreshBlocks",
     "stale-write": "driftRefreshBlocks",
 }
-_LIVE_RULES = {
-    Effect.UNAFFECTED: "live-unaffected",
-    Effect.MOVED: "live-moved",
-    Effect.CORRECTED: "live-corrected",
-}
+_LIVE_RULES = ("live-unaffected", "live-moved", "live-corrected")  # named after the effect
 
 
 def decide(call: GraphCall, settings: Settings, facts: Facts) -> Verdict:
@@ -69,7 +64,7 @@ def is_unaffected(call: GraphCall, facts: Facts) -> bool:
         return False
     if not (freshness.drifting or freshness.unseen):
         return freshness.state == "fresh"
-    if assessment is None or assessment.effect is not Effect.UNAFFECTED:
+    if assessment is None or not assessment.is_unaffected:
         return False
     return not (assessment.not_compared or assessment.partly_compared)
 
@@ -83,7 +78,7 @@ def refreshes_behind(settings: Settings, facts: Facts) -> bool:
 
 
 def may_need_refresh(verdict: Verdict, settings: Settings, facts: Facts) -> bool:
-    is_mild = verdict.rule in ("fresh", "drift-warning", *_LIVE_RULES.values())
+    is_mild = verdict.rule in ("fresh", "drift-warning", *_LIVE_RULES)
     return not is_mild or refreshes_behind(settings, facts)
 
 
@@ -113,7 +108,7 @@ def _verdict(call: GraphCall, settings: Settings, mode: Mode, facts: Facts) -> V
 def _warning(rule: str, call: GraphCall, mode: Mode, facts: Facts) -> Verdict:
     from gitnexus_kit.policy import messages  # a call that passes needs no wording
 
-    if rule in _LIVE_RULES.values():
+    if rule in _LIVE_RULES:
         counters = (
             ("graphCalls", "liveCorrections") if rule == "live-corrected" else ("graphCalls",)
         )
@@ -160,8 +155,8 @@ def _rule(call: GraphCall, settings: Settings, mode: Mode, facts: Facts) -> str:
     if mode.corrects and assessment and assessment.is_explained:
         # What could not be compared is never called unaffected.
         has_gaps = assessment.not_compared or assessment.partly_compared
-        if assessment.effect is Effect.CORRECTED or not has_gaps:
-            return _LIVE_RULES[assessment.effect]
+        if assessment.is_corrected or not has_gaps:
+            return f"live-{assessment.effect.value}"
     return "drift-warning" if facts.freshness.drifting or facts.freshness.unseen else "fresh"
 
 

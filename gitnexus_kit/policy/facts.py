@@ -1,9 +1,13 @@
 """Everything that the policy needs to know about a call, gathered beforehand."""
 
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
-from gitnexus_kit.analysis.assessment import Assessment
 from gitnexus_kit.model import Activity, Freshness
+
+if TYPE_CHECKING:
+    from gitnexus_kit.analysis.assessment import Assessment
+else:
+    Assessment = object  # a call without drift has none, and is spared the import
 
 
 class Facts(NamedTuple):

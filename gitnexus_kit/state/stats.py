@@ -16,6 +16,7 @@ Folders = dict[str, Folder]
 # A second write within one tick of the file system's clock leaves the times as they were.
 TICK_NS = 25_000_000
 COARSE_TICK_NS = 2_100_000_000  # file systems that keep whole seconds
+_ONLY_AS_PLACE = getattr(os, "O_PATH", os.O_RDONLY)  # Linux opens a folder faster that way
 
 
 def of_path(path: str) -> tuple[int, ...]:
@@ -70,7 +71,7 @@ def _look_by_descriptor(folder: str, names: list[bytes]) -> tuple[Signature, int
     if not names:
         return files.stat_data(os.lstat(folder)), hash(())
     stat = os.stat
-    descriptor = os.open(folder, os.O_RDONLY | os.O_DIRECTORY | os.O_NOFOLLOW)
+    descriptor = os.open(folder, _ONLY_AS_PLACE | os.O_DIRECTORY | os.O_NOFOLLOW)
     try:
         statuses = [stat(name, dir_fd=descriptor) for name in names]
         return files.stat_data(os.fstat(descriptor)), hash(tuple(map(files.stat_data, statuses)))

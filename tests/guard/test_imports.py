@@ -23,7 +23,7 @@ TOO_SLOW = {"dataclasses", "subprocess", "hashlib", "sqlite3"}
 NOT_WITHOUT_DRIFT = {
     f"gitnexus_kit.{name}"
     for name in (
-        "analysis.graph",
+        "analysis",
         "engines.graphify",
         "engines.tracked",
         "executables",
