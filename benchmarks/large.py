@@ -49,11 +49,16 @@ def rows(repository, folder, rounds):
     yield Row("Reading ahead, in the background", read_ahead_ms(project), index_ms, _INDEX)
 
     project.git("reset", "-q", "--hard", tip)
+    time.sleep(1.1)  # git distrusts files from the second in which it wrote its own index
+    project.git("status")
     as_pulled = SavedState(project)
     yield from _first_calls(project, questions, as_pulled, index_ms)
     yield from _calls_without_background(project, questions, index_ms)
+    for checkers in ("off", {}):
+        as_pulled.restore()
+        project.configure(typeCheckers=checkers)
+        yield from _impact(project, base, index_ms, has_checkers=checkers != "off")
     as_pulled.restore()
-    yield from _impact(project, base, index_ms)
     yield Row(
         "Comparing the whole drift, in the background", read_ahead_ms(project), index_ms, _INDEX
     )
@@ -166,11 +171,11 @@ def _calls_without_background(project, questions, index_ms):
     yield Row("Peak memory of any of those hooks, without a checker", peak, limit=200)
 
 
-def _impact(project, base, index_ms):
+def _impact(project, base, index_ms, has_checkers):
     started = time.perf_counter()
     report = json.loads(project.kit("impact", "--base", base, "--json").stdout)
     took = (time.perf_counter() - started) * 1000
     what = f"`impact` over those commits ({report['files']} source files)"
-    yield Row(what, took, index_ms, _INDEX, 0.1)
+    yield Row(what if has_checkers else f"{what}, without checkers", took, index_ms, _INDEX, 0.1)
     unread = [file for file in report["unchecked"] if file["step"] != Step.TYPE_CHECK.value]
     yield Row("Files that it left unread", len(unread), None, "files", 0)

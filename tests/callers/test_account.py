@@ -224,6 +224,8 @@ def test_the_block_for_a_missing_index_carries_the_direct_callers(box):
     assert (action, "  + `main` (src/app.py:5)\n" in message) == ("block", True)
     assert "`helper` in the code, without tests:\n  none\n" in box.ask(target="helper")[1]
     assert "Meanwhile" not in box.ask(target="nowhere")[1]
+    box.write("nested.py", "def outer():\n    def inner(): ...\n    inner()\n")
+    assert "  + `outer` (nested.py:3)\n" in box.ask(target="inner", file_path="nested.py")[1]
 
 
 @pytest.mark.parametrize(
