@@ -43,7 +43,7 @@ def _costs(root, size):
         "`impact`",
         measure.ms(lambda: json.loads(tree.kit("impact", "--base", base, "--json").stdout)),
     )
-    yield "Comparing the whole drift", large.read_ahead_ms(tree)
+    large.read_ahead_ms(tree)
     yield "A later call", measure.medians(9, call=tree.call(payload))["call"]
 
 
