@@ -12,7 +12,7 @@ from gitnexus_kit.model import KitError, Verdict
 from gitnexus_kit.policy import notices
 from gitnexus_kit.settings.values import kind_of
 from gitnexus_kit.state import file_cache, layout, stats
-from gitnexus_kit.text import current_text, name_some, quote
+from gitnexus_kit.text import current_text, has_word, name_some, quote
 
 _MOST_LINES = 5
 
@@ -119,14 +119,12 @@ def _ignored_by_file(stat_cache: StatCache, rule_files: list[str]) -> dict[str, 
 def _lines_about(
     stat_cache: StatCache, ignored: dict[str, list[str]], names: tuple[str, ...]
 ) -> list[str]:
-    from gitnexus_kit.analysis.search import Words  # few checkouts ignore tracked source
-
-    sought, lines = Words(names), []
+    lines = []
     for rule_file, paths in ignored.items():
         holding = []
         for path in paths:
             content = current_text(stat_cache.repo.root, path)
-            if content is None or sought.among(content):
+            if content is None or any(has_word(content, name) for name in names if name):
                 holding.append(path)
         if holding:
             lines.append(
