@@ -14,7 +14,7 @@ from gitnexus_kit.analysis.breaking.replacements import Replacements
 from gitnexus_kit.analysis.breaking.unimplemented import Unimplemented
 from gitnexus_kit.analysis.change_set import ChangeSet
 from gitnexus_kit.analysis.checker import Checker, NoChecker
-from gitnexus_kit.analysis.spread import Reached
+from gitnexus_kit.analysis.reached import Reached
 
 __all__ = ["Break", "Breakage", "find"]
 

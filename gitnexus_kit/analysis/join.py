@@ -20,8 +20,9 @@ from gitnexus_kit.analysis.graph import (
 )
 from gitnexus_kit.analysis.indexed_graph import IndexedGraph, node_of
 from gitnexus_kit.analysis.nodes import Nodes
+from gitnexus_kit.analysis.reached import Reached, ReachedFile
 from gitnexus_kit.analysis.references import Context
-from gitnexus_kit.analysis.spread import Reached, ReachedFile, Spread
+from gitnexus_kit.analysis.spread import Spread
 from gitnexus_kit.symbols.outline import Kind, NoOutline
 
 MOST_FILES = 20_000  # unchanged files that are parsed because they hold a changed name

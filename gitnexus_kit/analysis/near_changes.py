@@ -18,8 +18,8 @@ from gitnexus_kit.analysis.graph import BrokenUse, Change, GraphChanges, LinkCha
 from gitnexus_kit.analysis.join import Join, one_for_each_link
 from gitnexus_kit.analysis.meanings import Symbol
 from gitnexus_kit.analysis.near_search import NearSearch
+from gitnexus_kit.analysis.reached import Reached, ReachedFile
 from gitnexus_kit.analysis.resolver import Possible, Resolver
-from gitnexus_kit.analysis.spread import Reached, ReachedFile
 from gitnexus_kit.analysis.use_changes import UseChanges
 from gitnexus_kit.symbols.languages import family_of
 from gitnexus_kit.symbols.outline import Import

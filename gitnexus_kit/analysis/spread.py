@@ -21,62 +21,15 @@ from gitnexus_kit.analysis.dependents import Dependents
 from gitnexus_kit.analysis.file_change import FileChange
 from gitnexus_kit.analysis.meanings import Instance, Meaning, Module, Role, Symbol
 from gitnexus_kit.analysis.project import Unparsed
+from gitnexus_kit.analysis.reached import Reached, ReachedFile
 from gitnexus_kit.analysis.resolver import Resolver
 from gitnexus_kit.analysis.source_file import SourceFile
 from gitnexus_kit.symbols.expression import names_in
 from gitnexus_kit.symbols.languages import family_of
 from gitnexus_kit.symbols.mentions import As
-from gitnexus_kit.symbols.outline import Definition, Import, Use
+from gitnexus_kit.symbols.outline import Definition, Import
 
 _WORD = re.compile(r"[\w$-]+")
-
-
-class ReachedFile:
-    """A file that the change has edited, or that holds a changed name."""
-
-    def __init__(self, change: FileChange, shared_names: set[str], unchanged: set[str]) -> None:
-        """Of the `shared_names`, those in `unchanged` mean something of this file's own."""
-        self.change = change
-        self.own_names: set[str] = set()  # changed within this file only
-        self.passed_on: set[str] = set()  # changed for other files, by this one
-        self._shared_names, self._unchanged = shared_names, unchanged
-        self.is_all_in_question = False  # as after a wildcard import was redirected
-        self.imports_in_question: set[Import] = set()  # each with the line 0
-
-    def is_changed(self, *names: str) -> bool:
-        if self.is_all_in_question or not self.own_names.isdisjoint(names):
-            return True
-        return not self._shared_names.intersection(names) <= self._unchanged
-
-    def is_changed_elsewhere(self, name: str) -> bool:
-        return name in self._shared_names and name not in self.passed_on
-
-    def may_lead_elsewhere(self, use: Use) -> bool:
-        return self.is_changed(use.name, *names_in(use.receiver))
-
-
-class Reached:
-    """The files and the uses in them that are held against a change."""
-
-    def __init__(self) -> None:
-        self.files: dict[str, ReachedFile] = {}
-        self.contract_names: set[str] = set()  # with their aliases and subtypes
-        self.dependents: dict[str, FileChange] = {}  # more files, which hold one of those
-
-    def all_files(self) -> list[FileChange]:
-        files = self.dependents | {path: file.change for path, file in self.files.items()}
-        return [files[path] for path in sorted(files)]
-
-    def is_in_question(self, path: str, use: Use | Import) -> bool:
-        """Whether it may lead elsewhere now, or no longer fit what it leads to."""
-        file = self.files.get(path)
-        if use.name in self.contract_names:
-            return True
-        if file is None:
-            return False
-        if isinstance(use, Import):
-            return use._replace(line=0) in file.imports_in_question
-        return file.may_lead_elsewhere(use)
 
 
 class Spread(Reached):

@@ -11,10 +11,10 @@ from gitnexus_kit.analysis.file_change import FileChange
 from gitnexus_kit.analysis.graph import Link, LinkChange, Node, Status
 from gitnexus_kit.analysis.indexed_graph import node_of
 from gitnexus_kit.analysis.meanings import Role, Symbol
+from gitnexus_kit.analysis.reached import ReachedFile
 from gitnexus_kit.analysis.references import Context
 from gitnexus_kit.analysis.resolver import Resolved, Resolver
 from gitnexus_kit.analysis.source_file import SourceFile
-from gitnexus_kit.analysis.spread import ReachedFile
 from gitnexus_kit.symbols.outline import Definition, Kind, Use
 
 Lines = dict[Node, int]  # by target: the line that makes the link

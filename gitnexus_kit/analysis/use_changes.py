@@ -10,10 +10,10 @@ from typing import NamedTuple
 
 from gitnexus_kit.analysis.file_change import FileChange
 from gitnexus_kit.analysis.graph import Change, Link, LinkChange, Node, Status
+from gitnexus_kit.analysis.reached import ReachedFile
 from gitnexus_kit.analysis.references import Context, Reference, References
 from gitnexus_kit.analysis.resolver import Possible, Resolved, Resolver
 from gitnexus_kit.analysis.source_file import SourceFile
-from gitnexus_kit.analysis.spread import ReachedFile
 from gitnexus_kit.symbols.expression import Expression
 from gitnexus_kit.symbols.outline import Kind, Spot, Use
 

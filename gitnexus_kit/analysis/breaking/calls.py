@@ -19,9 +19,9 @@ from gitnexus_kit.analysis.change_set import ChangeSet, same_uses
 from gitnexus_kit.analysis.checker import Checker, Position
 from gitnexus_kit.analysis.file_change import FileChange
 from gitnexus_kit.analysis.meanings import Place, Symbol
+from gitnexus_kit.analysis.reached import Reached
 from gitnexus_kit.analysis.resolver import Possible, Resolved, Resolver
 from gitnexus_kit.analysis.source_file import SourceFile
-from gitnexus_kit.analysis.spread import Reached
 from gitnexus_kit.symbols.outline import Call, Definition, Kind, Spot, Use
 from gitnexus_kit.text import quote
 

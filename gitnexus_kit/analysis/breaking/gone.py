@@ -17,9 +17,9 @@ from gitnexus_kit.analysis.dispatch import Dispatch
 from gitnexus_kit.analysis.file_change import FileChange
 from gitnexus_kit.analysis.implied import is_implied
 from gitnexus_kit.analysis.meanings import Place, Role, Symbol
+from gitnexus_kit.analysis.reached import Reached
 from gitnexus_kit.analysis.resolver import Broken, External, Outcome, Possible, Resolved
 from gitnexus_kit.analysis.rules.base import Route
-from gitnexus_kit.analysis.spread import Reached
 from gitnexus_kit.symbols.expression import SELF, UNKNOWN
 from gitnexus_kit.symbols.languages import family_of
 from gitnexus_kit.symbols.outline import Import, Kind, Spot, Use

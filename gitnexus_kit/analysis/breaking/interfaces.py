@@ -18,9 +18,9 @@ from gitnexus_kit.analysis.breaking.lineage import Lineage, Member
 from gitnexus_kit.analysis.breaking.receivers import value_of
 from gitnexus_kit.analysis.change_set import ChangeSet
 from gitnexus_kit.analysis.meanings import Instance, Meaning, Missing, Place, Role, Symbol
+from gitnexus_kit.analysis.reached import Reached
 from gitnexus_kit.analysis.resolver import Resolved, Resolver
 from gitnexus_kit.analysis.source_file import SourceFile
-from gitnexus_kit.analysis.spread import Reached
 from gitnexus_kit.symbols.outline import Definition, Kind
 from gitnexus_kit.text import quote
 

@@ -10,7 +10,7 @@ from gitnexus_kit.analysis.change_set import ChangeSet
 from gitnexus_kit.analysis.file_change import FileChange
 from gitnexus_kit.analysis.implied import may_be_bound
 from gitnexus_kit.analysis.meanings import Missing, Module, Role, Symbol
-from gitnexus_kit.analysis.spread import Reached
+from gitnexus_kit.analysis.reached import Reached
 from gitnexus_kit.text import quote
 
 

@@ -10,9 +10,9 @@ from gitnexus_kit.analysis.breaking.lineage import Lineage, Member, own_members
 from gitnexus_kit.analysis.change_set import ChangeSet
 from gitnexus_kit.analysis.file_change import FileChange
 from gitnexus_kit.analysis.meanings import Meaning, Symbol
+from gitnexus_kit.analysis.reached import Reached
 from gitnexus_kit.analysis.resolver import Resolved, Resolver
 from gitnexus_kit.analysis.source_file import SourceFile
-from gitnexus_kit.analysis.spread import Reached
 from gitnexus_kit.symbols.outline import Definition
 
 _LANGUAGES = ("python", "typescript", "tsx", "javascript", "java")

@@ -10,8 +10,8 @@ from gitnexus_kit.analysis.breaking.subtypes import Subtype, takes_place_of
 from gitnexus_kit.analysis.change_set import ChangeSet
 from gitnexus_kit.analysis.contracts import is_required
 from gitnexus_kit.analysis.meanings import Symbol
+from gitnexus_kit.analysis.reached import Reached
 from gitnexus_kit.analysis.resolver import Resolved
-from gitnexus_kit.analysis.spread import Reached
 from gitnexus_kit.symbols.outline import Kind
 from gitnexus_kit.text import quote
 
