@@ -23,6 +23,7 @@ from benchmarks.breaks.truth import Truth, Version
 from benchmarks.replay.history import Clone
 from gitnexus_kit import settings as kit_settings
 from gitnexus_kit.branch.breaks import find_breaks
+from gitnexus_kit.checkers import go_checker
 from gitnexus_kit.git import repo as git_repo
 from gitnexus_kit.git.trees import CommitTree, WorkingTree
 from gitnexus_kit.symbols import outlines
@@ -126,22 +127,19 @@ def main(words):
     parser.add_argument("--most", type=int, default=50, help="candidates, the newest first")
     parser.add_argument("--only", choices=("breaks", "safe"), help="one kind of case")
     parser.add_argument("--truth", type=Path, help="a folder that keeps the checker's answers")
-    parser.add_argument("--gopls", type=Path, help="the program, as the kit's checker for Go")
+    parser.add_argument("--seconds", type=float, default=2, help="as `typeCheckSeconds`")
     options = parser.parse_args(words)
     with tempfile.TemporaryDirectory() as temporary:
         scratch = Path(temporary).resolve()
         kept = (options.truth or scratch).resolve()
         variables = clean_variables(scratch / "home") | {"PATH": os.environ["PATH"]}
         variables |= {"GOCACHE": str(kept / "go-cache"), "GOTOOLCHAIN": "local", "CGO_ENABLED": "0"}
-        variables["GOPLSCACHE"] = str(kept / "gopls-cache")
         os.environ.clear()
         os.environ.update(variables)
         clone = Clone.of(options.repository.resolve(), scratch / "clone")
-        # How fast this machine is should not decide what is found.
-        clone.configure(typeCheckSeconds=20)
-        if options.gopls:
-            command = [str(options.gopls.absolute())]
-            clone.configure(typeCheckers={"go": command}, typeCheckSeconds=60)
+        clone.configure(typeCheckSeconds=options.seconds)
+        if options.language == "go":
+            go_checker.provide(print)
         outlines.MOST_SECONDS_PER_FILE = 60
         compiler = COMPILERS[options.language](clone, scratch)
         run = Run(clone, compiler, Truth(clone, compiler, kept / f"{compiler.name}.jsonl"))

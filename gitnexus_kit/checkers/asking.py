@@ -105,17 +105,15 @@ class Checkers:
     def errors(self, paths: Sequence[str]) -> dict[str, Checked]:
         languages = {}
         for path in paths:
-            language = programs.language_for(path, self._settings)
-            if language and programs.gives_errors(language, self._settings):
+            if language := programs.for_errors(path, self._settings):
                 languages[path] = language
         checked = {}
         for question, answers in self._ask([Position(path, WHOLE_FILE) for path in languages]):
-            sees_modules = not version.hides_a_module(question)
+            saw_all = not version.hides_a_module(question)
             for file, places in answers.items():
                 errors = [
                     Error(x.line, x.last_line, x.character, x.code, x.message) for x in places
                 ]
-                saw_all = sees_modules and not version.may_be_read_alone(question, file.path)
                 checked[file.path] = Checked(question.program.name, tuple(errors), saw_all)
         otherwise = "time ran out" if self.is_cut_short else "it refused the request"
         for path in languages.keys() - checked.keys():
@@ -124,8 +122,7 @@ class Checkers:
         return checked
 
     def gives_errors(self, path: str) -> bool:
-        language = programs.language_for(path, self._settings)
-        return language is not None and programs.gives_errors(language, self._settings)
+        return programs.for_errors(path, self._settings) is not None
 
     def _ask(self, positions: Sequence[Position]) -> list[tuple[Question, Answers]]:
         began = time.monotonic()
@@ -157,7 +154,7 @@ class Checkers:
             is_late = time.monotonic() >= until - _HANDOVER_SECONDS
             self.is_cut_short |= is_late and len(answers) < len(inquiry.question.positions)
             answered.append((inquiry.question, answers))
-            # gopls refuses a file that the build leaves out, and may still check any other.
+            # go/types refuses a file that no build takes, and may still check any other.
             has_refused = inquiry.question.is_for_errors and not is_late
             self._note_outcome(language, inquiry, had_fair_chance and not has_refused)
         self._seconds_left -= time.monotonic() - began
@@ -166,7 +163,9 @@ class Checkers:
     def _by_language(self, positions: Sequence[Position]) -> dict[str, list[Position]]:
         by_language = defaultdict(list)
         for position in dict.fromkeys(positions):
-            language = programs.language_for(position.path, self._settings)
+            is_for_errors = position.spot == WHOLE_FILE
+            checker_of = programs.for_errors if is_for_errors else programs.for_definitions
+            language = checker_of(position.path, self._settings)
             if language and position.path in self._project.paths:
                 by_language[language].append(position)
         return by_language
@@ -195,7 +194,7 @@ class Checkers:
             except KitError as error:
                 self._give_up(language, str(error))
                 return None
-            differing = version.contents_of(project, program.family, self._listed)
+            differing = version.contents_of(project, program, self._listed)
             self._setups[language] = _Setup(program, self._disk_states[language], differing)
         return self._setups.get(language)
 

@@ -30,7 +30,7 @@ class SavedAnswers:
         if question.disk.is_settled:
             # Files that are not the project's are not recoded for the server.
             others = sorted(question.disk.sources.keys() - question.project_paths)
-            self._key = _digest(_FORMAT, question.root, program.sections, *question.disk, others)
+            self._key = _digest(_FORMAT, question.root, program.options, *question.disk, others)
         self._saved = (self._key and cache.load(self._slot, self._key)) or {}
 
     def among(self, positions: list[Position]) -> Answers:

@@ -25,7 +25,6 @@ _BATCH_POSITIONS = 256
 _MOST_LOCATIONS = 64
 _MOST_MESSAGE_CHARACTERS = 500
 _ERROR = 1  # of the severities
-_GO_COMPILER = ("compiler", "syntax")  # gopls's other sources are its analysers and `go list`
 _HUNG_SECONDS = 120
 _POLL_SECONDS = 0.02
 _CREATED, _CHANGED, _DELETED = 1, 2, 3
@@ -312,9 +311,6 @@ def _errors(root: str, path: str, diagnostics: Any) -> tuple[Location, ...] | No
     for entry in diagnostics:
         if documents.value_at(entry, "severity") != _ERROR:
             continue
-        source = documents.text_at(entry, "source")
-        if path.endswith(".go") and source not in _GO_COMPILER:
-            continue
         line = documents.value_at(entry, "range", "start", "line")
         character = documents.value_at(entry, "range", "start", "character")
         last = documents.value_at(entry, "range", "end", "line")
@@ -323,7 +319,7 @@ def _errors(root: str, path: str, diagnostics: Any) -> tuple[Location, ...] | No
         summary = documents.text_at(entry, "message").partition("\n")[0]
         message = summary.replace(f"{Path(root).as_posix()}/", "")[:_MOST_MESSAGE_CHARACTERS]
         place = Location(os.path.join(root, path), line + 1, character, last_line=last + 1)
-        errors.append(place._replace(code=str(entry.get("code", source)), message=message))
+        errors.append(place._replace(code=str(entry.get("code", "")), message=message))
     return tuple(errors)
 
 

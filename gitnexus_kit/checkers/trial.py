@@ -6,10 +6,10 @@ import time
 
 from gitnexus_kit.analysis.checker import Position
 from gitnexus_kit.analysis.project import Project
-from gitnexus_kit.checkers import disk
+from gitnexus_kit.checkers import disk, go_checker
 from gitnexus_kit.checkers.pool import Pool
 from gitnexus_kit.checkers.programs import Program
-from gitnexus_kit.checkers.question import Answers, Question
+from gitnexus_kit.checkers.question import WHOLE_FILE, Answers, Question
 from gitnexus_kit.checkers.texts import Text
 from gitnexus_kit.model import KitError
 from gitnexus_kit.symbols.outline import Spot
@@ -18,12 +18,13 @@ MOST_SECONDS = 30
 
 
 def seconds_to_answer(root: str, program: Program, project: Project, path: str) -> float:
-    """From its start to its answer about a name in this file. Raises KitError if none comes."""
+    """From its start to its answer about this file. Raises KitError if none comes."""
     began = time.monotonic()
     content = project.content(path)
     texts = {path: Text(content if isinstance(content, bytes) else b"")}
     state = disk.look(root, program, project, began + MOST_SECONDS)
-    question = Question(root, program, state, project.paths, {}, [_a_use(project, path)], texts)
+    asked = Position(path, WHOLE_FILE) if program.name == go_checker.NAME else _a_use(project, path)
+    question = Question(root, program, state, project.paths, {}, [asked], texts)
     answers: Answers = {}
     pool = Pool()
     try:

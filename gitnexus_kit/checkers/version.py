@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import os
-import re
 from collections.abc import Iterable
 
 from gitnexus_kit import text
-from gitnexus_kit.analysis.project import Project, folder_of, join, stem_of, upwards
+from gitnexus_kit.analysis.project import Project, folder_of, join, stem_of
 from gitnexus_kit.checkers import project_files
+from gitnexus_kit.checkers.programs import Program
 from gitnexus_kit.checkers.question import Question
 from gitnexus_kit.checkers.texts import Text
 from gitnexus_kit.git.trees import Content, Unread
@@ -18,15 +18,14 @@ from gitnexus_kit.symbols.languages import family_of, language_of
 Contents = dict[str, Content | None]  # None for a file that this version lacks
 
 _IGNORED_BY_GO = "//go:build ignore\n\npackage ignored\n"  # an empty file is a syntax error
-_BUILD_CONSTRAINT = re.compile(r"^//(?:go:| ?\+)build ", re.MULTILINE)
 
 
-def contents_of(project: Project, family: str, paths: Iterable[str]) -> Contents:
-    """Of those files that a checker of this family reads."""
+def contents_of(project: Project, program: Program, paths: Iterable[str]) -> Contents:
+    """Of those files that the checker reads."""
     contents: Contents = {}
     for path in paths:
-        is_source = family_of(path) == family and language_of(path) != "component"
-        if is_source or project_files.may_steer(family, path):
+        is_source = family_of(path) == program.family and language_of(path) != "component"
+        if is_source or (program.reads_settings and project_files.may_steer(program.family, path)):
             contents[path] = None
     contents.update(project.scan(list(contents)))
     return contents
@@ -63,16 +62,10 @@ def hides_a_module(question: Question) -> bool:
     absent = question.absent_files
     if question.program.family == "python":  # ty imports only what is on the disk
         return not all(map(text.is_test, absent))
+    if question.program.family == "go":  # an import names a folder, and no file hides another
+        return False
     emptied = question.overlays.keys() - question.project_paths
     return not set(map(_import_path, absent)).isdisjoint(map(_import_path, emptied))
-
-
-def may_be_read_alone(question: Question, path: str) -> bool:
-    """Outside a module, gopls checks a file that the build leaves out without its package."""
-    if not (path.endswith(".go") and _BUILD_CONSTRAINT.search(question.texts[path].for_server)):
-        return False
-    manifests = [join(folder, "go.mod") for folder in upwards(folder_of(path))]
-    return question.project_paths.isdisjoint(manifests)
 
 
 def _import_path(path: str) -> str:

@@ -10,7 +10,6 @@ from dataclasses import replace
 import click
 
 from gitnexus_kit import __version__, engines, install
-from gitnexus_kit.checkers import typescript
 from gitnexus_kit.cli import cache, dialog, type_checkers, user_wide
 from gitnexus_kit.cli.common import current_repo, example, load_settings
 from gitnexus_kit.cli.refresh import run_in_foreground
@@ -177,12 +176,12 @@ def _wire(
     to_install = []
     if not no_index:
         to_install = [name for name, argv in engine_commands.items() if argv is None]
-    adds_typescript = not no_index and type_checkers.lacks_typescript(repo, settings)
-    _show_plan(space, engine_commands, to_install, adds_typescript)
+    checkers = [] if no_index else type_checkers.lacking(repo, settings)
+    _show_plan(space, engine_commands, to_install, checkers)
     if dry_run:
         click.echo("\n".join(["", *preview.diff(space), "", "Dry run: nothing was changed."]))
         return engine_commands
-    has_work = space.changes() or to_install or adds_typescript
+    has_work = space.changes() or to_install or checkers
     if may_ask and has_work and not dialog.ask("Go ahead?", True):
         raise click.Abort
     if to_install:
@@ -290,7 +289,7 @@ def _show_plan(
     space: Workspace,
     engine_commands: servers.Commands,
     to_install: list[str],
-    adds_typescript: bool,
+    checkers: list[type_checkers.Lacking],
 ) -> None:
     titles = [fragments.load(host)["title"] for host in space.record.hosts]
     dialog.tell(", ".join(titles), indent="Agents: ")
@@ -307,8 +306,8 @@ def _show_plan(
         warnings = indexer.warnings(argv) if argv else []
         for line in filter(None, [indexer.licence_notice, *warnings]):
             dialog.tell(line, indent=" " * len(label))
-    if adds_typescript:
-        dialog.tell(f"TypeScript {typescript.VERSION}, to be installed", indent="Type checker: ")
+    for checker in checkers:
+        dialog.tell(checker.plan, indent="Type checker: ")
     lines = preview.summary(space)
     click.echo("\n".join(["", *lines, ""]) if lines else "The wiring is up to date.")
     if space.record.programs != environment.running_folder():

@@ -9,7 +9,6 @@ from dataclasses import replace
 import click
 
 from gitnexus_kit import __version__, engines
-from gitnexus_kit.checkers import typescript
 from gitnexus_kit.cli import dialog, type_checkers
 from gitnexus_kit.cli.common import load_settings
 from gitnexus_kit.engines import commands
@@ -48,9 +47,9 @@ def init(
         is_wanted = may_download and not dry_run and not engine_commands[name]
         if is_wanted and _agrees(f"Install {name}?", yes):
             engine_commands[name] = indexer.install(dialog.tell)
-    is_wanted = may_download and not dry_run and type_checkers.lacks_typescript(None, settings)
-    if is_wanted and _agrees(f"Install TypeScript {typescript.VERSION}, to find callers?", yes):
-        typescript.provide(dialog.tell)
+    for checker in type_checkers.lacking(None, settings) if may_download and not dry_run else ():
+        if _agrees(checker.question, yes):
+            checker.provide(dialog.tell)
 
     stated = {"mode": mode} if mode else {}
     if no_embeddings:

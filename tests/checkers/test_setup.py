@@ -37,7 +37,7 @@ def test_each_file_goes_to_its_languages_checker(box, written, checked):
     box.write(".git/gitnexus-kit/config.yaml", f"typeCheckers: {written}\n")
     assert not loaded(box).problems
     paths = ("a.py", "a.ts", "a.tsx", "a.js", "a.go", "a.c")
-    assert " ".join(programs.language_for(path, loaded(box)) or "-" for path in paths) == checked
+    assert " ".join(programs.for_definitions(path, loaded(box)) or "-" for path in paths) == checked
 
 
 @pytest.mark.parametrize(

@@ -54,6 +54,7 @@ def clean_variables(home):
         "GITNEXUS_LBUG_EXTENSION_INSTALL": "load-only",
         "GITNEXUS_KIT_ASIDE_TIMEOUT_SECONDS": "60",  # a busy machine outlasts the default
         "GITNEXUS_TYPESCRIPT": str(TOOLS / "typescript"),
+        "GOCACHE": str(TOOLS / "go-cache"),  # or each build of the checker compiles Go's library
         "GITNEXUS_MEMORY": "off",
         "GITNEXUS_INVOCATION": "gitnexus",
         "GITNEXUS_ANALYZER_IDENTITY_CACHE_DIR": str(_IDENTITY_CACHE),

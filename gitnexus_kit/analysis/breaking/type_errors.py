@@ -22,14 +22,12 @@ _TYPED_LANGUAGES = {"python": ("python",), "javascript": ("typescript", "tsx"), 
 # The resolver judges imports, since a module may only be missing from the disk. The numbers are
 # TypeScript's, and the last two are for unused names.
 _NO_BREAKS = {"import-not-found", "missing-module-member", "2305", "2306", "2307", "6133", "6196"}
-_NO_BREAKS |= {"UndeclaredName"}  # gopls can only guess the name of a package that it lacks
+_NO_BREAKS |= {"undeclared"}  # go/types can only guess the name of a package that it lacks
 # Python code can supply a name in ways that ty does not see, as with `setattr` or in a subclass.
 # Where the resolver doubts for such a reason, these add nothing.
 _MAY_BE_SUPPLIED = {"missing-attribute", "missing-module-member", "unresolved-reference"}
-# gopls gives "compiler", and no code, where an import needs a library that cannot be loaded.
-_NO_LIBRARY = {"BrokenImport", "compiler"}
-_GO_NOISE = {*_NO_LIBRARY, "syntax", "UnusedImport", "UnusedVar"}
-_UNKNOWN_GO_TYPE = "invalid type"
+_NO_GO_LIBRARY = "missing-package"
+_GO_NOISE = {_NO_GO_LIBRARY, "syntax"}
 _SYNTAX_ERROR = re.compile(r"(invalid-)?syntax|17?\d{3}")
 _LONGEST_MESSAGE = 200
 _WORD = re.compile(r"[\w$]+")
@@ -100,7 +98,7 @@ def _may_embed_the_unknown(changes: ChangeSet, after: Checker) -> bool:
             paths.append(path)
     checked = after.errors(paths) if paths else {}
     codes = [error.code for file in checked.values() for error in file.errors]
-    return len(checked) < len(paths) or not _NO_LIBRARY.isdisjoint(codes)
+    return len(checked) < len(paths) or _NO_GO_LIBRARY in codes
 
 
 def _embeds_more(pair: Pair) -> bool:
@@ -121,7 +119,6 @@ class _File:
         self, changes: ChangeSet, path: str, causes: list[Retyped], known: list[Break]
     ) -> None:
         self._changes, self._path, self._causes, self._known = changes, path, causes, known
-        self._is_go = family_of(path) == "go"
 
     def may_be_broken(self, later: Checked) -> bool:
         return any(map(self._may_be_break, later.errors))
@@ -143,7 +140,7 @@ class _File:
             yield broken
 
     def _may_be_break(self, error: Error) -> bool:
-        if error.code in _GO_NOISE or (self._is_go and _UNKNOWN_GO_TYPE in error.message):
+        if error.code in _GO_NOISE:
             return False
         lines = range(error.line, max(error.line, error.last_line) + 1)
         left_out = _MAY_BE_SUPPLIED if self._possible_at(error) else _NO_BREAKS

@@ -29,7 +29,6 @@ from gitnexus_kit.analysis.source_file import SourceFile
 from gitnexus_kit.symbols.outline import Import
 
 _PACKAGE_LINE = re.compile(r"^package\s+(\w+)", re.MULTILINE)
-_REQUIRED = re.compile(r"^[ \t]*(?:require +)?(\S+) +v\d", re.MULTILINE)
 _VERSION = re.compile(r"[/.]v\d+$")
 _BUILT_IN = name_set("""
     _ any bool byte cap clear close comparable complex complex64 complex128 copy delete error
@@ -76,7 +75,7 @@ class Go(Rules):
         root = self._modules.root_of(place.file.path) or ""
         if self.project.content(join(root, "vendor", "modules.txt")) is not None:
             return False  # Go then takes every library from vendor/
-        required = _REQUIRED.findall(self.project.text(join(root, go_modules.MANIFEST)))
+        required = go_modules.required(self.project.text(join(root, go_modules.MANIFEST)))
         return any(f"{module}/".startswith(f"{address}/") for address in required)
 
     def bound_name(self, file: SourceFile, entry: Import) -> str:
@@ -129,7 +128,7 @@ class Go(Rules):
     def import_settings(self, manifest: str) -> ImportSettings:
         source = self.project.text(manifest)
         layout = self.project.content(manifest) is None, go_modules.parse(source)
-        return ImportSettings(layout, dict.fromkeys(_REQUIRED.findall(source), True))
+        return ImportSettings(layout, dict.fromkeys(go_modules.required(source), True))
 
     def manifest_words(self, path: str) -> set[str]:
         return {go_modules.parse(self.project.text(path)).address} - {""}

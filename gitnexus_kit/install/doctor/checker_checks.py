@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from importlib import metadata
 
 from gitnexus_kit.analysis.project import Files, Project
-from gitnexus_kit.checkers import programs, trial, typescript
+from gitnexus_kit.checkers import go_checker, programs, trial, typescript
 from gitnexus_kit.checkers.programs import Program
 from gitnexus_kit.git.repo import Repo
 from gitnexus_kit.git.trees import WorkingTree
@@ -33,7 +33,8 @@ def type_checkers(repo: Repo, settings: Settings) -> Iterator[Check]:
         return
     by_language = defaultdict(list)
     for path in paths:
-        by_language[programs.language_for(path, settings)].append(path)
+        for language in programs.all_for(path, settings):
+            by_language[language].append(path)
     with Outliner(None, time.monotonic() + _PARSING_SECONDS) as outliner:
         project = Project(paths, Files(tree.read, outliner))
         for language in dict.fromkeys((*programs.BUILT_IN, *settings.type_checkers)):
@@ -41,6 +42,8 @@ def type_checkers(repo: Repo, settings: Settings) -> Iterator[Check]:
                 yield _check(repo, settings, project, language, by_language[language])
             elif language in programs.BUILT_IN:
                 yield skipped(f"{language} checker", "it is off in `typeCheckers`")
+        if go_paths := by_language[go_checker.NAME]:
+            yield _check(repo, settings, project, go_checker.NAME, go_paths)
 
 
 def _check(
@@ -62,6 +65,8 @@ def _check(
         seconds = trial.seconds_to_answer(repo.root, program, project, paths[len(paths) // 2])
     except KitError as error:
         fix = f"name another command for {language} in `typeCheckers`, or `off`"
+        if language == go_checker.NAME:
+            fix = "set `go` to `off` in `typeCheckers`"
         return failed(name, f"{title} {error}", fix)
     detail = f"{title} starts and answers in {seconds:.1f} s"
     if seconds <= settings.type_check_seconds:
@@ -77,6 +82,8 @@ def _check(
 def _title(program: Program) -> str:
     if not program.is_own:
         return quote(program.name)
+    if program.family == "go":
+        return program.name
     if program.family == "python":
         return f"ty {metadata.version('ty')}"
     return f"TypeScript {typescript.VERSION}"
