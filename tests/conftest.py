@@ -4,6 +4,7 @@ import sys
 import pytest
 from hypothesis import settings
 
+from gitnexus_kit.checkers import go_checker
 from tests.support import wheel
 from tests.support.environment import clean_variables, end_workers
 from tests.support.sandbox import BIN, Sandbox
@@ -67,3 +68,16 @@ def indexed(box):
 def real_gitnexus(monkeypatch):
     """Puts the real GitNexus on PATH."""
     monkeypatch.setenv("PATH", f"{tool('gitnexus').parent}{os.pathsep}{os.environ['PATH']}")
+
+
+@pytest.fixture
+def real_go(monkeypatch):
+    """Puts the real Go on PATH."""
+    monkeypatch.setenv("PATH", f"{tool('go').parent}{os.pathsep}{os.environ['PATH']}")
+
+
+@pytest.fixture
+def built_go_checker(real_go):
+    said = []
+    go_checker.provide(said.append)
+    assert go_checker.find(), said

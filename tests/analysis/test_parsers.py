@@ -162,3 +162,38 @@ def test_a_go_mod_is_read_in_each_of_its_forms(address, form, replaced, replacin
     lines += [replacing.format(*pair) for pair in replaced.items()]
     source = "\n".join(lines).replace("\n", line_end)
     assert go_modules.parse(source) == (address, replaced)
+
+
+@given(
+    st.dictionaries(ADDRESS, st.sampled_from(["v1.0.0", "v0.0.0-2020-ab+incompatible"])),
+    st.sampled_from(["require {} {}", 'require(\n\t"{}"\t{} // indirect\n)', "require ({} {})"]),
+    st.sampled_from(["\n", "\r\n"]),
+)
+def test_only_what_a_go_mod_requires_is_a_library(versions, form, line_end):
+    lines = ["module m", "go 1.22", "exclude (\n\tx.test/old v1.0.0\n)", "retract v1.0.0"]
+    lines += [form.format(*pair) for pair in versions.items()]
+    source = "\n".join(lines).replace("\n", line_end)
+    assert go_modules.required(source) == versions
+    assert go_modules.language_version(source) == "1.22"
+
+
+@pytest.mark.parametrize(
+    ("replacing", "library"),
+    [
+        ("a.test/x=>b.test/y v2.0.0", "b.test/y@v2.0.0"),
+        ("a.test/x v1.0.0 => b.test/y v2.0.0", "b.test/y@v2.0.0"),
+        ("a.test/x v0.9.0 => b.test/y v2.0.0", "a.test/x@v1.0.0"),
+        ("a.test/x => /elsewhere", None),
+        ("a.test/x =>", "a.test/x@v1.0.0"),
+    ],
+)
+def test_a_replaced_library_is_the_one_that_go_downloads(replacing, library):
+    source = f"module m\nrequire a.test/x v1.0.0\nreplace {replacing}\n"
+    assert go_modules.libraries(source).get("a.test/x") == library
+
+
+@given(st.text(alphabet=' \n()"`/=>.amodulereplacequi'))
+def test_no_text_stops_the_reading_of_a_go_mod(rest):
+    source = f"module m\nreplace {rest}\nrequire {rest}"
+    assert go_modules.parse(source).address == "m"
+    assert go_modules.libraries(source).keys() <= go_modules.required(source).keys()

@@ -6,7 +6,7 @@ import pytest
 
 from gitnexus_kit import settings
 from gitnexus_kit.analysis import broken
-from gitnexus_kit.analysis.checker import Checked, Error, NoChecker
+from gitnexus_kit.analysis.checker import NoChecker
 from gitnexus_kit.analysis.spread import Spread
 from gitnexus_kit.branch import gaps
 from gitnexus_kit.branch.breaks import find_breaks
@@ -186,28 +186,3 @@ def test_which_files_are_checked(files, asked):
         changes = harness.change_set(outliner, *sides(files))
         broken.find(changes, Spread(changes, sys.maxsize), before, after)
     assert (before.asked, after.asked) == ([], asked)
-
-
-class Gopls(NoChecker):
-    def __init__(self, *errors):
-        self._checked = Checked("gopls", errors, saw_all=True)
-
-    def errors(self, paths):
-        return dict.fromkeys(paths, self._checked)
-
-    def gives_errors(self, path):
-        return True
-
-
-@pytest.mark.parametrize(("code", "lines"), [("compiler", []), ("IncompatibleAssign", [2])])
-def test_an_error_of_gopls_without_a_code_is_no_break(code, lines):
-    """The real one gives it, and not every time, for an import that needs a missing library."""
-    files = {
-        "lib.go": "package lib\ntype Fee «int|string»\n",
-        "app.go": "package lib\nvar fee Fee\n",
-    }
-    with harness.outliner() as outliner:
-        changes = harness.change_set(outliner, *sides(files))
-        after = Gopls(Error(2, 2, 0, code, "it fails"))
-        found = broken.find(changes, Spread(changes, sys.maxsize), Gopls(), after)
-    assert [each.line for each in found] == lines

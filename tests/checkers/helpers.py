@@ -107,4 +107,4 @@ def is_running(pid):
 def servers():
     """The ids of the real checkers that this process runs."""
     children = psutil.Process().children()
-    return [child.pid for child in children if child.name() in ("ty", "tsc", "gopls")]
+    return [child.pid for child in children if child.name() in ("ty", "tsc", "gopls", "gotypes")]

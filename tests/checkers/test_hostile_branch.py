@@ -12,7 +12,7 @@ import sys
 
 import pytest
 
-from gitnexus_kit.checkers import Pool, programs
+from gitnexus_kit.checkers import Pool, go_checker, programs
 from tests.checkers.helpers import Checkout
 from tests.support.sandbox import wait_until
 from tests.support.tools import tool
@@ -182,11 +182,29 @@ def test_gopls_gets_no_program_from_the_branch_and_fetches_no_module(hostile):
         proxy.bind(("127.0.0.1", 0))
         hostile.monkeypatch.setenv("GOPROXY", f"http://127.0.0.1:{proxy.getsockname()[1]}")
         assert hostile.checkout.leads() == ["main.go:3", None]
-        with hostile.checkout.checkers() as checkers:
-            checked = checkers.errors(["main.go"])
-    assert [error.code for error in checked["main.go"].errors] == ["BrokenImport"]
     assert os.listdir(hostile.ran) == []
     assert "go" in hostile.started() and not hostile.tried_the_network()
+
+
+@pytest.mark.real
+@on_linux
+def test_the_checker_for_go_is_built_and_run_without_the_branch(hostile, real_go):
+    hostile.checkout.put(
+        {
+            "go.mod": "module x\n\ngo 1.20\n\ntoolchain go1.99.0\n\nrequire a.invalid/b v1.0.0\n",
+            "go.work": "go 1.999\n",
+            "main.go": 'package main\n//go:generate go\nimport "C"\nimport _ "a.invalid/b"\n',
+        }
+    )
+    os.mkfifo(hostile.checkout.root / "pipe.go")
+    hostile.commit_and_enter()
+    go_checker.provide(print)
+    hostile.trace_checkers()
+    with hostile.checkout.checkers() as checkers:
+        checked = checkers.errors(["main.go"])
+    assert [error.code for error in checked["main.go"].errors] == ["missing-package"]
+    assert os.listdir(hostile.ran) == []
+    assert hostile.started() == ["gotypes"] and not hostile.tried_the_network()
 
 
 def test_a_server_that_is_a_python_module_is_not_taken_from_the_checkout(hostile):

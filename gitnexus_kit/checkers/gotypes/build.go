@@ -138,7 +138,8 @@ func (b *build) filesIn(folder string, withTests bool) []*file {
 			paths = append(paths, path)
 		}
 	}
-	return b.sources.parseAll(paths)
+	isLeftOut := func(each *file) bool { return each.needsCgo() && !b.target.hasCgo }
+	return slices.DeleteFunc(b.sources.parseAll(paths), isLeftOut)
 }
 
 // forget drops the packages in the folders that have changed, and all that depend on them.

@@ -29,6 +29,11 @@ type file struct {
 
 func (f *file) packageName() string { return f.tree.Name.Name }
 
+func (f *file) needsCgo() bool {
+	isOfC := func(each *ast.ImportSpec) bool { return each.Path.Value == `"C"` }
+	return slices.ContainsFunc(f.tree.Imports, isOfC)
+}
+
 func isTest(path string) bool { return strings.HasSuffix(path, "_test.go") }
 
 func newSources() *sources {
