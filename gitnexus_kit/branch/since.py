@@ -10,7 +10,7 @@ from gitnexus_kit.branch.snapshot import Snapshot
 from gitnexus_kit.git import changed_blobs, commands, reflog, trees
 from gitnexus_kit.git.reflog import Move
 from gitnexus_kit.git.repo import Repo, commit_being_merged, head_commit
-from gitnexus_kit.git.trees import EditedTree, Unread, WorkingTree
+from gitnexus_kit.git.trees import CommitTree, EditedTree, Unread, WorkingTree
 from gitnexus_kit.settings import Settings
 from gitnexus_kit.state import wired_files
 
@@ -21,32 +21,60 @@ _MOST_MOVES = 1000
 
 
 class _Origins(NamedTuple):
-    """What the files come from, apart from the work since the start."""
+    """What the files come from, apart from the work since the start.
 
-    base: Snapshot  # the start, or the commit that a checkout, a pull or a reset brought
-    other: Snapshot | None = None  # the start in that case, or else a commit that was merged in
-    is_joined: bool = False  # the files hold the work of both, as they do not after a switch
+    Since the start     `base`             `other`            `is_joined`
+    edits and commits   the start          None               no
+    a merge             the start          the merged commit  yes
+    a pull or a reset   the commit it got  the start          yes
+    a switch            the commit it got  the start          no
+    """
+
+    base: Snapshot  # what the files are compared with
+    other: Snapshot | None = None  # what was broken here already is left out
+    is_joined: bool = False  # the files hold the work of both
 
 
-def breaks_since(repo: Repo, settings: Settings, start: Snapshot, seconds: float) -> Breaks | None:
+def breaks_since(
+    repo: Repo, settings: Settings, start: Snapshot, status: dict[str, str], seconds: float
+) -> Breaks | None:
     """None if no definition or export has changed. Commits made since then count as edits.
 
     What a checkout, a pull or a merge brought is not this work, and neither is what was broken at
-    the start. What breaks only where the two meet is.
+    the start. What breaks only where the two meet is. `status` is git's, as it is now.
     """
     until = time.monotonic() + seconds
     head = head_commit(repo) or ""
-    base, other, is_joined = _origins(repo, start, head)
-    if not _may_have_broken(repo, base, head, until, bodies_count=is_joined):
+    origins = _origins(repo, start, head)
+    if not _may_have_broken(repo, origins, head, status, until):
         return None
+    now = WorkingTree(repo.root, wired=wired_files.names(repo), status=status)
+    breaks = _search(repo, settings, origins, now, until)
+    # A conflict or half an edit cannot be compared with, and the committed file can.
+    if unparsed := _committed_but_unparsed(repo, origins.base, breaks):
+        origins = origins._replace(base=origins.base.without_copies_of(unparsed))
+        return _search(repo, settings, origins, now, until)
+    return breaks
+
+
+def _search(
+    repo: Repo, settings: Settings, origins: _Origins, now: WorkingTree, until: float
+) -> Breaks:
     from gitnexus_kit.branch import joined  # the analysis, which few turns need
     from gitnexus_kit.branch.breaks import find_breaks
 
-    now = WorkingTree(repo.root, wired=wired_files.names(repo))
-    if other is None:
-        return find_breaks(repo, settings, _tree_of(base, now), now, until - time.monotonic())
-    find = joined.breaks_of_both if is_joined else joined.new_breaks
-    return find(repo, settings, _tree_of(base, now), _tree_of(other, now), now, until)
+    base = _tree_of(origins.base, now)
+    if origins.other is None:
+        return find_breaks(repo, settings, base, now, until - time.monotonic())
+    find = joined.breaks_of_both if origins.is_joined else joined.new_breaks
+    return find(repo, settings, base, _tree_of(origins.other, now), now, until)
+
+
+def _committed_but_unparsed(repo: Repo, base: Snapshot, breaks: Breaks) -> set[str]:
+    unparsed = {file.path for file in breaks.unchecked if file.is_at_base} & base.copies.keys()
+    if not (unparsed and base.commit):
+        return set()
+    return unparsed & CommitTree(repo.root, base.commit).paths
 
 
 def _origins(repo: Repo, start: Snapshot, head: str) -> _Origins:
@@ -76,7 +104,11 @@ def _moves_since(repo: Repo, start: Snapshot) -> list[Move]:
 
 
 def _foundation(start: Snapshot, head: str, moves: list[Move]) -> str:
-    """The commit that the work since `start` is built on."""
+    """The commit that the work since `start` is built on.
+
+    After a switch to a branch at B and two commits there, it is B. Without the switch it is the
+    start's commit.
+    """
     made_here = {move.commit: move.first_parent for move in moves if move.made_commit}
     arrivals = {move.commit for move in moves if not move.made_commit}
     if head in made_here and arrivals <= {start.commit, *made_here}:
@@ -87,11 +119,11 @@ def _foundation(start: Snapshot, head: str, moves: list[Move]) -> str:
 
 
 def _may_have_broken(
-    repo: Repo, base: Snapshot, head: str, until: float, bodies_count: bool
+    repo: Repo, origins: _Origins, head: str, status: dict[str, str], until: float
 ) -> bool:
     """Where two sides meet, a call that one adds to a body may need what the other removed."""
-    root = repo.root
-    listed = {*commands.status(root), *base.copies, *base.not_copied}
+    root, base = repo.root, origins.base
+    listed = {*status, *base.copies, *base.not_copied}
     if head != base.commit:
         if not (head and base.commit):
             return True
@@ -113,7 +145,7 @@ def _may_have_broken(
     for path, blob in zip(as_committed, blobs, strict=True):
         content = Unread.FAILED if blob is None else blob  # it is new, or has not been fetched
         edited.append(surface.Versions(path, content, trees.read_from_disk(root, path)))
-    return bool(edited) if bodies_count else surface.may_break(edited, until)
+    return bool(edited) if origins.is_joined else surface.may_break(edited, until)
 
 
 def _tree_of(taken: Snapshot, now: WorkingTree) -> EditedTree:

@@ -17,9 +17,6 @@ from gitnexus_kit.state import files
 MOST_COPIES = 2000
 MOST_COPIED_BYTES = 16 * 1024 * 1024
 
-_UNMERGED = ("UU", "AA")
-_CONFLICT_MARK = b"<<<<<<< "
-
 
 class Snapshot(NamedTuple):
     commit: str  # empty before the first one
@@ -27,34 +24,34 @@ class Snapshot(NamedTuple):
     taken_at: float
     copies: dict[str, bytes | None]  # None for a file that had been deleted
     not_copied: dict[str, tuple[int, ...]]  # with their stat data
-    conflicted: list[str]  # among the copies
 
     def edits(self, root: str) -> dict[str, Content | None]:
-        """What differed from the commit. A file without a copy is known until it changes.
-
-        A conflict cannot be parsed, so its resolution is compared with the committed file.
-        """
+        """What differed from the commit. A file without a copy is known until it changes."""
         edits: dict[str, Content | None] = dict(self.copies)
-        for path in self.conflicted:
-            if trees.read_from_disk(root, path) != self.copies[path]:
-                del edits[path]
         for path in self.not_copied:
             is_known = self.is_untouched(root, path)
             edits[path] = trees.read_from_disk(root, path) if is_known else Unread.FAILED
         return edits
+
+    def without_copies_of(self, paths: set[str]) -> "Snapshot":
+        """These files then count as they were committed."""
+        copies = {path: copy for path, copy in self.copies.items() if path not in paths}
+        return self._replace(copies=copies)
 
     def is_untouched(self, root: str, path: str) -> bool:
         return path in self.not_copied and self.not_copied[path] == _stat_data(root, path)
 
 
 def of_commit(commit: str) -> Snapshot:
-    return Snapshot(commit, being_merged="", taken_at=0, copies={}, not_copied={}, conflicted=[])
+    return Snapshot(commit, being_merged="", taken_at=0, copies={}, not_copied={})
 
 
-def take(repo: Repo) -> Snapshot:
+def take(repo: Repo, status: dict[str, str] | None = None) -> Snapshot:
+    """A caller that has just asked git for its `status` passes it on."""
     snapshot = of_commit(head_commit(repo) or "")
     snapshot = snapshot._replace(being_merged=commit_being_merged(repo), taken_at=time.time())
-    status = commands.status(repo.root)
+    if status is None:
+        status = commands.status(repo.root)
     room = MOST_COPIED_BYTES
     # Git lists the tracked files first, so a large untracked folder cannot crowd them out.
     for path in filter(surface.matters, status):
@@ -65,15 +62,13 @@ def take(repo: Repo) -> Snapshot:
         else:
             snapshot.copies[path] = content
             room -= len(content or b"")
-            if status[path] in _UNMERGED and _CONFLICT_MARK in (content or b""):
-                snapshot.conflicted.append(path)
     return snapshot
 
 
-def renew(repo: Repo, path: str) -> None:
+def renew(repo: Repo, path: str, status: dict[str, str] | None = None) -> None:
     """Stores the tree as it is now. If that fails, no earlier snapshot is left to pass for it."""
     files.remove(path)
-    files.try_write(path, files.pack(take(repo)._asdict()))
+    files.try_write(path, files.pack(take(repo, status)._asdict()))
 
 
 def load(path: str) -> Snapshot | None:

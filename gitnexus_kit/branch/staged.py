@@ -45,10 +45,8 @@ def _breaks(
     seconds: float,
 ) -> Breaks | None:
     until = time.monotonic() + seconds
-    source = {path: blob for path, blob in changed.items() if surface.matters(path)}
     # In a merge, a call that arrives in a body may need what this side has removed.
-    is_small = len(source) <= surface.MOST_FILES and not merged
-    if is_small and not surface.may_break(_read(repo, source), until):
+    if not (merged or may_break(repo, changed, until)):
         return None
     from gitnexus_kit.branch import joined  # the analysis, which few commits need
     from gitnexus_kit.branch.breaks import find_breaks
@@ -62,6 +60,11 @@ def _breaks(
         theirs = CommitTree(repo.root, merged)
         return joined.breaks_of_both(repo, settings, before, theirs, after, until)
     return find_breaks(repo, settings, before, after, until - time.monotonic())
+
+
+def may_break(repo: Repo, changed: dict[str, ChangedBlob], until: float) -> bool:
+    source = {path: blob for path, blob in changed.items() if surface.matters(path)}
+    return len(source) > surface.MOST_FILES or surface.may_break(_read(repo, source), until)
 
 
 def _read(repo: Repo, changed: dict[str, ChangedBlob]) -> list[surface.Versions]:

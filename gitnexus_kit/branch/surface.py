@@ -49,6 +49,7 @@ def may_break(files: Iterable[Versions], until: float) -> bool:
                 return True
             # Half of what is left, so that the analysis still has time.
             if not parser.offer_same(language, before, after, (until - time.monotonic()) / 2):
+                parser.hand_on(language)
                 return True
     finally:
         parser.end()

@@ -8,6 +8,8 @@ from typing import NamedTuple
 
 from gitnexus_kit.text import name_some
 
+AT_THE_BASE = " at the base"  # ends a reason that is about the older version
+
 
 class Step(str, Enum):
     COMPARE = "compared"
@@ -22,6 +24,10 @@ class Unchecked(NamedTuple):
     may_hide_broken: bool
     may_hide_untested: bool
     fetch_with: str = ""  # the command that gets it, in a partial clone
+
+    @property
+    def is_at_base(self) -> bool:
+        return self.reason.endswith(AT_THE_BASE)
 
 
 def sentences(files: Iterable[Unchecked]) -> list[str]:

@@ -32,6 +32,11 @@ class Setting(NamedTuple):
     value: str
 
 
+class OwnCommit(NamedTuple):
+    commit: str
+    parent: str
+
+
 def commits_between(repo: Repo, older: str, newer: str) -> int | None:
     """None if git cannot count them, as for a commit that was rewritten and collected."""
     if older == newer:
@@ -48,6 +53,13 @@ def ancestors(repo: Repo, most: int) -> list[str]:
         return []
     listing = _ask(repo, "rev-list", f"--max-count={most}", "--date-order", "HEAD", "--")
     return listing.decode().split()
+
+
+def own_commits(repo: Repo, base: str, tip: str) -> list[OwnCommit]:
+    """What was committed on a branch itself, without merges. The oldest comes first."""
+    options = ("--first-parent", "--no-merges", "--min-parents=1", "--parents", "--reverse")
+    listing = _ask(repo, "rev-list", *options, f"{base}..{tip}", "--")
+    return [OwnCommit(*line.split()) for line in listing.decode().splitlines()]
 
 
 def default_branch(repo: Repo) -> str:

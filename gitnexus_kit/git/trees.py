@@ -80,15 +80,34 @@ class CommitTree:
                 yield path, Unread.LINK
             elif entry.mode == _SUBMODULE_MODE:
                 yield path, Unread.SUBMODULE
-            elif entry.object_id in self._missing_objects:
-                yield path, Unread.NOT_FETCHED
             else:
                 readable.append(path)
         for start in range(0, len(readable), _BLOBS_AT_ONCE):
             batch = readable[start : start + _BLOBS_AT_ONCE]
-            blobs = commands.read_blobs(self.root, [entries[path].object_id for path in batch])
-            for path, blob in zip(batch, blobs, strict=True):
-                yield path, Unread.FAILED if blob is None else blob
+            contents = self._contents_of([entries[path].object_id for path in batch])
+            for path in batch:
+                yield path, contents[entries[path].object_id]
+
+    def _contents_of(self, object_ids: list[str]) -> dict[str, Content]:
+        """To list what a partial clone lacks walks the whole tree, so that waits for a failure."""
+        try:
+            blobs = commands.read_blobs(self.root, object_ids)
+            read = dict(zip(object_ids, blobs, strict=True))
+        except GitError:
+            if self._missing_objects.isdisjoint(object_ids):
+                raise
+            fetched = [each for each in object_ids if each not in self._missing_objects]
+            read = dict(zip(fetched, commands.read_blobs(self.root, fetched), strict=True))
+        contents: dict[str, Content] = {}
+        for object_id in object_ids:
+            blob = read.get(object_id)
+            if blob is not None:
+                contents[object_id] = blob
+            elif object_id in self._missing_objects:
+                contents[object_id] = Unread.NOT_FETCHED
+            else:
+                contents[object_id] = Unread.FAILED
+        return contents
 
     @cached_property
     def fetch_command(self) -> str:
@@ -149,8 +168,19 @@ class EditedTree(CommitTree):
 class WorkingTree:
     """The files on disk, and those that a sparse checkout has only in git."""
 
-    def __init__(self, root: str, with_untracked: bool = True, wired: Iterable[str] = ()) -> None:
-        """The `wired` files are no part of the project unless git tracks them."""
+    def __init__(
+        self,
+        root: str,
+        with_untracked: bool = True,
+        wired: Iterable[str] = (),
+        status: dict[str, str] | None = None,
+    ) -> None:
+        """The `wired` files are no part of the project unless git tracks them.
+
+        A caller that has just asked git for its `status` passes it on.
+        """
+        if status is not None:
+            self._status = status
         self.root, self._with_untracked = root, with_untracked
         self._head = CommitTree(root, "HEAD")
         self.entries: dict[str, Entry] = {}  # as staged

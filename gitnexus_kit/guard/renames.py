@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from gitnexus_kit.branch import gaps, since, snapshot
 from gitnexus_kit.freshness.index import time_limit
+from gitnexus_kit.git import commands
 from gitnexus_kit.git.repo import Repo
 from gitnexus_kit.model import GraphCall, Verdict
 from gitnexus_kit.policy import broken_uses
@@ -25,7 +26,10 @@ def left_behind(repo: Repo, settings: Settings, call: GraphCall) -> Verdict | No
     path = _snapshot_of(repo, call)
     before = snapshot.load(path)
     files.remove(path)
-    breaks = before and since.breaks_since(repo, settings, before, time_limit(settings))
+    if before is None:
+        return None
+    status = commands.status(repo.root)
+    breaks = since.breaks_since(repo, settings, before, status, time_limit(settings))
     if not breaks:
         return None
     left_out = gaps.in_words(breaks)

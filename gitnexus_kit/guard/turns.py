@@ -3,18 +3,22 @@
 from __future__ import annotations
 
 import os
+import re
 import time
 
 from gitnexus_kit import deadline
 from gitnexus_kit.branch import since, snapshot, staged
 from gitnexus_kit.freshness.index import time_limit
-from gitnexus_kit.git import reflog
+from gitnexus_kit.git import commands, reflog
+from gitnexus_kit.git.reflog import Move
 from gitnexus_kit.git.repo import head_commit
 from gitnexus_kit.guard.context import HookContext
 from gitnexus_kit.model import KitError, Verdict
 from gitnexus_kit.state import conversation
 
 _LONGEST_COMMAND_SECONDS = 600
+_MOST_MOVES = 20
+_COMMIT = re.compile(r"\bgit\s[^;&|\n]*?\bcommit\b")
 
 
 def remember_start(context: HookContext) -> None:
@@ -35,7 +39,8 @@ def at_end(context: HookContext) -> list[Verdict]:
     start = snapshot.load(path)
     if start is None:
         return []
-    breaks = since.breaks_since(repo, context.settings, start, time_limit(context.settings))
+    status = commands.status(repo.root)
+    breaks = since.breaks_since(repo, context.settings, start, status, time_limit(context.settings))
     if breaks is None:
         return []
     from gitnexus_kit.branch import gaps  # these import the analysis
@@ -44,7 +49,7 @@ def at_end(context: HookContext) -> list[Verdict]:
     left_out = gaps.in_words(breaks)
     if not (breaks.sure or left_out):
         return []
-    snapshot.renew(repo, path)  # so that none of this is said again
+    snapshot.renew(repo, path, status)  # so that none of this is said again
     if breaks.sure:
         return [Verdict("block", broken_uses.RULE, broken_uses.at_turn_end(breaks.found, left_out))]
     return [Verdict("warn", broken_uses.RULE, broken_uses.not_all_checked(left_out))]
@@ -55,15 +60,13 @@ def after_commit(context: HookContext) -> list[Verdict]:
     repo, settings = context.repo, context.settings
     if settings.pre_commit == "off" or context.call.failed or repo.distrust:
         return []
-    moves = reflog.latest(repo.root, 2) if head_commit(repo) else []
-    if len(moves) < 2:
+    moves = reflog.latest(repo.root, _MOST_MOVES) if head_commit(repo) else []
+    made = _just_made(context, moves)
+    if not made:
         return []
-    last, previous = moves
-    is_new = last.subject.startswith("commit") and last.at > time.time() - _LONGEST_COMMAND_SECONDS
-    if not (is_new and context.conversation.first_time("commit", last.commit)):
-        return []
-    seconds = time_limit(settings)
-    breaks = staged.breaks_of_commit(repo, settings, previous.commit, last, seconds)
+    # The newest comes first, so the move after the oldest is where they started.
+    base = moves[made[-1] + 1].commit
+    breaks = staged.breaks_of_commit(repo, settings, base, moves[made[0]], time_limit(settings))
     if not (breaks and breaks.sure):
         return []
     from gitnexus_kit.branch import gaps  # these import the analysis
@@ -73,6 +76,29 @@ def after_commit(context: HookContext) -> list[Verdict]:
     if message in context.call.result:
         return []
     return [Verdict("warn", broken_uses.RULE, message)]
+
+
+def _just_made(context: HookContext, moves: list[Move]) -> list[int]:
+    """The places in `moves` of the latest commits in a row that the call's command made.
+
+    A command may make several, and may then switch to another branch.
+    """
+    most = len(_COMMIT.findall(context.call.command))
+    began = time.time() - _LONGEST_COMMAND_SECONDS
+    made: list[int] = []
+    for place, move in enumerate(moves[:-1]):
+        if move.is_checkout and not made:
+            continue
+        is_recent_commit = move.subject.startswith("commit") and move.at > began
+        # A merge is compared with its own two parents, and so only by itself.
+        if not is_recent_commit or (made and move.merged):
+            break
+        if not context.conversation.first_time("commit", move.commit):
+            break
+        made.append(place)
+        if len(made) >= most or move.merged:
+            break
+    return made
 
 
 def _start_of_turn(context: HookContext) -> str:

@@ -6,7 +6,7 @@ import time
 from collections.abc import Sequence
 
 from gitnexus_kit.analysis.breakage import Break
-from gitnexus_kit.branch import unchecked
+from gitnexus_kit.branch import own_code, unchecked
 from gitnexus_kit.branch.comparison import Comparison
 from gitnexus_kit.branch.difference import Difference
 from gitnexus_kit.branch.sides import Sides
@@ -26,6 +26,10 @@ from gitnexus_kit.symbols.outlines import Outliner
 _SECONDS = 300
 # `typeCheckSeconds` is for one question, and a report asks about many definitions.
 _QUESTIONS_OF_TIME = 15
+_HISTORY_NOT_SEARCHED = (
+    "The branch has too many commits to search them all, so a use may be broken that only "
+    "worked between two of them"
+)
 
 
 def report(index: GuardedIndex, sides: Sides, skip: Sequence[str] = ()) -> Report:
@@ -44,6 +48,9 @@ def report(index: GuardedIndex, sides: Sides, skip: Sequence[str] = ()) -> Repor
             breaks = comparison.breaks(checkers)
             changed = describe(comparison, checkers, breaks, holders, graph, until)
     _add_notes(index, changed)
+    in_own_code = own_code.breaks(index.repo, index.settings, sides)
+    breaks = _with_more(breaks, in_own_code.found)
+    history_gaps = [_HISTORY_NOT_SEARCHED] if in_own_code.is_out_of_time else []
     caller_gaps = list(graph.left_out)
     if changed and graph.has_graph and _differs_from_checkout(index, sides.head):
         caller_gaps.append("Some callers are those of the working tree, which is not this commit")
@@ -64,7 +71,12 @@ def report(index: GuardedIndex, sides: Sides, skip: Sequence[str] = ()) -> Repor
         symbols=changed,
         broken=[_broken_use(each) for each in breaks if each.is_sure],
         possibly_broken=[_broken_use(each) for each in breaks if not each.is_sure],
-        left_out=[*caller_gaps, *unchecked.sentences(comparison.unchecked), *checker_gaps],
+        left_out=[
+            *caller_gaps,
+            *unchecked.sentences(comparison.unchecked),
+            *checker_gaps,
+            *history_gaps,
+        ],
         top_level=[path for path in edited if path not in with_symbols],
         unchecked=comparison.unchecked,
         callers_complete=not caller_gaps,
@@ -76,6 +88,14 @@ def _prepare(index: GuardedIndex) -> None:
     if index.inspect().freshness.state == "missing":
         session.restore(index, RefreshLog(index))
     symbols.take(index, RefreshLog(index))
+
+
+def _with_more(breaks: list[Break], sure: Sequence[Break]) -> list[Break]:
+    """By path and line. For one name on one line, the first that is sure counts."""
+    by_place: dict[tuple[str, int, str], Break] = {}
+    for each in sorted([*breaks, *sure], key=lambda each: not each.is_sure):
+        by_place.setdefault((each.path, each.line, each.name), each)
+    return [by_place[place] for place in sorted(by_place)]
 
 
 def _broken_use(use: Break) -> BrokenUse:

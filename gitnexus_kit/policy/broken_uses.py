@@ -36,13 +36,13 @@ def listing(found: Sequence[Break | BrokenPlace]) -> list[str]:
     sure = [each for each in found if each.is_sure]
     lines = [f"- {place(each)}: {each.reason}" for each in _most_telling(sure)]
     if len(sure) > _MOST_LISTED:
-        lines.append(f"- and {len(sure) - _MOST_LISTED:,} more; `gitnexus-kit impact` lists all")
+        lines.append(f"- and {len(sure) - _MOST_LISTED:,} more; search for these names")
     possible = list(dict.fromkeys(place(each) for each in found if not each.is_sure))
     if possible:
         listed = ", ".join(possible[:_MOST_POSSIBLE])
         if len(possible) > _MOST_POSSIBLE:
             listed += f" and {len(possible) - _MOST_POSSIBLE:,} more"
-        lines.append(f"Possibly broken, since it is not known where they lead: {listed}.")
+        lines.append(f"Possibly broken: {listed}.")
     return lines
 
 

@@ -39,9 +39,9 @@ def require_fresh(repo: Repo, settings: Settings, say: Report) -> bool:
             say(f"Mend that and commit again (`{program} doctor` may help), {way_round}")
             may_commit = False
         elif freshness.phase == "classical_fallback":
-            say(f"The commit goes on, because {freshness.fallback}.")
+            say(f"That does not stop the commit, because {freshness.fallback}.")
         elif commands.find(repo, index.engine, settings) is None:
-            say(f"The commit goes on, because {index.engine.title} is not installed.")
+            say(f"That does not stop the commit, because {index.engine.title} is not installed.")
         else:
             say(f"Run `{program} refresh` and commit again, {way_round}")
             may_commit = False

@@ -47,7 +47,7 @@ def merge(
             committed[key] = value
     file = os.path.basename(next(iter(layers.get("committed", ())), ""))
     usual = {key: _value_of(values, key) for key in committed}
-    ruling = kit_settings.rule_on(file, committed, own, usual, Approvals(repo))
+    ruling = kit_settings.rule_on(file, committed, own | overriding, usual, Approvals(repo))
     for layer in (own, ruling.accepted, overriding):
         _apply(values, layer)
     blocked = [*values["tools"]["block"], *ruling.additions.get("tools.block", ())]

@@ -14,6 +14,7 @@ from gitnexus_kit.symbols.outline import NoOutline
 
 _SIGKILL = 9
 _HEAD_BYTES = 4
+_SECONDS_TO_GET_READY = 30
 _SERVE = (
     "import sys; sys.path[:] = sys.argv[1:]; from gitnexus_kit.symbols.parser_process import serve;"
     "serve(sys.stdin.buffer, sys.stdout.buffer)"
@@ -44,7 +45,7 @@ class ParserProcess:
         return self.reply() == str(True)
 
     def ask(self, language: str, contents: list[bytes], seconds: float) -> None:
-        """The child works while its parent asks others. Each question needs one `reply`."""
+        """The child works while its parent asks others. A question with files needs one `reply`."""
         self._until = time.monotonic() + seconds
         if seconds <= 0:
             self.end()
@@ -68,12 +69,23 @@ class ParserProcess:
         self.end()
         return NoOutline.SLOW if time.monotonic() >= self._until else NoOutline.CRASHED
 
+    def hand_on(self, language: str) -> None:
+        """In place of `end`, when outlines will soon be needed. Meanwhile the child gets ready."""
+        if self._child and not self._idle:
+            self.ask(language, [], _SECONDS_TO_GET_READY)
+        self._keep_idle()
+        self.end()
+
     def release(self) -> None:
         """When every file has been answered."""
-        if self._child and self.keeps_one and not self._idle:
+        if self.keeps_one:
+            self._keep_idle()
+        self.end()
+
+    def _keep_idle(self) -> None:
+        if self._child and not self._idle:
             self._idle.append(self._child)
             self._child = None
-        self.end()
 
     def _idle_child(self) -> Child | None:
         try:
@@ -97,9 +109,11 @@ def serve(requests: IO[bytes], replies: IO[bytes]) -> None:
             language, seconds, number = _receive(requests).decode().split()
             contents = [_receive(requests) for _ in range(int(number))]
             _die_after(float(seconds))
-            reply = _reply(language, contents)
+            # Without a file, an empty one is outlined for the sake of compiling the query.
+            reply = _reply(language, contents or [b""])
             _die_after(0)
-            _send(replies, reply.encode())
+            if contents:
+                _send(replies, reply.encode())
     finally:
         os._exit(0)
 

@@ -58,8 +58,10 @@ def rule_on(
     defaults: dict[str, Any],
     approvals: Approvals,
 ) -> Ruling:
-    """`own` is what the user's file states. All three mappings are by dotted key."""
+    """`own` is what the user has stated. All three mappings are by dotted key."""
     ruling = Ruling(accepted={}, additions={}, refusals=[], loosened=[])
+    if own.get("preCommit") == "require":  # which fails a commit only while the search is on
+        own = {"reportBrokenUses": True, **own}
     for key, value in committed.items():
         earlier = own.get(key, defaults[key])
         refusal = Refusal(file, key, value, _objection(key, value, earlier, is_own=key in own))

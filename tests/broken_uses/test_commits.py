@@ -92,6 +92,31 @@ def test_an_agent_is_told_once_unless_it_has_seen_the_hooks_words(hooked):
     assert after_commit(hooked, "", "does not") == ("pass", "")
 
 
+@pytest.mark.parametrize(
+    ("rest", "is_told"),
+    [
+        ("git checkout -qb review", True),
+        ("git commit -q --allow-empty -m more", True),
+        ("git checkout -q HEAD~ src && git commit -qm undo", False),
+    ],
+)
+def test_an_agent_is_told_whatever_its_command_does_next(box, rest, is_told):
+    move_login(box)
+    command = f"git add src && git commit -qm move && {rest}"
+    box.run("sh", "-c", command)
+    response = {"event": "PostToolUse", "tool_response": {"stdout": ""}}
+    _, said = box.claude("Bash", {"command": command}, **response)
+    assert (FORGOTTEN in said) == is_told
+
+
+def test_a_committed_file_does_not_switch_off_what_the_user_requires(hooked):
+    hooked.configure(preCommit="require")
+    move_login(hooked)
+    hooked.write(".gitnexus-kit.yaml", "reportBrokenUses: false\n")
+    code, said = commit(hooked, "-a")
+    assert code == 1 and FORGOTTEN in said
+
+
 def test_a_merge_is_told_only_what_neither_side_had_broken(hooked):
     diverge(hooked)
     hooked.git("merge", "--no-commit", "other")

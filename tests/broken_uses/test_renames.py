@@ -42,7 +42,7 @@ def test_a_call_on_an_unknown_object_is_named_as_possible(indexed):
     indexed.write("src/app.py", "def main(door):\n    return door.login()\n")
     indexed.index()
     told, _ = around_a_rename(indexed, "src/auth.py")
-    assert "Possibly broken, since it is not known where they lead: src/app.py:2" in told
+    assert "Possibly broken: src/app.py:2" in told
     assert "may not be complete" in told
 
 

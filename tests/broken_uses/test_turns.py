@@ -230,6 +230,13 @@ def test_a_file_that_does_not_parse_holds_nobody_and_is_named(box, text):
     assert "Not compared, since it has syntax errors: src/auth.py" in reply["systemMessage"]
 
 
+def test_a_file_that_did_not_parse_at_the_start_is_compared_with_the_committed_one(box):
+    box.write("src/auth.py", "def logout(:\n    return None\n")
+    begin(box)
+    box.write("src/auth.py", "def logout():\n    return None\n")
+    assert FORGOTTEN in told(box)
+
+
 def test_a_compaction_and_a_subagents_prompt_do_not_begin_a_turn(box):
     begin(box)
     move_login(box)
