@@ -5,6 +5,7 @@ content that they never had, so neither their outlines nor the finding come from
 The other files have been read ahead, as at the start of a session.
 """
 
+import ast
 import itertools
 import json
 import re
@@ -36,6 +37,9 @@ class Work:
         for path, source in self._sources.items():
             self.tree.write(path, source)
 
+    def breaks(self, edit):
+        return edit not in (self.nothing, self.bodies)
+
     def nothing(self):
         pass
 
@@ -47,6 +51,35 @@ class Work:
         for path, name in self._functions.items():
             renamed = f"\ndef {name}_{next(self._serial)}("
             self.tree.write(path, self._sources[path].replace(f"\ndef {name}(", renamed))
+
+    def parameters(self):
+        """Each function gets one more that callers must pass."""
+
+        def add(function):
+            function.args.kwonlyargs.append(ast.arg("added"))
+            function.args.kw_defaults.append(None)
+
+        self._change_heads(add)
+
+    def types(self):
+        """Each function gets a type for its parameters that no caller passes."""
+
+        def retype(function):
+            for parameter in function.args.args:
+                parameter.annotation = ast.Name("bytearray")
+
+        self._change_heads(retype)
+
+    def _change_heads(self, change):
+        for path, name in self._functions.items():
+            source = self._sources[path]
+            function = next(x for x in ast.parse(source).body if getattr(x, "name", "") == name)
+            head = source.split("\n")[function.lineno - 1 : function.body[0].lineno - 1]
+            change(function)
+            returns = f" -> {ast.unparse(function.returns)}" if function.returns else ""
+            changed = f"def {name}({ast.unparse(function.args)}){returns}:"
+            edited = source.replace("\n".join(head), changed)
+            self.tree.write(path, f"{edited}# {next(self._serial)}\n")
 
 
 def on_generated_files(root):
@@ -89,21 +122,26 @@ def turns(folder, rounds):
     for moment, timed in MOMENTS.items():
         ms = timed(work, work.bodies, rounds, baselines)
         yield beside_baseline(f"Added to a {moment}, ten bodies edited", ms)
-    yield from beside_checker(work, rounds, f"{SIZE:,} generated files")
+    what = f"ten used functions renamed, {SIZE:,} generated files"
+    yield from beside_checker(work, work.renames, rounds, what)
 
 
 def renames(folder, rounds, repository):
     work = on_python_project(repository, folder / "renames")
-    yield from beside_checker(work, rounds, f"{len(work.tree.files):,} real files")
+    edits = {"renamed": work.renames, "given a parameter": work.parameters, "retyped": work.types}
+    for done, edit in edits.items():
+        what = f"ten used functions {done}, {len(work.tree.files):,} real files"
+        yield from beside_checker(work, edit, rounds, what)
 
 
-def beside_checker(work, rounds, label):
-    work.tree.configure(checkTimeoutSeconds=20)  # a search that is cut off is no result
+def beside_checker(work, edit, rounds, label):
+    # A search that is cut off is no result.
+    work.tree.configure(checkTimeoutSeconds=60, typeCheckSeconds=20)
     ty_check = [sandbox.BIN / "ty", "check", "--quiet", "--exit-zero"]
     checker = measure.process(ty_check, work.tree.root)
     for moment, timed in MOMENTS.items():
-        ms = timed(work, work.renames, max(3, rounds // 6), {"checker": checker})
-        what = f"Added to a {moment}, ten used functions renamed, {label}"
+        ms = timed(work, edit, max(3, rounds // 6), {"checker": checker})
+        what = f"Added to a {moment}, {label}"
         yield Row(what, ms["on"] - ms["off"], ms["checker"], "`ty check`", CHECKER_LIMIT)
 
 
@@ -124,7 +162,7 @@ def expecting(breaks):
     def is_right(output):
         if not breaks:
             return output == b""
-        return b" broken uses:" in output and b" time" not in output
+        return b" broken uses:" in output and b"ran out" not in output
 
     return is_right
 
@@ -138,7 +176,7 @@ def at_turn_end(work, edit, rounds, references):
         edit()
 
     take_turn()
-    hooks = on_and_off(work.tree, "Stop", breaks=edit == work.renames)
+    hooks = on_and_off(work.tree, "Stop", breaks=work.breaks(edit))
     return measure.medians(rounds, take_turn, **hooks, **references)
 
 
@@ -150,9 +188,7 @@ def at_commit(work, edit, rounds, references):
     stage()
     hook = ["sh", "-c", "sh .git/hooks/pre-commit 2>&1"]
     hooks = {
-        "on": measure.process(
-            [*_ON, *hook], work.tree.root, expect=expecting(edit == work.renames)
-        ),
+        "on": measure.process([*_ON, *hook], work.tree.root, expect=expecting(work.breaks(edit))),
         "off": measure.process([*_OFF, *hook], work.tree.root, expect=expecting(False)),
     }
     return measure.medians(rounds, stage, **hooks, **references)

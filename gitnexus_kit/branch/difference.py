@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import hashlib
+import os
 from collections.abc import Iterator
+from itertools import chain
 
 from gitnexus_kit import engines
 from gitnexus_kit.analysis import rules
@@ -39,7 +41,9 @@ class Difference:
 
     def digest(self) -> str:
         """It stands for all source on both sides."""
-        digest = hashlib.sha256(ascii(list(map(tuple, self.head.entries.items()))).encode())
+        entries = self.head.entries
+        listing = "\0".join([*entries, *chain.from_iterable(entries.values())])
+        digest = hashlib.sha256(os.fsencode(listing))
         for versions in (self._edited, self.before):
             for path, content in versions.items():
                 held = hashlib.sha256(content).digest() if isinstance(content, bytes) else content
