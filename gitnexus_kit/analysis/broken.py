@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from gitnexus_kit.analysis.breakage import Break, Breakage
 from gitnexus_kit.analysis.breaking import copies, listed, subtypes, type_errors, unexported
 from gitnexus_kit.analysis.breaking.calls import Calls
+from gitnexus_kit.analysis.breaking.expected import Expected
 from gitnexus_kit.analysis.breaking.gone import Gone
 from gitnexus_kit.analysis.breaking.interfaces import Interfaces
 from gitnexus_kit.analysis.breaking.overrides import Overrides
@@ -45,8 +46,9 @@ def find(
     if has_checker:
         candidates += type_errors.find(changes, candidates, before, after)
     by_place: dict[tuple[str, int, str], Break] = {}
+    expected = Expected(changes, candidates)
     for each in candidates:
-        if _is_expected(changes, each):
+        if expected.covers(each):
             each = each._replace(is_sure=False)
         place = (each.path, each.line, each.name)
         if place not in by_place or each.is_sure > by_place[place].is_sure:
@@ -59,13 +61,3 @@ def _without_unfinished(changes: ChangeSet, breaks: list[Break]) -> Iterator[Bre
     for each in breaks:
         if each.was_in not in changes.unfinished or each.was_in == each.path:
             yield each._replace(is_sure=False) if each.path in changes.unfinished else each
-
-
-def _is_expected(changes: ChangeSet, broken: Break) -> bool:
-    """As in a test that shows that the old call is now refused."""
-    file = changes.after.project.source(broken.path)
-    if file is None:
-        return False
-    if broken.breakage is not Breakage.CALL and broken.name in file.outline.probed_names:
-        return True
-    return any(first <= broken.line <= last for first, last in file.outline.may_fail)

@@ -16,6 +16,7 @@ _QUOTES = ("''", '""', "``", "<>")
 def find(captures: Captures, holders: Ranges[DefinitionNodes]) -> tuple[Import, ...]:
     reexports = Ranges((*node.byte_range, True) for node in captures.nodes["reexport"])
     optional = Ranges((*node.byte_range, True) for node in captures.nodes["optional"])
+    type_only = Ranges((*node.byte_range, True) for node in captures.nodes["type_only"])
     groups = [match for match in captures.imports if "group" in match.nodes]
     groups.sort(key=lambda match: -match.nodes["group"].start_byte)  # the innermost first
     # Several patterns may match one import. The first one for the name or module holds.
@@ -43,6 +44,7 @@ def find(captures: Captures, holders: Ranges[DefinitionNodes]) -> tuple[Import, 
             is_wildcard="wildcard" in nodes,
             is_optional=bool(optional.innermost(node.start_byte)),
             binds="unbound" not in match.settings,
+            is_type_only=bool(type_only.innermost(node.start_byte)),
         )
     return tuple(by_start[start] for start in sorted(by_start))
 

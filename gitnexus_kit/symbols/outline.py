@@ -113,6 +113,7 @@ class Import(NamedTuple):
     is_wildcard: bool = False
     is_optional: bool = False  # the code expects that it may fail
     binds: bool = True  # false for a name in a string, as in `mock.patch("a.b.f")`
+    is_type_only: bool = False  # it brings nothing when the program runs, as with `import type`
 
 
 class Use(NamedTuple):
@@ -181,7 +182,10 @@ class Outline(NamedTuple):
     calls: Sequence[Call] = ()  # in languages whose parameters are known
     # The first and last lines of code that expects a name to be missing or a call to fail.
     may_fail: tuple[tuple[int, ...], ...] = ()
-    probed_names: tuple[str, ...] = ()  # it asks whether they are there, as with `hasattr`
+    probes: Sequence[Use] = ()  # members of which it asks whether they are there, as `hasattr` does
+    # Members that it sets from outside their class, in a language where that can add one.
+    writes: Sequence[Use] = ()
+    type_spots: Sequence[Spot] = ()  # where an imported name stands within a type
     conversions: tuple[Conversion, ...] = ()
     type_parameters: tuple[str, ...] = ()  # of any of its definitions
     mentions: str = ""  # of all the above; see `mentions.py`

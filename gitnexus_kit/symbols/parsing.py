@@ -13,9 +13,11 @@ from gitnexus_kit.symbols.definitions import DefinitionNodes
 from gitnexus_kit.symbols.expression import SELF, UNPLACED, Expression
 from gitnexus_kit.symbols.outline import (
     Definition,
+    Import,
     Kind,
     NoOutline,
     Outline,
+    Spot,
     SyntaxErrorRegion,
     Use,
 )
@@ -108,11 +110,12 @@ class _OutlineBuilder:
             all_uses += [(use._replace(receiver=UNPLACED), ()) for use in unplaced]
         all_uses.sort(key=lambda pair: pair[0].line)
         packages = [captures.text(node) for node in captures.nodes["package"]]
+        all_imports = imports.find(captures, self._holders)
         return Outline(
             language=captures.language,
             definitions=tuple(map(self._definition, self._spans)),
             fields=tuple(self._fields()),
-            imports=imports.find(captures, self._holders),
+            imports=all_imports,
             uses=tuple(use for use, _ in all_uses),
             spots=tuple(spots for _, spots in all_uses),
             top_level=self._tokens.digest(self._tokens.whole, self._nested_spans[None]),
@@ -122,7 +125,9 @@ class _OutlineBuilder:
             errors=tuple(errors),
             calls=self._signatures.calls(),
             may_fail=self._may_fail(),
-            probed_names=tuple(map(captures.text, captures.nodes["probed"])),
+            probes=self._members("probed"),
+            writes=self._members("written"),
+            type_spots=self._type_spots(all_imports),
             conversions=tuple(self._signatures.conversions(self._holders)),
             type_parameters=tuple(
                 sorted(set(map(captures.text, captures.nodes["type_parameter"])))
@@ -134,6 +139,23 @@ class _OutlineBuilder:
         lines = {(line_of(node), _last_line(node)) for node in nodes["may_fail"]}
         lines.update((line_of(node), _last_line(node) + 1) for node in nodes["next_may_fail"])
         return tuple(sorted(lines))
+
+    def _members(self, capture: str) -> tuple[Use, ...]:
+        members = []
+        for node in sorted(set(self._captures.nodes[capture]), key=lambda node: node.start_byte):
+            name, receiver = self._captures.text(node), self._values.receiver_of(node)
+            members.append(Use(name, receiver, self._holder_name(node), line_of(node), False))
+        return tuple(members)
+
+    def _type_spots(self, all_imports: tuple[Import, ...]) -> tuple[Spot, ...]:
+        types = Ranges((*node.byte_range, True) for node in self._captures.nodes["in_type"])
+        names = {each.alias or each.name or each.module.partition(".")[0] for each in all_imports}
+        spots = []
+        for node in self._captures.nodes["use"] if self._captures.nodes["in_type"] else ():
+            if types.innermost(node.start_byte) and self._captures.text(node) in names:
+                _, column = node.start_point
+                spots.append(Spot(line_of(node), column))
+        return tuple(sorted(set(spots)))
 
     def _definition(self, nodes: DefinitionNodes) -> Definition:
         span, name = self._spans[nodes], nodes.name_node

@@ -72,15 +72,16 @@ def uses_named(outline: Outline, name: str) -> list[Use] | None:
 def to_json(result: Outline | NoOutline) -> str:
     if isinstance(result, NoOutline):
         return result.name
-    head = result._replace(uses=(), spots=(), calls=())
-    parts = (head, tuple(result.uses), tuple(result.spots), tuple(result.calls))
+    head = result._replace(uses=(), spots=(), calls=(), writes=(), type_spots=())
+    long_lists = (result.uses, result.spots, result.calls, result.writes, result.type_spots)
+    parts = (head, *map(tuple, long_lists))
     return "\n".join(json.dumps(part, separators=(",", ":")) for part in parts)
 
 
 def from_json(text: str) -> Outline | NoOutline:
     if text in NoOutline.__members__:
         return NoOutline[text]
-    head, uses, spots, calls = text.split("\n")
+    head, uses, spots, calls, writes, type_spots = text.split("\n")
     # JSON gives back a list for each tuple.
     flat = Outline(*json.loads(head))
     return flat._replace(
@@ -93,7 +94,9 @@ def from_json(text: str) -> Outline | NoOutline:
         errors=tuple(map(SyntaxErrorRegion._make, flat.errors)),
         calls=_Rows(calls, _call_from),
         may_fail=tuple(map(tuple, flat.may_fail)),
-        probed_names=tuple(flat.probed_names),
+        probes=tuple(map(_use_from, flat.probes)),
+        writes=_Rows(writes, _use_from),
+        type_spots=_Rows(type_spots, Spot._make),
         conversions=tuple(map(_conversion_from, flat.conversions)),
         type_parameters=tuple(flat.type_parameters),
     )

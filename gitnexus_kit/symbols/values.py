@@ -42,6 +42,7 @@ class Values:
         self._paths = captures.ids("path")
         self._literals = captures.ids("literal")
         self._transparent = captures.ids("transparent")
+        self._unchecked_types = captures.ids("any")
         self._type_parameters = {captures.text(node) for node in captures.nodes["type_parameter"]}
         self._reassigned = {captures.text(node) for node in captures.nodes["reassigned"]}
         self._never_variables = captures.ids("method")
@@ -102,6 +103,8 @@ class Values:
     def declared(self, name: Node) -> Expression:
         """An object of the type that a name is declared with. Empty if that says nothing."""
         written = self._captures.types.get(name.id)
+        if written and written.id in self._unchecked_types:
+            return (UNKNOWN,)  # whatever it is given, nothing holds its uses to that value's type
         steps = self.type_in(written) if written else (UNKNOWN,)
         return () if steps == (UNKNOWN,) else (*steps, INSTANCE)
 

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
+from gitnexus_kit.analysis.breaking import standard_bases
 from gitnexus_kit.analysis.meanings import Meaning, Outside, Symbol
 from gitnexus_kit.analysis.resolver import Resolver
 from gitnexus_kit.analysis.rules.base import name_set
@@ -90,7 +91,7 @@ class Lineage:
         for base in self.foreign:
             if is_supplied_here and not (isinstance(base, Outside) and base.name in _KNOWN_BASES):
                 continue
-            if not isinstance(base, Outside) or name in _KNOWN_BASES.get(base.name, (name,)):
+            if not isinstance(base, Outside) or self._may_supply(base, name):
                 return True
         for file, _ in self.declarations():
             rules = self._resolver.evaluator_for(file.path).rules
@@ -105,6 +106,19 @@ class Lineage:
     def is_foreign_subclass(self, owner: Definition) -> bool:
         known = {each.name for each in self.types if each.qualified != owner.qualified}
         return "extends" in owner.modifiers and not known.intersection(*owner.bases[:1])
+
+    def _may_supply(self, base: Outside, name: str) -> bool:
+        if base.is_certain and base.name not in _KNOWN_BASES and self._is_plain_python():
+            return standard_bases.may_supply(base.name, name)
+        return name in _KNOWN_BASES.get(base.name, (name,))
+
+    def _is_plain_python(self) -> bool:
+        """A metaclass may answer to any name."""
+        for file, owner in self.declarations():
+            has_metaclass = any(each.startswith("metaclass") for each in owner.modifiers)
+            if file.outline.language != "python" or has_metaclass:
+                return False
+        return bool(self.types)
 
     def _is_concrete_and_extends_no_library(self) -> bool:
         for file, owner in self.declarations():

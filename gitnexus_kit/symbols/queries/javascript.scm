@@ -2,6 +2,7 @@
 (class_heritage (_) @base)
 
 (field_definition property: (_) @typed value: (_) @initial)
+(assignment_expression left: (member_expression object: (_) @_object property: (_) @written) (#not-any-of? @_object "this" "exports" "module" "module.exports"))
 (formal_parameters (identifier) @local) @declaration
 
 ; `import("./a").then(({ f }) => ...)`

@@ -32,6 +32,13 @@
   (augmented_assignment left: (identifier) @_all right: (list (string (string_content) @listed)))]
   (#eq? @_all "__all__"))
 (try_statement body: (_) @optional (except_clause) @_handler (#match? @_handler "^except[^:]*(ImportError|ModuleNotFoundError)"))
+(call
+  function: [(identifier) @_function (attribute attribute: (_) @_function)]
+  arguments: (argument_list . (string) @optional) @_arguments
+  (#any-of? @_function "patch" "setattr")
+  (#match? @_arguments "create *= *True|raising *= *False"))
+(if_statement condition: [(identifier) @_flag (attribute attribute: (_) @_flag)] consequence: (_) @type_only @in_type (#eq? @_flag "TYPE_CHECKING"))
+(type) @in_type
 (call function: (identifier) @opaque (#eq? @opaque "globals"))
 ; With a variable for its namespace, `exec` adds no name to this module.
 (call function: (identifier) @opaque arguments: (_) @_arguments (#eq? @opaque "exec")
@@ -48,6 +55,14 @@
   arguments: (argument_list . (_) @receiver . (string (string_content) @member @named_in_string)) @_arguments
   (#match? @_function "(patch[.]object|monkeypatch[.](set|del)attr)$")
   (#not-match? @_arguments "create *= *True|raising *= *False"))
+(call
+  function: (attribute) @_function
+  arguments: (argument_list . (_) @receiver . (string (string_content) @member @written)) @_arguments
+  (#match? @_function "(patch[.]object|monkeypatch[.]setattr)$")
+  (#match? @_arguments "create *= *True|raising *= *False"))
+(call function: (identifier) @_function arguments: (argument_list . (_) @receiver . (string (string_content) @member @written)) (#eq? @_function "setattr"))
+(assignment left: (attribute object: (_) @_object attribute: (_) @written) (#not-any-of? @_object "self" "cls"))
+(pattern_list (attribute object: (_) @_object attribute: (_) @written) (#not-any-of? @_object "self" "cls"))
 (keyword_pattern . (identifier) @label)
 
 (assignment left: (attribute object: (identifier) @_self attribute: (_) @field) (#any-of? @_self "self" "cls"))
@@ -97,7 +112,8 @@
 (class_definition superclasses: (argument_list (keyword_argument) @modifier))
 (try_statement body: (_) @may_fail (except_clause) @_handler (#match? @_handler "^except[^:]*(Attribute|Name)Error"))
 (with_statement (with_clause) @_manager body: (_) @may_fail (#match? @_manager "([rR]aises[A-Za-z]*|suppress)[(][^)]*(Attribute|Import|ModuleNotFound|Name|Type)Error"))
-(call function: (identifier) @_function arguments: (argument_list (string (string_content) @probed)) (#eq? @_function "hasattr"))
+(call function: (identifier) @_function arguments: (argument_list . (_) @receiver . (string (string_content) @member @probed)) (#eq? @_function "hasattr"))
+(call function: (identifier) @_function arguments: (argument_list . (_) @receiver . (string (string_content) @member @probed) . (_)) (#eq? @_function "getattr"))
 
 [(comment) (line_continuation)] @ignore
 ; A string that stands alone does nothing, wherever it is. One with `{...}` in it runs code.

@@ -16,8 +16,15 @@
 
 (import_require_clause (identifier) @alias source: (_) @module)
 (export_statement "=" @field @opaque (_) @initial (#set! name "default") (#set! top_level))
+(import_statement "type") @type_only
+(import_specifier "type") @type_only
+(export_statement "type") @type_only
+(export_specifier "type") @type_only
 
-(type_identifier) @use
+(type_identifier) @use @in_type
+[(nested_type_identifier) (type_query) (type_predicate) (asserts) (index_signature) (ambient_declaration) (computed_property_name) (import_alias) (interface_declaration) (type_alias_declaration) (type_annotation)] @in_type
+(export_statement "=" (identifier) @in_type)
+((type_annotation (predefined_type) @_type) @any (#eq? @_type "any"))
 (import_alias (nested_identifier object: (_) @receiver property: (_) @member))
 (nested_type_identifier module: (_) @receiver name: (_) @member)
 

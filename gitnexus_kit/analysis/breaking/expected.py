@@ -1,0 +1,72 @@
+"""Code that counts on a name being absent, or supplies it, and so is only possibly broken."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+
+from gitnexus_kit import text
+from gitnexus_kit.analysis.breakage import Break, Breakage
+from gitnexus_kit.analysis.change_set import ChangeSet
+from gitnexus_kit.analysis.meanings import Symbol
+from gitnexus_kit.analysis.resolver import Possible, Resolved
+from gitnexus_kit.analysis.source_file import SourceFile
+from gitnexus_kit.symbols.outline import Use
+
+_ABSENT = (Breakage.GONE, Breakage.MOVED, Breakage.RENAMED, Breakage.HIDDEN)
+
+
+class Expected:
+    def __init__(self, changes: ChangeSet, breaks: list[Break]) -> None:
+        self._changes = changes
+        # The files that set a member for all. What a test sets is only that test's.
+        self._writers: dict[Symbol, set[str]] = defaultdict(set)
+        names = {each.name for each in breaks if each.breakage in _ABSENT and each.symbols}
+        for path in {each.path for each in breaks if not text.is_test(each.path)}:
+            if file := changes.after.project.source(path):
+                self._note_writes(file, names)
+
+    def covers(self, broken: Break) -> bool:
+        file = self._changes.after.project.source(broken.path)
+        if file is None:
+            return False
+        # As in a test that shows that the old call is now refused.
+        if any(first <= broken.line <= last for first, last in file.outline.may_fail):
+            return True
+        if broken.breakage is Breakage.CALL:
+            return False
+        if any(self._is_about(file, probe, broken) for probe in file.outline.probes):
+            return True
+        return broken.breakage in _ABSENT and self._is_written(file, broken)
+
+    def _note_writes(self, file: SourceFile, names: set[str]) -> None:
+        for write in file.outline.writes:
+            if write.name in names:
+                outcome = self._changes.before.resolve(file, write)
+                if isinstance(outcome, Resolved):
+                    self._writers[outcome.symbols[0]].add(file.path)
+
+    def _is_written(self, file: SourceFile, broken: Break) -> bool:
+        """As by `order.tag = "new"`, which needs no `tag` and gives the object one."""
+        for entry in file.outline.imports:
+            if entry.name == broken.name and entry.is_optional and not entry.binds:
+                return True  # as in `patch("lib.DEBUG", create=True)`
+        for write in file.outline.writes:
+            is_too_late = write.holder == broken.holder and write.line > broken.line
+            if not is_too_late and self._is_about(file, write, broken):
+                return True
+        return any(self._writers[lost] - {file.path} for lost in broken.symbols[:1])
+
+    def _is_about(self, file: SourceFile, member: Use, broken: Break) -> bool:
+        """Whether a probe or a write may concern the object that the broken use does."""
+        if member.name != broken.name:
+            return False
+        outcome = self._changes.before.resolve(file, member)
+        if isinstance(outcome, Resolved) and outcome.symbols[0] in broken.symbols:
+            return True
+        if isinstance(outcome, Possible) and member.holder == broken.holder:
+            return True
+        for use in file.uses_named(broken.name):
+            is_the_broken_one = broken.line in (spot.line for spot in file.spots_of(use))
+            if is_the_broken_one and (use.holder, use.receiver) == (member.holder, member.receiver):
+                return True
+        return False
