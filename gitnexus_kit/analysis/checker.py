@@ -35,13 +35,17 @@ class Error(NamedTuple):
     code: str  # the checker's own, such as `invalid-argument-type` or `2345`
     message: str  # it may quote the project's text
 
+    @property
+    def lines(self) -> range:
+        return range(self.line, max(self.line, self.last_line) + 1)
+
 
 class Checked(NamedTuple):
     """One file."""
 
     checker: str
     errors: tuple[Error, ...]
-    saw_all: bool  # false if it could not be shown some module of this version
+    unseen: frozenset[str]  # the files of this version that no import could lead it to
 
 
 class Checker(Protocol):

@@ -52,12 +52,18 @@ class FileChange:
         self.is_added, self.is_removed = before is None, after is None
         self.before = before or SourceFile(path, _NO_FILE)
         self.after = after or SourceFile(path, _NO_FILE)
+        # Errors that both sides have are gaps in the grammar, which hide no difference.
+        old, new = self.before.outline.errors, self.after.outline.errors
+        self.has_new_errors = [error.tokens for error in old] != [error.tokens for error in new]
 
-    @cached_property
-    def has_new_errors(self) -> bool:
-        """Errors that both sides have are gaps in the grammar, which hide no difference."""
-        before, after = self.before.outline.errors, self.after.outline.errors
-        return [error.tokens for error in before] != [error.tokens for error in after]
+    def take_errors_for_gaps(self) -> None:
+        """Both sides are valid code. They can be compared, unless a gap hides a definition."""
+        for before, after in self.pairs:
+            if before and not after and before.name in self.after.unplaced_words:
+                return
+            if after and not before and after.name in self.before.unplaced_words:
+                return
+        self.has_new_errors = False
 
     @cached_property
     def pairs(self) -> list[Pair]:

@@ -6,11 +6,13 @@ import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from fnmatch import fnmatchcase
+from functools import cached_property
 from itertools import chain, tee
 from typing import NamedTuple
 
-from gitnexus_kit.analysis import broken
+from gitnexus_kit.analysis import broken, grammar_gaps
 from gitnexus_kit.analysis.breakage import Break
+from gitnexus_kit.analysis.breaking import blind_spots
 from gitnexus_kit.analysis.change_set import ChangeSet, NotCompared
 from gitnexus_kit.analysis.graph import Change
 from gitnexus_kit.analysis.project import Files, Project, Unparsed
@@ -24,6 +26,7 @@ from gitnexus_kit.settings.values import Settings, kind_of
 from gitnexus_kit.symbols.outline import NoOutline
 from gitnexus_kit.symbols.outlines import Outliner
 from gitnexus_kit.symbols.word_table import Sieve
+from gitnexus_kit.text import quote
 
 # Some engines index these, but they define nothing that code could call.
 _DOCUMENTS_AND_DATA = {
@@ -31,6 +34,7 @@ _DOCUMENTS_AND_DATA = {
     "sln", "slnx", "tfvars", "toc", "toml", "vbproj", "xaml", "xml", "yaml", "yml",
 }  # fmt: skip
 _MAY_BREAK = (Change.REMOVED, Change.BASES, Change.SIGNATURE)
+_GRAMMAR_GAP = "has valid code that the kit's grammar cannot read"
 
 
 class SideCheckers(NamedTuple):
@@ -51,9 +55,11 @@ class Comparison:
         files.load(self._paths)
         after = Project(self._head.paths, files)
         self.changes = ChangeSet(after.with_versions(difference.before), after, self._paths)
-        self.spread = Spread(self.changes, most_files=sys.maxsize)
-        self._note_not_compared()
-        self._note_not_searched()
+
+    @cached_property
+    def spread(self) -> Spread:
+        """`breaks` must come first, since it learns which files are in the middle of an edit."""
+        return Spread(self.changes, most_files=sys.maxsize)
 
     @property
     def unchecked(self) -> list[Unchecked]:
@@ -71,12 +77,12 @@ class Comparison:
             yield SideCheckers(after.of_version(old, old_paths), after)
 
     def breaks(self, checkers: SideCheckers) -> list[Break]:
+        """It also finds out what is `unchecked`."""
+        valid = grammar_gaps.settle(self.changes, checkers.before, checkers.after)
+        self._note_not_compared(valid)
+        self._note_not_searched(checkers.after)
         found = broken.find(self.changes, self.spread, checkers.before, checkers.after)
-        for side in checkers:
-            for path, why in sorted(side.unchecked.items()):
-                # It fails no gate, or a slow or missing checker would fail each one.
-                reason = f"got no answer from its checker ({why})"
-                self._unchecked[Unchecked(path, Step.TYPE_CHECK, reason, False, False)] = None
+        self._note_not_checked(checkers)
         return found
 
     def is_skipped(self, path: str) -> bool:
@@ -86,11 +92,11 @@ class Comparison:
         self,
         path: str,
         step: Step,
-        cause: Unparsed,
+        cause: Unparsed | str,
         may_hide_broken: bool = False,
         is_at_base: bool = False,
     ) -> None:
-        reason = cause.value
+        reason = cause if isinstance(cause, str) else cause.value
         if is_at_base and cause is not Unread.SUBMODULE:
             reason += " at the base"
         is_skipped = self.is_skipped(path)
@@ -106,22 +112,38 @@ class Comparison:
         )
         self._unchecked[file] = None
 
-    def _note_not_compared(self) -> None:
+    def _note_not_compared(self, valid: set[str]) -> None:
         """A new file counts too: it may hold moved code, or use what the change took away."""
         causes = dict(self.changes.not_compared)
         for path, file in self.changes.files.items():
             if file.has_new_errors:
                 causes[path] = NotCompared(NoOutline.SYNTAX, not file.after.outline.errors)
         for path, (cause, is_at_base) in causes.items():
-            self.leave_out(path, Step.COMPARE, cause, may_hide_broken=True, is_at_base=is_at_base)
+            why = _GRAMMAR_GAP if path in valid else cause
+            self.leave_out(path, Step.COMPARE, why, may_hide_broken=True, is_at_base=is_at_base)
 
-    def _note_not_searched(self) -> None:
+    def _note_not_searched(self, checker: Checkers) -> None:
         may_be_gone = self._takes_something_away()
         for path, cause in sorted(self.spread.unparsed.items()):
             self.leave_out(path, Step.SEARCH, cause, may_be_gone)
-        for path, file in sorted(self.spread.files.items()):
+        in_doubt = set()
+        for path, file in self.spread.files.items():
             if any(map(file.is_changed_elsewhere, file.change.after.unplaced_words)):
-                self.leave_out(path, Step.SEARCH, NoOutline.SYNTAX, may_be_gone)
+                in_doubt.add(path)
+        # In valid code such a word is a possible use like any other, which the checker settles.
+        for path in sorted(in_doubt - grammar_gaps.valid_among(in_doubt, checker)):
+            self.leave_out(path, Step.SEARCH, NoOutline.SYNTAX, may_be_gone)
+
+    def _note_not_checked(self, checkers: SideCheckers) -> None:
+        """It fails no gate, or a slow or missing checker would fail each one."""
+        reasons = {}
+        for path, entry in blind_spots.unfollowed_imports(self.changes, checkers.after.checked):
+            reasons[path] = f"imports {quote(entry.module)}, which its checker cannot find"
+        for side in checkers:
+            for path, why in side.unchecked.items():
+                reasons[path] = f"got no answer from its checker ({why})"
+        for path, reason in sorted(reasons.items()):
+            self._unchecked[Unchecked(path, Step.TYPE_CHECK, reason, False, False)] = None
 
     def _takes_something_away(self) -> bool:
         for file in self.changes.files.values():

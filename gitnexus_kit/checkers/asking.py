@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from gitnexus_kit.analysis.checker import Checked, Error, Position, Settled
 from gitnexus_kit.analysis.project import Project
-from gitnexus_kit.checkers import disk, programs, version
+from gitnexus_kit.checkers import disk, programs, shown_tsconfigs, version
 from gitnexus_kit.checkers.disk import DiskState
 from gitnexus_kit.checkers.pool import Pool
 from gitnexus_kit.checkers.programs import Program
@@ -75,6 +75,7 @@ class Checkers:
         self._disk_states: dict[str, DiskState] = {}  # by language
         self.failures: dict[str, str] = {}  # by language: why its checker is not asked
         self.is_cut_short = False  # whether time ran out while something was unanswered
+        self.checked: dict[str, Checked] = {}  # by path: all that `errors` has given
         self.unchecked: dict[str, str] = {}  # by path: why it could not give the errors
 
     def __enter__(self) -> Checkers:
@@ -109,12 +110,13 @@ class Checkers:
                 languages[path] = language
         checked = {}
         for question, answers in self._ask([Position(path, WHOLE_FILE) for path in languages]):
-            saw_all = not version.hides_a_module(question)
+            unseen = version.unseen_modules(question)
             for file, places in answers.items():
                 errors = [
                     Error(x.line, x.last_line, x.character, x.code, x.message) for x in places
                 ]
-                checked[file.path] = Checked(question.program.name, tuple(errors), saw_all)
+                checked[file.path] = Checked(question.program.name, tuple(errors), unseen)
+        self.checked.update(checked)
         otherwise = "time ran out" if self.is_cut_short else "it refused the request"
         for path in languages.keys() - checked.keys():
             why_not = self._repo.distrust or self.failures.get(languages[path], otherwise)
@@ -182,7 +184,11 @@ class Checkers:
         if overlays is None:
             self._give_up(language, "this version's project settings differ from those on disk")
             return None
-        return Question(root, setup.program, setup.disk, project.paths, overlays, positions, texts)
+        program = setup.program
+        question = Question(root, program, setup.disk, project.paths, overlays, positions, texts)
+        if program.is_own and program.family == "javascript":
+            return question._replace(shown_settings=shown_tsconfigs.for_files(root, project, texts))
+        return question
 
     def _setup_for(self, language: str, until: float) -> _Setup | None:
         if language not in self._setups and language not in self.failures:

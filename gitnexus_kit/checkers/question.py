@@ -1,5 +1,6 @@
 """What one server is asked, with all that it must know to answer for the right version."""
 
+from collections.abc import Mapping
 from typing import NamedTuple
 
 from gitnexus_kit.analysis.checker import Position
@@ -37,6 +38,7 @@ class Question(NamedTuple):
     overlays: dict[str, str]  # the texts that count in place of the disk's
     positions: list[Position]
     texts: dict[str, Text]  # of the files that the positions are in
+    shown_settings: Mapping[str, str] = {}  # as `overlays`, for settings files by absolute path
 
     @property
     def is_for_errors(self) -> bool:

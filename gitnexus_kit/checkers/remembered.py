@@ -15,7 +15,7 @@ from gitnexus_kit.state.clone_cache import CloneCache, slot_of
 # After this many starts in a row without one answer, hooks do without the checker for a while.
 MOST_FRUITLESS_STARTS = 3
 PAUSE_SECONDS = 300
-_FORMAT = 3
+_FORMAT = 4
 _PLAIN_MARSHAL = 2  # later formats write equal values differently, depending on their sharing
 
 

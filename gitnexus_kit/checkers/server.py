@@ -29,7 +29,7 @@ _HUNG_SECONDS = 120
 _POLL_SECONDS = 0.02
 _CREATED, _CHANGED, _DELETED = 1, 2, 3
 _WORTH_ASKING_AGAIN = (-32002, -32800, -32801, -32802)  # not ready, cancelled or overtaken
-_LANGUAGE_IDS = {"tsx": "typescriptreact", "jsx": "javascriptreact"}
+_LANGUAGE_IDS = {"tsx": "typescriptreact", "jsx": "javascriptreact", "json": "json"}
 
 
 class Server:
@@ -167,7 +167,7 @@ class Server:
             events = [{"uri": self._uri(path), "type": kind} for path, kind in changes.items()]
             self._connection.notify("workspace/didChangeWatchedFiles", {"changes": events})
         self._sources, self._overlaid = question.disk.sources, set(question.overlays)
-        for path, source in {**recoded, **question.overlays}.items():
+        for path, source in {**recoded, **question.overlays, **question.shown_settings}.items():
             self._show(path, source)
 
     def _show(self, path: str, source: str) -> None:

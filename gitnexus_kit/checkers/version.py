@@ -57,15 +57,15 @@ def on_disk(root: str, path: str) -> Content | None:
         return Unread.FAILED
 
 
-def hides_a_module(question: Question) -> bool:
-    """Whether an import may not reach a file that this version has and the disk lacks."""
+def unseen_modules(question: Question) -> frozenset[str]:
+    """The files that this version has and the disk lacks, if an import may not reach them."""
     absent = question.absent_files
     if question.program.family == "python":  # ty imports only what is on the disk
-        return not all(map(text.is_test, absent))
+        return frozenset(absent)
     if question.program.family == "go":  # an import names a folder, and no file hides another
-        return False
-    emptied = question.overlays.keys() - question.project_paths
-    return not set(map(_import_path, absent)).isdisjoint(map(_import_path, emptied))
+        return frozenset()
+    emptied = set(map(_import_path, question.overlays.keys() - question.project_paths))
+    return frozenset(path for path in absent if _import_path(path) in emptied)
 
 
 def _import_path(path: str) -> str:

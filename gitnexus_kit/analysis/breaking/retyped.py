@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -13,6 +13,7 @@ from gitnexus_kit.analysis.file_change import FileChange, Pair
 from gitnexus_kit.analysis.meanings import Symbol
 from gitnexus_kit.analysis.project import Project
 from gitnexus_kit.analysis.source_file import SourceFile
+from gitnexus_kit.symbols.languages import family_of
 from gitnexus_kit.symbols.mentions import As
 from gitnexus_kit.symbols.outline import Definition, Kind
 
@@ -22,12 +23,12 @@ _PYTHON_ALIAS = re.compile(r"_?[A-Z]\w*[a-z]\w*")  # as in `Headers = dict[str, 
 
 
 class Retyped(NamedTuple):
-    file: FileChange
+    file: FileChange  # after a move, its two sides are different files
     pair: Pair
 
     @property
     def symbol(self) -> Symbol:
-        return Symbol.of(self.file.path, self.pair.before or self.pair.definition)
+        return Symbol.of(self.file.before.path, self.pair.before or self.pair.definition)
 
     @property
     def owner_name(self) -> str:
@@ -39,6 +40,10 @@ class Retyped(NamedTuple):
         is_new_member = not self.pair.before and self.owner_name
         return self.owner_name if is_new_member else _spelling_of(self.pair.definition)
 
+    def is_named_by(self, symbol: Symbol) -> bool:
+        home = self.file.after if self.pair.after else self.file.before
+        return (symbol.path, symbol.name) == (home.path, self.name)
+
     @property
     def is_shape(self) -> bool:
         """Whether it makes up a type that a value can have without saying so."""
@@ -48,12 +53,29 @@ class Retyped(NamedTuple):
         return not self.pair.before or has_typeof or _is_shape(self.file, definition)
 
 
-def in_file(file: FileChange) -> list[Retyped]:
-    if file.before.outline.language == "go":
-        return [Retyped(file, pair) for pair in file.pairs if _has_other_go_types(file, pair)]
-    if file.is_added or file.is_removed:
-        return []
-    return [Retyped(file, pair) for pair in file.pairs if _has_other_types(file, pair)]
+def find(changes: ChangeSet, paths: list[str]) -> list[Retyped]:
+    """Those in these changed files, with those that have moved into them."""
+    causes = []
+    for file, pair in _pairs_in(changes, paths):
+        is_go = family_of(file.path) == "go"
+        if _has_other_go_types(file, pair) if is_go else _has_other_types(file, pair):
+            causes.append(Retyped(file, pair))
+    return causes
+
+
+def _pairs_in(changes: ChangeSet, paths: list[str]) -> Iterator[tuple[FileChange, Pair]]:
+    moved: dict[tuple[str, str], set[str]] = defaultdict(set)  # names, by the new and old file
+    for new, old in changes.moves.items() if paths else ():
+        moved[new.path, old.path].add(new.definition.qualified)
+    for (path, old_path), names in moved.items():
+        if path in paths:
+            file = FileChange(path, changes.files[old_path].before, changes.files[path].after)
+            for pair in file.pairs:
+                if pair.definition.qualified in names or pair.definition.owner in names:
+                    yield file, pair
+    for path in paths:
+        for pair in changes.files[path].pairs:
+            yield changes.files[path], pair
 
 
 def _has_other_types(file: FileChange, pair: Pair) -> bool:
