@@ -5,10 +5,21 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from gitnexus_kit.analysis.breakage import Break, Breakage
-from gitnexus_kit.analysis.breaking import copies, listed, subtypes, type_errors, unexported
+from gitnexus_kit.analysis.breaking import (
+    assets,
+    copies,
+    gone,
+    listed,
+    misdirected,
+    pytest_fixtures,
+    subtypes,
+    through_modules,
+    type_errors,
+    type_only,
+    unexported,
+)
 from gitnexus_kit.analysis.breaking.calls import Calls
 from gitnexus_kit.analysis.breaking.expected import Expected
-from gitnexus_kit.analysis.breaking.gone import Gone
 from gitnexus_kit.analysis.breaking.interfaces import Interfaces
 from gitnexus_kit.analysis.breaking.overrides import Overrides
 from gitnexus_kit.analysis.breaking.replacements import Replacements
@@ -31,9 +42,16 @@ def find(
     after = unexported.WithUnexported(after, changes.after.project)
     classes = subtypes.affected(changes, spread)
     replacements = Replacements(changes)
-    gone = Gone(changes, spread).find(before, after)
+    absent = [
+        *gone.find(changes, spread, before, after),
+        *misdirected.find(changes),
+        *through_modules.find(changes, spread),
+    ]
     candidates = [
-        *[each._replace(is_sure=False) if replacements.may_mend(each) else each for each in gone],
+        *[each._replace(is_sure=False) if replacements.may_mend(each) else each for each in absent],
+        *type_only.find(changes),
+        *assets.find(changes),
+        *pytest_fixtures.find(changes),
         *listed.find(changes, spread),
         *Calls(changes, spread).find(after),
         *Unimplemented(changes, spread, classes).find(),

@@ -39,8 +39,11 @@ class NotCompared(NamedTuple):
 
 
 class ChangeSet:
-    def __init__(self, before: Project, after: Project, paths: Iterable[str]) -> None:
-        """`paths` are those at which the two may differ."""
+    def __init__(
+        self, before: Project, after: Project, paths: Iterable[str], lost_assets: Iterable[str] = ()
+    ) -> None:
+        """`paths` are those at which the two may differ. `lost_assets` are no source, and gone."""
+        self.lost_assets = frozenset(lost_assets)
         self.before = Resolver(before)
         self.after = Resolver(after, earlier=self.before)
         self.files: dict[str, FileChange] = {}
@@ -93,7 +96,7 @@ class ChangeSet:
 
     def carried(self, file: FileChange, use: Use | Import) -> FileChange | None:
         """For a use in code that has moved here: its old file, paired with this one."""
-        origins = self._origins.get(file.path)
+        origins = self.origins_of(file.path)
         if not origins or same_uses(file.before, use):
             return None
         for path in origins:
@@ -102,6 +105,10 @@ class ChangeSet:
                 if earlier.holder == use.holder:
                     return FileChange(file.path, before, file.after)
         return None
+
+    def origins_of(self, path: str) -> list[str]:
+        """The files from which code has moved into this one."""
+        return self._origins.get(path, [])
 
     def successor(self, lost: Symbol) -> Symbol | None:
         """What a definition has become by a move or a rename."""

@@ -117,6 +117,9 @@ class Names:
             if is_assumed and earlier and isinstance(earlier.locate(place, module), Route):
                 is_replaced = self._rules.is_required(place, module)
                 located = located if is_replaced else NoSuchModule(module)
+            elif earlier and isinstance(located, Unknown):
+                is_dead = self._rules.is_dead_alias(earlier, place, module)
+                located = NoSuchModule(module) if is_dead else located
             self._located[place, module] = located
         return self._located[place, module]
 

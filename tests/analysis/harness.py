@@ -31,6 +31,7 @@ from gitnexus_kit.analysis.graph import Status
 from gitnexus_kit.analysis.indexed_graph import IndexedGraph
 from gitnexus_kit.analysis.meanings import Symbol
 from gitnexus_kit.analysis.project import Files, Project
+from gitnexus_kit.analysis.rules.javascript import is_asset
 from gitnexus_kit.analysis.uses_of import Uses
 from gitnexus_kit.git.repo import Repo
 from gitnexus_kit.symbols import table
@@ -61,7 +62,8 @@ def change_set(parser, before, after):
 
     earlier = Project(before, Files(read, parser))
     later = earlier.with_versions({path: encoded(text) for path, text in after.items()})
-    return ChangeSet(earlier, later, after)
+    lost_assets = [path for path, text in after.items() if text is None and is_asset(path)]
+    return ChangeSet(earlier, later, after, lost_assets)
 
 
 def observed(parser, fixture, folder=None):

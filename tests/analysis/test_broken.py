@@ -87,7 +87,7 @@ def test_a_real_checker_settles_what_the_resolver_leaves_open(parser, tmp_path, 
 )
 def test_no_file_is_searched_when_no_definition_asks_anything_new(parser, monkeypatch, library):
     sought, real = set(), search.holders_of
-    monkeypatch.setattr(search, "holders_of", lambda *a: sought.update(a[2]) or real(*a))
+    monkeypatch.setattr(search, "holders_of", lambda *a, **k: sought.update(a[2]) or real(*a, **k))
     caller = "from lib import fee\nfee(1)\n"
     assert found(parser, {"lib.py": library, "app.py": caller}) == []
     assert sought == set()

@@ -2,14 +2,44 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+
+from gitnexus_kit.analysis.breakage import Break, Breakage, code
+from gitnexus_kit.analysis.breaking import absence
 from gitnexus_kit.analysis.breaking.lineage import Lineage
 from gitnexus_kit.analysis.breaking.receivers import receiver_of
+from gitnexus_kit.analysis.change_set import ChangeSet, same_uses
+from gitnexus_kit.analysis.file_change import FileChange
 from gitnexus_kit.analysis.meanings import Symbol
 from gitnexus_kit.analysis.resolver import Resolver
 from gitnexus_kit.analysis.source_file import SourceFile
 from gitnexus_kit.symbols.outline import Definition, Kind, Use
+from gitnexus_kit.text import quote
 
 _CHECKED = ("java", "typescript", "tsx")
+
+
+def newly_refused(
+    changes: ChangeSet, file: FileChange, use: Use, symbol: Symbol
+) -> Iterator[Break]:
+    home = changes.files.get(symbol.path)
+    if not (home and home.before.qualified(symbol.qualified) and same_uses(file.before, use)):
+        return
+    why = refusal(changes.after, file.after, use, symbol)
+    if not why or refusal(changes.before, file.after, use, symbol):
+        return
+    for spot in absence.spots_of(file, use):
+        yield Break(
+            path=file.path,
+            line=spot.line,
+            name=use.name,
+            was_in=symbol.path,
+            symbols=(symbol,),
+            holder=use.holder,
+            is_sure=True,
+            breakage=Breakage.HIDDEN,
+            reason=f"{code(symbol.qualified)} in {quote(symbol.path)} {why}",
+        )
 
 
 def refusal(resolver: Resolver, file: SourceFile, use: Use, symbol: Symbol) -> str:

@@ -10,7 +10,7 @@ from gitnexus_kit.analysis.change_set import ChangeSet
 from gitnexus_kit.analysis.meanings import Symbol
 from gitnexus_kit.analysis.resolver import Possible, Resolved
 from gitnexus_kit.analysis.source_file import SourceFile
-from gitnexus_kit.symbols.outline import Use
+from gitnexus_kit.symbols.outline import Import, Use
 
 _ABSENT = (Breakage.GONE, Breakage.MOVED, Breakage.RENAMED, Breakage.HIDDEN)
 
@@ -48,11 +48,11 @@ class Expected:
     def _is_written(self, file: SourceFile, broken: Break) -> bool:
         """As by `order.tag = "new"`, which needs no `tag` and gives the object one."""
         for entry in file.outline.imports:
-            if entry.name == broken.name and entry.is_optional and not entry.binds:
+            is_made = entry.name == broken.name and entry.is_optional and not entry.binds
+            if is_made and not _comes_after(entry, broken):
                 return True  # as in `patch("lib.DEBUG", create=True)`
         for write in file.outline.writes:
-            is_too_late = write.holder == broken.holder and write.line > broken.line
-            if not is_too_late and self._is_about(file, write, broken):
+            if not _comes_after(write, broken) and self._is_about(file, write, broken):
                 return True
         return any(self._writers[lost] - {file.path} for lost in broken.symbols[:1])
 
@@ -70,3 +70,7 @@ class Expected:
             if is_the_broken_one and (use.holder, use.receiver) == (member.holder, member.receiver):
                 return True
         return False
+
+
+def _comes_after(write: Use | Import, broken: Break) -> bool:
+    return write.holder == broken.holder and write.line > broken.line

@@ -33,11 +33,18 @@ def _if_lost(changes: ChangeSet, file: FileChange, name: str) -> Iterator[Break]
     if isinstance(earlier, Missing):
         return
     lost = (earlier,) if isinstance(earlier, Symbol) else ()
-    is_sure = not file.after.uses_named("__all__")  # or else code may take the name out
-    reason = f"{quote(path)} no longer has {code(name)}, which its `__all__` lists"
-    about = (name, lost[0].path if lost else path, lost, "", is_sure, Breakage.GONE, reason)
     lines = project.text(path).splitlines()
     for listing in file.after.member("", "__all__"):
         for number, line in enumerate(lines[: listing.last_line], 1):
             if number >= listing.first_line and re.search(rf"""["']{re.escape(name)}["']""", line):
-                yield Break(path, number, *about)
+                yield Break(
+                    path=path,
+                    line=number,
+                    name=name,
+                    was_in=lost[0].path if lost else path,
+                    symbols=lost,
+                    holder="",
+                    is_sure=not file.after.uses_named("__all__"),  # or code may take the name out
+                    breakage=Breakage.GONE,
+                    reason=f"{quote(path)} no longer has {code(name)}, which its `__all__` lists",
+                )

@@ -43,11 +43,21 @@ def _may_declare(project: Project, path: str, member: str) -> bool:
 
 
 def _uses_of(lost: Symbol, file: SourceFile) -> Iterator[Break]:
-    reason = f"{quote(lost.path)} no longer has {code(lost.qualified)}"
     for use in file.uses_named(lost.name):
-        about = (lost.name, lost.path, (lost,), use.holder, True, Breakage.GONE, reason)
-        if use.receiver and use.receiver != ("C",):  # cgo's names are C's
-            yield from (Break(file.path, spot.line, *about) for spot in file.spots_of(use))
+        if use.receiver in ((), ("C",)):  # cgo's names are C's
+            continue
+        for spot in file.spots_of(use):
+            yield Break(
+                path=file.path,
+                line=spot.line,
+                name=lost.name,
+                was_in=lost.path,
+                symbols=(lost,),
+                holder=use.holder,
+                is_sure=True,
+                breakage=Breakage.GONE,
+                reason=f"{quote(lost.path)} no longer has {code(lost.qualified)}",
+            )
 
 
 class WithUnexported:

@@ -76,6 +76,18 @@ class Rules:
         """Whether a manifest asks for a library that `locate` only assumes."""
         return False
 
+    def is_own_alias(self, place: Place, module: str) -> bool:
+        """Whether a manifest says that an import of this spelling leads into the project."""
+        return False
+
+    def is_dead_alias(self, earlier: Rules, place: Place, module: str) -> bool:
+        """Of an import that `locate` cannot explain: whether it has surely lost its file."""
+        return False
+
+    def asset_paths(self, place: Place, module: str) -> list[str]:
+        """Where a file without code would lie, such as JSON, if this import were of one."""
+        return []
+
     def bound_name(self, file: SourceFile, entry: Import) -> str:
         """The name that an import gives its own file to use; empty if it gives none."""
         return entry.alias or entry.name

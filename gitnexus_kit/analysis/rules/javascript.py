@@ -36,10 +36,16 @@ from gitnexus_kit.analysis.rules.base import (
 )
 from gitnexus_kit.analysis.rules.javascript_files import ModuleFiles
 from gitnexus_kit.analysis.rules.npm_packages import EntryPoint
-from gitnexus_kit.analysis.rules.tsconfig import CONFIG_NAMES, Aliases, Configs, texts_in
+from gitnexus_kit.analysis.rules.tsconfig import (
+    CONFIG_NAMES,
+    Aliases,
+    Configs,
+    best_match,
+    texts_in,
+)
 from gitnexus_kit.analysis.source_file import SourceFile
-from gitnexus_kit.documents import text_at
-from gitnexus_kit.symbols.languages import family_of
+from gitnexus_kit.documents import text_at, value_at
+from gitnexus_kit.symbols.languages import family_of, language_of
 from gitnexus_kit.symbols.outline import Import
 
 _ASSET = re.compile(r"\.(?:json|css|s[ac]ss|less|svg|png|jpe?g|gif|webp|html|md|txt|wasm)(?:$|\?)")
@@ -61,6 +67,11 @@ _BUILT_IN = name_set("""
     fetch it never number parseFloat parseInt performance process require setTimeout string
     structuredClone test undefined void
 """)
+
+
+def is_asset(path: str) -> bool:
+    """Whether it names a file without code that a module can import."""
+    return bool(_ASSET.search(path))
 
 
 class JavaScript(Rules):
@@ -86,8 +97,46 @@ class JavaScript(Rules):
         else:
             located = self._named(importer, module)
         # `./theme.css` is an asset only if there is no theme.css.ts.
-        is_asset = _ASSET.search(module) and not isinstance(located, Route)
-        return Outside(module) if is_asset else located
+        return Outside(module) if is_asset(module) and not isinstance(located, Route) else located
+
+    def is_own_alias(self, place: Place, module: str) -> bool:
+        patterns = self._configs.aliases_in(folder_of(place.file.path)).paths or {}
+        with_prefix = {alias: paths for alias, paths in patterns.items() if alias[:1] != "*"}
+        is_alias = best_match(with_prefix, module) is not None
+        return is_alias and not self._may_be_package(place.file.path, module)
+
+    def is_dead_alias(self, earlier: Rules, place: Place, module: str) -> bool:
+        importer, folder = place.file.path, folder_of(place.file.path)
+        if module.startswith(".") or not isinstance(earlier, JavaScript):
+            return False
+        then, now = earlier._configs.aliases_in(folder), self._configs.aliases_in(folder)
+        old_targets, new_targets = then.targets(module), now.targets(module)
+        reached = earlier._files.first_of(old_targets, importer)
+        if reached is None or reached.key.endswith(_DECLARATIONS):  # those describe a library
+            return False
+        if self._may_be_package(importer, module) or any(map(self.project.is_damaged, now.configs)):
+            return False
+        if new_targets == old_targets:
+            return True
+        # A new target may be built, a new base config may be a library's, and JavaScript may
+        # still get the alias from its bundler.
+        has_same_bases = all(
+            value_at(earlier.project.document(path), "extends")
+            == value_at(self.project.document(path), "extends")
+            for path in now.configs
+        )
+        is_typescript = language_of(importer) in ("typescript", "tsx")
+        is_narrower = set(new_targets) < set(old_targets) and now.configs == then.configs
+        return is_typescript and is_narrower and has_same_bases
+
+    def asset_paths(self, place: Place, module: str) -> list[str]:
+        folder, path = folder_of(place.file.path), module.partition("?")[0]
+        if path.startswith("."):
+            # `require("./data")` finds data.json.
+            return [join(folder, path if is_asset(path) else f"{path}.json")]
+        if not is_asset(path) or self._may_be_package(place.file.path, path):
+            return []
+        return self._configs.aliases_in(folder).targets(path)
 
     def bound_name(self, file: SourceFile, entry: Import) -> str:
         return "" if entry.is_reexport else entry.alias or entry.name
@@ -159,6 +208,11 @@ class JavaScript(Rules):
         """For the folders that have a config."""
         paths = [path for name in CONFIG_NAMES for path in self.project.manifests(name)]
         return {folder: self._configs.aliases_in(folder) for folder in map(folder_of, paths)}
+
+    def _may_be_package(self, importer: str, specifier: str) -> bool:
+        name, _ = npm_packages.split(specifier)
+        is_own = self._packages.folders_of(name) or self._packages.own_imports(importer, specifier)
+        return bool(is_own) or self._packages.is_library(importer, name)
 
     def _relative(self, importer: str, specifier: str) -> Destination:
         target = join(folder_of(importer), specifier)

@@ -24,7 +24,7 @@ from gitnexus_kit.analysis.source_file import SourceFile
 from gitnexus_kit.symbols.outline import Import
 
 _ENDINGS = ("/__init__.py", "/__init__.pyi", ".py", ".pyi")
-_USUAL_ROOTS = ("src", "lib", "python")
+USUAL_ROOTS = ("src", "lib", "python")
 _PROJECT_FILES = ("pyproject.toml", "setup.py", "setup.cfg")
 _PACKAGE_DIR = r"""package[-_]dir[^}}]{{0,300}}?\b{name}["']?\s*[=:]"""  # as setuptools has it
 # Some are there only in a module, in a terminal session or on one system.
@@ -54,7 +54,7 @@ class Python(Rules):
         above = [root for root in upwards(folder) if root in roots]
         if parts[0] in sys.stdlib_module_names:
             # Which of the two wins depends on how the program is started.
-            on_path = [root for root in roots if root in above or name_of(root) in _USUAL_ROOTS]
+            on_path = [root for root in roots if root in above or name_of(root) in USUAL_ROOTS]
             if any(self._file_of(join(root, parts[0])) for root in on_path):
                 return unknown_module(*self._modules_in(on_path, parts))
             return Outside(module, is_certain=True)
@@ -181,7 +181,7 @@ class Python(Rules):
         if self._is_package(join(root, name)) and not name_of(root).startswith("test"):
             return True
         is_project = any(self.project.content(join(root, file)) for file in _PROJECT_FILES)
-        return name_of(root) in _USUAL_ROOTS or (
+        return name_of(root) in USUAL_ROOTS or (
             is_project and bool(self._file_of(join(root, name)))
         )
 

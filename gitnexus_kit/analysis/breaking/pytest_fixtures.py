@@ -1,0 +1,105 @@
+"""Tests that still ask for a pytest fixture which is gone, renamed or out of their reach."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from gitnexus_kit import text
+from gitnexus_kit.analysis import search
+from gitnexus_kit.analysis.breakage import Break
+from gitnexus_kit.analysis.breaking import absence
+from gitnexus_kit.analysis.change_set import ChangeSet
+from gitnexus_kit.analysis.file_change import FileChange
+from gitnexus_kit.analysis.meanings import Symbol
+from gitnexus_kit.analysis.project import folder_of, name_of, upwards
+from gitnexus_kit.analysis.resolver import Broken
+from gitnexus_kit.analysis.source_file import SourceFile
+from gitnexus_kit.symbols.outline import Definition, Use
+
+_CONFTEST = "conftest.py"
+_OWN_NAME = re.compile(r"""\bname *= *["'](\w+)["']""")
+_MARK = re.compile(r"@(?:\w+\.)*(?:mark\.|fixture\b)")  # any other decorator may give arguments
+
+
+def find(changes: ChangeSet) -> Iterator[Break]:
+    for path, file in changes.files.items():
+        if not path.endswith(".py") or path in changes.unfinished:
+            continue
+        kept = set(map(_fixture_name, file.after.outline.definitions))
+        for fixture in file.before.outline.definitions:
+            name = _fixture_name(fixture)
+            # One that asks for its own name only wraps another.
+            if name and name not in kept and name not in _asked_by(fixture):
+                yield from _of_lost(changes, Symbol.of(path, fixture), name)
+
+
+def _of_lost(changes: ChangeSet, lost: Symbol, name: str) -> Iterator[Break]:
+    holders = search.holders_of(changes.after.project, "python", {name}).by_word.get(name, [])
+    changes.after.project.parse(holders)
+    files = [changes.file(path) for path in holders]
+    suppliers = [file.path for file in files if file and _may_supply(changes, file.after, name)]
+    # A plugin may have a fixture of that name, which the deleted one only stood in front of.
+    is_sure = all(files) and changes.successor(lost) is not None
+    for file in filter(None, files):
+        if not _is_offered(lost.path, file.path):
+            continue
+        if any(_is_offered(path, file.path) or _may_be_plugin(path) for path in suppliers):
+            continue
+        # It may take the fixture from elsewhere, with a wildcard or from a base class.
+        has_wildcard = any(entry.is_wildcard for entry in file.after.outline.imports)
+        for use in _requests(file, name):
+            may_inherit = any(each.bases for each in file.after.enclosing(use.holder))
+            may_get_it = bool(suppliers) and (has_wildcard or may_inherit)
+            for each in absence.breaks(changes, file, use, Broken(name, lost.path, (lost,))):
+                yield each._replace(is_sure=is_sure and not may_get_it)
+
+
+def _requests(file: FileChange, name: str) -> Iterator[Use]:
+    """Of the tests and fixtures that asked for it before too."""
+    for before, after in file.pairs:
+        if before and after and name in _asked_by(before) & _asked_by(after):
+            yield Use(name, (), after.qualified, after.name_line, is_call=False)
+
+
+def _fixture_name(definition: Definition) -> str:
+    """Empty if it is no fixture."""
+    if "fixture" not in definition.decorators:
+        return ""
+    own_name = _OWN_NAME.search(
+        " ".join(each for each in definition.modifiers if "fixture(" in each)
+    )
+    return own_name[1] if own_name else definition.name
+
+
+def _asked_by(definition: Definition) -> set[str]:
+    names = set()
+    for modifier in definition.modifiers:
+        if "mark.usefixtures(" in modifier:
+            names.update(re.findall(r"""["'](\w+)["']""", modifier))
+    is_run = definition.name.startswith("test") or _fixture_name(definition)
+    if is_run and all(map(_MARK.match, definition.modifiers)):
+        names.update(each.name for each in definition.parameters or () if not each.is_optional)
+    return names
+
+
+def _may_supply(changes: ChangeSet, file: SourceFile, name: str) -> bool:
+    """As a fixture, an imported or a made one, or as a test's parameter."""
+    if name in map(_fixture_name, file.outline.definitions):
+        return True
+    if any(name in (entry.name, entry.alias) for entry in file.outline.imports):
+        return text.is_test(file.path)
+    word = re.escape(name)
+    in_other_ways = rf"^{word} *=.*fixture|\b(?:parametrize|fixture)\([^)]*\b{word}\b"
+    return bool(re.search(in_other_ways, changes.after.project.text(file.path), re.MULTILINE))
+
+
+def _is_offered(home: str, user: str) -> bool:
+    is_below = folder_of(home) in upwards(folder_of(user))
+    return home == user or (name_of(home) == _CONFTEST and is_below)
+
+
+def _may_be_plugin(path: str) -> bool:
+    """Any module but a conftest.py or a file of tests, whose fixtures only those near it get."""
+    name = name_of(path)
+    return not (name == _CONFTEST or name.startswith("test_") or name.endswith("_test.py"))
