@@ -82,6 +82,7 @@ class Definition(NamedTuple):
     parameters: tuple[Parameter, ...] | None = None  # None if they are not known
     written_types: tuple[str, ...] = ()  # of what it holds or returns. Go can return several
     modifiers: tuple[str, ...] = ()  # as written, such as `abstract` or `@dataclass(frozen=True)`
+    returned_keys: str = ""  # of the object literals that it returns, with blanks between
 
     @property
     def has_body(self) -> bool:

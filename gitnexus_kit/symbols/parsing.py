@@ -26,6 +26,8 @@ from gitnexus_kit.symbols.signatures import Signatures
 from gitnexus_kit.symbols.tokens import Span, Tokens, TooDeep, digest_of
 from gitnexus_kit.symbols.values import Values
 
+_AROUND_A_VALUE = ("parenthesized_expression", "as_expression", "satisfies_expression")
+
 
 def outline_of(language: str, content: bytes) -> Outline | NoOutline:
     try:
@@ -188,7 +190,20 @@ class _OutlineBuilder:
             parameters=self._signatures.parameters_of(nodes.node, own_body),
             written_types=self._signatures.written_types(nodes.node, name),
             modifiers=tuple(map(self._signatures.words_of, self._modifiers[nodes])),
+            returned_keys=self._returned_keys(nodes) if nodes.kind.is_callable else "",
         )
+
+    def _returned_keys(self, function: DefinitionNodes) -> str:
+        """In JavaScript and TypeScript, where an arrow function's body may be its result."""
+        keys = set()
+        for result in filter(None, [*self._returned[function], function.body]):
+            while result.type in _AROUND_A_VALUE and result.named_child_count:
+                result = result.named_children[0]
+            for entry in result.named_children if result.type == "object" else ():
+                key = entry.child_by_field_name("key") or entry.child_by_field_name("name") or entry
+                if key.type.endswith("identifier") or key.type == "string":
+                    keys.add(self._captures.text(key).strip("'\""))
+        return " ".join(sorted(keys))
 
     def _value_of(self, nodes: DefinitionNodes) -> Expression:
         name = nodes.name_node
