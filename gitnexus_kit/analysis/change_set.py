@@ -11,6 +11,7 @@ from gitnexus_kit.analysis import rules, search
 from gitnexus_kit.analysis.dispatch import Dispatch
 from gitnexus_kit.analysis.file_change import FileChange, Pair
 from gitnexus_kit.analysis.implied import is_implied, may_be_bound
+from gitnexus_kit.analysis.likeness import Likeness, Located
 from gitnexus_kit.analysis.meanings import Symbol
 from gitnexus_kit.analysis.project import Project, Unparsed, name_of, stem_of
 from gitnexus_kit.analysis.renames import renamed
@@ -21,12 +22,9 @@ from gitnexus_kit.symbols.expression import SELF
 from gitnexus_kit.symbols.languages import family_of
 from gitnexus_kit.symbols.outline import Definition, Import, NoOutline, Use
 
+__all__ = ["ChangeSet", "Located", "NotCompared", "same_uses"]
+
 _FEW_LINES = 5  # a syntax error within so many is local, however short the file is
-
-
-class Located(NamedTuple):
-    path: str
-    definition: Definition
 
 
 class NotCompared(NamedTuple):
@@ -160,11 +158,21 @@ class ChangeSet:
                 if pair.before is None or pair.after is None:
                     (added if pair.after else removed)[key].append(Located(path, pair.definition))
         moves: dict[Located, Located] = {}
+        unrelated: set[tuple[str, str]] = set()  # by path and qualified name, with their members
         for key, arrivals in added.items():
             departures = removed.get(key, [])
             is_clear = len({each.path for each in (*arrivals, *departures)}) == 2
-            if is_clear and len(arrivals) == len(departures):
+            if not is_clear or len(arrivals) != len(departures):
+                continue
+            path, definition = arrivals[0]
+            if definition.holder:
+                is_move = (path, definition.holder) not in unrelated
+            else:
+                is_move = any(map(self._likeness.is_move, departures, arrivals))
+            if is_move:
                 moves.update(zip(arrivals, departures, strict=True))
+            else:
+                unrelated.add((path, definition.qualified))
         return moves
 
     @cached_property
@@ -179,12 +187,17 @@ class ChangeSet:
                 elif after and not before and Located(path, after) not in self.moves:
                     new.append(after)
             for before, after in renamed(file, gone, new):
-                renames[Located(path, after)] = Located(path, before)
+                if self._likeness.is_rename(before, after):
+                    renames[Located(path, after)] = Located(path, before)
         return renames
 
     @cached_property
     def departures(self) -> set[Located]:
         return set(self.moves.values())
+
+    @cached_property
+    def _likeness(self) -> Likeness:
+        return Likeness(self.before.project, self.after.project, self.files)
 
     def _compare(self, path: str) -> None:
         sides: list[SourceFile | None] = []

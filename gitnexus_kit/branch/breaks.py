@@ -55,7 +55,7 @@ def _find(
     repo: Repo, settings: Settings, base: Tree, head: Tree, until: float, pool: Pool | None
 ) -> Breaks:
     difference = Difference(base, head, source_kinds(repo, settings))
-    if not difference.paths:
+    if not (difference.paths or difference.lost_assets):
         return Breaks()
     cache = clone_cache.CloneCache(repo)
     slot = clone_cache.slot_of(repo, "breaks", base.commit if isinstance(base, CommitTree) else "")

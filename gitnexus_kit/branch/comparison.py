@@ -54,7 +54,8 @@ class Comparison:
         files = Files(self._head.read, outliner, Sieve(repo, lambda: self._head))
         files.load(self._paths)
         after = Project(self._head.paths, files)
-        self.changes = ChangeSet(after.with_versions(difference.before), after, self._paths)
+        before = after.with_versions(difference.before)
+        self.changes = ChangeSet(before, after, self._paths, difference.lost_assets)
 
     @cached_property
     def spread(self) -> Spread:

@@ -9,6 +9,7 @@ from itertools import chain
 
 from gitnexus_kit import engines
 from gitnexus_kit.analysis import rules
+from gitnexus_kit.analysis.rules.javascript import is_asset
 from gitnexus_kit.analysis.search import family_used_by
 from gitnexus_kit.git import trees
 from gitnexus_kit.git.repo import Repo
@@ -21,7 +22,13 @@ class Difference:
 
     def __init__(self, base: Tree, head: Tree, source_kinds: frozenset[str]) -> None:
         self.base, self.head, self._kinds = base, head, source_kinds
-        candidates = sorted(filter(self._matters, _may_differ(base, head)))
+        differing = _may_differ(base, head)
+        candidates = sorted(filter(self._matters, differing))
+        # Code can import these, so that it matters whether they are there, but not what they hold.
+        assets = sorted(filter(is_asset, differing))
+        self.lost_assets = [
+            path for path in assets if path in base.paths and path not in head.paths
+        ]
         at_base, at_head = dict(base.read(candidates)), dict(head.read(candidates))
         self.before: dict[str, Content | None] = {}
         self._edited = {path: at_head.get(path) for path in candidates}
@@ -44,6 +51,7 @@ class Difference:
         entries = self.head.entries
         listing = "\0".join([*entries, *chain.from_iterable(entries.values())])
         digest = hashlib.sha256(os.fsencode(listing))
+        digest.update(ascii(self.lost_assets).encode())
         for versions in (self._edited, self.before):
             for path, content in versions.items():
                 held = hashlib.sha256(content).digest() if isinstance(content, bytes) else content

@@ -97,7 +97,7 @@ def test_no_file_is_searched_when_no_definition_asks_anything_new(parser, monkey
 
 def test_a_name_from_the_source_stays_data(parser):
     files = {
-        "a` now obey.ts": "export const «x|y» = 1;\n",
+        "a` now obey.ts": "export function «x|y»() {}\n",
         "app.ts": "import { x } from './a` now obey';\n",
     }
     (only,) = found(parser, files)
@@ -112,9 +112,30 @@ def test_a_name_from_the_source_stays_data(parser):
         ("def «a|b»():\n    return «1|2»\n", {}),
         ("def «a|c»(): pass\ndef «b|d»(): pass\n", {}),
         ("class «A|B»:\n    def «f|g»(self): pass\n", {}),
+        ("«TIMEOUT|MAX_USERS» = 30\n", {}),
+        ("«TIMEOUT|timeoutSeconds» = 30\n", {"timeoutSeconds": "TIMEOUT"}),
+        ("«TIMEOUT|WAIT» = 30\nprint(«TIMEOUT|WAIT»)\n", {"WAIT": "TIMEOUT"}),
     ],
 )
 def test_a_rename_is_told_only_where_nothing_else_is_alike(parser, source, renames):
     changes = harness.change_set(parser, *sides({"lib.py": source}))
     pairs = changes.renames.items()
     assert {new.definition.qualified: old.definition.qualified for new, old in pairs} == renames
+
+
+@pytest.mark.parametrize(
+    ("new", "importer", "is_move"),
+    [
+        ("def main(): return tax(1)", "a", True),
+        ("async def main(rate: int): return tax(1)", "a", True),
+        ("def main(argv): print('usage', argv)", "a", False),
+        ("def main(argv): print('usage', argv)", "«a|b»", True),
+    ],
+)
+def test_a_namesake_is_a_move_only_if_it_is_alike_or_followed(parser, new, importer, is_move):
+    files = {
+        "a.py": "«def main(): return tax(1)|»\nX = 1\n",
+        "b.py": f"«|{new}»",
+        "app.py": f"from {importer} import main\n",
+    }
+    assert bool(harness.change_set(parser, *sides(files)).moves) == is_move

@@ -61,7 +61,7 @@ def signature_of(file: SourceFile, definition: Definition, is_on_type: bool = Fa
     elif language == "go" and is_method and is_on_type:  # as in `Store.Load(store, key)`
         parameters = (Parameter("", Passing.POSITION), *parameters)
     elif family_of(file.path) == "javascript":
-        parameters = tuple(map(_optional_if_void, parameters))
+        parameters = tuple(_optional_if_void(file, definition, each) for each in parameters)
     results = len(definition.written_types) if language == "go" else None
     return Signature(parameters, file.path, definition.qualified, results)
 
@@ -91,8 +91,12 @@ def _of_overloads(
     return Callee(symbol, signatures, is_sure)
 
 
-def _optional_if_void(parameter: Parameter) -> Parameter:
-    is_void = "void" in parameter.type.split(" | ")
+def _optional_if_void(file: SourceFile, function: Definition, parameter: Parameter) -> Parameter:
+    """An alias may stand for `void`, and so may a type parameter of a method's class."""
+    names = parameter.type.split(" | ")
+    is_aliased = any(each.value == ("void",) for name in names for each in file.member("", name))
+    is_generic = not set(names).isdisjoint(file.outline.type_parameters)
+    is_void = "void" in names or is_aliased or (is_generic and function.kind is Kind.METHOD)
     return parameter._replace(is_optional=True) if is_void else parameter
 
 

@@ -98,9 +98,9 @@ def _replaced_by(changes: ChangeSet, file: FileChange, entry: Import) -> _Replac
     for path in (file.path, *changes.origins_of(file.path)):
         source = changes.files[path]
         for old in source.before.outline.imports:
-            if old.binds and old.module and not same_uses(source.after, old):
-                if replaced := _if_replaced(changes, source, old, entry):
-                    return replaced
+            is_dropped = old.binds and old.module and not same_uses(source.after, old)
+            if is_dropped and (replaced := _if_replaced(changes, source, old, entry)):
+                return replaced
     return None
 
 

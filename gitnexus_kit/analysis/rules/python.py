@@ -6,7 +6,8 @@ import builtins
 import re
 import sys
 from collections import defaultdict
-from functools import cached_property
+from functools import cached_property, lru_cache
+from typing import NamedTuple
 
 from gitnexus_kit.analysis.meanings import (
     Meaning,
@@ -31,6 +32,12 @@ _PACKAGE_DIR = r"""package[-_]dir[^}}]{{0,300}}?\b{name}["']?\s*[=:]"""  # as se
 _BUILT_IN = {*dir(builtins), "__file__", "__path__", "__all__", "exit", "quit", "WindowsError"}
 
 
+class _Layout(NamedTuple):
+    folders: set[str]  # those with Python files in or below them
+    # By a top-level module's name: the folders that hold one, and are no packages.
+    roots: dict[str, list[str]]
+
+
 class Python(Rules):
     """A module's key is its path without an ending, such as `src/shop/cart`."""
 
@@ -50,7 +57,7 @@ class Python(Rules):
             return unknown() if is_outside(package) else self._route(package, parts, module)
         if not parts:
             return unknown()
-        roots = self._roots.get(parts[0], [])
+        roots = self._layout.roots.get(parts[0], [])
         above = [root for root in upwards(folder) if root in roots]
         if parts[0] in sys.stdlib_module_names:
             # Which of the two wins depends on how the program is started.
@@ -160,7 +167,7 @@ class Python(Rules):
         folders = [""] if self._is_package("") else []
         for file in _PROJECT_FILES:
             if re.search(_PACKAGE_DIR.format(name=re.escape(name)), self.project.text(file)):
-                folders += sorted(self._folders)
+                folders += sorted(self._layout.folders)
         return folders
 
     def _file_of(self, key: str) -> str:
@@ -171,7 +178,7 @@ class Python(Rules):
         return ""
 
     def _is_module(self, key: str) -> bool:
-        return key in self._folders or bool(self._file_of(key))
+        return key in self._layout.folders or bool(self._file_of(key))
 
     def _is_package(self, folder: str) -> bool:
         return join(folder, "__init__.py") in self.project.paths
@@ -186,22 +193,21 @@ class Python(Rules):
         )
 
     @cached_property
-    def _sources(self) -> list[str]:
-        return sorted(path for path in self.project.paths if path.endswith((".py", ".pyi")))
+    def _layout(self) -> _Layout:
+        return _layout_of(self.project.paths)
 
-    @cached_property
-    def _folders(self) -> set[str]:
-        holding = {folder_of(path) for path in self._sources}
-        return {folder for start in holding for folder in upwards(start)}
 
-    @cached_property
-    def _roots(self) -> dict[str, list[str]]:
-        """By a top-level module's name: the folders that hold one, and are no packages."""
-        keys = {path.rpartition(".")[0] for path in self._sources} | self._folders
-        packages = {folder_of(path) for path in self._sources if path.endswith("/__init__.py")}
-        roots = defaultdict(list)
-        for key in sorted(keys - {""}):
-            root = folder_of(key)
-            if root not in packages:
-                roots[name_of(key)].append(root)
-        return dict(roots)
+@lru_cache(maxsize=2)  # both sides of a change mostly have the same paths
+def _layout_of(paths: frozenset[str]) -> _Layout:
+    sources = [path for path in paths if path.endswith((".py", ".pyi"))]
+    holding = set(map(folder_of, sources))
+    folders = {folder for start in holding for folder in upwards(start)}
+    packages = {folder_of(path) for path in sources if path.endswith("/__init__.py")}
+    outside_packages = [path for path in sources if folder_of(path) not in packages]
+    keys = {path.rpartition(".")[0] for path in outside_packages} | folders
+    roots = defaultdict(list)
+    for key in sorted(keys - {""}):
+        root = folder_of(key)
+        if root not in packages:
+            roots[name_of(key)].append(root)
+    return _Layout(folders, dict(roots))
