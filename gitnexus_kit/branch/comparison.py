@@ -18,7 +18,7 @@ from gitnexus_kit.analysis.graph import Change
 from gitnexus_kit.analysis.project import Files, Project, Unparsed
 from gitnexus_kit.analysis.spread import Spread
 from gitnexus_kit.branch.difference import Difference, unlike_disk
-from gitnexus_kit.branch.unchecked import Step, Unchecked
+from gitnexus_kit.branch.unchecked import AT_THE_BASE, Step, Unchecked
 from gitnexus_kit.checkers import Checkers, Pool
 from gitnexus_kit.git.repo import Repo
 from gitnexus_kit.git.trees import Unread
@@ -35,6 +35,7 @@ _DOCUMENTS_AND_DATA = {
 }  # fmt: skip
 _MAY_BREAK = (Change.REMOVED, Change.BASES, Change.SIGNATURE)
 _GRAMMAR_GAP = "has valid code that the kit's grammar cannot read"
+_ERROR_OR_GAP = "has syntax errors, or code that the kit's grammar cannot read"
 
 
 class SideCheckers(NamedTuple):
@@ -80,7 +81,7 @@ class Comparison:
     def breaks(self, checkers: SideCheckers) -> list[Break]:
         """It also finds out what is `unchecked`."""
         valid = grammar_gaps.settle(self.changes, checkers.before, checkers.after)
-        self._note_not_compared(valid)
+        self._note_not_compared(valid, checkers)
         self._note_not_searched(checkers.after)
         found = broken.find(self.changes, self.spread, checkers.before, checkers.after)
         self._note_not_checked(checkers)
@@ -99,7 +100,7 @@ class Comparison:
     ) -> None:
         reason = cause if isinstance(cause, str) else cause.value
         if is_at_base and cause is not Unread.SUBMODULE:
-            reason += " at the base"
+            reason += AT_THE_BASE
         is_skipped = self.is_skipped(path)
         is_code = kind_of(path) not in _DOCUMENTS_AND_DATA
         tree = self._base if is_at_base else self._head
@@ -113,14 +114,18 @@ class Comparison:
         )
         self._unchecked[file] = None
 
-    def _note_not_compared(self, valid: set[str]) -> None:
+    def _note_not_compared(self, valid: set[str], checkers: SideCheckers) -> None:
         """A new file counts too: it may hold moved code, or use what the change took away."""
         causes = dict(self.changes.not_compared)
         for path, file in self.changes.files.items():
             if file.has_new_errors:
                 causes[path] = NotCompared(NoOutline.SYNTAX, not file.after.outline.errors)
         for path, (cause, is_at_base) in causes.items():
-            why = _GRAMMAR_GAP if path in valid else cause
+            why: Unparsed | str = cause
+            if path in valid:
+                why = _GRAMMAR_GAP
+            elif any(path in side.unchecked for side in checkers):
+                why = _ERROR_OR_GAP
             self.leave_out(path, Step.COMPARE, why, may_hide_broken=True, is_at_base=is_at_base)
 
     def _note_not_searched(self, checker: Checkers) -> None:
@@ -143,8 +148,8 @@ class Comparison:
         for side in checkers:
             for path, why in side.unchecked.items():
                 reasons[path] = f"got no answer from its checker ({why})"
-        for path, reason in sorted(reasons.items()):
-            self._unchecked[Unchecked(path, Step.TYPE_CHECK, reason, False, False)] = None
+        for path in sorted(reasons.keys() - {file.path for file in self._unchecked}):
+            self._unchecked[Unchecked(path, Step.TYPE_CHECK, reasons[path], False, False)] = None
 
     def _takes_something_away(self) -> bool:
         for file in self.changes.files.values():

@@ -114,7 +114,7 @@ def _go_types(root: str, project: Project) -> Program:
             "the checker for Go is not built; put Go on PATH and run `gitnexus-kit init`"
         )
     # Nearly all that it allocates stays in use, so to collect garbage often would be in vain.
-    variables = {**_bare_variables(), **_GO_MEMORY_LIMIT, "GOGC": "800"}
+    variables = {**_bare_variables(), **_GO_MEMORY_LIMIT, "GOGC": "300"}
     layout = go_layout.of(project, built.toolchain)
     argv = [built.executable]
     return Program(go_checker.NAME, "go", argv, root, variables, layout, {}, reads_settings=False)

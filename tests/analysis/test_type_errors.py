@@ -66,6 +66,25 @@ def test_refusal():
         "store.py": "«|async def load(key):\n    return {'a': 1}\n»",
         "app.py": "from «lib|store» import load\nload(1)['a']  # BROKEN: `load` in store.py\n",
     },
+    "parameters that come or go": {
+        "lib.py": """def fee(x: int«|, rate: int»): ...
+def swapped(x: int, «size: int|name: str»): ...
+def caught(«|size: int = 0, »**rest): ...
+«|async »def load(key«|, fresh=False»):
+    return [1]
+""",
+        "callback.py": """from collections.abc import Callable
+from lib import fee
+hook: Callable[[int], None] = fee  # BROKEN
+""",
+        "spread.py": """from lib import fee
+def total(given: tuple[int]):
+    fee(*given)  # BROKEN
+""",
+        "swap.py": "from lib import swapped\nswapped(1, 2)  # BROKEN\n",
+        "catch.py": "from lib import caught\ncaught(size='big')  # BROKEN\n",
+        "wait.py": "from lib import load\nload(1)[0]  # BROKEN\n",
+    },
     "a class that makes itself": {
         "lib.py": """from dataclasses import dataclass
 @dataclass
@@ -90,8 +109,14 @@ class State(str, enum.Enum):
     def «make_user|create_user»(self): return 2
 class Order(Model):
     def «pay|settle»(self): return 3
+def with_stop(cls): return cls
+«|@with_stop
+»class Job(threading.Thread):
+    size = 1
+«    def stop(self): return 4|»
 """,
-        "app.py": """from lib import Base, Order, State, Worker
+        "app.py": """from lib import Base, Job, Order, State, Worker
+Job().stop()  # POSSIBLE
 State.DONE  # BROKEN: no longer has `State.DONE`
 Worker().halt()  # BROKEN: it is now `Worker.shut_down`
 Worker().start()
@@ -290,6 +315,13 @@ def test_a_file_whose_import_the_checker_cannot_follow_is_named(tmp_path):
     assert said.endswith("imports @shop/lib, which its checker cannot find: app.ts.")
 
 
+def test_without_its_checker_a_gap_in_the_grammar_is_not_called_an_error(tmp_path, monkeypatch):
+    monkeypatch.delenv("GITNEXUS_TYPESCRIPT")
+    breaks = breaks_of(tmp_path, {"a.tsx": "export const A = () => <p>Q«| & A»</p>;\n"})
+    (file,) = breaks.may_hide_more
+    assert file.reason == "has syntax errors, or code that the kit's grammar cannot read"
+
+
 def test_a_missing_checker_is_named_and_fails_no_gate(tmp_path, monkeypatch):
     monkeypatch.delenv("GITNEXUS_TYPESCRIPT")
     breaks = breaks_of(tmp_path, CASES["typescript"])
@@ -329,6 +361,10 @@ class Listener(NoChecker):
     ("files", "asked"),
     [
         ({"lib.py": FEE}, ["app.py", "lib.py"]),
+        ({"lib.py": "def fee(x: int«|, y: int»): ...\n", "b.py": "import lib\nlib.fee(1)\n"}, []),
+        ({"lib.py": "def fee(x«|, y»): ...\n", "b.py": "import lib\nmap(lib.fee)\n"}, ["b.py"]),
+        ({"lib.py": "def fee(x«|, y=1»): ...\n", "b.py": "import lib\nmap(lib.fee)\n"}, []),
+        ({"lib.py": "def «fee|charge»(x: int): ...\n"}, []),
         ({"lib.py": "def fee(x: int):\n    return «x|x + 1»\n"}, []),
         ({"lib.py": "class Fee:\n    def fee(self): ...\n«|    def more(self): ...\n»"}, []),
         ({"lib.py": FEE, "edited.py": "def begun(«): ...|»\n"}, []),

@@ -6,6 +6,7 @@ import sys
 
 from gitnexus_kit.analysis.breakage import Break
 from gitnexus_kit.analysis.breaking.lineage import Lineage
+from gitnexus_kit.analysis.breaking.replacements import Replacements
 from gitnexus_kit.analysis.change_set import ChangeSet
 from gitnexus_kit.analysis.dispatch import Dispatch
 from gitnexus_kit.analysis.implied import is_implied
@@ -33,7 +34,7 @@ def is_only_doubt(changes: ChangeSet, broken: Break) -> bool:
     if use is None or changes.subtype_may_have(broken.path, use, owner):
         return False
     lineage = Lineage(changes.after, [owner])
-    if not lineage.foreign:
+    if not lineage.foreign or Replacements(changes).may_mend(broken):
         return False
     return changes.successor(lost) is not None or _has_plain_bases(lineage)
 

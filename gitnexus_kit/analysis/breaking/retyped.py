@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from gitnexus_kit.analysis import search
+from gitnexus_kit.analysis.breaking import parameter_lists
 from gitnexus_kit.analysis.change_set import ChangeSet
 from gitnexus_kit.analysis.file_change import FileChange, Pair
 from gitnexus_kit.analysis.meanings import Symbol
@@ -113,6 +114,8 @@ def _has_other_go_types(file: FileChange, pair: Pair) -> bool:
 def _is_shape(file: FileChange, definition: Definition) -> bool:
     if file.after.outline.language == "python" and definition.kind is Kind.VARIABLE:
         return bool(_PYTHON_ALIAS.fullmatch(definition.name))
+    if file.after.outline.language == "go":  # a struct's fields are no definitions
+        return definition.kind.is_type
     return definition.kind in _SHAPES
 
 
@@ -126,27 +129,58 @@ def users_of(changes: ChangeSet, family: str, causes: list[Retyped]) -> list[str
     A caller can fill in a type without naming it, so what takes or gives that type is sought too.
     """
     project = changes.after.project
-    words = {word for cause in causes for word in (cause.name, cause.owner_name) if word}
+    words: set[str] = set()
+    judged_calls = set()  # the names whose calls the resolver judges
+    for cause in causes:
+        if not parameter_lists.only_come_or_go(changes, cause.file, cause.pair):
+            words.update((cause.name, cause.owner_name))
+        elif not parameter_lists.still_takes_every_call(cause.file, cause.pair):
+            judged_calls.add(cause.name)
+            words.add(cause.owner_name)  # its objects may no longer fit a protocol
+    words.discard("")
     if "default" in words:
         module_words = changes.after.evaluator_of(family).rules.module_words
         words.update(*(module_words(each.file.path) for each in causes if each.name == "default"))
-    holders = search.holders_of(project, family, words - {"default"}, how=As.NAME).by_word
+    holders = _holders(project, family, words | judged_calls)
+    for name in (judged_calls - words) & holders.keys():
+        project.parse(holders[name])
+        holders[name] = [
+            path
+            for path in holders[name]
+            if parameter_lists.does_more_than_call(project.source(path), name)
+        ]
     types = {cause.name for cause in causes if cause.is_shape}
-    carriers: set[str] = set()
+    carriers = {name for cause in causes for name in _inferred_from(cause.file.after, cause.name)}
     naming_a_type = {path for name in types for path in holders.get(name, ())}
     project.parse(naming_a_type)
     for path in naming_a_type:
         if file := project.source(path):
             carriers.update(_carriers_in(file, types))
-    indirect = search.holders_of(
-        project, family, carriers - words - {"default"}, how=As.NAME
-    ).by_word
+    indirect = _holders(project, family, carriers - words)
     return list(dict.fromkeys([*_by_weight(project, holders), *_by_weight(project, indirect)]))
+
+
+def _holders(project: Project, family: str, names: set[str]) -> dict[str, list[str]]:
+    return search.holders_of(project, family, names - {"default"}, how=As.NAME).by_word
+
+
+def _inferred_from(file: SourceFile, name: str) -> Iterator[str]:
+    """The variables that get their type from a use of this name, as in `var Usual = load()`."""
+    for use in file.uses_named(name) if file.outline.language != "python" else ():
+        for holder in file.enclosing(use.holder)[:1]:
+            if holder.kind is Kind.VARIABLE and not (holder.written_types or file.is_local(holder)):
+                yield holder.name
 
 
 def _carriers_in(file: SourceFile, types: set[str]) -> Iterator[str]:
     """The names of the definitions that are declared with one of these types."""
     types = _with_types_made_of(file, types)
+    for name in types:
+        yield from _inferred_from(file, name)
+        for use in file.uses_named(name):  # as the bound of a type parameter
+            for holder in file.enclosing(use.holder)[:1]:
+                if holder.kind.is_callable and holder.name_line == use.line:
+                    yield _spelling_of(holder)
     for definition in file.outline.definitions:
         written = [each.type for each in definition.parameters or ()]
         written += [*definition.written_types, *(base[-1] for base in definition.bases)]
@@ -169,7 +203,7 @@ def _with_types_made_of(file: SourceFile, types: set[str]) -> set[str]:
 def _by_weight(project: Project, holders: dict[str, list[str]]) -> list[str]:
     """A rare word says more than a common one."""
     weights: Counter[str] = Counter()
-    for paths in holders.values():
+    for paths in filter(None, holders.values()):
         weights.update(dict.fromkeys(paths, len(project.paths) // len(paths)))
     return sorted(weights, key=lambda path: (-weights[path], path))
 
