@@ -10,12 +10,13 @@ from gitnexus_kit.symbols.languages import family_of, language_of
 
 class Codes(NamedTuple):
     languages: tuple[str, ...]  # in which its type errors count
-    # Whether a program with such an error cannot be built, whatever its author meant by it.
-    is_compiled: bool
     name_in_message: re.Pattern[str]  # its matches hold the names from the source
     syntax: frozenset[str]  # the file cannot be parsed
     missing_module: frozenset[str]  # it cannot follow an import
     never_breaks: frozenset[str] = frozenset()
+    # A value does not fit its type, and so the program cannot be built. Only these count on a line
+    # that the change has edited, where a library that is not installed brings new errors too.
+    misfits: frozenset[str] = frozenset()
     # These confirm a break that the resolver suspects, and are none by themselves.
     only_confirm: frozenset[str] = frozenset()
     # A name is missing that code may supply in ways which the checker does not see.
@@ -28,7 +29,6 @@ def _codes(*codes: str | int) -> frozenset[str]:
 
 TY = Codes(
     languages=("python",),
-    is_compiled=False,
     name_in_message=re.compile(r"`[^`]*`"),
     syntax=_codes("syntax", "invalid-syntax"),
     missing_module=_codes("import-not-found"),
@@ -45,23 +45,23 @@ _TSC_SYNTAX = _codes(
 )  # fmt: skip
 TSC = Codes(
     languages=("typescript", "tsx"),
-    is_compiled=True,
     name_in_message=re.compile(r"'[^']*'"),
     syntax=_TSC_SYNTAX,
     missing_module=_codes(2307),
     never_breaks=_codes(6133, 6196),  # a name is unused
+    misfits=_codes(2322, 2345, 2353, 2554, 2561, 2739, 2740, 2741, 2769),
     only_confirm=_codes(2305, 2306, 2307),  # a module or an export is missing
 )
 
 # checkers/gotypes/problem.go gives these.
 GO_TYPES = Codes(
     languages=("go",),
-    is_compiled=True,
     # Its messages quote nothing, but none of their English words looks like this.
     name_in_message=re.compile(r"\b[A-Z]\w*|\.\w+"),
     syntax=_codes("syntax"),
     missing_module=_codes("missing-package"),
     never_breaks=_codes("syntax", "missing-package"),
+    misfits=_codes("type"),
     only_confirm=_codes("undeclared"),  # it can only guess the name of a package that it lacks
 )
 

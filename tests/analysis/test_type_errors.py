@@ -133,7 +133,7 @@ class Test(Base):
         "lib.py": """from orm import Model
 class Order(Model):
 «    objects = list()
-|»    «size|amount» = 1
+|»    def «size|amount»(self): return 1
 """,
         "app.py": "from lib import Order\nOrder.objects  # POSSIBLE\nOrder.size  # BROKEN\n",
     },
@@ -202,6 +202,19 @@ rate(1); // BROKEN: `rate` in new/rate.ts
 export const options: Options = { size: 1 }; // BROKEN: `Options` in tax.ts
 """,
     },
+    "typescript that returns other keys": {
+        "lib.ts": """export function useAuth() {
+  const «logout|signOut» = () => 2;
+  return { user: 1, «logout|signOut» };
+}
+export const load = () => ({ «name|title»: "a" }) as const;
+""",
+        "app.ts": """import { load, useAuth } from './lib';
+const { user } = useAuth();
+const { logout } = useAuth(); // BROKEN
+load().name; // BROKEN: `load` in lib.ts
+""",
+    },
     "typescript with namesakes": {
         "a.ts": """export function parse(a: number«|, b = 1») {}
 export const type = «1|2»;
@@ -222,6 +235,8 @@ draw({ «a|x»: 1, b: 2 }); // BROKEN: `draw` in lib.ts
 draw({ «a|x»: 1, c: 2 });
 // This one is right.
 draw({ «a|x»: 1, «b|y»: 2 });
+// This one lacks a library's types.
+«draw({ a: 1, b: 2 })|expect(draw({ x: 1, y: 2 }))»;
 // This one is new.
 «|draw({});»
 """,
@@ -370,6 +385,8 @@ class Listener(NoChecker):
         ({"lib.py": FEE, "edited.py": "def begun(«): ...|»\n"}, []),
         ({"lib.ts": "export const fee = (x: number) => «1|2»;\n"}, []),
         ({"lib.ts": "export const fee = (x: «number|string») => 1;\n"}, ["lib.ts"]),
+        ({"lib.ts": "export const fee = () => ({ a: «1|2, b: 3» });\n"}, []),
+        ({"lib.ts": "export const fee = (): object => ({ «a|b»: 1 });\n"}, []),
         ({"lib.go": "package lib\nfunc Fee(x «int|string») {}\n"}, []),
     ],
 )

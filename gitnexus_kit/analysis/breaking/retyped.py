@@ -89,13 +89,19 @@ def _has_other_types(file: FileChange, pair: Pair) -> bool:
         is_inferred = after.kind is Kind.VARIABLE and not (after.written_types or is_python)
         if is_inferred or _is_shape(file, after):
             return before.tokens != after.tokens
-        return before.signature != after.signature
+        return before.signature != after.signature or _has_lost_a_key(before, after)
     if file.before.qualified(definition.qualified) and file.after.qualified(definition.qualified):
         return definition.kind.is_callable  # an overload came or went
     owners = [each for each in file.after.qualified(definition.owner) if each.kind.is_type]
     if not (owners and file.before.qualified(definition.owner)):
         return False
     return not after or bool(owners[0].kind is not Kind.CLASS or _is_typed_field(after))
+
+
+def _has_lost_a_key(before: Definition, after: Definition) -> bool:
+    """Of the object that a function returns without declaring its type."""
+    lost = set(before.returned_keys.split()) - set(after.returned_keys.split())
+    return bool(lost) and not after.written_types
 
 
 def _has_other_go_types(file: FileChange, pair: Pair) -> bool:

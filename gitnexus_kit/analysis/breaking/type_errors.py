@@ -117,7 +117,7 @@ class _File:
 
     def _is_half_updated(self, error: Error) -> bool:
         """The change has edited a use of a retyped definition, and it still does not compile."""
-        if not self._codes.is_compiled:
+        if error.code not in self._codes.misfits:
             return False
         old_lines = self._history.origins_of(error.lines)
         old_words = blame.words_in(self._history.earlier[line - 1] for line in old_lines)
