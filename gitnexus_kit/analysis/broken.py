@@ -42,11 +42,9 @@ def find(
     after = unexported.WithUnexported(after, changes.after.project)
     classes = subtypes.affected(changes, spread)
     replacements = Replacements(changes)
-    absent = [
-        *gone.find(changes, spread, before, after),
-        *misdirected.find(changes),
-        *through_modules.find(changes, spread),
-    ]
+    absent = gone.find(changes, spread, before, after)
+    absent = misdirected.with_uses(list(misdirected.find(changes)), absent)
+    absent += through_modules.find(changes, spread)
     candidates = [
         *[each._replace(is_sure=False) if replacements.may_mend(each) else each for each in absent],
         *type_only.find(changes),

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from enum import Enum, auto
 from typing import NamedTuple
@@ -20,6 +21,8 @@ from gitnexus_kit.symbols.languages import family_of
 from gitnexus_kit.symbols.outline import Import
 
 _LIKE_A_TYPO = 0.8  # the share of letters that two spellings have in common
+# The names of generated and compiled modules, which git does not have.
+_BUILT = re.compile(r"(?:^|[./])[_$+]|_pb2|generated|\b(?:build|dist|gen|out)\b")
 _ADDS_MODULES = ("sys.modules", "sys.meta_path", "__path__")
 
 
@@ -44,6 +47,13 @@ def find(changes: ChangeSet) -> Iterator[Break]:
             is_plain = entry.module and entry.binds and not entry.is_optional
             if is_plain and not (same_uses(file.before, entry) or changes.carried(file, entry)):
                 yield from _if_misdirected(changes, file, entry)
+
+
+def with_uses(imports: list[Break], others: list[Break]) -> list[Break]:
+    """A use that fails for the same reason as its import is just as sure."""
+    is_sure = {(each.path, each.reason): each.is_sure for each in imports}
+    uses = [e._replace(is_sure=is_sure.get((e.path, e.reason), e.is_sure)) for e in others]
+    return [*uses, *imports]
 
 
 def _if_misdirected(changes: ChangeSet, file: FileChange, entry: Import) -> Iterator[Break]:
@@ -124,9 +134,7 @@ def _if_replaced(
 
 
 def _may_be_built(module: str) -> bool:
-    """Named as generated and compiled modules are, which git does not have."""
-    last = module.replace("/", ".").rpartition(".")[2]
-    return last.startswith("_") or "_pb2" in last or "generated" in module
+    return bool(_BUILT.search(module))
 
 
 def _lacks_submodule(changes: ChangeSet, package: Module, name: str, has_moved: bool) -> bool:

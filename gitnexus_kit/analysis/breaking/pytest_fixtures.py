@@ -12,7 +12,7 @@ from gitnexus_kit.analysis.breaking import absence
 from gitnexus_kit.analysis.change_set import ChangeSet
 from gitnexus_kit.analysis.file_change import FileChange
 from gitnexus_kit.analysis.meanings import Symbol
-from gitnexus_kit.analysis.project import folder_of, name_of, upwards
+from gitnexus_kit.analysis.project import folder_of, join, name_of, stem_of, upwards
 from gitnexus_kit.analysis.resolver import Broken
 from gitnexus_kit.analysis.source_file import SourceFile
 from gitnexus_kit.symbols.outline import Definition, Use
@@ -42,7 +42,8 @@ def _of_lost(changes: ChangeSet, lost: Symbol, name: str) -> Iterator[Break]:
     # A plugin may have a fixture of that name, which the deleted one only stood in front of.
     is_sure = all(files) and changes.successor(lost) is not None
     for file in filter(None, files):
-        if not _is_offered(lost.path, file.path):
+        is_offered = _is_offered(lost.path, file.path) or _is_loaded(changes, lost.path, file.path)
+        if not (is_offered and text.is_test(file.path)):
             continue
         if any(_is_offered(path, file.path) or _may_be_plugin(path) for path in suppliers):
             continue
@@ -97,6 +98,16 @@ def _may_supply(changes: ChangeSet, file: SourceFile, name: str) -> bool:
 def _is_offered(home: str, user: str) -> bool:
     is_below = folder_of(home) in upwards(folder_of(user))
     return home == user or (name_of(home) == _CONFTEST and is_below)
+
+
+def _is_loaded(changes: ChangeSet, plugin: str, user: str) -> bool:
+    """By a conftest.py above the user, with `pytest_plugins` or a wildcard import."""
+    stem = re.escape(stem_of(plugin))
+    loading = re.compile(
+        rf"""\b{stem} import \*|^pytest_plugins\b[^\])]*\b{stem}["']""", re.MULTILINE
+    )
+    conftests = [join(folder, _CONFTEST) for folder in upwards(folder_of(user))]
+    return any(loading.search(changes.before.project.text(path)) for path in conftests)
 
 
 def _may_be_plugin(path: str) -> bool:

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import builtins
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 
 from gitnexus_kit.analysis import search
@@ -22,48 +23,54 @@ from gitnexus_kit.symbols.languages import family_of
 from gitnexus_kit.symbols.mentions import As
 from gitnexus_kit.symbols.outline import Import, Use
 
+# As in `clock.time`, `patch.object(clock, "time")` and `from clock import time`.
+_TAKES = r"""(?:\.|,\s*["']| import (?:\([^)]*|.*)\b)"""
+
 
 def find(changes: ChangeSet, spread: Reached) -> Iterator[Break]:
     for file in spread.all_files():
         for step in _steps_in_strings(file):
             if step.name in changes.removed:
                 yield from _if_lost(changes, file, step)
+    dropped: dict[str, set[str]] = defaultdict(set)  # by the last word of the module's name
     for home in changes.files.values():
         if family_of(home.path) == "python" and not home.is_removed:
-            yield from _of_dropped_imports(changes, home)
+            (module,) = changes.after.evaluator_for(home.path).rules.module_words(home.path)
+            for name in _dropped_imports(changes, home):
+                dropped[module].add(name)
+    for file, names in _users(changes, dropped):
+        kept: list[Use | Import] = [use for use in file.after.uses_among(names) if use.receiver]
+        kept += [entry for entry in file.after.outline.imports if entry.name in names]
+        kept = [use for use in kept if same_uses(file.before, use)]
+        kept += [step for step in _steps_in_strings(file) if step.name in names]
+        for use in kept:
+            yield from _if_lost(changes, file, use)
 
 
-def _of_dropped_imports(changes: ChangeSet, home: FileChange) -> Iterator[Break]:
-    """Those of libraries and whole modules. `Spread` follows the ones of definitions."""
+def _dropped_imports(changes: ChangeSet, home: FileChange) -> Iterator[str]:
+    """The names of libraries and whole modules. `Spread` follows those of definitions."""
     evaluator = changes.after.evaluator_for(home.path)
-    names = set()
     for entry in filter(evaluator.rules.passes_on, home.before.outline.imports):
         name = evaluator.rules.bound_name(home.before, entry)
-        is_dropped = not entry.is_wildcard and not evaluator.names.bindings(home.after).get(
-            ("", name)
-        )
-        if is_dropped and not isinstance(changes.before.resolve(home.before, entry), Resolved):
-            names.add(name)
-    for file in _users(changes, home, names) if names else ():
-        uses = [use for use in file.after.uses_among(names) if use.receiver]
-        uses = [use for use in uses if same_uses(file.before, use)]
-        entries = [each for each in file.after.outline.imports if same_uses(file.before, each)]
-        candidates: list[Use | Import] = [*uses, *entries, *_steps_in_strings(file)]
-        for use in candidates:
-            if use.name in names:
-                yield from _if_lost(changes, file, use)
+        is_kept = entry.is_wildcard or evaluator.names.bindings(home.after).get(("", name))
+        if not (is_kept or isinstance(changes.before.resolve(home.before, entry), Resolved)):
+            yield name
 
 
-def _users(changes: ChangeSet, home: FileChange, names: set[str]) -> Iterator[FileChange]:
-    """Those that spell one of the names right after the module's."""
-    project = changes.after.project
-    (module,) = changes.after.evaluator_for(home.path).rules.module_words(home.path)
-    between = r"""(?:\.|,\s*["']| import (?:\([^)]*|.*)\b)"""
-    spelling = re.compile(rf"\b{re.escape(module)}{between}(?:{'|'.join(sorted(names))})\b")
-    holders = search.holders_of(project, "python", {module}, how=As.IMPORT).by_word.get(module, [])
-    for path, content in project.scan(holders):
-        if spelling.search(decoded(content)) and (file := changes.file(path)):
-            yield file
+def _users(
+    changes: ChangeSet, dropped: dict[str, set[str]]
+) -> Iterator[tuple[FileChange, set[str]]]:
+    """The files that spell one of a module's dropped names right after the module's own."""
+    project, words = changes.after.project, set(dropped).union(*dropped.values())
+    holders = search.holders_of(project, "python", words, how=As.NAME).by_word
+    for module, names in dropped.items():
+        spelling = re.compile(rf"\b{re.escape(module)}{_TAKES}(?:{'|'.join(sorted(names))})\b")
+        with_a_name = {path for name in names for path in holders.get(name, ())}
+        for path, content in project.scan(
+            sorted(with_a_name.intersection(holders.get(module, ())))
+        ):
+            if spelling.search(decoded(content)) and (file := changes.file(path)):
+                yield file, names
 
 
 def _steps_in_strings(file: FileChange) -> Iterator[Import]:

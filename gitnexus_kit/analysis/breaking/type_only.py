@@ -143,6 +143,8 @@ def _run_time_uses(
         is_built_in and file.outline.language == "python"
     ):
         return
+    if name in file.unplaced_words:  # nothing tells where a type ends
+        return
     in_types, bindings = set(file.outline.type_spots), evaluator.names.bindings(file)
     for use in file.uses_named(name):
         scopes = ["", *(scope.qualified for scope in file.enclosing(use.holder))]
