@@ -9,6 +9,7 @@ from gitnexus_kit.analysis.breaking import (
     assets,
     copies,
     gone,
+    java,
     listed,
     misdirected,
     pytest_fixtures,
@@ -58,6 +59,7 @@ def find(
         *copies.find(changes),
         *unexported.find(changes),
     ]
+    candidates += java.find(changes, spread, candidates)
     candidates = list(_without_unfinished(changes, candidates))
     if has_checker:
         candidates += type_errors.find(changes, candidates, before, after)

@@ -40,6 +40,10 @@ def changed_in(file: FileChange, rules: Rules) -> Iterator[Contract]:
         owners = [each for each in file.after.qualified(definition.owner) if each.kind.is_type]
         if not (owners and file.before.qualified(definition.owner)):
             continue
+        if not old and _is_constant(definition, owners[0]) and file.path.endswith(".java"):
+            # A switch that must cover the enum names its other constants, and perhaps no more.
+            members = [e for e in file.before.outline.definitions if e.owner == definition.owner]
+            yield from (Contract(each.name, is_shared) for each in members[:1])
         is_demanded = any(is_required(each, owners[0]) for each in new)
         if is_demanded and not rules.constructors:  # its other methods lead to the types that fit
             others = [
@@ -58,6 +62,10 @@ def is_required(member: Definition, owner: Definition) -> bool:
     is_optional = not {"?", "static", "private"}.isdisjoint(member.modifiers)
     is_member = not member.kind.is_type
     return owner.kind is Kind.INTERFACE and is_member and not (member.has_body or is_optional)
+
+
+def _is_constant(member: Definition, owner: Definition) -> bool:
+    return owner.kind is Kind.ENUM and member.kind is Kind.VARIABLE and not member.written_types
 
 
 def _is_given(member: Definition, owner: Definition, rules: Rules) -> bool:

@@ -10,8 +10,9 @@ from gitnexus_kit.analysis.file_change import FileChange
 from gitnexus_kit.analysis.project import Unparsed
 from gitnexus_kit.analysis.resolver import Resolved
 from gitnexus_kit.analysis.source_file import SourceFile
+from gitnexus_kit.symbols.expression import of_type
 from gitnexus_kit.symbols.languages import family_of
-from gitnexus_kit.symbols.outline import Import, Kind
+from gitnexus_kit.symbols.outline import Definition, Import, Kind
 
 
 class Dependents:
@@ -23,6 +24,7 @@ class Dependents:
         self._changes, self._family = changes, family
         self._rules = changes.after.evaluator_of(family).rules
         self._types: set[str] = set()  # among the names: those that subtypes take on
+        self._lambda_types: set[str] = set()  # among the names: those that a lambda can have
         self._words: set[str] = set()  # to search for
         self._holders: dict[str, list[str]] = {}  # by each word that was searched for
         for path, file in changes.files.items():
@@ -60,6 +62,8 @@ class Dependents:
             if only is None or name in only:
                 self.files[file.path] = file
                 self._add(file.path, name, is_shared, is_type)
+                if is_type and _is_functional(file.before, name):
+                    self._lambda_types.add(name)
         for before, after in file.pairs:
             is_followed = before and (only is None or before.name in only)
             if (
@@ -115,12 +119,29 @@ class Dependents:
             if is_subtype or (definition.kind is Kind.VARIABLE and held in self.names):
                 is_type = is_subtype or held in self._types
                 self._add(file.path, definition.name, not file.is_local(definition), is_type)
+            elif self._lambda_types and self._takes_lambda(definition):
+                self._add(file.path, definition.name, not file.is_local(definition))
+
+    def _takes_lambda(self, function: Definition) -> bool:
+        """Its callers need not name the lambda's type."""
+        written = [of_type(each.type, "java") for each in function.parameters or ()]
+        return any(steps[-1] in self._lambda_types for steps in written)
 
     def _leads_to_changed(self, file: SourceFile, entry: Import) -> bool:
         if entry.name != "default":
             return True
         outcome = self._changes.after.resolve(file, entry)
         return isinstance(outcome, Resolved) and outcome.symbols[-1].name in self.names
+
+
+def _is_functional(file: SourceFile, name: str) -> bool:
+    """Whether it is a Java interface with one abstract method."""
+    for owner in file.named(name) if file.outline.language == "java" else ():
+        members = [each for each in file.outline.definitions if each.owner == owner.qualified]
+        required = [each for each in members if contracts.is_required(each, owner)]
+        if owner.kind is Kind.INTERFACE and len(required) == 1:
+            return True
+    return False
 
 
 def _is_in_exported_object(file: SourceFile, name: str) -> bool:

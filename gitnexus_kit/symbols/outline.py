@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from enum import Enum
 from typing import NamedTuple
 
+from gitnexus_kit.symbols.demand import Demand
 from gitnexus_kit.symbols.expression import Expression
 
 MOST_BYTES = 2 * 1024 * 1024
@@ -190,6 +191,7 @@ class Outline(NamedTuple):
     conversions: tuple[Conversion, ...] = ()
     type_parameters: tuple[str, ...] = ()  # of any of its definitions
     mentions: str = ""  # of all the above; see `mentions.py`
+    demands: Sequence[Demand] = ()  # in Java
 
 
 class NoOutline(Enum):

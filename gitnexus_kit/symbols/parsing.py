@@ -10,7 +10,10 @@ from gitnexus_kit import text
 from gitnexus_kit.symbols import components, definitions, imports, mentions, syntax_errors, uses
 from gitnexus_kit.symbols.captures import Captures, line_of
 from gitnexus_kit.symbols.definitions import DefinitionNodes
+from gitnexus_kit.symbols.demand import Demand
 from gitnexus_kit.symbols.expression import SELF, UNPLACED, Expression
+from gitnexus_kit.symbols.java_demands import Demands
+from gitnexus_kit.symbols.java_terms import Terms
 from gitnexus_kit.symbols.outline import (
     Definition,
     Import,
@@ -134,7 +137,12 @@ class _OutlineBuilder:
             type_parameters=tuple(
                 sorted(set(map(captures.text, captures.nodes["type_parameter"])))
             ),
+            demands=self._demands(),
         )
+
+    def _demands(self) -> tuple[Demand, ...]:
+        terms = Terms(self._captures, self._values, self._signatures)
+        return Demands(self._captures, terms, self._holders).find()
 
     def _may_fail(self) -> tuple[tuple[int, int], ...]:
         nodes = self._captures.nodes
@@ -165,6 +173,9 @@ class _OutlineBuilder:
         body = self._tokens.span(nodes.body) if nodes.body else None
         extended = self._captures.extended_types.get(name.id)
         own_body = nodes.body if nodes.kind.is_callable else None
+        modifiers = self._modifiers[nodes]
+        if own_body:  # those in it belong to the fields of an anonymous class
+            modifiers = [each for each in modifiers if each.start_byte < own_body.start_byte]
         bases = [self._values.type_in(base) for base in self._bases[nodes]]
         return Definition(
             name=nodes.name,
@@ -189,7 +200,7 @@ class _OutlineBuilder:
             parameter_count=uses.count_items(nodes.node.child_by_field_name("parameters")),
             parameters=self._signatures.parameters_of(nodes.node, own_body),
             written_types=self._signatures.written_types(nodes.node, name),
-            modifiers=tuple(map(self._signatures.words_of, self._modifiers[nodes])),
+            modifiers=tuple(map(self._signatures.words_of, modifiers)),
             returned_keys=self._returned_keys(nodes) if nodes.kind.is_callable else "",
         )
 

@@ -45,6 +45,8 @@ class Signatures:
         if results and results.id in self._roles:
             return tuple(result.type for result in self._listed(results, Passing.POSITION))
         written = self._captures.types.get(name.id)
+        if self._captures.language == "java":
+            return self._java_type(name, written)
         return (self.words_of(written),) if written else ()
 
     def calls(self) -> tuple[Call, ...]:
@@ -84,15 +86,33 @@ class Signatures:
                 parameters = [each._replace(passing=Passing.POSITION) for each in parameters]
             elif role != "keywords_begin":
                 own = {"rest": Passing.REST, "keywords": Passing.OTHER_KEYWORDS}.get(role, passing)
-                written = node.child_by_field_name("type")
-                kind = self.words_of(written) if written else ""
+                kind = self._type_of(node)
                 parameters += [Parameter(name, own, bool(role), kind) for name in self._names(node)]
             if role in ("rest", "keywords_begin"):
                 passing = Passing.KEYWORD
         return tuple(parameters)
 
+    def _java_type(self, name: Node, written: Node | None) -> tuple[str, ...]:
+        """An array can also be written as `int sizes[]` or `int... sizes`."""
+        declarator = name.parent or name
+        brackets = declarator.child_by_field_name("dimensions")
+        depth = sum(part.type == "[" for part in brackets.children) if brackets else 0
+        if declarator.parent and declarator.parent.type == "spread_parameter":
+            parts = declarator.parent.named_children
+            written = next(part for part in parts if part.type != "modifiers")
+            depth += 1
+        return (self.words_of(written) + "[]" * depth,) if written else ()
+
+    def _type_of(self, parameter: Node) -> str:
+        if self._captures.language == "java":
+            return "".join(self.written_types(None, _java_name(parameter)))
+        written = parameter.child_by_field_name("type")
+        return self.words_of(written) if written else ""
+
     def _names(self, parameter: Node) -> list[str]:
         """Go can declare several at once, or one without a name."""
+        if self._captures.language == "java":
+            return [self._captures.text(_java_name(parameter))]
         nodes = parameter.children_by_field_name("name")
         nodes = nodes or parameter.children_by_field_name("pattern") or parameter.named_children[:1]
         names = [self._captures.text(node) for node in nodes or [parameter]]
@@ -138,6 +158,11 @@ class Signatures:
             return 0
         targets = values.parent.child_by_field_name("left")
         return sum(not each.is_extra for each in targets.named_children) if targets else 0
+
+
+def _java_name(parameter: Node) -> Node:
+    declarator = parameter.children[-1] if parameter.type == "spread_parameter" else parameter
+    return declarator.child_by_field_name("name") or parameter
 
 
 def _wanted_type(value: Node) -> Node | None:

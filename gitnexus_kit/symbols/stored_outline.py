@@ -11,6 +11,7 @@ from functools import cached_property
 from sys import intern
 from typing import Any, TypeVar
 
+from gitnexus_kit.symbols.demand import Demand, Form, Need, Term
 from gitnexus_kit.symbols.outline import (
     Call,
     Conversion,
@@ -72,16 +73,16 @@ def uses_named(outline: Outline, name: str) -> list[Use] | None:
 def to_json(result: Outline | NoOutline) -> str:
     if isinstance(result, NoOutline):
         return result.name
-    head = result._replace(uses=(), spots=(), calls=(), writes=(), type_spots=())
+    head = result._replace(uses=(), spots=(), calls=(), writes=(), type_spots=(), demands=())
     long_lists = (result.uses, result.spots, result.calls, result.writes, result.type_spots)
-    parts = (head, *map(tuple, long_lists))
+    parts = (head, *map(tuple, long_lists), tuple(result.demands))
     return "\n".join(json.dumps(part, separators=(",", ":")) for part in parts)
 
 
 def from_json(text: str) -> Outline | NoOutline:
     if text in NoOutline.__members__:
         return NoOutline[text]
-    head, uses, spots, calls, writes, type_spots = text.split("\n")
+    head, uses, spots, calls, writes, type_spots, demands = text.split("\n")
     # JSON gives back a list for each tuple.
     flat = Outline(*json.loads(head))
     return flat._replace(
@@ -99,6 +100,7 @@ def from_json(text: str) -> Outline | NoOutline:
         type_spots=_Rows(type_spots, Spot._make),
         conversions=tuple(map(_conversion_from, flat.conversions)),
         type_parameters=tuple(flat.type_parameters),
+        demands=_Rows(demands, _demand_from),
     )
 
 
@@ -135,6 +137,18 @@ def _call_from(row: Any) -> Call:
     name, spot, arguments, keywords, *rest, body_lines = row
     call = Call(name, Spot(*spot), tuple(map(tuple, arguments)), tuple(keywords), *rest)
     return call._replace(body_lines=tuple(body_lines)) if body_lines else call
+
+
+def _demand_from(row: Any) -> Demand:
+    need, line, holder, subject, given, handled = row
+    handled = None if handled is None else tuple(handled)
+    terms = tuple(map(_term_from, given))
+    return Demand(Need(need), line, intern(holder), _term_from(subject), terms, handled)
+
+
+def _term_from(row: Any) -> Term:
+    form, text, of, number = row
+    return Term(Form(form), intern(text), of and _term_from(of), number)
 
 
 def _conversion_from(row: Any) -> Conversion:

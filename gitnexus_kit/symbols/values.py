@@ -76,6 +76,10 @@ class Values:
     def is_local(self, name: Node) -> bool:
         return self._bindings_of(name) is not None
 
+    def declarations_of(self, name: Node) -> list[Node]:
+        """The names that declare a local variable. Empty for any other name."""
+        return [local.name for local in self._bindings_of(name) or ()]
+
     def block_around(self, name: str, node: Node) -> Expression:
         """The step before a name that a block around this node defines; otherwise empty."""
         blocks = self._blocks.get(name)

@@ -5,16 +5,16 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from gitnexus_kit.analysis.breakage import Break, Breakage, code
-from gitnexus_kit.analysis.breaking.argument_types import cannot_be, type_at
 from gitnexus_kit.analysis.breaking.callees import is_accessor, keeps_its_signature, signature_of
 from gitnexus_kit.analysis.breaking.fit import Signature, misfit
+from gitnexus_kit.analysis.breaking.java import overriding
 from gitnexus_kit.analysis.breaking.lineage import Lineage, Member
-from gitnexus_kit.analysis.breaking.subtypes import Subtype, takes_place_of
+from gitnexus_kit.analysis.breaking.subtypes import Subtype, has_same_parameters, takes_place_of
 from gitnexus_kit.analysis.change_set import ChangeSet
-from gitnexus_kit.analysis.meanings import Place, Symbol
+from gitnexus_kit.analysis.meanings import Symbol
 from gitnexus_kit.analysis.resolver import Resolver
 from gitnexus_kit.analysis.source_file import SourceFile
-from gitnexus_kit.symbols.outline import Call, Definition, Kind, Passing, Spot
+from gitnexus_kit.symbols.outline import Call, Definition, Passing, Spot
 from gitnexus_kit.text import count, quote
 
 
@@ -42,8 +42,7 @@ class Overrides:
             why = _conflict(self._changes.after, now.file, member, new[0])
             if not why or _conflict(self._changes.before, now.file, member, old[0]):
                 return
-            is_sure = all(map(keeps_its_signature, (member, new[0].definition)))
-            is_sure = is_sure and _is_binding(now.file, member, new[0])
+            is_sure = _is_binding(now.file, member, new[0])
             reason = f"this override no longer fits {named}, which {why}"
         elif now.ancestors.named(member.name):  # in Java, it has become an overload
             is_sure = must_override
@@ -56,8 +55,17 @@ class Overrides:
             is_sure = must_override or bool(successor and self._is_bypassed(now, base, successor))
             if not is_sure and base not in self._changes.removed.get(base.name, ()):
                 return
-        about = (member.qualified, is_sure, Breakage.OVERRIDE, reason)
-        yield Break(now.file.path, member.name_line, member.name, base.path, (base,), *about)
+        yield Break(
+            path=now.file.path,
+            line=member.name_line,
+            name=member.name,
+            was_in=base.path,
+            symbols=(base,),
+            holder=member.qualified,
+            is_sure=is_sure,
+            breakage=Breakage.OVERRIDE,
+            reason=reason,
+        )
 
     def _is_bypassed(self, subtype: Subtype, base: Symbol, successor: Symbol) -> bool:
         """An override without a mark still compiles, but what called it now calls the new name."""
@@ -75,13 +83,16 @@ class Overrides:
 def _overridden(ancestors: Lineage, file: SourceFile, method: Definition) -> list[Member]:
     namesakes = ancestors.named(method.name)
     visible = [each for each in namesakes if "private" not in each.definition.modifiers]
-    return [each for each in visible if takes_place_of(file, method, each)]
+    bases = [each for each in visible if takes_place_of(file, method, each)]
+    if file.outline.language == "java":
+        bases.sort(key=lambda base: not has_same_parameters(method, base.definition))
+    return bases
 
 
 def _conflict(resolver: Resolver, file: SourceFile, method: Definition, base: Member) -> str:
     """Words that follow the base's name; empty if the override fits it."""
     if file.outline.language == "java":
-        return _conflict_in_java(resolver, file, method, base)
+        return overriding.conflict(resolver, file, method, base)
     overloads = base.file.qualified(base.definition.qualified)
     is_plain = len(overloads) == 1 and len(file.qualified(method.qualified)) == 1
     if not is_plain or any(e.parameters is None or is_accessor(e) for e in (method, *overloads)):
@@ -97,29 +108,14 @@ def _conflict(resolver: Resolver, file: SourceFile, method: Definition, base: Me
     return "" if fits else "now takes other arguments"
 
 
-def _conflict_in_java(
-    resolver: Resolver, file: SourceFile, method: Definition, base: Member
-) -> str:
-    other = base.definition
-    if "final" in other.modifiers:
-        return "is now final"
-    is_public = "public" in other.modifiers or base.owner.kind is Kind.INTERFACE
-    owners = file.enclosing(method.holder)[:1]
-    is_in_interface = any(each.kind is Kind.INTERFACE for each in owners)
-    if is_public and "public" not in method.modifiers and not is_in_interface:
-        return "is now public"
-    mine, theirs = "".join(method.written_types), "".join(other.written_types)
-    given = type_at(resolver, Place(file, method.qualified), mine)
-    wanted = type_at(resolver, Place(base.file, other.qualified), theirs)
-    if (mine == "void") != (theirs == "void") or cannot_be(resolver, given, wanted):
-        return f"now returns {code(theirs)}"
-    return ""
-
-
 def _is_binding(file: SourceFile, method: Definition, base: Member) -> bool:
-    """In Python, an optional parameter that the override lacks only hurts once it is given."""
+    if file.outline.language == "java":  # against a type parameter, it may be an overload
+        return "Override" in method.decorators or has_same_parameters(method, base.definition)
+    if not all(map(keeps_its_signature, (method, base.definition))):
+        return False
     if file.outline.language != "python":
         return True
+    # An optional parameter that the override lacks only hurts once it is given.
     own, other = signature_of(file, method), signature_of(base.file, base.definition)
     return any(misfit(own, call) for call in _calls_of(other, with_optional=False))
 

@@ -62,10 +62,17 @@ def takes_place_of(file: SourceFile, method: Definition, base: Member) -> bool:
     for mine, theirs in zip(own, others, strict=True):
         erased = _erased(theirs.type)
         is_variable = erased.rstrip("[] ") in base.file.outline.type_parameters
-        is_variable = is_variable or len(mine.type) == 1  # an ancestor's method supplies it
+        is_variable = (
+            is_variable or len(mine.type.rstrip("[]")) == 1
+        )  # an ancestor's method supplies it
         if mine.type and theirs.type and _erased(mine.type) != erased and not is_variable:
             return False
     return True
+
+
+def has_same_parameters(method: Definition, other: Definition) -> bool:
+    own, others = ([_erased(e.type) for e in each.parameters or ()] for each in (method, other))
+    return own == others
 
 
 def _classes(changes: ChangeSet, file: FileChange) -> Iterator[tuple[Subtype, Subtype]]:

@@ -44,8 +44,17 @@ class Unimplemented:
             reason = f"{code(now.name)} does not implement {demand}"
             if not now.definition:
                 reason = f"this class does not implement {demand}"
-            about = (now.holder, is_sure, Breakage.UNIMPLEMENTED, reason)
-            yield Break(now.file.path, now.line, name, base.path, (base,), *about)
+            yield Break(
+                path=now.file.path,
+                line=now.line,
+                name=name,
+                was_in=base.path,
+                symbols=(base,),
+                holder=now.holder,
+                is_sure=is_sure,
+                breakage=Breakage.UNIMPLEMENTED,
+                reason=reason,
+            )
 
     def _is_made(self, subtype: Subtype) -> bool:
         """Python only refuses to make the object, so a class that is only a base is not broken."""

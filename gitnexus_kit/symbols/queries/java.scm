@@ -37,13 +37,15 @@
 (local_variable_declaration type: (_) @type declarator: (variable_declarator name: (_) @typed))
 (variable_declarator name: (_) @typed value: (_) @initial)
 (method_declaration type: (_) @type name: (_) @typed)
+(annotation_type_element_declaration type: (_) @type name: (_) @typed)
 (type_parameter (type_identifier) @type_parameter)
 (object_creation_expression type: (_) @instance)
 (cast_expression type: (_) @instance)
 (parenthesized_expression) @transparent
 [(string_literal) (class_literal)] @literal
 
-[(method_declaration) (constructor_declaration) (lambda_expression) (block) (for_statement) (enhanced_for_statement) (catch_clause)] @scope
+[(method_declaration) (constructor_declaration) (lambda_expression) (block) (for_statement) (enhanced_for_statement) (catch_clause)
+ (compact_constructor_declaration) (switch_block) (switch_rule) (try_with_resources_statement)] @scope
 (formal_parameter name: (_) @local)
 (spread_parameter (variable_declarator name: (_) @local))
 (catch_formal_parameter (catch_type) @type name: (_) @local)
@@ -51,6 +53,8 @@
 (instanceof_expression right: (_) @type name: (_) @local)
 (local_variable_declaration declarator: (variable_declarator name: (_) @local))
 (enhanced_for_statement type: (_) @type name: (_) @local value: (_) @declaration)
+(type_pattern . (_) @type (identifier) @local .)
+(record_pattern_component . (_) @type (identifier) @local .)
 (lambda_expression parameters: [(identifier) @local (inferred_parameters (identifier) @local)])
 
 (formal_parameters) @parameters
@@ -63,6 +67,12 @@
 (decimal_integer_literal) @argument.of_type.int
 [(true) (false)] @argument.of_type.boolean
 (method_declaration (modifiers "final" @modifier))
+(class_declaration (modifiers "final" @modifier))
+(field_declaration (modifiers "final" @modifier))
+[(throws) "@interface"] @modifier
+(class_declaration (type_parameters "<" @modifier))
+(interface_declaration (type_parameters "<" @modifier))
+(record_declaration (type_parameters "<" @modifier))
 ; A field that holds a lambda counts as a method, but is named as a field is.
 (field_declaration (variable_declarator value: (lambda_expression "->" @modifier)))
 (constant_declaration (variable_declarator value: (lambda_expression "->" @modifier)))
@@ -71,6 +81,31 @@
 (superclass "extends" @modifier)
 (method_declaration (modifiers (marker_annotation) @modifier))
 (class_declaration (modifiers [(annotation) (marker_annotation)] @modifier))
+
+[(method_invocation) (field_access)] @demand.member
+(object_creation_expression) @demand.new
+[(explicit_constructor_invocation) (enum_constant)] @demand.chain
+(superclass) @demand.superclass
+(super_interfaces (type_list (_) @demand.interface))
+(extends_interfaces (type_list (_) @demand.interface))
+[(variable_declarator value: (_)) (resource value: (_)) (enhanced_for_statement) (return_statement (expression))] @demand.value
+(assignment_expression operator: "=") @demand.value
+(if_statement condition: (_) @demand.condition)
+(while_statement condition: (_) @demand.condition)
+(ternary_expression condition: (_) @demand.condition)
+(unary_expression operator: "!" operand: (_) @demand.condition)
+(binary_expression left: (_) @demand.condition operator: ["&&" "||"] right: (_) @demand.condition)
+(switch_expression) @demand.switch
+[(annotation) (marker_annotation)] @demand.annotation
+(return_statement (switch_expression) @switch_value)
+(variable_declarator (switch_expression) @switch_value)
+(assignment_expression (switch_expression) @switch_value)
+(argument_list (switch_expression) @switch_value)
+[(method_declaration) (constructor_declaration) (lambda_expression) (class_body)] @frame
+(try_statement body: (_) @tried)
+(try_with_resources_statement resources: (_) @tried body: (_) @tried)
+(object_creation_expression (class_body) @anonymous)
+(enum_constant (class_body) @anonymous)
 
 [(line_comment) (block_comment)] @ignore
 (string_literal) @token
