@@ -12,6 +12,8 @@ from gitnexus_kit.symbols.outline import Kind
 
 _SET_BY_NAME = ("setattr", "__dict__", "assign", "defineProperty", "defineProperties")
 _JVM_WITHOUT_GRAMMAR = (".groovy", ".scala")
+# As a dict does that gives its keys as attributes, or an enum that makes its members in a loop.
+_FILLS_NAMESPACE = re.compile(r"\.__dict__ *= *self\b|\b(?:vars|locals)\(\)(?:\[|\.update\b)")
 _REPLACES_MODULE = re.compile(r"\bsys\.modules\[__name__\]\s*=(?!=)")
 
 
@@ -36,6 +38,8 @@ def is_implied(project: Project, lost: Symbol) -> bool:
     if lost.name.startswith("__") and lost.name.endswith("__"):
         return True  # every Python object has many of these, and a dataclass has more
     if file.outline.language == "python" and _is_set_from_outside(project, lost):
+        return True
+    if file.outline.language == "python" and _FILLS_NAMESPACE.search(project.text(lost.path)):
         return True
     may_be_set = lost.kind is Kind.VARIABLE or project.may_hold(lost.path, lost.name)
     return may_be_set and any(map(file.uses_named, _SET_BY_NAME))

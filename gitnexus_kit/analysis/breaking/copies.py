@@ -65,6 +65,14 @@ def _is_always_built(project: Project, path: str) -> bool:
 
 
 def _break(path: str, definition: Definition, other_path: str) -> Break:
-    reason = f"{quote(other_path)} defines {code(definition.qualified)} too"
-    about = ((), definition.qualified, True, Breakage.TWICE)
-    return Break(path, definition.name_line, definition.name, other_path, *about, reason)
+    return Break(
+        path=path,
+        line=definition.name_line,
+        name=definition.name,
+        was_in=other_path,
+        symbols=(),
+        holder=definition.qualified,
+        is_sure=True,
+        breakage=Breakage.TWICE,
+        reason=f"{quote(other_path)} defines {code(definition.qualified)} too",
+    )

@@ -49,10 +49,10 @@ class Expected:
         """As by `order.tag = "new"`, which needs no `tag` and gives the object one."""
         for entry in file.outline.imports:
             is_made = entry.name == broken.name and entry.is_optional and not entry.binds
-            if is_made and not _comes_after(entry, broken):
+            if is_made and not _comes_after(file, entry, broken):
                 return True  # as in `patch("lib.DEBUG", create=True)`
         for write in file.outline.writes:
-            if not _comes_after(write, broken) and self._is_about(file, write, broken):
+            if not _comes_after(file, write, broken) and self._is_about(file, write, broken):
                 return True
         return any(self._writers[lost] - {file.path} for lost in broken.symbols[:1])
 
@@ -72,5 +72,10 @@ class Expected:
         return False
 
 
-def _comes_after(write: Use | Import, broken: Break) -> bool:
-    return write.holder == broken.holder and write.line > broken.line
+def _comes_after(file: SourceFile, write: Use | Import, broken: Break) -> bool:
+    if write.line != broken.line:
+        return write.holder == broken.holder and write.line > broken.line
+    # `cart.items = cart.items + more` reads it first.
+    lines = [spot.line for use in file.uses_named(write.name) for spot in file.spots_of(use)]
+    written = [each.line for each in file.outline.writes if each.name == write.name]
+    return lines.count(write.line) > written.count(write.line)

@@ -98,9 +98,17 @@ class Interfaces:
             name = method.definition.name
             lack = f"it lacks {code(name)}" if is_absent else f"its {code(name)} has other types"
             named = f"{code(own.name)} in {quote(own.path)}"
-            reason = f"{named} no longer implements {code(interface.name)}: {lack}"
-            about = (holder, is_sure, Breakage.UNIMPLEMENTED, reason)
-            yield Break(path, line, name, method.file.path, (method.symbol,), *about)
+            yield Break(
+                path=path,
+                line=line,
+                name=name,
+                was_in=method.file.path,
+                symbols=(method.symbol,),
+                holder=holder,
+                is_sure=is_sure,
+                breakage=Breakage.UNIMPLEMENTED,
+                reason=f"{named} no longer implements {code(interface.name)}: {lack}",
+            )
 
 
 def _types_in(files: list[SourceFile]) -> Iterator[tuple[str, Definition]]:
