@@ -85,6 +85,10 @@ def total(given: tuple[int]):
         "catch.py": "from lib import caught\ncaught(size='big')  # BROKEN\n",
         "wait.py": "from lib import load\nload(1)[0]  # BROKEN\n",
     },
+    "a missing library whose name holds that of a module": {
+        "lib.py": FEE,
+        "app.py": "import absent_lib\nfrom lib import fee\nfee(1)  # BROKEN\n",
+    },
     "a class that makes itself": {
         "lib.py": """from dataclasses import dataclass
 @dataclass

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Iterator, Mapping
 
 from gitnexus_kit.analysis import checker_codes, search
@@ -15,6 +16,7 @@ from gitnexus_kit.symbols.mentions import As
 from gitnexus_kit.symbols.outline import Import
 
 _MOST_FOLLOWED_FILES = 300
+_BETWEEN_QUOTES_OR_BLANKS = re.compile(r"[^\s'`]+")
 
 
 class UnseenModules:
@@ -67,11 +69,13 @@ def unfollowed_imports(
     in_question = set(filter(checker_codes.is_typed, [*changes.files, *checked]))
     for path in sorted(in_question & checked.keys()):
         missing_module = checker_codes.of(path).missing_module
-        errors = [error for error in checked[path].errors if error.code in missing_module]
-        file = changes.after.project.source(path)
-        for entry in file.outline.imports if file and errors else ():
-            is_refused = any(entry.module in error.message for error in errors)
-            if file and is_refused and in_question & _files_behind(changes.after, file, entry):
+        said = " ".join(e.message for e in checked[path].errors if e.code in missing_module)
+        refused = set(_BETWEEN_QUOTES_OR_BLANKS.findall(said))
+        file = changes.after.project.source(path) if refused else None
+        if file is None:
+            continue
+        for entry in file.outline.imports:
+            if entry.module in refused and in_question & _files_behind(changes.after, file, entry):
                 yield path, entry
                 break
 
