@@ -9,12 +9,12 @@ from itertools import chain
 
 from gitnexus_kit import engines
 from gitnexus_kit.analysis import rules
-from gitnexus_kit.analysis.rules.javascript import is_asset
 from gitnexus_kit.analysis.search import family_used_by
 from gitnexus_kit.git import trees
 from gitnexus_kit.git.repo import Repo
 from gitnexus_kit.git.trees import Content, Tree, Unread, WorkingTree
 from gitnexus_kit.settings.values import Settings, kind_of
+from gitnexus_kit.symbols.languages import is_asset
 
 
 class Difference:

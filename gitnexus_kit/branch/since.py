@@ -128,6 +128,8 @@ def _may_have_broken(
         if not (head and base.commit):
             return True
         listed.update(changed_blobs.listed_by(root, "diff-tree", base.commit, head))
+    if surface.lost_assets(root, listed - base.copies.keys()):
+        return True
     edited, as_committed = [], []
     for path in filter(surface.matters, listed):
         if path in base.copies:

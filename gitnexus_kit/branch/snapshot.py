@@ -52,6 +52,7 @@ def take(repo: Repo, status: dict[str, str] | None = None) -> Snapshot:
     snapshot = snapshot._replace(being_merged=commit_being_merged(repo), taken_at=time.time())
     if status is None:
         status = commands.status(repo.root)
+    snapshot.copies.update(dict.fromkeys(surface.lost_assets(repo.root, status)))
     room = MOST_COPIED_BYTES
     # Git lists the tracked files first, so a large untracked folder cannot crowd them out.
     for path in filter(surface.matters, status):

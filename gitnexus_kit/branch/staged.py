@@ -12,6 +12,7 @@ from gitnexus_kit.git.reflog import Move
 from gitnexus_kit.git.repo import Repo, commit_being_merged, head_commit
 from gitnexus_kit.git.trees import CommitTree, Entry, StagedTree, Unread
 from gitnexus_kit.settings import Settings
+from gitnexus_kit.symbols.languages import is_asset
 
 if TYPE_CHECKING:  # it imports the analysis
     from gitnexus_kit.branch.breaks import Breaks
@@ -63,6 +64,8 @@ def _breaks(
 
 
 def may_break(repo: Repo, changed: dict[str, ChangedBlob], until: float) -> bool:
+    if any(blob.is_deleted and is_asset(path) for path, blob in changed.items()):
+        return True
     source = {path: blob for path, blob in changed.items() if surface.matters(path)}
     return len(source) > surface.MOST_FILES or surface.may_break(_read(repo, source), until)
 

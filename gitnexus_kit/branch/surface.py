@@ -5,12 +5,13 @@ Most turns and commits change only bodies. They are spared the analysis and its 
 
 from __future__ import annotations
 
+import os
 import time
 from collections.abc import Iterable
 from typing import NamedTuple
 
 from gitnexus_kit.git.trees import Content
-from gitnexus_kit.symbols.languages import family_of, language_of
+from gitnexus_kit.symbols.languages import family_of, is_asset, language_of
 
 # With more, one has surely changed a definition, and reading them twice would cost time.
 MOST_FILES = 50
@@ -29,6 +30,12 @@ def matters(path: str) -> bool:
     name = path.rpartition("/")[2]
     is_tsconfig = name.startswith("tsconfig") and name.endswith(".json")
     return bool(family_of(path)) or name in _MANIFESTS or is_tsconfig
+
+
+def lost_assets(root: str, paths: Iterable[str]) -> set[str]:
+    """Those that code may import, such as JSON, and that are not on the disk."""
+    assets = filter(is_asset, paths)
+    return {path for path in assets if not os.path.lexists(os.path.join(root, path))}
 
 
 def may_break(files: Iterable[Versions], until: float) -> bool:

@@ -8,6 +8,12 @@ from typing import NamedTuple
 
 from gitnexus_kit.state import files
 
+# JavaScript can import these, with a bundler or by itself.
+_ASSETS = (
+    ".json", ".css", ".sass", ".scss", ".less", ".svg", ".png", ".jpg", ".jpeg", ".gif", ".webp",
+    ".html", ".md", ".txt", ".wasm",
+)  # fmt: skip
+
 
 class Language(NamedTuple):
     grammar: str  # tree_sitter_<package>.<function>
@@ -59,6 +65,11 @@ def family_of(path: str) -> str:
     """Empty for a file that cannot be outlined."""
     language = language_of(path)
     return LANGUAGES[language].family if language else ""
+
+
+def is_asset(path: str) -> bool:
+    """Whether a file, or an import such as `./logo.svg?raw`, is one without code."""
+    return path.partition("?")[0].endswith(_ASSETS)
 
 
 def grammar_of(language: str) -> tuple[str, str]:

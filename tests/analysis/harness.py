@@ -31,10 +31,10 @@ from gitnexus_kit.analysis.graph import Status
 from gitnexus_kit.analysis.indexed_graph import IndexedGraph
 from gitnexus_kit.analysis.meanings import Symbol
 from gitnexus_kit.analysis.project import Files, Project
-from gitnexus_kit.analysis.rules.javascript import is_asset
 from gitnexus_kit.analysis.uses_of import Uses
 from gitnexus_kit.git.repo import Repo
 from gitnexus_kit.symbols import table
+from gitnexus_kit.symbols.languages import is_asset
 from gitnexus_kit.symbols.outlines import Outliner
 from gitnexus_kit.symbols.table import Defined, Linked, Symbols
 

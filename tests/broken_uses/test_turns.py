@@ -5,7 +5,9 @@ import os
 
 import pytest
 
-from gitnexus_kit.branch import snapshot
+from gitnexus_kit import settings
+from gitnexus_kit.branch import snapshot, staged
+from gitnexus_kit.git import repo as git_repo
 from tests.broken_uses.helpers import (
     FORGOTTEN,
     add_user_of_helper,
@@ -320,3 +322,19 @@ def test_cursor_and_vs_code_are_held_in_their_own_forms(box):
     fields = {"decision": "block", "reason": held["followup_message"]}
     assert FORGOTTEN in json.dumps(fields)
     assert stop(box, **at) == fields | nested("Stop", **fields)
+
+
+def test_a_deleted_json_file_is_told_in_its_own_turn_and_at_the_commit(box):
+    box.write("web/rates.json", "{}\n")
+    box.write("web/app.js", "import rates from './rates.json';\n")
+    box.commit()
+    begin(box)
+    (box.root / "web/rates.json").unlink()
+    assert "web/app.js:1: web/rates.json is gone" in told(box)
+    begin(box)
+    box.write("src/fresh.py", "def fresh():\n    return 1\n")
+    assert stop(box) is None
+    box.git("add", "-u")
+    repo = git_repo.find(str(box.root))
+    (only,) = staged.breaks_of_staged(repo, settings.load(repo), "", 60).sure
+    assert (only.path, only.line) == ("web/app.js", 1)

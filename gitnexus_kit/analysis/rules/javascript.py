@@ -45,10 +45,9 @@ from gitnexus_kit.analysis.rules.tsconfig import (
 )
 from gitnexus_kit.analysis.source_file import SourceFile
 from gitnexus_kit.documents import text_at, value_at
-from gitnexus_kit.symbols.languages import family_of, language_of
+from gitnexus_kit.symbols.languages import family_of, is_asset, language_of
 from gitnexus_kit.symbols.outline import Import
 
-_ASSET = re.compile(r"\.(?:json|css|s[ac]ss|less|svg|png|jpe?g|gif|webp|html|md|txt|wasm)(?:$|\?)")
 _PNPM_WORKSPACE = "pnpm-workspace.yaml"
 _DECLARATIONS = (".d.ts", ".d.mts", ".d.cts")
 _LIBRARY_SCHEMES = ("node:", "bun:", "npm:", "jsr:", "http:", "https:", "data:", "cloudflare:")
@@ -67,11 +66,6 @@ _BUILT_IN = name_set("""
     fetch it never number parseFloat parseInt performance process require setTimeout string
     structuredClone test undefined void
 """)
-
-
-def is_asset(path: str) -> bool:
-    """Whether it names a file without code that a module can import."""
-    return bool(_ASSET.search(path))
 
 
 class JavaScript(Rules):
