@@ -18,6 +18,7 @@ _FUNCTION = re.compile("function|method|constructor|func_literal|lambda")
 _BINDING = re.compile("import|use_declaration|global|nonlocal|type_declaration|type_alias")
 _MEMBER = re.compile(rb"\b(?:self|this|cls|prototype)\b|@")
 _MODULE = re.compile(rb"\b(?:exports|require|import)\b")
+_AROUND_A_VALUE = ("parenthesized_expression", "as_expression", "satisfies_expression")
 
 
 def are_same(language: str, before: bytes, after: bytes) -> bool:
@@ -71,8 +72,8 @@ def _lines_of(text: bytes) -> list[bytes]:
 
 
 def _offering_parts(body: Node) -> list[Node]:
-    """Nested definitions, imports, members that are assigned to, and the classes handed out."""
-    parts = []
+    """Nested definitions, imports, members that are assigned to, and what is handed out."""
+    parts = _keys_of(body)  # an arrow function's body may be its result
     waiting = [body]
     while waiting:
         node = waiting.pop()
@@ -86,8 +87,9 @@ def _offering_parts(body: Node) -> list[Node]:
                 continue
             if target and _MEMBER.search(target.text or b""):
                 parts += [target, *_class_made_by(value)]
-        elif node.type == "return_statement":
-            parts += _class_made_by(node.named_child(0) if node.named_child_count else None)
+        elif node.type == "return_statement" and node.named_children:
+            result = node.named_children[0]
+            parts += [*_class_made_by(result), *_keys_of(result)]
         waiting += node.named_children
     return parts
 
@@ -99,6 +101,17 @@ def _class_made_by(value: Node | None) -> list[Node]:
     callee = value.child_by_field_name("function") or value.child_by_field_name("constructor")
     is_class = callee and (callee.text or b"").rpartition(b".")[2][:1].isupper()
     return [callee] if callee and is_class else []
+
+
+def _keys_of(value: Node) -> list[Node]:
+    """Of an object literal in JavaScript or TypeScript."""
+    while value.type in _AROUND_A_VALUE and value.named_children:
+        value = value.named_children[0]
+    keys = []
+    for entry in value.named_children if value.type == "object" else ():
+        if entry.type in ("pair", "shorthand_property_identifier"):
+            keys.append(entry.child_by_field_name("key") or entry)
+    return keys
 
 
 def _is_definition(node: Node) -> bool:
