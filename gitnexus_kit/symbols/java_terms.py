@@ -13,6 +13,7 @@ from gitnexus_kit.symbols.values import Values
 UNKNOWN = Term(Form.UNKNOWN)
 
 _MOST_STEPS = 8
+_INFERRED = ("", "var", "val")  # the last is Lombok's
 _LITERALS = {
     "string_literal": "String", "character_literal": "char", "true": "boolean", "false": "boolean",
 }  # fmt: skip
@@ -57,7 +58,7 @@ class Terms:
     def declared(self, name: Node | None) -> Term:
         """By the type that a variable or a method is declared with."""
         written = "".join(self._signatures.written_types(None, name)) if name else ""
-        return UNKNOWN if written in ("", "var") else Term(Form.TYPED, written)
+        return UNKNOWN if written in _INFERRED else Term(Form.TYPED, written)
 
     def is_local(self, node: Node) -> bool:
         return self._values.is_local(node)

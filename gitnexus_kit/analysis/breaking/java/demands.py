@@ -90,7 +90,9 @@ class Demands:
         state = "has changed" if home.before.qualified(cause.qualified) else "is new"
         state = "is gone" if self._is_gone(cause) else state
         breakage = Breakage.CALL if demand.need in _CALLS else Breakage.TYPE
-        return breakage, f"{code(cause.qualified)} in {quote(cause.path)} {state}, and now {why}"
+        is_constructor = cause.kind.is_callable and cause.owner.rpartition(".")[2] == cause.name
+        named = f"a constructor of {code(cause.owner)}" if is_constructor else code(cause.qualified)
+        return breakage, f"{named} in {quote(cause.path)} {state}, and now {why}"
 
 
 def _terms(types: Types, file: SourceFile, demand: Demand) -> Terms:

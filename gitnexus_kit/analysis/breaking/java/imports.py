@@ -54,8 +54,12 @@ def _may_be_supplied(types: Types, file: SourceFile, use: Use, entry: Import) ->
         if call.body_lines and min(call.body_lines) <= use.line <= max(call.body_lines):
             return True
     is_nested = entry.module.rpartition(".")[2][:1].isupper()  # as `Map.Entry` is
+    if is_nested and resolver.project.may_hold(file.path, "case"):
+        return True  # a switch names the constants of an enum without an import
+    if entry.module.startswith("java.") and entry.name in jdk.FULL_NAMES and not is_nested:
+        return False  # no library's base is taken to have a `List` of its own
     around = [Symbol.of(file.path, e) for e in file.enclosing(use.holder) if e.kind.is_type]
-    return is_nested and any(types.family(each).may_inherit(use.name) for each in around)
+    return any(types.family(each).may_inherit(use.name) for each in around)
 
 
 def _breaks(file: FileChange, use: Use, entry: Import) -> Iterator[Break]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from gitnexus_kit.analysis.breakage import code
 from gitnexus_kit.analysis.breaking.java import exceptions, values
 from gitnexus_kit.analysis.breaking.java.terms import Lookup, Terms, parameters_of, takes
 from gitnexus_kit.analysis.breaking.java.types import ARRAY, Type
@@ -14,16 +15,17 @@ from gitnexus_kit.text import count
 def misfit(terms: Terms, lookup: Lookup, call: Demand) -> str:
     """Empty if one may."""
     owner, overloads = lookup
+    name = code(overloads[0].definition.name)
     of_this_size = [each for each in overloads if takes(each.definition, len(call.given))]
     if not of_this_size:
-        return f"it cannot be called with {count(len(call.given), 'argument')}"
+        return f"{name} cannot be called with {count(len(call.given), 'argument')}"
     misfits = [_arguments_misfit(terms, owner, each, call.given) for each in of_this_size]
     fitting = [each for each, why in zip(of_this_size, misfits, strict=True) if not why]
     if not fitting:
-        return misfits[0] if len(set(misfits)) == 1 else "no overload takes these arguments"
+        return misfits[0] if len(set(misfits)) == 1 else f"no {name} takes these arguments"
     visible = [each for each in fitting if _is_visible(terms, each, call)]
     if not visible:
-        return "what takes these arguments is not visible here"
+        return f"the {name} that takes these arguments is not visible here"
     return _unhandled(terms, visible, call)
 
 
@@ -66,4 +68,4 @@ def _unhandled(terms: Terms, overloads: list[Member], call: Demand) -> str:
         return ""
     handlers = [types.read(place, each) for each in call.handled]
     thrown = [exceptions.unhandled(types, each, handlers) for each in overloads]
-    return f"nothing catches or declares its {values.shown(thrown[0])}" if all(thrown) else ""
+    return f"nothing catches or declares {values.shown(thrown[0])}" if all(thrown) else ""
