@@ -1,4 +1,4 @@
-"""Code that counts on a name being absent, or supplies it, and so is only possibly broken."""
+"""Code that counts on a name being absent, or may get it otherwise, and so is only possibly broken."""
 
 from __future__ import annotations
 
@@ -6,6 +6,7 @@ from collections import defaultdict
 
 from gitnexus_kit import text
 from gitnexus_kit.analysis.breakage import Break, Breakage
+from gitnexus_kit.analysis.breaking.global_names import GlobalNames
 from gitnexus_kit.analysis.change_set import ChangeSet
 from gitnexus_kit.analysis.meanings import Symbol
 from gitnexus_kit.analysis.resolver import Possible, Resolved
@@ -17,7 +18,7 @@ _ABSENT = (Breakage.GONE, Breakage.MOVED, Breakage.RENAMED, Breakage.HIDDEN)
 
 class Expected:
     def __init__(self, changes: ChangeSet, breaks: list[Break]) -> None:
-        self._changes = changes
+        self._changes, self._globals = changes, GlobalNames(changes.after.project)
         # The files that set a member for all. What a test sets is only that test's.
         self._writers: dict[Symbol, set[str]] = defaultdict(set)
         names = {each.name for each in breaks if each.breakage in _ABSENT and each.symbols}
@@ -36,7 +37,9 @@ class Expected:
             return False
         if any(self._is_about(file, probe, broken) for probe in file.outline.probes):
             return True
-        return broken.breakage in _ABSENT and self._is_written(file, broken)
+        if broken.breakage not in _ABSENT:
+            return False
+        return self._is_written(file, broken) or self._globals.may_be_meant(file, broken.name)
 
     def _note_writes(self, file: SourceFile, names: set[str]) -> None:
         for write in file.outline.writes:
