@@ -1,4 +1,4 @@
-"""Code that counts on a name being absent, or may get it otherwise, and so is only possibly broken."""
+"""Code that counts on a name being absent, or may get it otherwise, is only possibly broken."""
 
 from __future__ import annotations
 
