@@ -21,6 +21,7 @@ from gitnexus_kit.analysis.breaking import (
 )
 from gitnexus_kit.analysis.breaking.calls import Calls
 from gitnexus_kit.analysis.breaking.expected import Expected
+from gitnexus_kit.analysis.breaking.go_builds import GoBuilds
 from gitnexus_kit.analysis.breaking.interfaces import Interfaces
 from gitnexus_kit.analysis.breaking.overrides import Overrides
 from gitnexus_kit.analysis.breaking.replacements import Replacements
@@ -64,9 +65,9 @@ def find(
     if has_checker:
         candidates += type_errors.find(changes, candidates, before, after)
     by_place: dict[tuple[str, int, str], Break] = {}
-    expected = Expected(changes, candidates)
+    expected, go_builds = Expected(changes, candidates), GoBuilds(changes.after.project)
     for each in candidates:
-        if expected.covers(each):
+        if expected.covers(each) or go_builds.is_apart(each):
             each = each._replace(is_sure=False)
         place = (each.path, each.line, each.name)
         if place not in by_place or each.is_sure > by_place[place].is_sure:

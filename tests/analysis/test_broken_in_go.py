@@ -72,6 +72,19 @@ import "example.invalid/log"
 var cart = Cart{Log: log.New()} // BROKEN
 """,
     },
+    "a package under another name": {
+        "go.mod": "module shop\n\ngo 1.20\n",
+        "tax/tax.go": "package «tax|duty»\nvar Rate = 1\n",
+        "app.go": 'package shop\nimport "shop/tax"\nvar rate = tax.Rate // BROKEN\n',
+    },
+    "another import of the same name": {
+        "go.mod": "module shop\n\ngo 1.20\n",
+        "page.go": 'package shop\nimport "«text|html»/template"\nvar Page template.Template\n',
+        "app.go": """package shop
+import "text/template"
+var page template.Template = Page // BROKEN
+""",
+    },
     "the standard library": {
         "go.mod": "module shop\n\ngo 1.20\n",
         "cart.go": """package shop
@@ -97,6 +110,15 @@ var rate = shop.Rate{Percent: 1} // BROKEN
 """,
     "moved.go": "package shop\n//line grammar.y:90\nvar m = Rate{Percent: 1} // BROKEN\n",
 }
+BUILT_APART = {
+    **MODULE,
+    "rate.go": "package shop\ntype Rate struct { Percent «int|string» }\n",
+    "testdata/a.go": 'package a\nimport "shop"\nvar a = shop.Rate{Percent: 1} // POSSIBLE\n',
+    "b/go.mod": "module b\nrequire shop v1.0.0\n",
+    "b/b.go": 'package b\nimport "shop"\nvar b = shop.Rate{Percent: 1} // POSSIBLE\n',
+    "c/go.mod": "module c\nrequire shop v1.0.0\nreplace shop => ../\n",
+    "c/c.go": 'package c\nimport "shop"\nvar c = shop.Rate{Percent: 1} // BROKEN\n',
+}
 FOR_OTHER_SYSTEMS = {
     **MODULE,
     "open_linux.go": "package shop\ntype mode «int|string»\nvar usual mode = «1|``»\n",
@@ -106,6 +128,7 @@ FOR_OTHER_SYSTEMS = {
 }
 FROM_A_MISSING_LIBRARY = {
     **MODULE,
+    "store/first.go": 'package store\nimport _ "example.invalid/absent"\n',
     "store/store.go": """package store
 import "example.invalid/absent"
 type Store interface { «Load()|absent.Loader» }
@@ -143,7 +166,11 @@ def checked(tmp_path, built_go_checker):
     return lambda files, **chosen: breaks_of(tmp_path, files, **chosen)
 
 
-@pytest.mark.parametrize("files", [RETYPED, FOR_OTHER_BUILDS], ids=["one build", "other builds"])
+@pytest.mark.parametrize(
+    "files",
+    [RETYPED, FOR_OTHER_BUILDS, BUILT_APART],
+    ids=["one build", "other builds", "built apart"],
+)
 def test_new_type_errors_are_breaks_and_old_ones_are_not(checked, files):
     breaks = checked(files)
     assert_as_marked(files, breaks.found)

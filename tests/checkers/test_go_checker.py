@@ -97,3 +97,12 @@ def test_files_count_as_people_save_them(tmp_path, built_go_checker, encoding):
 def test_a_cycle_of_imports_ends(tmp_path, built_go_checker):
     cycle = {"tax/tax.go": 'package tax\nimport _ "shop/bill"\nconst Rate = `1`\n'}
     assert lines_with_errors(Checkout.holding(tmp_path, SHOP | cycle)) == [3]
+
+
+def test_each_file_tells_of_its_missing_import_and_doubts_its_names(tmp_path, built_go_checker):
+    lacking = 'package shop\nimport "example.invalid/yaml.v3"\nvar _ = yaml.Node\n'
+    files = {**SHOP, "a.go": lacking, "b.go": lacking, "c.go": "package shop\nvar _ = yaml.Node\n"}
+    with Checkout.holding(tmp_path, files).checkers() as checkers:
+        checked = checkers.errors(["b.go", "c.go"])
+    assert {error.code for error in checked["b.go"].errors} == {"missing-package", "undeclared"}
+    assert {error.code for error in checked["c.go"].errors} == {"type"}

@@ -12,7 +12,7 @@ from gitnexus_kit.analysis.breaking import parameter_lists
 from gitnexus_kit.analysis.change_set import ChangeSet
 from gitnexus_kit.analysis.file_change import FileChange, Pair
 from gitnexus_kit.analysis.meanings import Symbol
-from gitnexus_kit.analysis.project import Project
+from gitnexus_kit.analysis.project import Project, name_of
 from gitnexus_kit.analysis.source_file import SourceFile
 from gitnexus_kit.symbols.languages import family_of
 from gitnexus_kit.symbols.mentions import As
@@ -109,12 +109,21 @@ def _has_other_go_types(file: FileChange, pair: Pair) -> bool:
     if (file.after if after else file.before).is_local(pair.definition):
         return False
     if before and after:
+        if _means_other_packages(file):
+            return True
         if after.kind.is_callable:
             return before.signature != after.signature
         return before.tokens != after.tokens or before.bases != after.bases
     if after:  # a new field, or a new method of an interface
         return bool(after.holder and file.before.qualified(after.holder))
     return True  # another file of the package may now have it, with other types
+
+
+def _means_other_packages(file: FileChange) -> bool:
+    """As when `text/template` becomes `html/template`, or the file's own package is renamed."""
+    names = Counter(entry.alias or name_of(entry.module) for entry in file.changed_imports)
+    is_swapped = any(count > 1 for count in names.values())
+    return is_swapped or file.before.outline.package != file.after.outline.package
 
 
 def _is_shape(file: FileChange, definition: Definition) -> bool:

@@ -22,8 +22,9 @@ type build struct {
 
 // imported is a package as other packages see it, without the bodies of its functions.
 type imported struct {
-	types *types.Package // nil if the folder has none, and while it is being loaded
-	needs []string       // the folders in which its imports were sought
+	types   *types.Package  // nil if the folder has none, and while it is being loaded
+	needs   []string        // the folders in which its imports were sought
+	missing map[string]bool // the paths of the imports that were not found
 }
 
 // unit is a set of files that the compiler checks together.
@@ -69,12 +70,12 @@ func (b *build) problemsOf(folder string, files []*file) []problem {
 			problems = append(problems, each)
 		}
 	}}
-	b.check(folder, files, config)
-	return problems
+	missing := b.check(folder, files, config).missing
+	return append(problems, missingImports(files, missing, b.sources.positions)...)
 }
 
 func (b *build) check(folder string, files []*file, config types.Config) imported {
-	var result imported
+	result := imported{missing: map[string]bool{}}
 	config.FakeImportC = true
 	config.Sizes = types.SizesFor("gc", b.target.processor)
 	config.Importer = importer(func(importPath string) (*types.Package, error) {
@@ -87,6 +88,7 @@ func (b *build) check(folder string, files []*file, config types.Config) importe
 				return found, nil
 			}
 		}
+		result.missing[importPath] = true
 		return nil, errors.New("not found")
 	})
 	var trees []*ast.File

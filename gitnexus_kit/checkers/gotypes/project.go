@@ -3,6 +3,7 @@ package main
 import (
 	"bytes"
 	"path/filepath"
+	"slices"
 	"strings"
 )
 
@@ -67,7 +68,8 @@ func (p *project) problemsIn(path string) (problems []problem, isChecked bool) {
 		return nil, false
 	}
 	var around []problem
-	if target.tags == "ignore" { // a program that is run by the name of its file
+	isAlone := target.tags == "ignore" // a program that is run by the names of its files
+	if isAlone {
 		target.tags = ""
 		around = p.buildFor(path, target).problemsOf(filepath.Dir(path), []*file{asked})
 	} else {
@@ -77,6 +79,10 @@ func (p *project) problemsIn(path string) (problems []problem, isChecked bool) {
 		if each.at.Filename == path {
 			problems = append(problems, each)
 		}
+	}
+	lacksImport := func(each problem) bool { return each.code == missingImport }
+	if isAlone || slices.ContainsFunc(problems, lacksImport) {
+		doubtUndeclared(problems)
 	}
 	return problems, true
 }
