@@ -8,7 +8,10 @@ from collections import defaultdict
 from pathlib import Path
 from typing import NamedTuple
 
+from gitnexus_kit import documents
+
 _NO_SUCH_MODULE = re.compile(r"import-not-found|TS2307|could not import|doesnt\.exist")
+_FAILED_IMPORT = re.compile(r"TS(2305|2307|2459|2613|2614|2724|1192)$")
 _HERE = Path(__file__).parent
 
 
@@ -21,6 +24,7 @@ class Error(NamedTuple):
 class Compiler:
     name = ""
     endings = ()
+    other_endings = ()  # of files that are never undone, but can be broken
     # The kinds of error that are told apart, as patterns for a code and its message.
     kinds = ()
 
@@ -71,7 +75,7 @@ class Ty(Compiler):
 
 
 class Tsc(Compiler):
-    name, endings = "typescript", (".ts", ".tsx")
+    name, endings, other_endings = "typescript", (".ts", ".tsx"), (".js", ".jsx", ".mjs")
     kinds = (
         ("name", r"^TS(2304|2305|2307|2339|2341|2445|2459|2551|2552|2613|2614|2694|2724|1192) "),
         ("call", r"^TS(2554|2555|2575) "),
@@ -82,12 +86,25 @@ class Tsc(Compiler):
         # The same options for every commit: old ones name options and packages that are gone.
         options = {"strict": True, "noEmit": True, "skipLibCheck": True, "types": []}
         options |= {"target": "esnext", "module": "preserve", "jsx": "preserve"}
-        options |= {"allowImportingTsExtensions": True}
+        options |= {"allowImportingTsExtensions": True, "checkJs": True, "paths": self._paths()}
         config = self._scratch / "tsconfig.json"
         files = [str(self._box.root / path) for path in paths]
         config.write_text(json.dumps({"compilerOptions": options, "files": files}))
         argv = ("tsc", "--pretty", "false", "--singleThreaded", "-p", config)
-        return self._matches(argv, r"^(\S.*?)\((\d+),\d+\): error (\w+): (.*)", 3)
+        errors = self._matches(argv, r"^(\S.*?)\((\d+),\d+\): error (\w+): (.*)", 3)
+        for path in errors:
+            if path.endswith(self.other_endings):  # its types are only guessed
+                errors[path] = [each for each in errors[path] if _FAILED_IMPORT.match(each.code)]
+        return errors
+
+    def _paths(self):
+        """The project's own aliases."""
+        config = self._box.root / "tsconfig.json"
+        written = documents.parse(config.name, config.read_text()) if config.exists() else {}
+        own = documents.table_at(written, "compilerOptions")
+        base = self._box.root / own.get("baseUrl", "")
+        aliases = own.get("paths", {})
+        return {alias: [str(base / each) for each in aliases[alias]] for alias in aliases}
 
 
 class _Kept(Compiler):

@@ -20,6 +20,7 @@ class Version(NamedTuple):
 class Truth:
     def __init__(self, clone, compiler, file):
         self._clone, self._compiler, self._file = clone, compiler, file
+        self._endings = (*compiler.endings, *compiler.other_endings)
         self._known = {}
         for row in file.read_text().splitlines() if file.exists() else ():
             key, errors = json.loads(row)
@@ -69,7 +70,7 @@ class Truth:
     def _all_errors(self, commit):
         self.check_out(Version(commit))
         listed = self._clone.git("ls-files", "-z").split("\0")
-        return self._compiler.errors([p for p in listed if p.endswith(self._compiler.endings)])
+        return self._compiler.errors([p for p in listed if p.endswith(self._endings)])
 
     def _written_lines(self, candidate, path):
         patch = self._clone.git("diff", "-U0", candidate.parent, candidate.commit, "--", path)
@@ -82,7 +83,7 @@ class Truth:
         key = (*version, path)
         if key not in self._known:
             self.check_out(version)
-            exists = (self._clone.root / path).is_file() and path.endswith(self._compiler.endings)
+            exists = (self._clone.root / path).is_file() and path.endswith(self._endings)
             self._keep(key, self._compiler.errors([path])[path] if exists else [])
         return self._known[key]
 
