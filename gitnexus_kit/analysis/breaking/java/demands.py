@@ -11,6 +11,7 @@ from gitnexus_kit.analysis.breaking.java.terms import Terms
 from gitnexus_kit.analysis.breaking.java.types import Types
 from gitnexus_kit.analysis.change_set import ChangeSet
 from gitnexus_kit.analysis.file_change import FileChange
+from gitnexus_kit.analysis.implied import is_implied
 from gitnexus_kit.analysis.meanings import Place, Symbol
 from gitnexus_kit.analysis.reached import Reached
 from gitnexus_kit.analysis.source_file import SourceFile
@@ -51,7 +52,9 @@ class Demands:
             return
         # New code counts only if it is written against something that the project had.
         cause = self._cause([*then.consulted, *now.consulted] if earlier else then.consulted)
-        if cause is None:
+        if cause is None or (
+            self._is_gone(cause) and is_implied(self._changes.after.project, cause)
+        ):
             return
         breakage, reason = self._explain(cause, demand, why)
         yield Break(
@@ -86,6 +89,8 @@ class Demands:
             successor = self._changes.successor(cause)
             if successor and successor.path == cause.path:
                 return Breakage.RENAMED, f"{reason}: it is now {code(successor.qualified)}"
+            if successor:
+                return Breakage.MOVED, f"{reason}: it has moved to {quote(successor.path)}"
             return Breakage.GONE, reason
         state = "has changed" if home.before.qualified(cause.qualified) else "is new"
         state = "is gone" if self._is_gone(cause) else state

@@ -49,7 +49,8 @@ _TYPES = {
         LocalDate:Comparable,Serializable LocalDateTime:Comparable,Serializable
     """,
     "java.util": """
-        ArrayList:Cloneable,List,Serializable Collection:Iterable Comparator
+        ArrayDeque:Cloneable,Deque,Serializable ArrayList:Cloneable,List,Serializable
+        Collection:Iterable Comparator Stack:Vector Vector:Cloneable,List,Serializable
         Date:Cloneable,Comparable,Serializable Deque:Queue HashMap:Cloneable,Map,Serializable
         HashSet:Cloneable,Serializable,Set Iterator LinkedHashMap:HashMap LinkedHashSet:HashSet
         LinkedList:Cloneable,Deque,List,Serializable List:Collection Map Optional Queue:Collection
@@ -93,7 +94,8 @@ FINAL = _full("Class Duration Instant LocalDate LocalDateTime Optional String St
 FINAL |= frozenset(BOXES.values())
 MAPS = _full("HashMap LinkedHashMap Map TreeMap")
 COLLECTIONS = _full("""
-    ArrayList Collection Deque HashSet Iterable LinkedHashSet LinkedList List Queue Set TreeSet
+    ArrayDeque ArrayList Collection Deque HashSet Iterable LinkedHashSet LinkedList List Queue Set
+    Stack TreeSet Vector
 """)
 HOLDERS = COLLECTIONS | _full("CompletableFuture Future Iterator Optional Stream Supplier")
 
@@ -123,6 +125,15 @@ METHODS = {
     """),
     "java.lang.Iterable": name_set("forEach iterator spliterator"),
     "java.lang.Runnable": name_set("run"),
+    "java.lang.String": name_set("""
+        charAt chars codePointAt codePointBefore codePointCount codePoints compareTo
+        compareToIgnoreCase concat contains contentEquals copyValueOf describeConstable endsWith
+        equalsIgnoreCase format formatted getBytes getChars indent indexOf intern isBlank isEmpty
+        join lastIndexOf length lines matches offsetByCodePoints regionMatches repeat replace
+        replaceAll replaceFirst resolveConstantDesc split splitWithDelimiters startsWith strip
+        stripIndent stripLeading stripTrailing subSequence substring toCharArray toLowerCase
+        toUpperCase transform translateEscapes trim valueOf
+    """),
     "java.lang.annotation.Annotation": name_set("annotationType"),
     "java.util.Optional": name_set("""
         empty filter flatMap get ifPresent ifPresentOrElse isEmpty isPresent map of ofNullable or

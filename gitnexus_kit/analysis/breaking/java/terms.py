@@ -7,8 +7,9 @@ from typing import NamedTuple
 from gitnexus_kit.analysis.breaking.java import containers, jdk
 from gitnexus_kit.analysis.breaking.java.types import ARRAY, Type, Types
 from gitnexus_kit.analysis.breaking.lineage import Member
-from gitnexus_kit.analysis.meanings import Place, Role, Symbol
+from gitnexus_kit.analysis.meanings import Missing, Place, Role, Symbol
 from gitnexus_kit.symbols.demand import Form, Term
+from gitnexus_kit.symbols.expression import of_type
 from gitnexus_kit.symbols.outline import Definition, Kind, Parameter, Passing
 
 
@@ -41,6 +42,15 @@ class Terms:
     def names_type(self, term: Term | None) -> bool:
         """Whether it is the name of one of the project's types, and not an object."""
         return self._type_named(_names_in(term)) is not None
+
+    def is_missing(self, written: str) -> bool:
+        """Whether the name of a type certainly leads nowhere."""
+        evaluator = self.types.resolver.evaluator_for(self.place.file.path)
+        steps = of_type(written, "java")
+        is_implicit = jdk.may_need_no_import(steps[0])
+        return not is_implicit and isinstance(
+            evaluator.evaluate(self.place, steps, Role.TYPE), Missing
+        )
 
     def member_type(self, owner: Type, member: Member, written: str) -> Type | None:
         """On a raw type, the types of all members are raw too."""

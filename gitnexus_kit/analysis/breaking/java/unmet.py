@@ -19,6 +19,8 @@ def why(terms: Terms, demand: Demand) -> str:
     subject = terms.type_of(demand.subject)
     if demand.need is Need.VALUE:
         return values.misfit(terms, demand.given[0], subject)
+    if demand.need in (Need.EXTEND, Need.IMPLEMENT) and terms.is_missing(demand.subject.text):
+        return f"this place has no {code(demand.subject.text.partition('<')[0])}"
     if not (subject and subject.symbol):
         return ""
     file, definition = terms.types.declaration(subject.symbol)
