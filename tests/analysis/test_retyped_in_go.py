@@ -9,12 +9,16 @@ FILES = {
     "go.mod": "module shop\n\ngo 1.20\n",
     "a/a.go": """package a
 type User struct { ID «int|string» }
+type Order struct { Buyer User }
+type Shop struct { Last Order }
 type Number interface { «~float64|~int» }
 func Sum[T Number](x T) T { return x }
 func limit() «int|string» { panic(0) }
 var Limit = limit()
 """,
     "b/b.go": 'package b\nimport "shop/a"\nfunc Get() a.User { return a.User{} }\n',
+    "c/c.go": 'package c\nimport "shop/a"\nvar Own a.Shop\n',
+    "deep.go": 'package shop\nimport "shop/c"\nvar deep int = c.Own.Last.Buyer.ID // BROKEN\n',
     "field.go": 'package shop\nimport "shop/b"\nvar id int = b.Get().ID // BROKEN\n',
     "bound.go": 'package shop\nimport "shop/a"\nvar sum = a.Sum(1.5) // BROKEN\n',
     "inferred.go": 'package shop\nimport "shop/a"\nvar most int = a.Limit // BROKEN\n',

@@ -89,6 +89,10 @@ def total(given: tuple[int]):
         "lib.py": FEE,
         "app.py": "import absent_lib\nfrom lib import fee\nfee(1)  # BROKEN\n",
     },
+    "a variable that holds an object of another class": {
+        "lib.py": "import collections\nseen = collections.«Counter|deque»()\n",
+        "app.py": "from lib import seen\nseen.most_common()  # BROKEN: `seen` in lib.py\n",
+    },
     "a class that makes itself": {
         "lib.py": """from dataclasses import dataclass
 @dataclass

@@ -75,8 +75,17 @@ def _pairs_in(changes: ChangeSet, paths: list[str]) -> Iterator[tuple[FileChange
                 if pair.definition.qualified in names or pair.definition.owner in names:
                     yield file, pair
     for path in paths:
-        for pair in changes.files[path].pairs:
-            yield changes.files[path], pair
+        file = changes.files[path]
+        for pair in (*file.pairs, *_retyped_go_fields(file)):
+            yield file, pair
+
+
+def _retyped_go_fields(file: FileChange) -> Iterator[Pair]:
+    """They are no definitions, and `options.Window.border` names nothing else that has changed."""
+    for field in file.after.outline.fields if family_of(file.path) == "go" else ():
+        for before in file.before.qualified(field.qualified)[:1]:
+            if before.written_types != field.written_types:
+                yield Pair(before, field)
 
 
 def _has_other_types(file: FileChange, pair: Pair) -> bool:
@@ -89,6 +98,8 @@ def _has_other_types(file: FileChange, pair: Pair) -> bool:
         is_inferred = after.kind is Kind.VARIABLE and not (after.written_types or is_python)
         if is_inferred or _is_shape(file, after):
             return before.tokens != after.tokens
+        if after.kind is Kind.VARIABLE and not after.written_types and before.value != after.value:
+            return True  # as when `zone = timezone(name)` becomes `zone = ZoneInfo(name)`
         return before.signature != after.signature or _has_lost_a_key(before, after)
     if file.before.qualified(definition.qualified) and file.after.qualified(definition.qualified):
         return definition.kind.is_callable  # an overload came or went
@@ -113,7 +124,8 @@ def _has_other_go_types(file: FileChange, pair: Pair) -> bool:
             return True
         if after.kind.is_callable:
             return before.signature != after.signature
-        return before.tokens != after.tokens or before.bases != after.bases
+        is_same = before.written_types == after.written_types and before.bases == after.bases
+        return not is_same or before.tokens != after.tokens
     if after:  # a new field, or a new method of an interface
         return bool(after.holder and file.before.qualified(after.holder))
     return True  # another file of the package may now have it, with other types
