@@ -7,7 +7,6 @@ from collections.abc import Iterator
 from gitnexus_kit.analysis.breakage import Break, Breakage, code
 from gitnexus_kit.analysis.breaking.callees import is_accessor, keeps_its_signature, signature_of
 from gitnexus_kit.analysis.breaking.fit import Signature, misfit
-from gitnexus_kit.analysis.breaking.java import overriding
 from gitnexus_kit.analysis.breaking.lineage import Lineage, Member
 from gitnexus_kit.analysis.breaking.subtypes import Subtype, has_same_parameters, takes_place_of
 from gitnexus_kit.analysis.change_set import ChangeSet
@@ -92,6 +91,8 @@ def _overridden(ancestors: Lineage, file: SourceFile, method: Definition) -> lis
 def _conflict(resolver: Resolver, file: SourceFile, method: Definition, base: Member) -> str:
     """Words that follow the base's name; empty if the override fits it."""
     if file.outline.language == "java":
+        from gitnexus_kit.analysis.breaking.java import overriding  # only Java pays for it
+
         return overriding.conflict(resolver, file, method, base)
     overloads = base.file.qualified(base.definition.qualified)
     is_plain = len(overloads) == 1 and len(file.qualified(method.qualified)) == 1

@@ -3,8 +3,6 @@
 from __future__ import annotations
 
 from gitnexus_kit.analysis.breakage import Break
-from gitnexus_kit.analysis.breaking.java import imports
-from gitnexus_kit.analysis.breaking.java.demands import Demands
 from gitnexus_kit.analysis.change_set import ChangeSet
 from gitnexus_kit.analysis.reached import Reached
 
@@ -14,6 +12,10 @@ def find(changes: ChangeSet, spread: Reached, known: list[Break]) -> list[Break]
     changed = [file for path, file in changes.files.items() if path.endswith(".java")]
     if not changed:
         return []
+    # Imported here, so that a change in another language does not pay for these modules.
+    from gitnexus_kit.analysis.breaking.java import imports
+    from gitnexus_kit.analysis.breaking.java.demands import Demands
+
     breaks = list(imports.find(changes, changed))
     demands = Demands(changes, spread)
     for file in spread.all_files():
