@@ -9,6 +9,7 @@ from typing import NamedTuple
 from gitnexus_kit.analysis.breaking.lineage import Lineage, Member, own_members
 from gitnexus_kit.analysis.change_set import ChangeSet
 from gitnexus_kit.analysis.file_change import FileChange
+from gitnexus_kit.analysis.graph import Change
 from gitnexus_kit.analysis.meanings import Meaning, Symbol
 from gitnexus_kit.analysis.reached import Reached
 from gitnexus_kit.analysis.resolver import Resolved, Resolver
@@ -41,8 +42,10 @@ class Subtype(NamedTuple):
 
 def affected(changes: ChangeSet, spread: Reached) -> list[tuple[Subtype, Subtype]]:
     """What is new stands before as it would have among the old bases."""
+    if not spread.contract_names or all(map(_changes_only_functions, changes.files.values())):
+        return []
     pairs = []
-    for file in spread.all_files() if spread.contract_names else ():
+    for file in spread.all_files():
         if file.after.outline.language not in _LANGUAGES:
             continue
         for then, now in (*_classes(changes, file), *_anonymous_classes(changes, file)):
@@ -73,6 +76,15 @@ def takes_place_of(file: SourceFile, method: Definition, base: Member) -> bool:
 def has_same_parameters(method: Definition, other: Definition) -> bool:
     own, others = ([_erased(e.type) for e in each.parameters or ()] for each in (method, other))
     return own == others
+
+
+def _changes_only_functions(file: FileChange) -> bool:
+    """Those outside any class, which no subtype takes on."""
+    for pair in file.pairs:
+        is_function = pair.definition.kind.is_callable and not pair.definition.owner
+        if not is_function and pair.change not in (None, Change.LINES):
+            return False
+    return not file.changed_imports
 
 
 def _classes(changes: ChangeSet, file: FileChange) -> Iterator[tuple[Subtype, Subtype]]:
