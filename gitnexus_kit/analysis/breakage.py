@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from enum import Enum
 from typing import NamedTuple
 
@@ -37,3 +38,11 @@ def code(name: str) -> str:
     """A name from the source, in backticks if nothing in it can be read as more than a name."""
     quoted = quote(name)
     return f"`{name}`" if quoted == name else quoted
+
+
+def one_per_place(breaks: Iterable[Break]) -> list[Break]:
+    """By path and line. Of those for one name on one line, the first that is sure counts."""
+    by_place: dict[tuple[str, int, str], Break] = {}
+    for each in sorted(breaks, key=lambda each: not each.is_sure):
+        by_place.setdefault((each.path, each.line, each.name), each)
+    return [by_place[place] for place in sorted(by_place)]

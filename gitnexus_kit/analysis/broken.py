@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from gitnexus_kit.analysis.breakage import Break, Breakage
+from gitnexus_kit.analysis.breakage import Break, Breakage, one_per_place
 from gitnexus_kit.analysis.breaking import (
     assets,
     copies,
@@ -64,15 +64,12 @@ def find(
     candidates = list(_without_unfinished(changes, candidates))
     if has_checker:
         candidates += type_errors.find(changes, candidates, before, after)
-    by_place: dict[tuple[str, int, str], Break] = {}
     expected, go_builds = Expected(changes, candidates), GoBuilds(changes.after.project)
+    breaks = []
     for each in candidates:
-        if expected.covers(each) or go_builds.is_apart(each):
-            each = each._replace(is_sure=False)
-        place = (each.path, each.line, each.name)
-        if place not in by_place or each.is_sure > by_place[place].is_sure:
-            by_place[place] = each
-    return [by_place[place] for place in sorted(by_place)]
+        is_explained = expected.covers(each) or go_builds.is_apart(each)
+        breaks.append(each._replace(is_sure=False) if is_explained else each)
+    return one_per_place(breaks)
 
 
 def _without_unfinished(changes: ChangeSet, breaks: list[Break]) -> Iterator[Break]:

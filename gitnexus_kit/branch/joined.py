@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import time
 
-from gitnexus_kit.analysis.breakage import Break, Breakage
+from gitnexus_kit.analysis.breakage import Break, Breakage, one_per_place
 from gitnexus_kit.branch.breaks import Breaks, find_breaks
 from gitnexus_kit.git.repo import Repo
 from gitnexus_kit.git.trees import Tree
@@ -23,10 +23,7 @@ def breaks_of_both(
     if breaks.is_out_of_time:
         return breaks
     more = new_breaks(repo, settings, second, first, result, until)
-    by_place: dict[tuple[str, int, str], Break] = {}
-    for each in sorted((*more.found, *breaks.found), key=lambda each: each.is_sure):
-        by_place[each.path, each.line, each.name] = each
-    found = tuple(by_place[place] for place in sorted(by_place))
+    found = tuple(one_per_place([*breaks.found, *more.found]))
     return Breaks(found, breaks.unchecked, more.is_out_of_time)
 
 

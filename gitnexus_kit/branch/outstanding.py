@@ -15,7 +15,7 @@ from typing import NamedTuple
 
 from gitnexus_kit import deadline, text
 from gitnexus_kit.analysis import rules
-from gitnexus_kit.analysis.breakage import Break
+from gitnexus_kit.analysis.breakage import Break, one_per_place
 from gitnexus_kit.branch import surface
 from gitnexus_kit.branch.breaks import Breaks, find_breaks
 from gitnexus_kit.branch.unchecked import Unchecked
@@ -59,20 +59,16 @@ def outstanding_breaks(
     if not commits:
         return Breaks()
     checkout = WorkingTree(repo.root, wired=wired_files.names(repo))
-    found: dict[tuple[str, int, str], Break] = {}
+    found: list[Break] = []
     unchecked: dict[str, Unchecked] = {}
     is_out_of_time = False
     for commit in commits:
         base, left = CommitTree(repo.root, commit), until - time.monotonic()
         breaks = find_breaks(repo, settings, base, checkout, left, pool)
-        for each in breaks.found:
-            place = (each.path, each.line, each.name)
-            if _is_about(each, wanted) and not (place in found and found[place].is_sure):
-                found[place] = each
+        found += [each for each in breaks.found if _is_about(each, wanted)]
         unchecked.update({file.path: file for file in breaks.may_hide_more})
         is_out_of_time = is_out_of_time or breaks.is_out_of_time
-    in_order = tuple(found[place] for place in sorted(found))
-    return Breaks(in_order, tuple(unchecked.values()), is_out_of_time)
+    return Breaks(tuple(one_per_place(found)), tuple(unchecked.values()), is_out_of_time)
 
 
 def _is_about(broken: Break, names: set[str]) -> bool:

@@ -17,7 +17,7 @@ from gitnexus_kit.state import wired_files
 if TYPE_CHECKING:  # it imports the analysis
     from gitnexus_kit.branch.breaks import Breaks
 
-_MOST_MOVES = 1000
+MOST_MOVES = 1000
 
 
 class _Origins(NamedTuple):
@@ -80,7 +80,7 @@ def _committed_but_unparsed(repo: Repo, base: Snapshot, breaks: Breaks) -> set[s
 def _origins(repo: Repo, start: Snapshot, head: str) -> _Origins:
     moves, foundation = [], start.commit
     if start.commit and head and head != start.commit:
-        moves = _moves_since(repo, start)
+        moves = moves_since(start, reflog.latest(repo.root, MOST_MOVES))
         foundation = _foundation(start, head, moves)
     if foundation != start.commit:
         arrival = next((move for move in moves if move.commit == foundation), None)
@@ -93,10 +93,10 @@ def _origins(repo: Repo, start: Snapshot, head: str) -> _Origins:
     return _Origins(start)
 
 
-def _moves_since(repo: Repo, start: Snapshot) -> list[Move]:
+def moves_since(start: Snapshot, latest: list[Move]) -> list[Move]:
     """The newest first."""
     moves = []
-    for move in reflog.latest(repo.root, _MOST_MOVES):
+    for move in latest:
         if move.commit == start.commit and move.at <= start.taken_at:
             break
         moves.append(move)

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import re
 import time
 
 from gitnexus_kit import deadline
@@ -17,8 +16,6 @@ from gitnexus_kit.model import KitError, Verdict
 from gitnexus_kit.state import conversation
 
 _LONGEST_COMMAND_SECONDS = 600
-_MOST_MOVES = 20
-_COMMIT = re.compile(r"\bgit\s[^;&|\n]*?\bcommit\b")
 
 
 def remember_start(context: HookContext) -> None:
@@ -60,7 +57,7 @@ def after_commit(context: HookContext) -> list[Verdict]:
     repo, settings = context.repo, context.settings
     if settings.pre_commit == "off" or context.call.failed or repo.distrust:
         return []
-    moves = reflog.latest(repo.root, _MOST_MOVES) if head_commit(repo) else []
+    moves = reflog.latest(repo.root, since.MOST_MOVES) if head_commit(repo) else []
     made = _just_made(context, moves)
     if not made:
         return []
@@ -81,12 +78,14 @@ def after_commit(context: HookContext) -> list[Verdict]:
 def _just_made(context: HookContext, moves: list[Move]) -> list[int]:
     """The places in `moves` of the latest commits in a row that the call's command made.
 
-    A command may make several, and may then switch to another branch.
+    A command may make several, and may then switch to another branch. What came before the turn
+    is not the agent's. If the turn's start is not known, only the last move can be told to be.
     """
-    most = len(_COMMIT.findall(context.call.command))
+    start = snapshot.load(_start_of_turn(context))
+    in_turn = len(since.moves_since(start, moves)) if start else 1
     began = time.time() - _LONGEST_COMMAND_SECONDS
     made: list[int] = []
-    for place, move in enumerate(moves[:-1]):
+    for place, move in enumerate(moves[:-1][:in_turn]):
         if move.is_checkout and not made:
             continue
         is_recent_commit = move.subject.startswith("commit") and move.at > began
@@ -96,7 +95,7 @@ def _just_made(context: HookContext, moves: list[Move]) -> list[int]:
         if not context.conversation.first_time("commit", move.commit):
             break
         made.append(place)
-        if len(made) >= most or move.merged:
+        if move.merged:
             break
     return made
 

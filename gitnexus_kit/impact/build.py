@@ -5,7 +5,7 @@ from __future__ import annotations
 import time
 from collections.abc import Sequence
 
-from gitnexus_kit.analysis.breakage import Break
+from gitnexus_kit.analysis.breakage import Break, one_per_place
 from gitnexus_kit.branch import own_code, unchecked
 from gitnexus_kit.branch.comparison import Comparison
 from gitnexus_kit.branch.difference import Difference
@@ -49,7 +49,7 @@ def report(index: GuardedIndex, sides: Sides, skip: Sequence[str] = ()) -> Repor
             changed = describe(comparison, checkers, breaks, holders, graph, until)
     _add_notes(index, changed)
     in_own_code = own_code.breaks(index.repo, index.settings, sides)
-    breaks = _with_more(breaks, in_own_code.found)
+    breaks = one_per_place([*breaks, *in_own_code.found])
     history_gaps = [_HISTORY_NOT_SEARCHED] if in_own_code.is_out_of_time else []
     caller_gaps = list(graph.left_out)
     if changed and graph.has_graph and _differs_from_checkout(index, sides.head):
@@ -88,14 +88,6 @@ def _prepare(index: GuardedIndex) -> None:
     if index.inspect().freshness.state == "missing":
         session.restore(index, RefreshLog(index))
     symbols.take(index, RefreshLog(index))
-
-
-def _with_more(breaks: list[Break], sure: Sequence[Break]) -> list[Break]:
-    """By path and line. For one name on one line, the first that is sure counts."""
-    by_place: dict[tuple[str, int, str], Break] = {}
-    for each in sorted([*breaks, *sure], key=lambda each: not each.is_sure):
-        by_place.setdefault((each.path, each.line, each.name), each)
-    return [by_place[place] for place in sorted(by_place)]
 
 
 def _broken_use(use: Break) -> BrokenUse:

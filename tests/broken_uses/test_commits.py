@@ -3,6 +3,7 @@
 import pytest
 
 from tests.broken_uses.helpers import FORGOTTEN, diverge, mend_importer, move_login
+from tests.broken_uses.test_turns import begin
 
 
 @pytest.fixture
@@ -101,12 +102,20 @@ def test_an_agent_is_told_once_unless_it_has_seen_the_hooks_words(hooked):
     ],
 )
 def test_an_agent_is_told_whatever_its_command_does_next(box, rest, is_told):
+    begin(box)
     move_login(box)
     command = f"git add src && git commit -qm move && {rest}"
     box.run("sh", "-c", command)
-    response = {"event": "PostToolUse", "tool_response": {"stdout": ""}}
-    _, said = box.claude("Bash", {"command": command}, **response)
-    assert (FORGOTTEN in said) == is_told
+    assert (FORGOTTEN in after_commit(box, "", "s")[1]) == is_told
+
+
+@pytest.mark.parametrize("command", ["git checkout -qb work", "git commit -q --allow-empty -m own"])
+def test_an_agent_is_not_told_of_a_commit_from_before_its_turn(box, command):
+    move_login(box)
+    box.commit()
+    begin(box)
+    box.run("sh", "-c", command)
+    assert after_commit(box, "", "s") == ("pass", "")
 
 
 def test_a_committed_file_does_not_switch_off_what_the_user_requires(hooked):

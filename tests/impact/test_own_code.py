@@ -42,3 +42,27 @@ def test_what_the_default_branch_broke_is_not_the_branchs_after_a_merge(branch):
 def test_a_history_that_is_too_long_is_named(branch):
     branch.run("sh", "-c", "for n in $(seq 100); do git commit -q --allow-empty -m more; done")
     assert any("too many commits" in line for line in report(branch)["leftOut"])
+
+
+def test_a_data_file_of_the_base_that_only_the_branch_imports(box):
+    box.write("rates.json", "{}")
+    box.commit()
+    box.git("checkout", "-qb", "work")
+    box.write("app.js", 'require("./rates.json")\n')
+    box.commit()
+    box.git("rm", "-q", "rates.json")
+    box.commit()
+    assert [each["path"] for each in report(box)["broken"]] == ["app.js"]
+
+
+@pytest.mark.real
+def test_a_checker_knows_the_global_that_takes_over(box):
+    box.git("checkout", "-qb", "work")
+    use = "export const wide = matchMedia('x')\n"
+    box.write("media.ts", "export function matchMedia(query: string) {}\n")
+    box.write("app.ts", f"import {{ matchMedia }} from './media'\n{use}")
+    box.commit()
+    box.git("rm", "-q", "media.ts")
+    box.write("app.ts", use)
+    box.commit()
+    assert broken(report(box)) == set()

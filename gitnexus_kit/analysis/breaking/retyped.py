@@ -156,26 +156,41 @@ def users_of(changes: ChangeSet, family: str, causes: list[Retyped]) -> list[str
     A caller can fill in a type without naming it, so what takes or gives that type is sought too.
     """
     project = changes.after.project
+    words, judged_calls = _names_to_seek(changes, family, causes)
+    holders = _holders(project, family, words | judged_calls)
+    for name in (judged_calls - words) & holders.keys():
+        holders[name] = _doing_more_than_call(project, holders[name], name)
+    indirect = _holders(project, family, _carriers(project, causes, holders) - words)
+    return list(dict.fromkeys([*_by_weight(project, holders), *_by_weight(project, indirect)]))
+
+
+def _names_to_seek(
+    changes: ChangeSet, family: str, causes: list[Retyped]
+) -> tuple[set[str], set[str]]:
+    """Those of which any use needs a checker, and those whose calls the resolver judges."""
     words: set[str] = set()
-    judged_calls = set()  # the names whose calls the resolver judges
+    judged_calls = set()
     for cause in causes:
         if not parameter_lists.only_come_or_go(changes, cause.file, cause.pair):
             words.update((cause.name, cause.owner_name))
         elif not parameter_lists.still_takes_every_call(cause.file, cause.pair):
             judged_calls.add(cause.name)
             words.add(cause.owner_name)  # its objects may no longer fit a protocol
-    words.discard("")
     if "default" in words:
         module_words = changes.after.evaluator_of(family).rules.module_words
         words.update(*(module_words(each.file.path) for each in causes if each.name == "default"))
-    holders = _holders(project, family, words | judged_calls)
-    for name in (judged_calls - words) & holders.keys():
-        project.parse(holders[name])
-        holders[name] = [
-            path
-            for path in holders[name]
-            if parameter_lists.does_more_than_call(project.source(path), name)
-        ]
+    return words - {""}, judged_calls
+
+
+def _doing_more_than_call(project: Project, paths: list[str], name: str) -> list[str]:
+    project.parse(paths)
+    return [
+        path for path in paths if parameter_lists.does_more_than_call(project.source(path), name)
+    ]
+
+
+def _carriers(project: Project, causes: list[Retyped], holders: dict[str, list[str]]) -> set[str]:
+    """The names of the definitions through which other code gets a changed type."""
     types = {cause.name for cause in causes if cause.is_shape}
     carriers = {name for cause in causes for name in _inferred_from(cause.file.after, cause.name)}
     naming_a_type = {path for name in types for path in holders.get(name, ())}
@@ -183,8 +198,7 @@ def users_of(changes: ChangeSet, family: str, causes: list[Retyped]) -> list[str
     for path in naming_a_type:
         if file := project.source(path):
             carriers.update(_carriers_in(file, types))
-    indirect = _holders(project, family, carriers - words)
-    return list(dict.fromkeys([*_by_weight(project, holders), *_by_weight(project, indirect)]))
+    return carriers
 
 
 def _holders(project: Project, family: str, names: set[str]) -> dict[str, list[str]]:
