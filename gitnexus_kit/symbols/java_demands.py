@@ -41,7 +41,7 @@ class Demands:
         for name, read in readers.items():
             for node in self._captures.nodes[f"demand.{name}"]:
                 if not node.has_error:
-                    demands.update((each, None) for each in read(node) if each.subject != UNKNOWN)
+                    demands.update((each, None) for each in read(node) if _says_something(each))
         return tuple(sorted(demands, key=lambda demand: demand.line))
 
     def _member(self, node: Node) -> Iterator[Demand]:
@@ -155,6 +155,11 @@ class Demands:
                     return None
             tried = self._tried.innermost(tried.parent.start_byte)
         return tuple(self._terms.typed(each).text for listed in lists for each in parts_of(listed))
+
+
+def _says_something(demand: Demand) -> bool:
+    """A label also tells that its name is not a type's."""
+    return demand.subject != UNKNOWN or demand.need is Need.LABEL
 
 
 def _ends_abruptly(block: Node) -> bool:

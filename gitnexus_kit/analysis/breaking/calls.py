@@ -190,10 +190,21 @@ def _callee(resolver: Resolver, file: SourceFile, use: Use, outcome: Resolved) -
     symbol = outcome.symbols[-1]
     if symbol.kind is not Kind.METHOD:
         return callee_of(resolver, symbol)
+    if file.outline.language == "java" and _is_private_to_a_base(resolver, file, use, symbol):
+        return None
     receiver = receiver_of(resolver, file, use)
     if len(outcome.symbols) > 1 or receiver.is_on_type is None:
         return None  # nothing tells whether the method is bound
     return callee_of(resolver, symbol, receiver.type, receiver.is_on_type)
+
+
+def _is_private_to_a_base(resolver: Resolver, file: SourceFile, use: Use, method: Symbol) -> bool:
+    """It is not inherited, so a bare name may mean an outer class's method or an imported one."""
+    around = [each.qualified for each in file.enclosing(use.holder)]
+    if use.receiver or (method.path == file.path and method.owner in around):
+        return False
+    overloads = resolver.evaluator_for(method.path).definitions_of(method)
+    return all("private" in each.modifiers for each in overloads)
 
 
 def _is_updated_wrongly(file: FileChange, use: Use, call: Call, then: Callee, now: Callee) -> bool:

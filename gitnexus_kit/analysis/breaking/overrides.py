@@ -38,8 +38,8 @@ class Overrides:
         is_marked = "override" in map(str.lower, (*member.modifiers, *member.decorators))
         must_override = is_marked and not now.ancestors.may_hide(member.name, or_demand=True)
         if new:
-            why = _conflict(self._changes.after, now.file, member, new[0])
-            if not why or _conflict(self._changes.before, now.file, member, old[0]):
+            why = _conflict_with_all(self._changes.after, now.file, member, new)
+            if not why or _conflict_with_all(self._changes.before, now.file, member, old):
                 return
             is_sure = _is_binding(now.file, member, new[0])
             reason = f"this override no longer fits {named}, which {why}"
@@ -86,6 +86,19 @@ def _overridden(ancestors: Lineage, file: SourceFile, method: Definition) -> lis
     if file.outline.language == "java":
         bases.sort(key=lambda base: not has_same_parameters(method, base.definition))
     return bases
+
+
+def _conflict_with_all(
+    resolver: Resolver, file: SourceFile, method: Definition, bases: list[Member]
+) -> str:
+    """Where a type parameter hides which of Java's overloads it overrides, it may fit any."""
+    is_open = file.outline.language == "java" and not has_same_parameters(
+        method, bases[0].definition
+    )
+    reasons = [
+        _conflict(resolver, file, method, each) for each in (bases if is_open else bases[:1])
+    ]
+    return reasons[0] if all(reasons) else ""
 
 
 def _conflict(resolver: Resolver, file: SourceFile, method: Definition, base: Member) -> str:

@@ -56,19 +56,16 @@ def affected(changes: ChangeSet, spread: Reached) -> list[tuple[Subtype, Subtype
 
 
 def takes_place_of(file: SourceFile, method: Definition, base: Member) -> bool:
-    """Only Java also goes by the parameters."""
+    """`file` is the method's. Only Java also goes by the parameters."""
     own, others = method.parameters, base.definition.parameters
     if file.outline.language != "java" or own is None or others is None:
         return True
     if len(own) != len(others):
         return False
     for mine, theirs in zip(own, others, strict=True):
-        erased = _erased(theirs.type)
-        is_variable = erased.rstrip("[] ") in base.file.outline.type_parameters
-        is_variable = (
-            is_variable or len(mine.type.rstrip("[]")) == 1
-        )  # an ancestor's method supplies it
-        if mine.type and theirs.type and _erased(mine.type) != erased and not is_variable:
+        one, other = _erased(mine.type), _erased(theirs.type)
+        is_open = _may_stand_for(file, one, other) or _may_stand_for(base.file, other, one)
+        if one and other and one != other and not is_open:
             return False
     return True
 
@@ -76,6 +73,12 @@ def takes_place_of(file: SourceFile, method: Definition, base: Member) -> bool:
 def has_same_parameters(method: Definition, other: Definition) -> bool:
     own, others = ([_erased(e.type) for e in each.parameters or ()] for each in (method, other))
     return own == others
+
+
+def _may_stand_for(file: SourceFile, written: str, other: str) -> bool:
+    """`T` may stand for any type, and `T[]` only for an array."""
+    is_variable = written.rstrip("[]") in file.outline.type_parameters
+    return is_variable and written.count("[") <= other.count("[")
 
 
 def _changes_only_functions(file: FileChange) -> bool:

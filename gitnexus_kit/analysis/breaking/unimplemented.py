@@ -94,9 +94,10 @@ def _lacking(subtype: Subtype) -> Iterator[Member]:
             continue
         seen.add(required.signature)
         inherited = subtype.ancestors.named(required.name)
-        supplied = [e.definition for e in inherited if not is_required(e.definition, e.owner)]
-        candidates = [*subtype.own(required.name), *supplied]
-        if not any(takes_place_of(subtype.file, each, member) for each in candidates):
+        supplied = [e for e in inherited if not is_required(e.definition, e.owner)]
+        candidates = [(subtype.file, each) for each in subtype.own(required.name)]
+        candidates += [(each.file, each.definition) for each in supplied]
+        if not any(takes_place_of(file, each, member) for file, each in candidates):
             yield member
 
 

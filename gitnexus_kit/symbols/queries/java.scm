@@ -28,6 +28,7 @@
 (field_access object: (_) @receiver field: (_) @member)
 (method_reference . (_) @receiver (identifier) @member @call)
 (scoped_type_identifier . (_) @receiver (type_identifier) @member .)
+(scoped_identifier scope: (_) @receiver name: (_) @member)
 (element_value_pair key: (_) @label)
 
 (record_declaration parameters: (formal_parameters (formal_parameter name: (_) @field)))
@@ -46,6 +47,10 @@
 
 [(method_declaration) (constructor_declaration) (lambda_expression) (block) (for_statement) (enhanced_for_statement) (catch_clause)
  (compact_constructor_declaration) (switch_block) (switch_rule) (try_with_resources_statement)] @scope
+; A pattern's variable outlives its test only if that is negated.
+(if_statement condition: (parenthesized_expression [(instanceof_expression) (binary_expression operator: "&&")])) @scope
+(while_statement condition: (parenthesized_expression [(instanceof_expression) (binary_expression operator: "&&")])) @scope
+(ternary_expression) @scope
 (formal_parameter name: (_) @local)
 (spread_parameter (variable_declarator name: (_) @local))
 (catch_formal_parameter (catch_type) @type name: (_) @local)

@@ -12,6 +12,7 @@ from gitnexus_kit.analysis.file_change import FileChange
 from gitnexus_kit.analysis.meanings import Symbol
 from gitnexus_kit.analysis.resolver import External, Resolved
 from gitnexus_kit.analysis.source_file import SourceFile
+from gitnexus_kit.symbols.demand import Need
 from gitnexus_kit.symbols.outline import Import, Use
 from gitnexus_kit.text import quote
 
@@ -19,11 +20,12 @@ from gitnexus_kit.text import quote
 def find(changes: ChangeSet, files: list[FileChange]) -> Iterator[Break]:
     """`files` are the changed ones."""
     types = Types(changes.after)
-    imported = {entry.name: entry for file in files for entry in _of_libraries(changes, file)}
+    given_up = {entry.name: entry for file in files for entry in _used_less(changes, file)}
     for file in files:
         own = {entry.name: entry for entry in _of_libraries(changes, file)}
+        imported = given_up | own
         for use in file.after.uses_among(imported.keys() - _bound(file.after)):
-            entry = own.get(use.name) or imported[use.name]
+            entry = imported[use.name]
             did_without = use.name not in own and same_uses(file.before, use)
             if not (use.receiver or did_without or _may_be_supplied(types, file.after, use, entry)):
                 yield from _breaks(file, use, entry)
@@ -32,6 +34,13 @@ def find(changes: ChangeSet, files: list[FileChange]) -> Iterator[Break]:
 def _of_libraries(changes: ChangeSet, file: FileChange) -> list[Import]:
     named = [each for each in file.before.outline.imports if each.name[:1].isupper()]
     return [e for e in named if isinstance(changes.before.resolve(file.before, e), External)]
+
+
+def _used_less(changes: ChangeSet, file: FileChange) -> Iterator[Import]:
+    """Code that uses them may have moved to another file."""
+    for entry in _of_libraries(changes, file):
+        if len(file.after.uses_named(entry.name)) < len(file.before.uses_named(entry.name)):
+            yield entry
 
 
 def _bound(file: SourceFile) -> set[str]:
@@ -54,8 +63,6 @@ def _may_be_supplied(types: Types, file: SourceFile, use: Use, entry: Import) ->
         if call.body_lines and min(call.body_lines) <= use.line <= max(call.body_lines):
             return True
     is_nested = entry.module.rpartition(".")[2][:1].isupper()  # as `Map.Entry` is
-    if is_nested and resolver.project.may_hold(file.path, "case"):
-        return True  # a switch names the constants of an enum without an import
     if entry.module.startswith("java.") and entry.name in jdk.FULL_NAMES and not is_nested:
         return False  # no library's base is taken to have a `List` of its own
     around = [Symbol.of(file.path, e) for e in file.enclosing(use.holder) if e.kind.is_type]
@@ -64,7 +71,12 @@ def _may_be_supplied(types: Types, file: SourceFile, use: Use, entry: Import) ->
 
 def _breaks(file: FileChange, use: Use, entry: Import) -> Iterator[Break]:
     reason = f"{quote(file.path)} does not import {code(f'{entry.module}.{entry.name}')}"
+    # A switch names the constants of an enum without an import.
+    labels = [each for each in file.after.outline.demands if each.need is Need.LABEL]
+    label_lines = {each.line for each in labels if each.given[0].text == use.name}
     for spot in file.after.spots_of(use):
+        if spot.line in label_lines:
+            continue
         yield Break(
             path=file.path,
             line=spot.line,

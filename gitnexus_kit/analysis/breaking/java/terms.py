@@ -132,7 +132,7 @@ class Terms:
         for around in self._types_around():
             lookup = self._in_type(around, term) if around else None
             if lookup is None or lookup.members:
-                return lookup
+                return None if lookup and _is_not_inherited(lookup) else lookup
         imports = [each for each in self.place.file.outline.imports if each.name == term.text]
         owner = self.types.read(self.place, imports[0].module) if len(imports) == 1 else None
         has_wildcard = any(each.is_wildcard for each in self.place.file.outline.imports)
@@ -152,6 +152,15 @@ class Terms:
         if "extends" not in definition.modifiers or not definition.bases:
             return None
         return self.types.read(Place(file, definition.holder), ".".join(definition.bases[0]))
+
+
+def _is_not_inherited(lookup: Lookup) -> bool:
+    """A base's private members hide nothing that lies further out."""
+    for file, owner, definition in lookup.members:
+        is_own = Symbol.of(file.path, owner) == lookup.owner.symbol
+        if is_own or "private" not in definition.modifiers:
+            return False
+    return True
 
 
 def _names_in(term: Term | None) -> tuple[str, ...]:
