@@ -6,11 +6,11 @@ import re
 from typing import NamedTuple
 
 from gitnexus_kit.analysis import search
-from gitnexus_kit.analysis.change_set import Located
 from gitnexus_kit.analysis.current_graph import CurrentGraph
 from gitnexus_kit.analysis.current_nodes import CurrentNodes
 from gitnexus_kit.analysis.graph import Node
 from gitnexus_kit.analysis.indexed_graph import TYPE_KINDS, node_of
+from gitnexus_kit.analysis.likeness import Located
 from gitnexus_kit.analysis.meanings import Symbol
 from gitnexus_kit.analysis.project import Project
 from gitnexus_kit.analysis.subject import subject_of

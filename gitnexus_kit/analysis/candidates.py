@@ -5,10 +5,11 @@ from __future__ import annotations
 from collections import defaultdict
 
 from gitnexus_kit.analysis import rules
-from gitnexus_kit.analysis.change_set import ChangeSet, Located
+from gitnexus_kit.analysis.change_set import ChangeSet
 from gitnexus_kit.analysis.dispatch import Dispatch
 from gitnexus_kit.analysis.graph import Node
 from gitnexus_kit.analysis.indexed_graph import VALUE_KINDS, IndexedGraph, node_of
+from gitnexus_kit.analysis.likeness import Located
 from gitnexus_kit.analysis.meanings import Missing, Place, Role, Symbol, Unknown
 from gitnexus_kit.analysis.nodes import Nodes
 from gitnexus_kit.analysis.rules.base import Rules

@@ -22,8 +22,6 @@ from gitnexus_kit.symbols.expression import SELF
 from gitnexus_kit.symbols.languages import family_of
 from gitnexus_kit.symbols.outline import Definition, Import, NoOutline, Use
 
-__all__ = ["ChangeSet", "Located", "NotCompared", "same_uses"]
-
 _FEW_LINES = 5  # a syntax error within so many is local, however short the file is
 
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 
 from gitnexus_kit.analysis import broken, structure_changes, use_changes
 from gitnexus_kit.analysis.candidates import Candidates
-from gitnexus_kit.analysis.change_set import ChangeSet, Located
+from gitnexus_kit.analysis.change_set import ChangeSet
 from gitnexus_kit.analysis.file_change import FileChange
 from gitnexus_kit.analysis.graph import (
     BrokenUse,
@@ -19,6 +19,7 @@ from gitnexus_kit.analysis.graph import (
     Status,
 )
 from gitnexus_kit.analysis.indexed_graph import IndexedGraph, node_of
+from gitnexus_kit.analysis.likeness import Located
 from gitnexus_kit.analysis.nodes import Nodes
 from gitnexus_kit.analysis.reached import Reached, ReachedFile
 from gitnexus_kit.analysis.references import Context

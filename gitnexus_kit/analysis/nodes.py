@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from functools import cached_property
 
-from gitnexus_kit.analysis.change_set import ChangeSet, Located
+from gitnexus_kit.analysis.change_set import ChangeSet
 from gitnexus_kit.analysis.graph import Node
 from gitnexus_kit.analysis.indexed_graph import IndexedGraph, node_of
+from gitnexus_kit.analysis.likeness import Located
 from gitnexus_kit.analysis.meanings import Symbol
 from gitnexus_kit.analysis.resolver import Resolver
 from gitnexus_kit.analysis.source_file import SourceFile

@@ -6,9 +6,10 @@ from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterator
 from typing import NamedTuple
 
-from gitnexus_kit.analysis.change_set import ChangeSet, Located
+from gitnexus_kit.analysis.change_set import ChangeSet
 from gitnexus_kit.analysis.file_change import FileChange, Pair
 from gitnexus_kit.analysis.graph import Change
+from gitnexus_kit.analysis.likeness import Located
 from gitnexus_kit.analysis.source_file import SourceFile
 from gitnexus_kit.symbols.languages import family_of
 from gitnexus_kit.symbols.outline import Definition, Kind

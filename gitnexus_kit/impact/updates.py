@@ -9,8 +9,9 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from gitnexus_kit.analysis.breakage import Break, Breakage
-from gitnexus_kit.analysis.change_set import ChangeSet, Located
+from gitnexus_kit.analysis.change_set import ChangeSet
 from gitnexus_kit.analysis.checker import Checker
+from gitnexus_kit.analysis.likeness import Located
 from gitnexus_kit.analysis.meanings import Symbol
 from gitnexus_kit.analysis.resolver import Possible
 from gitnexus_kit.analysis.uses_of import Uses
