@@ -9,6 +9,7 @@ from itertools import chain
 
 from gitnexus_kit import engines
 from gitnexus_kit.analysis import rules
+from gitnexus_kit.analysis.ignored import IGNORE_FILE
 from gitnexus_kit.analysis.search import family_used_by
 from gitnexus_kit.git import trees
 from gitnexus_kit.git.repo import Repo
@@ -30,6 +31,9 @@ class Difference:
             path for path in assets if path in base.paths and path not in head.paths
         ]
         at_base, at_head = dict(base.read(candidates)), dict(head.read(candidates))
+        # These decide whether a file that is missing may be built.
+        ignore_files = sorted(path for path in differing if path.endswith(IGNORE_FILE))
+        self._ignore_rules = dict(head.read(ignore_files))
         self.before: dict[str, Content | None] = {}
         self._edited = {path: at_head.get(path) for path in candidates}
         for path in candidates:
@@ -52,7 +56,7 @@ class Difference:
         listing = "\0".join([*entries, *chain.from_iterable(entries.values())])
         digest = hashlib.sha256(os.fsencode(listing))
         digest.update(ascii(self.lost_assets).encode())
-        for versions in (self._edited, self.before):
+        for versions in (self._edited, self.before, self._ignore_rules):
             for path, content in versions.items():
                 held = hashlib.sha256(content).digest() if isinstance(content, bytes) else content
                 digest.update(ascii((path, held)).encode())

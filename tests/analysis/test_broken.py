@@ -72,7 +72,10 @@ def test_a_real_checker_settles_what_the_resolver_leaves_open(parser, tmp_path, 
     before, after = sides(files)
     box = Sandbox.create(tmp_path / "project", before)
     for path, text in after.items():
-        box.write(path, text)
+        if text is None:
+            box.git("rm", "-q", path)
+        else:
+            box.write(path, text)
     repo = git_repo.find(str(box.root))
     trees = CommitTree(repo.root, box.git("rev-parse", "HEAD")), WorkingTree(repo.root)
     assert_as_marked(files, find_breaks(repo, settings.load(repo), *trees, 120).found)
@@ -139,3 +142,18 @@ def test_a_namesake_is_a_move_only_if_it_is_alike_or_followed(parser, new, impor
         "app.py": f"from {importer} import main\n",
     }
     assert bool(harness.change_set(parser, *sides(files)).moves) == is_move
+
+
+def test_a_file_that_git_is_told_to_ignore_is_not_surely_gone(tmp_path):
+    files = {"version.json": "{}", "app.js": "require('./version.json');\n"}
+    box = Sandbox.create(tmp_path / "project", files)
+    repo, commit = git_repo.find(str(box.root)), box.git("rev-parse", "HEAD")
+
+    def certainty():
+        trees = CommitTree(repo.root, commit), WorkingTree(repo.root)
+        return [each.is_sure for each in find_breaks(repo, settings.load(repo), *trees, 120).found]
+
+    box.git("rm", "-q", "version.json")
+    assert certainty() == [True]
+    box.write(".gitignore", "version.json\n")
+    assert certainty() == [False]

@@ -8,6 +8,7 @@ from gitnexus_kit.analysis import search
 from gitnexus_kit.analysis.breakage import Break, Breakage, code
 from gitnexus_kit.analysis.change_set import ChangeSet, same_uses
 from gitnexus_kit.analysis.file_change import FileChange
+from gitnexus_kit.analysis.ignored import any_ignored
 from gitnexus_kit.analysis.meanings import Place
 from gitnexus_kit.analysis.project import folder_of, stem_of
 from gitnexus_kit.analysis.rules.base import Route
@@ -52,7 +53,7 @@ def _if_lost(changes: ChangeSet, file: FileChange, entry: Import) -> Iterator[Br
         was_in=was_in,
         symbols=(),
         holder=entry.holder,
-        is_sure=not may_be_built,
+        is_sure=not (may_be_built or any_ignored(project, wanted[:1])),
         breakage=Breakage.GONE,
         reason=reason if was_in in project.paths else f"{quote(was_in)} is gone",
     )

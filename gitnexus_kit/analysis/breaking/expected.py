@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import defaultdict
 
 from gitnexus_kit import text
@@ -14,12 +15,13 @@ from gitnexus_kit.analysis.source_file import SourceFile
 from gitnexus_kit.symbols.outline import Import, Use
 
 _ABSENT = (Breakage.GONE, Breakage.MOVED, Breakage.RENAMED, Breakage.HIDDEN)
+_SLOTS = re.compile(r"\bslots *= *True")
 
 
 class Expected:
     def __init__(self, changes: ChangeSet, breaks: list[Break]) -> None:
         self._changes, self._globals = changes, GlobalNames(changes.after.project)
-        # The files that set a member for all. What a test sets is only that test's.
+        # The files that set a member as they are loaded. What a test sets is only that test's.
         self._writers: dict[Symbol, set[str]] = defaultdict(set)
         names = {each.name for each in breaks if each.breakage in _ABSENT and each.symbols}
         for path in {each.path for each in breaks if not text.is_test(each.path)}:
@@ -35,7 +37,7 @@ class Expected:
             return True
         if broken.breakage is Breakage.CALL:
             return False
-        if any(self._is_about(file, probe, broken) for probe in file.outline.probes):
+        if any(self._is_probed(file, probe, broken) for probe in file.outline.probes):
             return True
         if broken.breakage not in _ABSENT:
             return False
@@ -43,13 +45,15 @@ class Expected:
 
     def _note_writes(self, file: SourceFile, names: set[str]) -> None:
         for write in file.outline.writes:
-            if write.name in names:
+            if write.name in names and not write.holder:
                 outcome = self._changes.before.resolve(file, write)
                 if isinstance(outcome, Resolved):
                     self._writers[outcome.symbols[0]].add(file.path)
 
     def _is_written(self, file: SourceFile, broken: Break) -> bool:
         """As by `order.tag = "new"`, which needs no `tag` and gives the object one."""
+        if broken.breakage is Breakage.RENAMED or any(map(self._has_no_slot, broken.symbols[:1])):
+            return False
         for entry in file.outline.imports:
             is_made = entry.name == broken.name and entry.is_optional and not entry.binds
             if is_made and not _comes_after(file, entry, broken):
@@ -58,6 +62,35 @@ class Expected:
             if not _comes_after(file, write, broken) and self._is_about(file, write, broken):
                 return True
         return any(self._writers[lost] - {file.path} for lost in broken.symbols[:1])
+
+    def _has_no_slot(self, lost: Symbol) -> bool:
+        """Whether its class has slots, and none of them can take it. A base may have one."""
+        project = self._changes.after.project
+        home = project.source(lost.path) if lost.owner else None
+        if home is None:
+            return False
+        for owner in home.qualified(lost.owner):
+            has_slots = home.member(lost.owner, "__slots__") or any(
+                map(_SLOTS.search, owner.modifiers)
+            )
+            if has_slots and not owner.bases:
+                lines = project.text(lost.path).split("\n")[owner.first_line - 1 : owner.last_line]
+                words = re.findall(r"\w+", "\n".join(lines))
+                return {lost.name, "__dict__", "__setattr__"}.isdisjoint(words)
+        return False
+
+    def _is_probed(self, file: SourceFile, probe: Use, broken: Break) -> bool:
+        """`getattr(order, "fee", None)` fetches from one object, and guards no use of another."""
+        if not self._is_about(file, probe, broken):
+            return False
+        owners = [lost.owner.rpartition(".")[2] for lost in broken.symbols if lost.owner]
+        is_of_an_object = owners and not any(owner in probe.receiver[-1:] for owner in owners)
+        is_test = any(use.holder == probe.holder for use in file.uses_named("hasattr"))
+        if is_test or not is_of_an_object:
+            return True
+        if isinstance(self._changes.before.resolve(file, probe), Possible):
+            return True
+        return any(use.receiver == probe.receiver for use in _uses_at(file, broken))
 
     def _is_about(self, file: SourceFile, member: Use, broken: Break) -> bool:
         """Whether a probe or a write may concern the object that the broken use does."""
@@ -68,11 +101,13 @@ class Expected:
             return True
         if isinstance(outcome, Possible) and member.holder == broken.holder:
             return True
-        for use in file.uses_named(broken.name):
-            is_the_broken_one = broken.line in (spot.line for spot in file.spots_of(use))
-            if is_the_broken_one and (use.holder, use.receiver) == (member.holder, member.receiver):
-                return True
-        return False
+        objects = [(use.holder, use.receiver) for use in _uses_at(file, broken)]
+        return (member.holder, member.receiver) in objects
+
+
+def _uses_at(file: SourceFile, broken: Break) -> list[Use]:
+    uses = file.uses_named(broken.name)
+    return [use for use in uses if broken.line in (spot.line for spot in file.spots_of(use))]
 
 
 def _comes_after(file: SourceFile, write: Use | Import, broken: Break) -> bool:

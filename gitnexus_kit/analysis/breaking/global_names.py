@@ -7,7 +7,7 @@ import re
 from gitnexus_kit.analysis import search
 from gitnexus_kit.analysis.project import Project
 from gitnexus_kit.analysis.source_file import SourceFile
-from gitnexus_kit.symbols.languages import family_of
+from gitnexus_kit.symbols.languages import family_of, language_of
 
 _OF_A_MODULE = re.compile(r"^(?:import|export)\b|\brequire\(|\bexports\b", re.MULTILINE)
 _GLOBAL_BLOCK = re.compile(r"\bglobal\s*\{")
@@ -16,7 +16,7 @@ _GLOBAL_BLOCK = re.compile(r"\bglobal\s*\{")
 class GlobalNames:
     def __init__(self, project: Project) -> None:
         self._project = project
-        self._is_declared: dict[str, bool] = {}
+        self._homes: dict[str, list[str]] = {}
 
     def may_be_meant(self, file: SourceFile, name: str) -> bool:
         """Whether the file uses this name alone, without an import, and there is such a global."""
@@ -25,10 +25,13 @@ class GlobalNames:
         is_imported = any((entry.alias or entry.name) == name for entry in file.outline.imports)
         if is_imported or all(use.receiver for use in file.uses_named(name)):
             return False
-        if name not in self._is_declared:
+        if name not in self._homes:
             paths = search.holders_of(self._project, "javascript", {name}).by_word.get(name, ())
-            self._is_declared[name] = any(self._declares(path, name) for path in paths)
-        return self._is_declared[name]
+            self._homes[name] = [path for path in paths if self._declares(path, name)]
+        # TypeScript sees a JavaScript file only if it is told to, and then its checker says so.
+        return any(
+            _is_typescript(home) or not _is_typescript(file.path) for home in self._homes[name]
+        )
 
     def _declares(self, path: str, name: str) -> bool:
         """As a script does, which has no import or export, or in `declare global`."""
@@ -37,3 +40,7 @@ class GlobalNames:
             return False
         file = self._project.source(path)
         return bool(file and file.member("", name))
+
+
+def _is_typescript(path: str) -> bool:
+    return language_of(path) in ("typescript", "tsx")

@@ -11,9 +11,10 @@ from gitnexus_kit.analysis.breakage import Break
 from gitnexus_kit.analysis.breaking import absence
 from gitnexus_kit.analysis.change_set import ChangeSet, same_uses
 from gitnexus_kit.analysis.file_change import FileChange
+from gitnexus_kit.analysis.ignored import any_ignored
 from gitnexus_kit.analysis.implied import may_be_bound
 from gitnexus_kit.analysis.meanings import Module, Place, Unknown
-from gitnexus_kit.analysis.project import name_of, stem_of
+from gitnexus_kit.analysis.project import folder_of, join, name_of, stem_of
 from gitnexus_kit.analysis.resolver import Broken, External, Possible, Resolved
 from gitnexus_kit.analysis.rules.base import NoSuchModule, Route
 from gitnexus_kit.analysis.rules.python import USUAL_ROOTS
@@ -63,8 +64,26 @@ def _if_misdirected(changes: ChangeSet, file: FileChange, entry: Import) -> Iter
     replaced = _replaced_by(changes, file, entry)
     fault = _fault(changes, file, entry, replaced) if replaced else _Fault.NONE
     if replaced and fault is not _Fault.NONE:
+        is_sure = fault is _Fault.SURE and not _may_reach_unseen(changes, file, entry)
         for each in absence.breaks(changes, file, entry, replaced.broken):
-            yield each._replace(is_sure=fault is _Fault.SURE)
+            yield each._replace(is_sure=is_sure)
+
+
+def _may_reach_unseen(changes: ChangeSet, file: FileChange, entry: Import) -> bool:
+    """A file that git ignores, or one of a kind that the resolver does not follow."""
+    evaluator, place = changes.after.evaluator_for(file.path), Place(file.after, entry.holder)
+    located = evaluator.names.locate(place, entry.module)
+    if family_of(file.path) != "python":
+        is_followed = isinstance(located, Route)
+        return not is_followed and evaluator.rules.may_lead_to_unseen(place, entry.module)
+    if isinstance(located, Route):
+        stem = join(located.module.key, *(located.members or [entry.name]))
+    else:
+        names = entry.module.lstrip(".")
+        dots = len(entry.module) - len(names)
+        folder = join(folder_of(file.path), *[".."] * (dots - 1)) if dots else ""
+        stem = join(folder, *names.split("."))
+    return any_ignored(changes.after.project, [f"{stem}.py", f"{stem}/__init__.py"])
 
 
 def _fault(changes: ChangeSet, file: FileChange, entry: Import, replaced: _Replaced) -> _Fault:

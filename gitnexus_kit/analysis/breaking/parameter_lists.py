@@ -41,13 +41,16 @@ def still_takes_every_call(file: FileChange, pair: Pair) -> bool:
 
 
 def does_more_than_call(file: SourceFile | None, name: str) -> bool:
-    """As a file does that passes the function on, or calls it with `*arguments`."""
+    """As a file does that passes the function on, decorates with it, or gives it `*arguments`."""
     if file is None or any(entry.name == name and entry.alias for entry in file.outline.imports):
         return True
     uses = file.uses_named(name)
     if any(not use.is_call for use in uses):
         return True
     calls = [call for call in file.outline.calls if call.name == name] if uses else []
+    with_arguments = {call.spot for call in calls}
+    if any(spot not in with_arguments for use in uses for spot in file.spots_of(use)):
+        return True
     return any(call.has_spread or call.has_keyword_spread for call in calls)
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 
 from gitnexus_kit.analysis import search
@@ -19,6 +20,7 @@ from gitnexus_kit.symbols.outline import Import, Kind
 from gitnexus_kit.text import quote
 
 _NEVER_RUN = (".pyi", ".d.ts", ".d.mts", ".d.cts")
+_PLAIN_GUARD = re.compile(r"\s*if +(?:\w+\.)?TYPE_CHECKING *:")
 
 
 def find(changes: ChangeSet) -> Iterator[Break]:
@@ -60,13 +62,16 @@ def _of_import(changes: ChangeSet, file: FileChange, entry: Import) -> Iterator[
     if any(each.kind in (Kind.INTERFACE, Kind.TYPE) for each in symbols) and not is_python:
         return  # it never was a value, so a global of that name is meant
     name = changes.after.evaluator_for(file.path).rules.bound_name(file.after, entry)
+    is_own = bool(symbols) or (isinstance(outcome, External) and outcome.module is not None)
     if is_python and not entry.is_type_only:
         places = [(entry.line, entry.holder)]  # the import itself fails
+        is_sure = True
     else:
         places = list(_run_time_uses(changes.after, file.after, entry, name))
+        # In TypeScript, a library's name may be a mere type.
+        is_sure = _has_only_plain_guards(changes.after, file.after) if is_python else is_own
     how = "imports" if is_python or barrier == file.path else "exports"
     how += " {} only under `TYPE_CHECKING`" if is_python else " {} only as a type"
-    is_own = bool(symbols) or (isinstance(outcome, External) and outcome.module is not None)
     for line, holder in places:
         yield Break(
             path=file.path,
@@ -75,10 +80,19 @@ def _of_import(changes: ChangeSet, file: FileChange, entry: Import) -> Iterator[
             was_in=barrier,
             symbols=symbols,
             holder=holder,
-            is_sure=is_python or is_own,  # a library's name may be a mere type
+            is_sure=is_sure,
             breakage=Breakage.HIDDEN,
             reason=f"{quote(barrier)} now {how.format(code(name))}",
         )
+
+
+def _has_only_plain_guards(resolver: Resolver, file: SourceFile) -> bool:
+    """With any other test of `TYPE_CHECKING`, the outline does not tell which code is run."""
+    lines = resolver.project.text(file.path).split("\n")
+    spots = [spot for use in file.uses_named("TYPE_CHECKING") for spot in file.spots_of(use)]
+    return all(
+        _PLAIN_GUARD.match(lines[spot.line - 1]) for spot in spots if spot.line <= len(lines)
+    )
 
 
 def _was_barred(changes: ChangeSet, file: FileChange, entry: Import) -> bool:
@@ -118,7 +132,9 @@ def _next_steps(
         return file, []
     offer = evaluator.rules.offer(located.module, home, name)
     is_defined = any(each.is_exported for each in home.member("", name)) or offer.definitions
-    if is_defined or _may_be_supplied(resolver, home, name) or home.member("", "__getattr__"):
+    imported = evaluator.names.bindings(home)
+    is_lazy = home.member("", "__getattr__") or ("", "__getattr__") in imported
+    if is_defined or is_lazy or _may_be_supplied(resolver, home, name):
         return home, []
     through_wildcards = [each._replace(name=name, is_wildcard=False) for each in offer.wildcards]
     supplying = [e for e in through_wildcards if isinstance(resolver.resolve(home, e), Resolved)]

@@ -131,6 +131,9 @@ class Unfollowed:
     def _is_gone_for_good(self, suspect: _Suspect) -> bool:
         """A checker is as silent about what a library that is not installed may have."""
         file, use, lost, _ = suspect
+        defaults = [entry.alias for entry in file.after.outline.imports if entry.name == "default"]
+        if not use.receiver and use.name in defaults:  # a component exports one without a name
+            return False
         if not lost.owner:  # as behind `export const Jwt = { verify }`
             project, others = self._changes.after.project, self._changes.files.keys() - {file.path}
             return not any(project.may_hold(path, use.name) for path in others & project.paths)

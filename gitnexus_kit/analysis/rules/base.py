@@ -80,6 +80,10 @@ class Rules:
         """Whether a manifest says that an import of this spelling leads into the project."""
         return False
 
+    def may_lead_to_unseen(self, place: Place, module: str) -> bool:
+        """Whether an import that `locate` cannot follow may reach a file all the same."""
+        return False
+
     def is_dead_alias(self, earlier: Rules, place: Place, module: str) -> bool:
         """Of an import that `locate` cannot explain: whether it has surely lost its file."""
         return False

@@ -66,6 +66,7 @@ _BUILT_IN = name_set("""
     fetch it never number parseFloat parseInt performance process require setTimeout string
     structuredClone test undefined void
 """)
+_PLATFORMS = (".android", ".ios", ".native", ".web")  # React Native tries these unasked
 
 
 class JavaScript(Rules):
@@ -99,6 +100,17 @@ class JavaScript(Rules):
         is_alias = best_match(with_prefix, module) is not None
         return is_alias and not self._may_be_package(place.file.path, module)
 
+    def may_lead_to_unseen(self, place: Place, module: str) -> bool:
+        importer, path = place.file.path, module.partition("?")[0]
+        aliases = self._configs.aliases_in(folder_of(importer))
+        targets = (
+            [join(folder_of(importer), path)] if path.startswith(".") else aliases.targets(path)
+        )
+        suffixes = list(_PLATFORMS)
+        for config in map(self.project.document, aliases.configs):
+            suffixes += texts_in(value_at(config, "compilerOptions", "moduleSuffixes"))
+        return any(self._files.may_be_at(target, importer, suffixes) for target in targets)
+
     def is_dead_alias(self, earlier: Rules, place: Place, module: str) -> bool:
         importer, folder = place.file.path, folder_of(place.file.path)
         if module.startswith(".") or not isinstance(earlier, JavaScript):
@@ -112,6 +124,9 @@ class JavaScript(Rules):
             return False
         if new_targets == old_targets:
             return True
+        for other in self._configs.beside(now):  # a build may be given any of these
+            if self._files.first_of(other.targets(module), importer):
+                return False
         # A new target may be built, a new base config may be a library's, and JavaScript may
         # still get the alias from its bundler.
         has_same_bases = all(
@@ -127,7 +142,8 @@ class JavaScript(Rules):
         folder, path = folder_of(place.file.path), module.partition("?")[0]
         if path.startswith("."):
             # `require("./data")` finds data.json.
-            return [join(folder, path if is_asset(path) else f"{path}.json")]
+            spellings = [path] if is_asset(path) else [f"{path}.json", f"{path}/index.json"]
+            return [join(folder, each) for each in spellings]
         if not is_asset(path) or self._may_be_package(place.file.path, path):
             return []
         return self._configs.aliases_in(folder).targets(path)

@@ -6,9 +6,10 @@ import re
 from collections import defaultdict
 from functools import cached_property
 
+from gitnexus_kit.analysis.ignored import any_ignored
 from gitnexus_kit.analysis.meanings import Module
 from gitnexus_kit.analysis.project import Project, folder_of, join, name_of, stem_of
-from gitnexus_kit.symbols.languages import family_of
+from gitnexus_kit.symbols.languages import family_of, language_of
 
 _ENDINGS = (".ts", ".tsx", ".mts", ".cts", ".js", ".jsx", ".mjs", ".cjs", ".d.ts", ".vue")
 _COMPILED_ENDING = re.compile(r"\.(?:[cm]?js|jsx|d\.[cm]?ts)$")
@@ -36,6 +37,20 @@ class ModuleFiles:
 
     def index_of(self, folder: str) -> Module | None:
         return self._first([join(folder, f"index{ending}") for ending in _ENDINGS])
+
+    def may_be_at(self, target: str, importer: str, suffixes: list[str]) -> bool:
+        """As data, as one platform's file, or as a file that git ignores."""
+        if not self._project.paths.isdisjoint((target, f"{target}.json", f"{target}/index.json")):
+            return True
+        stem = _COMPILED_ENDING.sub("", target)
+        stems = [stem, f"{stem}/index"]
+        if any(self.file_at(each + suffix, importer) for each in stems for suffix in suffixes):
+            return True
+        # Many TypeScript projects ignore all JavaScript, which says nothing about this import.
+        is_typescript = language_of(importer) in ("typescript", "tsx")
+        return any_ignored(
+            self._project, [each + (".ts" if is_typescript else ".js") for each in stems]
+        )
 
     def guesses(self, specifier: str) -> list[Module]:
         """The files that end as an alias does, such as src/ui/card.ts for `~/ui/card`."""

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from fnmatch import fnmatchcase
 from typing import Any, NamedTuple
 
-from gitnexus_kit.analysis.project import Project, folder_of, join, upwards
+from gitnexus_kit.analysis.project import Project, folder_of, join, name_of, upwards
 from gitnexus_kit.analysis.rules.base import ImportSettings
 from gitnexus_kit.documents import text_at, value_at
 
@@ -81,6 +82,12 @@ class Configs:
         if folder not in self._by_folder:
             self._by_folder[folder] = self._nearest(folder)
         return self._by_folder[folder]
+
+    def beside(self, aliases: Aliases) -> list[Aliases]:
+        """Those of the other configs in the folder of the nearest one."""
+        paths = self._project.files_in(folder_of(aliases.configs[0])) if aliases.configs else []
+        configs = [path for path in paths if fnmatchcase(name_of(path), "tsconfig*.json")]
+        return [self._load(path, []) for path in configs if path not in aliases.configs]
 
     def import_settings(self, path: str) -> ImportSettings:
         document = self._project.document(path)

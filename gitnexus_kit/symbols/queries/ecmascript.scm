@@ -68,6 +68,13 @@
   function: [(identifier) (import)] @_function
   arguments: (arguments [(string) (template_string)] @module)
   (#any-of? @_function "require" "import"))
+; A file that is loaded only if it is there.
+(try_statement body: (_) @may_fail handler: (_) (#match? @may_fail "(require|import)[(]"))
+([(if_statement condition: (_) @_test consequence: (_) @may_fail)
+  (ternary_expression condition: (_) @_test consequence: (_) @may_fail)
+  (binary_expression left: (_) @_test operator: "&&" right: (_) @may_fail)]
+  (#match? @_test "existsSync[(]")
+  (#match? @may_fail "(require|import)[(]"))
 
 ((export_statement declaration: (_)) @exported (#not-match? @exported "^export +default"))
 (export_statement "default" @exported)

@@ -22,7 +22,7 @@
 (export_specifier "type") @type_only
 
 (type_identifier) @use @in_type
-[(nested_type_identifier) (type_query) (type_predicate) (asserts) (index_signature) (ambient_declaration) (computed_property_name) (import_alias) (interface_declaration) (type_alias_declaration) (type_annotation)] @in_type
+[(nested_type_identifier) (type_query) (type_predicate) (asserts) (index_signature) (ambient_declaration) (computed_property_name) (import_alias) (interface_declaration) (type_alias_declaration) (type_annotation) (tuple_type)] @in_type
 (export_statement "=" (identifier) @in_type)
 ((type_annotation (predefined_type) @_type) @any (#eq? @_type "any"))
 (import_alias (nested_identifier object: (_) @receiver property: (_) @member))
