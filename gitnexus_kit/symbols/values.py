@@ -210,11 +210,13 @@ def _locals_by_name(captures: Captures, scopes: Ranges[Node]) -> dict[str, Range
         if scope and name not in never_local:
             by_scope[name, scope].append(local)
     places: dict[str, list[tuple[int, int, list[Local]]]] = defaultdict(list)
+    early_ends = {node.parent: node.start_byte for node in captures.nodes["past_scope"]}
     for (name, scope), bindings in by_scope.items():
         start = min(local.declaration.end_byte for local in bindings)
         if all(local.is_hoisted for local in bindings):
             start = scope.start_byte
-        places[name].append((start, scope.end_byte, bindings))
+        end = early_ends.get(scope, start)  # a pattern's variable does not reach the `else`
+        places[name].append((start, end if start < end else scope.end_byte, bindings))
         for local in bindings:
             places[name].append((*local.name.byte_range, bindings))
     return {name: Ranges(ranges) for name, ranges in places.items()}

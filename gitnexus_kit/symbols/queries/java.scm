@@ -51,6 +51,8 @@
 (if_statement condition: (parenthesized_expression [(instanceof_expression) (binary_expression operator: "&&")])) @scope
 (while_statement condition: (parenthesized_expression [(instanceof_expression) (binary_expression operator: "&&")])) @scope
 (ternary_expression) @scope
+(if_statement condition: (parenthesized_expression [(instanceof_expression) (binary_expression operator: "&&")]) alternative: (_) @past_scope)
+(ternary_expression condition: [(instanceof_expression) (binary_expression operator: "&&")] alternative: (_) @past_scope)
 (formal_parameter name: (_) @local)
 (spread_parameter (variable_declarator name: (_) @local))
 (catch_formal_parameter (catch_type) @type name: (_) @local)

@@ -13,10 +13,11 @@ def find(changes: ChangeSet, spread: Reached, known: list[Break]) -> list[Break]
     if not changed:
         return []
     # Imported here, so that a change in another language does not pay for these modules.
-    from gitnexus_kit.analysis.breaking.java import imports
+    from gitnexus_kit.analysis.breaking.java import imports, neighbours
     from gitnexus_kit.analysis.breaking.java.demands import Demands
 
     breaks = list(imports.find(changes, changed))
+    breaks += neighbours.find(changes, list(spread.all_files()))
     demands = Demands(changes, spread)
     for file in spread.all_files():
         breaks += demands.in_file(file)

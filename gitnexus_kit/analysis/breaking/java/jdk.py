@@ -141,7 +141,7 @@ METHODS = {
     """),
 }
 
-# The types of `java.lang`, which need no import, but for those that end in Error or Exception.
+# The types of `java.lang`, which need no import. Any name that ends in Error is taken for one.
 _IMPLICIT = name_set("""
     Appendable AutoCloseable Boolean Byte CharSequence Character Class ClassLoader ClassValue
     Cloneable Comparable Compiler Deprecated Double Enum Float FunctionalInterface IO
@@ -151,12 +151,21 @@ _IMPLICIT = name_set("""
     StrictMath String StringBuffer StringBuilder SuppressWarnings System Thread ThreadDeath
     ThreadGroup ThreadLocal Throwable Void
 """)
+_IMPLICIT_EXCEPTIONS = name_set("""
+    Arithmetic ArrayIndexOutOfBounds ArrayStore ClassCast ClassNotFound CloneNotSupported
+    EnumConstantNotPresent IllegalAccess IllegalArgument IllegalCaller IllegalMonitorState
+    IllegalState IllegalThreadState IndexOutOfBounds Instantiation Interrupted LayerInstantiation
+    Match NegativeArraySize NoSuchField NoSuchMethod NullPointer NumberFormat ReflectiveOperation
+    Runtime Security StringIndexOutOfBounds TypeNotPresent UnsupportedOperation WrongThread
+""")
 
 
 def may_need_no_import(name: str) -> bool:
     if name in FULL_NAMES:
         return FULL_NAMES[name] == f"java.lang.{name}"
-    return name in _IMPLICIT or name.endswith(("Error", "Exception"))
+    if name.endswith("Exception"):
+        return name.removesuffix("Exception") in _IMPLICIT_EXCEPTIONS
+    return name in _IMPLICIT or name.endswith("Error")
 
 
 def ancestors_of(name: str) -> set[str]:
