@@ -12,7 +12,8 @@ from gitnexus_kit.analysis.contracts import is_required
 from gitnexus_kit.analysis.meanings import Symbol
 from gitnexus_kit.analysis.reached import Reached
 from gitnexus_kit.analysis.resolver import Resolved
-from gitnexus_kit.symbols.outline import Kind
+from gitnexus_kit.analysis.source_file import SourceFile
+from gitnexus_kit.symbols.outline import Definition, Kind
 from gitnexus_kit.text import quote
 
 
@@ -97,8 +98,16 @@ def _lacking(subtype: Subtype) -> Iterator[Member]:
         supplied = [e for e in inherited if not is_required(e.definition, e.owner)]
         candidates = [(subtype.file, each) for each in subtype.own(required.name)]
         candidates += [(each.file, each.definition) for each in supplied]
+        if not (subtype.definition and subtype.definition.parameters is not None):  # not a record
+            candidates = [each for each in candidates if not _is_only_a_field(*each)]
         if not any(takes_place_of(file, each, member) for file, each in candidates):
             yield member
+
+
+def _is_only_a_field(file: SourceFile, member: Definition) -> bool:
+    """In Java it implements no method, unless Lombok generates one."""
+    is_field = file.outline.language == "java" and member.kind is Kind.VARIABLE
+    return is_field and not (file.uses_named("Getter") or file.uses_named("Setter"))
 
 
 def _may_inherit(subtype: Subtype, name: str) -> bool:
