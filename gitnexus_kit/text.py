@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 import stat
 from json import detect_encoding
 
@@ -125,6 +126,11 @@ def is_test(path: str) -> bool:
         or stem.startswith("test_")
         or stem.endswith(("_test", "_spec", ".test", ".spec", "Test", "Tests"))
     )
+
+
+def words_in(*texts: str) -> set[str]:
+    """All that can be a name in code."""
+    return set(re.findall(r"[\w$]+", " ".join(texts)))
 
 
 def has_word(text: str, word: str) -> bool:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import posixpath
-import re
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from functools import cached_property
@@ -21,7 +20,6 @@ from gitnexus_kit.symbols.word_table import Lookup, Sieve
 Reader = Callable[[Iterable[str]], Iterator[tuple[str, Content]]]  # gives those that exist
 Unparsed = NoOutline | Unread
 
-_WORD = re.compile(r"[\w$]+")
 _MOST_MANIFEST_BYTES = 4 * 1024 * 1024
 
 
@@ -76,7 +74,7 @@ class Files:
 
     def words(self, path: str) -> frozenset[str]:
         if path not in self._words:
-            self._words[path] = frozenset(_WORD.findall(decoded(self.content(path))))
+            self._words[path] = frozenset(text.words_in(decoded(self.content(path))))
         return self._words[path]
 
 

@@ -28,7 +28,6 @@ from gitnexus_kit.git.trees import CommitTree, WorkingTree
 from gitnexus_kit.settings import Settings
 from gitnexus_kit.state import clone_cache, files, wired_files
 
-_WORD = re.compile(r"[\w$]+")
 _WILDCARD = re.compile(r"\b(?:import|export|use)\b.*\*")
 _TYPE_WITH_BASES = re.compile(r"\b(?:class|interface)\s+(\w+)(?:\s*\(|.*(?:\bextends\b|:\s*\w))")
 _VERSION = re.compile(r"\d\.\d")
@@ -151,7 +150,7 @@ def _words(repo: Repo, subject: str, key: object, read: Callable[[], Iterable[Te
                 continue
             if _may_break_unspelled_names(path, before, after):
                 return {_ANY_NAME}
-            words.update(_WORD.findall(before), _WORD.findall(after))
+            words |= text.words_in(before, after)
         return words
 
     return clone_cache.get(repo, subject, key, find)

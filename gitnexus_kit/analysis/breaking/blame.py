@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable
 
 from gitnexus_kit.analysis import checker_codes
 from gitnexus_kit.analysis.breaking.retyped import Retyped
@@ -12,17 +11,13 @@ from gitnexus_kit.analysis.checker import Error
 from gitnexus_kit.analysis.resolver import Possible, Resolved
 from gitnexus_kit.analysis.source_file import SourceFile
 from gitnexus_kit.symbols.outline import Definition, Import, Use
+from gitnexus_kit.text import words_in
 
-_WORD = re.compile(r"[\w$]+")
 _MAKES_OWN_CLASS = re.compile(r"\bcls\(|\btype\(self\)\(|\bself\.__class__\(|\bnew this\(")
 
 
-def words_in(texts: Iterable[str]) -> set[str]:
-    return set(_WORD.findall(" ".join(texts)))
-
-
 def names_in_message(path: str, error: Error) -> set[str]:
-    return words_in(checker_codes.of(path).name_in_message.findall(error.message))
+    return words_in(*checker_codes.of(path).name_in_message.findall(error.message))
 
 
 class Blame:
@@ -39,7 +34,7 @@ class Blame:
 
     def in_lines(self, lines: range) -> list[Retyped]:
         text = self._text[lines.start - 1 : lines.stop - 1]
-        words = words_in(text)
+        words = words_in(*text)
         if any(map(_MAKES_OWN_CLASS.search, text)):
             words.update(each.name for each in self.around(lines.start) if each.kind.is_type)
         return self._named(words, lines)

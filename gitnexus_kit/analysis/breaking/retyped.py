@@ -17,9 +17,9 @@ from gitnexus_kit.analysis.source_file import SourceFile
 from gitnexus_kit.symbols.languages import family_of
 from gitnexus_kit.symbols.mentions import As
 from gitnexus_kit.symbols.outline import Definition, Kind
+from gitnexus_kit.text import words_in
 
 _SHAPES = (Kind.TYPE, Kind.INTERFACE, Kind.ENUM)
-_WORD = re.compile(r"[\w$]+")
 _PYTHON_ALIAS = re.compile(r"_?[A-Z]\w*[a-z]\w*")  # as in `Headers = dict[str, str]`
 
 
@@ -225,7 +225,7 @@ def _carriers_in(file: SourceFile, types: set[str]) -> Iterator[str]:
     for definition in file.outline.definitions:
         written = [each.type for each in definition.parameters or ()]
         written += [*definition.written_types, *(base[-1] for base in definition.bases)]
-        if not file.is_local(definition) and types.intersection(_WORD.findall(" ".join(written))):
+        if not file.is_local(definition) and types & words_in(*written):
             yield _spelling_of(definition)
 
 

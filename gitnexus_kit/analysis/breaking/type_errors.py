@@ -22,7 +22,7 @@ from gitnexus_kit.analysis.checker import Checked, Checker, Error
 from gitnexus_kit.analysis.source_file import SourceFile
 from gitnexus_kit.symbols.languages import family_of
 from gitnexus_kit.symbols.outline import Definition, Outline
-from gitnexus_kit.text import quote
+from gitnexus_kit.text import quote, words_in
 
 _LONGEST_MESSAGE = 200
 _EXPECTS_FAILURE = re.compile(r"\braises\(|\bassertRaises")
@@ -120,7 +120,7 @@ class _File:
         if error.code not in self._codes.misfits:
             return False
         old_lines = self._history.origins_of(error.lines)
-        old_words = blame.words_in(self._history.earlier[line - 1] for line in old_lines)
+        old_words = words_in(*[self._history.earlier[line - 1] for line in old_lines])
         for cause in self._blame.in_lines(error.lines):
             if cause.name in old_words and not self._is_in_retyped(error):
                 return True
