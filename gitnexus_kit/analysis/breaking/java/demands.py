@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator
 
 from gitnexus_kit.analysis.breakage import Break, Breakage, code
@@ -16,9 +15,8 @@ from gitnexus_kit.analysis.meanings import Place, Symbol
 from gitnexus_kit.analysis.reached import Reached
 from gitnexus_kit.analysis.source_file import SourceFile
 from gitnexus_kit.symbols.demand import Demand, Form, Need, Term
-from gitnexus_kit.text import quote
+from gitnexus_kit.text import quote, words_in
 
-_WORD = re.compile(r"[\w$]+")
 _CALLS = (Need.CALL, Need.NEW, Need.CHAIN)
 
 
@@ -120,5 +118,5 @@ def _stated(file: SourceFile, symbol: Symbol) -> set[object]:
 
 def _words(term: Term | None) -> Iterator[str]:
     while term:
-        yield from _WORD.findall(term.text)
+        yield from words_in(term.text)
         term = term.of
