@@ -48,7 +48,7 @@ def find(
     absent = misdirected.with_uses(list(misdirected.find(changes)), absent)
     absent += through_modules.find(changes, spread)
     candidates = [
-        *[each._replace(is_sure=False) if replacements.may_mend(each) else each for each in absent],
+        *_doubted(absent, replacements),
         *type_only.find(changes),
         *assets.find(changes),
         *pytest_fixtures.find(changes),
@@ -60,7 +60,7 @@ def find(
         *copies.find(changes),
         *unexported.find(changes),
     ]
-    candidates += java.find(changes, spread, candidates)
+    candidates += _doubted(java.find(changes, spread, candidates), replacements)
     candidates = list(_without_unfinished(changes, candidates))
     if has_checker:
         candidates += type_errors.find(changes, candidates, before, after)
@@ -70,6 +70,12 @@ def find(
         is_explained = expected.covers(each) or go_builds.is_apart(each)
         breaks.append(each._replace(is_sure=False) if is_explained else each)
     return one_per_place(breaks)
+
+
+def _doubted(breaks: list[Break], replacements: Replacements) -> list[Break]:
+    return [
+        each._replace(is_sure=False) if replacements.may_mend(each) else each for each in breaks
+    ]
 
 
 def _without_unfinished(changes: ChangeSet, breaks: list[Break]) -> Iterator[Break]:

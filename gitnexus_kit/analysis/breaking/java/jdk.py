@@ -159,6 +159,50 @@ _IMPLICIT_EXCEPTIONS = name_set("""
     Runtime Security StringIndexOutOfBounds TypeNotPresent UnsupportedOperation WrongThread
 """)
 
+# All types of the two packages that are most often imported whole, as of Java 25.
+PACKAGES = {
+    "java.util": name_set("""
+        AbstractCollection AbstractList AbstractMap AbstractQueue AbstractSequentialList AbstractSet
+        ArrayDeque ArrayList Arrays Base64 BitSet Calendar Collection Collections Comparator
+        ConcurrentModificationException Currency Date Deque Dictionary DoubleSummaryStatistics
+        DuplicateFormatFlagsException EmptyStackException EnumMap EnumSet Enumeration EventListener
+        EventListenerProxy EventObject FormatFlagsConversionMismatchException Formattable
+        FormattableFlags Formatter FormatterClosedException GregorianCalendar HashMap HashSet
+        Hashtable HexFormat IdentityHashMap IllegalFormatCodePointException
+        IllegalFormatConversionException IllegalFormatException IllegalFormatFlagsException
+        IllegalFormatPrecisionException IllegalFormatWidthException IllformedLocaleException
+        InputMismatchException IntSummaryStatistics InvalidPropertiesFormatException Iterator
+        LinkedHashMap LinkedHashSet LinkedList List ListIterator ListResourceBundle Locale
+        LongSummaryStatistics Map MissingFormatArgumentException MissingFormatWidthException
+        MissingResourceException NavigableMap NavigableSet NoSuchElementException Objects Observable
+        Observer Optional OptionalDouble OptionalInt OptionalLong PrimitiveIterator PriorityQueue
+        Properties PropertyPermission PropertyResourceBundle Queue Random RandomAccess
+        ResourceBundle Scanner SequencedCollection SequencedMap SequencedSet
+        ServiceConfigurationError ServiceLoader Set SimpleTimeZone SortedMap SortedSet Spliterator
+        Spliterators SplittableRandom Stack StringJoiner StringTokenizer TimeZone Timer TimerTask
+        TooManyListenersException TreeMap TreeSet UUID UnknownFormatConversionException
+        UnknownFormatFlagsException Vector WeakHashMap
+    """),
+    "java.io": name_set("""
+        BufferedInputStream BufferedOutputStream BufferedReader BufferedWriter ByteArrayInputStream
+        ByteArrayOutputStream CharArrayReader CharArrayWriter CharConversionException Closeable
+        Console DataInput DataInputStream DataOutput DataOutputStream EOFException Externalizable
+        File FileDescriptor FileFilter FileInputStream FileNotFoundException FileOutputStream
+        FilePermission FileReader FileWriter FilenameFilter FilterInputStream FilterOutputStream
+        FilterReader FilterWriter Flushable IOError IOException InputStream InputStreamReader
+        InterruptedIOException InvalidClassException InvalidObjectException LineNumberInputStream
+        LineNumberReader NotActiveException NotSerializableException ObjectInput ObjectInputFilter
+        ObjectInputStream ObjectInputValidation ObjectOutput ObjectOutputStream ObjectStreamClass
+        ObjectStreamConstants ObjectStreamException ObjectStreamField OptionalDataException
+        OutputStream OutputStreamWriter PipedInputStream PipedOutputStream PipedReader PipedWriter
+        PrintStream PrintWriter PushbackInputStream PushbackReader RandomAccessFile Reader
+        SequenceInputStream Serial Serializable SerializablePermission StreamCorruptedException
+        StreamTokenizer StringBufferInputStream StringReader StringWriter SyncFailedException
+        UTFDataFormatException UncheckedIOException UnsupportedEncodingException
+        WriteAbortedException Writer
+    """),
+}
+
 
 def may_need_no_import(name: str) -> bool:
     if name in FULL_NAMES:
