@@ -5,6 +5,7 @@ It never reads standard input, which belongs to the hooks chained beside it.
 
 from __future__ import annotations
 
+import gc
 import os
 import sys
 
@@ -84,12 +85,15 @@ def _report_broken_uses(repo: Repo, settings: Settings, hook: str) -> int:
     try:
         from gitnexus_kit.branch import at_commit  # the other hooks do without it
 
+        gc.disable()  # nearly all that the search makes stays in use until its end
         message, may_go_on = at_commit.check(repo, settings)
     except Exception as error:
         if settings.pre_commit == "require" and not fallback.current(repo):
             return _fail_unchecked(repo, hook, "Broken uses", error)
         events.record_error(repo, hook, error)
         return 0
+    finally:
+        gc.enable()
     if message:
         print(message, file=sys.stderr, flush=True)
     return 0 if may_go_on else STALE_EXIT_CODE

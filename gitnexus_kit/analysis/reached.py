@@ -24,6 +24,10 @@ class ReachedFile:
             return True
         return not self._shared_names.intersection(names) <= self._unchanged
 
+    @property
+    def changed_names(self) -> set[str]:
+        return self.own_names | (self._shared_names - self._unchanged)
+
     def is_changed_elsewhere(self, name: str) -> bool:
         return name in self._shared_names and name not in self.passed_on
 
@@ -42,6 +46,14 @@ class Reached:
     def all_files(self) -> list[FileChange]:
         files = self.dependents | {path: file.change for path, file in self.files.items()}
         return [files[path] for path in sorted(files)]
+
+    def uses_in_question(self, change: FileChange) -> list[Use]:
+        file = self.files.get(change.path)
+        if file and file.is_all_in_question:
+            return list(change.after.outline.uses)
+        names = self.contract_names | file.changed_names if file else self.contract_names
+        candidates = change.after.uses_that_may_hold(names)
+        return [use for use in candidates if self.is_in_question(change.path, use)]
 
     def is_in_question(self, path: str, use: Use | Import) -> bool:
         """Whether it may lead elsewhere now, or no longer fit what it leads to."""

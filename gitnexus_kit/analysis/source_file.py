@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Set
+from collections.abc import Sequence, Set
 from functools import cached_property
 
 from gitnexus_kit.symbols import stored_outline
-from gitnexus_kit.symbols.outline import Definition, Kind, Outline, Spot, Use
+from gitnexus_kit.symbols.outline import Call, Definition, Kind, Outline, Spot, Use
 
 _FEW_NAMES = 50  # with more, decoding all uses is faster than seeking each name
 
@@ -18,7 +18,7 @@ class SourceFile:
         self._by_qualified: dict[str, list[Definition]] = defaultdict(list)
         self._by_name: dict[str, list[Definition]] = defaultdict(list)
         self._holders: dict[str, list[Definition]] = defaultdict(list)
-        self._sought_uses: dict[str, list[Use]] = {}
+        self._sought_uses: dict[str, dict[int, Use] | None] = {}
         for definition in outline.definitions:
             self._holders[definition.qualified].append(definition)
         for definition in (*outline.definitions, *outline.fields):
@@ -38,10 +38,32 @@ class SourceFile:
         return self._by_name.get(name, [])
 
     def uses_named(self, name: str) -> list[Use]:
-        if name not in self._sought_uses:
-            uses = stored_outline.uses_named(self.outline, name)
-            self._sought_uses[name] = self._uses_by_name.get(name, []) if uses is None else uses
-        return self._sought_uses[name]
+        sought = self._seek(name)
+        if sought is None:
+            return self._uses_by_name.get(name, [])
+        return [use for use in sought.values() if use.name == name]
+
+    def uses_that_may_hold(self, names: Set[str]) -> Sequence[Use]:
+        """In their order: at least those with one of these in their name or their receiver."""
+        if len(names) > _FEW_NAMES:
+            return self.outline.uses
+        by_position: dict[int, Use] = {}
+        for name in names:
+            sought = self._seek(name)
+            if sought is None:
+                return self.outline.uses
+            by_position.update(sought)
+        return [by_position[position] for position in sorted(by_position)]
+
+    def _seek(self, word: str) -> dict[int, Use] | None:
+        if word not in self._sought_uses:
+            self._sought_uses[word] = stored_outline.rows_holding(self.outline.uses, word)
+        return self._sought_uses[word]
+
+    def calls_named(self, name: str) -> list[Call]:
+        sought = stored_outline.rows_holding(self.outline.calls, name)
+        calls = self.outline.calls if sought is None else sought.values()
+        return [call for call in calls if call.name == name]
 
     def uses_among(self, names: Set[str]) -> list[Use]:
         """By line."""
@@ -59,7 +81,13 @@ class SourceFile:
 
     def spots_of(self, use: Use) -> tuple[Spot, ...]:
         """An outline lists a use once for each definition. These are all its places there."""
-        return self._spots.get(use, ())
+        sought = None if "_spots" in vars(self) else self._seek(use.name)
+        if sought is None or len(sought) > _FEW_NAMES:
+            return self._spots.get(use, ())
+        for position, each in sought.items():
+            if each == use:
+                return stored_outline.row_at(self.outline.spots, position)
+        return ()
 
     @cached_property
     def _spots(self) -> dict[Use, tuple[Spot, ...]]:

@@ -24,7 +24,7 @@ MOST_SECONDS_PER_FILE = 5.0
 # A busy machine can be the cause of a parser's failure, so that is not remembered for long.
 _RETRY_SECONDS = 600
 _FOR_GOOD = float("inf")
-_FORMAT = 12
+_FORMAT = 13
 _BYTES_FOR_A_PARSER = 100_000  # with less to parse, starting another costs more than it saves
 # The proxy meets the same files in question after question.
 _from_json = lru_cache(maxsize=256)(stored_outline.from_json)

@@ -30,6 +30,8 @@ from gitnexus_kit.symbols.outline import (
 Row = TypeVar("Row")
 
 _DECODER = json.JSONDecoder()
+_ENCODER = json.JSONEncoder(separators=(",", ":"))
+_BETWEEN_ROWS = "\t"  # JSON holds none of its own
 
 
 class _Rows(Sequence[Row]):
@@ -38,19 +40,23 @@ class _Rows(Sequence[Row]):
 
     @cached_property
     def _rows(self) -> tuple[Row, ...]:
-        return tuple(map(self._row_from, json.loads(self._text)))
+        return tuple(map(self._row_from, json.loads(f"[{self._text.replace(_BETWEEN_ROWS, ',')}]")))
 
-    def starting_with(self, name: str) -> list[Row] | None:
-        """The rows that begin with this name and a list. None once all have been decoded."""
-        if "_rows" in vars(self):
-            return None
-        rows, start = [], f"[{json.dumps(name)},["
-        at = self._text.find(start)
-        while at >= 0:
-            row, end = _DECODER.raw_decode(self._text, at)
-            rows.append(self._row_from(row))
-            at = self._text.find(start, end)
+    @property
+    def is_decoded(self) -> bool:
+        return "_rows" in vars(self)
+
+    def holding(self, word: str) -> dict[int, Row]:
+        rows, text, sought = {}, self._text, json.dumps(word)
+        position = end = 0
+        while (at := text.find(sought, end)) >= 0:
+            position += text.count(_BETWEEN_ROWS, end, at)
+            row, end = _DECODER.raw_decode(text, text.rfind(_BETWEEN_ROWS, 0, at) + 1)
+            rows[position] = self._row_from(row)
         return rows
+
+    def one(self, position: int) -> Row:
+        return self._row_from(json.loads(self._text.split(_BETWEEN_ROWS, position + 1)[position]))
 
     def __iter__(self) -> Iterator[Row]:
         return iter(self._rows)
@@ -65,9 +71,17 @@ class _Rows(Sequence[Row]):
         return isinstance(other, Sequence) and self._rows == tuple(other)
 
 
-def uses_named(outline: Outline, name: str) -> list[Use] | None:
-    """Without decoding the others. None where that saves nothing."""
-    return outline.uses.starting_with(name) if isinstance(outline.uses, _Rows) else None
+def rows_holding(rows: Sequence[Row], word: str) -> dict[int, Row] | None:
+    """By position: those in which the word stands anywhere. The others are not decoded.
+
+    None where that saves nothing.
+    """
+    return rows.holding(word) if isinstance(rows, _Rows) and not rows.is_decoded else None
+
+
+def row_at(rows: Sequence[Row], position: int) -> Row:
+    """Without decoding the others."""
+    return rows.one(position) if isinstance(rows, _Rows) and not rows.is_decoded else rows[position]
 
 
 def to_json(result: Outline | NoOutline) -> str:
@@ -75,8 +89,10 @@ def to_json(result: Outline | NoOutline) -> str:
         return result.name
     head = result._replace(uses=(), spots=(), calls=(), writes=(), type_spots=(), demands=())
     long_lists = (result.uses, result.spots, result.calls, result.writes, result.type_spots)
-    parts = (head, *map(tuple, long_lists), tuple(result.demands))
-    return "\n".join(json.dumps(part, separators=(",", ":")) for part in parts)
+    lines = [_ENCODER.encode(head)]
+    for rows in (*long_lists, result.demands):
+        lines.append(_BETWEEN_ROWS.join(map(_ENCODER.encode, rows)))
+    return "\n".join(lines)
 
 
 def from_json(text: str) -> Outline | NoOutline:

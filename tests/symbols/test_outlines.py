@@ -11,6 +11,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from gitnexus_kit.analysis.source_file import SourceFile
 from gitnexus_kit.git import repo as git_repo
 from gitnexus_kit.symbols import languages, outline, parsing, stored_outline
 from gitnexus_kit.symbols.outline import NoOutline
@@ -167,3 +168,17 @@ def test_a_parser_that_has_died_while_idle_costs_no_file():
         parser.kill()
         wait_until(lambda: parser.status() == psutil.STATUS_ZOMBIE, "the parser's end")
         assert outliner.outline("b.py", b"b = 1").definitions[0].name == "b"
+
+
+@pytest.mark.parametrize("extension", sorted(SAMPLES))
+def test_a_stored_outline_gives_one_names_rows_as_the_whole_does(extension):
+    whole = SourceFile("sample", parsed(extension, SAMPLES[extension]))
+    stored = stored_outline.to_json(whole.outline)
+    assert whole.outline.uses
+    for use in whole.outline.uses:
+        file = SourceFile("sample", stored_outline.from_json(stored))
+        assert file.uses_named(use.name) == whole.uses_named(use.name)
+        assert file.spots_of(use) == whole.spots_of(use)
+        assert file.calls_named(use.name) == whole.calls_named(use.name)
+        assert all(use in file.uses_that_may_hold({name}) for name in (use.name, *use.receiver))
+        assert not (file.outline.uses.is_decoded or file.outline.spots.is_decoded)

@@ -38,7 +38,7 @@ class Calls:
     def __init__(self, changes: ChangeSet, spread: Reached) -> None:
         self._changes, self._spread = changes, spread
         self._open: list[_Open] = []
-        self._calls: dict[str, dict[Spot, Call]] = {}  # by path
+        self._calls: dict[tuple[str, str], dict[Spot, Call]] = {}  # by path and name
         self._kept_values = KeptValues(changes)
         self._changed: dict[str, dict[Symbol, Definition]] = defaultdict(dict)  # by name
         for path, file in changes.files.items():
@@ -60,18 +60,18 @@ class Calls:
 
     def _in_file(self, file: FileChange) -> Iterator[Break]:
         outline = file.after.outline
-        for use in outline.uses:
-            if use.is_call and self._spread.is_in_question(file.path, use):
+        for use in self._spread.uses_in_question(file):
+            if use.is_call:
                 yield from self._of_use(file, use)
         for call in outline.calls if outline.language != "python" else ():
             if call.name in ("super", "this"):
                 yield from self._of_chained(file, call)
 
     def _calls_of(self, file: FileChange, use: Use) -> list[Call]:
-        """Most files need none, and a stored outline decodes them only when asked."""
-        if file.path not in self._calls:
-            self._calls[file.path] = {call.spot: call for call in file.after.outline.calls}
-        calls = self._calls[file.path]
+        if (file.path, use.name) not in self._calls:
+            named = file.after.calls_named(use.name)
+            self._calls[file.path, use.name] = {call.spot: call for call in named}
+        calls = self._calls[file.path, use.name]
         return [calls[spot] for spot in file.after.spots_of(use) if spot in calls]
 
     def _of_use(self, file: FileChange, use: Use) -> Iterator[Break]:

@@ -46,8 +46,10 @@ def _uses_in_question(
 ) -> Iterator[tuple[FileChange, Use | Import]]:
     for file in spread.all_files():
         outline = file.after.outline
-        uses: list[Use | Import] = [*outline.imports, *outline.uses]
-        for use in uses:
+        has_moved_in = bool(changes.origins_of(file.path))
+        uses = outline.uses if has_moved_in else spread.uses_in_question(file)
+        candidates: list[Use | Import] = [*outline.imports, *uses]
+        for use in candidates:
             if spread.is_in_question(file.path, use) or changes.carried(file, use):
                 yield file, use
 

@@ -47,7 +47,7 @@ def does_more_than_call(file: SourceFile | None, name: str) -> bool:
     uses = file.uses_named(name)
     if any(not use.is_call for use in uses):
         return True
-    calls = [call for call in file.outline.calls if call.name == name] if uses else []
+    calls = file.calls_named(name) if uses else []
     with_arguments = {call.spot for call in calls}
     if any(spot not in with_arguments for use in uses for spot in file.spots_of(use)):
         return True
