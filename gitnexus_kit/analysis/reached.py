@@ -25,8 +25,9 @@ class ReachedFile:
         return not self._shared_names.intersection(names) <= self._unchanged
 
     @property
-    def changed_names(self) -> set[str]:
-        return self.own_names | (self._shared_names - self._unchanged)
+    def names_in_doubt(self) -> tuple[set[str], set[str]]:
+        """Not joined, since a large change shares thousands with every file."""
+        return self.own_names, self._shared_names
 
     def is_changed_elsewhere(self, name: str) -> bool:
         return name in self._shared_names and name not in self.passed_on
@@ -51,8 +52,8 @@ class Reached:
         file = self.files.get(change.path)
         if file and file.is_all_in_question:
             return list(change.after.outline.uses)
-        names = self.contract_names | file.changed_names if file else self.contract_names
-        candidates = change.after.uses_that_may_hold(names)
+        in_doubt = file.names_in_doubt if file else ()
+        candidates = change.after.uses_that_may_hold(self.contract_names, *in_doubt)
         return [use for use in candidates if self.is_in_question(change.path, use)]
 
     def is_in_question(self, path: str, use: Use | Import) -> bool:

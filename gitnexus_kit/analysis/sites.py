@@ -11,12 +11,11 @@ from gitnexus_kit.analysis.dispatch import Dispatch
 from gitnexus_kit.analysis.meanings import Symbol
 from gitnexus_kit.analysis.resolver import Resolver
 from gitnexus_kit.analysis.source_file import SourceFile
+from gitnexus_kit.symbols.languages import only_declares
 from gitnexus_kit.symbols.outline import Kind, Use
 
 RESOLVER = "resolver"
 MOST_POSITIONS = 2000  # that a checker is asked at once; the rest stay open
-
-_DECLARATION_FILES = (".pyi", ".d.ts", ".d.mts", ".d.cts")
 
 
 class Site(NamedTuple):
@@ -76,7 +75,7 @@ class Settling:
             return Reach.POSSIBLE
         if any(each in symbols for each in reached):
             return Reach.SURE
-        if target.path.endswith(_DECLARATION_FILES):  # it may describe one of the symbols
+        if only_declares(target.path):  # it may describe one of the symbols
             return Reach.POSSIBLE
         return max(self._relation(site, other, symbol) for other in reached for symbol in symbols)
 

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Sequence, Set
+from collections.abc import Container, Sequence, Set
 from functools import cached_property
+from itertools import chain
 
 from gitnexus_kit.symbols import stored_outline
 from gitnexus_kit.symbols.outline import Call, Definition, Kind, Outline, Spot, Use
@@ -43,12 +44,17 @@ class SourceFile:
             return self._uses_by_name.get(name, [])
         return [use for use in sought.values() if use.name == name]
 
-    def uses_that_may_hold(self, names: Set[str]) -> Sequence[Use]:
+    def uses_on(self, lines: Container[int], name: str) -> list[Use]:
+        """Those of this name that have a place on one of these lines."""
+        named = self.uses_named(name)
+        return [use for use in named if any(spot.line in lines for spot in self.spots_of(use))]
+
+    def uses_that_may_hold(self, *names: Set[str]) -> Sequence[Use]:
         """In their order: at least those with one of these in their name or their receiver."""
-        if len(names) > _FEW_NAMES:
+        if sum(map(len, names)) > _FEW_NAMES:
             return self.outline.uses
         by_position: dict[int, Use] = {}
-        for name in names:
+        for name in chain(*names):
             sought = self._seek(name)
             if sought is None:
                 return self.outline.uses

@@ -18,7 +18,7 @@ from gitnexus_kit.analysis.project import Project, decoded, folder_of, join, upw
 from gitnexus_kit.analysis.rules.npm_packages import Packages
 from gitnexus_kit.analysis.rules.tsconfig import Aliases, Configs, texts_in
 from gitnexus_kit.checkers import version
-from gitnexus_kit.symbols.languages import language_of
+from gitnexus_kit.symbols.languages import is_typescript
 
 _CONFIG_NAMES = ("tsconfig.json", "jsconfig.json")
 _FIRST_WITH_NEW_DEFAULTS = 6
@@ -89,7 +89,7 @@ def _for_left_out_files(root: str, files_by_config: dict[str, list[str]]) -> dic
     """
     shown: dict[str, Any] = {}
     for config, paths in files_by_config.items():
-        typed = [path for path in paths if language_of(path) in ("typescript", "tsx")]
+        typed = [path for path in paths if is_typescript(path)]
         shown[_absolute(root, join(folder_of(config), _FOR_LEFT_OUT_FILES))] = {
             "extends": _absolute(root, config),
             "compilerOptions": {"composite": False},  # or each import would have to be listed

@@ -67,6 +67,15 @@ def family_of(path: str) -> str:
     return LANGUAGES[language].family if language else ""
 
 
+def is_typescript(path: str) -> bool:
+    return language_of(path) in ("typescript", "tsx")
+
+
+def only_declares(path: str) -> bool:
+    """Whether it is a file for type checkers, which is never run."""
+    return path.endswith((".pyi", ".d.ts", ".d.mts", ".d.cts"))
+
+
 def is_asset(path: str) -> bool:
     """Whether a file, or an import such as `./logo.svg?raw`, is one without code."""
     return path.partition("?")[0].endswith(_ASSETS)

@@ -103,12 +103,16 @@ def _class_made_by(value: Node | None) -> list[Node]:
     return [callee] if callee and is_class else []
 
 
-def _keys_of(value: Node) -> list[Node]:
-    """Of an object literal in JavaScript or TypeScript."""
+def entries_of(value: Node) -> list[Node]:
+    """Of an object literal in JavaScript or TypeScript, also within brackets or a cast."""
     while value.type in _AROUND_A_VALUE and value.named_children:
         value = value.named_children[0]
+    return value.named_children if value.type == "object" else []
+
+
+def _keys_of(value: Node) -> list[Node]:
     keys = []
-    for entry in value.named_children if value.type == "object" else ():
+    for entry in entries_of(value):
         if entry.type in ("pair", "shorthand_property_identifier"):
             keys.append(entry.child_by_field_name("key") or entry)
     return keys

@@ -14,6 +14,7 @@ from gitnexus_kit.symbols.demand import Demand
 from gitnexus_kit.symbols.expression import SELF, UNPLACED, Expression
 from gitnexus_kit.symbols.java_demands import Demands
 from gitnexus_kit.symbols.java_terms import Terms
+from gitnexus_kit.symbols.offers import entries_of
 from gitnexus_kit.symbols.outline import (
     Definition,
     Import,
@@ -28,8 +29,6 @@ from gitnexus_kit.symbols.ranges import Ranges
 from gitnexus_kit.symbols.signatures import Signatures
 from gitnexus_kit.symbols.tokens import Span, Tokens, TooDeep, digest_of
 from gitnexus_kit.symbols.values import Values
-
-_AROUND_A_VALUE = ("parenthesized_expression", "as_expression", "satisfies_expression")
 
 
 def outline_of(language: str, content: bytes) -> Outline | NoOutline:
@@ -208,9 +207,7 @@ class _OutlineBuilder:
         """In JavaScript and TypeScript, where an arrow function's body may be its result."""
         keys = set()
         for result in filter(None, [*self._returned[function], function.body]):
-            while result.type in _AROUND_A_VALUE and result.named_child_count:
-                result = result.named_children[0]
-            for entry in result.named_children if result.type == "object" else ():
+            for entry in entries_of(result):
                 key = entry.child_by_field_name("key") or entry.child_by_field_name("name") or entry
                 if key.type.endswith("identifier") or key.type == "string":
                     keys.add(self._captures.text(key).strip("'\""))

@@ -5,7 +5,7 @@ from __future__ import annotations
 from gitnexus_kit.analysis.breakage import Break, Breakage, code
 from gitnexus_kit.analysis.change_set import ChangeSet, same_uses
 from gitnexus_kit.analysis.file_change import FileChange
-from gitnexus_kit.analysis.meanings import Module, Outside, Place, Role
+from gitnexus_kit.analysis.meanings import Module, Outside, Place, Role, Symbol
 from gitnexus_kit.analysis.resolver import Broken, Resolver
 from gitnexus_kit.analysis.rules.base import NoSuchModule, Route
 from gitnexus_kit.symbols.outline import Import, Spot, Use
@@ -52,6 +52,16 @@ def module_asked(resolver: Resolver, file: FileChange, use: Use | Import) -> str
     return paths[0] if len(paths) == 1 else ""
 
 
+def what_became_of(changes: ChangeSet, lost: Symbol, was_in: str) -> tuple[Breakage, str]:
+    reason = f"{quote(was_in)} no longer has {code(lost.qualified)}"
+    successor = changes.successor(lost)
+    if successor is None:
+        return Breakage.GONE, reason
+    if successor.path != lost.path:
+        return Breakage.MOVED, f"{reason}: it has moved to {quote(successor.path)}"
+    return Breakage.RENAMED, f"{reason}: it is now {code(successor.qualified)}"
+
+
 def _loss(
     changes: ChangeSet, file: FileChange, use: Use | Import, broken: Broken
 ) -> tuple[Breakage, str]:
@@ -63,13 +73,8 @@ def _loss(
             return Breakage.GONE, f"{quote(asked)} no longer has {name}"
         return Breakage.GONE, f"this place no longer reaches {name}"
     lost = broken.lost_symbols[0]
-    reason = f"{was_in} no longer has {code(lost.qualified)}"
-    if successor := changes.successor(lost):
-        if successor.path != lost.path:
-            return Breakage.MOVED, f"{reason}: it has moved to {quote(successor.path)}"
-        return Breakage.RENAMED, f"{reason}: it is now {code(successor.qualified)}"
-    if not _is_still_there(changes, broken):
-        return Breakage.GONE, reason
+    if changes.successor(lost) or not _is_still_there(changes, broken):
+        return what_became_of(changes, lost, broken.was_in)
     asked = "" if lost.owner else module_asked(changes.before, file, use)
     if asked == lost.path:
         return Breakage.HIDDEN, f"{was_in} no longer exports {name}"

@@ -61,8 +61,5 @@ class Blame:
 
     def _uses(self, name: str, lines: range) -> list[Use | Import]:
         """Those on these lines, or else the imports that say what the name means in this file."""
-        uses: list[Use | Import] = []
-        for use in self._file.uses_named(name):
-            if any(spot.line in lines for spot in self._file.spots_of(use)):
-                uses.append(use)
+        uses: list[Use | Import] = [*self._file.uses_on(lines, name)]
         return uses or [entry for entry in self._file.outline.imports if entry.name == name]

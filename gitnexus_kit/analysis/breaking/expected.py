@@ -90,7 +90,9 @@ class Expected:
             return True
         if isinstance(self._changes.before.resolve(file, probe), Possible):
             return True
-        return any(use.receiver == probe.receiver for use in _uses_at(file, broken))
+        return any(
+            use.receiver == probe.receiver for use in file.uses_on([broken.line], broken.name)
+        )
 
     def _is_about(self, file: SourceFile, member: Use, broken: Break) -> bool:
         """Whether a probe or a write may concern the object that the broken use does."""
@@ -101,13 +103,8 @@ class Expected:
             return True
         if isinstance(outcome, Possible) and member.holder == broken.holder:
             return True
-        objects = [(use.holder, use.receiver) for use in _uses_at(file, broken)]
+        objects = [(use.holder, use.receiver) for use in file.uses_on([broken.line], broken.name)]
         return (member.holder, member.receiver) in objects
-
-
-def _uses_at(file: SourceFile, broken: Break) -> list[Use]:
-    uses = file.uses_named(broken.name)
-    return [use for use in uses if broken.line in (spot.line for spot in file.spots_of(use))]
 
 
 def _comes_after(file: SourceFile, write: Use | Import, broken: Break) -> bool:

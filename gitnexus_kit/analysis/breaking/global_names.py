@@ -7,7 +7,7 @@ import re
 from gitnexus_kit.analysis import search
 from gitnexus_kit.analysis.project import Project
 from gitnexus_kit.analysis.source_file import SourceFile
-from gitnexus_kit.symbols.languages import family_of, language_of
+from gitnexus_kit.symbols.languages import family_of, is_typescript
 
 _OF_A_MODULE = re.compile(r"^(?:import|export)\b|\brequire\(|\bexports\b", re.MULTILINE)
 _GLOBAL_BLOCK = re.compile(r"\bglobal\s*\{")
@@ -30,7 +30,7 @@ class GlobalNames:
             self._homes[name] = [path for path in paths if self._declares(path, name)]
         # TypeScript sees a JavaScript file only if it is told to, and then its checker says so.
         return any(
-            _is_typescript(home) or not _is_typescript(file.path) for home in self._homes[name]
+            is_typescript(home) or not is_typescript(file.path) for home in self._homes[name]
         )
 
     def _declares(self, path: str, name: str) -> bool:
@@ -40,7 +40,3 @@ class GlobalNames:
             return False
         file = self._project.source(path)
         return bool(file and file.member("", name))
-
-
-def _is_typescript(path: str) -> bool:
-    return language_of(path) in ("typescript", "tsx")

@@ -41,11 +41,12 @@ def is_only_doubt(changes: ChangeSet, broken: Break) -> bool:
 
 def _use_that_reached(changes: ChangeSet, broken: Break, lost: Symbol) -> Use | None:
     file = changes.file(broken.path)
-    for use in file.after.uses_named(broken.name) if file else ():
-        if file and any(spot.line == broken.line for spot in file.after.spots_of(use)):
-            earlier = changes.earlier_outcome(file, use)
-            if isinstance(earlier, Resolved) and lost in earlier.symbols:
-                return use
+    if file is None:
+        return None
+    for use in file.after.uses_on([broken.line], broken.name):
+        earlier = changes.earlier_outcome(file, use)
+        if isinstance(earlier, Resolved) and lost in earlier.symbols:
+            return use
     return None
 
 

@@ -14,12 +14,11 @@ from gitnexus_kit.analysis.meanings import Missing, Place
 from gitnexus_kit.analysis.resolver import External, Resolved, Resolver
 from gitnexus_kit.analysis.rules.base import Route
 from gitnexus_kit.analysis.source_file import SourceFile
-from gitnexus_kit.symbols.languages import family_of
+from gitnexus_kit.symbols.languages import family_of, only_declares
 from gitnexus_kit.symbols.mentions import As
 from gitnexus_kit.symbols.outline import Import, Kind
 from gitnexus_kit.text import quote
 
-_NEVER_RUN = (".pyi", ".d.ts", ".d.mts", ".d.cts")
 _PLAIN_GUARD = re.compile(r"\s*if +(?:\w+\.)?TYPE_CHECKING *:")
 
 
@@ -34,13 +33,13 @@ def find(changes: ChangeSet) -> Iterator[Break]:
         paths.update(*holders.by_word.values())
         changes.after.project.parse(paths)
         for user in filter(None, map(changes.file, sorted(paths))):
-            for entry in user.after.outline.imports if not user.path.endswith(_NEVER_RUN) else ():
+            for entry in user.after.outline.imports if not only_declares(user.path) else ():
                 if entry.binds and not names.isdisjoint(_names_of(entry)):
                     yield from _of_import(changes, user, entry)
 
 
 def _newly_type_only(file: FileChange) -> set[str]:
-    if file.path.endswith(_NEVER_RUN):
+    if only_declares(file.path):
         return set()
     before = [_names_of(each) for each in file.before.outline.imports if not each.is_type_only]
     after = [_names_of(each) for each in file.after.outline.imports if each.is_type_only]
@@ -106,7 +105,7 @@ def _barrier(
 ) -> str:
     """The file on this import's way that passes its name on only as a type. Empty if none does."""
     if entry.is_type_only:
-        return "" if file.path.endswith(_NEVER_RUN) else file.path
+        return "" if only_declares(file.path) else file.path
     if not entry.name or (file.path, entry) in seen:
         return ""
     seen.add((file.path, entry))

@@ -45,7 +45,7 @@ from gitnexus_kit.analysis.rules.tsconfig import (
 )
 from gitnexus_kit.analysis.source_file import SourceFile
 from gitnexus_kit.documents import text_at, value_at
-from gitnexus_kit.symbols.languages import family_of, is_asset, language_of
+from gitnexus_kit.symbols.languages import family_of, is_asset, is_typescript
 from gitnexus_kit.symbols.outline import Import
 
 _PNPM_WORKSPACE = "pnpm-workspace.yaml"
@@ -134,9 +134,8 @@ class JavaScript(Rules):
             == value_at(self.project.document(path), "extends")
             for path in now.configs
         )
-        is_typescript = language_of(importer) in ("typescript", "tsx")
         is_narrower = set(new_targets) < set(old_targets) and now.configs == then.configs
-        return is_typescript and is_narrower and has_same_bases
+        return is_typescript(importer) and is_narrower and has_same_bases
 
     def asset_paths(self, place: Place, module: str) -> list[str]:
         folder, path = folder_of(place.file.path), module.partition("?")[0]

@@ -9,7 +9,7 @@ from functools import cached_property
 from gitnexus_kit.analysis.ignored import any_ignored
 from gitnexus_kit.analysis.meanings import Module
 from gitnexus_kit.analysis.project import Project, folder_of, join, name_of, stem_of
-from gitnexus_kit.symbols.languages import family_of, language_of
+from gitnexus_kit.symbols.languages import family_of, is_typescript
 
 _ENDINGS = (".ts", ".tsx", ".mts", ".cts", ".js", ".jsx", ".mjs", ".cjs", ".d.ts", ".vue")
 _COMPILED_ENDING = re.compile(r"\.(?:[cm]?js|jsx|d\.[cm]?ts)$")
@@ -47,10 +47,8 @@ class ModuleFiles:
         if any(self.file_at(each + suffix, importer) for each in stems for suffix in suffixes):
             return True
         # Many TypeScript projects ignore all JavaScript, which says nothing about this import.
-        is_typescript = language_of(importer) in ("typescript", "tsx")
-        return any_ignored(
-            self._project, [each + (".ts" if is_typescript else ".js") for each in stems]
-        )
+        ending = ".ts" if is_typescript(importer) else ".js"
+        return any_ignored(self._project, [each + ending for each in stems])
 
     def guesses(self, specifier: str) -> list[Module]:
         """The files that end as an alias does, such as src/ui/card.ts for `~/ui/card`."""

@@ -136,7 +136,7 @@ func (b *build) filesOf(wanted unit) []*file {
 func (b *build) filesIn(folder string, withTests bool) []*file {
 	var paths []string
 	for _, path := range b.sources.pathsIn(folder) {
-		if (withTests || !isTest(path)) && b.target.builds(path, b.sources) {
+		if (withTests || !isTest(path)) && b.target.builds(path, b.sources.read) {
 			paths = append(paths, path)
 		}
 	}

@@ -63,7 +63,7 @@ func (p *project) problemsIn(path string) (problems []problem, isChecked bool) {
 	if len(asked.syntaxErrors) > 0 {
 		return asked.syntaxErrors, true
 	}
-	target, isBuilt := targetOf(asked, p.sources)
+	target, isBuilt := targetOf(asked)
 	if !isBuilt {
 		return nil, false
 	}

@@ -28,13 +28,14 @@ var (
 )
 
 // targetOf gives one that builds the file, as much like this machine as it can be.
-func targetOf(asked *file, sources *sources) (target, bool) {
+func targetOf(asked *file) (target, bool) {
+	read := func(string) []byte { return asked.text }
 	for _, tags := range []string{"", ownTags(asked.text)} {
 		for _, hasCgo := range []bool{true, false} {
 			for _, processor := range append([]string{runtime.GOARCH}, processors...) {
 				for _, system := range append([]string{runtime.GOOS}, systems...) {
 					each := target{system, processor, tags, hasCgo}
-					if each.builds(asked.path, sources) {
+					if each.builds(asked.path, read) {
 						return each, true
 					}
 				}
@@ -61,12 +62,12 @@ func ownTags(text []byte) string {
 	return strings.Join(tags, " ")
 }
 
-func (t target) builds(path string, sources *sources) bool {
+func (t target) builds(path string, read func(path string) []byte) bool {
 	context := gobuild.Default
 	context.GOOS, context.GOARCH, context.CgoEnabled = t.system, t.processor, t.hasCgo
 	context.BuildTags = strings.Fields(t.tags)
 	context.OpenFile = func(string) (io.ReadCloser, error) {
-		return io.NopCloser(bytes.NewReader(sources.read(path))), nil
+		return io.NopCloser(bytes.NewReader(read(path))), nil
 	}
 	// It fails on a syntax error among the imports, which the parser then reports.
 	isBuilt, err := context.MatchFile(filepath.Split(path))

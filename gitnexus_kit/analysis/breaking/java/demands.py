@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from gitnexus_kit.analysis.breakage import Break, Breakage, code
+from gitnexus_kit.analysis.breaking import absence
 from gitnexus_kit.analysis.breaking.java import unmet
 from gitnexus_kit.analysis.breaking.java.terms import Terms
 from gitnexus_kit.analysis.breaking.java.types import Types
@@ -83,13 +84,7 @@ class Demands:
     def _explain(self, cause: Symbol, demand: Demand, why: str) -> tuple[Breakage, str]:
         home = self._changes.files[cause.path]
         if self._is_gone(cause) and why.endswith(f"has no {code(cause.name)}"):
-            reason = f"{quote(cause.path)} no longer has {code(cause.qualified)}"
-            successor = self._changes.successor(cause)
-            if successor and successor.path == cause.path:
-                return Breakage.RENAMED, f"{reason}: it is now {code(successor.qualified)}"
-            if successor:
-                return Breakage.MOVED, f"{reason}: it has moved to {quote(successor.path)}"
-            return Breakage.GONE, reason
+            return absence.what_became_of(self._changes, cause, cause.path)
         state = "has changed" if home.before.qualified(cause.qualified) else "is new"
         state = "is gone" if self._is_gone(cause) else state
         breakage = Breakage.CALL if demand.need in _CALLS else Breakage.TYPE
