@@ -52,6 +52,20 @@ def assert_as_marked(files, breaks):
         assert (marks[each.path, each.line][2] or "") in each.reason
 
 
+def breaks_of(tmp_path, files, **chosen):
+    before, after = sides(files)
+    box = Sandbox.create(tmp_path / "project", before)
+    box.configure(**chosen)
+    for path, text in after.items():
+        if text is None:
+            (box.root / path).unlink()
+        else:
+            box.write(path, text)
+    repo = git_repo.find(str(box.root))
+    trees = CommitTree(repo.root, box.git("rev-parse", "HEAD")), WorkingTree(repo.root)
+    return find_breaks(repo, settings.load(repo), *trees, 120)
+
+
 def found(parser, files):
     changes = harness.change_set(parser, *sides(files))
     return broken.find(changes, Spread(changes, sys.maxsize))
@@ -69,16 +83,7 @@ def test_a_real_checker_settles_what_the_resolver_leaves_open(parser, tmp_path, 
     if "app.ts" in files:
         tool("typescript")
     assert not any(each.is_sure for each in found(parser, files))
-    before, after = sides(files)
-    box = Sandbox.create(tmp_path / "project", before)
-    for path, text in after.items():
-        if text is None:
-            box.git("rm", "-q", path)
-        else:
-            box.write(path, text)
-    repo = git_repo.find(str(box.root))
-    trees = CommitTree(repo.root, box.git("rev-parse", "HEAD")), WorkingTree(repo.root)
-    assert_as_marked(files, find_breaks(repo, settings.load(repo), *trees, 120).found)
+    assert_as_marked(files, breaks_of(tmp_path, files).found)
 
 
 @pytest.mark.parametrize(

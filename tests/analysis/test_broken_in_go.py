@@ -8,8 +8,7 @@ import pytest
 
 from gitnexus_kit.branch import gaps
 from gitnexus_kit.checkers import go_checker
-from tests.analysis.test_broken import assert_as_marked, sides
-from tests.analysis.test_type_errors import breaks_of
+from tests.analysis.test_broken import assert_as_marked, breaks_of, sides
 from tests.support.sandbox import Sandbox
 
 pytestmark = pytest.mark.real

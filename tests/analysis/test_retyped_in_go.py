@@ -2,8 +2,7 @@
 
 import pytest
 
-from tests.analysis.test_broken import assert_as_marked
-from tests.analysis.test_type_errors import breaks_of
+from tests.analysis.test_broken import assert_as_marked, breaks_of
 
 FILES = {
     "go.mod": "module shop\n\ngo 1.20\n",

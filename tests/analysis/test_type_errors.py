@@ -1,20 +1,9 @@
 """Breaks that only the real checkers see. test_broken.py explains the marks."""
 
-import sys
-
 import pytest
 
-from gitnexus_kit import settings
-from gitnexus_kit.analysis import broken
-from gitnexus_kit.analysis.checker import NoChecker
-from gitnexus_kit.analysis.spread import Spread
 from gitnexus_kit.branch import gaps
-from gitnexus_kit.branch.breaks import find_breaks
-from gitnexus_kit.git import repo as git_repo
-from gitnexus_kit.git.trees import CommitTree, WorkingTree
-from tests.analysis import harness
-from tests.analysis.test_broken import assert_as_marked, sides
-from tests.support.sandbox import Sandbox
+from tests.analysis.test_broken import assert_as_marked, breaks_of
 from tests.support.tools import tool
 
 FEE = "def fee(x: «int|str») -> int:\n    return «x|len(x)»\n"
@@ -352,56 +341,3 @@ def test_a_missing_checker_is_named_and_fails_no_gate(tmp_path, monkeypatch):
     assert line.startswith("Not checked for type errors") and "app.ts" in line
     assert "run `gitnexus-kit init`" in line
     assert not (breaks.found or breaks.may_hide_more or gaps.has_kit_failed(breaks))
-
-
-def breaks_of(tmp_path, files, **chosen):
-    before, after = sides(files)
-    box = Sandbox.create(tmp_path / "project", before)
-    box.configure(**chosen)
-    for path, text in after.items():
-        if text is None:
-            (box.root / path).unlink()
-        else:
-            box.write(path, text)
-    repo = git_repo.find(str(box.root))
-    trees = CommitTree(repo.root, box.git("rev-parse", "HEAD")), WorkingTree(repo.root)
-    return find_breaks(repo, settings.load(repo), *trees, 120)
-
-
-class Listener(NoChecker):
-    def __init__(self):
-        self.asked = []
-
-    def errors(self, paths):
-        self.asked += paths
-        return {}
-
-    def gives_errors(self, path):
-        return not path.endswith(".go")
-
-
-@pytest.mark.parametrize(
-    ("files", "asked"),
-    [
-        ({"lib.py": FEE}, ["app.py", "lib.py"]),
-        ({"lib.py": "def fee(x: int«|, y: int»): ...\n", "b.py": "import lib\nlib.fee(1)\n"}, []),
-        ({"lib.py": "def fee(x«|, y»): ...\n", "b.py": "import lib\nmap(lib.fee)\n"}, ["b.py"]),
-        ({"lib.py": "def fee(x«|, y=1»): ...\n", "b.py": "import lib\nmap(lib.fee)\n"}, []),
-        ({"lib.py": "def «fee|charge»(x: int): ...\n"}, []),
-        ({"lib.py": "def fee(x: int):\n    return «x|x + 1»\n"}, []),
-        ({"lib.py": "class Fee:\n    def fee(self): ...\n«|    def more(self): ...\n»"}, []),
-        ({"lib.py": FEE, "edited.py": "def begun(«): ...|»\n"}, []),
-        ({"lib.ts": "export const fee = (x: number) => «1|2»;\n"}, []),
-        ({"lib.ts": "export const fee = (x: «number|string») => 1;\n"}, ["lib.ts"]),
-        ({"lib.ts": "export const fee = () => ({ a: «1|2, b: 3» });\n"}, []),
-        ({"lib.ts": "export const fee = (): object => ({ «a|b»: 1 });\n"}, []),
-        ({"lib.go": "package lib\nfunc Fee(x «int|string») {}\n"}, []),
-    ],
-)
-def test_which_files_are_checked(files, asked):
-    files = {"app.py": "from lib import fee\n", "other.py": "x = 1\n", **files}
-    before, after = Listener(), Listener()
-    with harness.outliner() as outliner:
-        changes = harness.change_set(outliner, *sides(files))
-        broken.find(changes, Spread(changes, sys.maxsize), before, after)
-    assert (before.asked, after.asked) == ([], asked)

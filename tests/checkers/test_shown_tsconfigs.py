@@ -4,8 +4,7 @@ import json
 
 import pytest
 
-from tests.analysis.test_broken import assert_as_marked
-from tests.analysis.test_type_errors import breaks_of
+from tests.analysis.test_broken import assert_as_marked, breaks_of
 from tests.support.tools import tool
 
 pytestmark = pytest.mark.real
